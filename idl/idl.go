@@ -1,0 +1,93 @@
+// Package idl compiles interface files into the [xtypes] model.
+//
+// It reads OMG IDL 4.2 with the annotations of DDS-XTypes 1.3 and the dialects
+// of the common DDS vendors, and ROS 2's .msg, .srv and .action files. A file is
+// decoded, split into tokens, preprocessed, parsed and then checked; [Load] runs
+// all of these.
+package idl
+
+import (
+	"io/fs"
+
+	"github.com/zdds-go/zdds/xtypes"
+)
+
+// Options configure [Load]. The zero value works.
+type Options struct {
+	// IncludeDirs are searched in order for included files, and for the ROS
+	// packages that messages refer to.
+	IncludeDirs []string
+	// Defines are macros, each as "name" or "name=value".
+	Defines []string
+	// Extensibility is that of structs and unions that state none.
+	Extensibility xtypes.Extensibility
+	// UnionIDsFromOne numbers the branches of final and appendable unions from
+	// 1, as those of mutable unions always are. Released versions of Cyclone
+	// DDS number them from 0.
+	UnionIDsFromOne bool
+	// FS is where files are read. Nil is the operating system.
+	FS fs.FS
+}
+
+// Program is a set of compiled files.
+type Program struct {
+	// Files are the files given and all that they use, each once, and each
+	// after those it uses.
+	Files []*File
+	// Diagnostics are the errors and warnings, by file and position.
+	Diagnostics Diagnostics
+}
+
+// File is one source file.
+type File struct {
+	// Path is the path as given, or as joined to the folder it was found in.
+	Path string
+	// Root is set if the file was given to Load, itself or by its folder.
+	Root bool
+	// ROS is set for a .msg, .srv or .action file, and for IDL in a ROS
+	// package's layout: module pkg::msg in a folder pkg/msg, say.
+	ROS bool
+	// Module is the scoped name of the module that holds the file's first
+	// declaration; it is empty at the top level.
+	Module string
+	// Decls are the file's declarations in the order in which they end.
+	Decls []*Decl
+}
+
+// Decl is the declaration of a type or of a constant: one of Type and Const is set.
+type Decl struct {
+	Pos   Position
+	Type  xtypes.Named
+	Const *Const
+	// NoTopic, if not empty, says why the type must get no writer or reader.
+	// A warning has said the same.
+	NoTopic string
+}
+
+// Const is a named constant.
+type Const struct {
+	Name  string // scoped
+	Type  xtypes.Type
+	Value xtypes.Value
+	Doc   string
+}
+
+// Name returns the scoped name that d declares.
+func (d *Decl) Name() string {
+	if d.Const != nil {
+		return d.Const.Name
+	}
+	return d.Type.Declaration().Name
+}
+
+// Lookup returns the declaration with the given scoped name, or nil.
+func (p *Program) Lookup(name string) *Decl {
+	for _, f := range p.Files {
+		for _, d := range f.Decls {
+			if d.Name() == name {
+				return d
+			}
+		}
+	}
+	return nil
+}
