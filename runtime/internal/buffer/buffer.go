@@ -1,0 +1,100 @@
+// Package buffer recycles payload memory, so that the steady state allocates nothing.
+package buffer
+
+import (
+	"math/bits"
+	"sync"
+)
+
+// Buffer holds one payload.
+type Buffer struct {
+	Bytes []byte
+	class int
+	next  *Buffer
+}
+
+// Sizes are rounded up to one of four steps between powers of two, which wastes at most a fifth.
+const (
+	smallest     = 64
+	classes      = 4*(31-6) + 1
+	cachedSizes  = 4*(14-6) + 1 // up to 16 KiB
+	cachedMemory = 512 << 10
+)
+
+func classOf(size int) (class, capacity int) {
+	if size <= smallest {
+		return 0, smallest
+	}
+	shift := bits.Len(uint(size-1)) - 3
+	steps := (size-1)>>shift + 1
+	return 4*(shift-4) + steps - 4, steps << shift
+}
+
+// shared gives memory back to the garbage collector once it goes unused.
+var shared [classes]sync.Pool
+
+// Get returns a buffer of size bytes, whose contents are arbitrary. size is at most 1 GiB.
+func Get(size int) *Buffer {
+	class, capacity := classOf(size)
+	b, ok := shared[class].Get().(*Buffer)
+	if !ok {
+		b = &Buffer{Bytes: make([]byte, capacity), class: class}
+	}
+	b.Bytes = b.Bytes[:size]
+	return b
+}
+
+// Put recycles b, which may be nil.
+func Put(b *Buffer) {
+	if b != nil {
+		shared[b.class].Put(b)
+	}
+}
+
+// Contents returns the bytes of b, which may be nil.
+func (b *Buffer) Contents() []byte {
+	if b == nil {
+		return nil
+	}
+	return b.Bytes
+}
+
+// Cache keeps a few small buffers for one endpoint, whose lock guards it.
+// It is several times quicker than the shared pool behind it.
+type Cache struct {
+	free   [cachedSizes]*Buffer
+	memory int
+}
+
+// Get is like the function Get.
+func (c *Cache) Get(size int) *Buffer {
+	class, _ := classOf(size)
+	if class >= cachedSizes || c.free[class] == nil {
+		return Get(size)
+	}
+	b := c.free[class]
+	c.free[class], b.next = b.next, nil
+	c.memory -= cap(b.Bytes)
+	b.Bytes = b.Bytes[:size]
+	return b
+}
+
+// Copy returns a buffer that holds payload, or nil if that is empty.
+func (c *Cache) Copy(payload []byte) *Buffer {
+	if len(payload) == 0 {
+		return nil
+	}
+	b := c.Get(len(payload))
+	copy(b.Bytes, payload)
+	return b
+}
+
+// Put is like the function Put.
+func (c *Cache) Put(b *Buffer) {
+	if b == nil || b.class >= cachedSizes || c.memory >= cachedMemory {
+		Put(b)
+		return
+	}
+	c.free[b.class], b.next = b, c.free[b.class]
+	c.memory += cap(b.Bytes)
+}

@@ -1,0 +1,89 @@
+// Package transport moves datagrams between participants. It chooses ports, interfaces
+// and routes, and knows nothing of what the datagrams hold.
+package transport
+
+import (
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// Conn is one participant's attachment to the network. Its methods are safe for concurrent use.
+type Conn interface {
+	// Addresses returns where the participant now receives.
+	Addresses() Addresses
+	// AnnounceRoutes returns where the participant's announcements now go.
+	AnnounceRoutes() []Route
+	// Routes chooses how to reach a remote participant, or this one. It does not block.
+	Routes(Peer) Routes
+	// Forget releases what is held for a participant that has gone.
+	Forget(wire.GUIDPrefix)
+	// Send transmits packets in order, and keeps no reference to them. What cannot be
+	// sent within a short wait is dropped and counted. It never calls a Source's receiver.
+	Send(Route, []Packet)
+	// Sources returns the fixed set of places where datagrams arrive.
+	Sources() []Source
+	// Changed signals that Addresses, AnnounceRoutes or Routes may give another answer.
+	Changed() <-chan struct{}
+	// WallTime reads the host's wall clock.
+	WallTime() time.Time
+	// Close ends every Wait and every goroutine. Send and Poll do nothing afterwards.
+	Close() error
+}
+
+// Addresses are where a participant or an endpoint receives.
+type Addresses struct {
+	DiscoveryUnicast, DiscoveryMulticast []wire.Locator
+	DataUnicast, DataMulticast           []wire.Locator
+	// SharedMemory is opaque, and travels in a vendor parameter. It is empty if not offered.
+	SharedMemory []byte
+}
+
+// Peer is what discovery knows of where a participant is.
+type Peer struct {
+	Prefix wire.GUIDPrefix
+	Addresses
+	HeardFrom wire.Locator // the source of its announcement
+}
+
+// Routes are the ways to one participant. One that does not exist is zero.
+type Routes struct {
+	Discovery    Route
+	Data         Route
+	Multicast    Route // for data; equal for peers that one datagram reaches together
+	SharedMemory Route
+}
+
+// Route is one way to a destination. Routes are comparable.
+type Route struct {
+	Locator wire.Locator
+	// Interface is the index of the interface to send from, where Locator does not decide it.
+	Interface int
+	// MaxDatagram is the longest packet that arrives in one piece: at most 65504.
+	MaxDatagram int
+	// SubmessageOverhead is the room to leave in a packet for protecting each submessage.
+	SubmessageOverhead int
+	// Capacity is the most bytes worth having in flight.
+	Capacity int
+}
+
+// Exists reports whether r leads anywhere.
+func (r *Route) Exists() bool { return r.MaxDatagram != 0 }
+
+// Packet is one datagram: Head, then Body. Body lets a fragment of a large sample be sent
+// from where it lies. Consecutive heads are often adjacent in memory, and consecutive
+// packets often of one length, which suits segmentation offload.
+type Packet struct{ Head, Body []byte }
+
+// Source is a place where datagrams arrive.
+type Source interface {
+	// Poll passes some of the datagrams that have arrived to receive, and reports whether
+	// there were any. It does not block, and does bounded work. The bytes are valid only
+	// during the call. One goroutine polls at a time, possibly while another is in Wait.
+	Poll(receive func(datagram []byte, from wire.Locator)) bool
+	// Wait blocks until Poll may have something, and returns at once if it already has.
+	// It returns false once the Conn is closed. One goroutine waits at a time.
+	Wait() bool
+	// Spinnable reports whether calling Poll in a loop finds datagrams sooner than Wait would.
+	Spinnable() bool
+}
