@@ -1,0 +1,141 @@
+package cdr
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+)
+
+// transfer copies numbers of the given size between memory and a payload.
+func transfer(dst, src []byte, size int, big bool) {
+	if big == nativeBig || size == 1 {
+		copy(dst, src)
+	} else {
+		swap(dst, src, size)
+	}
+}
+
+// swap copies src to dst, reversing the bytes of each number, a word at a time.
+func swap(dst, src []byte, size int) {
+	const evenBytes = 0x00ff00ff00ff00ff
+	le, n := binary.LittleEndian, min(len(dst), len(src))
+	dst, src = dst[:n:n], src[:n:n]
+	i := 0
+	switch size {
+	case 8:
+		for ; i <= n-8; i += 8 {
+			le.PutUint64(dst[i:i+8], binary.BigEndian.Uint64(src[i:i+8]))
+		}
+	case 4:
+		for ; i <= n-8; i += 8 {
+			le.PutUint64(dst[i:i+8], bits.RotateLeft64(binary.BigEndian.Uint64(src[i:i+8]), 32))
+		}
+	default:
+		for ; i <= n-8; i += 8 {
+			x := le.Uint64(src[i : i+8])
+			le.PutUint64(dst[i:i+8], x&evenBytes<<8|x>>8&evenBytes)
+		}
+	}
+	for ; i < n; i++ {
+		dst[i] = src[i^(size-1)]
+	}
+}
+
+// PutArray writes the elements of an array into b.
+func PutArray[T Number](b Block, at int, s []T) {
+	transfer(b.buf[at:], numberBytes(s), sizeOf[T](), b.big)
+}
+
+// GetArray reads the elements of an array from b.
+func GetArray[T Number](b Block, at int, s []T) {
+	transfer(numberBytes(s), b.buf[at:], sizeOf[T](), b.big)
+}
+
+// WriteArray writes the elements of an array.
+func WriteArray[T Number](e *Encoder, s []T) {
+	if size := sizeOf[T](); len(s) > 0 { // padding belongs to the first element
+		PutArray(e.Block(size, len(s)*size), 0, s)
+	}
+}
+
+// ReadArray reads the elements of an array.
+func ReadArray[T Number](d *Decoder, s []T) {
+	size := sizeOf[T]()
+	if n := d.Packed(len(s), size, size); n > 0 && d.Has(size, n*size) {
+		GetArray(d.Take(n*size), 0, s)
+	}
+}
+
+// WriteSequence writes a sequence of numbers.
+func WriteSequence[T Number](e *Encoder, s []T) {
+	e.Length(len(s))
+	WriteArray(e, s)
+}
+
+// ReadSequence reads a sequence of numbers into the memory of s.
+func ReadSequence[T Number](d *Decoder, s []T) []T {
+	size := sizeOf[T]()
+	n := d.Packed(d.Length(size), size, size)
+	if n > cap(s) {
+		if octets, ok := any(&s).(*[]byte); ok {
+			*octets = append((*octets)[:0], d.Take(n).buf...) // spares clearing the new memory
+			return s
+		}
+		s = slices.Grow(s[:0], n)
+	}
+	ReadArray(d, s[:n])
+	return s[:n]
+}
+
+// Resize returns s with length n, for the caller to decode every element.
+// It keeps the old elements, since their memory can be reused.
+func Resize[T any](d *Decoder, s []T, n int) []T {
+	if !d.Reserve(n, sizeOf[T]()) {
+		return s[:0]
+	}
+	if n > cap(s) {
+		s = append(s[:cap(s)], make([]T, n-cap(s))...)
+	}
+	return s[:n]
+}
+
+// Alloc makes *p point to a value for the caller to decode, and reports whether
+// it did. It reuses the old one.
+func Alloc[T any](d *Decoder, p **T) bool {
+	if d.broken || !d.Reserve(1, sizeOf[T]()) {
+		return false
+	}
+	if *p == nil {
+		*p = new(T)
+	}
+	return true
+}
+
+// ResetMap empties *m, and returns how many entries to decode: n, unless the decoding fails.
+func ResetMap[K comparable, V any](d *Decoder, m *map[K]V, n int) int {
+	clear(*m)
+	const overhead = 2 // a map's table is never full
+	if !d.Reserve(n, overhead*(sizeOf[K]()+sizeOf[V]())) {
+		return 0
+	}
+	if *m == nil && n > 0 {
+		*m = make(map[K]V, n)
+	}
+	return n
+}
+
+// SortedKeys returns the keys of m in the order in which they are encoded.
+// The keys of a small map stay on the caller's stack.
+func SortedKeys[K cmp.Ordered, V any](m map[K]V) []K {
+	return appendSortedKeys(make([]K, 0, 64), m)
+}
+
+func appendSortedKeys[K cmp.Ordered, V any](keys []K, m map[K]V) []K {
+	keys = slices.Grow(keys, len(m))
+	for k := range m {
+		keys = append(keys, k)
+	}
+	slices.Sort(keys)
+	return keys
+}

@@ -1,0 +1,204 @@
+package cdr
+
+import "fmt"
+
+// A Frame is a value being read, for the call that ends it.
+type Frame struct {
+	outerEnd int
+	origin   int
+	kind     frameKind
+}
+
+type frameKind uint8
+
+const (
+	unframed  frameKind = iota
+	openEnded           // an XCDR1 appendable that ends with the payload or member that it is
+	delimited           // it has its own length
+	parameter           // it has its own length, and alignment restarts in it
+)
+
+// narrow confines reading to the next n bytes.
+func (d *Decoder) narrow(n uint64, kind frameKind) Frame {
+	f := Frame{d.end, d.origin, kind}
+	if n > uint64(d.end-d.pos) {
+		d.broken, n = true, 0
+	}
+	d.end = d.pos + int(n)
+	if kind == parameter {
+		d.origin = d.pos
+	}
+	return f
+}
+
+// BeginCollection starts an array, sequence or map. [Decoder.End] ends it.
+func (d *Decoder) BeginCollection(f Framing) Frame {
+	if !d.hasHeader(f) {
+		return Frame{}
+	}
+	return d.narrow(uint64(d.Uint32()), delimited)
+}
+
+// BeginSequence is [Decoder.BeginCollection] and [Decoder.Length] together,
+// which lets a skimming Decoder step over the elements.
+func (d *Decoder) BeginSequence(f Framing, entrySize int) (Frame, int) {
+	frame := d.BeginCollection(f)
+	if d.skimming && frame.kind == delimited {
+		return frame, 0
+	}
+	return frame, d.Length(entrySize)
+}
+
+// BeginAppendable starts an appendable struct or union. [Decoder.End] ends it.
+func (d *Decoder) BeginAppendable() Frame {
+	switch {
+	case d.bare:
+		return Frame{}
+	case d.xcdr2:
+		return d.narrow(uint64(d.Uint32()), delimited)
+	case d.pos == d.origin:
+		return Frame{kind: openEnded}
+	}
+	return Frame{}
+}
+
+// More reports whether the appendable value f has a next member, of the given
+// alignment. A writer with an older type ends it early.
+func (d *Decoder) More(f Frame, align int) bool {
+	return f.kind == unframed || d.aligned(align) < d.end
+}
+
+// End moves past what is left of f.
+func (d *Decoder) End(f Frame) {
+	if f.kind >= delimited {
+		d.pos, d.end = d.end, f.outerEnd
+		if d.dialect != FastDDS3 {
+			d.origin = f.origin
+		}
+	}
+}
+
+// BeginOptional starts an optional member of a final or appendable struct, and
+// reports whether it is present. If it is, the value and [Decoder.End] must follow.
+func (d *Decoder) BeginOptional() (Frame, bool) {
+	if d.xcdr2 || d.bare {
+		return Frame{}, d.Bool() && !d.broken
+	}
+	// The id is not checked: Fast DDS sends the member's position instead.
+	_, length, _ := d.parameterHeader()
+	f := d.narrow(uint64(length), parameter)
+	if length == 0 || d.broken {
+		d.End(f)
+		return Frame{}, false
+	}
+	return f, true
+}
+
+// Members is the state of reading a mutable struct or union.
+type Members struct {
+	// ID is the id of the member that [Decoder.NextMember] found.
+	ID             uint32
+	mustUnderstand bool
+	done           bool
+	list, member   Frame
+}
+
+// BeginMutable starts a mutable struct or union. It ends when
+// [Decoder.NextMember] returns false, or with [Decoder.EndMutable].
+func (d *Decoder) BeginMutable(m *Members) {
+	if m.done = d.bare; !m.done {
+		m.list = d.BeginCollection(Delimited)
+	}
+}
+
+// NextMember moves to the value of the next member, and reports whether there is one.
+func (d *Decoder) NextMember(m *Members) bool {
+	if m.done {
+		return false
+	}
+	d.End(m.member)
+	if !d.xcdr2 {
+		return d.nextParameter(m)
+	}
+	at := d.aligned(4)
+	if at >= d.end || d.broken || !d.Has(4, 4) {
+		d.End(m.list)
+		m.done = true
+		return false
+	}
+	header := d.Take(4).Uint32(0)
+	m.ID, m.mustUnderstand = header&idMask, header&MustUnderstand != 0
+	code := LengthCode(header >> 28 & 7)
+	length := uint64(1) << code
+	if code >= OwnLength && d.Has(4, 4) {
+		length = uint64(d.Take(4).Uint32(0))
+		if code > OwnLength {
+			d.pos -= 4
+			length = 4 + length<<[4]uint8{0, 0, 2, 3}[code&3]
+		}
+	}
+	m.member = d.narrow(length, delimited)
+	return true
+}
+
+func (d *Decoder) nextParameter(m *Members) bool {
+	for {
+		id, length, pid := d.parameterHeader()
+		if m.done = d.broken || pid == pidListEnd; m.done {
+			return false
+		}
+		m.ID, m.mustUnderstand = id&^MustUnderstand, id&MustUnderstand != 0
+		m.member = d.narrow(uint64(length), parameter)
+		if pid != pidIgnore {
+			return true
+		}
+		d.End(m.member)
+	}
+}
+
+// parameterHeader reads an XCDR1 member header. The id has the MustUnderstand
+// flag, and is over idMask for a parameter that is no member.
+func (d *Decoder) parameterHeader() (id, length uint32, pid uint16) {
+	const notMember = idMask + 1
+	if !d.Has(4, 4) {
+		return 0, 0, 0
+	}
+	b := d.Take(4)
+	flags := b.Uint16(0)
+	pid, length = flags&pidMask, uint32(b.Uint16(2))
+	id = uint32(pid)
+	if pid == pidExtended {
+		if length != 8 {
+			d.fail("an extended member header is not 8 bytes long")
+		}
+		id, length = d.Uint32(), d.Uint32()
+		id, flags = id&idMask, uint16(id>>16)
+	} else if pid > pidExtended {
+		id |= notMember
+	}
+	if flags&pidVendor != 0 {
+		id |= notMember
+	}
+	if flags&pidMustUnderstand != 0 {
+		id |= MustUnderstand
+	}
+	return id, length, pid
+}
+
+// UnknownMember skips a member that the type lacks, or rejects the sample if its
+// writer said that the member must be understood.
+func (d *Decoder) UnknownMember(m *Members) {
+	if m.mustUnderstand && d.rejected == nil {
+		d.reject(fmt.Sprintf("member %d must be understood, and this type lacks it", m.ID&idMask))
+	}
+}
+
+// UnionMember moves to the discriminator of a mutable union, or to the branch
+// after it, and reports whether there is one.
+func (d *Decoder) UnionMember(m *Members) bool { return d.bare || d.NextMember(m) }
+
+// EndMutable moves past the members that are left.
+func (d *Decoder) EndMutable(m *Members) {
+	for d.NextMember(m) {
+	}
+}

@@ -1,0 +1,127 @@
+package cdr
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// An Encoder writes one payload. It lives on the stack of a MarshalCDR method,
+// between [Encoder.Begin] and [Encoder.Finish]. It keeps the first error, so the
+// calls in between need no checks.
+type Encoder struct {
+	layout
+	start  int // where the payload begins in buf
+	padded bool
+}
+
+// Begin starts a payload of type t at the end of dst.
+func (e *Encoder) Begin(dst []byte, m Mode, t *Type) {
+	e.buf, e.typ = dst[:cap(dst)], t
+	e.pos, e.start = len(dst), len(dst)
+	e.setFormat(m.format, m.form)
+	if e.padded = m.form != identity; e.padded {
+		if len(e.buf)-e.pos < headerSize {
+			e.grow(e.pos + headerSize)
+		}
+		id := encapsulation(m.format.Encoding, t.Extensibility)
+		if !e.big {
+			id++
+		}
+		binary.LittleEndian.PutUint32(e.buf[e.pos:], uint32(id)<<8)
+		e.pos += headerSize
+	}
+	e.origin = e.pos
+	if m.format.Encoding != XCDR1 && !e.xcdr2 {
+		e.fail("the encoding is neither XCDR1 nor XCDR2")
+	}
+}
+
+// Finish pads the payload and returns the buffer that ends with it.
+func (e *Encoder) Finish() ([]byte, error) {
+	if padding := (e.start - e.pos) & 3; padding != 0 && e.padded {
+		e.next(4, 0)
+		e.buf[e.start+3] = byte(padding)
+	}
+	if uint64(e.pos-e.start) > math.MaxUint32 {
+		e.fail("the payload is over 4 GiB")
+	}
+	if e.err != nil {
+		return e.buf[:e.start], e.err
+	}
+	return e.buf[:e.pos], nil
+}
+
+// Block returns the next n bytes after aligning. The caller must write them all.
+func (e *Encoder) Block(align, n int) Block { return Block{e.next(align, n)[:n], e.big} }
+
+func (e *Encoder) next(align, n int) []byte {
+	at := e.aligned(align)
+	if at+n > len(e.buf) {
+		e.grow(at + n)
+	}
+	if padded := e.buf[e.pos : at+n]; len(padded) >= 8 {
+		binary.LittleEndian.PutUint64(padded, 0)
+	} else {
+		for i := e.pos; i < at; i++ {
+			e.buf[i] = 0
+		}
+	}
+	e.pos = at + n
+	return e.buf[at:e.pos]
+}
+
+//go:noinline
+func (e *Encoder) grow(size int) {
+	// The spare bytes keep what follows a huge member from copying it again.
+	const spare = 256
+	e.buf = slices.Grow(e.buf[:e.pos], max(size+spare, 2*e.pos)-e.pos)
+	e.buf = e.buf[:cap(e.buf)]
+}
+
+// Length writes the length of a sequence or map.
+func (e *Encoder) Length(n int) { e.Uint32(uint32(n)) }
+
+// Bound fails the encoding if the named member's length n is over its bound.
+func (e *Encoder) Bound(member string, n int, bound uint32) {
+	if uint64(n) > uint64(bound) {
+		e.overBound(member, n, bound)
+	}
+}
+
+func (e *Encoder) overBound(member string, n int, bound uint32) {
+	e.fail(boundProblem(member, n, bound))
+}
+
+// BadEnum fails the encoding because the named member's value is no literal of its enum.
+func (e *Encoder) BadEnum(member string, value int32) { e.fail(enumProblem(member, value)) }
+
+// Enter reports whether a value of a recursive type may be written, in which case
+// Leave must follow. It stops a value that holds itself.
+func (e *Encoder) Enter() bool {
+	if e.depth >= MaxDepth {
+		e.fail(depthProblem)
+	}
+	if e.err != nil {
+		return false
+	}
+	e.depth++
+	return true
+}
+
+func (e *Encoder) fail(problem string) {
+	if e.err == nil {
+		e.err = fmt.Errorf("cdr: encode %s: %w: %s", e.typ.Name, ErrValue, problem)
+	}
+}
+
+var depthProblem = fmt.Sprintf("values nest more than %d deep", MaxDepth)
+
+func boundProblem(member string, n int, bound uint32) string {
+	return fmt.Sprintf("%s has length %d, over its bound of %d", member, n, bound)
+}
+
+func enumProblem(member string, value int32) string {
+	return fmt.Sprintf("%s is %d, which is not a value of its enum", member, value)
+}
