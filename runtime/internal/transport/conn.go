@@ -65,6 +65,9 @@ type Route struct {
 	SubmessageOverhead int
 	// Capacity is the most bytes worth having in flight.
 	Capacity int
+
+	// discovery sends from the discovery socket, so that bulk data cannot crowd it out.
+	discovery bool
 }
 
 // Exists reports whether r leads anywhere.

@@ -1,0 +1,182 @@
+package ddstest
+
+import (
+	"cmp"
+	"errors"
+	"net/netip"
+	"slices"
+
+	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+const (
+	firstEphemeralPort = 49152
+	maxDatagram        = 65507
+	pollBatch          = 64
+)
+
+var (
+	errUnreachable = errors.New("network is unreachable")
+	errTooLong     = errors.New("message too long")
+)
+
+// socket is guarded by its network's lock.
+type socket struct {
+	host    *Host
+	address netip.AddrPort
+	buffer  int
+	joined  map[int]bool
+
+	queue  []Datagram
+	queued int
+	ready  chan struct{}
+	closed bool
+	polled []byte // the poller's copy, which is spoilt after use as a real buffer would be
+}
+
+// Listen opens a socket. It is for participants to call.
+func (h *Host) Listen(b transport.Binding) (transport.Socket, error) {
+	h.network.mu.Lock()
+	defer h.network.mu.Unlock()
+	address, port := b.Address.Addr(), b.Address.Port()
+	taken := func(s *socket) bool {
+		other := s.address.Addr()
+		return s.Port() == port && other.Is4() == address.Is4() && (!other.IsMulticast() || !address.IsMulticast())
+	}
+	if port == 0 {
+		for port = firstEphemeralPort; port != 0 && slices.ContainsFunc(h.sockets, taken); {
+			port++
+		}
+	}
+	if port == 0 || slices.ContainsFunc(h.sockets, taken) {
+		return nil, transport.ErrPortTaken
+	}
+	s := &socket{
+		host: h, address: netip.AddrPortFrom(address, port), joined: map[int]bool{}, ready: make(chan struct{}, 1),
+		buffer: min(b.Buffer, cmp.Or(h.network.config.SocketBuffer, b.Buffer)),
+	}
+	h.sockets = append(h.sockets, s)
+	return s, nil
+}
+
+func (s *socket) Port() uint16    { return s.address.Port() }
+func (s *socket) Buffer() int     { return s.buffer }
+func (s *socket) Spinnable() bool { return false }
+
+func (s *socket) Join(index int) error {
+	s.host.network.mu.Lock()
+	defer s.host.network.mu.Unlock()
+	s.joined[index] = true
+	return nil
+}
+
+func (s *socket) Leave(index int) {
+	s.host.network.mu.Lock()
+	defer s.host.network.mu.Unlock()
+	delete(s.joined, index)
+}
+
+func (s *socket) Send(to transport.Destination, packets []transport.Packet) (dropped int, err error) {
+	for _, p := range packets {
+		flights, taps, failure := s.route(to, slices.Concat(p.Head, p.Body))
+		if failure != nil {
+			dropped, err = dropped+1, failure
+		}
+		s.host.network.launch(flights, taps)
+	}
+	return dropped, err
+}
+
+// route returns where one datagram goes, and the taps that are to see it.
+func (s *socket) route(to transport.Destination, data []byte) ([]flight, []*tap, error) {
+	h, n := s.host, s.host.network
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	index, source := to.Interface, to.Source
+	if !to.Address.Addr().IsMulticast() {
+		index, source = h.route(to.Address.Addr())
+	}
+	switch {
+	case s.closed || h.dead:
+		return nil, nil, nil
+	case len(data) > maxDatagram:
+		return nil, nil, errTooLong
+	case index == 0 || index >= firstIndex+len(h.addresses) || !h.owns(source):
+		return nil, nil, errUnreachable
+	}
+	return n.flights(Datagram{From: netip.AddrPortFrom(source, s.Port()), To: to.Address, Sender: h, Data: data}, index), n.taps, nil
+}
+
+func (s *socket) accepts(f flight) bool {
+	bound, to := s.address.Addr(), f.To.Addr()
+	switch {
+	case f.To.Port() != s.Port():
+		return false
+	case to.IsMulticast():
+		return to == bound && (s.joined[f.index] || f.index == 0)
+	}
+	return to == bound || bound.IsUnspecified() && bound.Is4() == to.Is4()
+}
+
+func (s *socket) enqueue(d Datagram) {
+	if s.queued >= s.buffer {
+		return
+	}
+	s.queue = append(s.queue, d)
+	s.queued += len(d.Data) + udpHeader
+	s.wake()
+}
+
+func (s *socket) wake() {
+	select {
+	case s.ready <- struct{}{}:
+	default:
+	}
+}
+
+func (s *socket) dequeue() (d Datagram, ok bool) {
+	s.host.network.mu.Lock()
+	defer s.host.network.mu.Unlock()
+	if len(s.queue) == 0 {
+		return d, false
+	}
+	d, s.queue[0] = s.queue[0], d
+	s.queue = s.queue[1:]
+	s.queued -= len(d.Data) + udpHeader
+	return d, true
+}
+
+func (s *socket) Poll(receive func([]byte, wire.Locator)) bool {
+	for count := range pollBatch {
+		d, ok := s.dequeue()
+		if !ok {
+			return count > 0
+		}
+		s.polled = append(s.polled[:0], d.Data...)
+		receive(slices.Clip(s.polled), wire.UDPLocator(d.From))
+		clear(s.polled)
+	}
+	return true
+}
+
+func (s *socket) Wait() bool {
+	for {
+		s.host.network.mu.Lock()
+		closed, waiting := s.closed, len(s.queue) > 0
+		s.host.network.mu.Unlock()
+		if closed || waiting {
+			return !closed
+		}
+		<-s.ready
+	}
+}
+
+func (s *socket) Close() error {
+	s.host.network.mu.Lock()
+	defer s.host.network.mu.Unlock()
+	s.closed, s.queue = true, nil
+	s.host.sockets = slices.DeleteFunc(s.host.sockets, func(other *socket) bool { return other == s })
+	s.wake()
+	return nil
+}

@@ -1,0 +1,83 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"time"
+)
+
+// Host is a machine's network: the real one, or a simulated one.
+// Its methods are safe for concurrent use.
+type Host interface {
+	// Interfaces lists every interface, up or not.
+	Interfaces() ([]Interface, error)
+	// Watch calls changed whenever Interfaces or PathTo may give another answer,
+	// until stop returns. changed does not block.
+	Watch(changed func()) (stop func(), err error)
+	// PathTo consults the routing table, and sends nothing.
+	PathTo(netip.Addr) (path Path, ok bool)
+	// Listen opens a UDP socket. If the port is taken, the error is ErrPortTaken.
+	Listen(Binding) (Socket, error)
+	// Resolve looks up the addresses of a name.
+	Resolve(ctx context.Context, name string) ([]netip.Addr, error)
+	// WallTime reads the wall clock.
+	WallTime() time.Time
+}
+
+// ErrPortTaken says that another socket has the port.
+var ErrPortTaken = errors.New("address already in use")
+
+// Interface is a network interface.
+type Interface struct {
+	Index     int            `json:"index"`
+	Name      string         `json:"name"`
+	MTU       int            `json:"mtu"`
+	Up        bool           `json:"up"` // and with a carrier
+	Loopback  bool           `json:"loopback"`
+	Multicast bool           `json:"multicast"`
+	Wireless  bool           `json:"wireless"`
+	Addresses []netip.Prefix `json:"addresses"` // each with the length of its subnet
+}
+
+// Path is how a host reaches an address.
+type Path struct {
+	Source netip.Addr // the address that it sends from
+	MTU    int        // zero if no less than the interface's
+}
+
+// Binding describes a socket to open.
+type Binding struct {
+	// Address decides the family. Port zero takes any free port. With a multicast
+	// address the port is shared with other programs.
+	Address netip.AddrPort
+	// Buffer is the size to ask for, in each direction.
+	Buffer int
+	// Bulk says that the socket may carry heavy traffic.
+	Bulk bool
+}
+
+// Destination is where a socket sends.
+type Destination struct {
+	Address netip.AddrPort
+	// Interface and Source are set for multicast and link-local addresses.
+	Interface int
+	Source    netip.Addr
+}
+
+// Socket is a UDP socket. Its methods are safe for concurrent use.
+type Socket interface {
+	Source
+	// Port returns the port that was bound.
+	Port() uint16
+	// Buffer returns about how many bytes can wait to be received.
+	Buffer() int
+	// Join starts receiving the bound multicast address on an interface.
+	Join(index int) error
+	// Leave undoes Join, even if the interface has gone.
+	Leave(index int)
+	// Send returns how many of the packets it dropped, and why.
+	Send(Destination, []Packet) (dropped int, err error)
+	// Close ends Wait. Send and Poll do nothing afterwards.
+	Close() error
+}

@@ -1,0 +1,190 @@
+package transport
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"reflect"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/drops"
+)
+
+// DropSendFailed counts datagrams that the system would not take.
+const DropSendFailed drops.Cause = "send_failed"
+
+// conn is the Conn on any Host.
+type conn struct {
+	settings
+	host     Host
+	confined bool // to loopback
+	stacks   []*stack
+	sockets  []Socket
+	sources  []Source
+	changed  chan struct{}
+	view     atomic.Pointer[view]
+
+	multicastSenders multicastSenders
+
+	mu      sync.Mutex
+	crowded map[netip.Addr]int // hosts with more standard ports to try than usual
+
+	cancel    context.CancelFunc
+	stopWatch func()
+	workers   sync.WaitGroup
+	closed    atomic.Bool
+}
+
+// view is the host's interfaces at one time.
+type view struct{ all, usable interfaces }
+
+// Open attaches a participant to a host's network. It does not wait for names to resolve.
+func Open(host Host, cfg Config) (Conn, error) {
+	c, err := open(host, cfg)
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func open(host Host, cfg Config) (*conn, error) {
+	s, err := cfg.parse()
+	if err != nil {
+		return nil, err
+	}
+	c := &conn{settings: s, host: host, changed: make(chan struct{}, 1), crowded: map[netip.Addr]int{}}
+	// Watching starts first, so that no change is missed.
+	hostChanged := make(chan struct{}, 1)
+	if c.stopWatch, err = host.Watch(func() { signal(hostChanged) }); err != nil {
+		return nil, fmt.Errorf("watch network interfaces: %w", err)
+	}
+	var ctx context.Context
+	ctx, c.cancel = context.WithCancel(context.Background())
+	if err := c.attach(); err != nil {
+		_ = c.Close() // the failure to attach is the one to report
+		return nil, err
+	}
+	c.workers.Go(func() { c.watch(ctx, hostChanged) })
+	for n := range c.listed {
+		if p := &c.listed[n]; p.name != "" {
+			c.workers.Go(func() { c.follow(ctx, p) })
+		} else {
+			c.warnIfExcluded(p.text, p.addresses)
+		}
+	}
+	return c, nil
+}
+
+func (c *conn) attach() error {
+	all, err := c.host.Interfaces()
+	if err != nil {
+		return fmt.Errorf("list network interfaces: %w", err)
+	}
+	for _, s := range c.selectors {
+		if err := s.check(all); err != nil {
+			return err
+		}
+	}
+	c.confined = c.settings.confined(all)
+	c.IPv6 = c.IPv6 || c.usable(all, true).needIPv6()
+	c.stacks = []*stack{{family: ipv4Family}}
+	if c.IPv6 {
+		c.stacks = append(c.stacks, &stack{family: ipv6Family})
+	}
+	if err := c.bindUnicast(); err != nil {
+		return err
+	}
+	if err := c.bindMulticast(); err != nil {
+		return err
+	}
+	for _, s := range c.stacks {
+		c.sources = append(c.sources, s.discovery, s.data)
+		if s.discoveryGroup != nil {
+			c.sources = append(c.sources, c.newAnnouncements(s.discoveryGroup), s.dataGroup.Socket)
+		}
+	}
+	c.adopt(all)
+	c.noteParticipant(c.view.Load(), netip.AddrPortFrom(ipv4Family.loopback, c.stacks[0].discovery.Port()))
+	return nil
+}
+
+// adopt starts using a new list of interfaces, and reports whether the usable ones differ.
+func (c *conn) adopt(all interfaces) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	v := &view{all, c.usable(all, c.IPv6)}
+	for _, s := range c.stacks {
+		c.rejoin(s, v.usable)
+	}
+	old := c.view.Swap(v)
+	return old == nil || !reflect.DeepEqual(old.usable, v.usable)
+}
+
+func (c *conn) watch(ctx context.Context, hostChanged <-chan struct{}) {
+	var retry <-chan time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-hostChanged:
+		case <-retry:
+		}
+		all, err := c.host.Interfaces()
+		if retry = nil; err != nil {
+			c.Logger.Debug("cannot list network interfaces", "error", err)
+			retry = time.After(time.Second)
+			continue
+		}
+		if c.adopt(all) {
+			c.Logger.Debug("network interfaces changed", "addresses", c.Addresses().DiscoveryUnicast)
+		}
+		c.notify() // routes may differ even if interfaces do not
+	}
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+func (c *conn) notify()                  { signal(c.changed) }
+func (c *conn) Changed() <-chan struct{} { return c.changed }
+func (c *conn) Sources() []Source        { return c.sources }
+func (c *conn) WallTime() time.Time      { return c.host.WallTime() }
+
+func (c *conn) Send(r Route, packets []Packet) {
+	s, to := c.stackFor(r.Locator.Kind), Destination{Address: r.Locator.AddrPort(), Interface: r.Interface}
+	if s == nil || !to.Address.IsValid() {
+		c.Drops.Add(DropSendFailed, len(packets))
+		return
+	}
+	if r.Interface != 0 {
+		from := c.view.Load().usable.find(func(i *Interface) bool { return i.Index == r.Interface })
+		if from == nil {
+			c.Drops.Add(DropSendFailed, len(packets))
+			return
+		}
+		to.Source = from.source(s.group)
+	}
+	socket := s.data
+	if r.discovery {
+		socket = s.discovery
+	}
+	if dropped, err := socket.Send(to, packets); dropped > 0 && !c.closed.Load() && c.Drops.Add(DropSendFailed, dropped) {
+		c.Logger.Warn("cannot send; further failures are only counted", "to", to.Address, "error", err)
+	}
+}
+
+func (c *conn) Close() error {
+	if c.closed.Swap(true) {
+		return nil
+	}
+	c.cancel()
+	c.stopWatch()
+	c.workers.Wait()
+	return c.closeSockets()
+}

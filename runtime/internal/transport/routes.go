@@ -1,0 +1,182 @@
+package transport
+
+import (
+	"cmp"
+	"net/netip"
+
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+const (
+	// maxDatagram is the most that UDP carries, rounded down to RTPS's alignment.
+	maxDatagram = 65504
+	// minMTU keeps room for an announcement, which may not be split; IP fragments it if need be.
+	minMTU = 1280
+	// maxCandidates bounds the work that one announcement can cause.
+	maxCandidates = 32
+)
+
+func (c *conn) Routes(p Peer) Routes {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	v := c.view.Load()
+	heard := p.HeardFrom.AddrPort().Addr()
+	if p.Prefix == c.Prefix {
+		heard = ipv4Family.loopback
+		own := c.stacks[0]
+		p.DiscoveryUnicast = []wire.Locator{locator(heard, own.discovery.Port())}
+		p.DataUnicast = []wire.Locator{locator(heard, own.data.Port())}
+	}
+	r := Routes{
+		Discovery: c.choose(v, p.DiscoveryUnicast, heard).forDiscovery(),
+		Data:      c.choose(v, p.DataUnicast, heard),
+	}
+	if r.Discovery.Exists() {
+		c.noteParticipant(v, r.Discovery.Locator.AddrPort())
+	}
+	r.Multicast = c.multicastRoute(v, p.DataMulticast, cmp.Or(r.Data, r.Discovery).Locator.AddrPort().Addr())
+	return r
+}
+
+func (c *conn) Forget(wire.GUIDPrefix) {}
+
+// likelihood ranks a peer's addresses by how sure we are of reaching it there.
+type likelihood int
+
+const (
+	unusable      likelihood = iota
+	ours                     // a port forwarded from this host, or a private address that both hosts use
+	routed                   // through a gateway, which may lead nowhere
+	onSubnet                 // though a private subnet may exist at both ends
+	answered                 // its announcement came from there
+	onSubnetHeard            // on a subnet of the interface that leads to the announcement's source
+	certain
+)
+
+// choose returns the route to the likeliest of a peer's locators.
+func (c *conn) choose(v *view, locators []wire.Locator, heard netip.Addr) Route {
+	var best, fallback Route
+	rank := unusable
+	for _, l := range locators[:min(len(locators), maxCandidates)] {
+		at := l.AddrPort()
+		if !at.IsValid() || at.Addr().IsMulticast() {
+			continue
+		}
+		if r := c.rank(v, at.Addr(), heard); r > rank {
+			if route := c.unicastRoute(v, l, ""); route.Exists() {
+				best, rank = route, r
+			}
+		}
+		// Where nothing announced will do, the announcement's source may.
+		if rank == unusable && !fallback.Exists() && heard.IsValid() {
+			source := heard
+			if heard.IsUnspecified() || c.confined && v.all.isLocal(heard) {
+				source = ipv4Family.loopback
+			}
+			fallback = c.unicastRoute(v, locator(source, at.Port()), "")
+		}
+	}
+	return cmp.Or(best, fallback)
+}
+
+func (c *conn) rank(v *view, a, heard netip.Addr) likelihood {
+	sameHost := v.all.isLocal(heard)
+	neighbour := v.usable.neighbour(a)
+	switch {
+	case !isUnicast(a) || a.Is4In6():
+		return unusable
+	case v.all.isLocal(a) && sameHost, a == heard && neighbour != nil:
+		return certain
+	case a.IsLoopback() && heard.IsValid():
+		return unusable
+	case v.all.isLocal(a):
+		return ours
+	case a == heard:
+		return answered
+	case neighbour == nil:
+		return routed
+	}
+	if via, _ := c.path(v, heard); via == neighbour && !isLinkLocal6(a) {
+		return onSubnetHeard
+	}
+	return onSubnet
+}
+
+// path returns the usable interface that leads to a, or nil, and the MTU on the way.
+func (c *conn) path(v *view, a netip.Addr) (*Interface, int) {
+	var via *Interface
+	switch {
+	case !isUnicast(a) || c.confined && !a.IsLoopback():
+	case v.all.isLocal(a):
+		via = v.usable.loopback()
+	default:
+		if via = v.usable.neighbour(a); via != nil {
+			break
+		}
+		if path, ok := c.host.PathTo(a); ok {
+			if via = v.usable.owner(path.Source); via != nil && path.MTU != 0 {
+				return via, path.MTU
+			}
+		}
+	}
+	if via == nil {
+		return nil, 0
+	}
+	return via, via.MTU
+}
+
+// unicastRoute returns the route to l, if there is one. zone may name the link of a link-local address.
+func (c *conn) unicastRoute(v *view, l wire.Locator, zone string) Route {
+	s, a := c.stackFor(l.Kind), l.AddrPort().Addr()
+	if s == nil {
+		return Route{}
+	}
+	via, mtu := c.path(v, a)
+	if isLinkLocal6(a) && !c.confined {
+		named := v.usable.find(func(i *Interface) bool { return i.Name == zone })
+		sole := v.usable.find(func(i *Interface) bool { return !i.Loopback && i.source(a).IsValid() })
+		if via = cmp.Or(named, v.usable.owner(a), v.usable.neighbour(a), sole); via != nil {
+			return s.route(l, via, via.MTU)
+		}
+	}
+	if via == nil {
+		return Route{}
+	}
+	return s.route(l, nil, mtu)
+}
+
+// multicastRoute returns the route to a group of the peer at a, if multicast is known to get there.
+func (c *conn) multicastRoute(v *view, groups []wire.Locator, a netip.Addr) Route {
+	via := v.usable.neighbour(a)
+	if a.IsLoopback() {
+		via = v.usable.loopback()
+	} else if v.all.isLocal(a) {
+		return Route{} // it would flood the subnet to reach this host
+	}
+	for _, l := range groups {
+		s, group := c.stackFor(l.Kind), l.AddrPort().Addr()
+		if s != nil && group.IsMulticast() && group.Is4() == a.Is4() &&
+			s.dataGroup.joined(via) && !via.Wireless && c.multicastSenders.contains(a) {
+			return s.route(l, via, via.MTU)
+		}
+	}
+	return Route{}
+}
+
+// route supposes that the peer's receive buffer is like ours.
+func (s *stack) route(l wire.Locator, from *Interface, mtu int) Route {
+	if mtu <= 0 { // as Windows reports for loopback
+		mtu = 1 << 16
+	}
+	r := Route{Locator: l, MaxDatagram: min(max(mtu, minMTU)-s.headers, maxDatagram) &^ 3}
+	r.Capacity = max(s.data.Buffer(), r.MaxDatagram)
+	if from != nil {
+		r.Interface = from.Index
+	}
+	return r
+}
+
+func (r Route) forDiscovery() Route {
+	r.discovery = r.Exists()
+	return r
+}

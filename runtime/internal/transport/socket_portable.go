@@ -1,0 +1,170 @@
+package transport
+
+import (
+	"errors"
+	"net"
+	"net/netip"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/net/ipv4"
+	"golang.org/x/net/ipv6"
+
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// multicaster is what ipv4.PacketConn and ipv6.PacketConn share.
+type multicaster interface {
+	JoinGroup(*net.Interface, net.Addr) error
+	LeaveGroup(*net.Interface, net.Addr) error
+	SetMulticastInterface(*net.Interface) error
+	SetMulticastLoopback(bool) error
+}
+
+// portableSocket uses only what every system has. Reading blocks, so Wait reads a
+// datagram and holds it for Poll.
+type portableSocket struct {
+	conn      *net.UDPConn
+	multicast multicaster
+	address   netip.AddrPort
+	buffer    int
+
+	reading sync.Mutex
+	spare   []byte // nil while it holds a datagram
+	held    []byte
+	from    netip.AddrPort
+	closed  bool
+	polled  []byte // the other buffer, which belongs to Poll
+
+	sending sync.Mutex
+	joined  []byte
+	via     int // the interface that multicast now leaves by
+}
+
+func (system) Listen(b Binding) (Socket, error) {
+	network := "udp6"
+	if b.Address.Addr().Is4() {
+		network = "udp4"
+	}
+	// Given a multicast address, the net package binds the wildcard and shares the port.
+	conn, err := net.ListenUDP(network, net.UDPAddrFromAddrPort(b.Address))
+	const windowsAddressInUse, windowsAccess = syscall.Errno(10048), syscall.Errno(10013)
+	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddressInUse) || errors.Is(err, windowsAccess) {
+		return nil, ErrPortTaken
+	} else if err != nil {
+		return nil, err
+	}
+	s := &portableSocket{
+		conn: conn, multicast: ipv6.NewPacketConn(conn), buffer: b.Buffer,
+		address: netip.AddrPortFrom(b.Address.Addr(), conn.LocalAddr().(*net.UDPAddr).AddrPort().Port()),
+		spare:   make([]byte, 1<<16), polled: make([]byte, 1<<16),
+	}
+	if b.Address.Addr().Is4() {
+		s.multicast = ipv4.NewPacketConn(conn)
+	}
+	// The BSDs refuse a size above their limit.
+	for s.buffer > 1<<16 && conn.SetReadBuffer(s.buffer) != nil {
+		s.buffer /= 2
+	}
+	if err := errors.Join(conn.SetReadBuffer(s.buffer), conn.SetWriteBuffer(max(s.buffer, 1<<16)), s.multicast.SetMulticastLoopback(true)); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return s, nil
+}
+
+func (s *portableSocket) Port() uint16    { return s.address.Port() }
+func (s *portableSocket) Buffer() int     { return s.buffer }
+func (s *portableSocket) Spinnable() bool { return false }
+
+func (s *portableSocket) Join(index int) error {
+	i, err := net.InterfaceByIndex(index)
+	if err != nil {
+		return err
+	}
+	return s.multicast.JoinGroup(i, net.UDPAddrFromAddrPort(s.address))
+}
+
+func (s *portableSocket) Leave(index int) {
+	// The system may have ended the membership with the interface.
+	_ = s.multicast.LeaveGroup(&net.Interface{Index: index}, net.UDPAddrFromAddrPort(s.address))
+}
+
+func (s *portableSocket) Send(to Destination, packets []Packet) (dropped int, err error) {
+	s.sending.Lock()
+	defer s.sending.Unlock()
+	if a := to.Address.Addr(); a.IsMulticast() {
+		err = s.sendMulticastVia(to.Interface)
+	} else if to.Interface != 0 {
+		to.Address = netip.AddrPortFrom(a.WithZone(strconv.Itoa(to.Interface)), to.Address.Port())
+	}
+	for n, p := range packets {
+		datagram := p.Head
+		if len(p.Body) > 0 {
+			s.joined = append(append(s.joined[:0], p.Head...), p.Body...)
+			datagram = s.joined
+		}
+		if err == nil {
+			err = s.conn.SetWriteDeadline(time.Now().Add(sendPatience))
+		}
+		if err == nil {
+			_, err = s.conn.WriteToUDPAddrPort(datagram, to.Address)
+		}
+		if err != nil {
+			return len(packets) - n, err
+		}
+	}
+	return 0, nil
+}
+
+func (s *portableSocket) sendMulticastVia(index int) error {
+	if index == s.via {
+		return nil
+	}
+	i, err := net.InterfaceByIndex(index)
+	if err == nil {
+		err = s.multicast.SetMulticastInterface(i)
+	}
+	if err == nil {
+		s.via = index
+	}
+	return err
+}
+
+func (s *portableSocket) Wait() bool {
+	s.reading.Lock()
+	buffer, closed := s.spare, s.closed
+	s.reading.Unlock()
+	if buffer == nil || closed {
+		return !closed
+	}
+	n, from, err := s.conn.ReadFromUDPAddrPort(buffer)
+	if err != nil {
+		return !errors.Is(err, net.ErrClosed)
+	}
+	s.reading.Lock()
+	defer s.reading.Unlock()
+	s.spare, s.held, s.from = nil, buffer[:n], from
+	return true
+}
+
+func (s *portableSocket) Poll(receive func([]byte, wire.Locator)) bool {
+	s.reading.Lock()
+	datagram, from, ok := s.held, s.from, s.spare == nil && !s.closed
+	if ok {
+		s.spare, s.polled = s.polled, datagram[:cap(datagram)]
+	}
+	s.reading.Unlock()
+	if ok {
+		receive(datagram, wire.UDPLocator(from))
+	}
+	return ok
+}
+
+func (s *portableSocket) Close() error {
+	s.reading.Lock()
+	s.closed = true
+	s.reading.Unlock()
+	return s.conn.Close()
+}
