@@ -1,0 +1,226 @@
+package dynamic
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+	"github.com/zdds-go/zdds/xtypes/layout"
+)
+
+// maxCost limits the default value of a type: 64 MiB of numbers, or four million other values.
+const maxCost = 64 << 20
+
+// A compiler turns a model into codecs.
+type compiler struct {
+	codecs    map[usage]codec
+	costs     map[xtypes.Type]int
+	recursive map[xtypes.Named]bool
+	minSizes  layout.MinSizes
+	err       error
+}
+
+// usage is a type with all else that decides its codec.
+type usage struct {
+	t     xtypes.Type
+	trim  bool
+	key   bool           // only what is part of a key is encoded
+	paths *xtypes.Member // the key member whose KeyPaths choose those parts, if any
+}
+
+func newCompiler(root xtypes.Named) *compiler {
+	c := &compiler{codecs: map[usage]codec{}, costs: map[xtypes.Type]int{}, recursive: map[xtypes.Named]bool{}}
+	for _, group := range xtypes.Components(root, xtypes.Uses) {
+		for _, t := range group {
+			c.recursive[t] = xtypes.IsRecursive(group)
+		}
+	}
+	return c
+}
+
+// slot compiles the use of e.Type in the way that u says.
+func (c *compiler) slot(e xtypes.Element, optional bool, u usage) slot {
+	u.t, u.trim = xtypes.Resolve(e.Type), e.TryConstruct == xtypes.Trim
+	s := slot{codec: c.codec(u), cost: c.cost(u.t)}
+	if optional || e.External {
+		s = slot{codec: &pointer{target: s, optional: optional}, cost: nodeCost}
+	}
+	s.useDefault = e.TryConstruct == xtypes.UseDefault
+	return s
+}
+
+func (c *compiler) codec(u usage) codec {
+	if _, isScalar := xtypes.Holder(u.t); isScalar {
+		u = usage{t: u.t}
+	}
+	if c.codecs[u] == nil {
+		c.codecs[u] = c.compile(u)
+	}
+	return c.codecs[u]
+}
+
+func (c *compiler) compile(u usage) codec {
+	if holder, ok := xtypes.Holder(u.t); ok && holder != xtypes.Float128 {
+		return newScalar(u.t, holder)
+	}
+	switch t := u.t.(type) {
+	case *xtypes.Struct:
+		return c.structure(t, u)
+	case *xtypes.Union:
+		return c.union(t, u)
+	case *xtypes.String:
+		return &text{limit{t.Bound, u.trim}, t.Wide}
+	case *xtypes.Sequence:
+		l := c.list(t.Elem, u)
+		l.limit = limit{t.Bound, u.trim}
+		return l
+	case *xtypes.Array:
+		dims, elem := layout.Flatten(t)
+		if u.trim {
+			elem.TryConstruct = xtypes.Trim
+		}
+		l := c.list(elem, u)
+		l.count = 1
+		for _, n := range dims {
+			l.dims, l.count = append(l.dims, int(n)), l.count*int(n)
+		}
+		return l
+	case *xtypes.Map:
+		return c.mapping(t, u)
+	}
+	return newOpaque(u.t)
+}
+
+func (c *compiler) list(elem xtypes.Element, u usage) *list {
+	l := &list{elem: c.slot(elem, false, usage{key: u.key}), framing: layout.Framing(u.t), minSize: c.minSizes.Of(elem.Type)}
+	if _, ok := plainHolder(elem); ok {
+		l.plain, l.octets = l.elem.codec.(*scalar), layout.IsOctet(elem.Type)
+	}
+	return l
+}
+
+// plainHolder returns what encodes e, if a collection of e is a run of numbers that need no checks.
+func plainHolder(e xtypes.Element) (xtypes.Primitive, bool) {
+	holder, ok := layout.Scalar(e.Type)
+	return holder, ok && !e.External && xtypes.Resolve(e.Type).Kind() != xtypes.KindEnum
+}
+
+func (c *compiler) mapping(t *xtypes.Map, u usage) *mapping {
+	m := &mapping{
+		key:     c.slot(xtypes.Element{Type: t.Key.Type, TryConstruct: t.Key.TryConstruct}, false, usage{}),
+		elem:    c.slot(t.Elem, false, usage{key: u.key}),
+		framing: layout.Framing(t),
+		minSize: c.minSizes.Of(t.Key.Type) + c.minSizes.Of(t.Elem.Type),
+		limit:   limit{t.Bound, u.trim},
+	}
+	if m.compare = comparison(m.key.codec); m.compare == nil {
+		c.err = fmt.Errorf("a map's key is a %v", xtypes.Resolve(t.Key.Type).Kind())
+	}
+	return m
+}
+
+func (c *compiler) member(m *xtypes.Member, key bool) *member {
+	u := usage{key: key}
+	if key && len(m.KeyPaths) > 0 {
+		u.paths = m
+	}
+	compiled := &member{
+		slot:     c.slot(xtypes.Element{Type: m.Type, External: m.External, TryConstruct: m.TryConstruct}, m.Optional, u),
+		name:     cmp.Or(m.Name, fmt.Sprint("member_", m.ID)),
+		header:   layout.MemberID(m),
+		optional: m.Optional,
+		align:    layout.Align(m),
+		code:     layout.LengthCode(m.Type),
+	}
+	if !m.Optional {
+		compiled.fallback = m.EffectiveConstraints().Default
+	}
+	if holder, ok := layout.Scalar(m.Type); ok {
+		compiled.size = holder.Size()
+	}
+	return compiled
+}
+
+func (c *compiler) structure(t *xtypes.Struct, u usage) *structure {
+	s := &structure{aggregate: aggregate{t.Extensibility, c.recursive[t]}, byID: map[uint32]*member{}}
+	c.codecs[u] = s // for the members that lead back to t
+	all := t.AllMembers()
+	encoded, index := all, map[uint32]int{}
+	for i, m := range all {
+		index[m.ID] = i
+	}
+	if u.key {
+		s.whole = new(c.slot(xtypes.Element{Type: t}, false, usage{}))
+		encoded = t.NestedKeys(cmp.Or(u.paths, &xtypes.Member{}).KeyPaths)
+	}
+	for _, m := range encoded {
+		compiled := c.member(m, u.key)
+		compiled.index = index[m.ID]
+		s.bare, s.byID[m.ID] = append(s.bare, compiled), compiled
+	}
+	s.members = slices.SortedFunc(slices.Values(s.bare), func(a, b *member) int { return a.index - b.index })
+	return s
+}
+
+func (c *compiler) union(t *xtypes.Union, u usage) *union {
+	d := t.Discriminator
+	un := &union{aggregate: aggregate{t.Extensibility, c.recursive[t]}, byLabel: map[uint64]*member{}, labelOnly: u.key && d.Key}
+	c.codecs[u] = un // for the branches that lead back to t
+	un.discriminator = c.member(&xtypes.Member{
+		Name: cdr.DiscriminatorName, Type: d.Type, TryConstruct: d.TryConstruct, Constraints: xtypes.Constraints{Default: d.Default},
+	}, false)
+	un.discriminator.header = layout.DiscriminatorID
+	for _, b := range t.Branches {
+		compiled := branch{member: c.member(&b.Member, u.key)}
+		for _, label := range slices.Backward(b.Labels) {
+			compiled.label, un.byLabel[uint64(label)] = uint64(label), compiled.member
+		}
+		if b.IsDefault {
+			un.otherwise = compiled.member
+		}
+		if len(b.Labels) == 0 {
+			unused, _ := t.UnusedLabel()
+			compiled.label = uint64(unused)
+		}
+		un.branches = append(un.branches, compiled)
+	}
+	return un
+}
+
+// cost returns what the default value of t counts for, at most. One over maxCost is an error.
+func (c *compiler) cost(t xtypes.Type) int {
+	t = xtypes.Resolve(t)
+	if cost, known := c.costs[t]; known {
+		return cost
+	}
+	held := func(t xtypes.Type, indirect bool) uint64 {
+		if indirect {
+			return nodeCost
+		}
+		return uint64(c.cost(t))
+	}
+	total := uint64(0)
+	switch t := t.(type) {
+	case *xtypes.Array:
+		each := held(t.Elem.Type, t.Elem.External)
+		if holder, ok := plainHolder(t.Elem); ok {
+			each = uint64(holder.Size())
+		}
+		total = t.Len() * each
+	case *xtypes.Struct:
+		for _, m := range t.AllMembers() {
+			total += held(m.Type, m.Optional || m.External)
+		}
+	case *xtypes.Union:
+		for _, b := range t.Branches {
+			total = max(total, held(b.Type, b.External))
+		}
+	}
+	if total > maxCost {
+		c.err = fmt.Errorf("its arrays take more than %d MiB", maxCost>>20)
+	}
+	c.costs[t] = nodeCost + int(min(total, maxCost))
+	return c.costs[t]
+}
