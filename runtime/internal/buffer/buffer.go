@@ -10,6 +10,7 @@ import (
 type Buffer struct {
 	Bytes []byte
 	class int
+	holds int
 	next  *Buffer
 }
 
@@ -33,7 +34,7 @@ func classOf(size int) (class, capacity int) {
 // shared gives memory back to the garbage collector once it goes unused.
 var shared [classes]sync.Pool
 
-// Get returns a buffer of size bytes, whose contents are arbitrary. size is at most 1 GiB.
+// Get returns a buffer of size bytes, whose contents are arbitrary. size is at most MaxSize.
 func Get(size int) *Buffer {
 	class, capacity := classOf(size)
 	b, ok := shared[class].Get().(*Buffer)
@@ -46,10 +47,20 @@ func Get(size int) *Buffer {
 
 // Put recycles b, which may be nil.
 func Put(b *Buffer) {
-	if b != nil {
+	switch {
+	case b == nil:
+	case b.holds > 0:
+		b.holds--
+	default:
 		shared[b.class].Put(b)
 	}
 }
+
+// Hold makes b outlast one more Put. One lock must guard every holder.
+func (b *Buffer) Hold() { b.holds++ }
+
+// MaxSize is the size of the largest buffer.
+const MaxSize = 1 << 30
 
 // Contents returns the bytes of b, which may be nil.
 func (b *Buffer) Contents() []byte {
@@ -91,7 +102,7 @@ func (c *Cache) Copy(payload []byte) *Buffer {
 
 // Put is like the function Put.
 func (c *Cache) Put(b *Buffer) {
-	if b == nil || b.class >= cachedSizes || c.memory >= cachedMemory {
+	if b == nil || b.holds > 0 || b.class >= cachedSizes || c.memory >= cachedMemory {
 		Put(b)
 		return
 	}

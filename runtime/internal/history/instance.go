@@ -1,0 +1,181 @@
+package history
+
+import (
+	"bytes"
+	"slices"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// InstanceState says whether an instance exists.
+type InstanceState uint8
+
+// The states of an instance.
+const (
+	Alive InstanceState = iota
+	Disposed
+	NoWriters
+)
+
+// Source is a writer as one reader's history sees it.
+type Source struct {
+	*Origin
+	Strength int32
+	Lifespan time.Duration // zero means none
+
+	registered int // instances that it has written and not unregistered
+}
+
+// Origin names a writer. Samples refer to it, so it never changes.
+type Origin struct {
+	Writer  wire.GUID
+	Vendor  wire.VendorID
+	Locator wire.Locator
+}
+
+// outranks reports whether s takes an instance from owner. The lower GUID wins a tie.
+func (s *Source) outranks(owner *Source) bool {
+	if s.Strength != owner.Strength {
+		return s.Strength > owner.Strength
+	}
+	return lowerGUID(s.Writer, owner.Writer)
+}
+
+func lowerGUID(a, b wire.GUID) bool {
+	x, y := a.Bytes(), b.Bytes()
+	return bytes.Compare(x[:], y[:]) < 0
+}
+
+// Generations count how often an instance has come back to life, by what it came back from.
+type Generations struct{ Disposed, NoWriters uint32 }
+
+// Instance is what a reader knows of one key.
+type Instance struct {
+	Hash wire.KeyHash
+	Key  []byte // never changes; nil where the reader does not know the type
+
+	state       InstanceState
+	viewed      bool
+	generations Generations
+	first, last *entry
+	values      int // entries that are not notices
+
+	writers   []*Source
+	owner     *Source
+	latest    wire.Timestamp
+	latestBy  *Origin
+	alias     *wire.KeyHash
+	withheld  *entry // the last sample that the time-based filter held back
+	forgotten bool
+
+	deadline, separation, purge *moment[Instance]
+}
+
+// State says whether the instance exists.
+func (i *Instance) State() InstanceState { return i.state }
+
+func (i *Instance) register(s *Source) {
+	if !slices.Contains(i.writers, s) {
+		i.writers = append(i.writers, s)
+		s.registered++
+	}
+}
+
+func (i *Instance) unregister(s *Source) (was bool) {
+	at := slices.Index(i.writers, s)
+	if at < 0 {
+		return false
+	}
+	i.writers = slices.Delete(i.writers, at, at+1)
+	s.registered--
+	if i.owner == s {
+		i.owner = nil
+	}
+	return true
+}
+
+func (i *Instance) revive() {
+	if i.state == Disposed {
+		i.generations.Disposed++
+	} else {
+		i.generations.NoWriters++
+	}
+	i.state, i.viewed = Alive, false
+	i.purge.leave()
+}
+
+// Lookup returns the instance with a key hash, or nil.
+func (r *Reader) Lookup(hash wire.KeyHash) *Instance {
+	if r.recent == nil || r.recent.Hash != hash {
+		r.recent = r.instances.entries[hash]
+	}
+	return r.recent
+}
+
+// Alias notes that some vendor hashes the key of i differently, and may dispose by that hash alone.
+func (r *Reader) Alias(i *Instance, hash wire.KeyHash) {
+	if i.forgotten || i.alias != nil && *i.alias == hash {
+		return
+	}
+	if i.alias != nil {
+		r.aliases.delete(*i.alias)
+	}
+	i.alias = new(hash)
+	r.aliases.put(hash, i)
+}
+
+// LookupAlias returns the instance that a peer means by a hash, or nil.
+func (r *Reader) LookupAlias(hash wire.KeyHash) *Instance {
+	if i := r.aliases.entries[hash]; i != nil {
+		return i
+	}
+	return r.Lookup(hash)
+}
+
+// forgetIfSpent frees an instance that has no writer and no sample.
+func (r *Reader) forgetIfSpent(i *Instance) {
+	if len(i.writers) != 0 || i.first != nil || i.forgotten {
+		return
+	}
+	i.forgotten, r.recent = true, nil
+	i.deadline.leave()
+	i.separation.leave()
+	i.purge.leave()
+	r.instances.delete(i.Hash)
+	if i.alias != nil {
+		r.aliases.delete(*i.alias)
+	}
+}
+
+// end moves an instance out of life, and queues a notice that says so.
+func (r *Reader) end(i *Instance, state InstanceState, a *Arrival) {
+	r.releaseWithheld(i)
+	i.state = state
+	i.deadline.leave()
+	i.separation.leave()
+	i.purge.leave()
+	r.purges[state].touch(&i.purge, i, a.Received)
+	notice := r.newEntry(i, a)
+	notice.announces = state
+	r.enqueue(notice)
+}
+
+// LoseSource unregisters a writer that has gone, or is no longer alive, from every instance.
+func (r *Reader) LoseSource(s *Source, at wire.Timestamp, now clock.Time) {
+	if s.registered == 0 {
+		return
+	}
+	a := Arrival{Source: s, Timestamp: at, Received: now}
+	for _, i := range r.instances.entries {
+		r.unregister(i, &a)
+	}
+}
+
+func (r *Reader) unregister(i *Instance, a *Arrival) {
+	if i.unregister(a.Source) && len(i.writers) == 0 && i.state == Alive {
+		r.end(i, NoWriters, a)
+	}
+	r.forgetIfSpent(i)
+}

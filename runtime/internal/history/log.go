@@ -1,0 +1,99 @@
+package history
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// Change is one write, dispose or unregistration.
+type Change struct {
+	Seq       wire.SequenceNumber
+	Timestamp wire.Timestamp
+	Payload   *buffer.Buffer   // the key alone when Status is set
+	Instance  *Written         // nil once the change is removed
+	For       *wire.GUIDPrefix // the one participant that may see it, or nil for all
+	Status    wire.Status
+
+	written        clock.Time
+	nextOfInstance wire.SequenceNumber
+}
+
+// Log holds a writer's changes in order. A *Change is good until the log next changes.
+//
+// Removed changes stay in place until they outnumber the rest, so that removal is cheap and
+// recent changes, among which there are few holes, are found by subtraction.
+type Log struct {
+	changes []Change
+	head    int // changes before this are all removed
+	live    int
+	last    wire.SequenceNumber
+}
+
+// Last returns the number of the latest change, held or not.
+func (l *Log) Last() wire.SequenceNumber { return l.last }
+
+// First returns the number of the oldest change held, or Last()+1 if there is none.
+func (l *Log) First() wire.SequenceNumber {
+	if l.live == 0 {
+		return l.last + 1
+	}
+	return l.changes[l.head].Seq
+}
+
+// From returns the oldest change numbered seq or later, or nil.
+func (l *Log) From(seq wire.SequenceNumber) *Change {
+	if seq > l.last {
+		return nil
+	}
+	held := l.changes[l.head:]
+	i := int(max(wire.SequenceNumber(len(held))-1-(l.last-seq), 0))
+	if i >= len(held) || held[i].Seq != seq {
+		i = sort.Search(len(held), func(i int) bool { return held[i].Seq >= seq })
+	}
+	for ; i < len(held); i++ {
+		if held[i].Instance != nil {
+			return &held[i]
+		}
+	}
+	return nil
+}
+
+func (l *Log) append() *Change {
+	if len(l.changes) == cap(l.changes) && l.live <= len(l.changes)/2 {
+		l.compact()
+	}
+	l.last++
+	l.live++
+	l.changes = append(l.changes, Change{Seq: l.last})
+	return &l.changes[len(l.changes)-1]
+}
+
+func (l *Log) remove(c *Change) {
+	c.Payload, c.Instance, c.For = nil, nil, nil
+	l.live--
+	for l.head < len(l.changes) && l.changes[l.head].Instance == nil {
+		l.head++
+	}
+}
+
+// tidy compacts a log that is mostly holes, and frees one that has shrunk from a great size.
+func (l *Log) tidy() {
+	const roomy = 1 << 16
+	switch {
+	case cap(l.changes) > roomy && l.live < cap(l.changes)/16:
+		l.compact()
+		l.changes = append([]Change(nil), l.changes...)
+	case l.live == 0:
+		l.changes, l.head = l.changes[:0], 0
+	case len(l.changes)-l.head > 2*l.live+32:
+		l.compact()
+	}
+}
+
+func (l *Log) compact() {
+	l.changes, l.head = slices.DeleteFunc(l.changes, func(c Change) bool { return c.Instance == nil }), 0
+}

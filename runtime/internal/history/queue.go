@@ -1,0 +1,203 @@
+package history
+
+import (
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/drops"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// Record is what is fixed about a sample when it arrives.
+type Record struct {
+	Origin      *Origin
+	Seq         wire.SequenceNumber
+	Timestamp   wire.Timestamp
+	Received    clock.Time
+	Generations Generations
+	Status      wire.Status
+	Read        bool // it has been read before
+}
+
+// Sample is a value, or a notice that an instance has ended.
+type Sample struct {
+	Record
+	Payload *buffer.Buffer
+	// Instance is for its Hash and Key, which need no lock.
+	Instance *Instance
+	// State is the one that a notice announces, or else the instance's present state.
+	State InstanceState
+	// Valid is false for a notice.
+	Valid bool
+	// New is set until a sample of this generation of the instance has been read or taken.
+	New bool
+}
+
+// entry is a sample in two lists: the reader's and its instance's.
+type entry struct {
+	Record
+	payload   *buffer.Buffer
+	instance  *Instance
+	expires   clock.Time
+	announces InstanceState // Alive for a value
+
+	prev, next     *entry
+	older, younger *entry
+}
+
+func (e *entry) isValue() bool               { return e.announces == Alive }
+func (e *entry) expired(now clock.Time) bool { return e.expires != 0 && e.expires <= now }
+
+type queue struct {
+	first, last *entry
+	used        Usage
+	spare       *entry
+	spares      int
+}
+
+// maxSpares covers the samples of a full receive batch.
+const maxSpares = 8192
+
+func (q *queue) newEntry(i *Instance, a *Arrival) *entry {
+	e := q.spare
+	if e == nil {
+		e = new(entry)
+	} else {
+		q.spare, q.spares = e.next, q.spares-1
+	}
+	e.Origin, e.Seq, e.Timestamp, e.Received = a.Source.Origin, a.Seq, a.Timestamp, a.Received
+	e.Generations, e.Status, e.Read = i.generations, a.Status, false
+	e.payload, e.instance, e.expires, e.announces = a.Payload, i, a.Expires, Alive
+	return e
+}
+
+func (q *queue) recycle(e *entry) {
+	if q.spares < maxSpares {
+		e.payload, e.instance, e.prev, e.older, e.younger = nil, nil, nil, nil, nil
+		e.next, q.spare = q.spare, e
+		q.spares++
+	}
+}
+
+func (r *Reader) enqueue(e *entry) {
+	i := e.instance
+	if e.isValue() {
+		i.values++
+	}
+	e.prev, e.next, e.older, e.younger = r.last, nil, i.last, nil
+	if r.last != nil {
+		r.last.next = e
+	} else {
+		r.first = e
+	}
+	if i.last != nil {
+		i.last.younger = e
+	} else {
+		i.first = e
+	}
+	r.last, i.last = e, e
+	r.used.add(len(e.payload.Contents()))
+	if r.config.Depth == Unlimited {
+		return
+	}
+	// Keeping the last few values needs only the latest notice.
+	if e.older != nil && !e.older.isValue() {
+		r.remove(e.older)
+	}
+	for i.values > r.config.Depth {
+		r.drop(i.first, DropReplaced)
+	}
+}
+
+func (r *Reader) drop(e *entry, cause drops.Cause) {
+	r.dropped.Add(cause, 1)
+	r.Buffers.Put(e.payload)
+	r.remove(e)
+}
+
+// remove unlinks an entry, and leaves its payload to the caller.
+func (r *Reader) remove(e *entry) {
+	i := e.instance
+	if e.prev != nil {
+		e.prev.next = e.next
+	} else {
+		r.first = e.next
+	}
+	if e.next != nil {
+		e.next.prev = e.prev
+	} else {
+		r.last = e.prev
+	}
+	if e.older != nil {
+		e.older.younger = e.younger
+	} else {
+		i.first = e.younger
+	}
+	if e.younger != nil {
+		e.younger.older = e.older
+	} else {
+		i.last = e.older
+	}
+	if e.isValue() {
+		i.values--
+	}
+	r.used.remove(len(e.payload.Contents()))
+	r.recycle(e)
+	if len(i.writers) == 0 {
+		r.forgetIfSpent(i)
+	}
+}
+
+func (e *entry) describe(s *Sample) {
+	i := e.instance
+	s.Record, s.Payload, s.Instance = e.Record, e.payload, i
+	s.State, s.Valid, s.New = e.announces, e.isValue(), !i.viewed
+	if s.Valid {
+		s.State = i.state
+	}
+	if e.Generations == i.generations {
+		i.viewed = true
+	}
+}
+
+// Empty reports whether nothing is queued.
+func (r *Reader) Empty() bool { return r.first == nil }
+
+// oldest returns the first entry of an instance, or of all if that is nil.
+func (r *Reader) oldest(of *Instance) *entry {
+	if of != nil {
+		return of.first
+	}
+	return r.first
+}
+
+// Take removes the oldest sample of an instance, or of all if that is nil. The caller owns
+// its payload. The clock is read only for a sample that has a lifespan.
+func (r *Reader) Take(of *Instance, s *Sample, c *clock.Clock) bool {
+	for e := r.oldest(of); e != nil; e = r.oldest(of) {
+		if e.expires != 0 && e.expired(c.Now()) {
+			r.drop(e, DropLifespan)
+			continue
+		}
+		e.describe(s)
+		r.remove(e)
+		return true
+	}
+	return false
+}
+
+// Read shows visit each sample of an instance, or of all if that is nil, and leaves them queued.
+func (r *Reader) Read(of *Instance, now clock.Time, visit func(*Sample)) {
+	var s Sample
+	for e := r.oldest(of); e != nil; {
+		if !e.expired(now) {
+			e.describe(&s)
+			visit(&s)
+			e.Read = true
+		}
+		if of != nil {
+			e = e.younger
+		} else {
+			e = e.next
+		}
+	}
+}

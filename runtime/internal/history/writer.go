@@ -1,0 +1,218 @@
+package history
+
+import (
+	"iter"
+	"maps"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// WriterConfig says what a Writer keeps.
+type WriterConfig struct {
+	// Depth is how many changes of an instance are kept, acknowledged or not.
+	Depth int
+	// Retain is how many acknowledged changes of an instance are kept for late joiners.
+	Retain int
+	Limits Limits
+	// LimitRetained makes acknowledged changes count against Limits too.
+	LimitRetained bool
+}
+
+// Written is an instance that a writer has written.
+type Written struct {
+	Key  string
+	Hash wire.KeyHash
+
+	status         wire.Status // of its latest change
+	oldest, newest wire.SequenceNumber
+	held, released int
+	deadline       *moment[Written]
+}
+
+// Status says whether the instance is disposed or unregistered.
+func (i *Written) Status() wire.Status { return i.status }
+
+// Writer is the history of one writer.
+type Writer struct {
+	Log
+	Buffers buffer.Cache
+
+	config        WriterConfig
+	instances     table[string, *Written]
+	recent        *Written
+	overfull      []*Written
+	unreleased    wire.SequenceNumber // changes before this are acknowledged by every reader
+	held, pending Usage
+	lifespan      time.Duration
+	deadlines     timeline[Written]
+}
+
+// NewWriter returns an empty history.
+func NewWriter(config WriterConfig) *Writer { return &Writer{config: config, unreleased: 1} }
+
+// SetTiming sets the lifespan and the deadline. Zero means none.
+func (w *Writer) SetTiming(lifespan, deadline time.Duration, now clock.Time) {
+	starting := w.deadlines.period == 0
+	w.lifespan = lifespan
+	w.deadlines.setPeriod(deadline)
+	for i := range w.Instances() {
+		if starting && i.status == 0 {
+			w.deadlines.touch(&i.deadline, i, now)
+		}
+	}
+}
+
+// Held returns what the history holds, and the part of it that awaits acknowledgement.
+func (w *Writer) Held() (all, pending Usage) { return w.held, w.pending }
+
+// InstanceCount returns how many instances the history knows.
+func (w *Writer) InstanceCount() int { return len(w.instances.entries) }
+
+// Instances yields every instance that the history knows.
+func (w *Writer) Instances() iter.Seq[*Written] { return maps.Values(w.instances.entries) }
+
+// Lookup returns the instance with a key, or nil.
+func (w *Writer) Lookup(key []byte) *Written {
+	if w.recent == nil || w.recent.Key != string(key) {
+		w.recent = w.instances.entries[string(key)]
+	}
+	return w.recent
+}
+
+// Register adds an instance. A change of it must follow.
+func (w *Writer) Register(key []byte, hash wire.KeyHash) *Written {
+	w.recent = &Written{Key: string(key), Hash: hash}
+	w.instances.put(w.recent.Key, w.recent)
+	return w.recent
+}
+
+// Room says whether a change of an instance, nil if new, fits now.
+func (w *Writer) Room(i *Written, size int) Refusal {
+	used, ofInstance := w.pending, 0
+	if w.config.LimitRetained {
+		used = w.held
+	}
+	switch {
+	case i == nil && len(w.instances.entries) >= w.config.Limits.Instances:
+		return TooManyInstances
+	case i == nil:
+	case i.held >= w.config.Depth:
+		return Admitted // it replaces one
+	case i.released >= w.config.Retain && i.held == i.released && i.held > 0:
+		return w.config.Limits.check(w.pending, 0, size) // it replaces one, once acknowledged
+	case w.config.LimitRetained:
+		ofInstance = i.held
+	default:
+		ofInstance = i.held - i.released
+	}
+	return w.config.Limits.check(used, ofInstance, size)
+}
+
+// Add appends a change, and owns its payload from then on. What it replaces stays until Trim.
+func (w *Writer) Add(i *Written, payload *buffer.Buffer, status wire.Status, at wire.Timestamp, now clock.Time) *Change {
+	if status&wire.Unregistered != 0 {
+		status |= i.status & wire.Disposed // this change may replace the dispose
+	}
+	if i.held > 0 {
+		w.From(i.newest).nextOfInstance = w.last + 1
+	}
+	c := w.append()
+	c.Timestamp, c.Payload, c.Instance, c.Status, c.written = at, payload, i, status, now
+	if i.held == 0 {
+		i.oldest = c.Seq
+	} else if i.held == w.config.Depth {
+		w.overfull = append(w.overfull, i)
+	}
+	i.newest, i.status = c.Seq, status
+	i.held++
+	w.held.add(len(payload.Contents()))
+	w.pending.add(len(payload.Contents()))
+	if status == 0 {
+		w.deadlines.touch(&i.deadline, i, now)
+	} else {
+		i.deadline.leave()
+	}
+	return c
+}
+
+// Trim removes the changes that newer ones have replaced. It is apart from Add so that a
+// burst can be sent whole first.
+func (w *Writer) Trim() {
+	for _, i := range w.overfull {
+		for i.held > w.config.Depth {
+			w.remove(w.From(i.oldest))
+		}
+	}
+	clear(w.overfull)
+	w.overfull = w.overfull[:0]
+	w.tidy()
+}
+
+// Release notes that every reader has the changes before seq, and reports whether that is news.
+func (w *Writer) Release(seq wire.SequenceNumber) bool {
+	if seq <= w.unreleased {
+		return false
+	}
+	for c := w.From(w.unreleased); c != nil && c.Seq < seq; c = w.From(w.unreleased) {
+		i, keep := c.Instance, w.config.Retain
+		if c.Status&wire.Unregistered != 0 {
+			keep = 0
+		}
+		w.unreleased = c.Seq + 1
+		w.pending.remove(len(c.Payload.Contents()))
+		for i.released++; i.released > keep; {
+			if i.oldest == c.Seq {
+				w.remove(c)
+			} else {
+				w.remove(w.From(i.oldest))
+			}
+		}
+	}
+	w.unreleased = seq
+	w.tidy()
+	return true
+}
+
+// remove drops a change, which is the oldest of its instance.
+func (w *Writer) remove(c *Change) {
+	i, size := c.Instance, len(c.Payload.Contents())
+	w.held.remove(size)
+	if c.Seq < w.unreleased {
+		i.released--
+	} else {
+		w.pending.remove(size)
+	}
+	i.oldest = c.nextOfInstance
+	if i.held--; i.held == 0 && i.status&wire.Unregistered != 0 {
+		w.instances.delete(i.Key)
+		w.recent = nil
+	}
+	w.Buffers.Put(c.Payload)
+	w.Log.remove(c)
+}
+
+// Due returns when Expire next has work.
+func (w *Writer) Due() clock.Time {
+	if w.lifespan == 0 || w.live == 0 {
+		return w.deadlines.due()
+	}
+	return min(w.deadlines.due(), w.changes[w.head].written.Add(w.lifespan))
+}
+
+// Expire drops the changes whose lifespan is over and returns their number,
+// and passes each instance that has missed its deadline to missed.
+func (w *Writer) Expire(now clock.Time, missed func(wire.KeyHash)) (expired int) {
+	for w.lifespan != 0 && w.live > 0 && w.changes[w.head].written.Add(w.lifespan) <= now {
+		w.remove(&w.changes[w.head])
+		expired++
+	}
+	w.tidy()
+	for i := w.deadlines.popDue(now); i != nil; i = w.deadlines.popDue(now) {
+		w.deadlines.touch(&i.deadline, i, now)
+		missed(i.Hash)
+	}
+	return expired
+}

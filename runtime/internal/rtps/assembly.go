@@ -1,0 +1,126 @@
+package rtps
+
+import (
+	"math/bits"
+
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+const (
+	// unreliableAssemblies is how many samples a best-effort reader puts together at a time.
+	unreliableAssemblies = 4
+	// maxFragments keeps tiny fragments from making the bookkeeping cost more than the sample.
+	maxFragments = 1 << 22
+)
+
+// assembly tracks which fragments of a change have arrived.
+type assembly struct {
+	size         int
+	fragmentSize uint16
+	total        int
+	missing      int
+	have         []uint64
+}
+
+func (a *assembly) begin(fragmentSize uint16, total int) {
+	a.fragmentSize, a.total, a.missing = fragmentSize, total, total
+	a.have = append(a.have[:0], make([]uint64, (total+63)/64)...)
+}
+
+// add marks count fragments, from one with a zero-based index, and reports whether any is new.
+func (a *assembly) add(index, count int) bool {
+	before := a.missing
+	for count > 0 {
+		n := min(count, 64-index%64)
+		mask := ^uint64(0) >> (64 - n) << (index % 64)
+		a.missing -= bits.OnesCount64(mask &^ a.have[index/64])
+		a.have[index/64] |= mask
+		index, count = index+n, count-n
+	}
+	return a.missing != before
+}
+
+// nextMissing returns the index of the first fragment from index on that has not arrived.
+func (a *assembly) nextMissing(index int) int {
+	for index < a.total {
+		if holes := ^a.have[index/64] >> (index % 64); holes != 0 {
+			return index + bits.TrailingZeros64(holes)
+		}
+		index = index&^63 + 64
+	}
+	return a.total
+}
+
+// HandleDataFrag takes fragments of a change.
+func (p *WriterProxy) HandleDataFrag(f *wire.DataFrag, at wire.Timestamp, now clock.Time) {
+	if !p.admit(f.Seq, now) {
+		return
+	}
+	if !p.Reliable && f.Seq-p.next >= unreliableAssemblies {
+		p.abandon(f.Seq-unreliableAssemblies+1, now)
+	}
+	s := p.at(f.Seq)
+	if s.partial() && (s.fragmentSize != f.FragmentSize || s.size != int(f.SampleSize)) {
+		p.vacate(f.Seq) // the writer has another route now
+		s = nil
+	}
+	if s == nil {
+		if s = p.beginAssembly(f, now); s == nil {
+			return
+		}
+	}
+	if !s.partial() || !s.add(int(f.First-1), f.Fragments()) {
+		p.sink.Drop(DropDuplicate)
+		return
+	}
+	copy(s.Payload[f.Offset():], f.Payload)
+	p.progressed(now)
+	if f.First == 1 { // only the first need carry these
+		s.InlineQoS, s.KeyOnly, s.Timestamp = f.InlineQoS, f.KeyOnly, at
+	}
+	if s.partial() {
+		return
+	}
+	p.reader.Reassembly.release(s.size)
+	p.largest = max(p.largest, s.size)
+	if p.Reliable {
+		p.Deliver(now)
+	} else {
+		p.abandon(f.Seq, now)
+	}
+}
+
+func (p *WriterProxy) beginAssembly(f *wire.DataFrag, now clock.Time) *slot {
+	limits := p.reader.Reassembly
+	total := (int64(f.SampleSize) + int64(f.FragmentSize) - 1) / int64(f.FragmentSize)
+	if int64(f.SampleSize) > int64(limits.MaxSampleSize) || total > maxFragments {
+		p.refuse(f.Seq, now)
+		return nil
+	}
+	// A writer that has sent such samples before is not starved by others' empty claims.
+	size := int(f.SampleSize)
+	if !limits.reserve(size, (f.Seq == p.next || !p.Reliable) && size/2 <= p.largest) {
+		p.sink.Drop(DropReassemblyFull)
+		return nil
+	}
+	s := p.newSlot(f.Seq, size)
+	if s == nil {
+		limits.release(size)
+		return nil
+	}
+	s.size, s.Seq, s.Endpoints, s.Buffer = size, f.Seq, f.Endpoints, p.reader.Buffers.Get(size)
+	s.Payload = s.Buffer.Bytes
+	s.begin(f.FragmentSize, int(total))
+	return s
+}
+
+// refuse skips a change that is too large, so that the stream goes on.
+func (p *WriterProxy) refuse(seq wire.SequenceNumber, now clock.Time) {
+	if seq-p.next < maxReach {
+		p.sink.Drop(DropTooLarge)
+		p.sink.Lose(1)
+		p.set(seq, irrelevant)
+		p.Deliver(now)
+	}
+}

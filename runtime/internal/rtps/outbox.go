@@ -1,0 +1,150 @@
+package rtps
+
+import (
+	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+const (
+	outboxSize    = 160 << 10
+	outboxPackets = 256
+	// Below this size a datagram is one of many in a system call, and worth padding to match them.
+	offloadedDatagram = 16 << 10
+	// A shorter fragment is copied, which leaves its datagram open for a heartbeat.
+	gatherSize = 1024
+)
+
+// Outbox packs submessages into datagrams, and datagrams into calls of a Sender.
+type Outbox struct {
+	sender Sender
+	header wire.Header
+	route  transport.Route
+	to     wire.GUIDPrefix
+
+	buf     []byte
+	packets []transport.Packet
+	start   int // of the open datagram in buf
+	limit   int // which that datagram may not pass; zero when none is open
+	stamp   wire.Timestamp
+}
+
+// Sender transmits packets, and keeps no reference to them.
+type Sender interface {
+	Send(transport.Route, []transport.Packet)
+}
+
+// NewOutbox returns an empty outbox whose messages carry header.
+func NewOutbox(header wire.Header, sender Sender) *Outbox {
+	return &Outbox{sender: sender, header: header, buf: make([]byte, 0, outboxSize)}
+}
+
+// address directs what follows along a route to a participant, or to all if its prefix is zero.
+func (o *Outbox) address(route *transport.Route, to wire.GUIDPrefix) {
+	if o.route != *route || o.to != to {
+		o.Flush()
+		o.route, o.to = *route, to
+	}
+}
+
+// readdress directs what follows to one participant of a multicast route, in the same datagram.
+func (o *Outbox) readdress(to wire.GUIDPrefix) {
+	o.to = to
+	if len(o.buf)+wire.InfoDstSize <= o.limit {
+		o.buf = wire.AppendInfoDst(o.buf, to)
+	} else {
+		o.close(nil)
+	}
+}
+
+// capacity is the length of the longest submessage that a route can carry with a timestamp.
+func capacity(route *transport.Route) int {
+	return route.MaxDatagram - route.SubmessageOverhead - wire.HeaderSize - wire.InfoDstSize - wire.InfoTSSize
+}
+
+// reserve makes room for a submessage in the open datagram.
+func (o *Outbox) reserve(size int) {
+	if len(o.buf)+size+o.route.SubmessageOverhead > o.limit {
+		o.open()
+	}
+	o.limit -= o.route.SubmessageOverhead
+}
+
+// reserveControl is like reserve, but does not let a datagram outgrow its predecessor:
+// segmentation offload takes a run of equal datagrams and one shorter.
+func (o *Outbox) reserveControl(size int) {
+	if last := o.lastLength(); last != 0 && len(o.buf)-o.start <= last && len(o.buf)-o.start+size > last {
+		o.open()
+	}
+	o.reserve(size)
+}
+
+// lastLength is the length of the previous datagram, or zero if the next need not match it.
+func (o *Outbox) lastLength() int {
+	if len(o.packets) == 0 || o.route.MaxDatagram > offloadedDatagram || o.route.SubmessageOverhead != 0 {
+		return 0
+	}
+	last := &o.packets[len(o.packets)-1]
+	return len(last.Head) + len(last.Body)
+}
+
+func (o *Outbox) open() {
+	last := o.lastLength()
+	if short := last - (len(o.buf) - o.start); o.limit != 0 && short > 0 && short <= last/4 {
+		o.buf = wire.AppendPad(o.buf, short)
+	}
+	o.close(nil)
+	if len(o.packets) >= outboxPackets || len(o.buf)+o.route.MaxDatagram > cap(o.buf) {
+		o.Flush()
+	}
+	o.start, o.limit, o.stamp = len(o.buf), len(o.buf)+o.route.MaxDatagram, 0
+	o.buf = o.header.Append(o.buf)
+	if o.to != (wire.GUIDPrefix{}) {
+		o.buf = wire.AppendInfoDst(o.buf, o.to)
+	}
+}
+
+func (o *Outbox) close(body []byte) {
+	if o.limit != 0 {
+		o.packets = append(o.packets, transport.Packet{Head: o.buf[o.start:], Body: body})
+		o.start, o.limit = len(o.buf), 0
+	}
+}
+
+// Flush sends what is packed. It must be called before any payload that was packed is recycled.
+func (o *Outbox) Flush() {
+	o.close(nil)
+	if len(o.packets) != 0 && o.route.Exists() {
+		o.sender.Send(o.route, o.packets)
+	}
+	clear(o.packets)
+	o.buf, o.packets, o.start = o.buf[:0], o.packets[:0], 0
+}
+
+func (o *Outbox) timestamp(t wire.Timestamp) {
+	if t != o.stamp {
+		o.buf, o.stamp = wire.AppendInfoTS(o.buf, t), t
+	}
+}
+
+func (o *Outbox) data(d *wire.Data, size int, t wire.Timestamp) {
+	o.reserve(wire.InfoTSSize + size)
+	o.timestamp(t)
+	o.buf = d.Append(o.buf)
+}
+
+func (o *Outbox) fragments(f *wire.DataFrag, t wire.Timestamp) {
+	o.reserve(wire.InfoTSSize + f.Size())
+	o.timestamp(t)
+	if len(f.Payload) < gatherSize || len(f.Payload)%4 != 0 {
+		o.buf = f.Append(o.buf)
+		return
+	}
+	o.buf = f.AppendHead(o.buf)
+	o.close(f.Payload)
+}
+
+func (o *Outbox) gap(e wire.Endpoints, from, until wire.SequenceNumber) {
+	g := wire.Gap{Endpoints: e, Start: from, List: wire.SequenceNumberSet{Base: until}}
+	o.reserve(g.Size())
+	o.buf = g.Append(o.buf)
+}

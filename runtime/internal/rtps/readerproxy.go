@@ -1,0 +1,141 @@
+package rtps
+
+import (
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// RemoteReader is what a Writer must know of a reader.
+type RemoteReader struct {
+	GUID      wire.GUID
+	Route     transport.Route
+	Multicast transport.Route // zero unless data may go that way
+	Reliable  bool
+	Durable   bool // it gets the changes from before the match
+	Native    bool // it is zdds, and sends receipts
+	// StartsAtHeartbeat marks a reader that ignores all that the first heartbeat it sees has
+	// announced. Nothing is announced to it until it has answered one.
+	StartsAtHeartbeat bool
+}
+
+const (
+	// askInterval is how long a steady writer on a clean path goes without asking for an
+	// acknowledgement. Asking with each sample would double the packets and the wake-ups.
+	askInterval = 20 * time.Millisecond
+	// The least time that a writer waits for an answer, by how much the answer matters.
+	idlePatience  = askInterval + 5*time.Millisecond
+	eagerPatience = 2 * time.Millisecond
+	lossyPatience = 50 * time.Microsecond
+	maxPatience   = time.Second
+
+	// Other vendors do not say how much they can take, and repair slowly what overflows.
+	foreignMinWindow = 64 << 10
+	foreignMaxWindow = 512 << 10
+)
+
+// readerProxy is a writer's record of one reader.
+type readerProxy struct {
+	RemoteReader
+	flow
+	repairs
+
+	start wire.SequenceNumber // the first change meant for the reader
+	acked wire.SequenceNumber // it has every change before this
+	next  position            // it has been sent everything before this
+	// untold is where a run of changes for other participants began, if no GAP has covered it.
+	untold wire.SequenceNumber
+	// pinned is a fragmented change that is kept for this reader even if a newer one replaces
+	// it. Otherwise a writer that outpaces the link would never complete one.
+	pinned history.Change
+
+	confirmed bool // it has answered a heartbeat, so it knows the writer
+	rewound   bool
+	ackCount  counter
+	nackCount counter
+
+	owed        bool // a heartbeat that asks for an answer is due
+	askedAt     clock.Time
+	askedBytes  int64
+	askedSeq    wire.SequenceNumber
+	probeAt     clock.Time
+	unanswered  uint // heartbeats sent by the timer since the reader last made progress
+	transmitted bool // served in a cohort, during this Transmit
+}
+
+// counter drops control submessages that are repeated or overtaken.
+type counter struct {
+	last wire.Count
+	at   clock.Time
+}
+
+// fresh reports whether count is new. After a silence any count is, since a peer that
+// forgot us starts again.
+func (c *counter) fresh(count wire.Count, now clock.Time) bool {
+	if !count.After(c.last) && now.Sub(c.at) < 500*time.Millisecond {
+		return false
+	}
+	c.last, c.at = count, now
+	return true
+}
+
+func (r *readerProxy) setRoutes(route, multicast transport.Route) {
+	if r.next.fragment != 0 && fragmentSize(&route) != fragmentSize(&r.Route) {
+		r.next.fragment = 0
+	}
+	if route != r.Route {
+		r.measured, r.unanswered, r.probeAt = false, 0, 0
+	}
+	r.Route, r.Multicast = route, multicast
+	if r.Native {
+		r.bound(max(8<<10, route.MaxDatagram), route.Capacity)
+	} else {
+		r.bound(foreignMinWindow, min(route.Capacity, foreignMaxWindow))
+	}
+}
+
+// answers reports whether the reader answers heartbeats.
+func (r *readerProxy) answers() bool { return r.Reliable || r.Native && !r.confirmed }
+
+// outstanding reports whether an answer would tell the writer anything.
+func (r *readerProxy) outstanding() bool {
+	return r.answers() && (!r.confirmed || r.acked < r.next.seq || r.next.fragment != 0)
+}
+
+// budget is how many bytes of new data the reader may be sent now.
+func (r *readerProxy) budget() int {
+	switch {
+	case !r.Reliable:
+		return history.Unlimited
+	case r.StartsAtHeartbeat && !r.confirmed:
+		return 0
+	}
+	return r.room()
+}
+
+// patience is how long to wait before a heartbeat is repeated.
+func (r *readerProxy) patience(eager bool, now clock.Time) time.Duration {
+	wait := 2 * r.rtt
+	switch {
+	case r.lossy(now) && r.Native:
+		wait += lossyPatience
+	case eager || r.lossy(now):
+		wait += eagerPatience
+	default:
+		wait += idlePatience
+	}
+	// One lost heartbeat is no sign of a dead reader, so the first few are repeated promptly.
+	return min(wait<<min(max(r.unanswered, 2)-2, 16), max(maxPatience, 2*r.rtt))
+}
+
+func (r *readerProxy) wantsAnswer(every wire.SequenceNumber, now clock.Time) bool {
+	interval := askInterval
+	if r.lossy(now) {
+		interval = r.rtt / 4
+	}
+	return r.owed || now.Sub(r.askedAt) >= interval || r.next.seq-r.askedSeq >= every ||
+		r.sent-r.askedBytes >= int64(r.window/4) || r.room() == 0
+}
