@@ -1,0 +1,157 @@
+package builtin
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/qos"
+)
+
+// Endpoint is what writers and readers announce alike.
+type Endpoint struct {
+	GUID     wire.GUID
+	Topic    string
+	TypeName string
+	// Unicast and Multicast are empty for an endpoint that uses its participant's.
+	Unicast, Multicast []wire.Locator
+
+	// Order is the byte order of the parameter list, and so of the three fields below.
+	Order wire.ByteOrder
+	// TypeInformation is XCDR2 with no payload header.
+	TypeInformation []byte
+	// PrivateTypeInformation is the same in a vendor parameter, for types that would harm other vendors.
+	PrivateTypeInformation []byte
+	// Security holds the parameters 0x1001 to 0x1007.
+	Security []wire.Parameter
+}
+
+// Publication is what a writer announces. Policies that never travel are zero once parsed.
+type Publication struct {
+	Endpoint
+	QoS qos.Writer
+}
+
+// Subscription is what a reader announces. Policies that never travel are zero once parsed.
+type Subscription struct {
+	Endpoint
+	QoS qos.Reader
+}
+
+// table leaves out our vendor parameters unless own is set.
+func (e *Endpoint) table(own bool) []parameter {
+	table := []parameter{
+		{pidEndpointGUID, "endpoint GUID", always, func(c *codec) { c.guid(&e.GUID) }},
+		{pidParticipantGUID, "participant GUID", always, func(c *codec) {
+			guid := e.GUID.Participant()
+			c.guid(&guid)
+		}},
+		text(0x0005, "topic name", &e.Topic),
+		text(0x0007, "type name", &e.TypeName),
+		locators(0x002f, &e.Unicast),
+		locators(0x0030, &e.Multicast),
+		{0x0075, "type information", when(len(e.TypeInformation) > 0), func(c *codec) { c.raw(&e.TypeInformation) }},
+	}
+	if own {
+		table = append(table, parameter{pidPrivateTypeInformation, "type information",
+			when(len(e.PrivateTypeInformation) > 0), func(c *codec) { c.raw(&e.PrivateTypeInformation) }})
+	}
+	return table
+}
+
+func (p *Publication) table(own bool) []parameter {
+	q := &p.QoS
+	table := slices.Concat(p.Endpoint.table(own), []parameter{
+		reliability(&q.Reliability, &q.MaxBlockingTime),
+		durability(&q.Durability),
+		history(&q.History),
+		period(pidDeadline, "Deadline", &q.Deadline),
+		period(0x002b, "Lifespan", &q.Lifespan),
+		duration(pidLatencyBudget, "LatencyBudget", &q.LatencyBudget),
+		liveliness(&q.Liveliness, &q.Lease),
+		ownership(&q.Ownership),
+		{0x0006, "Strength", when(q.Strength != 0), func(c *codec) { word(c, &q.Strength) }},
+		destinationOrder(&q.DestinationOrder),
+		presentation(&q.Presentation),
+		partitions(&q.Partitions),
+		octets(pidUserData, "UserData", &q.UserData),
+		octets(pidTopicData, "TopicData", &q.TopicData),
+		octets(pidGroupData, "GroupData", &q.GroupData),
+		representation(&q.Representation, true),
+	})
+	if own {
+		table = append(table, parameter{pidLayout, "Layout", when(q.Layout != qos.StandardLayout),
+			func(c *codec) { enum(c, &q.Layout, qos.FastDDS3Layout) }})
+	}
+	return table
+}
+
+func (s *Subscription) table(own bool) []parameter {
+	q := &s.QoS
+	unusedBlockingTime := defaultBlockingTime
+	return slices.Concat(s.Endpoint.table(own), []parameter{
+		reliability(&q.Reliability, &unusedBlockingTime),
+		durability(&q.Durability),
+		history(&q.History),
+		period(pidDeadline, "Deadline", &q.Deadline),
+		duration(0x0004, "MinSeparation", &q.MinSeparation),
+		duration(pidLatencyBudget, "LatencyBudget", &q.LatencyBudget),
+		liveliness(&q.Liveliness, &q.Lease),
+		ownership(&q.Ownership),
+		destinationOrder(&q.DestinationOrder),
+		presentation(&q.Presentation),
+		partitions(&q.Partitions),
+		octets(pidUserData, "UserData", &q.UserData),
+		octets(pidTopicData, "TopicData", &q.TopicData),
+		octets(pidGroupData, "GroupData", &q.GroupData),
+		representation(&q.Representation, false),
+		typeConsistency(&q.TypeConsistency),
+	})
+}
+
+// Append appends the publication as a payload. A zero Representation is announced as XCDR1.
+func (p *Publication) Append(b []byte) ([]byte, error) { return p.append(b, p.table(true)) }
+
+// Append appends the subscription as a payload. A zero Representation is announced as XCDR1.
+func (s *Subscription) Append(b []byte) ([]byte, error) { return s.append(b, s.table(true)) }
+
+func (e *Endpoint) append(b []byte, table []parameter) ([]byte, error) {
+	return appendList(parameterCDR.appendHeader(b, e.Order), e.Order, table, e.Security)
+}
+
+const defaultBlockingTime = 100 * time.Millisecond
+
+// ParsePublication reads a payload that the participant from sent.
+// QoS.Layout is what the writer announces if it is ours, and otherwise its vendor's.
+func ParsePublication(payload []byte, from *Participant) (*Publication, error) {
+	p := &Publication{QoS: qos.Writer{MaxBlockingTime: defaultBlockingTime, Representation: qos.XCDR1, Layout: from.Quirks().Layout}}
+	if err := p.parse(payload, p.table(from.ZDDS)); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// ParseSubscription reads a payload that the participant from sent.
+func ParseSubscription(payload []byte, from *Participant) (*Subscription, error) {
+	s := &Subscription{QoS: qos.Reader{Reliability: qos.BestEffort, Representation: qos.XCDR1}}
+	if err := s.parse(payload, s.table(from.ZDDS)); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (e *Endpoint) parse(payload []byte, table []parameter) error {
+	list, order, err := parameterCDR.parseHeader(payload)
+	if err != nil {
+		return err
+	}
+	e.Order = order
+	if e.Security, err = parseList(list, order, table); err != nil {
+		return err
+	}
+	if e.GUID.Entity == wire.EntityUnknown || e.Topic == "" || e.TypeName == "" {
+		return fmt.Errorf("%w: an endpoint needs a GUID, a topic name and a type name", wire.ErrMalformed)
+	}
+	return nil
+}

@@ -1,0 +1,46 @@
+package vendors
+
+import (
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/qos"
+)
+
+// Quirks are a peer's departures from the specifications, or its choices where they are silent.
+// The zero value describes zdds, and any vendor of which nothing is known.
+type Quirks struct {
+	// Layout is how it encodes wide strings and enums.
+	Layout qos.Layout
+	// BareKeys means that its key-only payloads hold the keys in id order, with no DHEADER or EMHEADER.
+	BareKeys bool
+	// MayNotReadXCDR2 means that its readers match an XCDR2 writer whether or not they can decode it.
+	MayNotReadXCDR2 bool
+	// MatchesByTypeName means that it ignores other vendors' type information.
+	MatchesByTypeName bool
+	// NonstandardTypeLookup means that its type information and lookup service predate XTypes 1.3.
+	NonstandardTypeLookup bool
+	// SkipsToFirstHeartbeat means that its volatile readers never ask for what the first heartbeat covers.
+	SkipsToFirstHeartbeat bool
+	// OffersHistoryToVolatileReaders means that our volatile readers must skip its old samples themselves.
+	OffersHistoryToVolatileReaders bool
+	// IgnoresHeartbeatFrag means that only a HEARTBEAT makes it ask for fragments.
+	IgnoresHeartbeatFrag bool
+}
+
+// QuirksOf returns the quirks of a participant, from what it announces.
+func QuirksOf(id wire.VendorID, protocol wire.ProtocolVersion, product ProductVersion) Quirks {
+	switch id {
+	case Cyclone:
+		return Quirks{
+			BareKeys:                       protocol.Minor < 5, // 0.10 speaks RTPS 2.1, and 11 speaks 2.5
+			SkipsToFirstHeartbeat:          true,
+			OffersHistoryToVolatileReaders: true,
+		}
+	case FastDDS:
+		q := Quirks{Layout: qos.FastDDS3Layout, MatchesByTypeName: true, IgnoresHeartbeatFrag: true}
+		if product[0] < 3 { // only 3 and later announce their version
+			q.Layout, q.MayNotReadXCDR2, q.NonstandardTypeLookup = qos.FastDDS2Layout, true, true
+		}
+		return q
+	}
+	return Quirks{}
+}

@@ -1,0 +1,73 @@
+// Package vendors holds what is particular to each implementation of DDS,
+// so that the rest of the runtime asks about a behaviour and never about a vendor.
+package vendors
+
+import (
+	"fmt"
+
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// ZDDS is our default vendor id. The OMG has not registered it.
+const ZDDS wire.VendorID = 0x7a64
+
+// The vendors that are treated specially.
+const (
+	Connext wire.VendorID = 0x0101
+	FastDDS wire.VendorID = 0x010f
+	Cyclone wire.VendorID = 0x0110
+)
+
+var names = map[wire.VendorID]string{
+	Connext: "Connext DDS",
+	0x0102:  "OpenSplice DDS",
+	0x0103:  "OpenDDS",
+	0x0104:  "MilSoft DDS",
+	0x0105:  "InterCOM DDS",
+	0x0106:  "CoreDX DDS",
+	0x0107:  "Lakota DDS",
+	0x0108:  "ICOUP DDS",
+	0x0109:  "Diamond DDS",
+	0x010a:  "Connext DDS Micro",
+	0x010b:  "Vortex Cafe",
+	0x010c:  "Vortex Gateway",
+	0x010d:  "Vortex Lite",
+	0x010e:  "Qeo",
+	FastDDS: "Fast DDS",
+	Cyclone: "Cyclone DDS",
+	0x0111:  "GurumDDS",
+	0x0112:  "RustDDS",
+	0x0113:  "ZRDDS",
+	0x0114:  "Dust DDS",
+	0x0115:  "Safe DDS",
+	0x0120:  "Vortex Cloud",
+	ZDDS:    "zdds",
+}
+
+// Name returns the product that uses id, or else the id in hex.
+func Name(id wire.VendorID) string {
+	if name, ok := names[id]; ok {
+		return name
+	}
+	return fmt.Sprintf("vendor 0x%04x", uint16(id))
+}
+
+// ProductVersion is a release as major, minor, patch and revision. Zero means unknown.
+type ProductVersion [4]byte
+
+// AnnouncesProductVersion reports whether parameter 0x8000 is a ProductVersion under id.
+func AnnouncesProductVersion(id wire.VendorID) bool { return id == Connext || id == FastDDS }
+
+// The properties by which zdds tells its host and process. Cyclone DDS uses the same.
+const (
+	HostProperty      = "__Hostname"
+	ProcessIDProperty = "__Pid"
+	ProgramProperty   = "__ProcessName"
+)
+
+// The names under which vendors announce the same facts.
+var (
+	HostProperties      = []string{HostProperty, "fastdds.physical_data.host", "dds.sys_info.hostname"}
+	ProcessIDProperties = []string{ProcessIDProperty, "fastdds.physical_data.process", "dds.sys_info.process_id"}
+	ProgramProperties   = []string{ProgramProperty, "dds.sys_info.executable_filepath"}
+)
