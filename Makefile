@@ -1,0 +1,34 @@
+# demo, test and generate need only Go.
+# interop and bench also need Linux and these Debian packages:
+PEER_PACKAGES = g++ cyclonedds-dev cyclonedds-tools libfastrtps-dev libfastcdr-dev fastddsgen iproute2 nftables openssl tshark
+
+ISOLATE = $(CURDIR)/interop/isolate
+
+.PHONY: demo test generate interop bench bench-wide peers peer-packages
+
+test:
+	go test $(ARGS) ./...
+
+generate:
+	go generate -tags interop ./...
+
+# The tests mostly wait, so more run at once than there are cores.
+interop: peers
+	go test -tags interop -exec $(ISOLATE) -count 1 -parallel 6 ./interop/... $(ARGS)
+
+bench: peers
+	go run -tags interop -exec $(ISOLATE) ./interop/bench $(ARGS)
+
+bench-wide: peers
+	go run -tags interop -exec $(ISOLATE) ./interop/bench --wide $(ARGS)
+
+# Modules are fetched here because the namespace reaches no network.
+peers:
+	@for p in $(PEER_PACKAGES); do \
+		dpkg-query --show --showformat '$${Status}' $$p 2>/dev/null | grep -q 'ok installed' || \
+		{ echo "$$p is missing. Run: apt-get install $(PEER_PACKAGES)" >&2; exit 1; }; \
+	done
+	go mod download
+
+peer-packages:
+	@echo $(PEER_PACKAGES)

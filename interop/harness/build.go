@@ -1,0 +1,227 @@
+//go:build interop
+
+package harness
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// Program is one of the programs that exist for each implementation.
+type Program string
+
+// The test peer and the benchmark worker.
+const (
+	PeerProgram  Program = "peer"
+	BenchProgram Program = "bench"
+)
+
+var goPackages = map[Program]string{PeerProgram: "./interop/peers/zddspeer", BenchProgram: "./interop/bench/worker"}
+
+// Build returns the path of the implementation's program, compiling what the cache lacks.
+func (i Implementation) Build(t T, program Program) string {
+	t.Helper()
+	if i.Vendor == VendorZDDS {
+		if len(i.idl) > 0 {
+			t.Fatalf("the zdds peer has only its own types: use Inside")
+		}
+		return GoProgram(t, goPackages[program])
+	}
+	return once(fmt.Sprint(i.Vendor, program, i.idl), func() string { return i.buildNative(t, program) })
+}
+
+// GoProgram builds a main package, given relative to the module's root, and returns the program's path.
+func GoProgram(t T, pkg string) string {
+	t.Helper()
+	return once(pkg, func() string {
+		program := filepath.Join(Root(t), "bin", filepath.Base(pkg))
+		defer lock(t, program)()
+		runIn(t, Root(t), "go", "build", "-buildvcs=false", "-tags=interop", "-o", program, pkg)
+		return program
+	})
+}
+
+// Root returns the folder of the module.
+func Root(t T) string {
+	t.Helper()
+	return once("root", func() string { return filepath.Dir(strings.TrimSpace(runIn(t, "", "go", "env", "GOMOD"))) })
+}
+
+// toolchain is how a vendor's programs are made. Each command runs in the shell, in the folder of its results.
+type toolchain struct {
+	packages string
+	backend  string
+	generate string // given the IDL files as arguments
+	compile  string
+	link     string
+}
+
+var toolchains = map[Vendor]toolchain{
+	VendorCyclone: {
+		packages: "cyclonedds-dev cyclonedds-tools",
+		backend:  "cyclone.c",
+		generate: `for f; do idlc $INCLUDE "$f"; done; gcc -O2 -c *.c`,
+		compile:  "gcc -O2 -Wall -Wextra",
+		link:     `gcc -rdynamic "$@" -lddsc -pthread`,
+	},
+	VendorFastDDS: {
+		packages: "libfastrtps-dev libfastcdr-dev fastddsgen",
+		backend:  "fastdds.cpp",
+		generate: `fastddsgen -cs -replace -t . -d . $INCLUDE "$@"`,
+		compile:  "g++ -O2 -std=c++17 -Wall",
+		link:     `g++ "$@" -lfastrtps -lfastcdr -pthread`,
+	},
+}
+
+func (i Implementation) buildNative(t T, program Program) string {
+	t.Helper()
+	tools := toolchains[i.Vendor]
+	versions := once(tools.packages, func() string {
+		return runIn(t, "", "sh", "-c", "dpkg-query --show g++ "+tools.packages+" || { echo install these first >&2; exit 1; }")
+	})
+	recipe := fmt.Sprint(tools, versions)
+	source := func(name string) string { return filepath.Join(Root(t), "interop", "peers", name) }
+	headers := []string{source("native/cli.h"), source("native/hex.h"), source("native/vendor.h"), source("probe.idl")}
+
+	probes := i.buildTypes(t, recipe, []string{source("probe.idl")})
+	objects := glob(t, probes, "*.o")
+	if len(i.idl) > 0 {
+		objects = append(objects, glob(t, i.buildTypes(t, recipe, i.idl), "*.o")...)
+	}
+	for file, compile := range map[string]string{tools.backend: tools.compile, "cli.c": "gcc -O2 -Wall", string(program) + ".c": "gcc -O2 -Wall"} {
+		file = source("native/" + file)
+		dir := cached(t, recipe, append([]string{file}, headers...), func(dir string) {
+			shell(t, dir, compile+` -c "$@"`, "-I", probes, file)
+		})
+		objects = append(objects, glob(t, dir, "*.o")...)
+	}
+	slices.Sort(objects)
+	name := fmt.Sprint(i.Vendor, "-", program)
+	dir := cached(t, fmt.Sprint(objects), nil, func(dir string) { shell(t, dir, tools.link+" -o "+name, objects...) })
+	return filepath.Join(dir, name)
+}
+
+// buildTypes runs the vendor's generator and returns the folder of the headers and objects.
+func (i Implementation) buildTypes(t T, recipe string, files []string) string {
+	t.Helper()
+	return cached(t, recipe+fastDDSRegistry, files, func(dir string) {
+		var paths []string
+		var include string
+		for _, file := range files {
+			path, err := filepath.Abs(file)
+			check(t, err)
+			paths = append(paths, path)
+			include += " -I " + filepath.Dir(path)
+		}
+		tools := toolchains[i.Vendor]
+		shell(t, dir, strings.ReplaceAll(tools.generate, "$INCLUDE", include), paths...)
+		if i.Vendor == VendorFastDDS {
+			writeRegistry(t, dir)
+			shell(t, dir, tools.compile+" -w -c registry.cpp")
+		}
+	})
+}
+
+// fastDDSRegistry compiles all generated code as one unit, which parses Fast DDS's headers once, and lists its types.
+const fastDDSRegistry = `%s
+void register_type(const char *name, eprosima::fastdds::dds::TopicDataType *(*make)());
+template <class T> static eprosima::fastdds::dds::TopicDataType *make() { return new T; }
+static const bool registered = (%strue);
+`
+
+var typeName = regexp.MustCompile(`setName\("(.+)"\)`)
+
+func writeRegistry(t T, dir string) {
+	t.Helper()
+	var includes, entries strings.Builder
+	for _, file := range glob(t, dir, "*.cxx") {
+		fmt.Fprintf(&includes, "#include %q\n", filepath.Base(file))
+		text, err := os.ReadFile(file)
+		check(t, err)
+		for _, name := range typeName.FindAllSubmatch(text, -1) {
+			fmt.Fprintf(&entries, "register_type(%q, make<%[1]sPubSubType>), ", name[1])
+		}
+	}
+	check(t, os.WriteFile(filepath.Join(dir, "registry.cpp"), fmt.Appendf(nil, fastDDSRegistry, &includes, &entries), 0o644))
+}
+
+// cached returns a folder that build has filled, in this or an earlier run, from the same recipe and files.
+func cached(t T, recipe string, files []string, build func(dir string)) string {
+	t.Helper()
+	hash := sha256.New()
+	hash.Write([]byte(recipe))
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		check(t, err)
+		fmt.Fprintf(hash, "%s %q", filepath.Base(file), text)
+	}
+	cache, err := os.UserCacheDir()
+	check(t, err)
+	dir := filepath.Join(cache, "zdds-interop", fmt.Sprintf("%.12x", hash.Sum(nil)))
+	defer lock(t, dir)()
+	if _, err := os.Stat(dir); err != nil {
+		partial := dir + ".partial"
+		check(t, os.RemoveAll(partial))
+		check(t, os.Mkdir(partial, 0o755))
+		build(partial)
+		check(t, os.Rename(partial, dir))
+	}
+	return dir
+}
+
+// lock keeps other processes from building the same path.
+func lock(t T, path string) (unlock func()) {
+	t.Helper()
+	check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	file, err := os.Create(path + ".lock")
+	check(t, err)
+	check(t, unix.Flock(int(file.Fd()), unix.LOCK_EX))
+	return func() { file.Close() }
+}
+
+type result struct {
+	sync.Mutex
+	value string
+}
+
+var results sync.Map // of *result
+
+// once computes a value once a process. After a failure the next caller tries again, and fails its own test.
+func once(key string, compute func() string) string {
+	entry, _ := results.LoadOrStore(key, new(result))
+	r := entry.(*result)
+	r.Lock()
+	defer r.Unlock()
+	if r.value == "" {
+		r.value = compute()
+	}
+	return r.value
+}
+
+func glob(t T, dir, pattern string) []string {
+	t.Helper()
+	files, err := filepath.Glob(filepath.Join(dir, pattern))
+	check(t, err)
+	return files
+}
+
+func shell(t T, dir, script string, args ...string) {
+	t.Helper()
+	runIn(t, dir, "sh", append([]string{"-ec", script, "sh"}, args...)...)
+}
+
+func runIn(t T, dir, name string, args ...string) string {
+	t.Helper()
+	cmd := exec.Command(name, args...)
+	cmd.Dir = dir
+	return output(t, cmd)
+}
