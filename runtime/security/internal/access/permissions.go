@@ -1,0 +1,166 @@
+package access
+
+import (
+	"bytes"
+	"crypto/x509/pkix"
+	"encoding/xml"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Permissions says what each of some participants may do.
+type Permissions struct {
+	Grants []Grant `xml:"permissions>grant"`
+}
+
+// Grant says what one participant may do.
+type Grant struct {
+	Name           string   `xml:"name,attr"`
+	Subject        word     `xml:"subject_name"`
+	SubjectPattern word     `xml:"subject_name_expression"`
+	NotBefore      dateTime `xml:"validity>not_before"`
+	NotAfter       dateTime `xml:"validity>not_after"`
+	Default        word     `xml:"default"`
+	Rules          []rule   `xml:",any"` // allow and deny rules count in the order written
+}
+
+var (
+	ruleChildren     = children{required: "domains", optional: "publish subscribe relay"}
+	criteriaChildren = children{required: "topics", optional: "partitions data_tags"}
+)
+
+var permissionsSchema = schema{
+	"":            {required: "dds"},
+	"dds":         {required: "permissions"},
+	"permissions": {required: "grant"},
+	"grant":       {required: "validity", optional: "subject_name subject_name_expression allow_rule deny_rule default"},
+	"validity":    {required: "not_before not_after"},
+	"allow_rule":  ruleChildren,
+	"deny_rule":   ruleChildren,
+	"domains":     domainsChildren,
+	"id_range":    rangeChildren,
+	"publish":     criteriaChildren,
+	"subscribe":   criteriaChildren,
+	"relay":       criteriaChildren,
+	"topics":      {optional: "topic"},
+	"partitions":  {optional: "partition"},
+	"data_tags":   {optional: "tag"},
+	"tag":         {optional: "name value"},
+}
+
+// ParsePermissions reads the XML of a permissions document.
+func ParsePermissions(text []byte) (*Permissions, error) {
+	p, err := decode[Permissions](text, permissionsSchema)
+	if err != nil {
+		return nil, err
+	}
+	for i := range p.Grants {
+		g := &p.Grants[i]
+		if g.Default != "" && g.Default != "ALLOW" && g.Default != "DENY" {
+			return nil, fmt.Errorf("grant %q: the default %q is neither ALLOW nor DENY", g.Name, g.Default)
+		}
+		g.Rules = slices.DeleteFunc(g.Rules, func(r rule) bool { return !r.allows() && r.XMLName.Local != "deny_rule" })
+	}
+	return p, nil
+}
+
+// For returns the first grant to a subject that is valid now.
+func (p *Permissions) For(subject pkix.Name, now time.Time) (*Grant, error) {
+	err := fmt.Errorf("no grant for %q", subject)
+	for i := range p.Grants {
+		switch g := &p.Grants[i]; {
+		case !g.isFor(subject):
+		case now.Before(g.NotBefore.Time):
+			err = fmt.Errorf("the grant for %q is not valid until %s", subject, g.NotBefore.Format(time.RFC3339))
+		case !now.Before(g.NotAfter.Time):
+			err = fmt.Errorf("the grant for %q expired on %s", subject, g.NotAfter.Format(time.RFC3339))
+		default:
+			return g, nil
+		}
+	}
+	return nil, err
+}
+
+// dateTime is XML Schema's, in UTC unless it says otherwise.
+type dateTime struct{ time.Time }
+
+func (t *dateTime) UnmarshalText(text []byte) (err error) {
+	s := string(bytes.TrimSpace(text))
+	if t.Time, err = time.Parse(time.RFC3339, s); err != nil {
+		t.Time, err = time.Parse("2006-01-02T15:04:05", s)
+	}
+	return err
+}
+
+type rule struct {
+	XMLName   xml.Name
+	Domains   domainSet  `xml:"domains"`
+	Publish   []criteria `xml:"publish"`
+	Subscribe []criteria `xml:"subscribe"`
+	Relay     []criteria `xml:"relay"`
+}
+
+func (r *rule) allows() bool { return r.XMLName.Local == "allow_rule" }
+
+// closesDomains reports whether r is a deny rule that names nothing but domains.
+func (r *rule) closesDomains() bool {
+	return !r.allows() && len(r.Publish)+len(r.Subscribe)+len(r.Relay) == 0
+}
+
+// MayJoin reports whether g lets its subject into a domain.
+func (g *Grant) MayJoin(d Domain) bool {
+	for _, r := range g.Rules {
+		if r.Domains.contains(d) && (r.allows() || r.closesDomains()) {
+			return r.allows()
+		}
+	}
+	return g.Default == "ALLOW"
+}
+
+// Action is what an endpoint does.
+type Action string
+
+// The actions. Nothing is relayed, so a permission to relay allows neither.
+const (
+	Publish   Action = "publish"
+	Subscribe Action = "subscribe"
+)
+
+// Tag is a data tag of an endpoint.
+type Tag struct{ Name, Value string }
+
+// Endpoint is a writer or a reader, as far as permissions care.
+type Endpoint struct {
+	Action     Action
+	Topic      string
+	Partitions []string
+	Tags       []Tag
+}
+
+// Permit returns an error unless g allows e in a domain.
+func (g *Grant) Permit(d Domain, e Endpoint) error {
+	if len(e.Partitions) == 0 {
+		e.Partitions = []string{""}
+	}
+	if !g.allows(d, &e) {
+		return fmt.Errorf("grant %q has no permission to %s topic %q in partitions %q of %v", g.Name, e.Action, e.Topic, e.Partitions, d)
+	}
+	return nil
+}
+
+func (g *Grant) allows(d Domain, e *Endpoint) bool {
+	for _, r := range g.Rules {
+		list, applies := r.Publish, e.touches
+		if e.Action == Subscribe {
+			list = r.Subscribe
+		}
+		if r.allows() {
+			applies = e.within
+		}
+		if r.Domains.contains(d) && (r.closesDomains() || slices.ContainsFunc(list, applies)) {
+			return r.allows()
+		}
+	}
+	return g.Default == "ALLOW"
+}

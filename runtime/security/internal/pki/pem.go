@@ -1,0 +1,121 @@
+// Package pki holds identities: certificates, their chains and revocation, private keys,
+// signatures, and the GUIDs that a certificate entitles a participant to.
+package pki
+
+import (
+	"bytes"
+	"crypto"
+	"crypto/x509"
+	"encoding/asn1"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// blocks returns the PEM blocks whose type ends in kind.
+func blocks(text []byte, kind string) (found []*pem.Block) {
+	text = bytes.TrimRight(bytes.TrimPrefix(text, []byte("\ufeff")), "\x00")
+	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
+		if strings.HasSuffix(block.Type, kind) {
+			found = append(found, block)
+		}
+	}
+	return found
+}
+
+// ParseCertificates reads one or more PEM certificates.
+func ParseCertificates(text []byte) ([]*x509.Certificate, error) {
+	var certificates []*x509.Certificate
+	for _, block := range blocks(text, "CERTIFICATE") {
+		c, err := x509.ParseCertificate(block.Bytes)
+		if err != nil {
+			return nil, err
+		}
+		certificates = append(certificates, c)
+	}
+	if len(certificates) == 0 {
+		return nil, errors.New("no PEM certificate")
+	}
+	return certificates, nil
+}
+
+// EncodeCertificates is the reverse of ParseCertificates.
+func EncodeCertificates(certificates ...*x509.Certificate) (text []byte) {
+	for _, c := range certificates {
+		text = append(text, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: c.Raw})...)
+	}
+	return text
+}
+
+// ParsePrivateKey reads the PEM private key that belongs to a certificate.
+func ParsePrivateKey(text []byte, owner *x509.Certificate) (crypto.Signer, error) {
+	found := blocks(text, "PRIVATE KEY")
+	if len(found) == 0 {
+		return nil, errors.New("no PEM private key")
+	}
+	var (
+		key crypto.PrivateKey
+		err error
+	)
+	switch block := found[0]; {
+	case block.Type == "ENCRYPTED PRIVATE KEY" || block.Headers["DEK-Info"] != "":
+		err = errors.New("the key has a password; remove it with `openssl pkey`")
+	case block.Type == "EC PRIVATE KEY":
+		key, err = x509.ParseECPrivateKey(block.Bytes)
+	case block.Type == "RSA PRIVATE KEY":
+		key, err = x509.ParsePKCS1PrivateKey(block.Bytes)
+	default:
+		key, err = x509.ParsePKCS8PrivateKey(block.Bytes)
+	}
+	if err != nil {
+		return nil, err
+	}
+	signer, signs := key.(crypto.Signer)
+	public, compares := owner.PublicKey.(interface{ Equal(crypto.PublicKey) bool })
+	if !signs || !compares || !public.Equal(signer.Public()) {
+		return nil, fmt.Errorf("not the key of the certificate of %q", owner.Subject)
+	}
+	return signer, nil
+}
+
+// ParseRevocationLists reads one or more PEM revocation lists.
+func ParseRevocationLists(text []byte) ([]*x509.RevocationList, error) {
+	var lists []*x509.RevocationList
+	for _, block := range blocks(text, "X509 CRL") {
+		list, err := parseRevocationList(block.Bytes)
+		if err != nil {
+			return nil, err
+		}
+		lists = append(lists, list)
+	}
+	if len(lists) == 0 {
+		return nil, errors.New("no PEM revocation list")
+	}
+	return lists, nil
+}
+
+// parseRevocationList also reads version 1, which `openssl ca -gencrl` writes by default
+// and crypto/x509 refuses. It differs only in having no version field.
+func parseRevocationList(der []byte) (*x509.RevocationList, error) {
+	var outer struct{ Signed, Algorithm, Signature asn1.RawValue }
+	if _, err := asn1.Unmarshal(der, &outer); err != nil {
+		return nil, err
+	}
+	signed := outer.Signed
+	if !bytes.HasPrefix(signed.Bytes, []byte{asn1.TagInteger}) {
+		version2 := []byte{asn1.TagInteger, 1, 1}
+		outer.Signed = asn1.RawValue{Tag: asn1.TagSequence, IsCompound: true, Bytes: slices.Concat(version2, signed.Bytes)}
+	}
+	der, err := asn1.Marshal(outer)
+	if err != nil {
+		return nil, err
+	}
+	list, err := x509.ParseRevocationList(der)
+	if err != nil {
+		return nil, err
+	}
+	list.RawTBSRevocationList = signed.FullBytes
+	return list, nil
+}

@@ -1,0 +1,44 @@
+package seal
+
+// Receiver opens what one Sender seals. It is safe for concurrent use.
+type Receiver struct {
+	kind             Kind
+	id, receiverID   KeyID
+	common, receiver *masterKey
+}
+
+// NewReceiver starts to use m, whose kind is not None.
+func NewReceiver(m Material) *Receiver {
+	return &Receiver{m.Kind, m.ID, m.ReceiverID, m.commonKey(), m.receiverKey()}
+}
+
+// Kind is the transformation that r opens.
+func (r *Receiver) Kind() Kind { return r.kind }
+
+// ID names r's key.
+func (r *Receiver) ID() KeyID { return r.id }
+
+// ProvesOrigin reports whether e has a valid tag made for this receiver alone. That tag
+// covers only the common one, so Open has to succeed afterwards.
+func (r *Receiver) ProvesOrigin(e *Envelope) bool {
+	if r.receiver == nil {
+		return false
+	}
+	for tags := e.receiverTags; len(tags) > 0; tags = tags[receiverTagSize:] {
+		if KeyID(be.Uint32(tags)) == r.receiverID {
+			return r.receiver.open(e.nonce, tags[4:receiverTagSize], e.tag)
+		}
+	}
+	return false
+}
+
+// Open verifies e and returns its content. It decrypts in place, and so can be tried only once.
+func (r *Receiver) Open(e *Envelope) (content []byte, ok bool) {
+	switch {
+	case e.Kind != r.kind || e.ID != r.id:
+		return nil, false
+	case r.kind.Encrypts():
+		return e.content, r.common.open(e.nonce, append(e.content, e.tag...), nil)
+	}
+	return e.content, r.common.open(e.nonce, e.tag, e.content)
+}
