@@ -7,6 +7,7 @@ import (
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
 // InstanceState says whether an instance exists.
@@ -33,6 +34,7 @@ type Origin struct {
 	Writer  wire.GUID
 	Vendor  wire.VendorID
 	Locator wire.Locator
+	Dialect cdr.Dialect
 }
 
 // outranks reports whether s takes an instance from owner. The lower GUID wins a tie.

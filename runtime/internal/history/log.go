@@ -17,6 +17,8 @@ type Change struct {
 	Instance  *Written         // nil once the change is removed
 	For       *wire.GUIDPrefix // the one participant that may see it, or nil for all
 	Status    wire.Status
+	// BareKeyAt, unless zero, is where in Payload the key is repeated in Cyclone 0.10's layout.
+	BareKeyAt uint32
 
 	written        clock.Time
 	nextOfInstance wire.SequenceNumber

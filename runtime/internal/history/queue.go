@@ -100,12 +100,32 @@ func (r *Reader) enqueue(e *entry) {
 		return
 	}
 	// Keeping the last few values needs only the latest notice.
-	if e.older != nil && !e.older.isValue() {
+	if e.older != nil && !e.older.isValue() && !r.Lenient {
 		r.remove(e.older)
 	}
+	if !r.Lenient {
+		r.trim(i)
+	} else if i.values == r.config.Depth+1 {
+		r.overfull = append(r.overfull, i)
+	}
+}
+
+func (r *Reader) trim(i *Instance) {
 	for i.values > r.config.Depth {
 		r.drop(i.first, DropReplaced)
 	}
+}
+
+// Overfull reports whether Trim may have work.
+func (r *Reader) Overfull() bool { return len(r.overfull) != 0 }
+
+// Trim drops what was let in past the depth.
+func (r *Reader) Trim() {
+	for _, i := range r.overfull {
+		r.trim(i)
+	}
+	clear(r.overfull)
+	r.overfull = r.overfull[:0]
 }
 
 func (r *Reader) drop(e *entry, cause drops.Cause) {

@@ -56,12 +56,15 @@ type Arrival struct {
 // has ended, in the order of their arrival.
 type Reader struct {
 	Buffers buffer.Cache
+	// Lenient lets instances grow past their depth until Trim, for a taker that is about to run.
+	Lenient bool
 
 	config    ReaderConfig
 	dropped   *drops.Counters
 	instances table[wire.KeyHash, *Instance]
 	aliases   table[wire.KeyHash, *Instance]
 	recent    *Instance
+	overfull  []*Instance
 	queue
 
 	deadlines, separations timeline[Instance]

@@ -197,3 +197,10 @@ func (p *WriterProxy) requestFragments(out *Outbox) {
 		}
 	}
 }
+
+// OweAcknowledgement makes an answer due if changes have been delivered since the last,
+// and reports whether any have.
+func (p *WriterProxy) OweAcknowledgement() bool {
+	p.owed = p.Reliable && p.heard && p.next > p.acked
+	return p.owed
+}

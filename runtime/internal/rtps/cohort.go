@@ -29,8 +29,9 @@ func (r *readerProxy) multicasts() bool { return r.Reliable && r.Multicast.Exist
 
 func (w *Writer) formGroups() {
 	type key struct {
-		route transport.Route
-		to    wire.GUIDPrefix
+		route    transport.Route
+		to       wire.GUIDPrefix
+		bareKeys bool
 	}
 	first, spread := map[transport.Route]wire.GUIDPrefix{}, map[transport.Route]bool{}
 	for _, r := range w.readers {
@@ -46,9 +47,9 @@ func (w *Writer) formGroups() {
 	index := map[key]int{}
 	w.groups, w.regroup = nil, false
 	for _, r := range w.readers {
-		k := key{r.Route, r.GUID.Prefix}
+		k := key{route: r.Route, to: r.GUID.Prefix}
 		if r.multicasts() && spread[r.Multicast] {
-			k = key{route: r.Multicast}
+			k = key{route: r.Multicast, bareKeys: r.BareKeys}
 		}
 		if _, ok := index[k]; !ok {
 			index[k], w.groups = len(w.groups), append(w.groups, group{route: k.route})

@@ -32,9 +32,16 @@ func fragmentSize(route *transport.Route) int {
 	return max(min(usualFragment, (capacity(route)-fragmentOverhead)&^3), 4)
 }
 
-func describe(d *wire.Data, c *history.Change) {
+func (r *readerProxy) describe(d *wire.Data, c *history.Change) {
 	d.Seq, d.Payload, d.Status, d.KeyOnly = c.Seq, c.Payload.Contents(), c.Status, c.Status != 0
 	d.KeyHash, d.HasKeyHash = c.Instance.Hash, d.Writer.IsKeyed()
+	switch {
+	case c.BareKeyAt == 0:
+	case r.BareKeys:
+		d.Payload = d.Payload[c.BareKeyAt:]
+	default:
+		d.Payload = d.Payload[:c.BareKeyAt]
+	}
 }
 
 // change packs the fragments of d that follow the first from, up to number until, or all of d

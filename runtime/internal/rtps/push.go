@@ -72,7 +72,7 @@ func (w *Writer) pack(out *Outbox, readers []*readerProxy, e wire.Endpoints, bud
 				at = position{seq: c.Seq}
 			}
 		}
-		describe(&d, c)
+		lead.describe(&d, c)
 		allowed := history.Unlimited
 		if divisible {
 			allowed = budget - spent

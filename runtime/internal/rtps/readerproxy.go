@@ -17,6 +17,7 @@ type RemoteReader struct {
 	Reliable  bool
 	Durable   bool // it gets the changes from before the match
 	Native    bool // it is zdds, and sends receipts
+	BareKeys  bool // it wants Cyclone 0.10's layout of a key
 	// StartsAtHeartbeat marks a reader that ignores all that the first heartbeat it sees has
 	// announced. Nothing is announced to it until it has answered one.
 	StartsAtHeartbeat bool
@@ -53,7 +54,7 @@ type readerProxy struct {
 	pinned history.Change
 
 	confirmed bool // it has answered a heartbeat, so it knows the writer
-	rewound   bool
+	greeted   bool // it has asked for a heartbeat, which shows the same
 	ackCount  counter
 	nackCount counter
 
@@ -110,8 +111,8 @@ func (r *readerProxy) budget() int {
 	switch {
 	case !r.Reliable:
 		return history.Unlimited
-	case r.StartsAtHeartbeat && !r.confirmed:
-		return 0
+	case !r.confirmed && (!r.greeted || r.StartsAtHeartbeat):
+		return 0 // it would drop the data, or may not exist at all
 	}
 	return r.room()
 }

@@ -88,7 +88,8 @@ func (w *Writer) HandleAckNack(from wire.GUIDPrefix, m *wire.AckNack, now clock.
 		return false
 	}
 	if m.Missing.Base == 0 || m.Missing.Base == 1 && !m.Final && m.Missing.Empty() {
-		r.greet()
+		// It has just matched, and has seen no heartbeat.
+		r.greeted, r.owed = true, r.Reliable || r.Native
 		return false
 	}
 	if !r.ackCount.fresh(m.Count, now) {
@@ -125,15 +126,6 @@ func (w *Writer) HandleAckNack(from wire.GUIDPrefix, m *wire.AckNack, now clock.
 	r.requestChanges(&m.Missing)
 	r.owed = r.owed || !m.Final && m.Missing.Empty()
 	return confirmed
-}
-
-// greet answers a reader that has just matched and has seen no heartbeat.
-func (r *readerProxy) greet() {
-	r.owed, r.unanswered = r.answers() || r.Native, 0
-	if r.Reliable && !r.confirmed && !r.rewound {
-		// It dropped whatever was sent before it knew the writer.
-		r.next, r.drained, r.rewound = position{seq: r.acked}, r.sent, true
-	}
 }
 
 // HandleNackFrag takes a request for fragments.
@@ -203,7 +195,7 @@ func (w *Writer) resend(out *Outbox, r *readerProxy, q request, budget int) (spe
 		reached.seq = q.seq + 1
 	default:
 		w.Repairs++
-		describe(&d, c)
+		r.describe(&d, c)
 		return out.change(&d, c.Timestamp, q.fragment, q.until, budget)
 	}
 	// To zdds, the heartbeat that follows tells of what has left the log, as a loss.

@@ -43,11 +43,25 @@ func NewWriterProxy(reader *Reader, remote RemoteWriter, next wire.SequenceNumbe
 	return p
 }
 
-// Next returns the number of the change that is due.
-func (p *WriterProxy) Next() wire.SequenceNumber { return p.next }
+// Arrived returns the number of the first change that has not arrived whole.
+func (p *WriterProxy) Arrived() wire.SequenceNumber {
+	seq := p.next
+	for seq < p.end && (seq < p.floor || p.at(seq) != nil && !p.at(seq).partial()) {
+		seq++
+	}
+	return seq
+}
 
 // Blocked reports whether a change is waiting for room in the sink.
 func (p *WriterProxy) Blocked() bool { return p.blocked }
+
+// Waiting returns the change that Blocked speaks of, or nil.
+func (p *WriterProxy) Waiting() *Change {
+	if s := p.at(p.next); p.blocked && s != nil {
+		return &s.Change
+	}
+	return nil
+}
 
 // Close frees what is held.
 func (p *WriterProxy) Close() {

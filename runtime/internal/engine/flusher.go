@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+)
+
+const (
+	// burstGap is the longest pause between the writes of a burst: about the cost of sending one.
+	burstGap = 4 * time.Microsecond
+	// The first writes of a burst leave at once, since waking the flusher costs as much.
+	burstStart = 3
+	// A batch leaves when it would no longer fit one system call, or has waited this long.
+	batchBytes = 62000
+	batchAge   = 100 * time.Microsecond
+	// In a burst that has lasted this long the caller does the sending, and the flusher only
+	// looks in at the same interval.
+	longBurst = time.Millisecond
+	// Beside the payload, a sample takes about this much of a datagram.
+	sampleOverhead = 60
+)
+
+// batch tells a burst, whose writes are gathered, from writes that must leave at once.
+type batch struct {
+	bytes      int
+	opened     clock.Time
+	active     clock.Time // the end of the last write or transmission
+	began      clock.Time // the start of the burst
+	run        int
+	deliveries uint64
+	listed     bool // with the flusher
+}
+
+// hold adds a write to the batch, and reports whether the batch can wait for more.
+func (b *batch) hold(size int, deliveries uint64, now clock.Time) bool {
+	pause := now.Sub(b.active)
+	if pause > longBurst/4 {
+		b.began = now
+	}
+	if b.bytes == 0 {
+		b.opened = now
+	}
+	size += sampleOverhead
+	b.active, b.bytes = now, b.bytes+size
+	switch {
+	case deliveries != b.deliveries: // this may be a reply
+		b.deliveries, b.run = deliveries, 0
+		return false
+	case pause > burstGap:
+		b.run /= 2
+		return false
+	}
+	b.run = min(b.run+1, 4*burstStart)
+	return b.run >= burstStart && b.bytes+size <= batchBytes && now.Sub(b.opened) < batchAge
+}
+
+func (b *batch) streaming(now clock.Time) bool {
+	return now.Sub(b.began) > longBurst && now.Sub(b.active) < batchAge
+}
+
+// flusher sends the tails of bursts. What gathers while it wakes makes the batch.
+type flusher struct {
+	wake chan struct{}
+
+	mu      sync.Mutex
+	writers []*Writer
+	count   atomic.Int32
+}
+
+func (f *flusher) add(w *Writer) {
+	f.mu.Lock()
+	f.writers = append(f.writers, w)
+	f.count.Add(1)
+	f.mu.Unlock()
+}
+
+func (f *flusher) signal() {
+	select {
+	case f.wake <- struct{}{}:
+	default:
+	}
+}
+
+// pop takes the writer that has been listed longest.
+func (f *flusher) pop() *Writer {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.writers) == 0 {
+		return nil
+	}
+	w, last := f.writers[0], len(f.writers)-1
+	copy(f.writers, f.writers[1:])
+	f.writers[last], f.writers = nil, f.writers[:last]
+	f.count.Add(-1)
+	return w
+}
+
+// flush sends the batches of writers that have paused. The caller holds no lock.
+func (f *flusher) flush() { f.sweep(false) }
+
+// sweep reports whether it left any batch to a writer that is still streaming.
+func (f *flusher) sweep(spareStreams bool) (spared bool) {
+	for n := f.count.Load(); n > 0; n-- {
+		w := f.pop()
+		if w == nil {
+			break
+		}
+		w.mu.Lock()
+		now := w.engine.Now()
+		if w.batch.listed = spareStreams && w.batch.streaming(now); w.batch.listed {
+			f.add(w)
+			spared = true
+		} else if w.batch.bytes != 0 {
+			w.transmit(now)
+		}
+		w.mu.Unlock()
+	}
+	return spared
+}
+
+func (f *flusher) run(e *Engine) {
+	nap := time.NewTimer(longBurst)
+	nap.Stop()
+	defer nap.Stop()
+	for {
+		select {
+		case <-e.closing:
+			return
+		case <-f.wake:
+		case <-nap.C:
+		}
+		if f.sweep(true) {
+			nap.Reset(longBurst)
+		}
+	}
+}

@@ -1,0 +1,149 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/rtps"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
+
+// RemoteWriter is what a Reader must know of a writer.
+type RemoteWriter struct {
+	rtps.RemoteWriter
+	QoS       qos.Writer
+	Vendor    wire.VendorID
+	Address   wire.Locator // of its participant, for users to see
+	KeyLayout cdr.KeyLayout
+	// Incarnation differs between runs of a participant that keeps its GUID.
+	Incarnation int64
+}
+
+// inlet joins one writer to one reader, whose lock guards it.
+type inlet struct {
+	*rtps.WriterProxy
+	reader      *Reader
+	peer        *Peer
+	source      history.Source
+	keyLayout   cdr.KeyLayout
+	incarnation int64
+
+	touchedBy *pump
+	listed    bool // among the reader's blocked
+	gone      bool
+	rejected  wire.SequenceNumber // the last change that was reported as such
+	judged    wire.SequenceNumber // the last change that the filter has seen
+	kept      bool                // and its verdict
+
+	liveliness qos.Liveliness
+	lease      time.Duration
+	asserted   clock.Time
+	lapsed     bool
+}
+
+func newInlet(r *Reader, peer *Peer, w *RemoteWriter, next wire.SequenceNumber, now clock.Time) *inlet {
+	in := &inlet{
+		reader: r, peer: peer, keyLayout: w.KeyLayout, incarnation: w.Incarnation,
+		liveliness: w.QoS.Liveliness, lease: w.QoS.Lease, asserted: now,
+	}
+	in.WriterProxy = rtps.NewWriterProxy(&r.shared, w.RemoteWriter, next, in)
+	r.timer.FireBy(in.leaseEnd())
+	return in
+}
+
+func (in *inlet) update(w *RemoteWriter) {
+	in.Route = w.Route
+	in.source.Origin = &history.Origin{Writer: w.GUID, Vendor: w.Vendor, Locator: w.Address, Dialect: cdr.Dialect(w.QoS.Layout)}
+	in.source.Strength, in.source.Lifespan = w.QoS.Strength, w.QoS.Lifespan
+}
+
+func (in *inlet) detach() {
+	in.gone = true
+	in.peer.detach(in)
+	if in.lapsed {
+		in.peer.lapsed.Add(-1)
+	}
+}
+
+// finish ends a writer that has gone, once its samples are in the history.
+func (in *inlet) finish(now clock.Time) {
+	in.Close()
+	in.loseInstances(now)
+}
+
+func (in *inlet) loseInstances(now clock.Time) {
+	r := in.reader
+	r.history.LoseSource(&in.source, r.wall.at(r.engine, now), now)
+	r.fresh = true
+}
+
+// answer sends what the writer is owed.
+func (in *inlet) answer(now clock.Time) {
+	r := in.reader
+	if in.Wants(now) {
+		out := r.engine.outbox()
+		in.Transmit(out, now)
+		r.engine.outboxes.Put(out)
+	}
+	r.timer.FireBy(in.Due())
+}
+
+// settle acts on a batch of submessages. Its results are those of Reader.publish.
+func (in *inlet) settle(p *pump, now clock.Time) (woke, due bool) {
+	r := in.reader
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if in.touchedBy = nil; r.closed {
+		return false, false
+	}
+	if r.fresh && r.id.IsUser() {
+		r.pump = p
+		r.engine.deliveries.Add(1)
+	}
+	if !in.gone {
+		in.answer(now)
+	}
+	return r.publish()
+}
+
+// assert takes a sign of life from the writer itself.
+func (in *inlet) assert(now clock.Time) {
+	if in.asserted = now; in.lapsed {
+		in.checkLease(now)
+	}
+}
+
+func (in *inlet) leaseEnd() clock.Time {
+	if in.lease == 0 {
+		return clock.Never
+	}
+	last := in.asserted
+	switch in.liveliness {
+	case qos.Automatic:
+		last = max(last, in.peer.Heard())
+	case qos.ManualByParticipant:
+		last = max(last, clock.Time(in.peer.asserted.Load()))
+	}
+	return last.Add(in.lease)
+}
+
+func (in *inlet) checkLease(now clock.Time) {
+	end := in.leaseEnd()
+	alive := now < end
+	if alive {
+		in.reader.timer.FireBy(end)
+	}
+	if alive != in.lapsed {
+		return
+	}
+	in.reader.config.Monitor.LivelinessChanged(in.GUID, alive)
+	if in.lapsed = !alive; alive {
+		in.peer.lapsed.Add(-1)
+	} else {
+		in.peer.lapsed.Add(1)
+		in.loseInstances(now)
+	}
+}

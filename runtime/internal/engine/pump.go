@@ -1,0 +1,232 @@
+package engine
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/transport"
+)
+
+const (
+	// A handler that runs longer than overrun loses its place on the receiving goroutine.
+	overrun = time.Millisecond
+	// watchPeriod is how often that is checked while handlers are being called.
+	watchPeriod = 20 * time.Millisecond
+	// standAside is how long the pump's goroutine leaves the source to a guest.
+	standAside = time.Millisecond
+	// handlersFirst is how long guests keep away after they meet work for a handler.
+	handlersFirst = 10 * time.Millisecond
+)
+
+// pump receives from one source. Its goroutine takes in a batch of datagrams, then calls
+// the handlers that have samples, holding no lock and no datagram. So when a handler
+// blocks, a new goroutine can simply take its place.
+//
+// A caller that waits for a sample or an acknowledgement may poll too, as a guest.
+type pump struct {
+	engine    *Engine
+	source    transport.Source
+	spinnable bool
+
+	mu sync.Mutex // held while polling
+	receiver
+
+	// serving is when the goroutine entered user code, or zero. Whoever clears it is the pump.
+	serving  atomic.Int64
+	served   atomic.Int64 // its last value
+	watchdog *clock.Timer
+
+	visited   atomic.Int64 // when a guest last polled
+	unwelcome atomic.Int64 // guests keep away until then
+	recall    chan struct{}
+	volume    atomic.Int32 // bytes received since the source last ran dry for long
+}
+
+func newPump(e *Engine, source transport.Source) *pump {
+	p := &pump{engine: e, source: source, recall: make(chan struct{}, 1)}
+	p.spinnable = source.Spinnable() && runtime.GOMAXPROCS(0) > 1
+	p.receiver.init(p)
+	p.watchdog = e.NewTimer(func(now clock.Time) {
+		if p.relieve(now - clock.Time(overrun)); p.serving.Load() != 0 {
+			p.watchdog.FireBy(now.Add(overrun))
+		}
+	})
+	return p
+}
+
+// relieve starts a new goroutine if the present one has been in user code since a time.
+func (p *pump) relieve(since clock.Time) {
+	if entered := p.serving.Load(); entered != 0 && clock.Time(entered) <= since && p.serving.CompareAndSwap(entered, 0) {
+		go p.run() // it inherits the old one's place in engine.goroutines
+	}
+}
+
+func (p *pump) run() {
+	var (
+		heat           heat
+		idle, spinning clock.Time // since when there has been nothing, and until when to poll
+		work           chore
+	)
+	for {
+		p.mu.Lock()
+		got := p.poll()
+		arrived, woke := p.now, p.woke
+		for p.next(&work) {
+			p.mu.Unlock()
+			if !p.do(&work, arrived) {
+				return
+			}
+			p.mu.Lock()
+		}
+		p.mu.Unlock()
+
+		if p.spinnable {
+			now := p.engine.Now()
+			if got {
+				if spinning != 0 {
+					heat.succeeded()
+				}
+				heat.waited(arrived.Sub(idle))
+				// A goroutine that was just woken would have to wait behind this one.
+				if idle, spinning = now, 0; !woke {
+					if d := heat.spin(int(p.volume.Load())); d != 0 {
+						spinning = now.Add(d)
+					}
+				}
+			}
+			if p.standAside(now) {
+				spinning = 0
+				continue
+			}
+			if now < spinning && !p.closing() {
+				continue
+			}
+			if spinning != 0 {
+				heat.failed()
+				spinning = 0
+			}
+		}
+		if !p.source.Wait() {
+			p.engine.goroutines.Done()
+			return
+		}
+	}
+}
+
+func (p *pump) closing() bool {
+	select {
+	case <-p.engine.closing:
+		return true
+	default:
+		return false
+	}
+}
+
+// do runs a chore, and reports whether the caller is still the pump's goroutine.
+func (p *pump) do(c *chore, now clock.Time) bool {
+	switch r := c.reader; {
+	case r == nil:
+		p.engine.announced(c.announcement)
+	case !r.id.IsUser():
+		r.serve()
+	case r.slow.Load():
+		go r.serve()
+	default:
+		// Each entry has its own value, even when the clock stands still.
+		entered := max(int64(now), p.served.Load()+1)
+		p.served.Store(entered)
+		p.serving.Store(entered)
+		p.watchdog.FireBy(clock.Time(entered).Add(watchPeriod))
+		r.serve()
+		return p.serving.CompareAndSwap(entered, 0)
+	}
+	return true
+}
+
+// standAside sleeps for as long as guests keep polling, since waiting on the source would
+// wake this goroutine for each of their datagrams. It reports whether it did.
+func (p *pump) standAside(now clock.Time) bool {
+	if now.Sub(clock.Time(p.visited.Load())) >= standAside {
+		return false
+	}
+	if p.nap == nil {
+		p.nap = time.NewTimer(standAside)
+	}
+	defer p.nap.Stop()
+	for ; now.Sub(clock.Time(p.visited.Load())) < standAside; now = p.engine.Now() {
+		p.nap.Reset(standAside)
+		select {
+		case <-p.nap.C:
+		case <-p.recall:
+		case <-p.engine.closing:
+			return false
+		}
+	}
+	return true
+}
+
+// visit polls until a version changes, if heat allows. eachTurn may be nil.
+func (p *pump) visit(h *heat, now clock.Time, version *atomic.Uint32, was uint32, eachTurn func(clock.Time)) {
+	if !p.spinnable {
+		return
+	}
+	if d := h.spin(int(p.volume.Load())); d != 0 {
+		for until := now.Add(d); p.glance(now); now = p.engine.Now() {
+			if eachTurn != nil {
+				eachTurn(now)
+			}
+			if version.Load() != was {
+				h.succeeded()
+				return
+			}
+			if now >= until {
+				h.failed()
+				break
+			}
+		}
+	}
+	p.leave()
+}
+
+// glance polls once as a guest, and reports whether guests are welcome.
+func (p *pump) glance(now clock.Time) bool {
+	if !p.spinnable || int64(now) < p.unwelcome.Load() {
+		return false
+	}
+	if now.Sub(clock.Time(p.visited.Load())) > standAside/16 {
+		p.visited.Store(int64(now))
+	}
+	if p.mu.TryLock() {
+		p.pollAsGuest()
+		p.mu.Unlock()
+	}
+	return true
+}
+
+// leave gives the source back to the pump's goroutine.
+func (p *pump) leave() {
+	if p.visited.Load() != 0 && p.visited.Swap(0) != 0 {
+		select {
+		case p.recall <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// pollAsGuest never calls a handler itself: the guest may hold locks that the handler needs.
+func (p *pump) pollAsGuest() bool {
+	got := p.poll()
+	for c := (chore{}); p.next(&c); {
+		if c.reader != nil {
+			go c.reader.serve()
+		} else {
+			go p.engine.announced(c.announcement)
+		}
+		p.unwelcome.Store(int64(p.engine.Now().Add(handlersFirst)))
+		p.leave()
+	}
+	return got
+}

@@ -1,0 +1,280 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/drops"
+	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/rtps"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
+
+// fullTooLong is how long a reader may hold its writers back before its monitor is told.
+const fullTooLong = 2 * time.Second
+
+// ReaderMonitor is told what happens to a reader, under the reader's lock.
+type ReaderMonitor interface {
+	DeadlineMissed(wire.KeyHash)
+	LivelinessChanged(writer wire.GUID, alive bool)
+	SamplesLost(writer wire.GUID, count int64)
+	SampleRejected(writer wire.GUID, instance wire.KeyHash, why history.Refusal)
+	// FirstDrop reports the first drop of each cause that an operator should hear of.
+	FirstDrop(writer wire.GUID, cause drops.Cause, detail error)
+	// StaysFull reports, once, that the history has held a writer back for long.
+	StaysFull()
+}
+
+// Filter decides which values enter a reader's history.
+type Filter struct {
+	// Into is where a value is decoded before Keep is called, with no lock held.
+	Into Target
+	Keep func() bool
+}
+
+// ReaderConfig describes a reader.
+type ReaderConfig struct {
+	ID  wire.EntityID
+	QoS qos.Reader
+	// Scratch is a value of the reader's type that the reader may use, or nil if it has no type.
+	Scratch cdr.Message
+	Filter  *Filter
+	Monitor ReaderMonitor // nil for a built-in reader
+}
+
+// Reader takes samples from the writers that it is matched with.
+type Reader struct {
+	endpoint
+	config  ReaderConfig
+	history *history.Reader
+	shared  rtps.Reader
+
+	inlets  map[wire.GUID]*inlet
+	blocked []*inlet // those with a change that waits for room, or for the filter
+	// resumeAt keeps a writer that was lost and is found again from repeating itself.
+	resumeAt  map[wire.GUID]resumption
+	fullSince clock.Time
+
+	key   []byte // scratch
+	wall  wallClock
+	fresh bool          // something has been queued that takers have not been told of
+	ready chan struct{} // nil until asked for
+
+	handler atomic.Pointer[Handler]
+	serving bool
+	slow    atomic.Bool
+	stopped atomic.Bool // closed, for the handler, which holds no lock
+}
+
+type resumption struct {
+	next        wire.SequenceNumber
+	incarnation int64
+}
+
+const maxResumptions = 1024
+
+// NewReader returns a reader that has no writers.
+func (e *Engine) NewReader(config ReaderConfig) *Reader {
+	q := &config.QoS
+	kept := history.ReaderConfig{
+		Depth: history.Unlimited, Limits: history.Limits(q.EffectiveLimits()),
+		Exclusive: q.Ownership == qos.Exclusive, BySourceTime: q.DestinationOrder == qos.BySource,
+		KeepLastFiltered: q.Reliability == qos.Reliable, Verbatim: !config.ID.IsUser(),
+	}
+	if depth := q.History.Depth(); depth != 0 {
+		kept.Depth, kept.Limits = depth, keepLastLimits(q.Limits)
+	}
+	r := &Reader{config: config, inlets: make(map[wire.GUID]*inlet)}
+	r.engine, r.id, r.timer = e, config.ID, e.NewTimer(r.tick)
+	r.config.Monitor = cmp.Or[ReaderMonitor](config.Monitor, unmonitored{})
+	r.history = history.NewReader(kept, &r.Drops)
+	r.shared = rtps.Reader{
+		ID: config.ID, Buffers: &r.history.Buffers, Reassembly: &e.reassembly,
+		MaxAhead: e.Limits.OutOfOrderSamples, MaxAheadBytes: e.Limits.OutOfOrderBytes,
+	}
+	r.SetQoS(config.QoS)
+	return r
+}
+
+type unmonitored struct{}
+
+func (unmonitored) DeadlineMissed(wire.KeyHash)                             {}
+func (unmonitored) LivelinessChanged(wire.GUID, bool)                       {}
+func (unmonitored) SamplesLost(wire.GUID, int64)                            {}
+func (unmonitored) SampleRejected(wire.GUID, wire.KeyHash, history.Refusal) {}
+func (unmonitored) FirstDrop(wire.GUID, drops.Cause, error)                 {}
+func (unmonitored) StaysFull()                                              {}
+
+// SetQoS applies the policies that can change.
+func (r *Reader) SetQoS(q qos.Reader) {
+	r.change(func(now clock.Time) {
+		r.history.SetTiming(history.ReaderTiming{
+			Deadline: q.Deadline, MinSeparation: q.MinSeparation,
+			PurgeDisposed: q.PurgeDisposedAfter, PurgeNoWriters: q.PurgeNoWritersAfter,
+		}, now)
+	})
+}
+
+// change applies something that may queue samples, from outside a pump.
+func (r *Reader) change(apply func(now clock.Time)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return
+	}
+	apply(r.engine.Now())
+	r.fresh = true
+	if _, due := r.publish(); due {
+		go r.serve()
+	}
+}
+
+// publish tells takers of new samples. It reports whether that woke a goroutine, and
+// whether the caller must see that serve is called.
+func (r *Reader) publish() (woke, due bool) {
+	if r.fresh {
+		r.fresh = false
+		woke = r.wake()
+		woke = r.signalReady() || woke
+	}
+	r.timer.FireBy(r.history.Due())
+	if due = !r.serving && r.hasUserWork(); due {
+		r.serving = true
+	}
+	return woke, due
+}
+
+// Match adds a writer, or changes the route and the policies of one that is matched.
+func (r *Reader) Match(peer *Peer, w RemoteWriter) {
+	r.change(func(now clock.Time) {
+		in := r.inlets[w.GUID]
+		if in == nil {
+			next := wire.SequenceNumber(1)
+			if at, ok := r.resumeAt[w.GUID]; ok && at.incarnation == w.Incarnation {
+				next = at.next
+			}
+			delete(r.resumeAt, w.GUID)
+			in = newInlet(r, peer, &w, next, now)
+			r.inlets[w.GUID] = in
+			peer.attach(in)
+		}
+		in.update(&w)
+		in.answer(now)
+	})
+}
+
+// Unmatch removes a writer. What it sent in order is still delivered. If it may come back,
+// as after a lost lease, a volatile reader remembers how far it had got.
+func (r *Reader) Unmatch(writer wire.GUID, mayReturn bool) {
+	r.change(func(now clock.Time) {
+		in := r.inlets[writer]
+		if in == nil {
+			return
+		}
+		delete(r.inlets, writer)
+		in.detach()
+		if mayReturn && r.id.IsUser() && in.Reliable && r.config.QoS.Durability == qos.Volatile {
+			if r.resumeAt == nil || len(r.resumeAt) >= maxResumptions {
+				r.resumeAt = make(map[wire.GUID]resumption)
+			}
+			r.resumeAt[writer] = resumption{in.Arrived(), in.incarnation}
+		}
+		if !in.listed {
+			in.finish(now)
+		}
+	})
+}
+
+// resume offers the history the changes that it had no room for.
+func (r *Reader) resume(now clock.Time) {
+	// Taking turns keeps one writer from using all the room.
+	first := r.blocked[0]
+	copy(r.blocked, r.blocked[1:])
+	r.blocked[len(r.blocked)-1] = first
+	r.blocked = slices.DeleteFunc(r.blocked, func(in *inlet) bool {
+		in.Deliver(now)
+		if in.listed = in.Blocked(); !in.gone {
+			in.answer(now)
+		} else if !in.listed {
+			in.finish(now)
+		}
+		return !in.listed
+	})
+	if len(r.blocked) == 0 && r.fullSince != clock.Never {
+		r.fullSince = 0
+	}
+}
+
+func (r *Reader) tick(clock.Time) {
+	r.change(func(now clock.Time) {
+		r.history.Expire(now, r.config.Monitor.DeadlineMissed)
+		for _, in := range r.inlets {
+			in.checkLease(now)
+			in.answer(now)
+		}
+		if len(r.blocked) != 0 {
+			r.resume(now)
+		}
+		if r.fullSince == 0 {
+			return
+		}
+		if due := r.fullSince.Add(fullTooLong); now < due {
+			r.timer.FireBy(due)
+		} else {
+			r.fullSince = clock.Never
+			r.config.Monitor.StaysFull()
+		}
+	})
+}
+
+// WaitMatched waits until the reader has n writers.
+func (r *Reader) WaitMatched(ctx context.Context, n int) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.until(ctx, func() bool { return len(r.inlets) >= n }, nil)
+}
+
+// Close frees the reader. It acknowledges what has arrived, so that writers do not take
+// those samples for undelivered.
+func (r *Reader) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return
+	}
+	r.closed = true
+	r.stopped.Store(true)
+	r.handler.Store(nil)
+	now := r.engine.Now()
+	for _, in := range r.inlets {
+		if in.OweAcknowledgement() {
+			in.answer(now)
+		}
+		in.detach()
+		in.Close()
+	}
+	for _, in := range r.blocked {
+		in.Close()
+	}
+	r.inlets, r.blocked = nil, nil
+	r.history = history.NewReader(history.ReaderConfig{}, &r.Drops)
+	r.shared = rtps.Reader{}
+	r.timer.Stop()
+	r.wake()
+	if r.ready != nil {
+		close(r.ready)
+	}
+}
+
+// Stats returns the reader's figures.
+func (r *Reader) Stats() Stats {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return Stats{Traffic: r.total, Held: r.history.Held(), Waiting: r.shared.Ahead(), Instances: r.history.InstanceCount()}
+}

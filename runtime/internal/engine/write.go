@@ -1,0 +1,244 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
+
+// lockedCopy is the largest payload that is encoded or decoded under an endpoint's lock.
+const lockedCopy = 8 << 10
+
+// ErrUnknownInstance reports an unregistration of an instance that the writer does not have.
+var ErrUnknownInstance = errors.New("instance is not registered")
+
+// Outgoing is a change to be written.
+type Outgoing struct {
+	// Message is the value, or with a Status, a value that has the key.
+	Message cdr.Message
+	// Payload and Hash stand in for Message in a writer that has no type.
+	Payload []byte
+	Hash    wire.KeyHash
+
+	Status    wire.Status
+	Timestamp wire.Timestamp   // zero means now
+	For       *wire.GUIDPrefix // the one participant that may see it, or nil for all
+}
+
+// Write adds a change to the history, waiting for room if need be, and sends it, unless it
+// closely follows others.
+func (w *Writer) Write(ctx context.Context, o *Outgoing) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	size := len(o.Payload)
+	if o.Message != nil && o.Status == 0 {
+		size = w.config.Format.Size(o.Message)
+	}
+	var payload *buffer.Buffer
+	if size > lockedCopy {
+		if size > buffer.MaxSize {
+			return w.tooLarge(size)
+		}
+		payload = buffer.Get(size)
+		if err := w.encode(payload, o); err != nil {
+			buffer.Put(payload)
+			return err
+		}
+	}
+	w.mu.Lock()
+	sent, err := w.write(ctx, o, payload, size)
+	pump := w.pump
+	w.mu.Unlock()
+	// A caller that streams collects its own acknowledgements, which keeps the window open
+	// with no other goroutine awake.
+	if sent != 0 && pump != nil && w.id.IsUser() {
+		pump.glance(sent)
+	}
+	return err
+}
+
+func (w *Writer) tooLarge(size int) error {
+	return fmt.Errorf("%w: %d bytes, and the limit is %d (Config.Limits.SampleSize)", ErrTooLarge, size, w.engine.Limits.SampleSize)
+}
+
+func (w *Writer) encode(payload *buffer.Buffer, o *Outgoing) (err error) {
+	switch {
+	case o.Message == nil:
+		payload.Bytes = append(payload.Bytes[:0], o.Payload...)
+	case o.Status == 0:
+		payload.Bytes, err = w.config.Format.Append(payload.Bytes[:0], o.Message)
+	}
+	if err == nil && len(payload.Bytes) > w.engine.Limits.SampleSize {
+		return w.tooLarge(len(payload.Bytes))
+	}
+	return err
+}
+
+// encodeKey writes the key in both layouts, unless they agree, and returns where the second begins.
+func (w *Writer) encodeKey(payload *buffer.Buffer, m cdr.Message) (bareAt int, err error) {
+	b, err := w.config.Format.AppendKeyPayload(payload.Bytes[:0], m, cdr.DeclaredKeys)
+	if bareAt = len(b); err == nil {
+		b, err = w.config.Format.AppendKeyPayload(b, m, cdr.BareKeys)
+	}
+	if payload.Bytes = b; err == nil && bytes.Equal(b[:bareAt], b[bareAt:]) {
+		payload.Bytes, bareAt = b[:bareAt], 0
+	}
+	return bareAt, err
+}
+
+// write returns the time if it sent a batch of a stream.
+func (w *Writer) write(ctx context.Context, o *Outgoing, payload *buffer.Buffer, size int) (streamed clock.Time, err error) {
+	if payload == nil {
+		payload = w.history.Buffers.Get(size)
+		err = w.encode(payload, o)
+	}
+	var i *history.Written
+	if err == nil {
+		i, err = w.admit(ctx, o, len(payload.Bytes))
+	}
+	now := w.engine.Now()
+	if err == nil {
+		size, err = w.add(i, o, payload, now)
+	}
+	if err != nil {
+		w.history.Buffers.Put(payload)
+		return 0, err
+	}
+	w.assert(now)
+	if w.id.IsUser() && w.batch.hold(size, w.engine.deliveries.Load(), now) {
+		if !w.batch.listed {
+			w.batch.listed = true
+			w.engine.flusher.add(w)
+			w.engine.flusher.signal()
+		}
+		return 0, nil
+	}
+	w.transmit(now)
+	if w.batch.active = w.engine.Now(); w.batch.run >= burstStart && w.batch.streaming(w.batch.active) {
+		return w.batch.active, nil
+	}
+	return 0, nil
+}
+
+// add puts a change of an instance, nil if new, in the history, and returns its size.
+func (w *Writer) add(i *history.Written, o *Outgoing, payload *buffer.Buffer, now clock.Time) (size int, err error) {
+	status, bareAt := o.Status, 0
+	if status != 0 && o.Message != nil {
+		if bareAt, err = w.encodeKey(payload, o.Message); err != nil {
+			return 0, err
+		}
+	} else if status != 0 && len(o.Payload) == 0 && !w.id.IsKeyed() {
+		payload.Bytes = append(payload.Bytes, 0, 1, 0, 0) // an empty key: with no hash, peers need one
+	}
+	if status&wire.Unregistered != 0 && !w.config.QoS.NoAutoDispose {
+		status |= wire.Disposed
+	}
+	if i == nil {
+		hash := o.Hash
+		if o.Message != nil {
+			hash = o.Message.CDRType().HashKey(w.key)
+		}
+		i = w.history.Register(w.key, hash)
+	}
+	at := o.Timestamp
+	if at == 0 {
+		at = w.wall.at(w.engine, now)
+	}
+	c := w.history.Add(i, payload, status, at, now)
+	c.For, c.BareKeyAt = o.For, uint32(bareAt)
+	if size = len(payload.Bytes); status == 0 {
+		w.total.Samples++
+		w.total.Bytes += uint64(size)
+	}
+	return size, nil
+}
+
+// lookup returns the instance of a change, nil if new, and leaves its key in w.key.
+func (w *Writer) lookup(o *Outgoing) (i *history.Written, err error) {
+	switch w.key = w.key[:0]; {
+	case !w.id.IsKeyed():
+	case o.Message == nil:
+		w.key = append(w.key, o.Hash[:]...)
+	default:
+		if w.key, err = cdr.AppendKey(w.key, o.Message); err != nil {
+			return nil, err
+		}
+	}
+	return w.history.Lookup(w.key), nil
+}
+
+// fits is lookup, and says too what keeps the change out for now.
+func (w *Writer) fits(o *Outgoing, size int) (*history.Written, history.Refusal, error) {
+	i, err := w.lookup(o)
+	switch {
+	case w.sealed:
+		return nil, history.Admitted, ErrClosed
+	case err != nil:
+		return nil, history.Admitted, err
+	case o.Status == wire.Unregistered && (i == nil || i.Status()&wire.Unregistered != 0):
+		return nil, history.Admitted, ErrUnknownInstance
+	case o.Status != 0 && i != nil && o.Status&^i.Status() != 0:
+		return i, history.Admitted, nil // ending an instance is how room is made
+	}
+	return i, w.history.Room(i, size), nil
+}
+
+var limitNames = [...]string{
+	history.TooManySamples: "Samples", history.TooManyBytes: "Bytes",
+	history.TooManyInstances: "Instances", history.TooManySamplesOfInstance: "SamplesPerInstance",
+}
+
+// admit waits until a change fits, and returns its instance, nil if new.
+func (w *Writer) admit(ctx context.Context, o *Outgoing, size int) (*history.Written, error) {
+	i, refusal, err := w.fits(o, size)
+	if refusal == history.Admitted {
+		return i, err
+	}
+	if limit := w.config.QoS.MaxBlockingTime; limit != 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, limit)
+		defer cancel()
+	}
+	waitErr := w.untilAcked(ctx, func() bool {
+		i, refusal, err = w.fits(o, size)
+		held, pending := w.history.Held()
+		return refusal == history.Admitted || pending.Samples == 0 && (w.config.QoS.Lifespan == 0 || held.Samples == 0)
+	})
+	switch {
+	case errors.Is(waitErr, ErrClosed):
+		return nil, waitErr
+	case waitErr != nil:
+		return nil, fmt.Errorf("%w (Limits.%s), and readers have not made room: %w", ErrFull, limitNames[refusal], waitErr)
+	case refusal != history.Admitted:
+		return nil, fmt.Errorf("%w (Limits.%s), and no acknowledgement can make room", ErrFull, limitNames[refusal])
+	}
+	return i, err
+}
+
+// DisposeAll disposes and unregisters every instance, as deleting a writer does unless its
+// QoS says otherwise, and reports whether there was any to tell of.
+func (w *Writer) DisposeAll() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed || w.config.QoS.NoAutoDispose || len(slices.Collect(w.machine.Readers())) == 0 {
+		return false
+	}
+	now, last := w.engine.Now(), w.history.Last()
+	o := Outgoing{Message: w.config.Scratch, Status: wire.Unregistered}
+	for i := range w.history.Instances() {
+		if i.Status() == 0 && (o.Message == nil || cdr.UnmarshalKey([]byte(i.Key), o.Message) == nil) {
+			_, _ = w.add(i, &o, w.history.Buffers.Get(0), now) // the key has been encoded before
+		}
+	}
+	w.transmit(now)
+	return w.history.Last() != last
+}

@@ -1,0 +1,333 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/drops"
+	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/rtps"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
+
+// DropReaderGone counts the samples that a reliable reader had not acknowledged when it was unmatched.
+const DropReaderGone drops.Cause = "reader_left_unacknowledged"
+
+// WriterMonitor is told of a writer's broken promises, under the writer's lock.
+type WriterMonitor interface {
+	DeadlineMissed(wire.KeyHash)
+	LivelinessLost()
+}
+
+// WriterConfig describes a writer.
+type WriterConfig struct {
+	ID  wire.EntityID
+	QoS qos.Writer
+	// Scratch is a value of the writer's type that the writer may use, or nil if it has no type.
+	Scratch cdr.Message
+	Format  cdr.Format
+	// Monitor is needed if the QoS has a deadline or a lease.
+	Monitor WriterMonitor
+}
+
+// Writer sends samples to the readers that it is matched with.
+type Writer struct {
+	endpoint
+	config  WriterConfig
+	history *history.Writer
+	machine *rtps.Writer
+
+	key       []byte // scratch
+	wall      wallClock
+	batch     batch
+	sealed    bool // it takes no more writes
+	eager     int  // callers that wait for acknowledgements
+	touchedBy *pump
+	due       atomic.Int64 // the machine's, for a caller that polls
+	hurry     func(clock.Time)
+
+	asserted clock.Time
+	lapsed   bool
+}
+
+// NewWriter returns a writer that has no readers.
+func (e *Engine) NewWriter(config WriterConfig) *Writer {
+	kept := writerHistory(&config.QoS)
+	w := &Writer{config: config, history: history.NewWriter(kept), asserted: e.Now()}
+	w.engine, w.id, w.timer = e, config.ID, e.NewTimer(w.tick)
+	w.machine = rtps.NewWriter(rtps.WriterConfig{
+		ID:        config.ID,
+		AskEvery:  max(min(kept.Limits.Samples, kept.Limits.SamplesPerInstance, qos.DefaultWriterSamples)/4, 1),
+		KeepsLast: kept.Depth != history.Unlimited,
+		Directed:  e.Directed || !config.ID.IsUser(),
+	}, &w.history.Log)
+	// The runtime's timers are too coarse for a round trip on a lossy local link.
+	w.hurry = func(now clock.Time) {
+		if int64(now) >= w.due.Load() {
+			w.tick(now)
+		}
+	}
+	if config.QoS.Liveliness == qos.ManualByParticipant {
+		e.manualWriters.Add(1)
+	}
+	e.writers.Store(w.id, w)
+	w.SetQoS(config.QoS)
+	return w
+}
+
+func writerHistory(q *qos.Writer) history.WriterConfig {
+	c := history.WriterConfig{Depth: history.Unlimited, Limits: history.Limits(q.EffectiveLimits())}
+	if depth := q.History.Depth(); depth != 0 {
+		c.Depth, c.Limits = depth, keepLastLimits(q.Limits)
+	}
+	if q.Durability != qos.Volatile {
+		if c.Retain, c.LimitRetained = c.Depth, q.History != 0; q.History == 0 {
+			c.Retain = 1
+		}
+	}
+	return c
+}
+
+// keepLastLimits leaves out the default limits: depth bounds such a history, which must not block.
+func keepLastLimits(set qos.Limits) history.Limits {
+	limits := history.Limits(set)
+	for _, limit := range []*int{&limits.Samples, &limits.Bytes, &limits.Instances, &limits.SamplesPerInstance} {
+		if *limit == 0 {
+			*limit = history.Unlimited
+		}
+	}
+	return limits
+}
+
+// SetQoS applies the policies that can change.
+func (w *Writer) SetQoS(q qos.Writer) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	now := w.engine.Now()
+	w.config.QoS = q
+	w.history.SetTiming(q.Lifespan, q.Deadline, now)
+	w.schedule()
+}
+
+// Match adds a reader, or changes the routes of one that is matched.
+func (w *Writer) Match(r rtps.RemoteReader) { w.change(func() { w.machine.Match(r) }) }
+
+// Unmatch removes a reader.
+func (w *Writer) Unmatch(reader wire.GUID) {
+	w.change(func() {
+		if n := w.machine.Unmatch(reader); n > 0 && !w.sealed {
+			w.Drops.Add(DropReaderGone, n)
+		}
+	})
+}
+
+func (w *Writer) change(apply func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.closed {
+		apply()
+		w.transmit(w.engine.Now())
+		w.wake()
+	}
+}
+
+func (w *Writer) handleAckNack(from wire.GUIDPrefix, a *wire.AckNack, now clock.Time) {
+	if w.machine.HandleAckNack(from, a, now) {
+		w.wake()
+	}
+}
+
+// settle acts on a batch of acknowledgements, and reports whether that woke a goroutine.
+func (w *Writer) settle(p *pump, now clock.Time) (woke bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.touchedBy, w.pump = nil, p
+	asleep := len(w.waiting) != 0
+	w.transmit(now)
+	return asleep && len(w.waiting) == 0
+}
+
+// transmit sends what is due, and frees what is no longer needed.
+func (w *Writer) transmit(now clock.Time) {
+	if w.closed {
+		return
+	}
+	if w.config.QoS.Lifespan != 0 {
+		w.expire(now)
+	}
+	out := w.engine.outbox()
+	w.machine.Transmit(out, now)
+	w.engine.outboxes.Put(out)
+	w.batch.bytes = 0
+	w.history.Trim()
+	if w.history.Release(w.machine.Acked()) {
+		w.wake()
+	}
+	w.schedule()
+}
+
+func (w *Writer) schedule() {
+	due := w.machine.Due()
+	if w.eager > 0 {
+		w.due.Store(int64(due))
+	}
+	w.timer.FireBy(min(due, w.history.Due(), w.leaseEnd()))
+}
+
+func (w *Writer) expire(now clock.Time) {
+	missed := func(h wire.KeyHash) { w.config.Monitor.DeadlineMissed(h) }
+	if n := w.history.Expire(now, missed); n > 0 {
+		w.Drops.Add(history.DropLifespan, n)
+		w.wake()
+	}
+}
+
+func (w *Writer) tick(now clock.Time) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed {
+		return
+	}
+	w.expire(now)
+	w.checkLease(now)
+	w.transmit(now)
+}
+
+func (w *Writer) leaseEnd() clock.Time {
+	q := &w.config.QoS
+	if q.Liveliness == qos.Automatic || q.Lease == 0 || w.lapsed && q.Liveliness == qos.ManualByTopic {
+		return clock.Never
+	}
+	return w.asserted.Add(q.Lease)
+}
+
+func (w *Writer) checkLease(now clock.Time) {
+	if at := w.engine.Asserted(); w.config.QoS.Liveliness == qos.ManualByParticipant && at > w.asserted {
+		w.asserted, w.lapsed = at, false
+	}
+	if now < w.leaseEnd() {
+		return
+	}
+	if !w.lapsed {
+		w.config.Monitor.LivelinessLost()
+	}
+	w.asserted, w.lapsed = now, true // another writer may revive it, so look again
+}
+
+func (w *Writer) assert(now clock.Time) {
+	w.asserted, w.lapsed = now, false
+	if w.engine.manualWriters.Load() != 0 && w.id.IsUser() {
+		w.engine.asserted.Store(int64(now))
+	}
+}
+
+// AssertLiveliness tells the readers that the writer is alive.
+func (w *Writer) AssertLiveliness() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.sealed {
+		return ErrClosed
+	}
+	w.assert(w.engine.Now())
+	out := w.engine.outbox()
+	w.machine.AssertLiveliness(out)
+	w.engine.outboxes.Put(out)
+	w.schedule()
+	return nil
+}
+
+// Readers returns how far each matched reader has got.
+func (w *Writer) Readers() []rtps.Progress {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Collect(w.machine.Readers())
+}
+
+// WaitMatched waits until n readers are known to have matched the writer.
+func (w *Writer) WaitMatched(ctx context.Context, n int) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.until(ctx, func() bool {
+		confirmed := 0
+		for r := range w.machine.Readers() {
+			if r.Confirmed {
+				confirmed++
+			}
+		}
+		return confirmed >= n
+	}, nil)
+}
+
+// Acked reports whether every reader has all that has been written.
+func (w *Writer) Acked() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.machine.Acked() > w.history.Last()
+}
+
+// WaitAcked waits until every reader has all that was written before the call.
+func (w *Writer) WaitAcked(ctx context.Context) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	last := w.history.Last()
+	return w.untilAcked(ctx, func() bool { return w.machine.Acked() > last })
+}
+
+// untilAcked asks for acknowledgements at once, and waits for a condition that they bring about.
+func (w *Writer) untilAcked(ctx context.Context, done func() bool) error {
+	now := w.engine.Now()
+	w.eager++
+	w.machine.SetEager(true, now)
+	w.transmit(now)
+	err := w.until(ctx, done, w.hurry)
+	if w.eager--; w.eager == 0 {
+		w.machine.SetEager(false, now)
+	}
+	return err
+}
+
+// Seal refuses further writes, those that are waiting included.
+func (w *Writer) Seal() { w.change(func() { w.sealed = true }) }
+
+// Linger waits for acknowledgements until a deadline, and returns how many samples lack one.
+func (w *Writer) Linger(deadline time.Time) (undelivered int) {
+	ctx, cancel := context.WithDeadline(context.Background(), deadline)
+	defer cancel()
+	if w.WaitAcked(ctx) == nil {
+		return 0
+	}
+	return w.Stats().Waiting
+}
+
+// Close frees the writer.
+func (w *Writer) Close() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed {
+		return
+	}
+	w.closed, w.sealed = true, true
+	w.engine.writers.Delete(w.id)
+	if w.config.QoS.Liveliness == qos.ManualByParticipant {
+		w.engine.manualWriters.Add(-1)
+	}
+	w.timer.Stop()
+	w.history = history.NewWriter(history.WriterConfig{})
+	repairs := w.machine.Repairs
+	w.machine = rtps.NewWriter(rtps.WriterConfig{}, &w.history.Log)
+	w.machine.Repairs = repairs
+	w.wake()
+}
+
+// Stats returns the writer's figures.
+func (w *Writer) Stats() Stats {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	held, pending := w.history.Held()
+	return Stats{w.total, w.machine.Repairs, held, pending.Samples, w.history.InstanceCount()}
+}
