@@ -27,12 +27,14 @@ type socket struct {
 	address netip.AddrPort
 	buffer  int
 	joined  map[int]bool
+	report  func(overflows int)
 
-	queue  []Datagram
-	queued int
-	ready  chan struct{}
-	closed bool
-	polled []byte // the poller's copy, which is spoilt after use as a real buffer would be
+	queue     []Datagram
+	queued    int
+	overflows int
+	ready     chan struct{}
+	closed    bool
+	polled    []byte // the poller's copy, which is spoilt after use as a real buffer would be
 }
 
 // Listen opens a socket. It is for participants to call.
@@ -54,7 +56,7 @@ func (h *Host) Listen(b transport.Binding) (transport.Socket, error) {
 	}
 	s := &socket{
 		host: h, address: netip.AddrPortFrom(address, port), joined: map[int]bool{}, ready: make(chan struct{}, 1),
-		buffer: min(b.Buffer, cmp.Or(h.network.config.SocketBuffer, b.Buffer)),
+		buffer: min(b.Buffer, cmp.Or(h.network.config.SocketBuffer, b.Buffer)), report: b.Overflowed,
 	}
 	h.sockets = append(h.sockets, s)
 	return s, nil
@@ -121,6 +123,7 @@ func (s *socket) accepts(f flight) bool {
 
 func (s *socket) enqueue(d Datagram) {
 	if s.queued >= s.buffer {
+		s.overflows++
 		return
 	}
 	s.queue = append(s.queue, d)
@@ -135,23 +138,27 @@ func (s *socket) wake() {
 	}
 }
 
-func (s *socket) dequeue() (d Datagram, ok bool) {
+func (s *socket) dequeue() (d Datagram, overflows int, ok bool) {
 	s.host.network.mu.Lock()
 	defer s.host.network.mu.Unlock()
 	if len(s.queue) == 0 {
-		return d, false
+		return d, 0, false
 	}
+	overflows, s.overflows = s.overflows, 0
 	d, s.queue[0] = s.queue[0], d
 	s.queue = s.queue[1:]
 	s.queued -= len(d.Data) + udpHeader
-	return d, true
+	return d, overflows, true
 }
 
 func (s *socket) Poll(receive func([]byte, wire.Locator)) bool {
 	for count := range pollBatch {
-		d, ok := s.dequeue()
+		d, overflows, ok := s.dequeue()
 		if !ok {
 			return count > 0
+		}
+		if overflows > 0 {
+			s.report(overflows)
 		}
 		s.polled = append(s.polled[:0], d.Data...)
 		receive(slices.Clip(s.polled), wire.UDPLocator(d.From))

@@ -13,7 +13,7 @@ const probeStep = 16
 func (c *conn) Addresses() Addresses {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var out Addresses
+	out := Addresses{SharedMemory: c.shared.address()}
 	for _, a := range c.advertised() {
 		s := c.stackFor(locator(a, 0).Kind)
 		out.DiscoveryUnicast = append(out.DiscoveryUnicast, locator(a, s.discovery.Port()))

@@ -56,6 +56,9 @@ type Config struct {
 	Peers []string
 	// NoSharedMemory keeps traffic within the host on UDP.
 	NoSharedMemory bool
+	// CopyShared copies each datagram out of shared memory before it is read, so that its
+	// sender cannot change it once it has been authenticated.
+	CopyShared bool
 	// Port fixes the discovery port; data takes the next. Zero takes the lowest free standard pair.
 	Port int
 	// Advertise replaces the addresses that are announced, for a host behind address translation.

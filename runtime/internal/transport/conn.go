@@ -68,21 +68,25 @@ type Route struct {
 
 	// discovery sends from the discovery socket, so that bulk data cannot crowd it out.
 	discovery bool
+	link      *link // set for shared memory
 }
 
 // Exists reports whether r leads anywhere.
-func (r *Route) Exists() bool { return r.MaxDatagram != 0 }
+func (r Route) Exists() bool { return r.MaxDatagram != 0 }
 
 // Packet is one datagram: Head, then Body. Body lets a fragment of a large sample be sent
 // from where it lies. Consecutive heads are often adjacent in memory, and consecutive
 // packets often of one length, which suits segmentation offload.
 type Packet struct{ Head, Body []byte }
 
+func (p *Packet) size() int { return len(p.Head) + len(p.Body) }
+
 // Source is a place where datagrams arrive.
 type Source interface {
 	// Poll passes some of the datagrams that have arrived to receive, and reports whether
 	// there were any. It does not block, and does bounded work. The bytes are valid only
-	// during the call. One goroutine polls at a time, possibly while another is in Wait.
+	// during the call, and unless Config.CopyShared is set, a faulty peer may change them
+	// meanwhile. One goroutine polls at a time, possibly while another is in Wait.
 	Poll(receive func(datagram []byte, from wire.Locator)) bool
 	// Wait blocks until Poll may have something, and returns at once if it already has.
 	// It returns false once the Conn is closed. One goroutine waits at a time.

@@ -55,6 +55,8 @@ type Binding struct {
 	Buffer int
 	// Bulk says that the socket may carry heavy traffic.
 	Bulk bool
+	// Overflowed is told, during Poll, of datagrams that found the buffer full.
+	Overflowed func(count int)
 }
 
 // Destination is where a socket sends.

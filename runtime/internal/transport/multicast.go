@@ -107,24 +107,10 @@ func (m *multicastSenders) contains(a netip.Addr) bool {
 	return m.heard[a]
 }
 
-// announcements is a discovery group's Source, which notes who sends to it.
-type announcements struct {
-	Source
-	receive, note func([]byte, wire.Locator)
-}
-
-func (c *conn) newAnnouncements(g *group) *announcements {
-	a := &announcements{Source: g}
-	a.note = func(datagram []byte, from wire.Locator) {
-		if c.multicastSenders.add(from.AddrPort().Addr()) {
-			c.notify()
-		}
-		a.receive(datagram, from)
+// noteMulticast sees each datagram that comes to a discovery group, and keeps it.
+func (c *conn) noteMulticast(_ []byte, from wire.Locator) bool {
+	if c.multicastSenders.add(from.AddrPort().Addr()) {
+		c.notify()
 	}
-	return a
-}
-
-func (a *announcements) Poll(receive func([]byte, wire.Locator)) bool {
-	a.receive = receive
-	return a.Source.Poll(a.note)
+	return true
 }

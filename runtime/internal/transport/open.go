@@ -2,6 +2,7 @@ package transport
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/netip"
 	"reflect"
@@ -12,8 +13,13 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 )
 
-// DropSendFailed counts datagrams that the system would not take.
-const DropSendFailed drops.Cause = "send_failed"
+// The causes for which a Conn drops datagrams.
+const (
+	DropSendFailed          drops.Cause = "send_failed"           // the system would not take them
+	DropSocketOverflow      drops.Cause = "socket_overflow"       // they found our receive buffer full
+	DropSharedMemoryFull    drops.Cause = "shared_memory_full"    // the peer is not keeping up
+	DropSharedMemoryRefused drops.Cause = "shared_memory_refused" // counts links, not datagrams
+)
 
 // conn is the Conn on any Host.
 type conn struct {
@@ -27,6 +33,7 @@ type conn struct {
 	view     atomic.Pointer[view]
 
 	multicastSenders multicastSenders
+	shared           *sharedMemory // nil if not in use
 
 	mu      sync.Mutex
 	crowded map[netip.Addr]int // hosts with more standard ports to try than usual
@@ -62,7 +69,7 @@ func open(host Host, cfg Config) (*conn, error) {
 	}
 	var ctx context.Context
 	ctx, c.cancel = context.WithCancel(context.Background())
-	if err := c.attach(); err != nil {
+	if err := c.attach(ctx); err != nil {
 		_ = c.Close() // the failure to attach is the one to report
 		return nil, err
 	}
@@ -77,7 +84,7 @@ func open(host Host, cfg Config) (*conn, error) {
 	return c, nil
 }
 
-func (c *conn) attach() error {
+func (c *conn) attach(ctx context.Context) error {
 	all, err := c.host.Interfaces()
 	if err != nil {
 		return fmt.Errorf("list network interfaces: %w", err)
@@ -99,11 +106,15 @@ func (c *conn) attach() error {
 	if err := c.bindMulticast(); err != nil {
 		return err
 	}
+	c.startSharedMemory(ctx.Done())
 	for _, s := range c.stacks {
-		c.sources = append(c.sources, s.discovery, s.data)
+		c.sources = append(c.sources, s.discovery, c.shared.guard(s.data))
 		if s.discoveryGroup != nil {
-			c.sources = append(c.sources, c.newAnnouncements(s.discoveryGroup), s.dataGroup.Socket)
+			c.sources = append(c.sources, filter(s.discoveryGroup, c.noteMulticast), s.dataGroup.Socket)
 		}
+	}
+	if c.shared != nil {
+		c.sources = append(c.sources, c.shared.inbox)
 	}
 	c.adopt(all)
 	c.noteParticipant(c.view.Load(), netip.AddrPortFrom(ipv4Family.loopback, c.stacks[0].discovery.Port()))
@@ -157,6 +168,10 @@ func (c *conn) Sources() []Source        { return c.sources }
 func (c *conn) WallTime() time.Time      { return c.host.WallTime() }
 
 func (c *conn) Send(r Route, packets []Packet) {
+	if r.link != nil {
+		r.link.send(packets)
+		return
+	}
 	s, to := c.stackFor(r.Locator.Kind), Destination{Address: r.Locator.AddrPort(), Interface: r.Interface}
 	if s == nil || !to.Address.IsValid() {
 		c.Drops.Add(DropSendFailed, len(packets))
@@ -186,5 +201,5 @@ func (c *conn) Close() error {
 	c.cancel()
 	c.stopWatch()
 	c.workers.Wait()
-	return c.closeSockets()
+	return errors.Join(c.shared.close(), c.closeSockets())
 }

@@ -72,12 +72,19 @@ func (c *conn) bindPorts(discovery, data int) (err error) {
 
 func (c *conn) listen(address netip.Addr, port int, bulk bool) (Socket, error) {
 	at := netip.AddrPortFrom(address, uint16(port))
-	socket, err := c.host.Listen(Binding{Address: at, Buffer: c.SocketBuffer, Bulk: bulk})
+	socket, err := c.host.Listen(Binding{Address: at, Buffer: c.SocketBuffer, Bulk: bulk, Overflowed: c.overflowed})
 	if err != nil {
 		return nil, fmt.Errorf("bind UDP %v: %w", at, err)
 	}
 	c.sockets = append(c.sockets, socket)
 	return socket, nil
+}
+
+func (c *conn) overflowed(count int) {
+	if granted := c.stacks[0].data.Buffer(); c.Drops.Add(DropSocketOverflow, count) && granted < c.SocketBuffer {
+		c.Logger.Warn("datagrams overflowed a small receive buffer: reliable data is repaired, best-effort data is lost; raise the system's limit (net.core.rmem_max)",
+			"granted", granted, "wanted", c.SocketBuffer)
+	}
 }
 
 func (c *conn) closeSockets() (err error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/netip"
 
+	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
@@ -21,8 +22,11 @@ func (c *conn) Routes(p Peer) Routes {
 	defer c.mu.Unlock()
 	v := c.view.Load()
 	heard := p.HeardFrom.AddrPort().Addr()
-	if p.Prefix == c.Prefix {
+	if p.HeardFrom.Kind == shm.LocatorKind {
 		heard = ipv4Family.loopback
+	}
+	if p.Prefix == c.Prefix {
+		heard, p.SharedMemory = ipv4Family.loopback, c.shared.address()
 		own := c.stacks[0]
 		p.DiscoveryUnicast = []wire.Locator{locator(heard, own.discovery.Port())}
 		p.DataUnicast = []wire.Locator{locator(heard, own.data.Port())}
@@ -35,10 +39,13 @@ func (c *conn) Routes(p Peer) Routes {
 		c.noteParticipant(v, r.Discovery.Locator.AddrPort())
 	}
 	r.Multicast = c.multicastRoute(v, p.DataMulticast, cmp.Or(r.Data, r.Discovery).Locator.AddrPort().Addr())
+	if r.Data.Exists() && v.all.isLocal(r.Data.Locator.AddrPort().Addr()) {
+		r.SharedMemory = c.shared.route(p, r.Data)
+	}
 	return r
 }
 
-func (c *conn) Forget(wire.GUIDPrefix) {}
+func (c *conn) Forget(prefix wire.GUIDPrefix) { c.shared.forget(prefix) }
 
 // likelihood ranks a peer's addresses by how sure we are of reaching it there.
 type likelihood int

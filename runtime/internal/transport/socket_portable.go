@@ -1,3 +1,5 @@
+//go:build !linux || zdds_portable
+
 package transport
 
 import (

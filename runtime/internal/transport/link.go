@@ -1,0 +1,136 @@
+package transport
+
+import (
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+const (
+	// A segment is made once UDP has cost about as much as making one would. Participants
+	// that only match, as most on a crowded host do, never pay for it.
+	worthSharing = 64 << 10
+	packetCost   = 1 << 10 // in bytes, beyond a packet's own
+
+	checkEvery           = 250 * time.Millisecond
+	firstRetry, maxRetry = time.Second, time.Minute
+)
+
+// link sends to one participant on this host: through shared memory when it is up,
+// and by UDP before that and after a failure.
+type link struct {
+	conn    *conn
+	peer    wire.GUIDPrefix
+	address shm.Address
+	udp     atomic.Pointer[Route]
+	down    atomic.Bool // set under mu
+
+	mu     sync.Mutex
+	outbox *shm.Outbox
+	spent  int // on UDP
+	retry  time.Duration
+	timer  *time.Timer // checks the outbox, or ends the time down
+	timing bool
+	closed bool
+}
+
+func (l *link) send(packets []Packet) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.outbox == nil && !l.down.Load() {
+		l.dialIfWorthwhile(packets)
+	}
+	for ; l.outbox != nil && len(packets) > 0; packets = packets[1:] {
+		err := l.outbox.Write(packets[0].Head, packets[0].Body)
+		if err == nil {
+			continue
+		}
+		if errors.Is(err, shm.ErrFull) {
+			l.conn.Drops.Add(DropSharedMemoryFull, len(packets))
+			packets = nil
+		} else {
+			l.fail(err)
+		}
+		break
+	}
+	if l.outbox != nil && !l.timing {
+		l.tickAfter(checkEvery)
+	}
+	if len(packets) > 0 {
+		l.conn.Send(*l.udp.Load(), packets)
+	}
+}
+
+func (l *link) dialIfWorthwhile(packets []Packet) {
+	for _, p := range packets {
+		l.spent += packetCost + p.size()
+	}
+	if l.spent < worthSharing {
+		return
+	}
+	var err error
+	if l.outbox, err = shm.Dial(l.address); err != nil {
+		l.fail(err)
+	}
+}
+
+// fail turns to UDP, for a while if the cause may pass.
+func (l *link) fail(err error) {
+	l.conn.Logger.Debug("using UDP instead of shared memory", "participant", l.peer, "error", err)
+	l.stop()
+	l.conn.notify()
+	if !errors.Is(err, shm.ErrUnreachable) {
+		l.retry = min(max(2*l.retry, firstRetry), maxRetry)
+		l.tickAfter(l.retry)
+	}
+}
+
+func (l *link) stop() {
+	if l.outbox != nil {
+		l.outbox.Close()
+	}
+	if l.timer != nil {
+		l.timer.Stop()
+	}
+	l.outbox, l.spent, l.timing = nil, 0, false
+	l.down.Store(true)
+}
+
+func (l *link) tickAfter(d time.Duration) {
+	if l.timing = true; l.timer == nil {
+		l.timer = time.AfterFunc(d, l.tick)
+	} else {
+		l.timer.Reset(d)
+	}
+}
+
+func (l *link) tick() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.timing = false; l.closed {
+		return
+	}
+	if l.outbox == nil {
+		l.down.Store(false)
+		l.conn.notify()
+	} else if settled, err := l.outbox.Check(); err != nil {
+		l.fail(err)
+	} else if !settled {
+		l.tickAfter(checkEvery)
+	}
+}
+
+// close does nothing to a nil link.
+func (l *link) close() {
+	if l == nil {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closed = true
+	l.stop()
+}

@@ -1,0 +1,98 @@
+//go:build !zdds_portable
+
+package transport
+
+// This file holds the UDP path's unsafe code: the kernel's structures for moving many
+// datagrams in one call. The sockets never block, so the calls bypass the scheduler.
+
+import (
+	"encoding/binary"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// mmsghdr is the kernel's struct of that name.
+type mmsghdr struct {
+	unix.Msghdr
+	length uint32
+}
+
+func mmsg(call uintptr, fd int, messages []mmsghdr) (int, unix.Errno) {
+	n, _, errno := unix.RawSyscall6(call, uintptr(fd), uintptr(unsafe.Pointer(&messages[0])), uintptr(len(messages)), 0, 0, 0)
+	if errno != 0 {
+		return 0, errno
+	}
+	return int(n), 0
+}
+
+func sendto(fd int, datagram []byte, to *sockaddr) unix.Errno {
+	_, _, errno := unix.RawSyscall6(unix.SYS_SENDTO, uintptr(fd), uintptr(unsafe.Pointer(unsafe.SliceData(datagram))), uintptr(len(datagram)),
+		0, uintptr(unsafe.Pointer(to)), uintptr(len(to)))
+	return errno
+}
+
+// extend lengthens v to cover b, if b follows it in memory.
+func extend(v *unix.Iovec, b []byte) bool {
+	adjacent := uintptr(unsafe.Pointer(v.Base))+uintptr(v.Len) == uintptr(unsafe.Pointer(&b[0]))
+	if adjacent {
+		v.SetLen(int(v.Len) + len(b))
+	}
+	return adjacent
+}
+
+// sockaddr is a sockaddr_in or a sockaddr_in6.
+type sockaddr [unix.SizeofSockaddrInet6]byte
+
+func (s *sockaddr) set(to Destination) {
+	binary.BigEndian.PutUint16(s[2:], to.Address.Port())
+	if a := to.Address.Addr(); a.Is4() {
+		binary.NativeEndian.PutUint16(s[:], unix.AF_INET)
+		*(*[4]byte)(s[4:]) = a.As4()
+	} else {
+		binary.NativeEndian.PutUint16(s[:], unix.AF_INET6)
+		clear(s[4:8])
+		*(*[16]byte)(s[8:]) = a.As16()
+		binary.NativeEndian.PutUint32(s[24:], uint32(to.Interface))
+	}
+}
+
+func (s *sockaddr) locator() wire.Locator {
+	l := wire.Locator{Kind: wire.LocatorUDPv4, Port: uint32(binary.BigEndian.Uint16(s[2:]))}
+	if binary.NativeEndian.Uint16(s[:]) == unix.AF_INET {
+		copy(l.Address[12:], s[4:8])
+	} else {
+		l.Kind, l.Address = wire.LocatorUDPv6, [16]byte(s[8:])
+	}
+	return l
+}
+
+// control is aligned room for the ancillary data of one message.
+type control [8]uint64
+
+func (c *control) bytes() []byte { return unsafe.Slice((*byte)(unsafe.Pointer(c)), unsafe.Sizeof(*c)) }
+
+// addControl appends an item to m's ancillary data, which lies in c, and returns its value to fill.
+func (m *mmsghdr) addControl(c *control, level, kind int32, size int) []byte {
+	item := c.bytes()[m.Controllen:]
+	header := (*unix.Cmsghdr)(unsafe.Pointer(&item[0]))
+	header.Level, header.Type = level, kind
+	header.SetLen(unix.CmsgLen(size))
+	m.Control = &c.bytes()[0]
+	m.SetControllen(int(m.Controllen) + unix.CmsgSpace(size))
+	return item[unix.CmsgLen(0):][:size]
+}
+
+// controlValue returns a 32-bit item of the ancillary data that the kernel left in c.
+func (m *mmsghdr) controlValue(c *control, level, kind int32) (value uint32, ok bool) {
+	for at := 0; at+unix.CmsgLen(4) <= int(m.Controllen); {
+		header := (*unix.Cmsghdr)(unsafe.Pointer(&c.bytes()[at]))
+		if header.Level == level && header.Type == kind {
+			return binary.NativeEndian.Uint32(c.bytes()[at+unix.CmsgLen(0):]), true
+		}
+		at += unix.CmsgSpace(int(header.Len) - unix.CmsgLen(0))
+	}
+	return 0, false
+}

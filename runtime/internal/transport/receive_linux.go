@@ -1,0 +1,90 @@
+//go:build !zdds_portable
+
+package transport
+
+import (
+	"golang.org/x/sys/unix"
+
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+const (
+	receiveBatch = 8
+	slotSize     = 1 << 16
+	// largeMessage is a size at which staying in the cache saves more than batching calls.
+	largeMessage = 16 << 10
+	// backlog is how many polls in a row must find datagrams to be worth a batch's memory.
+	backlog = 16
+)
+
+// receiver is the state of Poll. It grows with the traffic, so an idle socket costs little.
+type receiver struct {
+	messages  []mmsghdr
+	slots     []slot
+	streak    int    // polls in a row that found small datagrams
+	overflows uint32 // as last reported by the kernel
+}
+
+type slot struct {
+	control control
+	from    sockaddr
+	vector  unix.Iovec
+	data    []byte
+}
+
+func (r *receiver) allocate(count int) {
+	r.messages, r.slots = make([]mmsghdr, count), make([]slot, count)
+	for i := range r.slots {
+		m, s := &r.messages[i], &r.slots[i]
+		s.data = make([]byte, slotSize)
+		s.vector.Base = &s.data[0]
+		s.vector.SetLen(slotSize)
+		m.Name, m.Iov, m.Control = &s.from[0], &s.vector, &s.control.bytes()[0]
+		m.SetIovlen(1)
+	}
+}
+
+// prepare returns the messages to fill. A lone datagram is fetched alone, because the
+// kernel would look for a second before returning the first.
+func (r *receiver) prepare(bulk bool) []mmsghdr {
+	if r.slots == nil {
+		r.allocate(1)
+	} else if bulk && r.streak >= backlog && len(r.slots) == 1 {
+		r.allocate(receiveBatch)
+	}
+	messages := r.messages
+	if r.streak < 2 {
+		messages = messages[:1]
+	}
+	for i := range messages {
+		messages[i].Namelen = uint32(len(sockaddr{}))
+		messages[i].SetControllen(len(r.slots[i].control.bytes()))
+	}
+	return messages
+}
+
+func (s *linuxSocket) Poll(receive func([]byte, wire.Locator)) bool {
+	messages := s.prepare(s.Bulk)
+	s.open.RLock()
+	count, _ := mmsg(unix.SYS_RECVMMSG, s.fd, messages)
+	s.open.RUnlock()
+	if s.streak = min(s.streak+1, backlog); count == 0 || messages[0].length >= largeMessage {
+		s.streak = 0
+	}
+	for i := range count {
+		m, slot := &messages[i], &s.slots[i]
+		if total, ok := m.controlValue(&slot.control, unix.SOL_SOCKET, unix.SO_RXQ_OVFL); ok && int32(total-s.overflows) > 0 {
+			s.Overflowed(int(total - s.overflows))
+			s.overflows = total
+		}
+		data, from := slot.data[:m.length:m.length], slot.from.locator()
+		// With UDP_GRO a message may be many datagrams of one size, and a shorter last one.
+		if size, _ := m.controlValue(&slot.control, unix.IPPROTO_UDP, unix.UDP_GRO); size > 0 {
+			for ; len(data) > int(size); data = data[size:] {
+				receive(data[:size:size], from)
+			}
+		}
+		receive(data, from)
+	}
+	return count > 0
+}

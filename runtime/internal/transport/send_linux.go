@@ -1,0 +1,139 @@
+//go:build !zdds_portable
+
+package transport
+
+import (
+	"encoding/binary"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	sendBatch   = 32
+	maxSegments = 64 // the kernel's UDP_MAX_SEGMENTS, at its lowest
+)
+
+// batch is the arguments of one sendmmsg.
+type batch struct {
+	to       sockaddr
+	messages [sendBatch]mmsghdr
+	controls [sendBatch]control
+	packets  [sendBatch]int // how many each message carries
+	vectors  [8 * maxSegments]unix.Iovec
+	used     int // of vectors
+}
+
+var batches = sync.Pool{New: func() any { return new(batch) }}
+
+// segmentable returns how many of the first packets the kernel can cut from one message:
+// some of one size, and perhaps a shorter one.
+func segmentable(packets []Packet) int {
+	size := packets[0].size()
+	n, total := 1, size
+	for n < min(len(packets), maxSegments) && packets[n-1].size() == size {
+		next := packets[n].size()
+		if total += next; next > size || next == 0 || total > maxDatagram {
+			break
+		}
+		n++
+	}
+	return n
+}
+
+// fill returns messages for as many of the first packets as fit.
+func (b *batch) fill(to Destination, packets []Packet, segment bool) []mmsghdr {
+	n := 0
+	for ; n < sendBatch && len(packets) > 0 && b.used+2*maxSegments <= len(b.vectors); n++ {
+		m, first := &b.messages[n], b.used
+		*m = mmsghdr{Msghdr: unix.Msghdr{Name: &b.to[0], Namelen: uint32(len(b.to)), Iov: &b.vectors[first]}}
+		if b.packets[n] = 1; segment {
+			b.packets[n] = segmentable(packets)
+		}
+		for _, p := range packets[:b.packets[n]] {
+			b.gather(first, p.Head)
+			b.gather(first, p.Body)
+		}
+		m.SetIovlen(b.used - first)
+		if b.packets[n] > 1 {
+			binary.NativeEndian.PutUint16(m.addControl(&b.controls[n], unix.IPPROTO_UDP, unix.UDP_SEGMENT, 2), uint16(packets[0].size()))
+		}
+		if to.Source.Is4() { // an IPv6 address names its interface itself
+			info := m.addControl(&b.controls[n], unix.IPPROTO_IP, unix.IP_PKTINFO, unix.SizeofInet4Pktinfo)
+			binary.NativeEndian.PutUint32(info, uint32(to.Interface))
+			*(*[4]byte)(info[4:]) = to.Source.As4()
+		}
+		packets = packets[b.packets[n]:]
+	}
+	return b.messages[:n]
+}
+
+// gather adds data to the message whose vectors start at first.
+func (b *batch) gather(first int, data []byte) {
+	if len(data) == 0 || b.used > first && extend(&b.vectors[b.used-1], data) {
+		return
+	}
+	b.vectors[b.used].Base = &data[0]
+	b.vectors[b.used].SetLen(len(data))
+	b.used++
+}
+
+// transmit makes one system call, and returns how many packets it sent.
+func (s *linuxSocket) transmit(to Destination, packets []Packet, segment bool) (sent int, errno unix.Errno) {
+	if len(packets) == 1 && len(packets[0].Body) == 0 && !to.Source.Is4() {
+		var address sockaddr
+		address.set(to)
+		if errno := sendto(s.fd, packets[0].Head, &address); errno != 0 {
+			return 0, errno
+		}
+		return 1, 0
+	}
+	b := batches.Get().(*batch)
+	b.to.set(to)
+	messages, errno := mmsg(unix.SYS_SENDMMSG, s.fd, b.fill(to, packets, segment))
+	for _, count := range b.packets[:messages] {
+		sent += count
+	}
+	clear(b.vectors[:b.used])
+	b.used = 0
+	batches.Put(b)
+	return sent, errno
+}
+
+func (s *linuxSocket) Send(to Destination, packets []Packet) (dropped int, err error) {
+	s.open.RLock()
+	defer s.open.RUnlock()
+	for segment := s.segment; len(packets) > 0; {
+		sent, errno := s.transmit(to, packets, segment)
+		packets = packets[sent:]
+		switch {
+		case errno == 0:
+			if s.congested.Load() {
+				s.congested.Store(false)
+			}
+		case errno == unix.EAGAIN && s.awaitRoom():
+		case segment && (errno == unix.EIO || errno == unix.EINVAL || errno == unix.EMSGSIZE):
+			segment = false // this route cannot offload, or its MTU has shrunk
+		default:
+			return len(packets), errno
+		}
+	}
+	return 0, nil
+}
+
+// awaitRoom waits for the send buffer to drain a little. Where it does not, as when it
+// is full of datagrams for a host that has gone, only the first sender waits.
+func (s *linuxSocket) awaitRoom() bool {
+	if s.congested.Load() {
+		return false
+	}
+	for deadline := time.Now().Add(sendPatience); time.Now().Before(deadline); {
+		patience := unix.NsecToTimespec(int64(time.Until(deadline)))
+		if ready, _ := unix.Ppoll([]unix.PollFd{{Fd: int32(s.fd), Events: unix.POLLOUT}}, &patience, nil); ready > 0 {
+			return true
+		}
+	}
+	s.congested.Store(true)
+	return false
+}

@@ -1,0 +1,115 @@
+package transport
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// sharedMemory is a participant's inbox and its links to others on the host.
+// A nil one offers nothing.
+type sharedMemory struct {
+	conn   *conn
+	inbox  *shm.Inbox
+	fences []*fence
+
+	mu    sync.Mutex
+	links map[wire.GUIDPrefix]*link // nil once closed
+}
+
+func (c *conn) startSharedMemory(done <-chan struct{}) {
+	if _, real := c.host.(system); !real || c.NoSharedMemory {
+		return
+	}
+	m := &sharedMemory{conn: c, links: map[wire.GUIDPrefix]*link{}}
+	for _, s := range c.stacks {
+		m.fences = append(m.fences, newFence(s))
+	}
+	var err error
+	m.inbox, err = shm.Listen(shm.Options{
+		CopyAll: c.CopyShared,
+		Admit: func() {
+			for _, f := range m.fences {
+				f.pass(done)
+			}
+		},
+		Refused: func(err error) {
+			if c.Drops.Add(DropSharedMemoryRefused, 1) {
+				c.Logger.Warn("refused a peer's shared memory; it will use UDP", "error", err)
+			}
+		},
+	})
+	if err == nil {
+		c.shared = m
+	} else if !errors.Is(err, errors.ErrUnsupported) {
+		c.Logger.Warn("shared memory is unavailable; using UDP", "error", err)
+	}
+}
+
+// guard returns the Source for a data socket.
+func (m *sharedMemory) guard(data Socket) Source {
+	if m != nil {
+		for _, f := range m.fences {
+			if f.socket == data {
+				return f.source
+			}
+		}
+	}
+	return data
+}
+
+func (m *sharedMemory) address() []byte {
+	if m == nil {
+		return nil
+	}
+	a := m.inbox.Address()
+	return a[:]
+}
+
+// route returns the way to a peer on this host, which udp also reaches. It makes no system call.
+func (m *sharedMemory) route(p Peer, udp Route) Route {
+	address, offered := shm.ParseAddress(p.SharedMemory)
+	if m == nil || !offered {
+		return Route{}
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.links == nil {
+		return Route{}
+	}
+	l := m.links[p.Prefix]
+	if l == nil || l.address != address {
+		l.close()
+		l = &link{conn: m.conn, peer: p.Prefix, address: address}
+		m.links[p.Prefix] = l
+	}
+	if l.udp.Store(&udp); l.down.Load() {
+		return Route{}
+	}
+	return Route{Locator: wire.Locator{Kind: shm.LocatorKind, Address: address}, MaxDatagram: shm.MaxDatagram, Capacity: shm.Capacity, link: l}
+}
+
+func (m *sharedMemory) forget(prefix wire.GUIDPrefix) {
+	if m == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.links[prefix].close()
+	delete(m.links, prefix)
+}
+
+func (m *sharedMemory) close() error {
+	if m == nil {
+		return nil
+	}
+	m.mu.Lock()
+	for _, l := range m.links {
+		l.close()
+	}
+	m.links = nil
+	m.mu.Unlock()
+	return m.inbox.Close()
+}

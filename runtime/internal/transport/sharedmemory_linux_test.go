@@ -1,0 +1,140 @@
+package transport_test
+
+import (
+	"math/rand/v2"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
+)
+
+func mappedSegments(t *testing.T) int {
+	maps, err := os.ReadFile("/proc/self/maps")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Count(string(maps), "/memfd:zdds")
+}
+
+func (n node) dropped(cause string) uint64 {
+	totals := map[string]uint64{}
+	n.drops.AddTo(totals)
+	return totals[cause]
+}
+
+func eventually(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(20 * time.Second); !done(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("gave up waiting until " + what)
+		}
+	}
+}
+
+// burst is enough to make a link take up shared memory.
+var burst = []transport.Packet{numbered(1, 40000), numbered(2, 40000)}
+
+func TestLightTrafficMakesNoSegment(t *testing.T) {
+	a, b := open(t, transport.System(), sharedConfig), open(t, transport.System(), sharedConfig)
+	packets := []transport.Packet{numbered(1, 100), numbered(2, 100)}
+	a.Send(a.Routes(b.peer(here)).SharedMemory, packets)
+	expect(t, b.arrivals(t), packets)
+	if n := mappedSegments(t); n != 0 {
+		t.Errorf("%d segments", n)
+	}
+}
+
+func TestMoveToSharedMemoryKeepsOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, self := range []bool{false, true, false, false} {
+		a := open(t, transport.System(), sharedConfig)
+		b := a
+		if !self {
+			b = open(t, transport.System(), sharedConfig)
+		}
+		got, route := b.arrivals(t), a.Routes(b.peer(here)).SharedMemory
+		var packets []transport.Packet
+		for n := range 500 {
+			packets = append(packets, numbered(n, random.IntN(50+n*n/20)))
+		}
+		for n := range packets {
+			a.Send(route, packets[n:n+1])
+		}
+		if last := expect(t, got, packets); last.from.Kind != shm.LocatorKind {
+			t.Errorf("the last packet came from %v", last.from)
+		}
+	}
+}
+
+func TestForgetAndCloseReleaseSegments(t *testing.T) {
+	a, b := open(t, transport.System(), sharedConfig), open(t, transport.System(), sharedConfig)
+	got := b.arrivals(t)
+	a.Send(a.Routes(b.peer(here)).SharedMemory, burst)
+	a.Forget(b.prefix)
+	expect(t, got, burst)
+	eventually(t, "the segment is unmapped", func() bool { return mappedSegments(t) == 0 })
+
+	a.Send(a.Routes(b.peer(here)).SharedMemory, burst)
+	expect(t, got, burst)
+	_, _ = a.Close(), b.Close()
+	eventually(t, "the second segment is unmapped", func() bool { return mappedSegments(t) == 0 })
+}
+
+func TestUnreachableInboxFallsBackWithoutLoss(t *testing.T) {
+	a, b := open(t, transport.System(), sharedConfig), open(t, transport.System(), sharedConfig)
+	peer := b.peer(here)
+	peer.SharedMemory[5]++ // as if in another network namespace
+	a.Send(a.Routes(peer).SharedMemory, burst)
+	expect(t, b.arrivals(t), burst)
+	next(t, a.Changed())
+	if r := a.Routes(peer); r.SharedMemory.Exists() || !r.Data.Exists() {
+		t.Errorf("routes %+v", r)
+	}
+}
+
+func TestKilledPeerIsLetGo(t *testing.T) {
+	a := open(t, transport.System(), sharedConfig)
+	child, peer := a.startChild(t, "echo")
+	got, route := a.arrivals(t), a.Routes(peer).SharedMemory
+	for range 2 {
+		a.Send(route, burst)
+		expect(t, got, burst)
+	}
+	a.Send(route, burst)
+	if err := child.Kill(); err != nil {
+		t.Fatal(err)
+	}
+	eventually(t, "both segments are unmapped", func() bool {
+		a.say(route, "anyone?")
+		return mappedSegments(t) == 0 && !a.Routes(peer).SharedMemory.Exists()
+	})
+}
+
+func TestStoppedPeerHoldsNobodyUpAndComesBack(t *testing.T) {
+	a := open(t, transport.System(), sharedConfig)
+	child, peer := a.startChild(t, "sink")
+	got, route := a.arrivals(t), a.Routes(peer).SharedMemory
+	if err := child.Signal(syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	for range 5000 {
+		a.Send(route, burst)
+	}
+	if a.dropped("shared_memory_full") == 0 {
+		t.Error("no drop was counted")
+	}
+	eventually(t, "the link is down", func() bool { return !a.Routes(peer).SharedMemory.Exists() })
+	if err := child.Signal(syscall.SIGCONT); err != nil {
+		t.Fatal(err)
+	}
+	eventually(t, "the link is offered again", func() bool { return a.Routes(peer).SharedMemory.Exists() })
+	a.Send(route, burst)
+	a.say(route, "back")
+	if back := next(t, got); string(back.data) != "back" || mappedSegments(t) == 0 {
+		t.Errorf("got %q with %d segments", back.data, mappedSegments(t))
+	}
+}

@@ -1,0 +1,182 @@
+package shm
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/zdds-go/zdds/runtime/internal/transport/epoll"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// inboxes finds an Inbox in this process by its Address, to wake it with no system call.
+var inboxes sync.Map
+
+// Inbox receives from any number of Outboxes. It has the contract of a transport.Source.
+type Inbox struct {
+	Options
+	address  Address
+	listener *net.UnixListener
+	set      *epoll.Set
+	life     context.Context
+	end      context.CancelFunc
+	workers  sync.WaitGroup
+	closed   atomic.Bool
+	count    atomic.Int32 // senders, with those still being welcomed
+
+	// A segment is unmapped only with both locks held, so either makes it safe to read.
+	polling sync.Mutex
+	mu      sync.Mutex
+	senders atomic.Pointer[[]*sender] // replaced under mu
+
+	private []byte // Poll's copy of a datagram
+
+	slept  bool // Wait's
+	woken  func(uintptr) bool
+	events [16]unix.EpollEvent
+}
+
+// Listen returns an Inbox with a new Address.
+func Listen(options Options) (in *Inbox, err error) {
+	in = &Inbox{Options: options, address: Address{version}}
+	rand.Read(in.address[1:])
+	in.senders.Store(new([]*sender))
+	in.woken = in.sleepOrWake
+	if in.set, err = epoll.New(); err != nil {
+		return nil, err
+	}
+	if in.listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: in.address.socketName()}); err != nil {
+		return nil, errors.Join(err, in.set.Close())
+	}
+	in.life, in.end = context.WithCancel(context.Background())
+	inboxes.Store(in.address, in)
+	in.workers.Go(in.accept)
+	return in, nil
+}
+
+// Address returns what a sender needs for Dial.
+func (in *Inbox) Address() Address { return in.address }
+
+// Spinnable is true: an empty Poll reads one cached word for each sender.
+func (in *Inbox) Spinnable() bool { return true }
+
+func (in *Inbox) add(s *sender) error {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if err := in.set.Control(unix.EPOLL_CTL_ADD, s.socket, unix.EPOLLIN); err != nil {
+		return err
+	}
+	s.moveTo(0)
+	s.watched.Store(int32(s.at))
+	senders := append(slices.Clip(*in.senders.Load()), s)
+	in.senders.Store(&senders)
+	in.set.Interrupt()
+	return nil
+}
+
+// remove is called with polling held.
+func (in *Inbox) remove(s *sender) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	senders := slices.DeleteFunc(slices.Clone(*in.senders.Load()), func(other *sender) bool { return other == s })
+	in.senders.Store(&senders)
+	if !in.closed.Load() {
+		_ = in.set.Control(unix.EPOLL_CTL_DEL, s.socket, 0) // closing is not enough while a forked child has a copy
+	}
+	in.release(s)
+}
+
+func (in *Inbox) release(s *sender) {
+	if s.segment != nil {
+		s.segment.unmap()
+	}
+	_ = unix.Close(s.socket)
+	in.count.Add(-1)
+}
+
+// Poll passes some datagrams from each sender to receive, and reports whether there were any.
+func (in *Inbox) Poll(receive func([]byte, wire.Locator)) (found bool) {
+	if in.closed.Load() || !in.polling.TryLock() {
+		return false
+	}
+	for _, s := range *in.senders.Load() {
+		if !s.pending() {
+			continue
+		}
+		ended := s.ended.Load()
+		count, err := in.drain(s, receive)
+		if err != nil {
+			in.Refused(err)
+		}
+		if err != nil || ended && count == 0 {
+			in.remove(s)
+		}
+		found = found || count > 0
+	}
+	in.polling.Unlock()
+	if in.closed.Load() {
+		in.removeAll()
+	}
+	return found
+}
+
+// Wait blocks until Poll may have something. It returns false once the Inbox is closed.
+func (in *Inbox) Wait() bool {
+	in.slept = false
+	return in.set.Park(in.woken)
+}
+
+// sleepOrWake asks the senders to ring. Their rings are cleared only before the next
+// sleep, which keeps system calls off the way from a ring to its datagram.
+func (in *Inbox) sleepOrWake(uintptr) bool {
+	if in.slept {
+		return true
+	}
+	in.slept = true
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	senders := *in.senders.Load()
+	if slices.ContainsFunc(senders, (*sender).pending) {
+		return true
+	}
+	events := in.set.Ready(in.events[:])
+	for _, event := range events {
+		for _, s := range senders {
+			if s.socket == int(event.Fd) && (event.Events&unix.EPOLLHUP != 0 || !doorbell(unix.SYS_RECVFROM, s.socket)) {
+				s.ended.Store(true)
+			}
+		}
+	}
+	for _, s := range senders {
+		s.segment.word(asleepWord).Store(1)
+	}
+	return len(events) == len(in.events) || slices.ContainsFunc(senders, (*sender).pending)
+}
+
+// Close does not wait for a Poll that is running, which then releases the segments itself.
+func (in *Inbox) Close() error {
+	inboxes.Delete(in.address)
+	in.end()
+	err := in.listener.Close()
+	in.workers.Wait()
+	in.mu.Lock()
+	in.closed.Store(true)
+	in.mu.Unlock()
+	in.removeAll()
+	return errors.Join(err, in.set.Close())
+}
+
+func (in *Inbox) removeAll() {
+	if in.polling.TryLock() {
+		defer in.polling.Unlock()
+		for _, s := range *in.senders.Load() {
+			in.remove(s)
+		}
+	}
+}

@@ -1,0 +1,188 @@
+package shm
+
+import (
+	"encoding/binary"
+	"errors"
+	"math/bits"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// A sender waits for room out of an allowance, which each block that it fills tops up.
+	// So a receiver that drains at memory's pace loses nothing, and one that has stopped
+	// holds the sender up once.
+	maxPatience      = 50 * time.Millisecond
+	patiencePerBlock = time.Millisecond
+
+	// warmBytes is how far into a block light traffic goes.
+	warmBytes = 16 << 10
+	// stalledChecks is how many times in a row Check may find that nothing was read.
+	stalledChecks = 4
+	// quietChecks is how many checks in a row must pass with no burst before its memory is returned.
+	quietChecks = 8
+	lightBlocks = 2
+)
+
+var (
+	errGone    = errors.New("the receiver has gone")
+	errStalled = errors.New("the receiver has stopped reading")
+)
+
+// Outbox is the sending end of a link. It is for one goroutine at a time.
+type Outbox struct {
+	segment   segment
+	socket    int
+	neighbour *Inbox // the receiver, if it is in this process
+
+	at, end  int    // of the next record, and of its block
+	serial   uint32 // records written
+	inUse    uint64 // a bit for each block
+	order    [blocks]uint8
+	jumps    uint32 // order[jumps%blocks] is being filled
+	released uint32 // order[released%blocks] is being read
+	patience time.Duration
+
+	lastSerial, lastConsumed uint32 // at the previous Check
+	stalls                   int
+	burst                    int // counts down to discarding the blocks that a burst touched
+}
+
+// Dial offers a new segment to an Inbox. It does not block, and the Outbox is ready at once.
+func Dial(a Address) (*Outbox, error) {
+	socket, err := connect(a)
+	if err != nil {
+		return nil, err
+	}
+	s, file, err := createSegment()
+	if err != nil {
+		return nil, errors.Join(err, unix.Close(socket))
+	}
+	defer unix.Close(file)
+	o := &Outbox{segment: s, socket: socket, at: blockStart(0), end: blockStart(1), inUse: 1, patience: maxPatience}
+	if err := unix.Sendmsg(socket, []byte{version}, unix.UnixRights(file), nil, unix.MSG_NOSIGNAL); err != nil {
+		o.Close()
+		return nil, err
+	}
+	if inbox, ok := inboxes.Load(a); ok {
+		o.neighbour = inbox.(*Inbox)
+	}
+	return o, nil
+}
+
+// Write sends head and body as one datagram. After any error but ErrFull the link is broken.
+func (o *Outbox) Write(head, body []byte) error {
+	length := len(head) + len(body)
+	if length > MaxDatagram {
+		return unix.EMSGSIZE
+	}
+	size := recordSize(length)
+	if o.at+size >= o.end || o.end-o.at < blockSize-warmBytes && o.segment.word(releasedWord).Load() == o.jumps {
+		if err := o.jump(); err != nil {
+			return err
+		}
+	}
+	record := o.segment[o.at+recordHeader:]
+	copy(record[copy(record, head):], body)
+	o.publish(tagDatagram|uint32(length), o.at+size)
+	if asleep := o.segment.word(asleepWord); asleep.Load() != 0 {
+		asleep.Store(0)
+		return o.ring()
+	}
+	return nil
+}
+
+func (o *Outbox) publish(tag uint32, next int) {
+	binary.NativeEndian.PutUint32(o.segment[next:], 0)
+	binary.NativeEndian.PutUint32(o.segment[o.at+4:], o.serial)
+	o.segment.word(o.at).Store(tag)
+	o.at = next
+	o.serial++
+}
+
+func (o *Outbox) ring() error {
+	if o.neighbour != nil && o.stalls == 0 {
+		o.neighbour.set.Interrupt()
+	} else if !doorbell(unix.SYS_SENDTO, o.socket) {
+		return errGone
+	}
+	return nil
+}
+
+// jump moves to the lowest free block, waiting for one if need be.
+func (o *Outbox) jump() error {
+	for {
+		if err := o.reclaim(); err != nil {
+			return err
+		}
+		if o.inUse != 1<<blocks-1 {
+			break
+		}
+		if o.patience <= 0 {
+			return ErrFull
+		}
+		start := time.Now()
+		o.segment.word(starvedWord).Store(1)
+		sleepOn(o.segment.word(releasedWord), o.released, o.patience)
+		o.patience -= time.Since(start)
+	}
+	o.patience = min(max(o.patience, 0)+patiencePerBlock, maxPatience)
+	block := bits.TrailingZeros64(^o.inUse)
+	if block >= lightBlocks {
+		o.burst = quietChecks
+	}
+	o.inUse |= 1 << block
+	o.jumps++
+	o.order[o.jumps%blocks] = uint8(block)
+	o.publish(tagJump|uint32(block), blockStart(block))
+	o.end = blockStart(block + 1)
+	return nil
+}
+
+// reclaim frees the blocks that the receiver has left.
+func (o *Outbox) reclaim() error {
+	released := o.segment.word(releasedWord).Load()
+	if released-o.released > o.jumps-o.released {
+		return errCorrupt
+	}
+	for ; o.released != released; o.released++ {
+		o.inUse &^= 1 << o.order[o.released%blocks]
+	}
+	return nil
+}
+
+// Check finds a receiver that has died or stopped, or has lost its place in a damaged
+// segment. It is called a few times a second after a Write, until it reports settled.
+func (o *Outbox) Check() (settled bool, err error) {
+	consumed := o.segment.word(consumedWord).Load()
+	stalled := consumed == o.lastConsumed && consumed != o.lastSerial
+	settled = consumed == o.serial && o.serial == o.lastSerial
+	o.lastConsumed, o.lastSerial = consumed, o.serial
+	if stalled {
+		if o.stalls++; o.stalls >= stalledChecks {
+			return false, errStalled
+		}
+		return false, o.ring()
+	}
+	o.stalls = 0
+	if err := o.reclaim(); err != nil {
+		return false, err
+	}
+	if o.burst == 1 && o.released != o.jumps {
+		return false, nil
+	}
+	if o.burst == 1 {
+		current := int(o.order[o.jumps%blocks])
+		o.segment.discard(lightBlocks, current)
+		o.segment.discard(max(lightBlocks, current+1), blocks)
+	}
+	o.burst = max(o.burst-1, 0)
+	return settled && o.burst == 0, nil
+}
+
+// Close ends the link. The receiver still gets what was written.
+func (o *Outbox) Close() {
+	o.segment.unmap()
+	_ = unix.Close(o.socket) // nothing is buffered in it
+}

@@ -1,0 +1,114 @@
+package shm
+
+// This file holds the package's unsafe code and raw system calls.
+
+import (
+	"errors"
+	"os"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// A segment is a page of shared words, then blocks. The sender fills a block with records
+// and ends it with a jump to a free one. Unlike a plain ring, this keeps light traffic
+// within a few pages, which are in the cache, while a burst has the whole segment.
+//
+// A record is a tag, its own serial number, and a datagram. The sender clears the next
+// record's tag before it sets this one's, so the receiver watches only the tag.
+const (
+	blocks      = 64
+	blockSize   = 132 << 10 // two of the longest records and a jump
+	firstBlock  = 4 << 10
+	segmentSize = firstBlock + blocks*blockSize
+
+	recordHeader = 8
+	cacheLine    = 64
+
+	tagDatagram = 0xda << 24 // plus the length
+	tagJump     = 0x1b << 24 // plus the block
+	tagValue    = 1<<24 - 1
+)
+
+// The offsets of the shared words, far enough apart not to be prefetched together.
+const (
+	asleepWord   = 128 * iota // the receiver wants the doorbell rung
+	starvedWord               // the sender wants waking when a block is released
+	releasedWord              // blocks that the receiver has left
+	consumedWord              // records that the receiver has read
+)
+
+var errCorrupt = errors.New("the shared segment has been overwritten")
+
+type segment []byte
+
+func recordSize(length int) int { return (recordHeader + length + cacheLine - 1) &^ (cacheLine - 1) }
+func blockStart(block int) int  { return firstBlock + block*blockSize }
+
+func (s segment) word(offset int) *atomic.Uint32 {
+	return (*atomic.Uint32)(unsafe.Pointer(&s[offset : offset+4][0]))
+}
+
+// createSegment returns a new segment and its file, which the caller closes.
+func createSegment() (segment, int, error) {
+	fd, err := unix.MemfdCreate("zdds", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
+	if err != nil {
+		return nil, 0, os.NewSyscallError("memfd_create", err)
+	}
+	var s segment
+	if err = unix.Ftruncate(fd, segmentSize); err == nil {
+		_, err = unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, unix.F_SEAL_SHRINK|unix.F_SEAL_GROW|unix.F_SEAL_SEAL)
+	}
+	if err == nil {
+		s, err = mapSegment(fd)
+	}
+	if err != nil {
+		return nil, 0, errors.Join(err, unix.Close(fd))
+	}
+	return s, fd, nil
+}
+
+// mapSegment refuses any file whose owner could make reading it fault.
+func mapSegment(fd int) (segment, error) {
+	var file unix.Stat_t
+	var system unix.Statfs_t
+	seals, err := unix.FcntlInt(uintptr(fd), unix.F_GET_SEALS, 0)
+	if errors.Join(err, unix.Fstat(fd, &file), unix.Fstatfs(fd, &system)) != nil ||
+		seals&unix.F_SEAL_SHRINK == 0 || file.Size != segmentSize || system.Type != unix.TMPFS_MAGIC {
+		return nil, errors.New("the file is not a sealed segment")
+	}
+	s, err := unix.Mmap(fd, 0, segmentSize, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	return s, os.NewSyscallError("mmap", err)
+}
+
+func (s segment) unmap() { _ = unix.Munmap(s) } // it cannot fail on a whole mapping
+
+// discard gives the memory of some blocks back to the system, in both processes.
+func (s segment) discard(from, to int) {
+	page := os.Getpagesize()
+	if start, end := (blockStart(from)+page-1)&^(page-1), blockStart(to)&^(page-1); start < end {
+		_ = unix.Madvise(s[start:end], unix.MADV_REMOVE) // at worst the memory stays
+	}
+}
+
+const futexWait, futexWake = 0, 1
+
+// sleepOn waits until the word is woken or does not hold value, or for at most limit.
+func sleepOn(word *atomic.Uint32, value uint32, limit time.Duration) {
+	timeout := unix.NsecToTimespec(int64(limit))
+	_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(value), uintptr(unsafe.Pointer(&timeout)), 0, 0)
+}
+
+func wake(word *atomic.Uint32) {
+	_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWake, 1)
+}
+
+// doorbell sends or receives one byte on a link's socket. It never blocks, so it bypasses
+// the scheduler. It reports whether the other end is still there.
+func doorbell(call uintptr, socket int) bool {
+	var b byte
+	n, _, errno := unix.RawSyscall6(call, uintptr(socket), uintptr(unsafe.Pointer(&b)), 1, unix.MSG_DONTWAIT|unix.MSG_NOSIGNAL, 0, 0)
+	return n == 1 || errno == unix.EAGAIN
+}

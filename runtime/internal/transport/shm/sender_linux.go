@@ -1,0 +1,77 @@
+package shm
+
+import (
+	"encoding/binary"
+	"sync/atomic"
+
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+const (
+	// inPlace is the length from which a copy costs too much. Shorter datagrams are
+	// copied, so that their readers never see them change.
+	inPlace = 8 << 10
+	// One Poll takes at most about this much from a sender.
+	drainRecords, drainBytes = 64, 60 << 10
+)
+
+// sender is the receiving end of a link. Its place in the segment is kept privately.
+type sender struct {
+	segment segment
+	socket  int
+	ended   atomic.Bool  // its socket has closed
+	watched atomic.Int32 // at, for Wait to read
+
+	at, end          int // of the next record, and of its block
+	serial, released uint32
+}
+
+func (s *sender) pending() bool {
+	return s.segment.word(int(s.watched.Load())).Load() != 0 || s.ended.Load()
+}
+
+func (s *sender) moveTo(block int) { s.at, s.end = blockStart(block), blockStart(block+1) }
+
+// drain returns how many records it read.
+func (in *Inbox) drain(s *sender, receive func([]byte, wire.Locator)) (count int, err error) {
+	for total := 0; count < drainRecords && total < drainBytes; count++ {
+		tag := s.segment.word(s.at).Load()
+		if tag == 0 {
+			break
+		}
+		value := int(tag & tagValue)
+		switch kind := tag &^ tagValue; {
+		case binary.NativeEndian.Uint32(s.segment[s.at+4:]) != s.serial:
+			return count, errCorrupt
+		case kind == tagDatagram && value <= MaxDatagram && s.at+recordSize(value) < s.end:
+			datagram := s.segment[s.at+recordHeader:][:value:value]
+			if value < inPlace || in.CopyAll {
+				in.private = append(in.private[:0], datagram...)
+				datagram = in.private[:value:value]
+			}
+			receive(datagram, wire.Locator{Kind: LocatorKind})
+			s.at += recordSize(value)
+			total += value
+		case kind == tagJump && value < blocks:
+			s.moveTo(value)
+			s.releaseBlock()
+		default:
+			return count, errCorrupt
+		}
+		s.serial++
+	}
+	s.watched.Store(int32(s.at))
+	s.segment.word(consumedWord).Store(s.serial)
+	return count, nil
+}
+
+func (s *sender) releaseBlock() {
+	s.watched.Store(int32(s.at)) // the old block may be rewritten from here on
+	s.released++
+	released, starved := s.segment.word(releasedWord), s.segment.word(starvedWord)
+	released.Store(s.released)
+	if starved.Load() != 0 {
+		starved.Store(0)
+		wake(released)
+	}
+}

@@ -1,0 +1,160 @@
+//go:build !zdds_portable
+
+package transport
+
+import (
+	"errors"
+	"net/netip"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/zdds-go/zdds/runtime/internal/transport/epoll"
+)
+
+// linuxSocket is kept out of Go's poller, so it cannot be a net.UDPConn.
+type linuxSocket struct {
+	Binding
+	port      uint16
+	buffer    int
+	segment   bool        // UDP_SEGMENT works
+	congested atomic.Bool // a wait for room has failed, and nothing has been sent since
+
+	open sync.RWMutex // held for reading while fd is in use
+	fd   int          // negative once closed
+
+	set   *epoll.Set
+	armed bool
+	woken func(uintptr) bool
+
+	receiver
+}
+
+func (system) Listen(b Binding) (Socket, error) {
+	domain, address := unix.AF_INET6, unix.Sockaddr(&unix.SockaddrInet6{Port: int(b.Address.Port())})
+	if a := b.Address.Addr(); a.Is4() {
+		domain, address = unix.AF_INET, &unix.SockaddrInet4{Port: int(b.Address.Port()), Addr: a.As4()}
+	} else if !a.IsMulticast() { // binding a link-local group would tie the socket to one interface
+		address = &unix.SockaddrInet6{Port: int(b.Address.Port()), Addr: a.As16()}
+	}
+	fd, err := unix.Socket(domain, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
+	if err != nil {
+		return nil, os.NewSyscallError("socket", err)
+	}
+	s := &linuxSocket{Binding: b, fd: fd}
+	s.woken = s.armOrCollect
+	if err = s.bind(address); err == nil {
+		s.tune()
+		s.set, err = epoll.New()
+	}
+	if err != nil {
+		_ = unix.Close(fd)
+		return nil, err
+	}
+	if err := s.set.Control(unix.EPOLL_CTL_ADD, fd, unix.EPOLLONESHOT); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *linuxSocket) setOption(level, option, value int) error {
+	return os.NewSyscallError("setsockopt", unix.SetsockoptInt(s.fd, level, option, value))
+}
+
+func (s *linuxSocket) bind(address unix.Sockaddr) (err error) {
+	a := s.Address.Addr()
+	level, allGroups := unix.IPPROTO_IP, unix.IP_MULTICAST_ALL
+	if a.Is6() {
+		level, allGroups = unix.IPPROTO_IPV6, unix.IPV6_MULTICAST_ALL
+		err = s.setOption(level, unix.IPV6_V6ONLY, 1)
+	}
+	if a.IsMulticast() {
+		err = errors.Join(err, s.setOption(unix.SOL_SOCKET, unix.SO_REUSEADDR, 1))
+		// Hear only the interfaces that we joined. Old kernels and sandboxes lack the option.
+		_ = s.setOption(level, allGroups, 0)
+	}
+	if err != nil {
+		return err
+	}
+	if err := unix.Bind(s.fd, address); errors.Is(err, unix.EADDRINUSE) {
+		return ErrPortTaken
+	} else if err != nil {
+		return err
+	}
+	switch bound, err := unix.Getsockname(s.fd); bound := bound.(type) {
+	case *unix.SockaddrInet4:
+		s.port = uint16(bound.Port)
+	case *unix.SockaddrInet6:
+		s.port = uint16(bound.Port)
+	default:
+		return os.NewSyscallError("getsockname", err)
+	}
+	return nil
+}
+
+// tune asks for what makes the socket faster. It works without any of it.
+func (s *linuxSocket) tune() {
+	if s.setOption(unix.SOL_SOCKET, unix.SO_RCVBUFFORCE, s.Binding.Buffer) != nil {
+		_ = s.setOption(unix.SOL_SOCKET, unix.SO_RCVBUF, s.Binding.Buffer)
+	}
+	if s.setOption(unix.SOL_SOCKET, unix.SO_SNDBUFFORCE, s.Binding.Buffer) != nil {
+		_ = s.setOption(unix.SOL_SOCKET, unix.SO_SNDBUF, s.Binding.Buffer)
+	}
+	// The kernel doubles the size, to allow for its own overhead.
+	doubled, _ := unix.GetsockoptInt(s.fd, unix.SOL_SOCKET, unix.SO_RCVBUF)
+	s.buffer = doubled / 2
+	_ = s.setOption(unix.SOL_SOCKET, unix.SO_RXQ_OVFL, 1)
+	s.segment = s.setOption(unix.IPPROTO_UDP, unix.UDP_SEGMENT, 0) == nil
+	if s.Bulk {
+		_ = s.setOption(unix.IPPROTO_UDP, unix.UDP_GRO, 1)
+	}
+}
+
+func (s *linuxSocket) Port() uint16    { return s.port }
+func (s *linuxSocket) Buffer() int     { return s.buffer }
+func (s *linuxSocket) Spinnable() bool { return s.Bulk }
+
+func (s *linuxSocket) Join(index int) error {
+	return s.membership(s.Address.Addr(), index, unix.IP_ADD_MEMBERSHIP, unix.IPV6_JOIN_GROUP)
+}
+
+func (s *linuxSocket) Leave(index int) {
+	// It fails only where there is no membership to end.
+	_ = s.membership(s.Address.Addr(), index, unix.IP_DROP_MEMBERSHIP, unix.IPV6_LEAVE_GROUP)
+}
+
+func (s *linuxSocket) membership(group netip.Addr, index, option4, option6 int) error {
+	s.open.RLock()
+	defer s.open.RUnlock()
+	if group.Is4() {
+		return unix.SetsockoptIPMreqn(s.fd, unix.IPPROTO_IP, option4, &unix.IPMreqn{Multiaddr: group.As4(), Ifindex: int32(index)})
+	}
+	return unix.SetsockoptIPv6Mreq(s.fd, unix.IPPROTO_IPV6, option6, &unix.IPv6Mreq{Multiaddr: group.As16(), Interface: uint32(index)})
+}
+
+func (s *linuxSocket) Wait() bool {
+	s.armed = false
+	return s.set.Park(s.woken)
+}
+
+// armOrCollect asks for one event, which comes at once if a datagram is waiting.
+// Collecting it keeps later datagrams from waking anyone.
+func (s *linuxSocket) armOrCollect(uintptr) bool {
+	if !s.armed {
+		s.armed = true
+		return s.set.Control(unix.EPOLL_CTL_MOD, s.fd, unix.EPOLLIN|unix.EPOLLONESHOT) != nil
+	}
+	var events [1]unix.EpollEvent
+	return len(s.set.Ready(events[:])) > 0
+}
+
+func (s *linuxSocket) Close() error {
+	err := s.set.Close() // first, because armOrCollect uses fd without the lock
+	s.open.Lock()
+	defer s.open.Unlock()
+	err = errors.Join(err, unix.Close(s.fd))
+	s.fd = -1
+	return err
+}
