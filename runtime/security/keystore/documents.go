@@ -1,0 +1,124 @@
+package keystore
+
+import (
+	"crypto/x509"
+	_ "embed"
+	"encoding/xml"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/zdds-go/zdds/runtime/internal/fnmatch"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+//go:embed governance.xml
+var defaultGovernance []byte
+
+func (o *Options) governance() []byte {
+	if o.Governance == nil {
+		return defaultGovernance
+	}
+	return o.Governance
+}
+
+// Participant says who a participant is and all that it may do.
+type Participant struct {
+	// Name is the common name in its certificate, and its folder. It has letters, digits,
+	// '.', '_' and '-', and may have slashes, as the name of an SROS 2 enclave does.
+	Name string
+	// Publish and Subscribe list topics, with *, ? and [] as wildcards.
+	Publish, Subscribe []string
+	// Partitions are those it may use, with wildcards. None means the default partition.
+	Partitions []string
+	// Domains are those it may join. None means domain 0.
+	Domains []int
+	// ValidFor shortens its life, which otherwise ends with the authority's.
+	ValidFor time.Duration
+}
+
+// Every vendor reads such a name alike in a subject, and it cannot lead out of a folder.
+var nameSyntax = regexp.MustCompile(`^/?\w[\w.-]*(/\w[\w.-]*)*$`)
+
+const maxNameLength = 64 // of a common name
+
+func checkName(name string) error {
+	if !nameSyntax.MatchString(name) || len(name) > maxNameLength {
+		return fmt.Errorf("the name %q is not up to %d letters, digits, '.', '_', '-' and '/'", name, maxNameLength)
+	}
+	return nil
+}
+
+func (p *Participant) check() error {
+	for _, x := range slices.Concat(p.Publish, p.Subscribe, p.Partitions) {
+		if !fnmatch.Valid(x) || !utf8.ValidString(x) || x != strings.TrimSpace(x) || strings.ContainsFunc(x, unicode.IsControl) {
+			return fmt.Errorf("malformed expression %q", x)
+		}
+	}
+	if slices.Contains(slices.Concat(p.Publish, p.Subscribe), "") {
+		return fmt.Errorf("participant %q has a topic with no name", p.Name)
+	}
+	for _, domain := range p.Domains {
+		if domain < 0 || domain > wire.MaxDomain {
+			return fmt.Errorf("domain %d is not from 0 to %d", domain, wire.MaxDomain)
+		}
+	}
+	if p.ValidFor < 0 {
+		return fmt.Errorf("ValidFor is %v", p.ValidFor)
+	}
+	return checkName(p.Name)
+}
+
+type permissionsDocument struct {
+	XMLName xml.Name `xml:"dds"`
+	Grant   grant    `xml:"permissions>grant"`
+}
+
+type grant struct {
+	Name      string    `xml:"name,attr"`
+	Subject   string    `xml:"subject_name"`
+	NotBefore string    `xml:"validity>not_before"`
+	NotAfter  string    `xml:"validity>not_after"`
+	Domains   []int     `xml:"allow_rule>domains>id"`
+	Publish   *criteria `xml:"allow_rule>publish"`
+	Subscribe *criteria `xml:"allow_rule>subscribe"`
+	Default   string    `xml:"default"`
+}
+
+type criteria struct {
+	Topics     []string       `xml:"topics>topic"`
+	Partitions *partitionList `xml:"partitions"`
+}
+
+type partitionList struct {
+	Names []string `xml:"partition"`
+}
+
+func (p *Participant) criteria(topics []string) *criteria {
+	switch {
+	case len(topics) == 0:
+		return nil
+	case len(p.Partitions) == 0:
+		return &criteria{Topics: topics}
+	}
+	return &criteria{topics, &partitionList{p.Partitions}}
+}
+
+func (p *Participant) permissions(c *x509.Certificate) ([]byte, error) {
+	const dateTime = "2006-01-02T15:04:05Z"
+	g := grant{
+		Name: p.Name, Subject: "CN=" + p.Name,
+		NotBefore: c.NotBefore.UTC().Format(dateTime), NotAfter: c.NotAfter.UTC().Format(dateTime),
+		Domains: p.Domains, Publish: p.criteria(p.Publish), Subscribe: p.criteria(p.Subscribe),
+		Default: "DENY",
+	}
+	if len(g.Domains) == 0 {
+		g.Domains = []int{0}
+	}
+	text, err := xml.MarshalIndent(permissionsDocument{Grant: g}, "", "  ")
+	return slices.Concat([]byte(xml.Header), text, []byte("\n")), err
+}
