@@ -117,7 +117,7 @@ func (p *Publication) Append(b []byte) ([]byte, error) { return p.append(b, p.ta
 func (s *Subscription) Append(b []byte) ([]byte, error) { return s.append(b, s.table(true)) }
 
 func (e *Endpoint) append(b []byte, table []parameter) ([]byte, error) {
-	return appendList(parameterCDR.appendHeader(b, e.Order), e.Order, table, e.Security)
+	return appendList(appendHeader(b, e.Order), e.Order, table, e.Security)
 }
 
 const defaultBlockingTime = 100 * time.Millisecond
@@ -142,7 +142,7 @@ func ParseSubscription(payload []byte, from *Participant) (*Subscription, error)
 }
 
 func (e *Endpoint) parse(payload []byte, table []parameter) error {
-	list, order, err := parameterCDR.parseHeader(payload)
+	list, order, err := parseHeader(payload)
 	if err != nil {
 		return err
 	}

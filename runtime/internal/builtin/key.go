@@ -14,14 +14,14 @@ func AppendKey(b []byte, guid wire.GUID) []byte {
 	if guid.Entity == wire.EntityParticipant {
 		id = pidParticipantGUID
 	}
-	b = parameterCDR.appendHeader(b, wire.LittleEndian)
+	b = appendHeader(b, wire.LittleEndian)
 	b = wire.Parameter{ID: id, Value: value[:]}.Append(b, wire.LittleEndian)
 	return wire.Parameter{ID: wire.PIDSentinel}.Append(b, wire.LittleEndian)
 }
 
 // ParseKey returns the participant or endpoint that a key-only or a whole payload is about.
 func ParseKey(payload []byte) (wire.GUID, error) {
-	list, order, err := parameterCDR.parseHeader(payload)
+	list, order, err := parseHeader(payload)
 	if err != nil {
 		return wire.GUID{}, err
 	}

@@ -29,18 +29,16 @@ func (a Assertion) KeyHash() wire.KeyHash {
 // Append appends the assertion as a payload.
 func (a Assertion) Append(b []byte) []byte {
 	key := a.KeyHash()
-	b = append(plainCDR.appendHeader(b, wire.LittleEndian), key[:]...)
-	return wire.LittleEndian.AppendUint32(b, 0) // the length of its data, which means nothing
+	b = append(append(b, 0, 1, 0, 0), key[:]...) // little-endian CDR
+	return wire.LittleEndian.AppendUint32(b, 0)  // the length of its data, which means nothing
 }
 
-// ParseAssertion reads a payload.
+// ParseAssertion reads a payload. Its header is not checked, because the key reads the
+// same in either byte order, and Fast DDS 2 calls the message a parameter list.
 func ParseAssertion(payload []byte) (Assertion, error) {
-	body, _, err := plainCDR.parseHeader(payload)
-	if err != nil {
-		return Assertion{}, err
-	}
-	if len(body) < len(wire.KeyHash{}) {
+	if len(payload) < headerSize+len(wire.KeyHash{}) {
 		return Assertion{}, fmt.Errorf("%w: short liveliness message", wire.ErrMalformed)
 	}
-	return Assertion{wire.GUIDPrefix(body), AssertionKind(wire.BigEndian.Uint32(body[12:]))}, nil
+	key := payload[headerSize:]
+	return Assertion{wire.GUIDPrefix(key), AssertionKind(wire.BigEndian.Uint32(key[12:]))}, nil
 }

@@ -114,7 +114,7 @@ func (p *Participant) ownTable() []parameter {
 
 // Append appends the participant as a payload.
 func (p *Participant) Append(b []byte) ([]byte, error) {
-	return p.AppendList(parameterCDR.appendHeader(b, p.Order))
+	return p.AppendList(appendHeader(b, p.Order))
 }
 
 // AppendList appends the participant as a parameter list with no payload header.
@@ -126,7 +126,7 @@ func (p *Participant) AppendList(b []byte) ([]byte, error) {
 // The header's version and vendor and local's domain stand in for any that it leaves out.
 // Our vendor parameters are read only under local's vendor id.
 func ParseParticipant(payload []byte, from wire.Header, local *Participant) (*Participant, error) {
-	list, order, err := parameterCDR.parseHeader(payload)
+	list, order, err := parseHeader(payload)
 	if err != nil {
 		return nil, err
 	}

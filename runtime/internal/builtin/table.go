@@ -114,24 +114,23 @@ func parseList(list []byte, order wire.ByteOrder, table []parameter) (security [
 	}
 }
 
-// encapsulation is the big-endian form of a payload's representation id.
-type encapsulation byte
-
+// A payload's header says that a parameter list follows, and in which byte order.
 const (
-	plainCDR     encapsulation = 0
-	parameterCDR encapsulation = 2
+	headerSize       = 4
+	bigEndianList    = 2
+	littleEndianList = 3
 )
 
-func (e encapsulation) appendHeader(b []byte, order wire.ByteOrder) []byte {
-	if order == wire.LittleEndian {
-		e++
+func appendHeader(b []byte, order wire.ByteOrder) []byte {
+	if order == wire.BigEndian {
+		return append(b, 0, bigEndianList, 0, 0)
 	}
-	return append(b, 0, byte(e), 0, 0)
+	return append(b, 0, littleEndianList, 0, 0)
 }
 
-func (e encapsulation) parseHeader(payload []byte) (body []byte, order wire.ByteOrder, err error) {
-	if len(payload) < 4 || payload[0] != 0 || payload[1]&^1 != byte(e) {
-		return nil, order, fmt.Errorf("%w: wrong payload header", wire.ErrMalformed)
+func parseHeader(payload []byte) (list []byte, order wire.ByteOrder, err error) {
+	if len(payload) < headerSize || payload[0] != 0 || payload[1] != bigEndianList && payload[1] != littleEndianList {
+		return nil, order, fmt.Errorf("%w: the payload is not a parameter list", wire.ErrMalformed)
 	}
-	return payload[4:], payload[1]&1 == 0, nil
+	return payload[headerSize:], payload[1] == bigEndianList, nil
 }
