@@ -35,6 +35,9 @@ type Enum struct {
 	Decl
 	BitBound uint16     // 1 to 32
 	Literals []*Literal // in declaration order
+	// IgnoreLiteralNames is set by @ignore_literal_names: only values count
+	// when the enum is compared with another.
+	IgnoreLiteralNames bool
 }
 
 // Literal is one value of an [Enum].
@@ -75,6 +78,7 @@ type Bitfield struct {
 	Position uint16 // of the lowest bit, counting the base's bits
 	Bits     uint8
 	Holder   Primitive // Bool, Byte or an integer
+	Default  Value     // @default, or nil
 	Notes
 }
 
