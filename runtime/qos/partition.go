@@ -1,8 +1,9 @@
 package qos
 
 import (
-	"path"
 	"strings"
+
+	"github.com/zdds-go/zdds/runtime/internal/fnmatch"
 )
 
 // SharePartition reports whether a writer's and a reader's Partitions have one in common.
@@ -18,10 +19,6 @@ func SharePartition(writer, reader []string) bool {
 	return anyMatches(writerPatterns, readerNames) || anyMatches(readerPatterns, writerNames)
 }
 
-// forPathMatch bridges two differences from fnmatch: path.Match treats / specially, and
-// negates with ^. No partition holds a NUL, so that can stand for /.
-var forPathMatch = strings.NewReplacer("/", "\x00", `\[`, `\[`, "[!", "[^")
-
 // splitPartitions sorts plain names from patterns. One with brackets alone is both,
 // because Cyclone DDS takes brackets literally.
 func splitPartitions(partitions []string) (names map[string]bool, patterns []string) {
@@ -31,10 +28,10 @@ func splitPartitions(partitions []string) (names map[string]bool, patterns []str
 	names = make(map[string]bool)
 	for _, p := range partitions {
 		if !strings.ContainsAny(p, "*?") {
-			names[strings.ReplaceAll(p, "/", "\x00")] = true
+			names[p] = true
 		}
-		if strings.ContainsAny(p, "*?[") {
-			patterns = append(patterns, forPathMatch.Replace(p))
+		if strings.ContainsAny(p, fnmatch.Wildcards) {
+			patterns = append(patterns, p)
 		}
 	}
 	return names, patterns
@@ -43,7 +40,7 @@ func splitPartitions(partitions []string) (names map[string]bool, patterns []str
 func anyMatches(patterns []string, names map[string]bool) bool {
 	for _, pattern := range patterns {
 		for name := range names {
-			if matched, _ := path.Match(pattern, name); matched { // a malformed pattern matches nothing
+			if fnmatch.Match(pattern, name) {
 				return true
 			}
 		}
