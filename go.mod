@@ -21,3 +21,5 @@ require (
 	golang.org/x/mod v0.44.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 )
+
+tool github.com/zdds-go/zdds/cmd/zddsgen

@@ -1,85 +1,98 @@
 package cdr
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // LongDouble is IDL's long double, which Go lacks: 16 bytes, least significant first.
 type LongDouble [16]byte
-
-// scalar returns the bytes of the next primitive, or zeros if the payload ends first.
-func (d *Decoder) scalar(size int) Block {
-	if d.Has(size, size) {
-		return d.Take(size)
-	}
-	return Block{buf: zeros[:]}
-}
-
-var zeros [8]byte
-
-// Bool writes one bool.
-func (e *Encoder) Bool(x bool) { e.Block(1, 1).PutBool(0, x) }
-
-// Bool reads one bool.
-func (d *Decoder) Bool() bool { return d.scalar(1).Bool(0) }
-
-// Int8 writes one int8.
-func (e *Encoder) Int8(x int8) { e.Block(1, 1).PutInt8(0, x) }
-
-// Int8 reads one int8.
-func (d *Decoder) Int8() int8 { return d.scalar(1).Int8(0) }
 
 // Uint8 writes one uint8.
 func (e *Encoder) Uint8(x uint8) { e.Block(1, 1).PutUint8(0, x) }
 
 // Uint8 reads one uint8.
-func (d *Decoder) Uint8() uint8 { return d.scalar(1).Uint8(0) }
-
-// Int16 writes one int16.
-func (e *Encoder) Int16(x int16) { e.Block(2, 2).PutInt16(0, x) }
-
-// Int16 reads one int16.
-func (d *Decoder) Int16() int16 { return d.scalar(2).Int16(0) }
+func (d *Decoder) Uint8() uint8 {
+	if !d.Has(1, 1) {
+		return 0
+	}
+	return d.Take(1).Uint8(0)
+}
 
 // Uint16 writes one uint16.
 func (e *Encoder) Uint16(x uint16) { e.Block(2, 2).PutUint16(0, x) }
 
 // Uint16 reads one uint16.
-func (d *Decoder) Uint16() uint16 { return d.scalar(2).Uint16(0) }
-
-// Int32 writes one int32.
-func (e *Encoder) Int32(x int32) { e.Block(4, 4).PutInt32(0, x) }
-
-// Int32 reads one int32.
-func (d *Decoder) Int32() int32 { return d.scalar(4).Int32(0) }
+func (d *Decoder) Uint16() uint16 {
+	if !d.Has(2, 2) {
+		return 0
+	}
+	return d.Take(2).Uint16(0)
+}
 
 // Uint32 writes one uint32.
 func (e *Encoder) Uint32(x uint32) { e.Block(4, 4).PutUint32(0, x) }
 
 // Uint32 reads one uint32.
-func (d *Decoder) Uint32() uint32 { return d.scalar(4).Uint32(0) }
-
-// Int64 writes one int64.
-func (e *Encoder) Int64(x int64) { e.Block(8, 8).PutInt64(0, x) }
-
-// Int64 reads one int64.
-func (d *Decoder) Int64() int64 { return d.scalar(8).Int64(0) }
+func (d *Decoder) Uint32() uint32 {
+	if !d.Has(4, 4) {
+		return 0
+	}
+	return d.Take(4).Uint32(0)
+}
 
 // Uint64 writes one uint64.
 func (e *Encoder) Uint64(x uint64) { e.Block(8, 8).PutUint64(0, x) }
 
 // Uint64 reads one uint64.
-func (d *Decoder) Uint64() uint64 { return d.scalar(8).Uint64(0) }
+func (d *Decoder) Uint64() uint64 {
+	if !d.Has(8, 8) {
+		return 0
+	}
+	return d.Take(8).Uint64(0)
+}
+
+// Int8 writes one int8.
+func (e *Encoder) Int8(x int8) { e.Uint8(uint8(x)) }
+
+// Int8 reads one int8.
+func (d *Decoder) Int8() int8 { return int8(d.Uint8()) }
+
+// Int16 writes one int16.
+func (e *Encoder) Int16(x int16) { e.Uint16(uint16(x)) }
+
+// Int16 reads one int16.
+func (d *Decoder) Int16() int16 { return int16(d.Uint16()) }
+
+// Int32 writes one int32.
+func (e *Encoder) Int32(x int32) { e.Uint32(uint32(x)) }
+
+// Int32 reads one int32.
+func (d *Decoder) Int32() int32 { return int32(d.Uint32()) }
+
+// Int64 writes one int64.
+func (e *Encoder) Int64(x int64) { e.Uint64(uint64(x)) }
+
+// Int64 reads one int64.
+func (d *Decoder) Int64() int64 { return int64(d.Uint64()) }
 
 // Float32 writes one float32.
-func (e *Encoder) Float32(x float32) { e.Block(4, 4).PutFloat32(0, x) }
+func (e *Encoder) Float32(x float32) { e.Uint32(math.Float32bits(x)) }
 
 // Float32 reads one float32.
-func (d *Decoder) Float32() float32 { return d.scalar(4).Float32(0) }
+func (d *Decoder) Float32() float32 { return math.Float32frombits(d.Uint32()) }
 
 // Float64 writes one float64.
-func (e *Encoder) Float64(x float64) { e.Block(8, 8).PutFloat64(0, x) }
+func (e *Encoder) Float64(x float64) { e.Uint64(math.Float64bits(x)) }
 
 // Float64 reads one float64.
-func (d *Decoder) Float64() float64 { return d.scalar(8).Float64(0) }
+func (d *Decoder) Float64() float64 { return math.Float64frombits(d.Uint64()) }
+
+// Bool writes one bool.
+func (e *Encoder) Bool(x bool) { e.Block(1, 1).PutBool(0, x) }
+
+// Bool reads one bool.
+func (d *Decoder) Bool() bool { return d.Uint8() != 0 }
 
 // LongDouble writes a long double.
 func (e *Encoder) LongDouble(x LongDouble) {

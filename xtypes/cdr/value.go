@@ -1,6 +1,8 @@
 package cdr
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -39,4 +41,39 @@ func FormatFlags(mask uint64, flags []Flag) string {
 		return "0"
 	}
 	return strings.Join(names, "|")
+}
+
+// A Literal is a named value of an enum.
+type Literal struct {
+	Name  string
+	Value int32
+}
+
+// Literals are those of one enum, in order of value.
+type Literals []Literal
+
+// Name returns the name of a value, or "".
+func (ls Literals) Name(value int32) string {
+	i, ok := slices.BinarySearchFunc(ls, value, func(l Literal, v int32) int { return cmp.Compare(l.Value, v) })
+	if !ok {
+		return ""
+	}
+	return ls[i].Name
+}
+
+// Lookup returns the value of a name.
+func (ls Literals) Lookup(name string) (int32, bool) {
+	i := slices.IndexFunc(ls, func(l Literal) bool { return l.Name == name })
+	if i < 0 {
+		return 0, false
+	}
+	return ls[i].Value, true
+}
+
+// Format returns the name of a value, or else the value as a conversion to the enum.
+func (ls Literals) Format(enum string, value int32) string {
+	if name := ls.Name(value); name != "" {
+		return name
+	}
+	return enum + "(" + strconv.Itoa(int(value)) + ")"
 }

@@ -1,0 +1,124 @@
+package codegen
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/xtypes"
+)
+
+// maxTypeSize keeps a type, and sums of its sizes, within what 32-bit Go can build.
+const maxTypeSize = 256 << 20
+
+func (p *plan) errorf(d *idl.Decl, format string, args ...any) {
+	p.diagnostics = append(p.diagnostics, diagnose(p.prog, d.Pos, false, fmt.Sprintf(format, args...)))
+}
+
+func (p *plan) warnf(d *idl.Decl, format string, args ...any) {
+	p.diagnostics = append(p.diagnostics, diagnose(p.prog, d.Pos, true, fmt.Sprintf(format, args...)))
+}
+
+// check refuses what has no Go form, and warns of what vendors encode differently.
+func (g *generator) check() {
+	var warned trait
+	for _, u := range g.units {
+		for _, d := range u.decls {
+			if d.Type == nil {
+				continue
+			}
+			g.checkType(d)
+			if u.source.Root && isTopic(d) && !g.opts.CodecsOnly {
+				warned |= g.warnOfVendors(d, warned)
+			}
+		}
+	}
+}
+
+func (g *generator) checkType(d *idl.Decl) {
+	if g.memoryOf(slot{typ: d.Type}).size > maxTypeSize {
+		g.errorf(d, "%s takes over %d MiB; use a sequence in place of so large an array", d.Name(), maxTypeSize>>20)
+	}
+	for _, part := range xtypes.Parts(d.Type) {
+		g.checkPart(d, part)
+	}
+	t, ok := d.Type.(*xtypes.Struct)
+	if !ok {
+		return
+	}
+	if base := t.BaseStruct(); base != nil {
+		g.checkUnmixed(d, base)
+	}
+	for _, m := range t.NonSerialized {
+		g.checkPart(d, m.Type)
+	}
+	for _, m := range t.Members {
+		if m.KeyPaths != nil {
+			g.checkUnmixed(d, xtypes.Resolve(m.Type).(xtypes.Named))
+		}
+		if isOpaque(m.Type) && m.EffectiveConstraints().Default != nil {
+			g.warnf(d, "the default of %s is left out: Go has a %v only as bytes", m.Name, xtypes.Resolve(m.Type))
+		}
+	}
+}
+
+// checkPart checks a type that d's definition spells out.
+func (g *generator) checkPart(d *idl.Decl, t xtypes.Type) {
+	switch t := t.(type) {
+	case *xtypes.Alias:
+		if _, named := xtypes.Resolve(t).(xtypes.Named); !named {
+			g.checkUnmixed(d, t)
+		}
+	case *xtypes.Map:
+		if !isOrdered(t.Key.Type) {
+			g.errorf(d, "%s has a map whose key is %v; a key must be a number, character, enum, bitmask or string", d.Name(), t.Key.Type)
+		}
+		g.checkElement(d, t)
+	case *xtypes.Sequence, *xtypes.Array:
+		g.checkElement(d, t)
+	}
+}
+
+func (g *generator) checkElement(d *idl.Decl, collection xtypes.Type) {
+	elem := slot{typ: collection}.element()
+	if !isAggregate(elem.typ) && collection.Kind() != xtypes.KindArray && g.memoryOf(elem).size > maxTypeSize {
+		g.errorf(d, "an element of %v takes over %d MiB", collection, maxTypeSize>>20)
+	}
+	g.checkPart(d, elem.typ)
+}
+
+func isOrdered(t xtypes.Type) bool {
+	holder, isScalar := xtypes.Holder(t)
+	_, isString := xtypes.Resolve(t).(*xtypes.String)
+	return isString || isScalar && xtypes.Resolve(t).Kind() != xtypes.KindBitset &&
+		!slices.Contains([]xtypes.Primitive{xtypes.Bool, xtypes.Float128}, holder)
+}
+
+func (g *generator) checkUnmixed(d *idl.Decl, t xtypes.Named) {
+	if g.isMixed(t) {
+		g.errorf(d, "%s needs the parts of %v from %s, and another -use package has its own copy of them; generate one of the two with -use of the other",
+			d.Name(), t, g.symbols[t].from.Path)
+	}
+}
+
+var vendorHazards = []struct {
+	trait trait
+	what  string
+}{
+	{holdsWideText, "wide text"},
+	{holdsNarrowEnum, "an enum with a @bit_bound of 16 or less"},
+	{holdsEnumCollection, "a collection of enums or bitmasks"},
+}
+
+// warnOfVendors warns of each hazard in d that has had no warning yet, and returns them.
+func (g *generator) warnOfVendors(d *idl.Decl, warned trait) (found trait) {
+	for _, h := range vendorHazards {
+		harmless := h.trait == holdsEnumCollection && g.representation(d.Type) == xtypes.XCDR1
+		if warned&h.trait == 0 && g.has(d.Type, h.trait) && !harmless {
+			g.warnf(d, "%s holds %s, which Cyclone DDS and Fast DDS encode differently; writers follow Cyclone DDS unless given another dialect",
+				d.Name(), h.what)
+			found |= h.trait
+		}
+	}
+	return found
+}

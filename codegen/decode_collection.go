@@ -1,0 +1,101 @@
+package codegen
+
+import (
+	"math"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/zdds-go/zdds/xtypes"
+	xcdr "github.com/zdds-go/zdds/xtypes/cdr"
+	"github.com/zdds-go/zdds/xtypes/layout"
+)
+
+func (b body) decodeCollection(x place, s slot) {
+	elem := s.element()
+	if s.is(xtypes.KindSequence) && elem.isNumber() {
+		b.Add(x.set(cdr("ReadSequence").Call(decoder.address(), x.value())))
+		return
+	}
+	framing := layout.Framing(s.typ)
+	// begin opens a sequence or map, and returns its length.
+	begin := func(entrySize int) *jen.Statement {
+		if framing == xcdr.Plain {
+			return decoder.call("Length", number(entrySize))
+		}
+		b.define(decoder.call("BeginSequence", cdr(framingNames[framing]), number(entrySize)), "list", "n")
+		return jen.Id("n")
+	}
+	switch {
+	case s.is(xtypes.KindArray):
+		if framing != xcdr.Plain {
+			b.define(decoder.call("BeginCollection", cdr(framingNames[framing])), "list")
+		}
+		b.decodeArray(x, s)
+	case s.is(xtypes.KindMap):
+		b.decodeEntries(x, s, begin(b.minSize(s.key())+b.minSize(elem)))
+	default:
+		var n *jen.Statement
+		if run, ok := b.packed(member{slot: elem}); ok {
+			n = decoder.call("Packed", begin(run.size), number(run.align), number(run.size))
+		} else {
+			n = begin(b.minSize(elem))
+		}
+		b.Add(x.set(cdr("Resize").Call(decoder.address(), x.value(), n)))
+		b.eachElement(x, func(b body, at place) { b.decodeElement(at, elem) })
+	}
+	if framing != xcdr.Plain {
+		b.Add(decoder.call("End", jen.Id("list")))
+	}
+}
+
+func (b body) minSize(s slot) int { return b.minSizes.Of(s.typ) }
+
+// decodeArray is the reverse of encodeArray.
+func (b body) decodeArray(x place, s slot) {
+	if s.element().isNumber() {
+		b.Add(cdr("ReadArray").Call(decoder.address(), x.whole()))
+		return
+	}
+	b.eachElement(x, func(b body, elem place) {
+		if s.element().is(xtypes.KindArray) {
+			b.decodeArray(elem, s.element())
+		} else {
+			b.decodeElement(elem, s.element())
+		}
+	})
+}
+
+func (b body) decodeElement(x place, s slot) {
+	if run, ok := b.packed(member{slot: s, at: x}); ok {
+		b.decodeSteps([]step{run})
+	} else {
+		b.decodeValue(x, s)
+	}
+}
+
+func (b body) decodeEntries(x place, s slot, n jen.Code) {
+	key, elem := variable(b.local("key")), variable(b.local("elem"))
+	b.loop(jen.Range().Add(cdr("ResetMap")).Call(decoder.address(), x.address(), n), func(b body) {
+		b.Var().Add(key.value(), b.slotType(s.key()))
+		b.Var().Add(elem.value(), b.slotType(s.element()))
+		b.decodeValue(key, s.key())
+		b.decodeValue(elem, s.element())
+		b.Add(x.index(key.value()).set(elem.value()))
+	})
+}
+
+// trim cuts a string, sequence or map to its bound.
+func (b body) trim(x place, s slot) {
+	bound := number(min(s.bound(), math.MaxInt32))
+	kept := jen.Min(jen.Len(x.value()), bound)
+	switch {
+	case s.is(xtypes.KindString16):
+		b.Add(x.set(cdr("TrimWide").Call(x.value(), bound)))
+	case s.is(xtypes.KindMap):
+		key := jen.Id(b.local("key"))
+		b.For(jen.List(jen.Id("_"), key).Op(":=").Range().Add(cdr("SortedKeys")).Call(x.value()).Index(kept, jen.Empty())).
+			Block(jen.Delete(x.value(), key))
+	default:
+		b.Add(x.set(x.operand().Index(jen.Empty(), kept)))
+	}
+}

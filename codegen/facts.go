@@ -1,0 +1,179 @@
+package codegen
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/zdds-go/zdds/xtypes"
+	xcdr "github.com/zdds-go/zdds/xtypes/cdr"
+	"github.com/zdds-go/zdds/xtypes/layout"
+)
+
+// facts answers questions about types. It remembers each answer, so that a run
+// takes time in proportion to its input however the types share their parts.
+type facts struct {
+	reach     map[xtypes.Type]*node
+	stack     []*node
+	minSizes  layout.MinSizes
+	maxSizes  map[xtypes.Type]maxSize
+	weights   map[xtypes.Type]int
+	memory    map[xtypes.Type]memory
+	zeroValue map[xtypes.Type]bool
+}
+
+func newFacts() facts {
+	return facts{
+		reach:     map[xtypes.Type]*node{},
+		maxSizes:  map[xtypes.Type]maxSize{},
+		weights:   map[xtypes.Type]int{},
+		memory:    map[xtypes.Type]memory{},
+		zeroValue: map[xtypes.Type]bool{},
+	}
+}
+
+func remember[V any](known map[xtypes.Type]V, t xtypes.Type, find func() V) V {
+	v, ok := known[t]
+	if !ok {
+		v = find()
+		known[t] = v
+	}
+	return v
+}
+
+// A trait is something that a type has if any part of it has.
+type trait uint8
+
+const (
+	holdsCycle trait = 1 << iota
+	needsXCDR2
+	// ownKeyCodec is set where the key is not simply the value with its framing off.
+	ownKeyCodec
+	holdsWideText
+	holdsNarrowEnum
+	holdsEnumCollection
+)
+
+func ownTraits(t xtypes.Type) trait {
+	var traits trait
+	set := func(one trait, on bool) {
+		if on {
+			traits |= one
+		}
+	}
+	set(needsXCDR2, wantsXCDR2(t))
+	set(ownKeyCodec, xtypes.HasKey(t))
+	set(holdsWideText, t.Kind() == xtypes.KindString16 || t.Kind() == xtypes.KindChar16)
+	set(holdsEnumCollection, layout.Framing(t) == xcdr.Enumerated)
+	switch t := t.(type) {
+	case *xtypes.Enum:
+		set(holdsNarrowEnum, t.Holder() != xtypes.Int32)
+	case *xtypes.Struct:
+		inOrder := slices.IsSortedFunc(t.AllMembers(), func(a, b *xtypes.Member) int { return cmp.Compare(a.ID, b.ID) })
+		set(ownKeyCodec, !inOrder || t.Extensibility == xtypes.Mutable)
+	}
+	return traits
+}
+
+// node is a type in Tarjan's search for the cycles among types.
+type node struct {
+	index, low int
+	open       bool
+	recursive  bool
+	traits     trait
+}
+
+func (f *facts) has(t xtypes.Type, one trait) bool { return f.visit(t).traits&one != 0 }
+
+// recursive reports whether t holds itself.
+func (f *facts) recursive(t xtypes.Type) bool { return f.visit(t).recursive }
+
+func (f *facts) visit(t xtypes.Type) *node {
+	if n, ok := f.reach[t]; ok {
+		return n
+	}
+	n := &node{index: len(f.reach), low: len(f.reach), open: true, traits: ownTraits(t)}
+	f.reach[t] = n
+	bottom := len(f.stack)
+	f.stack = append(f.stack, n)
+	for _, part := range xtypes.Parts(t) {
+		p := f.visit(part)
+		n.traits |= p.traits
+		if p.open {
+			n.low, n.recursive = min(n.low, p.low), true
+			n.traits |= holdsCycle
+		}
+	}
+	if n.low == n.index {
+		for _, member := range f.stack[bottom:] {
+			member.open, member.traits = false, n.traits
+		}
+		f.stack = f.stack[:bottom]
+	}
+	return n
+}
+
+// representation is [xtypes.DefaultRepresentation] without a search for each type.
+func (f *facts) representation(t xtypes.Type) xtypes.Representations {
+	if allowed := xtypes.AllowedRepresentations(t); allowed == xtypes.XCDR1 || allowed == xtypes.XCDR2 {
+		return allowed
+	}
+	if f.has(t, needsXCDR2) {
+		return xtypes.XCDR2
+	}
+	return xtypes.XCDR1
+}
+
+// memory describes a Go value: its size, and what assignment and == miss about it.
+type memory struct {
+	size    uint64 // roughly, and at most 1<<31
+	shared  bool   // it has slices, maps or pointers
+	inexact bool   // it has floats, or members that Equal ignores
+}
+
+func (m memory) comparable() bool { return !m.shared && !m.inexact }
+
+func (f *facts) memoryOf(s slot) memory {
+	if s.pointer() {
+		return memory{size: 8, shared: true}
+	}
+	t := xtypes.Resolve(s.typ)
+	return remember(f.memory, t, func() (m memory) {
+		for _, part := range heldSlots(t) {
+			p := f.memoryOf(part)
+			m = memory{m.size + p.size, m.shared || p.shared, m.inexact || p.inexact}
+		}
+		switch t := t.(type) {
+		case *xtypes.Sequence, *xtypes.Map:
+			m.shared = true
+		case *xtypes.Array:
+			m.size *= t.Len()
+		case xtypes.Primitive:
+			m.size, m.inexact = uint64(t.Size()), t == xtypes.Float32 || t == xtypes.Float64
+		case *xtypes.Struct:
+			m.inexact = m.inexact || len(t.NonSerialized) > 0
+		}
+		m.size = min(max(m.size, uint64(f.minSizes.Of(t)), 1), 1<<31)
+		return m
+	})
+}
+
+// heldSlots returns the parts of an array, struct or union that lie in its own memory.
+func heldSlots(t xtypes.Type) []slot {
+	var slots []slot
+	switch t := t.(type) {
+	case *xtypes.Array:
+		slots = append(slots, elementSlot("", t.Elem))
+	case *xtypes.Struct:
+		if t.Base != nil {
+			slots = append(slots, slot{typ: t.Base})
+		}
+		for _, m := range slices.Concat(t.Members, t.NonSerialized) {
+			slots = append(slots, memberSlot(m))
+		}
+	case *xtypes.Union:
+		for _, b := range t.Branches {
+			slots = append(slots, branchSlot(b))
+		}
+	}
+	return slots
+}

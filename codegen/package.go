@@ -1,0 +1,199 @@
+package codegen
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"hash/fnv"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/xtypes"
+)
+
+// typeDirective starts the last line of a generated type's doc comment.
+// The scoped IDL name and a fingerprint follow.
+const typeDirective = "//zdds:type "
+
+// A Package is a Go package that holds generated types.
+type Package struct {
+	Path, Name string
+	types      map[string]*generatedType // by scoped IDL name
+}
+
+type generatedType struct {
+	symbol
+	fingerprint string
+}
+
+// LoadPackages finds Go packages for the target to use, as the go command would in
+// the current folder. The result also has the packages whose types they use in turn.
+func (t *Target) LoadPackages(patterns []string) ([]*Package, error) {
+	var loaded []*Package
+	seen := newScope(cdrPath, ddsPath, qosPath, "bytes", "fmt", "maps", "math", "slices")
+	for len(patterns) > 0 {
+		found, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedFiles}, patterns...)
+		if err != nil {
+			return nil, err
+		}
+		if len(found) == 0 {
+			return nil, fmt.Errorf("no package matches %s", strings.Join(patterns, " "))
+		}
+		patterns = nil
+		for _, pkg := range found {
+			if seen[pkg.PkgPath] {
+				continue
+			}
+			if dir, _ := filepath.Abs(t.Dir); pkg.Dir == dir {
+				return nil, fmt.Errorf("package %s is the one being generated, and cannot import itself", pkg.ID)
+			}
+			p, imports, err := readPackage(pkg)
+			if err != nil {
+				return nil, fmt.Errorf("package %s: %w", pkg.ID, err)
+			}
+			loaded, seen[p.Path] = append(loaded, p), true
+			patterns = append(patterns, imports...)
+		}
+		patterns = slices.DeleteFunc(patterns, func(path string) bool { return seen[path] })
+	}
+	return loaded, nil
+}
+
+func readPackage(pkg *packages.Package) (p *Package, imports []string, err error) {
+	if len(pkg.GoFiles) == 0 && len(pkg.Errors) > 0 {
+		return nil, nil, errors.New(pkg.Errors[0].Msg)
+	}
+	p = &Package{Path: pkg.PkgPath, Name: pkg.Name, types: map[string]*generatedType{}}
+	for _, path := range pkg.GoFiles {
+		if !strings.HasSuffix(path, fileSuffix) {
+			continue
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments|parser.SkipObjectResolution)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, spec := range file.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value) // it has been parsed
+			imports = append(imports, imported)
+		}
+		for name, t := range generatedTypes(file) {
+			t.from, p.types[name] = p, t
+		}
+	}
+	if len(p.types) == 0 {
+		return nil, nil, errors.New("it has no types from zddsgen: generate it first")
+	}
+	return p, imports, nil
+}
+
+// generatedTypes reads back the names of a generated file. What belongs to a
+// type follows it: its values in a group, or its constructor with no parameters.
+func generatedTypes(file *ast.File) map[string]*generatedType {
+	types := map[string]*generatedType{}
+	last := &generatedType{}
+	for _, decl := range file.Decls {
+		switch decl := decl.(type) {
+		case *ast.FuncDecl:
+			if decl.Recv == nil && decl.Type.Params.NumFields() == 0 {
+				last.constructor = decl.Name.Name
+			}
+		case *ast.GenDecl:
+			if decl.Tok == token.CONST && decl.Lparen.IsValid() {
+				for _, spec := range decl.Specs {
+					last.values = append(last.values, spec.(*ast.ValueSpec).Names[0].Name)
+				}
+			}
+			if decl.Tok != token.TYPE || decl.Doc == nil || len(decl.Specs) != 1 {
+				continue
+			}
+			if line, ok := strings.CutPrefix(decl.Doc.List[len(decl.Doc.List)-1].Text, typeDirective); ok {
+				name, fingerprint, _ := strings.Cut(line, " ")
+				last = &generatedType{symbol{name: decl.Specs[0].(*ast.TypeSpec).Name.Name}, fingerprint}
+				types[name] = last
+			}
+		}
+	}
+	return types
+}
+
+// bindForeign reports whether a used package has the type that d declares. The first such wins.
+func (p *plan) bindForeign(d *idl.Decl, use []*Package) bool {
+	for _, pkg := range use {
+		t, ok := pkg.types[d.Name()]
+		if !ok || d.Type == nil {
+			continue
+		}
+		if t.fingerprint != fingerprint(d.Type) {
+			p.errorf(d, "%s is not the same as %s.%s, which -use makes it stand for; generate both from one file, with the same flags",
+				d.Name(), pkg.Path, t.name)
+		}
+		p.symbols[d.Type] = &t.symbol
+		return true
+	}
+	return false
+}
+
+// isMixed reports whether t is from a used package and may hold another copy of
+// some type than the one that this run uses. Its insides then cannot be named here.
+func (g *generator) isMixed(t xtypes.Named) bool {
+	from := g.symbols[t].from
+	if from == nil {
+		return false
+	}
+	for part := range xtypes.Reachable(t) {
+		named, ok := part.(xtypes.Named)
+		if ok && g.symbols[named].from != from && slices.ContainsFunc(g.opts.Use, func(p *Package) bool {
+			return p != g.symbols[named].from && p.types[named.String()] != nil
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// fingerprint sums up what generated code depends on in t's own definition.
+func fingerprint(t xtypes.Named) string {
+	h := fnv.New32a()
+	fmt.Fprintln(h, t.Kind(), t.Declaration().Extensibility, t.Declaration().Nested, xtypes.Parts(t))
+	switch t := t.(type) {
+	case *xtypes.Alias:
+		fmt.Fprintln(h, t.Default)
+	case *xtypes.Enum:
+		fmt.Fprintln(h, t.BitBound)
+		for _, l := range t.Literals {
+			fmt.Fprintln(h, l.Name, l.Value, l.IsDefault)
+		}
+	case *xtypes.Bitmask:
+		fmt.Fprintln(h, t.BitBound)
+		for _, f := range t.Flags {
+			fmt.Fprintln(h, f.Name, f.Position)
+		}
+	case *xtypes.Bitset:
+		for _, f := range t.Fields {
+			fmt.Fprintln(h, f.Name, f.Position, f.Bits, f.Holder)
+		}
+	case *xtypes.Struct:
+		for _, m := range slices.Concat(t.Members, t.NonSerialized) {
+			fingerprintMember(h, m)
+		}
+	case *xtypes.Union:
+		fmt.Fprintln(h, t.Discriminator.Key, t.Discriminator.Default)
+		for _, b := range t.Branches {
+			fmt.Fprintln(h, b.Labels, b.IsDefault)
+			fingerprintMember(h, &b.Member)
+		}
+	}
+	return fmt.Sprintf("%08x", h.Sum32())
+}
+
+func fingerprintMember(w io.Writer, m *xtypes.Member) {
+	fmt.Fprintln(w, m.Name, m.ID, m.Key, m.KeyPaths, m.Optional, m.External, m.MustUnderstand, m.TryConstruct, m.Default)
+}
