@@ -59,6 +59,8 @@ func (c *conn) advertised() []netip.Addr {
 	if len(routable)+len(linkLocal) == 0 {
 		return loopback
 	}
+	// Fast DDS keeps only the first four, and by default has only IPv4.
+	slices.SortStableFunc(routable, func(a, b netip.Addr) int { return a.BitLen() - b.BitLen() })
 	return append(routable, linkLocal...)
 }
 

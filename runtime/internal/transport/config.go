@@ -64,7 +64,7 @@ type Config struct {
 	// Advertise replaces the addresses that are announced, for a host behind address translation.
 	Advertise []netip.Addr
 	// IPv6 uses IPv6 as well as IPv4. It is implied by an IPv6 address elsewhere in the
-	// Config, and by a host whose only routable addresses are IPv6.
+	// Config, and by a host that starts with no routable IPv4 address.
 	IPv6 bool
 	// SocketBuffer is the size of buffer to ask the system for. Zero means 4 MiB.
 	SocketBuffer int

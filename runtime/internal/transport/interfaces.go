@@ -80,6 +80,10 @@ func (list interfaces) find(match func(*Interface) bool) *Interface {
 	return nil
 }
 
+func (list interfaces) withIndex(index int) *Interface {
+	return list.find(func(i *Interface) bool { return i.Index == index })
+}
+
 func (list interfaces) owner(a netip.Addr) *Interface {
 	return list.find(func(i *Interface) bool { return i.has(a) })
 }
@@ -100,17 +104,15 @@ func (list interfaces) isLocal(a netip.Addr) bool {
 	return a.IsLoopback() || a.IsUnspecified() || list.owner(a) != nil
 }
 
-// needIPv6 reports whether IPv6 is the only way off the host.
-func (list interfaces) needIPv6() bool {
-	var v4, v6 bool
-	for _, i := range list {
-		for _, p := range i.Addresses {
-			if i.Up && p.Addr().IsGlobalUnicast() {
-				v4, v6 = v4 || p.Addr().Is4(), v6 || p.Addr().Is6()
-			}
-		}
+// needsIPv6 reports whether IPv6 is, or may turn out to be, the only way off the host.
+func (s *settings) needsIPv6(all interfaces) bool {
+	routable := func(is4 bool) bool {
+		return s.usable(all, true).find(func(i *Interface) bool {
+			return slices.ContainsFunc(i.Addresses, func(p netip.Prefix) bool { return p.Addr().IsGlobalUnicast() && p.Addr().Is4() == is4 })
+		}) != nil
 	}
-	return v6 && !v4
+	awaited := all.owner(netip.IPv6Loopback()) != nil && all.find(func(i *Interface) bool { return !i.Loopback && i.Multicast }) != nil
+	return !s.confined(all) && !routable(true) && (routable(false) || awaited)
 }
 
 // selects reports whether the settings let an address of an interface be used.

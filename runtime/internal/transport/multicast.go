@@ -54,7 +54,7 @@ func (c *conn) rejoin(s *stack, usable interfaces) {
 	})
 	for _, g := range []*group{s.discoveryGroup, s.dataGroup} {
 		for index := range g.joins {
-			if wanted.find(func(i *Interface) bool { return i.Index == index }) == nil {
+			if wanted.withIndex(index) == nil {
 				g.Leave(index)
 				delete(g.joins, index)
 			}

@@ -95,7 +95,7 @@ func (c *conn) attach(ctx context.Context) error {
 		}
 	}
 	c.confined = c.settings.confined(all)
-	c.IPv6 = c.IPv6 || c.usable(all, true).needIPv6()
+	c.IPv6 = c.IPv6 || c.needsIPv6(all)
 	c.stacks = []*stack{{family: ipv4Family}}
 	if c.IPv6 {
 		c.stacks = append(c.stacks, &stack{family: ipv6Family})
@@ -178,7 +178,7 @@ func (c *conn) Send(r Route, packets []Packet) {
 		return
 	}
 	if r.Interface != 0 {
-		from := c.view.Load().usable.find(func(i *Interface) bool { return i.Index == r.Interface })
+		from := c.view.Load().usable.withIndex(r.Interface)
 		if from == nil {
 			c.Drops.Add(DropSendFailed, len(packets))
 			return

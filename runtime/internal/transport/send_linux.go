@@ -59,14 +59,24 @@ func (b *batch) fill(to Destination, packets []Packet, segment bool) []mmsghdr {
 		if b.packets[n] > 1 {
 			binary.NativeEndian.PutUint16(m.addControl(&b.controls[n], unix.IPPROTO_UDP, unix.UDP_SEGMENT, 2), uint16(packets[0].size()))
 		}
-		if to.Source.Is4() { // an IPv6 address names its interface itself
-			info := m.addControl(&b.controls[n], unix.IPPROTO_IP, unix.IP_PKTINFO, unix.SizeofInet4Pktinfo)
-			binary.NativeEndian.PutUint32(info, uint32(to.Interface))
-			*(*[4]byte)(info[4:]) = to.Source.As4()
-		}
+		m.addSource(&b.controls[n], to)
 		packets = packets[b.packets[n]:]
 	}
 	return b.messages[:n]
+}
+
+// addSource has m leave by the interface and from the address that to names, if any.
+func (m *mmsghdr) addSource(c *control, to Destination) {
+	switch {
+	case to.Source.Is4():
+		info := m.addControl(c, unix.IPPROTO_IP, unix.IP_PKTINFO, unix.SizeofInet4Pktinfo)
+		binary.NativeEndian.PutUint32(info, uint32(to.Interface))
+		*(*[4]byte)(info[4:]) = to.Source.As4()
+	case to.Source.Is6():
+		info := m.addControl(c, unix.IPPROTO_IPV6, unix.IPV6_PKTINFO, unix.SizeofInet6Pktinfo)
+		*(*[16]byte)(info) = to.Source.As16()
+		binary.NativeEndian.PutUint32(info[16:], uint32(to.Interface))
+	}
 }
 
 // gather adds data to the message whose vectors start at first.
@@ -81,7 +91,7 @@ func (b *batch) gather(first int, data []byte) {
 
 // transmit makes one system call, and returns how many packets it sent.
 func (s *linuxSocket) transmit(to Destination, packets []Packet, segment bool) (sent int, errno unix.Errno) {
-	if len(packets) == 1 && len(packets[0].Body) == 0 && !to.Source.Is4() {
+	if len(packets) == 1 && len(packets[0].Body) == 0 && !to.Source.IsValid() {
 		var address sockaddr
 		address.set(to)
 		if errno := sendto(s.fd, packets[0].Head, &address); errno != 0 {
