@@ -3,126 +3,38 @@
 package transport
 
 import (
-	"encoding/binary"
-	"sync"
+	"net/netip"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 const (
-	sendBatch   = 32
-	maxSegments = 64 // the kernel's UDP_MAX_SEGMENTS, at its lowest
+	maxLanes = 128
+	// roomWait is short because poll reports room only once half of the buffer is free.
+	roomWait = time.Millisecond
 )
 
-// batch is the arguments of one sendmmsg.
-type batch struct {
-	to       sockaddr
-	messages [sendBatch]mmsghdr
-	controls [sendBatch]control
-	packets  [sendBatch]int // how many each message carries
-	vectors  [8 * maxSegments]unix.Iovec
-	used     int // of vectors
-}
-
-var batches = sync.Pool{New: func() any { return new(batch) }}
-
-// segmentable returns how many of the first packets the kernel can cut from one message:
-// some of one size, and perhaps a shorter one.
-func segmentable(packets []Packet) int {
-	size := packets[0].size()
-	n, total := 1, size
-	for n < min(len(packets), maxSegments) && packets[n-1].size() == size {
-		next := packets[n].size()
-		if total += next; next > size || next == 0 || total > maxDatagram {
-			break
-		}
-		n++
-	}
-	return n
-}
-
-// fill returns messages for as many of the first packets as fit.
-func (b *batch) fill(to Destination, packets []Packet, segment bool) []mmsghdr {
-	n := 0
-	for ; n < sendBatch && len(packets) > 0 && b.used+2*maxSegments <= len(b.vectors); n++ {
-		m, first := &b.messages[n], b.used
-		*m = mmsghdr{Msghdr: unix.Msghdr{Name: &b.to[0], Namelen: uint32(len(b.to)), Iov: &b.vectors[first]}}
-		if b.packets[n] = 1; segment {
-			b.packets[n] = segmentable(packets)
-		}
-		for _, p := range packets[:b.packets[n]] {
-			b.gather(first, p.Head)
-			b.gather(first, p.Body)
-		}
-		m.SetIovlen(b.used - first)
-		if b.packets[n] > 1 {
-			binary.NativeEndian.PutUint16(m.addControl(&b.controls[n], unix.IPPROTO_UDP, unix.UDP_SEGMENT, 2), uint16(packets[0].size()))
-		}
-		m.addSource(&b.controls[n], to)
-		packets = packets[b.packets[n]:]
-	}
-	return b.messages[:n]
-}
-
-// addSource has m leave by the interface and from the address that to names, if any.
-func (m *mmsghdr) addSource(c *control, to Destination) {
-	switch {
-	case to.Source.Is4():
-		info := m.addControl(c, unix.IPPROTO_IP, unix.IP_PKTINFO, unix.SizeofInet4Pktinfo)
-		binary.NativeEndian.PutUint32(info, uint32(to.Interface))
-		*(*[4]byte)(info[4:]) = to.Source.As4()
-	case to.Source.Is6():
-		info := m.addControl(c, unix.IPPROTO_IPV6, unix.IPV6_PKTINFO, unix.SizeofInet6Pktinfo)
-		*(*[16]byte)(info) = to.Source.As16()
-		binary.NativeEndian.PutUint32(info[16:], uint32(to.Interface))
-	}
-}
-
-// gather adds data to the message whose vectors start at first.
-func (b *batch) gather(first int, data []byte) {
-	if len(data) == 0 || b.used > first && extend(&b.vectors[b.used-1], data) {
-		return
-	}
-	b.vectors[b.used].Base = &data[0]
-	b.vectors[b.used].SetLen(len(data))
-	b.used++
-}
-
-// transmit makes one system call, and returns how many packets it sent.
-func (s *linuxSocket) transmit(to Destination, packets []Packet, segment bool) (sent int, errno unix.Errno) {
-	if len(packets) == 1 && len(packets[0].Body) == 0 && !to.Source.IsValid() {
-		var address sockaddr
-		address.set(to)
-		if errno := sendto(s.fd, packets[0].Head, &address); errno != 0 {
-			return 0, errno
-		}
-		return 1, 0
-	}
-	b := batches.Get().(*batch)
-	b.to.set(to)
-	messages, errno := mmsg(unix.SYS_SENDMMSG, s.fd, b.fill(to, packets, segment))
-	for _, count := range b.packets[:messages] {
-		sent += count
-	}
-	clear(b.vectors[:b.used])
-	b.used = 0
-	batches.Put(b)
-	return sent, errno
+// lane is a socket to send from. Datagrams for a neighbour that has gone stay in the send
+// buffer for seconds, while the kernel looks for it. So a destination that finds the common
+// buffer stuck is given a lane of its own, and the dead do not hold up the living.
+type lane struct {
+	fd        int
+	congested atomic.Bool // patience has run out, and nothing has been sent since
 }
 
 func (s *linuxSocket) Send(to Destination, packets []Packet) (dropped int, err error) {
-	s.open.RLock()
-	defer s.open.RUnlock()
-	for segment := s.segment; len(packets) > 0; {
-		sent, errno := s.transmit(to, packets, segment)
+	for segment, waits := s.segment, 0; len(packets) > 0; {
+		sent, errno := s.attempt(to, packets, segment, waits)
 		packets = packets[sent:]
 		switch {
 		case errno == 0:
-			if s.congested.Load() {
-				s.congested.Store(false)
+			waits = 0
+		case errno == unix.EAGAIN:
+			if waits++; waits == 2 {
+				s.addLane(to.Address.Addr())
 			}
-		case errno == unix.EAGAIN && s.awaitRoom():
 		case segment && (errno == unix.EIO || errno == unix.EINVAL || errno == unix.EMSGSIZE):
 			segment = false // this route cannot offload, or its MTU has shrunk
 		default:
@@ -132,18 +44,50 @@ func (s *linuxSocket) Send(to Destination, packets []Packet) (dropped int, err e
 	return 0, nil
 }
 
-// awaitRoom waits for the send buffer to drain a little. Where it does not, as when it
-// is full of datagrams for a host that has gone, only the first sender waits.
-func (s *linuxSocket) awaitRoom() bool {
-	if s.congested.Load() {
-		return false
+// attempt sends some of the packets, or else waits a little for room and returns EAGAIN.
+func (s *linuxSocket) attempt(to Destination, packets []Packet, segment bool, waits int) (sent int, errno unix.Errno) {
+	s.open.RLock()
+	defer s.open.RUnlock()
+	l := s.lanes[to.Address.Addr()]
+	if l == nil {
+		l = &s.lane
 	}
-	for deadline := time.Now().Add(sendPatience); time.Now().Before(deadline); {
-		patience := unix.NsecToTimespec(int64(time.Until(deadline)))
-		if ready, _ := unix.Ppoll([]unix.PollFd{{Fd: int32(s.fd), Events: unix.POLLOUT}}, &patience, nil); ready > 0 {
-			return true
-		}
+	sent, errno = transmit(l.fd, to, packets, segment)
+	switch congested := l.congested.Load(); {
+	case errno == 0 && congested:
+		l.congested.Store(false)
+	case errno != unix.EAGAIN:
+	case congested || waits >= int(sendPatience/roomWait):
+		l.congested.Store(true)
+		return 0, unix.ENOBUFS
+	default:
+		limit := unix.NsecToTimespec(int64(roomWait))
+		_, _ = unix.Ppoll([]unix.PollFd{{Fd: int32(l.fd), Events: unix.POLLOUT}}, &limit, nil)
 	}
-	s.congested.Store(true)
-	return false
+	return sent, errno
+}
+
+// addLane gives a destination a lane if it has none. Failing that, it keeps the common one.
+func (s *linuxSocket) addLane(to netip.Addr) {
+	s.open.Lock()
+	defer s.open.Unlock()
+	if s.fd < 0 || s.lanes[to] != nil || s.Address.Addr().IsLoopback() {
+		return
+	}
+	if s.lanes == nil || len(s.lanes) == maxLanes {
+		s.closeLanes()
+		s.lanes = map[netip.Addr]*lane{}
+	}
+	if fd, err := udpSocket(to); err == nil {
+		enlarge(fd, unix.SO_SNDBUFFORCE, unix.SO_SNDBUF, s.Binding.Buffer)
+		_ = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, 0) // it is never read
+		s.lanes[to] = &lane{fd: fd}
+	}
+}
+
+func (s *linuxSocket) closeLanes() {
+	for _, l := range s.lanes {
+		_ = unix.Close(l.fd) // what is queued is still sent
+	}
+	s.lanes = nil
 }

@@ -7,7 +7,6 @@ import (
 	"net/netip"
 	"os"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -17,13 +16,13 @@ import (
 // linuxSocket is kept out of Go's poller, so it cannot be a net.UDPConn.
 type linuxSocket struct {
 	Binding
-	port      uint16
-	buffer    int
-	segment   bool        // UDP_SEGMENT works
-	congested atomic.Bool // a wait for room has failed, and nothing has been sent since
+	port    uint16
+	buffer  int
+	segment bool // UDP_SEGMENT works
 
-	open sync.RWMutex // held for reading while fd is in use
-	fd   int          // negative once closed
+	open  sync.RWMutex // held for reading while a descriptor is in use
+	lane               // its fd is negative once closed
+	lanes map[netip.Addr]*lane
 
 	set   *epoll.Set
 	armed bool
@@ -33,17 +32,17 @@ type linuxSocket struct {
 }
 
 func (system) Listen(b Binding) (Socket, error) {
-	domain, address := unix.AF_INET6, unix.Sockaddr(&unix.SockaddrInet6{Port: int(b.Address.Port())})
+	address := unix.Sockaddr(&unix.SockaddrInet6{Port: int(b.Address.Port())})
 	if a := b.Address.Addr(); a.Is4() {
-		domain, address = unix.AF_INET, &unix.SockaddrInet4{Port: int(b.Address.Port()), Addr: a.As4()}
+		address = &unix.SockaddrInet4{Port: int(b.Address.Port()), Addr: a.As4()}
 	} else if !a.IsMulticast() { // binding a link-local group would tie the socket to one interface
 		address = &unix.SockaddrInet6{Port: int(b.Address.Port()), Addr: a.As16()}
 	}
-	fd, err := unix.Socket(domain, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
+	fd, err := udpSocket(b.Address.Addr())
 	if err != nil {
-		return nil, os.NewSyscallError("socket", err)
+		return nil, err
 	}
-	s := &linuxSocket{Binding: b, fd: fd}
+	s := &linuxSocket{Binding: b, lane: lane{fd: fd}}
 	s.woken = s.armOrCollect
 	if err = s.bind(address); err == nil {
 		s.tune()
@@ -57,6 +56,22 @@ func (system) Listen(b Binding) (Socket, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+func udpSocket(a netip.Addr) (int, error) {
+	domain := unix.AF_INET6
+	if a.Is4() {
+		domain = unix.AF_INET
+	}
+	fd, err := unix.Socket(domain, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
+	return fd, os.NewSyscallError("socket", err)
+}
+
+// enlarge asks for a buffer beyond the system's limit, which needs privilege, or else up to it.
+func enlarge(fd, privileged, ordinary, size int) {
+	if unix.SetsockoptInt(fd, unix.SOL_SOCKET, privileged, size) != nil {
+		_ = unix.SetsockoptInt(fd, unix.SOL_SOCKET, ordinary, size)
+	}
 }
 
 func (s *linuxSocket) setOption(level, option, value int) error {
@@ -96,12 +111,8 @@ func (s *linuxSocket) bind(address unix.Sockaddr) (err error) {
 
 // tune asks for what makes the socket faster. It works without any of it.
 func (s *linuxSocket) tune() {
-	if s.setOption(unix.SOL_SOCKET, unix.SO_RCVBUFFORCE, s.Binding.Buffer) != nil {
-		_ = s.setOption(unix.SOL_SOCKET, unix.SO_RCVBUF, s.Binding.Buffer)
-	}
-	if s.setOption(unix.SOL_SOCKET, unix.SO_SNDBUFFORCE, s.Binding.Buffer) != nil {
-		_ = s.setOption(unix.SOL_SOCKET, unix.SO_SNDBUF, s.Binding.Buffer)
-	}
+	enlarge(s.fd, unix.SO_RCVBUFFORCE, unix.SO_RCVBUF, s.Binding.Buffer)
+	enlarge(s.fd, unix.SO_SNDBUFFORCE, unix.SO_SNDBUF, s.Binding.Buffer)
 	// The kernel doubles the size, to allow for its own overhead.
 	doubled, _ := unix.GetsockoptInt(s.fd, unix.SOL_SOCKET, unix.SO_RCVBUF)
 	s.buffer = doubled / 2
@@ -144,6 +155,8 @@ func (s *linuxSocket) Wait() bool {
 func (s *linuxSocket) armOrCollect(uintptr) bool {
 	if !s.armed {
 		s.armed = true
+		s.open.RLock()
+		defer s.open.RUnlock()
 		return s.set.Control(unix.EPOLL_CTL_MOD, s.fd, unix.EPOLLIN|unix.EPOLLONESHOT) != nil
 	}
 	var events [1]unix.EpollEvent
@@ -151,10 +164,11 @@ func (s *linuxSocket) armOrCollect(uintptr) bool {
 }
 
 func (s *linuxSocket) Close() error {
-	err := s.set.Close() // first, because armOrCollect uses fd without the lock
+	err := s.set.Close()
 	s.open.Lock()
 	defer s.open.Unlock()
 	err = errors.Join(err, unix.Close(s.fd))
 	s.fd = -1
+	s.closeLanes()
 	return err
 }

@@ -14,8 +14,8 @@ type system struct{}
 // System returns the machine that the program runs on.
 func System() Host { return system{} }
 
-// sendPatience is how long Send waits for room before it drops a datagram.
-const sendPatience = 10 * time.Millisecond
+// sendPatience is how long Send waits, with no progress, before it drops datagrams.
+const sendPatience = 50 * time.Millisecond
 
 func (system) WallTime() time.Time { return time.Now() }
 

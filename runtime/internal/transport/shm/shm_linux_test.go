@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"os"
+	"strings"
 	"testing"
 	"time"
 	"unsafe"
@@ -174,9 +175,8 @@ func TestUnsafeFilesAreRefused(t *testing.T) {
 		if err := errors.Join(err, sealing, connecting, unix.Sendmsg(socket, []byte{version}, unix.UnixRights(file), nil, 0)); err != nil {
 			t.Fatal(err)
 		}
-		<-refusals
-		if len(*in.senders.Load()) != 0 {
-			t.Errorf("%+v was taken in", c)
+		if err := <-refusals; !strings.Contains(err.Error(), "not a sealed segment") || len(*in.senders.Load()) != 0 {
+			t.Errorf("%+v: %v", c, err)
 		}
 		_, _ = unix.Close(file), unix.Close(socket)
 	}
