@@ -241,7 +241,14 @@ endpoint *reader_open(const char *topic, const handlers *h) {
 
 void reader_take(endpoint *r) { r->take_all(r->reader); }
 
-bool writer_write(endpoint *w, message *m) { return w->writer->write(m); }
+// A write that waited for room can fail although room was made, so it gets further tries.
+bool writer_write(endpoint *w, message *m) {
+  for (int tries = 0; tries < 100; tries++) {
+    if (w->writer->write(m)) return true;
+  }
+  return false;
+}
+
 bool writer_dispose(endpoint *w, message *m) { return w->writer->dispose(m, HANDLE_NIL) == ReturnCode_t::RETCODE_OK; }
 bool writer_unregister(endpoint *w, message *m) { return w->writer->unregister_instance(m, HANDLE_NIL) == ReturnCode_t::RETCODE_OK; }
 bool writer_assert(endpoint *w) { return w->writer->assert_liveliness() == ReturnCode_t::RETCODE_OK; }

@@ -1,0 +1,116 @@
+//go:build interop
+
+// Bench races zdds against Cyclone DDS and Fast DDS and prints the ratios.
+// A run that no flag narrows also rewrites its tables and chart in docs/performance.md.
+//
+//	make bench
+//	make bench ARGS='--rows rtt-udp --only zdds --profile /tmp'
+package main
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+type settings struct {
+	Wide    bool          `help:"Run the second table, of less usual loads."`
+	Rows    string        `default:".*" help:"Run the rows whose whole names match this regular expression, from either table."`
+	Only    string        `default:".*" help:"Run the contenders whose names start with a match of this, such as zdds|cyclone-tuned."`
+	Runs    int           `default:"3" help:"Runs of each contender in each row."`
+	Time    time.Duration `default:"500ms" help:"How long a run measures."`
+	Profile string        `type:"existingdir" help:"Write zdds's CPU profiles to this folder, as ROW-ROLE.prof."`
+	List    bool          `help:"List the rows and their contenders."`
+}
+
+func main() {
+	var s settings
+	kong.Parse(&s, kong.Name("bench")).FatalIfErrorf(s.run())
+}
+
+func (s settings) run() error {
+	rows, err := s.selected()
+	if err != nil {
+		return err
+	}
+	if s.List {
+		for _, r := range rows {
+			fmt.Printf("%-18s %s %v\n", r.name, r.title, r.contenders)
+		}
+		return nil
+	}
+	var outcomes []outcome
+	for _, r := range rows {
+		outcomes = append(outcomes, s.race(r))
+	}
+	tables := renderTables(outcomes)
+	fmt.Print("\n", tables)
+	if slices.ContainsFunc(outcomes, outcome.oursFailed) {
+		return fmt.Errorf("zdds failed a run or lost samples")
+	}
+	if s.Rows != ".*" || s.Only != ".*" || s.Profile != "" {
+		return nil
+	}
+	return s.publish(tables, outcomes)
+}
+
+func (s settings) selected() ([]row, error) {
+	names, err := regexp.Compile("^(" + s.Rows + ")$")
+	if err != nil {
+		return nil, err
+	}
+	only, err := regexp.Compile("^(" + s.Only + ")")
+	if err != nil {
+		return nil, err
+	}
+	all := mainRows()
+	if s.Wide {
+		all = wideRows()
+	} else if s.Rows != ".*" {
+		all = append(all, wideRows()...)
+	}
+	var rows []row
+	for _, r := range all {
+		r.contenders = slices.DeleteFunc(slices.Clone(r.contenders), func(c contender) bool { return !only.MatchString(c.String()) })
+		if names.MatchString(r.name) && len(r.contenders) > 0 {
+			rows = append(rows, r)
+		}
+	}
+	if len(rows) == 0 || s.Runs < 1 {
+		return nil, fmt.Errorf("nothing to run: see --list")
+	}
+	return rows, nil
+}
+
+// race gives the contenders turns, so that a change in the machine's load falls on all of them.
+func (s settings) race(r row) outcome {
+	began := time.Now()
+	o := outcome{row: r, entries: make([]entry, len(r.contenders))}
+	for i, c := range r.contenders {
+		o.entries[i] = entry{c, make([]figures, s.Runs)}
+	}
+	var trials sync.WaitGroup
+	for run := range s.Runs {
+		for _, e := range o.entries {
+			trials.Go(func() { e.runs[run] = runTrial(s, r, e.contender) })
+			if !r.together {
+				trials.Wait()
+			}
+		}
+	}
+	trials.Wait()
+	fmt.Fprintf(os.Stderr, "%s (%.0f s)\n", r.name, time.Since(began).Seconds())
+	for _, e := range o.entries {
+		fmt.Fprintf(os.Stderr, "  %-28s", e.contender)
+		for _, m := range r.allMetrics() {
+			fmt.Fprintf(os.Stderr, "  %s: %s", m.name, e.cell(m))
+		}
+		fmt.Fprintln(os.Stderr)
+	}
+	return o
+}

@@ -1,0 +1,5 @@
+//go:build interop
+
+package main
+
+func routePayloads(*trial) string { return "" }

@@ -1,0 +1,169 @@
+//go:build interop
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/zdds-go/zdds/interop/harness"
+)
+
+// stall is how long a run may wait for any one thing.
+const stall = 5 * time.Second
+
+// scope stands in for a test, so that the harness can be used outside one.
+type scope struct {
+	cleanups []func()
+	log      strings.Builder
+	failed   bool
+}
+
+type abort struct{}
+
+func (s *scope) Helper()                         {}
+func (s *scope) Failed() bool                    { return s.failed }
+func (s *scope) Cleanup(f func())                { s.cleanups = append(s.cleanups, f) }
+func (s *scope) Logf(format string, args ...any) { fmt.Fprintf(&s.log, format+"\n", args...) }
+
+func (s *scope) Fatalf(format string, args ...any) {
+	s.Logf(format, args...)
+	s.failed = true
+	panic(abort{})
+}
+
+func (s *scope) check(err error) {
+	if err != nil {
+		s.Fatalf("%v", err)
+	}
+}
+
+// guard calls body and then the cleanups, and returns the log as an error if either failed.
+func (s *scope) guard(body func()) error {
+	attempt(body)
+	for _, cleanup := range slices.Backward(s.cleanups) {
+		attempt(cleanup)
+	}
+	if s.failed {
+		return fmt.Errorf("%s", &s.log)
+	}
+	return nil
+}
+
+func attempt(f func()) {
+	defer func() {
+		if r := recover(); r != nil && r != (abort{}) {
+			panic(r)
+		}
+	}()
+	f()
+}
+
+// trial is one run of one contender, on hosts of its own.
+type trial struct {
+	scope
+	settings
+	contender
+	row       row
+	near, far *harness.Host // of the sender and the receivers; the same, unless the link has a delay
+}
+
+func runTrial(s settings, r row, c contender) (f figures) {
+	t := &trial{settings: s, contender: c, row: r}
+	err := t.guard(func() {
+		if r.link.Delay > 0 {
+			t.near, t.far = harness.NewHost(t), harness.NewHost(t)
+			harness.Connect(t.near, "10.0.0.1/24", t.far, "10.0.0.2/24", r.link)
+		} else {
+			t.near = harness.Loopback(t, r.link)
+			t.far = t.near
+		}
+		f = r.measure(t)
+	})
+	if err != nil {
+		// That a peer stalls is a result, which needs no transcript.
+		report, _, _ := strings.Cut(err.Error(), "\n")
+		if c.column == ours {
+			report = err.Error()
+		}
+		fmt.Fprintf(os.Stderr, "%s, %s: %s\n", r.name, c, report)
+		return figures{failed: true}
+	}
+	return f
+}
+
+// launch starts a worker and waits until it is ready.
+func (t *trial) launch(host *harness.Host, impl harness.Implementation, role string, o harness.Options, args ...string) *harness.Process {
+	if o.Type == "" {
+		o.Type = "KeylessSeq"
+	}
+	profiled := t.Profile != "" && impl.Vendor == harness.VendorZDDS
+	if profiled {
+		args = append(args, "profile="+filepath.Join(t.Profile, t.row.name+"-"+role+".prof"))
+	}
+	p := host.Launch(impl, harness.BenchProgram, role, o, args...)
+	if profiled {
+		t.Cleanup(p.Close)
+	}
+	t.await(p, "ready")
+	return p
+}
+
+func (t *trial) await(p *harness.Process, pattern string) harness.Event {
+	event, ok := p.Within(stall, pattern)
+	if !ok {
+		t.Fatalf("stalled: no %q within %v", pattern, stall)
+	}
+	return event
+}
+
+func when(e harness.Event) time.Time { return time.Unix(0, e.Int("at")) }
+
+// cpu returns the time that the processes have run, in all their threads, by the scheduler's exact count.
+func (t *trial) cpu(processes ...*harness.Process) (total time.Duration) {
+	const schedulerClock = 2 // as in clock_getcpuclockid(3)
+	for _, p := range processes {
+		var used unix.Timespec
+		t.check(unix.ClockGettime(int32(^p.Pid()<<3|schedulerClock), &used))
+		total += time.Duration(used.Nano())
+	}
+	return total
+}
+
+// observe lets the load settle, then measures it at the counting processes. The rate is the slowest one's.
+func (t *trial) observe(window time.Duration, counting []*harness.Process, other *harness.Process) figures {
+	all := append([]*harness.Process{other}, counting...)
+	mark := func() (marks []harness.Event) {
+		for _, p := range counting {
+			p.Send("mark")
+		}
+		for _, p := range counting {
+			marks = append(marks, t.await(p, "mark"))
+		}
+		return marks
+	}
+	time.Sleep(window / 3)
+	before := mark()
+	began, cpuBefore := time.Now(), t.cpu(all...)
+	time.Sleep(window)
+	cores := (t.cpu(all...) - cpuBefore).Seconds() / time.Since(began).Seconds()
+
+	var f figures
+	var rates []float64
+	for i, after := range mark() {
+		rates = append(rates, float64(after.Int("samples")-before[i].Int("samples"))/when(after).Sub(when(before[i])).Seconds())
+		f.lost = f.lost || after.Int("gaps") != 0
+		f.p50, f.p99 = time.Duration(after.Int("p50")), time.Duration(after.Int("p99"))
+	}
+	if f.rate = slices.Min(rates); f.rate == 0 {
+		t.Fatalf("stalled: no sample in %v", window)
+	}
+	f.cpuPerSample = cores / f.rate
+	return f
+}
