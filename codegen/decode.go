@@ -99,9 +99,9 @@ func (b body) decodeUnion(u union) {
 			b.decodeIf(decoder.call("UnionMember", memberList.address()), m)
 		}
 	}
-	disc := variable("disc")
-	b.Var().Add(disc.value(), b.goType(u.Discriminator.Type))
-	decode(b, member{slot: discriminatorSlot(u.Union), at: disc})
+	s := discriminatorSlot(u.Union)
+	disc := b.temporary("disc", s, u.Extensibility == xtypes.Final && decodeAssigns(s))
+	decode(b, member{slot: s, at: disc})
 	fresh := self.set(b.goType(u.Union).Values(keyed(discriminatorField, disc.value())))
 	if len(u.branches) == 0 {
 		b.Add(fresh)
@@ -150,6 +150,12 @@ func (p *plan) fromHolder(x *jen.Statement, t xtypes.Type) *jen.Statement {
 		return x
 	}
 	return p.goType(t).Call(x)
+}
+
+// decodeAssigns reports whether decodeValue is one assignment.
+func decodeAssigns(s slot) bool {
+	_, isScalar := xtypes.Holder(s.typ)
+	return isScalar && !s.pointer() && s.try != xtypes.UseDefault
 }
 
 // decodeValue reads a value that is present.

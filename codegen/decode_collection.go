@@ -74,11 +74,11 @@ func (b body) decodeElement(x place, s slot) {
 }
 
 func (b body) decodeEntries(x place, s slot, n jen.Code) {
-	key, elem := variable(b.local("key")), variable(b.local("elem"))
+	keyName, elemName := b.local("key"), b.local("elem")
 	b.loop(jen.Range().Add(cdr("ResetMap")).Call(decoder.address(), x.address(), n), func(b body) {
-		b.Var().Add(key.value(), b.slotType(s.key()))
-		b.Var().Add(elem.value(), b.slotType(s.element()))
+		key := b.temporary(keyName, s.key(), decodeAssigns(s.key()))
 		b.decodeValue(key, s.key())
+		elem := b.temporary(elemName, s.element(), decodeAssigns(s.element()))
 		b.decodeValue(elem, s.element())
 		b.Add(x.index(key.value()).set(elem.value()))
 	})

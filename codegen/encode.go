@@ -67,10 +67,7 @@ func (b body) encodeUnion(u union) {
 // encodeTagged writes a member of a mutable type.
 func (b body) encodeTagged(x place, s slot, id uint32) {
 	if s.optional {
-		present := x.value().Op("!=").Nil()
-		if b.keys {
-			b.If(encoder.call("Bare")).Block(encoder.call("Bool", present))
-		}
+		present := encoder.call("Present", x.value().Op("!=").Nil())
 		b.when(present, func(b body) { b.encodeTagged(x.pointee(), s.target(), id) })
 		return
 	}
@@ -155,7 +152,7 @@ func (b body) checkBound(codec, x place, s slot) {
 }
 
 // orZero returns the value that an external slot stands for.
-func orZero(x place) place { return place{cdr("OrZero").Call(x.value()), true} }
+func orZero(x place) place { return pointedTo(cdr("OrZero").Call(x.value())) }
 
 func (b body) encodeValue(x place, s slot) {
 	if s.external {

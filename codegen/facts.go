@@ -46,6 +46,7 @@ type trait uint8
 const (
 	holdsCycle trait = 1 << iota
 	needsXCDR2
+	nestsAppendable
 	// ownKeyCodec is set where the key is not simply the value with its framing off.
 	ownKeyCodec
 	holdsWideText
@@ -61,6 +62,7 @@ func ownTraits(t xtypes.Type) trait {
 		}
 	}
 	set(needsXCDR2, wantsXCDR2(t))
+	set(nestsAppendable, layout.NestsAppendable(t))
 	set(ownKeyCodec, xtypes.HasKey(t))
 	set(holdsWideText, t.Kind() == xtypes.KindString16 || t.Kind() == xtypes.KindChar16)
 	set(holdsEnumCollection, layout.Framing(t) == xcdr.Enumerated)
@@ -69,7 +71,7 @@ func ownTraits(t xtypes.Type) trait {
 		set(holdsNarrowEnum, t.Holder() != xtypes.Int32)
 	case *xtypes.Struct:
 		inOrder := slices.IsSortedFunc(t.AllMembers(), func(a, b *xtypes.Member) int { return cmp.Compare(a.ID, b.ID) })
-		set(ownKeyCodec, !inOrder || t.Extensibility == xtypes.Mutable)
+		set(ownKeyCodec, !inOrder)
 	}
 	return traits
 }

@@ -30,7 +30,7 @@ func (g *generator) jsonMethods(f *jen.File, t xtypes.Named, write, read func(b 
 }
 
 // jsonName returns the writer, once it has written the name of a member.
-func jsonName(name string) place { return place{jsonWriter.call("Name", jen.Lit(name)), true} }
+func jsonName(name string) place { return pointedTo(jsonWriter.call("Name", jen.Lit(name))) }
 
 func (b body) writeJSONStruct(members []member) {
 	b.Add(jsonWriter.call("BeginObject"))
@@ -141,19 +141,19 @@ func (b body) readJSONStruct(t *xtypes.Struct, members []member) {
 func (b body) readJSONUnion(u union) {
 	b.reset(self, slot{typ: u.Union})
 	b.Add(jsonReader.call("BeginObject"))
-	x, disc := variable("x"), variable("disc")
 	b.Switch().BlockFunc(func(cases *jen.Group) {
 		for _, br := range u.branches {
 			cases.Case(jsonMember(br.Name)).BlockFunc(b.statements(func(b body) {
-				b.Var().Add(x.value(), b.slotType(br.slot))
+				x := b.temporary("x", br.slot, readJSONAssigns(br.slot))
 				b.readJSONPresent(x, br.slot)
 				b.Add(self.call(br.setter, x.value()))
 			}))
 		}
 	})
 	b.when(jsonMember(xcdr.DiscriminatorName), func(b body) {
-		b.Var().Add(disc.value(), b.goType(u.Discriminator.Type))
-		b.readJSONPresent(disc, discriminatorSlot(u.Union))
+		s := discriminatorSlot(u.Union)
+		disc := b.temporary("disc", s, readJSONAssigns(s))
+		b.readJSONPresent(disc, s)
 		b.define(self.call("branch"), "name")
 		b.Add(self.call("SetDiscriminator", disc.value()))
 		b.Add(jsonReader.call("Selects", self.call("branch").Op("==").Id("name")))
@@ -168,6 +168,11 @@ func (b body) readJSONElement(x place, s slot) {
 	} else {
 		b.readJSONPresent(x, s)
 	}
+}
+
+// readJSONAssigns reports whether readJSONPresent starts with an assignment.
+func readJSONAssigns(s slot) bool {
+	return s.pointer() || !hasJSONMethods(s) && !isOpaque(s.typ) && !s.is(xtypes.KindArray)
 }
 
 func (b body) readJSONPresent(x place, s slot) {
@@ -206,15 +211,15 @@ func (b body) readJSONPresent(x place, s slot) {
 }
 
 func (b body) readJSONMap(x place, s slot) {
-	name, key, elem := jen.Id(b.local("name")), variable(b.local("key")), variable(b.local("elem"))
+	name, keyName, elemName := jen.Id(b.local("name")), b.local("key"), b.local("elem")
 	b.Add(x.set(b.goType(s.typ).Values()))
 	b.Add(jsonReader.call("BeginObject"))
 	b.loop(jen.List(jen.Id("_"), name).Op(":=").Range().Add(jsonReader.call("Keys")), func(b body) {
-		b.Var().Add(key.value(), b.slotType(s.key()))
-		b.Var().Add(elem.value(), b.slotType(s.element()))
 		b.Add(jsonReader.call("Key", name))
+		key := b.temporary(keyName, s.key(), readJSONAssigns(s.key()))
 		b.readJSONPresent(key, s.key())
 		b.Add(jsonReader.call("Member", name))
+		elem := b.temporary(elemName, s.element(), !s.element().pointer() && readJSONAssigns(s.element()))
 		b.readJSONElement(elem, s.element())
 		b.Add(x.index(key.value()).set(elem.value()))
 	})

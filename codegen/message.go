@@ -69,7 +69,7 @@ func (g *generator) messageMethods(f *jen.File, t xtypes.Named, c codec) {
 
 // description returns the fields of t's cdr.Type.
 func (g *generator) description(t xtypes.Named) []jen.Code {
-	desc := layout.DescribeAs(t, g.representation(t))
+	desc := layout.DescribeAs(t, g.representation(t), g.has(t, nestsAppendable))
 	fields := []jen.Code{
 		keyed("Name", jen.Lit(desc.Name)),
 		keyed("Extensibility", cdr(camel(desc.Extensibility.String()))),
@@ -78,7 +78,10 @@ func (g *generator) description(t xtypes.Named) []jen.Code {
 	for _, flag := range []struct {
 		name string
 		set  bool
-	}{{"XCDR1", desc.XCDR1}, {"XCDR2", desc.XCDR2}, {"Keyed", desc.Keyed}, {"ShortKey", desc.ShortKey}} {
+	}{
+		{"XCDR1", desc.XCDR1}, {"XCDR2", desc.XCDR2}, {"NestsAppendable", desc.NestsAppendable},
+		{"Keyed", desc.Keyed}, {"ShortKey", desc.ShortKey},
+	} {
 		if flag.set {
 			fields = append(fields, keyed(flag.name, jen.True()))
 		}

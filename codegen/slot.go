@@ -95,14 +95,19 @@ func (s slot) isNumber() bool {
 type place struct {
 	code    jen.Code
 	pointer bool
+	// undeclared is set for a variable that the one assignment to it declares.
+	undeclared bool
 }
 
 func variable(name string) place { return place{code: jen.Id(name)} }
 
-func pointerVariable(name string) place { return place{jen.Id(name), true} }
+// pointedTo returns the place that an expression points to.
+func pointedTo(code jen.Code) place { return place{code: code, pointer: true} }
+
+func pointerVariable(name string) place { return pointedTo(jen.Id(name)) }
 
 // pointee returns the place that p's value points to.
-func (p place) pointee() place { return place{p.value(), true} }
+func (p place) pointee() place { return pointedTo(p.value()) }
 
 func (p place) value() *jen.Statement {
 	if p.pointer {
@@ -142,7 +147,12 @@ func (p place) call(method string, args ...jen.Code) *jen.Statement {
 	return jen.Add(p.code).Dot(method).Call(args...)
 }
 
-func (p place) set(value jen.Code) *jen.Statement { return p.value().Op("=").Add(value) }
+func (p place) set(value jen.Code) *jen.Statement {
+	if p.undeclared {
+		return p.value().Op(":=").Add(value)
+	}
+	return p.value().Op("=").Add(value)
+}
 
 // A member is a serialized member of a struct, and where it lies.
 type member struct {

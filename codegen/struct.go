@@ -42,12 +42,18 @@ func (g *generator) structure(f *jen.File, t *xtypes.Struct) {
 		size:   func(b body) { b.returnSize(func(n *sum) { b.sizeStruct(n, t, members) }) },
 		encode: func(b body) { b.encodeStruct(t, members) },
 		decode: func(b body) {
-			b.decodeStruct(t, members, true)
 			for _, field := range fields {
 				if !field.serialized {
 					b.reset(self.field(field.path...), memberSlot(field.Member))
 				}
 			}
+			if t.Extensibility == xtypes.Mutable && !b.has(t, ownKeyCodec) {
+				b.when(decoder.call("Bare"), func(b body) { // it is all of another type's key
+					b.decodeSteps(b.steps(members...))
+					b.Return()
+				})
+			}
+			b.decodeStruct(t, members, true)
 		},
 		encodeKey: func(b body) { b.encodeStructKey(t, self, nil) },
 		decodeKey: func(b body) { b.decodeStructKey(t, self, nil) },

@@ -87,6 +87,15 @@ func (b body) define(value jen.Code, names ...string) {
 	b.List(list...).Op(op).Add(value)
 }
 
+// temporary returns a new variable for a slot's value. If that is about to be
+// assigned, rather than filled in, the assignment declares it.
+func (b body) temporary(name string, s slot, assigned bool) place {
+	if !assigned {
+		b.Var().Id(name).Add(b.slotType(s))
+	}
+	return place{code: jen.Id(name), undeclared: assigned}
+}
+
 func (b body) when(condition jen.Code, then func(b body)) *jen.Statement {
 	return b.If(condition).Add(b.nested(then))
 }

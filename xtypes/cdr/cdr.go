@@ -91,6 +91,10 @@ type Type struct {
 	Encoding Encoding
 	// XCDR1 and XCDR2 say which encodings topics of the type may use.
 	XCDR1, XCDR2 bool
+	// NestsAppendable is set if the type holds or extends an appendable one, other
+	// than as an optional. Cyclone DDS has no XCDR1 for such a type, so in every
+	// dialect its XCDR1 is aligned as [FastDDS3] is.
+	NestsAppendable bool
 	// TypeObjects and Uses are read by package typeobject. Uses holds nil
 	// pointers to the structs and unions that TypeObjects refers to.
 	TypeObjects string

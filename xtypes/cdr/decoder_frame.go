@@ -65,14 +65,18 @@ func (d *Decoder) BeginAppendable() Frame {
 // More reports whether the appendable value f has a next member, of the given
 // alignment. A writer with an older type ends it early.
 func (d *Decoder) More(f Frame, align int) bool {
-	return f.kind == unframed || d.aligned(align) < d.end
+	if f.kind == unframed || d.aligned(align) < d.end {
+		return true
+	}
+	d.pos = d.end // what is left is padding, and no smaller member either
+	return false
 }
 
 // End moves past what is left of f.
 func (d *Decoder) End(f Frame) {
 	if f.kind >= delimited {
 		d.pos, d.end = d.end, f.outerEnd
-		if d.dialect != FastDDS3 {
+		if !d.keepsOrigin() {
 			d.origin = f.origin
 		}
 	}

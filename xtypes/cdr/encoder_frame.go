@@ -82,6 +82,15 @@ func (e *Encoder) BeginMember(id uint32, code LengthCode) Mark {
 	return Mark{}
 }
 
+// Present returns present, which says whether an optional member of a mutable type
+// follows. A bare key has no member headers to tell, so there it is written.
+func (e *Encoder) Present(present bool) bool {
+	if e.bare {
+		e.Bool(present)
+	}
+	return present
+}
+
 // BeginOptional starts an optional member of a final or appendable struct, and
 // returns present. If it is, the value and [Encoder.EndMember] must follow.
 func (e *Encoder) BeginOptional(id uint32, present bool) (Mark, bool) {
@@ -145,7 +154,7 @@ func (e *Encoder) endParameter(m Mark) {
 		b.PutUint32(8, uint32(length))
 	}
 	e.origin = m.origin
-	if e.dialect == FastDDS3 {
+	if e.keepsOrigin() {
 		e.origin = e.pos - length
 	}
 }

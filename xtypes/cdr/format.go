@@ -120,6 +120,9 @@ func (l *layout) hasHeader(f Framing) bool {
 	return l.xcdr2 && (f == Delimited || f == Enumerated && l.dialect != FastDDS3)
 }
 
+// keepsOrigin reports whether alignment stays restarted after an XCDR1 member that has a header.
+func (l *layout) keepsOrigin() bool { return l.dialect == FastDDS3 || l.typ.NestsAppendable }
+
 // Bare reports whether a key's members come in id order and unframed, rather
 // than in declaration order. The calls that frame structs and members then do nothing.
 func (l *layout) Bare() bool { return l.bare }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"strconv"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -33,13 +34,20 @@ const DiscriminatorName = "_d"
 
 // AppendJSON appends the JSON form of m to dst.
 func AppendJSON(dst []byte, m JSONMessage) ([]byte, error) {
-	w := JSONWriter{buf: dst}
-	m.EncodeJSON(&w)
+	w := jsonWriters.Get().(*JSONWriter)
+	defer func() {
+		*w = JSONWriter{}
+		jsonWriters.Put(w)
+	}()
+	w.buf = dst
+	m.EncodeJSON(w)
 	if w.tooDeep {
 		return dst, errors.New("cdr: write JSON: " + depthProblem)
 	}
 	return w.buf, nil
 }
+
+var jsonWriters = sync.Pool{New: func() any { return new(JSONWriter) }}
 
 // A JSONWriter writes the JSON form of a value, and places the commas.
 type JSONWriter struct {

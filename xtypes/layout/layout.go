@@ -10,10 +10,14 @@ import (
 )
 
 // Describe returns the description of a struct or union, without its TypeObjects.
-func Describe(t xtypes.Named) cdr.Type { return DescribeAs(t, xtypes.DefaultRepresentation(t)) }
+func Describe(t xtypes.Named) cdr.Type {
+	nests := slices.ContainsFunc(slices.Collect(xtypes.Reachable(t)), NestsAppendable)
+	return DescribeAs(t, xtypes.DefaultRepresentation(t), nests)
+}
 
-// DescribeAs is [Describe] for a caller that knows t's default representation.
-func DescribeAs(t xtypes.Named, representation xtypes.Representations) cdr.Type {
+// DescribeAs is [Describe] for a caller that knows t's default representation,
+// and whether any part of t satisfies [NestsAppendable].
+func DescribeAs(t xtypes.Named, representation xtypes.Representations, nestsAppendable bool) cdr.Type {
 	allowed := xtypes.AllowedRepresentations(t)
 	desc := cdr.Type{
 		Name:          t.Declaration().Name,
@@ -22,6 +26,8 @@ func DescribeAs(t xtypes.Named, representation xtypes.Representations) cdr.Type 
 		Encoding:      cdr.XCDR2,
 		XCDR1:         allowed&xtypes.XCDR1 != 0,
 		XCDR2:         allowed&xtypes.XCDR2 != 0,
+
+		NestsAppendable: nestsAppendable,
 	}
 	if desc.Keyed {
 		_, desc.ShortKey = xtypes.MaxKeySize(t)
@@ -30,6 +36,28 @@ func DescribeAs(t xtypes.Named, representation xtypes.Representations) cdr.Type 
 		desc.Encoding = cdr.XCDR1
 	}
 	return desc
+}
+
+// NestsAppendable reports whether t itself has an appendable struct or union as its
+// base, element, branch or member that is not optional.
+func NestsAppendable(t xtypes.Type) bool {
+	parts := xtypes.Parts(t)
+	switch t := t.(type) {
+	case *xtypes.Alias:
+		return false
+	case *xtypes.Struct:
+		parts = parts[:len(parts)-len(t.Members)]
+		for _, m := range t.Members {
+			if !m.Optional {
+				parts = append(parts, m.Type)
+			}
+		}
+	}
+	return slices.ContainsFunc(parts, func(part xtypes.Type) bool {
+		part = xtypes.Resolve(part)
+		isAggregate := part.Kind() == xtypes.KindStruct || part.Kind() == xtypes.KindUnion
+		return isAggregate && part.(xtypes.Named).Declaration().Extensibility == xtypes.Appendable
+	})
 }
 
 // Framing returns whether a sequence, array or map has a DHEADER. An array of

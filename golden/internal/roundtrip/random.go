@@ -1,0 +1,191 @@
+package roundtrip
+
+import (
+	"math"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+	"github.com/zdds-go/zdds/xtypes/layout"
+)
+
+// RandomJSON returns the JSON form of a valid value of t.
+func RandomJSON(t xtypes.Type, seed uint64) []byte {
+	doc, err := cdr.AppendJSON(nil, &random{root: t, Rand: rand.New(rand.NewPCG(seed, 0)), fuel: 300})
+	if err != nil {
+		panic(err) // only Enter can fail, and random does not call it
+	}
+	return doc
+}
+
+type random struct {
+	*rand.Rand
+	root xtypes.Type
+	w    *cdr.JSONWriter
+	// fuel is how many more values to write before choosing the smallest of everything.
+	fuel int
+}
+
+func (r *random) EncodeJSON(w *cdr.JSONWriter) {
+	r.w = w
+	r.value(r.root)
+}
+
+func (*random) DecodeJSON(*cdr.JSONReader) {}
+
+func (r *random) length(bound uint32) int {
+	if r.fuel <= 0 {
+		return 0
+	}
+	if bound == 0 || bound > 5 {
+		bound = 5
+	}
+	return r.IntN(int(bound) + 1)
+}
+
+func (r *random) value(t xtypes.Type) {
+	r.fuel--
+	switch t := xtypes.Resolve(t).(type) {
+	case xtypes.Primitive:
+		r.primitive(t, 8*t.Size())
+	case *xtypes.Fixed:
+		r.bytes(t.Size())
+	case *xtypes.String:
+		r.text(t)
+	case *xtypes.Enum:
+		r.w.String(t.Literals[r.IntN(len(t.Literals))].Name)
+	case *xtypes.Bitmask:
+		r.primitive(t.Holder(), int(t.BitBound))
+	case *xtypes.Bitset:
+		r.w.BeginObject()
+		for _, f := range t.AllFields() {
+			if f.Name != "" {
+				r.w.Name(f.Name)
+				r.primitive(f.Holder, int(f.Bits))
+			}
+		}
+		r.w.EndObject()
+	case *xtypes.Sequence:
+		r.list(r.length(t.Bound), t.Elem.Type)
+	case *xtypes.Array:
+		elem := t.Elem.Type
+		if len(t.Dims) > 1 {
+			elem = &xtypes.Array{Elem: t.Elem, Dims: t.Dims[1:]}
+		}
+		r.list(int(t.Dims[0]), elem)
+	case *xtypes.Map:
+		r.entries(t)
+	case *xtypes.Struct:
+		r.w.BeginObject()
+		for _, m := range t.AllMembers() {
+			r.member(m, m.Optional)
+		}
+		r.w.EndObject()
+	case *xtypes.Union:
+		r.union(t)
+	}
+}
+
+func (r *random) member(m *xtypes.Member, optional bool) {
+	if r.w.Name(m.Name); optional && r.length(1) == 0 || m.External && r.fuel < -300 {
+		r.w.Null()
+	} else {
+		r.value(m.Type)
+	}
+}
+
+func (r *random) union(t *xtypes.Union) {
+	r.w.BeginObject()
+	label, _ := t.UnusedLabel()
+	if i := r.IntN(len(t.Branches) + 1); i < len(t.Branches) && len(t.Branches[i].Labels) > 0 {
+		label = t.Branches[i].Labels[r.IntN(len(t.Branches[i].Labels))]
+	} else if _, ok := t.UnusedLabel(); !ok {
+		label = t.Branches[0].Labels[0]
+	}
+	r.w.Name(cdr.DiscriminatorName)
+	switch holder, _ := xtypes.Holder(t.Discriminator.Type); {
+	case xtypes.Resolve(t.Discriminator.Type).Kind() == xtypes.KindEnum:
+		r.w.String(xtypes.Resolve(t.Discriminator.Type).(*xtypes.Enum).Literal(int32(label)).Name)
+	case holder == xtypes.Bool:
+		r.w.Bool(label != 0)
+	case holder.IsChar():
+		r.w.Char(uint16(label))
+	case holder.IsSigned():
+		r.w.Int(label)
+	default:
+		r.w.Uint(uint64(label))
+	}
+	if b := t.Select(label); b != nil {
+		r.member(&b.Member, false)
+	}
+	r.w.EndObject()
+}
+
+func (r *random) list(n int, elem xtypes.Type) {
+	if layout.IsOctet(elem) {
+		r.bytes(n)
+		return
+	}
+	r.w.BeginList()
+	for range n {
+		r.value(elem)
+	}
+	r.w.EndList()
+}
+
+func (r *random) entries(t *xtypes.Map) {
+	r.w.BeginObject()
+	for range r.length(t.Bound) {
+		r.w.BeginKey()
+		if holder, _ := xtypes.Holder(t.Key.Type); holder.IsFloat() {
+			r.w.Int(r.Int64N(100)) // no map can find a NaN
+		} else {
+			r.value(t.Key.Type)
+		}
+		r.w.EndKey()
+		r.value(t.Elem.Type)
+	}
+	r.w.EndObject()
+}
+
+func (r *random) bytes(n int) {
+	b := make([]byte, n)
+	for i := range b {
+		b[i] = byte(r.Uint32())
+	}
+	r.w.Bytes(b)
+}
+
+func (r *random) text(t *xtypes.String) {
+	pieces := []string{"a", "Z", " ", `"`, "\\", "\n", "é", "€", "😀", "0123456789"}
+	var s strings.Builder
+	for range r.length(0) {
+		piece := pieces[r.IntN(len(pieces))]
+		if t.Bound == 0 || uint64(s.Len()+len(piece)) <= uint64(t.Bound) {
+			s.WriteString(piece)
+		}
+	}
+	r.w.String(s.String())
+}
+
+func (r *random) primitive(p xtypes.Primitive, bits int) {
+	x := r.Uint64()
+	float := []float64{0, math.NaN(), math.Inf(1), math.Inf(-1), 1e-9, r.NormFloat64(), r.NormFloat64() * 1e30}[r.IntN(7)]
+	switch {
+	case p == xtypes.Bool:
+		r.w.Bool(x&1 != 0)
+	case p == xtypes.Float128:
+		r.bytes(p.Size())
+	case p == xtypes.Float32:
+		r.w.Float32(float32(float))
+	case p == xtypes.Float64:
+		r.w.Float64(float)
+	case p.IsChar():
+		r.w.Char(uint16(x >> (64 - bits)))
+	case p.IsSigned():
+		r.w.Int(int64(x) >> (64 - bits))
+	default:
+		r.w.Uint(x >> (64 - bits))
+	}
+}

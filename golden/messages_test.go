@@ -1,0 +1,60 @@
+package golden
+
+import (
+	"github.com/zdds-go/zdds/golden/features"
+	"github.com/zdds-go/zdds/golden/vectors"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
+
+// messages has every struct and union of the vectors and features; TestRandomValuesRoundTrip misses none.
+var messages = []cdr.Message{
+	new(vectors.CollCell), new(vectors.CollEntry), new(vectors.CollPrimArrays), new(vectors.CollStructArrays),
+	new(vectors.CollEnumArrays), new(vectors.CollPrimSeqs), new(vectors.CollEnumSeqs), new(vectors.CollStructSeqs),
+	new(vectors.CollNestedSeqs), new(vectors.CollCrossed), new(vectors.CollTaggedSeqs), new(vectors.CollTaggedArrays),
+	new(vectors.CollLargeBounds), new(vectors.EnmSimple), new(vectors.EnmWidths), new(vectors.EnmValued),
+	new(vectors.EnmDefaulted), new(vectors.EnmTaggedEnums), new(vectors.EnmMasks), new(vectors.EnmAliased),
+	new(vectors.EnmAliasLists), new(vectors.EvoAppendedW), new(vectors.EvoAppendedR), new(vectors.EvoShorterW),
+	new(vectors.EvoShorterR), new(vectors.EvoFinalGrownW), new(vectors.EvoFinalGrownR), new(vectors.EvoInsertedW),
+	new(vectors.EvoInsertedR), new(vectors.EvoReorderedW), new(vectors.EvoReorderedR), new(vectors.EvoRenamedW),
+	new(vectors.EvoRenamedR), new(vectors.EvoDisjointW), new(vectors.EvoDisjointR), new(vectors.EvoKindChangedW),
+	new(vectors.EvoKindChangedR), new(vectors.EvoWidenedW), new(vectors.EvoWidenedR), new(vectors.EvoKeyAddedW),
+	new(vectors.EvoKeyAddedR), new(vectors.EvoBoundFitsW), new(vectors.EvoBoundFitsR), new(vectors.EvoBoundExceededW),
+	new(vectors.EvoBoundExceededR), new(vectors.EvoArrayResizedW), new(vectors.EvoArrayResizedR), new(vectors.EvoItemNew),
+	new(vectors.EvoItemOld), new(vectors.EvoElementGrownW), new(vectors.EvoElementGrownR), new(vectors.EvoMadeOptionalW),
+	new(vectors.EvoMadeOptionalR), new(vectors.EvoMustUnderstandW), new(vectors.EvoMustUnderstandR), new(vectors.EvoChoiceOld),
+	new(vectors.EvoChoiceNew), new(vectors.EvoBranchAddedW), new(vectors.EvoBranchAddedR), new(vectors.EvoBranchUnknownW),
+	new(vectors.EvoBranchUnknownR), new(vectors.EvoLiteralsRenamedW), new(vectors.EvoLiteralsRenamedR), new(vectors.EvoEnumDefaultW),
+	new(vectors.EvoEnumDefaultR), new(vectors.EvoCommon), new(vectors.EvoFlattenedW), new(vectors.EvoFlattenedR),
+	new(vectors.EvoAliasedW), new(vectors.EvoAliasedR), new(vectors.EvoHashOrderW), new(vectors.EvoHashOrderR),
+	new(vectors.ExtFin), new(vectors.ExtApp), new(vectors.ExtMut), new(vectors.ExtFinalOuter),
+	new(vectors.ExtAppendableOuter), new(vectors.ExtMutableOuter), new(vectors.ExtFinalChild), new(vectors.ExtAppMiddle),
+	new(vectors.ExtAppGrandchild), new(vectors.ExtMutableChild), new(vectors.ExtExplicitIds), new(vectors.ExtHashedIds),
+	new(vectors.ExtNamedHashes), new(vectors.ExtUnderstood), new(vectors.ExtEmptyFinal), new(vectors.ExtEmptyAppendable),
+	new(vectors.ExtEmptyMutable), new(vectors.ExtHoldsEmptyFinal), new(vectors.ExtHoldsEmptyAppendable), new(vectors.ExtHoldsEmptyMutable),
+	new(vectors.ExtFromEmpty), new(vectors.KeyedWholeKey), new(vectors.KeyedPartKey), new(vectors.KeyedTaggedKey),
+	new(vectors.KeyedOneLong), new(vectors.KeyedScattered), new(vectors.KeyedExactly16), new(vectors.KeyedJust17),
+	new(vectors.KeyedOpenString), new(vectors.KeyedString11), new(vectors.KeyedString12), new(vectors.KeyedArrayKey),
+	new(vectors.KeyedOutOfOrder), new(vectors.KeyedFinalOutOfOrder), new(vectors.KeyedNestedWhole), new(vectors.KeyedNestedPart),
+	new(vectors.KeyedNestedTagged), new(vectors.KeyedParent), new(vectors.KeyedInherited), new(vectors.KeyedHashedKeys),
+	new(vectors.MixStamp), new(vectors.MixOrigin), new(vectors.MixVec3), new(vectors.MixScalar),
+	new(vectors.MixProperty), new(vectors.MixWaypoint), new(vectors.MixInertial), new(vectors.MixLogRecord),
+	new(vectors.MixMission), new(vectors.OptPos), new(vectors.OptNote), new(vectors.OptInFinal),
+	new(vectors.OptInAppendable), new(vectors.OptInMutable), new(vectors.OptOfCollections), new(vectors.OptAlignAfter),
+	new(vectors.OptLargeIds), new(vectors.OptExternals), new(vectors.OptLink), new(vectors.OptTree),
+	new(vectors.OptExpr), new(vectors.OptCall), new(vectors.PrimClassic), new(vectors.PrimSized),
+	new(vectors.PrimEachSize), new(vectors.PrimPadThree), new(vectors.PrimPadTwo), new(vectors.PrimPadOne),
+	new(vectors.PrimEightAfterFour), new(vectors.PrimTail), new(vectors.PrimNestedAlign), new(vectors.TextPlain),
+	new(vectors.TextBounded), new(vectors.TextTagged), new(vectors.TextLists), new(vectors.TextWide),
+	new(vectors.TextWideLists), new(vectors.TextWideTagged), new(vectors.UniExtent), new(vectors.UniByBool),
+	new(vectors.UniByChar), new(vectors.UniByOctet), new(vectors.UniByShort), new(vectors.UniByLong),
+	new(vectors.UniByULong), new(vectors.UniByInt8), new(vectors.UniByEnum), new(vectors.UniBySmallEnum),
+	new(vectors.UniByAlias), new(vectors.UniTagged), new(vectors.UniTiny), new(vectors.UniOuter),
+	new(vectors.UniHolder), new(vectors.UniTaggedHolder), new(features.PointPair), new(features.PointPair_),
+	new(features.Range), new(features.Span), new(features.Clone_), new(features.Reserved),
+	new(features.Packed), new(features.Maps), new(features.Vendors), new(features.Aligned),
+	new(features.Dial), new(features.Defaults), new(features.TaggedDefaults), new(features.Choice),
+	new(features.Wide), new(features.Short), new(features.Loose), new(features.Strict),
+	new(features.Point), new(features.Bulk), new(features.LateKey), new(features.Plain),
+	new(features.ByKey), new(features.OddKeys), new(features.PartKey), new(features.Nothing),
+	new(features.Roomy), new(features.Claims), new(features.LongMember),
+}
