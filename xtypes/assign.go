@@ -242,7 +242,7 @@ func (a *assigner) enums(r, w *Enum, at place) *Mismatch {
 	for _, l := range w.Literals {
 		same, namesake := byValue[l.Value], byName[l.NameHash]
 		switch {
-		case a.IgnoreMemberNames || same == namesake:
+		case a.IgnoreMemberNames || r.IgnoreLiteralNames || w.IgnoreLiteralNames || same == namesake:
 		case same != nil:
 			return differs(fmt.Sprintf("calls the value %d", l.Value), spell(same.Name, same.NameHash), spell(l.Name, l.NameHash))
 		default:

@@ -21,9 +21,12 @@ type mapping struct {
 // comparison returns the order of keys, or nil if they have none.
 func comparison(key codec) func(a, b node) int {
 	switch key := key.(type) {
-	case *text:
+	case *text, *opaque:
 		return func(a, b node) int { return strings.Compare(a.text, b.text) }
 	case *scalar:
+		if key.holder.IsFloat() {
+			return func(a, b node) int { return cmp.Compare(key.float(a.bits), key.float(b.bits)) }
+		}
 		if key.signed {
 			return func(a, b node) int { return cmp.Compare(int64(a.bits), int64(b.bits)) }
 		}

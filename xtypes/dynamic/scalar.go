@@ -78,6 +78,13 @@ func boolBits(b bool) uint64 {
 	return 0
 }
 
+func (s *scalar) float(bits uint64) float64 {
+	if s.holder == xtypes.Float32 {
+		return float64(math.Float32frombits(uint32(bits)))
+	}
+	return math.Float64frombits(bits)
+}
+
 func (s *scalar) constant(v xtypes.Value) uint64 {
 	switch v := v.(type) {
 	case xtypes.BoolValue:

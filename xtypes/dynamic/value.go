@@ -13,6 +13,7 @@ import (
 	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/layout"
+	"github.com/zdds-go/zdds/xtypes/typeobject"
 )
 
 // ErrNoType is the error for using a zero [Value] that no reader has filled.
@@ -39,6 +40,9 @@ func NewType(model xtypes.Type) (*Type, error) {
 	if c.err != nil {
 		return nil, fmt.Errorf("dynamic: type %q: %w", t.desc.Name, c.err)
 	}
+	// A type that TypeObjects cannot describe is matched by its name.
+	objects, _ := new(typeobject.Builder).EmbedAll(t.model)
+	t.desc.TypeObjects = string(objects)
 	return t, nil
 }
 
