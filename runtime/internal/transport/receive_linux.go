@@ -19,10 +19,11 @@ const (
 
 // receiver is the state of Poll. It grows with the traffic, so an idle socket costs little.
 type receiver struct {
-	messages  []mmsghdr
-	slots     []slot
-	streak    int    // polls in a row that found small datagrams
-	overflows uint32 // as last reported by the kernel
+	messages   []mmsghdr
+	slots      []slot
+	streak     int    // polls in a row that found small datagrams
+	coalescing bool   // UDP_GRO has been asked for
+	overflows  uint32 // as last reported by the kernel
 }
 
 type slot struct {
@@ -66,6 +67,11 @@ func (r *receiver) prepare(bulk bool) []mmsghdr {
 func (s *linuxSocket) Poll(receive func([]byte, wire.Locator)) bool {
 	messages := s.prepare(s.Bulk)
 	s.open.RLock()
+	if s.Bulk && !s.coalescing && s.streak > 1 {
+		// Not sooner, because the kernel patches its own code for the first socket that asks.
+		s.coalescing = true
+		_ = s.setOption(unix.IPPROTO_UDP, unix.UDP_GRO, 1)
+	}
 	count, _ := mmsg(unix.SYS_RECVMMSG, s.fd, messages)
 	s.open.RUnlock()
 	if s.streak = min(s.streak+1, backlog); count == 0 || messages[0].length >= largeMessage {

@@ -118,9 +118,6 @@ func (s *linuxSocket) tune() {
 	s.buffer = doubled / 2
 	_ = s.setOption(unix.SOL_SOCKET, unix.SO_RXQ_OVFL, 1)
 	s.segment = s.setOption(unix.IPPROTO_UDP, unix.UDP_SEGMENT, 0) == nil
-	if s.Bulk {
-		_ = s.setOption(unix.IPPROTO_UDP, unix.UDP_GRO, 1)
-	}
 }
 
 func (s *linuxSocket) Port() uint16    { return s.port }
