@@ -41,11 +41,11 @@ func (in *inlet) Accept(c *rtps.Change, now clock.Time) bool {
 		return in.discard(c, DropFiltered, nil)
 	}
 	a := history.Arrival{Source: &in.source, Seq: c.Seq, Status: c.Status, Timestamp: c.Timestamp, Received: now}
-	if a.Timestamp == 0 {
-		a.Timestamp = r.wall.at(r.engine, now)
+	if a.ReceivedAt = r.wall.at(r.engine, now); a.Timestamp == 0 {
+		a.Timestamp = a.ReceivedAt
 	}
 	if span := in.source.Lifespan; span != 0 && c.Status == 0 {
-		age := max(time.Duration(r.wall.at(r.engine, now)-a.Timestamp), 0)
+		age := max(time.Duration(a.ReceivedAt-a.Timestamp), 0)
 		if age >= span {
 			return in.discard(c, history.DropLifespan, errExpired)
 		}

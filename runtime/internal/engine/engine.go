@@ -55,6 +55,9 @@ type Engine struct {
 	Config
 	*clock.Scheduler
 
+	// OnAssert is told whenever Asserted changes. It is set before any writer exists.
+	OnAssert func(clock.Time)
+
 	announced  func(*Announcement)
 	pumps      []*pump
 	flusher    flusher
@@ -136,7 +139,14 @@ func (e *Engine) Drain() {
 }
 
 // AssertLiveliness asserts the writers that are manual by participant.
-func (e *Engine) AssertLiveliness() { e.asserted.Store(int64(e.Now())) }
+func (e *Engine) AssertLiveliness() { e.assert(e.Now()) }
+
+func (e *Engine) assert(now clock.Time) {
+	if e.manualWriters.Load() != 0 {
+		e.asserted.Store(int64(now))
+		e.OnAssert(now)
+	}
+}
 
 // Asserted returns when the application last wrote or asserted, while any such writer exists.
 func (e *Engine) Asserted() clock.Time { return clock.Time(e.asserted.Load()) }

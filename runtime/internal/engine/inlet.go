@@ -56,7 +56,7 @@ func newInlet(r *Reader, peer *Peer, w *RemoteWriter, next wire.SequenceNumber, 
 
 func (in *inlet) update(w *RemoteWriter) {
 	in.Route = w.Route
-	in.source.Origin = &history.Origin{Writer: w.GUID, Vendor: w.Vendor, Locator: w.Address, Dialect: cdr.Dialect(w.QoS.Layout)}
+	in.source.Origin = &history.Origin{Writer: w.GUID, Vendor: w.Vendor, Address: w.Address.AddrPort(), Dialect: cdr.Dialect(w.QoS.Layout)}
 	in.source.Strength, in.source.Lifespan = w.QoS.Strength, w.QoS.Lifespan
 }
 

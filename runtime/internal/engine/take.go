@@ -13,6 +13,7 @@ import (
 type Target struct {
 	Message cdr.Message
 	Payload *[]byte
+	Hash    *wire.KeyHash // may be nil
 }
 
 func (t Target) value(payload []byte, dialect cdr.Dialect) error {
@@ -24,6 +25,9 @@ func (t Target) value(payload []byte, dialect cdr.Dialect) error {
 }
 
 func (t Target) sample(s *history.Sample) error {
+	if t.Hash != nil {
+		*t.Hash = s.Instance.Hash
+	}
 	if s.Valid || t.Message == nil {
 		return t.value(s.Payload.Contents(), s.Origin.Dialect)
 	}

@@ -221,8 +221,8 @@ func (w *Writer) checkLease(now clock.Time) {
 
 func (w *Writer) assert(now clock.Time) {
 	w.asserted, w.lapsed = now, false
-	if w.engine.manualWriters.Load() != 0 && w.id.IsUser() {
-		w.engine.asserted.Store(int64(now))
+	if w.id.IsUser() {
+		w.engine.assert(now)
 	}
 }
 

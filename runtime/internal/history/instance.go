@@ -2,6 +2,7 @@ package history
 
 import (
 	"bytes"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -33,7 +34,7 @@ type Source struct {
 type Origin struct {
 	Writer  wire.GUID
 	Vendor  wire.VendorID
-	Locator wire.Locator
+	Address netip.AddrPort
 	Dialect cdr.Dialect
 }
 
@@ -169,7 +170,7 @@ func (r *Reader) LoseSource(s *Source, at wire.Timestamp, now clock.Time) {
 	if s.registered == 0 {
 		return
 	}
-	a := Arrival{Source: s, Timestamp: at, Received: now}
+	a := Arrival{Source: s, Timestamp: at, Received: now, ReceivedAt: at}
 	for _, i := range r.instances.entries {
 		r.unregister(i, &a)
 	}

@@ -12,7 +12,7 @@ type Record struct {
 	Origin      *Origin
 	Seq         wire.SequenceNumber
 	Timestamp   wire.Timestamp
-	Received    clock.Time
+	ReceivedAt  wire.Timestamp
 	Generations Generations
 	Status      wire.Status
 	Read        bool // it has been read before
@@ -64,7 +64,7 @@ func (q *queue) newEntry(i *Instance, a *Arrival) *entry {
 	} else {
 		q.spare, q.spares = e.next, q.spares-1
 	}
-	e.Origin, e.Seq, e.Timestamp, e.Received = a.Source.Origin, a.Seq, a.Timestamp, a.Received
+	e.Origin, e.Seq, e.Timestamp, e.ReceivedAt = a.Source.Origin, a.Seq, a.Timestamp, a.ReceivedAt
 	e.Generations, e.Status, e.Read = i.generations, a.Status, false
 	e.payload, e.instance, e.expires, e.announces = a.Payload, i, a.Expires, Alive
 	return e

@@ -41,15 +41,16 @@ type ReaderTiming struct {
 
 // Arrival is a change that is offered to a Reader.
 type Arrival struct {
-	Source    *Source
-	Seq       wire.SequenceNumber
-	Status    wire.Status
-	Timestamp wire.Timestamp
-	Received  clock.Time
-	Expires   clock.Time // zero means never
-	Hash      wire.KeyHash
-	Key       []byte // copied if the instance is new
-	Payload   *buffer.Buffer
+	Source     *Source
+	Seq        wire.SequenceNumber
+	Status     wire.Status
+	Timestamp  wire.Timestamp
+	Received   clock.Time
+	ReceivedAt wire.Timestamp // the same on the wall clock
+	Expires    clock.Time     // zero means never
+	Hash       wire.KeyHash
+	Key        []byte // copied if the instance is new
+	Payload    *buffer.Buffer
 }
 
 // Reader is the history of one reader. It queues values, and notices that an instance

@@ -1,0 +1,44 @@
+// Package dds publishes and subscribes over DDS.
+//
+// A [Participant] joins a domain. Code from zddsgen makes a typed [Writer] or [Reader] in it:
+//
+//	p, err := dds.NewParticipant(dds.Config{})
+//	w, err := shapes.NewShapeWriter(p, "Square", qos.Writer{})
+//	err = w.Write(ctx, &shapes.Shape{Color: "RED"})
+//
+// With the zero QoS nothing is lost: like a channel, a writer blocks while its readers
+// are behind. Every method is safe for concurrent use.
+package dds
+
+import (
+	"github.com/zdds-go/zdds/runtime/internal/engine"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// The errors that a program can act on. Test for them with errors.Is.
+var (
+	// ErrClosed reports the use of a participant, writer or reader after its Close.
+	ErrClosed = engine.ErrClosed
+	// ErrFull reports a write for which the writer's history had no room. If the write
+	// waited in vain, the error is also its context's.
+	ErrFull = engine.ErrFull
+	// ErrTooLarge reports a sample beyond [Limits.SampleSize].
+	ErrTooLarge = engine.ErrTooLarge
+	// ErrUnknownInstance reports the unregistration of an instance that the writer does not have.
+	ErrUnknownInstance = engine.ErrUnknownInstance
+)
+
+type (
+	// GUID names a participant, writer or reader throughout a domain. An endpoint's has
+	// its participant's Prefix.
+	GUID = wire.GUID
+	// GUIDPrefix is the first twelve bytes of a GUID.
+	GUIDPrefix = wire.GUIDPrefix
+	// VendorID names an implementation of DDS.
+	VendorID = wire.VendorID
+	// Locator is an address at which a participant receives.
+	Locator = wire.Locator
+	// Instance names one key of a topic: it is the key's hash, as cdr.KeyHash gives it.
+	// A type without a key has the zero Instance alone.
+	Instance = wire.KeyHash
+)

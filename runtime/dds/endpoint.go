@@ -1,0 +1,96 @@
+package dds
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	"github.com/zdds-go/zdds/runtime/internal/discovery"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
+
+// topicType is what an endpoint needs to know of its type.
+type topicType struct {
+	*cdr.Type
+	// scratch is a value for the endpoint's own use. It is nil for raw endpoints.
+	scratch cdr.Message
+}
+
+func typeOf(scratch cdr.Message) topicType { return topicType{scratch.CDRType(), scratch} }
+
+func (t topicType) representations() (allowed qos.Representation) {
+	if t.XCDR1 {
+		allowed |= qos.XCDR1
+	}
+	if t.XCDR2 {
+		allowed |= qos.XCDR2
+	}
+	return allowed
+}
+
+func (t topicType) allow(r qos.Representation) error {
+	if allowed := t.representations(); r&^allowed != 0 {
+		return fmt.Errorf("%w: Representation is %v, but %s allows %v", qos.ErrInconsistent, r, t.Name, allowed)
+	}
+	return nil
+}
+
+// endpoint is what writers and readers share.
+type endpoint struct {
+	participant *Participant
+	guid        GUID
+	topic       string
+	typ         topicType
+	log         *slog.Logger
+	local       discovery.Local
+	common      builtin.Endpoint
+
+	// mu orders changes of QoS with each other and with Close.
+	mu     sync.Mutex
+	closed bool
+}
+
+func (e *endpoint) init(p *Participant, topic string, t topicType, typeName string, omitTypeInformation bool) error {
+	e.participant, e.topic, e.typ, e.log = p, topic, t, p.log.With("topic", topic)
+	e.common = builtin.Endpoint{Topic: topic, TypeName: cmp.Or(typeName, t.Name)}
+	switch {
+	case topic == "" || strings.ContainsRune(topic, 0):
+		return errors.New("a topic's name cannot be empty or hold a NUL")
+	case e.common.TypeName == "":
+		return errors.New("the type has no name")
+	}
+	return p.types.describe(&e.common, t, omitTypeInformation)
+}
+
+// GUID returns the endpoint's GUID.
+func (e *endpoint) GUID() GUID { return e.guid }
+
+// Topic returns the name of the endpoint's topic.
+func (e *endpoint) Topic() string { return e.topic }
+
+// fail says which endpoint an error, which may be nil, is about.
+func (e *endpoint) fail(doing string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("dds: %s %q: %w", doing, e.topic, err)
+}
+
+// markClosed reports whether this call is the one to close the endpoint.
+func (e *endpoint) markClosed() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	was := e.closed
+	e.closed = true
+	return !was
+}
+
+func (e *endpoint) withdraw() error {
+	e.participant.endpoints.remove(e.guid.Entity)
+	return e.fail("closing", e.participant.discovery.Withdraw(e.guid.Entity))
+}

@@ -1,0 +1,125 @@
+package dds
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	"github.com/zdds-go/zdds/runtime/internal/discovery"
+	"github.com/zdds-go/zdds/runtime/internal/drops"
+	"github.com/zdds-go/zdds/runtime/internal/engine"
+	"github.com/zdds-go/zdds/runtime/internal/liveliness"
+	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/vendors"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// A Participant is a member of a domain. It holds the sockets, finds the other members,
+// and owns the writers and readers that are made in it. One serves a whole program.
+type Participant struct {
+	config    Config
+	log       *slog.Logger
+	logs      logQueue
+	drops     drops.Counters
+	engine    *engine.Engine
+	discovery *discovery.Service
+	types     *typeService
+	endpoints registry
+
+	closeOnce sync.Once
+}
+
+// NewParticipant joins a domain. The participant runs until Close.
+func NewParticipant(config Config) (*Participant, error) {
+	p := &Participant{config: config}
+	if err := p.start(); err != nil {
+		return nil, fmt.Errorf("dds: %w", err)
+	}
+	return p, nil
+}
+
+func (p *Participant) start() error {
+	c := &p.config
+	if err := c.resolve(); err != nil {
+		return err
+	}
+	p.logs.dropped = &p.drops
+	p.log = slog.New(queuedHandler{c.Logger.Handler(), &p.logs}).With("dds_domain", c.Domain)
+	if c.GUIDPrefix == (GUIDPrefix{}) {
+		binary.BigEndian.PutUint16(c.GUIDPrefix[:], uint16(c.Vendor))
+		_, _ = rand.Read(c.GUIDPrefix[2:]) // it never fails
+	}
+	conn, err := transport.Open(c.Network, transport.Config{
+		Prefix: c.GUIDPrefix, Domain: c.Domain, Discovery: c.Discovery, Interfaces: c.Interfaces, Peers: c.Peers,
+		NoSharedMemory: c.SharedMemory == Off, Port: c.Port, Advertise: c.Advertise, IPv6: c.IPv6,
+		SocketBuffer: c.SocketBuffer, Logger: p.log, Drops: &p.drops,
+	})
+	if err != nil {
+		return err
+	}
+	p.engine = engine.New(engine.Config{
+		Header: wire.Header{Version: wire.Version, Vendor: c.Vendor, Prefix: c.GUIDPrefix}, Conn: conn, Drops: &p.drops,
+		Limits: engine.Limits{
+			SampleSize: c.Limits.SampleSize, ReassemblyBytes: c.Limits.ReassemblyBytes,
+			OutOfOrderSamples: c.Limits.OutOfOrderSamples, OutOfOrderBytes: c.Limits.OutOfOrderBytes,
+		},
+	})
+	p.discovery = discovery.New(p.engine, discovery.Config{
+		Local: describeParticipant(c), MaxParticipants: c.Limits.Participants, MaxEndpoints: c.Limits.Endpoints, Log: p.log,
+	})
+	p.engine.OnAssert = liveliness.New(p.engine, p.discovery, liveliness.Topic).Asserted
+	p.types = newTypeService(p)
+	if err := p.discovery.Start(); err != nil {
+		return errors.Join(err, p.discovery.Close())
+	}
+	return nil
+}
+
+func describeParticipant(c *Config) builtin.Participant {
+	host, _ := os.Hostname() // peers can do without it
+	properties := []builtin.Property{{Name: vendors.HostProperty, Value: host}, {Name: vendors.ProcessIDProperty, Value: strconv.Itoa(os.Getpid())}}
+	if len(os.Args) > 0 {
+		properties = append(properties, builtin.Property{Name: vendors.ProgramProperty, Value: filepath.Base(os.Args[0])})
+	}
+	return builtin.Participant{
+		Prefix: c.GUIDPrefix, Version: wire.Version, Vendor: c.Vendor, ZDDS: true,
+		Domain: uint32(c.Domain), DomainTag: c.DomainTag, Lease: c.Lease,
+		Name: c.Name, UserData: bytes.Clone(c.UserData), Properties: properties,
+	}
+}
+
+// GUID returns the participant's GUID.
+func (p *Participant) GUID() GUID {
+	return GUID{Prefix: p.config.GUIDPrefix, Entity: wire.EntityParticipant}
+}
+
+// Domain returns the number of the participant's domain.
+func (p *Participant) Domain() int { return p.config.Domain }
+
+// AssertLiveliness shows that the writers whose liveliness is manual by participant are alive,
+// as any write does.
+func (p *Participant) AssertLiveliness() { p.engine.AssertLiveliness() }
+
+// Close closes the participant's readers and writers, says goodbye and frees its sockets.
+// It waits up to Config.Linger for samples to be acknowledged, and reports those that are
+// not with [ErrUndelivered]. A second call returns nil.
+func (p *Participant) Close() (err error) {
+	p.closeOnce.Do(func() {
+		writers, readers := p.endpoints.close()
+		// Our own writers must not wait for readers that nobody will take from again.
+		for _, r := range readers {
+			err = errors.Join(err, r.Close())
+		}
+		err = errors.Join(err, closeWriters(writers), p.discovery.Close())
+		p.logs.flush()
+	})
+	return err
+}

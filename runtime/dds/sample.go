@@ -1,0 +1,71 @@
+package dds
+
+import (
+	"net/netip"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/history"
+)
+
+// A Sample is a value and what is known of it.
+type Sample[T any] struct {
+	Value T
+	Info  SampleInfo
+}
+
+// SampleInfo describes a sample.
+type SampleInfo struct {
+	// Valid is false for a notice that an instance was disposed or lost its writers.
+	// The value then holds only the key.
+	Valid bool
+	// State is what a notice announces, or else the instance's state when the sample was taken.
+	State InstanceState
+	// New is set on the first sample that is read or taken since the instance came to life.
+	New bool
+	// Read is set if Read has returned the sample before.
+	Read bool
+	// Instance is the same for all samples with one key.
+	Instance Instance
+	// DisposedGeneration and NoWritersGeneration count how often the instance had come back
+	// to life from each state when the sample arrived.
+	DisposedGeneration, NoWritersGeneration uint32
+
+	// Writer wrote the sample. Writer.Participant() is the GUID of its participant.
+	Writer GUID
+	// Address is where that participant receives data.
+	Address netip.AddrPort
+	// Sequence is the writer's number for the sample.
+	Sequence int64
+	// SourceTime is by the writer's clock, and ReceivedTime by the reader's.
+	SourceTime, ReceivedTime time.Time
+}
+
+func (i *SampleInfo) set(s *history.Sample) {
+	i.Valid, i.State, i.New, i.Read, i.Instance = s.Valid, InstanceState(s.State), s.New, s.Read, s.Instance.Hash
+	i.DisposedGeneration, i.NoWritersGeneration = s.Generations.Disposed, s.Generations.NoWriters
+	i.Writer, i.Address, i.Sequence = s.Origin.Writer, s.Origin.Address, int64(s.Seq)
+	i.SourceTime, i.ReceivedTime = s.Timestamp.Time(), s.ReceivedAt.Time()
+}
+
+// InstanceState says whether an instance exists.
+type InstanceState uint8
+
+// The states of an instance.
+const (
+	Alive     = InstanceState(history.Alive)
+	Disposed  = InstanceState(history.Disposed)  // a writer has said that it no longer exists
+	NoWriters = InstanceState(history.NoWriters) // every writer has unregistered it or gone
+)
+
+func (s InstanceState) String() string {
+	switch s {
+	case Alive:
+		return "alive"
+	case Disposed:
+		return "disposed"
+	}
+	return "no writers"
+}
+
+// MarshalText gives the same text as String.
+func (s InstanceState) MarshalText() ([]byte, error) { return []byte(s.String()), nil }

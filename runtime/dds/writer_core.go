@@ -1,0 +1,137 @@
+package dds
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	"github.com/zdds-go/zdds/runtime/internal/discovery"
+	"github.com/zdds-go/zdds/runtime/internal/engine"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
+
+// ErrUndelivered reports samples that a reliable reader had not acknowledged when their writer closed.
+var ErrUndelivered = errors.New("not acknowledged")
+
+// writer is the part of a Writer that does not depend on its type.
+type writer struct {
+	endpoint
+	core           *engine.Writer
+	monitor        writerMonitor
+	qos            qos.Writer
+	representation qos.Representation
+}
+
+func (w *writer) open(p *Participant, topic string, t topicType, q qos.Writer) error {
+	if err := errors.Join(w.init(p, topic, t, q.TypeName, q.OmitTypeInformation), q.Validate(), t.allow(q.Representation)); err != nil {
+		return err
+	}
+	format, kind := cdr.Format{Encoding: cdr.XCDR1, Dialect: cdr.Dialect(q.Layout)}, wire.KindKeylessWriter
+	if w.representation = qos.XCDR1; q.Representation == qos.XCDR2 || q.Representation == 0 && t.Encoding == cdr.XCDR2 {
+		w.representation, format.Encoding = qos.XCDR2, cdr.XCDR2
+	}
+	if t.Keyed {
+		kind = wire.KindKeyedWriter
+	}
+	w.qos, w.monitor.writer = q.Clone(), w
+	err := p.endpoints.add(kind, func(id wire.EntityID) {
+		w.core = p.engine.NewWriter(engine.WriterConfig{ID: id, QoS: w.qos, Scratch: t.scratch, Format: format, Monitor: &w.monitor})
+		w.guid, w.common.GUID = w.core.GUID(), w.core.GUID()
+		w.local.Writer, w.local.Changed = w.core, w.monitor.pairChanged
+		p.endpoints.writers[id] = w
+	})
+	if err != nil {
+		return err
+	}
+	if err = w.SetQoS(q); err != nil {
+		return errors.Join(errors.Unwrap(err), w.Close())
+	}
+	return nil
+}
+
+// QoS returns the writer's QoS.
+func (w *writer) QoS() qos.Writer {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.qos.Clone()
+}
+
+// SetQoS changes the policies that are marked live, and matches the writer anew.
+// A change to any other is refused with qos.ErrImmutable.
+func (w *writer) SetQoS(q qos.Writer) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	announced := &builtin.Publication{Endpoint: w.common, QoS: q.Clone()}
+	announced.QoS.Representation = cmp.Or(q.Representation, w.representation)
+	err := ErrClosed
+	if !w.closed {
+		err = w.qos.ValidateChange(q)
+	}
+	if err == nil {
+		err = w.participant.discovery.Announce(discovery.Description{Publication: announced}, &w.local)
+	}
+	if err == nil {
+		w.qos = q.Clone()
+		w.core.SetQoS(w.qos)
+	}
+	return w.fail("setting the QoS of", err)
+}
+
+// WaitMatched waits until the writer has n readers, so that the next sample reaches them.
+// If ctx ends first, the error says what stands in the way.
+func (w *writer) WaitMatched(ctx context.Context, n int) error {
+	return w.fail("waiting for readers of", w.explain(w.core.WaitMatched(ctx, n)))
+}
+
+// WaitAcked waits until every reliable reader has all that was written before the call.
+func (w *writer) WaitAcked(ctx context.Context) error {
+	return w.fail("waiting for acknowledgements on", w.core.WaitAcked(ctx))
+}
+
+// Acked reports, without waiting, whether every reliable reader has acknowledged all that was written.
+func (w *writer) Acked() bool { return w.core.Acked() }
+
+// AssertLiveliness shows that the writer is alive, as a write does.
+func (w *writer) AssertLiveliness() error {
+	return w.fail("asserting the liveliness of", w.core.AssertLiveliness())
+}
+
+// Close waits up to Config.Linger for samples to be acknowledged, and reports those that are
+// not with [ErrUndelivered]. Then it disposes the writer's instances, unless the QoS says
+// NoAutoDispose, and withdraws the writer. A second call returns nil.
+func (w *writer) Close() error {
+	if !w.markClosed() {
+		return nil
+	}
+	// The disposals are no samples of the user's, so they hold Close up only briefly.
+	const disposeLinger = 100 * time.Millisecond
+	linger := w.participant.config.Linger
+	w.core.Seal()
+	var err error
+	if n := w.core.Linger(time.Now().Add(linger)); n > 0 {
+		err = w.fail("closing", fmt.Errorf("%d samples were %w within %v", n, ErrUndelivered, max(linger, 0)))
+		linger = 0
+	}
+	if w.core.DisposeAll() {
+		w.core.Linger(time.Now().Add(min(linger, disposeLinger)))
+	}
+	w.core.Close()
+	return errors.Join(err, w.withdraw())
+}
+
+// closeWriters closes writers side by side, so that their waits do not add up.
+func closeWriters(writers []*writer) error {
+	errs := make([]error, len(writers))
+	var closing sync.WaitGroup
+	for i, w := range writers {
+		closing.Go(func() { errs[i] = w.Close() })
+	}
+	closing.Wait()
+	return errors.Join(errs...)
+}

@@ -1,0 +1,154 @@
+package discovery
+
+import (
+	"bytes"
+	"slices"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+const (
+	// A lease outlasts this many lost announcements, less one.
+	announcementsPerLease = 6
+	maxAnnouncePeriod     = 3 * time.Second
+	// The first announcements follow each other quickly, in case one is lost.
+	firstAnnouncePeriod = 50 * time.Millisecond
+	// The high bits of our announcements' numbers are the start time in milliseconds, so
+	// that a restart shows even if the GUID was chosen and stays the same.
+	incarnationShift = 20
+)
+
+// announcer is the sending half of SPDP.
+type announcer struct {
+	timer   *clock.Timer
+	payload []byte
+	routes  []transport.Route
+	period  time.Duration
+}
+
+func (p *Participant) incarnation() int64 { return incarnation(p.Data, p.seq) }
+
+func incarnation(data *builtin.Participant, seq wire.SequenceNumber) int64 {
+	if !data.ZDDS {
+		return 0
+	}
+	return int64(seq >> incarnationShift)
+}
+
+// describeSelf makes the announcement anew, under a higher number if it has changed.
+func (s *Service) describeSelf() error {
+	data := s.config.Local
+	data.Addresses = s.engine.Conn.Addresses()
+	payload, err := data.Append(nil)
+	if err != nil || bytes.Equal(payload, s.payload) {
+		return err
+	}
+	if s.self.seq == 0 {
+		s.self.seq = wire.SequenceNumber(s.engine.Conn.WallTime().UnixMilli()) << incarnationShift & (wire.MaxSequenceNumber - 1)
+	}
+	s.self.seq++
+	s.self.Data, s.payload = &data, payload
+	return nil
+}
+
+// SetUserData changes what the participant announces. Locked.
+func (s *Service) SetUserData(data []byte) error {
+	was := s.config.Local.UserData
+	s.config.Local.UserData = bytes.Clone(data)
+	if err := s.describeSelf(); err != nil {
+		s.config.Local.UserData = was
+		return err
+	}
+	s.changed(s.self)
+	s.announce(s.engine.Now())
+	return nil
+}
+
+func (s *Service) spdp(payload []byte) wire.Data {
+	return wire.Data{
+		Endpoints: wire.Endpoints{Reader: wire.EntitySPDPReader, Writer: wire.EntitySPDPWriter},
+		Seq:       s.self.seq, Payload: payload,
+		InlineQoS: wire.InlineQoS{KeyHash: s.self.Data.GUID().Bytes(), HasKeyHash: true},
+	}
+}
+
+func (s *Service) announceTo(routes []transport.Route, to wire.GUIDPrefix) {
+	d := s.spdp(s.payload)
+	s.sendWhole(routes, to, &d)
+}
+
+// sendWhole leaves a long announcement to IP fragmentation, since peers refuse SPDP in DATA_FRAG.
+func (s *Service) sendWhole(routes []transport.Route, to wire.GUIDPrefix, d *wire.Data) {
+	const largestDatagram = 65504
+	routes = slices.Clone(routes)
+	for i := range routes {
+		if routes[i].Exists() {
+			routes[i].MaxDatagram = largestDatagram
+		}
+	}
+	s.engine.Send(routes, to, d)
+}
+
+// everyone returns the usual routes of announcements, and one to each known participant,
+// which may be out of their reach.
+func (s *Service) everyone() []transport.Route {
+	s.routes = s.engine.Conn.AnnounceRoutes()
+	routes := slices.Clone(s.routes)
+	seen := make(map[wire.Locator]bool, len(routes)+len(s.participants))
+	for _, r := range routes {
+		seen[r.Locator] = true
+	}
+	for _, p := range s.participants {
+		if r := p.Routes.Discovery; !p.Local && !seen[r.Locator] {
+			seen[r.Locator], routes = true, append(routes, r)
+		}
+	}
+	return routes
+}
+
+func (s *Service) announce(now clock.Time) {
+	steady := min(s.config.Local.Lease/announcementsPerLease, maxAnnouncePeriod)
+	if s.period == 0 || s.period >= steady {
+		s.announceTo(s.everyone(), wire.GUIDPrefix{})
+	} else {
+		s.announceTo(s.routes, wire.GUIDPrefix{}) // those that are known have been greeted
+	}
+	s.period = min(max(3*s.period, firstAnnouncePeriod), steady)
+	s.timer.FireBy(now.Add(s.period))
+	for prefix, d := range s.departed {
+		if now >= d.until {
+			delete(s.departed, prefix)
+		}
+	}
+}
+
+func (s *Service) sayGoodbye() {
+	if s.payload == nil {
+		return
+	}
+	s.self.seq++
+	d := s.spdp(builtin.AppendKey(nil, s.self.Data.GUID()))
+	d.Status, d.KeyOnly = wire.Disposed|wire.Unregistered, true
+	s.sendWhole(s.everyone(), wire.GUIDPrefix{}, &d)
+}
+
+func (s *Service) networkChanged() {
+	seq := s.self.seq
+	if err := s.describeSelf(); err != nil {
+		s.config.Log.Error("cannot announce the participant's new addresses", "error", err)
+	}
+	for _, p := range s.participants {
+		if routes := s.routesTo(p, nil); routes != p.Routes || p.Local && seq != p.seq {
+			p.Routes = routes
+			s.changed(p)
+		}
+	}
+	if seq != s.self.seq || !slices.Equal(s.routes, s.engine.Conn.AnnounceRoutes()) {
+		s.period = 0
+		s.announce(s.engine.Now())
+	}
+}

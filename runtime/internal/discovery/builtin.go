@@ -1,0 +1,74 @@
+package discovery
+
+import (
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	"github.com/zdds-go/zdds/runtime/internal/engine"
+	"github.com/zdds-go/zdds/runtime/internal/rtps"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/qos"
+)
+
+// BuiltinTopic describes a topic whose writer and reader have the same ids in every participant.
+type BuiltinTopic struct {
+	WriterID, ReaderID   wire.EntityID
+	WriterBit, ReaderBit builtin.EndpointSet
+	// State keeps the last change of each instance for late joiners. Otherwise the topic is
+	// volatile, and keeps its last Depth changes.
+	State bool
+	Depth int
+	// Stateless is best effort, and takes changes whatever their numbers.
+	Stateless bool
+	// ToSelf matches the local writer with the local reader too.
+	ToSelf bool
+	// Suits, if set, says which participants to match with.
+	Suits func(*Participant) bool
+}
+
+// Builtin is the local writer and reader of a built-in topic. Its writer never blocks.
+type Builtin struct {
+	Writer *engine.Writer
+	Reader *engine.Reader
+	topic  BuiltinTopic
+}
+
+// AddBuiltin makes a built-in topic's endpoints, which are announced and matched from then on.
+// It is called before Start.
+func (s *Service) AddBuiltin(t BuiltinTopic) *Builtin {
+	w, r := qos.Writer{History: qos.KeepLast(t.Depth)}, qos.Reader{}
+	if t.State {
+		w, r.Durability = qos.LatestStateWriter(), qos.TransientLocal
+	}
+	b := &Builtin{
+		Writer: s.engine.NewWriter(engine.WriterConfig{ID: t.WriterID, QoS: w}),
+		Reader: s.engine.NewReader(engine.ReaderConfig{ID: t.ReaderID, QoS: r}),
+		topic:  t,
+	}
+	s.builtins = append(s.builtins, b)
+	s.config.Local.Endpoints |= t.WriterBit | t.ReaderBit
+	return b
+}
+
+func (b *Builtin) match(p *Participant) {
+	t, data := &b.topic, p.Data
+	if p.Local && !t.ToSelf || t.Suits != nil && !t.Suits(p) {
+		return
+	}
+	if data.Endpoints.Has(t.WriterBit) {
+		b.Reader.Match(p.Peer, engine.RemoteWriter{Vendor: data.Vendor, RemoteWriter: rtps.RemoteWriter{
+			GUID: wire.GUID{Prefix: data.Prefix, Entity: t.WriterID}, Route: p.Routes.Discovery,
+			Reliable: !t.Stateless, Native: data.ZDDS && !t.Stateless, Unordered: t.Stateless,
+		}})
+	}
+	if data.Endpoints.Has(t.ReaderBit) {
+		b.Writer.Match(rtps.RemoteReader{
+			GUID: wire.GUID{Prefix: data.Prefix, Entity: t.ReaderID}, Route: p.Routes.Discovery,
+			Reliable: !t.Stateless, Native: data.ZDDS && !t.Stateless, Durable: t.State,
+			StartsAtHeartbeat: !t.State && data.Quirks().SkipsToFirstHeartbeat,
+		})
+	}
+}
+
+func (b *Builtin) unmatch(p *Participant) {
+	b.Reader.Unmatch(wire.GUID{Prefix: p.Data.Prefix, Entity: b.topic.WriterID}, false)
+	b.Writer.Unmatch(wire.GUID{Prefix: p.Data.Prefix, Entity: b.topic.ReaderID})
+}

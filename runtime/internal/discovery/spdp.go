@@ -1,0 +1,106 @@
+package discovery
+
+import (
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/engine"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// departure keeps an announcement that its goodbye overtook from reviving a participant.
+type departure struct {
+	seq   wire.SequenceNumber
+	until clock.Time
+}
+
+const departureMemory = 2 * time.Second
+
+// heard takes an announcement or a goodbye.
+func (s *Service) heard(a *engine.Announcement) {
+	switch {
+	case a.Header.Prefix == s.engine.Header.Prefix:
+	case a.Status != 0:
+		s.heardGoodbye(a)
+	default:
+		s.Do(func() { s.heardAnnouncement(a) })
+	}
+}
+
+func (s *Service) heardGoodbye(a *engine.Announcement) {
+	known := false
+	s.Do(func() { known = s.participants[a.Header.Prefix] != nil })
+	if guid, ok := subject(a.Payload, a.KeyHash); !known || !ok || guid.Prefix != a.Header.Prefix {
+		return
+	}
+	s.engine.Drain()
+	s.Do(func() {
+		p := s.participants[a.Header.Prefix]
+		if p == nil || incarnation(p.Data, a.Seq) != p.incarnation() {
+			return
+		}
+		s.config.Log.Debug("participant left", "guid", p.Data.GUID())
+		s.Evict(p, false)
+		if len(s.departed) < s.config.MaxParticipants {
+			s.departed[a.Header.Prefix] = departure{max(a.Seq, p.seq), s.engine.Now().Add(departureMemory)}
+		}
+	})
+}
+
+// subject returns whom a goodbye is about. Vendors send the key, its hash or both.
+func subject(payload []byte, hash wire.KeyHash) (wire.GUID, bool) {
+	if hash != (wire.KeyHash{}) {
+		return wire.GUIDFrom(hash), true
+	}
+	guid, err := builtin.ParseKey(payload)
+	return guid, err == nil
+}
+
+func (s *Service) heardAnnouncement(a *engine.Announcement) {
+	p := s.participants[a.Header.Prefix]
+	if p != nil && a.Seq == p.seq {
+		return // the engine has renewed its lease
+	}
+	data, err := builtin.ParseParticipant(a.Payload, a.Header, s.self.Data)
+	if err != nil {
+		s.drop(DropMalformed, "a participant's announcement cannot be read", "from", a.From, "error", err)
+		return
+	}
+	if data.Domain != s.self.Data.Domain || data.DomainTag != s.self.Data.DomainTag {
+		s.engine.Drops.Add(DropOtherDomain, 1)
+		return
+	}
+	left, ok := s.departed[data.Prefix]
+	if ok && a.Seq <= left.seq && s.engine.Now() < left.until || s.ignored[data.GUID()] {
+		return
+	}
+	switch p = s.participants[data.Prefix]; {
+	case p == nil:
+		s.found(data, a)
+	case p.Local || data.Prefix != a.Header.Prefix: // only a participant itself changes its data
+	case data.ZDDS != p.Data.ZDDS || incarnation(data, a.Seq) > p.incarnation():
+		s.Evict(p, false)
+		s.found(data, a)
+	case a.Seq > p.seq:
+		p.Data, p.seq, p.HeardFrom = data, a.Seq, a.From
+		p.Routes = s.routesTo(p, nil)
+		s.changed(p)
+		s.tend(p, s.engine.Now())
+	}
+}
+
+func (s *Service) found(data *builtin.Participant, a *engine.Announcement) {
+	if len(s.participants) > s.config.MaxParticipants {
+		s.drop(DropParticipantLimit, "too many participants; raise Config.Limits.Participants", "limit", s.config.MaxParticipants)
+		return
+	}
+	p := &Participant{Data: data, HeardFrom: a.From, seq: a.Seq, endpoints: make(map[wire.EntityID]*Endpoint)}
+	if p.Routes = s.routesTo(p, nil); !p.Routes.Discovery.Exists() {
+		s.engine.Conn.Forget(data.Prefix)
+		s.drop(DropUnreachable, "a participant announces no address that can be reached from here",
+			"guid", data.GUID(), "from", a.From, "addresses", data.DiscoveryUnicast)
+		return
+	}
+	s.add(p)
+}
