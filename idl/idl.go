@@ -9,6 +9,7 @@ package idl
 import (
 	"io/fs"
 
+	"github.com/zdds-go/zdds/idl/internal/source"
 	"github.com/zdds-go/zdds/xtypes"
 )
 
@@ -36,6 +37,8 @@ type Program struct {
 	Files []*File
 	// Diagnostics are the errors and warnings, by file and position.
 	Diagnostics Diagnostics
+
+	sources map[string]*source.File
 }
 
 // File is one source file.
@@ -44,8 +47,8 @@ type File struct {
 	Path string
 	// Root is set if the file was given to Load, itself or by its folder.
 	Root bool
-	// ROS is set for a .msg, .srv or .action file, and for IDL in a ROS
-	// package's layout: module pkg::msg in a folder pkg/msg, say.
+	// ROS is set for a .msg, .srv or .action file, and for IDL with ROS's
+	// modules: pkg::msg, pkg::srv or pkg::action. That is then its Module.
 	ROS bool
 	// Module is the scoped name of the module that holds the file's first
 	// declaration; it is empty at the top level.

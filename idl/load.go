@@ -1,16 +1,15 @@
 package idl
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 
 	"github.com/zdds-go/zdds/idl/internal/check"
 	"github.com/zdds-go/zdds/idl/internal/preprocess"
+	"github.com/zdds-go/zdds/idl/internal/ros"
 	"github.com/zdds-go/zdds/idl/internal/scan"
 	"github.com/zdds-go/zdds/idl/internal/source"
 	"github.com/zdds-go/zdds/idl/internal/syntax"
-	"github.com/zdds-go/zdds/xtypes"
 )
 
 // Load compiles the files and ROS package folders at paths as one program.
@@ -18,11 +17,13 @@ import (
 // The error, if any, is the program's [Diagnostics], warnings included. The
 // program is never nil, but after an error it has no files.
 func Load(paths []string, opts Options) (*Program, error) {
-	l := &loader{opts: opts, store: source.NewStore(opts.FS), roots: map[*source.File]bool{}}
+	l := &loader{opts: opts, store: source.NewStore(opts.FS), interfaces: map[ros.Name]*source.File{}}
+	l.roots, l.done, l.implied = fileSet{}, fileSet{}, fileSet{}
+	l.layout = ros.NewLayout(l.store, opts.IncludeDirs)
 	l.checker = check.New(check.Config{Extensibility: opts.Extensibility, UnionIDsFromOne: opts.UnionIDsFromOne}, &l.report)
 	l.preprocessor = preprocess.New(l, &l.report, opts.Defines)
 	for _, f := range l.openAll(paths) {
-		l.preprocessor.Run(f)
+		l.load(f)
 	}
 	var decls []*check.Decl
 	if !l.halted() {
@@ -32,7 +33,7 @@ func Load(paths []string, opts Options) (*Program, error) {
 	if err := prog.Diagnostics.Err(); err != nil {
 		return prog, err
 	}
-	prog.Files = l.files(decls)
+	l.fill(prog, decls)
 	return prog, nil
 }
 
@@ -43,25 +44,69 @@ type loader struct {
 	report       source.Report
 	preprocessor *preprocess.Preprocessor
 	checker      *check.Checker
-	roots        map[*source.File]bool
+	roots, done  fileSet
 	finished     []*source.File
-	// semanticErrors is how many of the errors came from the checker.
+	// semanticErrors is how many of the errors leave the rest fit to check.
 	semanticErrors int
+
+	layout     *ros.Layout
+	interfaces map[ros.Name]*source.File
+	// implied are the messages that stand in for a package that is not at hand.
+	implied fileSet
+	// opened are the ROS interfaces being compiled.
+	opened []*source.File
 }
+
+type fileSet map[*source.File]bool
 
 // halted reports whether some text could not be read or parsed. Checking what
 // follows would then report names that are not really missing.
 func (l *loader) halted() bool { return l.report.Errors() > l.semanticErrors }
 
-func (l *loader) openAll(paths []string) []*source.File {
+// checking runs a step whose errors leave the rest of the input fit to check.
+func (l *loader) checking(step func()) {
+	before := l.report.Errors()
+	step()
+	l.semanticErrors += l.report.Errors() - before
+}
+
+// openAll opens the arguments first, so that a reference to one finds it and no other copy.
+func (l *loader) openAll(args []string) []*source.File {
 	var files []*source.File
-	for _, path := range paths {
-		if f := l.open(path, source.Pos{}); f != nil && !l.roots[f] {
-			l.roots[f] = true
-			files = append(files, f)
+	for _, arg := range args {
+		for _, path := range l.expand(arg) {
+			if f := l.open(path, source.Pos{}); f != nil {
+				f = l.register(f)
+				l.roots[f] = true
+				files = append(files, f)
+			}
 		}
 	}
 	return files
+}
+
+// expand returns the files that an argument stands for.
+func (l *loader) expand(arg string) []string {
+	if info, err := l.store.Stat(arg); err != nil || !info.IsDir() {
+		return []string{arg}
+	}
+	paths, err := l.layout.Interfaces(arg)
+	if err != nil {
+		l.report.Errorf(source.Whole(arg), "cannot read the folder: %v", err)
+	} else if len(paths) == 0 {
+		l.report.Errorf(source.Whole(arg), "this folder is no ROS package: it has no .msg, .srv or .action files")
+	}
+	return paths
+}
+
+func (l *loader) load(f *source.File) {
+	switch {
+	case l.done[f]:
+	case ros.KindOf(f.Path) != "":
+		l.loadInterface(f)
+	default:
+		l.preprocessor.Run(f)
+	}
 }
 
 func (l *loader) open(path string, from source.Pos) *source.File {
@@ -76,6 +121,15 @@ func (l *loader) open(path string, from source.Pos) *source.File {
 
 // Include implements [preprocess.Host].
 func (l *loader) Include(name string, angled bool, at source.Pos) *source.File {
+	f := l.findInclude(name, angled, at)
+	if f != nil && ros.KindOf(f.Path) != "" {
+		l.require(f, at)
+		return nil
+	}
+	return f
+}
+
+func (l *loader) findInclude(name string, angled bool, at source.Pos) *source.File {
 	beside := []string{filepath.Dir(at.File.Path)}
 	dirs := slices.Concat(beside, l.opts.IncludeDirs)
 	if filepath.IsAbs(name) {
@@ -85,7 +139,15 @@ func (l *loader) Include(name string, angled bool, at source.Pos) *source.File {
 	}
 	for _, dir := range dirs {
 		if path := filepath.Join(dir, name); l.store.IsFile(path) {
-			return l.open(path, at)
+			if f := l.open(path, at); f != nil {
+				return l.register(f)
+			}
+			return nil
+		}
+	}
+	if rosName, ok := ros.IncludedName(name); ok {
+		if f := l.findInterface(rosName, at); f != nil {
+			return f
 		}
 	}
 	l.report.Errorf(at, "cannot find %s beside this file or in an include folder; name its folder with -I", name)
@@ -96,61 +158,15 @@ func (l *loader) Include(name string, angled bool, at source.Pos) *source.File {
 func (l *loader) Emit(tokens []scan.Token) {
 	unit, spec := syntax.Parse(tokens, &l.report)
 	if !l.halted() {
-		l.checker.Check(unit, spec)
-		l.semanticErrors = l.report.Errors()
+		l.checking(func() { l.checker.Check(unit, spec) })
 	}
 }
 
 // Finished implements [preprocess.Host].
-func (l *loader) Finished(f *source.File) { l.finished = append(l.finished, f) }
-
-func (l *loader) files(decls []*check.Decl) []*File {
-	var files []*File
-	bySource := map[*source.File]*File{}
-	for _, f := range l.finished {
-		if bySource[f] == nil {
-			bySource[f] = &File{Path: f.Path, Root: l.roots[f]}
-			files = append(files, bySource[f])
-		}
+func (l *loader) Finished(f *source.File) {
+	if !l.done[f] {
+		l.done[f] = true
+		l.completeAction(f)
+		l.finished = append(l.finished, f)
 	}
-	for _, d := range decls {
-		decl := &Decl{Pos: position(d.Pos), NoTopic: d.NoTopic}
-		if d.Value != nil {
-			decl.Const = &Const{Name: d.Name, Type: d.Type, Value: d.Value, Doc: d.Doc}
-		} else {
-			decl.Type, _ = d.Type.(xtypes.Named)
-		}
-		f := bySource[d.Pos.File]
-		if len(f.Decls) == 0 {
-			f.Module = xtypes.ScopeOf(d.Name)
-		}
-		f.Decls = append(f.Decls, decl)
-	}
-	return files
-}
-
-func position(pos source.Pos) Position {
-	line, column, _ := pos.Locate()
-	return Position{File: pos.File.Path, Line: line, Column: column}
-}
-
-// diagnostics orders problems by position, and files by their first problem.
-func diagnostics(problems []source.Problem) Diagnostics {
-	rank := map[*source.File]int{}
-	for i, p := range slices.Backward(problems) {
-		rank[p.Pos.File] = i
-	}
-	slices.SortStableFunc(problems, func(a, b source.Problem) int {
-		return cmp.Or(cmp.Compare(rank[a.Pos.File], rank[b.Pos.File]), cmp.Compare(a.Pos.Offset, b.Pos.Offset))
-	})
-	var out Diagnostics
-	for _, p := range problems {
-		d := Diagnostic{Pos: position(p.Pos), Warning: p.Warning, Message: p.Message}
-		_, _, d.Source = p.Pos.Locate()
-		for from := p.Pos.File.IncludedAt; from.File != nil; from = from.File.IncludedAt {
-			d.IncludedFrom = append(d.IncludedFrom, position(from))
-		}
-		out = append(out, d)
-	}
-	return out
 }

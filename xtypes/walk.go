@@ -60,7 +60,7 @@ func DefaultRepresentation(t Type) Representations {
 		return allowed
 	}
 	for part := range Reachable(t) {
-		if needsXCDR2(part) {
+		if NeedsXCDR2(part) {
 			return XCDR2
 		}
 	}
@@ -82,7 +82,9 @@ func AllowedRepresentations(t Type) Representations {
 	return allowed &^ XML
 }
 
-func needsXCDR2(t Type) bool {
+// NeedsXCDR2 reports whether t itself, whatever its parts are, makes XCDR2 the
+// [DefaultRepresentation] of the types that hold it.
+func NeedsXCDR2(t Type) bool {
 	switch t := t.(type) {
 	case *Union:
 		return t.Extensibility != Final

@@ -14,7 +14,7 @@ const (
 	// MaxDepth is the longest chain of typedefs and collections, or of bases.
 	MaxDepth = 100
 	// MaxSize is the most bytes that a value may take before its sequences are filled.
-	MaxSize = 1 << 30
+	MaxSize = 2000 << 20
 )
 
 // builtin is a type that has a keyword.

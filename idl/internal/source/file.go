@@ -22,7 +22,10 @@ type File struct {
 	IncludedAt Pos
 
 	lineStarts []int
+	last       located
 }
+
+type located struct{ offset, column int }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
@@ -52,28 +55,46 @@ func Whole(path string) Pos { return Pos{File: &File{Path: path}, Offset: -1} }
 // Add returns the position n bytes on.
 func (p Pos) Add(n int) Pos { return Pos{p.File, p.Offset + n} }
 
-// Locate returns the line and column, both from 1, and the text of the line.
-func (p Pos) Locate() (line, column int, text string) {
-	if p.Offset < 0 {
-		return 0, 0, ""
-	}
-	f := p.File
+func (f *File) lines() []int {
 	if f.lineStarts == nil {
+		offset := 0
 		f.lineStarts = []int{0}
-		for i := range len(f.Text) {
-			if f.Text[i] == '\n' {
-				f.lineStarts = append(f.lineStarts, i+1)
+		for line := range strings.Lines(f.Text) {
+			if offset += len(line); strings.HasSuffix(line, "\n") {
+				f.lineStarts = append(f.lineStarts, offset)
 			}
 		}
 	}
+	return f.lineStarts
+}
+
+// Line returns the text of a line, counting from 1, or nothing if there is no such line.
+func (f *File) Line(n int) string {
+	if n < 1 || n > len(f.lines()) {
+		return ""
+	}
+	text, _, _ := strings.Cut(f.Text[f.lines()[n-1]:], "\n")
+	return text
+}
+
+// Locate returns the line and column, both from 1, or zeros for a whole file.
+func (p Pos) Locate() (line, column int) {
+	if p.Offset < 0 {
+		return 0, 0
+	}
+	f := p.File
 	offset := min(p.Offset, len(f.Text))
-	line, _ = slices.BinarySearch(f.lineStarts, offset+1)
-	start := f.lineStarts[line-1]
-	text, _, _ = strings.Cut(f.Text[start:], "\n")
-	return line, utf8.RuneCountInString(f.Text[start:offset]) + 1, text
+	line, _ = slices.BinarySearch(f.lines(), offset+1)
+	from := located{f.lines()[line-1], 1}
+	// Going on from the last answer keeps a file that is one long line cheap.
+	if from.offset < f.last.offset && f.last.offset <= offset {
+		from = f.last
+	}
+	f.last = located{offset, from.column + utf8.RuneCountInString(f.Text[from.offset:offset])}
+	return line, f.last.column
 }
 
 func (p Pos) String() string {
-	line, column, _ := p.Locate()
+	line, column := p.Locate()
 	return fmt.Sprintf("%s:%d:%d", p.File.Path, line, column)
 }

@@ -1,0 +1,110 @@
+package idl_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/xtypes"
+)
+
+const corpus = "../../shared/corpus"
+
+type corpusRow struct {
+	path  string
+	opts  idl.Options
+	valid bool
+}
+
+func corpusRows(t *testing.T) []corpusRow {
+	t.Helper()
+	manifest, err := os.ReadFile(filepath.Join(corpus, "MANIFEST.tsv"))
+	if err != nil && os.Getenv("CI") != "true" {
+		t.Skip("the corpus is not beside the checkout")
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	var rows []corpusRow
+	for _, line := range strings.Split(strings.TrimSpace(string(manifest)), "\n")[1:] {
+		fields := strings.Split(line, "\t")
+		row := corpusRow{path: filepath.Join(corpus, fields[0]), valid: fields[2] == "ok"}
+		for dir := range strings.SplitSeq(fields[1], ":") {
+			row.opts.IncludeDirs = append(row.opts.IncludeDirs, filepath.Join(corpus, dir))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func TestCorpus(t *testing.T) {
+	for _, row := range corpusRows(t) {
+		prog, err := idl.Load([]string{row.path}, row.opts)
+		switch {
+		case row.valid && err != nil:
+			t.Errorf("%s is refused:\n%v", row.path, err)
+		case row.valid:
+			checkKeysKept(t, row.path, prog)
+		case !slices.ContainsFunc(prog.Diagnostics, func(d idl.Diagnostic) bool { return !d.Warning && d.Pos.Line > 0 }):
+			t.Errorf("%s is not refused with a position: %v", row.path, err)
+		}
+	}
+}
+
+var (
+	blockComment = regexp.MustCompile(`(?s)/\*.*?\*/`)
+	keyMark      = regexp.MustCompile(`(?im)^(?:[^/\n]|//@)*?@key\b\s*(\(\s*false)?|//@key`)
+	keyPragma    = regexp.MustCompile(`(?m)^\s*#\s*pragma\s+(?:keylist|DCPS_DATA_KEY)\s+"?(?:\w*::)*(\w+)[ \t]+(\w[^"/\r\n]*)`)
+)
+
+// checkKeysKept finds the keys in a file's text without the front end, and then looks for them in the model.
+func checkKeysKept(t *testing.T, path string, prog *idl.Program) {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil || filepath.Ext(path) != ".idl" {
+		return
+	}
+	text := blockComment.ReplaceAllString(string(data), "")
+	kept, keys := map[string]bool{}, 0
+	for _, f := range prog.Files {
+		for _, d := range f.Decls {
+			local := xtypes.LocalName(d.Name())
+			kept[local] = kept[local] || d.NoTopic != ""
+			switch typ := d.Type.(type) {
+			case *xtypes.Struct:
+				for _, m := range typ.Keys() {
+					kept[local+" "+m.Name] = true
+					if f.Root && slices.Contains(typ.Members, m) {
+						keys++
+					}
+				}
+			case *xtypes.Union:
+				if f.Root && typ.Discriminator.Key {
+					keys++
+				}
+			}
+		}
+	}
+	warned := prog.Diagnostics.Error()
+	for _, m := range keyPragma.FindAllStringSubmatch(text, -1) {
+		for key := range strings.FieldsSeq(strings.ReplaceAll(m[2], ",", " ")) {
+			member, _, _ := strings.Cut(key, ".")
+			// A conditional may leave out the whole type.
+			if noTopic, declared := kept[m[1]]; declared && !noTopic && !kept[m[1]+" "+member] && !strings.Contains(warned, m[1]) {
+				t.Errorf("%s: key %s of %s is dropped in silence", path, key, m[1])
+			}
+		}
+	}
+	marks := 0
+	for _, m := range keyMark.FindAllStringSubmatch(text, -1) {
+		if m[1] == "" {
+			marks++
+		}
+	}
+	if keys < marks && !strings.Contains(text, "#if") && !strings.Contains(warned, "@key") {
+		t.Errorf("%s: %d keys are marked, and the model has %d", path, marks, keys)
+	}
+}

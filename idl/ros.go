@@ -1,0 +1,117 @@
+package idl
+
+import (
+	"slices"
+
+	"github.com/zdds-go/zdds/idl/internal/preprocess"
+	"github.com/zdds-go/zdds/idl/internal/ros"
+	"github.com/zdds-go/zdds/idl/internal/source"
+)
+
+// register makes f the definition of the ROS interface that its path names,
+// unless there is one. A message and the IDL made from it are one interface, so
+// it returns the file to use in f's place.
+func (l *loader) register(f *source.File) *source.File {
+	name, inPackage := l.layout.Identify(f.Path)
+	if !inPackage && ros.KindOf(f.Path) == "" {
+		return f
+	}
+	first := l.interfaces[name]
+	if first == nil {
+		l.interfaces[name] = f
+	} else if ros.KindOf(first.Path) != ros.KindOf(f.Path) || l.implied[first] {
+		return first
+	}
+	return f
+}
+
+// findInterface returns the file of an interface that is referred to at from, or nil.
+func (l *loader) findInterface(name ros.Name, from source.Pos) *source.File {
+	if f := l.interfaces[name]; f != nil {
+		return f
+	}
+	path := l.layout.Find(name, from.File.Path)
+	if path == "" {
+		return nil
+	}
+	f := l.open(path, from)
+	l.interfaces[name] = f
+	return f
+}
+
+// loadInterface compiles a .msg, .srv or .action file.
+func (l *loader) loadInterface(f *source.File) {
+	name, inPackage := l.layout.Identify(f.Path)
+	if !name.ValidType() {
+		l.report.Errorf(source.Pos{File: f}, "the file's name is its type's, so it must be letters, digits and underscores, starting with a letter")
+		return
+	}
+	if !inPackage {
+		l.report.Warnf(source.Pos{File: f}, "this file is not in a package's %s folder, so its name is taken to be %v", name.Kind, name)
+	}
+	l.opened = append(l.opened, f)
+	var messages []*ros.Message
+	l.checking(func() { messages = ros.Parse(f, name, &l.report) })
+	l.emitMessages(messages)
+	l.opened = l.opened[:len(l.opened)-1]
+	l.Finished(f)
+}
+
+func (l *loader) emitMessages(messages []*ros.Message) {
+	for _, m := range messages {
+		m.Fields = slices.DeleteFunc(m.Fields, func(f *ros.Field) bool { return !l.resolve(m, f) })
+		l.Emit(m.Tokens())
+	}
+}
+
+// resolve compiles the message that a field holds, and reports whether the field can be checked.
+func (l *loader) resolve(holder *ros.Message, field *ros.Field) bool {
+	if field.Ref.Kind != ros.Msg || field.Ref == holder.Name || l.checker.Declares(field.Ref.Scoped()) {
+		return true
+	}
+	f := l.findInterface(field.Ref, field.Pos)
+	if f == nil && field.Bare && field.Ref.Type == "Header" {
+		field.Ref.Package = "std_msgs" // as ROS 1 allows
+		f = l.findInterface(field.Ref, field.Pos)
+	}
+	if f == nil && field.Implied {
+		f = ros.Implied(field.Ref)
+		l.interfaces[field.Ref], l.implied[f] = f, true
+	}
+	if f == nil {
+		l.checking(func() { l.reportMissing(field) })
+		return false
+	}
+	return l.require(f, field.Pos)
+}
+
+func (l *loader) reportMissing(field *ros.Field) {
+	hint := l.report.Suggest(field.Ref.Type, l.layout.Alternatives(field))
+	if hint == "" && !field.Bare {
+		hint = "; name the folder that holds " + field.Ref.Package + " with -I"
+	}
+	l.report.Errorf(field.Pos, "cannot find message %v%s", field.Ref, hint)
+}
+
+// require compiles a file that a ROS interface needs, or that is one, unless that has been done.
+func (l *loader) require(f *source.File, from source.Pos) bool {
+	switch {
+	case slices.Contains(l.opened, f):
+		l.report.Errorf(from, "messages cannot hold each other, and this leads back to %s", f.Path)
+	case len(l.opened) >= preprocess.MaxDepth:
+		l.report.Errorf(from, "messages nest deeper than the limit of %d", preprocess.MaxDepth)
+	default:
+		l.load(f)
+		return true
+	}
+	return false
+}
+
+// completeAction adds the messages that ROS derives from an action, if f holds one.
+func (l *loader) completeAction(f *source.File) {
+	name, _ := l.layout.Identify(f.Path)
+	declares := func(suffix string) bool { return l.checker.Declares(name.Scoped() + suffix) }
+	if name.Kind == ros.Action && declares("_Goal") && declares("_Result") && declares("_Feedback") && !declares("_SendGoal_Request") {
+		l.emitMessages(ros.ActionMessages(name, source.Pos{File: f}))
+	}
+}
