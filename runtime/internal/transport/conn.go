@@ -21,6 +21,9 @@ type Conn interface {
 	// Send transmits packets in order, and keeps no reference to them. What cannot be
 	// sent within a short wait is dropped and counted. It never calls a Source's receiver.
 	Send(Route, []Packet)
+	// Flush waits briefly until what was sent has reached the Sources of peers on this host,
+	// so that a goodbye cannot overtake it. Mostly there is nothing to wait for.
+	Flush()
 	// Sources returns the fixed set of places where datagrams arrive.
 	Sources() []Source
 	// Changed signals that Addresses, AnnounceRoutes or Routes may give another answer.

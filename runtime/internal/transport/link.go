@@ -16,6 +16,7 @@ const (
 	worthSharing = 64 << 10
 	packetCost   = 1 << 10 // in bytes, beyond a packet's own
 
+	admitWithin          = 100 * time.Millisecond
 	checkEvery           = 250 * time.Millisecond
 	firstRetry, maxRetry = time.Second, time.Minute
 )
@@ -31,6 +32,7 @@ type link struct {
 
 	mu     sync.Mutex
 	outbox *shm.Outbox
+	dialed time.Time
 	spent  int // on UDP
 	retry  time.Duration
 	timer  *time.Timer // checks the outbox, or ends the time down
@@ -73,9 +75,17 @@ func (l *link) dialIfWorthwhile(packets []Packet) {
 		return
 	}
 	var err error
+	l.dialed = time.Now()
 	if l.outbox, err = shm.Dial(l.address); err != nil {
 		l.fail(err)
 	}
+}
+
+// opening reports whether the peer has yet to start on a new segment, and may soon.
+func (l *link) opening() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.outbox != nil && !l.outbox.Admitted() && time.Since(l.dialed) < admitWithin
 }
 
 // fail turns to UDP, for a while if the cause may pass.

@@ -162,6 +162,7 @@ func signal(c chan<- struct{}) {
 	}
 }
 
+func (c *conn) Flush()                   { c.shared.flush() }
 func (c *conn) notify()                  { signal(c.changed) }
 func (c *conn) Changed() <-chan struct{} { return c.changed }
 func (c *conn) Sources() []Source        { return c.sources }

@@ -2,7 +2,10 @@ package transport
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -89,6 +92,19 @@ func (m *sharedMemory) route(p Peer, udp Route) Route {
 		return Route{}
 	}
 	return Route{Locator: wire.Locator{Kind: shm.LocatorKind, Address: address}, MaxDatagram: shm.MaxDatagram, Capacity: shm.Capacity, link: l}
+}
+
+// flush waits for peers to take in the segments that they have just been offered.
+func (m *sharedMemory) flush() {
+	if m == nil {
+		return
+	}
+	m.mu.Lock()
+	links := slices.Collect(maps.Values(m.links))
+	m.mu.Unlock()
+	for slices.ContainsFunc(links, (*link).opening) {
+		time.Sleep(100 * time.Microsecond)
+	}
 }
 
 func (m *sharedMemory) forget(prefix wire.GUIDPrefix) {

@@ -24,6 +24,7 @@ type inbox interface {
 
 type outbox interface {
 	Write(head, body []byte) error
+	Admitted() bool
 	Check() (settled bool, err error)
 	Close()
 }

@@ -152,6 +152,9 @@ func (o *Outbox) reclaim() error {
 	return nil
 }
 
+// Admitted reports whether the receiver has begun to read.
+func (o *Outbox) Admitted() bool { return o.segment.word(consumedWord).Load() != 0 }
+
 // Check finds a receiver that has died or stopped, or has lost its place in a damaged
 // segment. It is called a few times a second after a Write, until it reports settled.
 func (o *Outbox) Check() (settled bool, err error) {
