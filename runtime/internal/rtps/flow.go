@@ -8,7 +8,9 @@ import (
 )
 
 const (
-	initialWindow = 128 << 10
+	initialWindow = 48 << 10
+	// lossRound is the least traffic over which loss is judged.
+	lossRound = 96 << 10
 	// queueAllowance is the delay that a writer may add to a path before it slows down.
 	queueAllowance = 2 * time.Millisecond
 	// Loss beyond one part in overflowLoss is taken for a full queue, not for noise.
@@ -48,7 +50,7 @@ const maxMarks = 16
 
 func (f *flow) bound(minWindow, maxWindow int) {
 	if f.window == 0 {
-		f.window, f.rtt = initialWindow, assumedRTT
+		f.window, f.rtt = max(initialWindow, 2*minWindow), assumedRTT
 	}
 	f.minWindow, f.maxWindow = minWindow, max(minWindow, maxWindow)
 	f.resize(f.window)
@@ -133,7 +135,7 @@ func (f *flow) lose(bytes int, now clock.Time) {
 // scattered loss to show as such.
 func (f *flow) judgeLoss() {
 	round := f.drained - f.roundStart
-	if round < int64(max(f.window, initialWindow)) {
+	if round < int64(max(f.window, lossRound)) {
 		return
 	}
 	if f.lost*overflowLoss > round {
