@@ -12,6 +12,8 @@ import (
 
 const (
 	maxLanes = 128
+	// burstPause is about what a receiver needs to wake and empty a small buffer.
+	burstPause = 100 * time.Microsecond
 	// roomWait is short because poll reports room only once half of the buffer is free.
 	roomWait = time.Millisecond
 )
@@ -24,7 +26,25 @@ type lane struct {
 	congested atomic.Bool // patience has run out, and nothing has been sent since
 }
 
+// Send spreads out a burst that a receive buffer like ours could not hold. Only best-effort
+// traffic, which has no window, makes one; without pauses a large sample would always be lost.
 func (s *linuxSocket) Send(to Destination, packets []Packet) (dropped int, err error) {
+	if len(packets) < 2 || len(packets)*packets[0].size() <= s.buffer {
+		return s.sendAll(to, packets)
+	}
+	for part := max(s.buffer/2/packets[0].size(), 1); len(packets) > 0; {
+		n := min(part, len(packets))
+		if dropped, err = s.sendAll(to, packets[:n]); dropped > 0 {
+			return dropped + len(packets) - n, err
+		}
+		packets = packets[n:]
+		pause := unix.NsecToTimespec(int64(burstPause)) // Go's own sleep would take a millisecond
+		_ = unix.Nanosleep(&pause, nil)
+	}
+	return 0, nil
+}
+
+func (s *linuxSocket) sendAll(to Destination, packets []Packet) (dropped int, err error) {
 	for segment, waits := s.segment, 0; len(packets) > 0; {
 		sent, errno := s.attempt(to, packets, segment, waits)
 		packets = packets[sent:]

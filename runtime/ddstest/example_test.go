@@ -1,0 +1,48 @@
+package ddstest_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/ddstest"
+	"github.com/zdds-go/zdds/runtime/internal/testkit"
+	"github.com/zdds-go/zdds/runtime/qos"
+)
+
+// A sample that is written during a partition arrives once it heals.
+func Example() {
+	network := ddstest.NewNetwork(ddstest.Config{Link: ddstest.Link{Delay: time.Millisecond}})
+	robot, base := network.Host(), network.Host()
+	sender := must(dds.NewParticipant(dds.Config{Network: robot}))
+	defer sender.Close()
+	receiver := must(dds.NewParticipant(dds.Config{Network: base}))
+	defer receiver.Close()
+
+	ctx := context.Background()
+	w := must(testkit.NewTickWriter(sender, "ticks", qos.Writer{}))
+	r := must(testkit.NewTickReader(receiver, "ticks", qos.Reader{}))
+	if err := w.WaitMatched(ctx, 1); err != nil {
+		log.Fatal(err)
+	}
+
+	network.Partition(robot, base)
+	if err := w.Write(ctx, &testkit.Tick{Seq: 7}); err != nil {
+		log.Fatal(err)
+	}
+	network.Heal()
+
+	var tick testkit.Tick
+	must(r.Take(ctx, &tick))
+	fmt.Println(tick.Seq)
+	// Output: 7
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return v
+}
