@@ -101,7 +101,7 @@ func (p *pump) run() {
 				spinning = 0
 				continue
 			}
-			if now < spinning && !p.closing() {
+			if now < spinning {
 				continue
 			}
 			if spinning != 0 {
@@ -109,19 +109,10 @@ func (p *pump) run() {
 				spinning = 0
 			}
 		}
-		if !p.source.Wait() {
+		if !got && !p.source.Wait() {
 			p.engine.goroutines.Done()
 			return
 		}
-	}
-}
-
-func (p *pump) closing() bool {
-	select {
-	case <-p.engine.closing:
-		return true
-	default:
-		return false
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/history"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
@@ -105,7 +106,10 @@ func (w *Writer) write(ctx context.Context, o *Outgoing, payload *buffer.Buffer,
 	if err == nil {
 		i, err = w.admit(ctx, o, len(payload.Bytes))
 	}
-	now := w.engine.Now()
+	if w.config.QoS.DestinationOrder == qos.BySource {
+		w.batch.coasting = 0 // timestamps order this writer's samples among others'
+	}
+	now := w.batch.now(&w.engine.Clock)
 	if err == nil {
 		size, err = w.add(i, o, payload, now)
 	}

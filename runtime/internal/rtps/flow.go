@@ -40,13 +40,14 @@ type flow struct {
 	marks       []mark
 	rtt, minRTT time.Duration
 	measured    bool
+	queued      bool // ever; until then the window doubles with each round trip
 
 	lostAt           clock.Time
 	roundStart, lost int64
 	overflowed       bool // ever
 }
 
-const maxMarks = 16
+const maxMarks = 128
 
 func (f *flow) bound(minWindow, maxWindow int) {
 	if f.window == 0 {
@@ -116,13 +117,16 @@ func (f *flow) adapt(rtt time.Duration, inFlight, delivered int) {
 	allowed := f.minRTT + f.minRTT/2 + queueAllowance
 	fits := int(min(float64(inFlight)*float64(allowed)/float64(max(rtt, 1)), float64(f.maxWindow)))
 	switch {
-	case inFlight < f.window/2: // the window was not what held the writer back
+	case inFlight < f.window/4: // the window was not what held the writer back
 	case rtt > allowed:
 		f.resize(max(min(fits, f.window), f.window-delivered/2))
+		f.queued = true
 	case f.overflowed:
 		f.resize(max(min(fits, f.window+delivered/8), f.window))
-	default:
+	case f.queued:
 		f.resize(max(min(fits, f.window+delivered), f.window))
+	default:
+		f.resize(f.window + delivered)
 	}
 }
 

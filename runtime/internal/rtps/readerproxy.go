@@ -27,6 +27,8 @@ const (
 	// askInterval is how long a steady writer on a clean path goes without asking for an
 	// acknowledgement. Asking with each sample would double the packets and the wake-ups.
 	askInterval = 20 * time.Millisecond
+	// askBytes keeps what awaits acknowledgement within the processor's cache.
+	askBytes = 96 << 10
 	// The least time that a writer waits for an answer, by how much the answer matters.
 	idlePatience  = askInterval + 5*time.Millisecond
 	eagerPatience = 2 * time.Millisecond
@@ -138,5 +140,5 @@ func (r *readerProxy) wantsAnswer(every wire.SequenceNumber, now clock.Time) boo
 		interval = r.rtt / 4
 	}
 	return r.owed || now.Sub(r.askedAt) >= interval || r.next.seq-r.askedSeq >= every ||
-		r.sent-r.askedBytes >= int64(r.window/4) || r.room() == 0
+		r.sent-r.askedBytes >= int64(min(r.window/4, askBytes)) || r.room() == 0
 }
