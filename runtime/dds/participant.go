@@ -57,11 +57,9 @@ func (p *Participant) start() error {
 		binary.BigEndian.PutUint16(c.GUIDPrefix[:], uint16(c.Vendor))
 		_, _ = rand.Read(c.GUIDPrefix[2:]) // it never fails
 	}
-	conn, err := transport.Open(c.Network, transport.Config{
-		Prefix: c.GUIDPrefix, Domain: c.Domain, Discovery: c.Discovery, Interfaces: c.Interfaces, Peers: c.Peers,
-		NoSharedMemory: c.SharedMemory == Off, Port: c.Port, Advertise: c.Advertise, IPv6: c.IPv6,
-		SocketBuffer: c.SocketBuffer, Logger: p.log, Drops: &p.drops,
-	})
+	network := c.transport()
+	network.Logger, network.Drops = p.log, &p.drops
+	conn, err := transport.Open(c.Network, network)
 	if err != nil {
 		return err
 	}

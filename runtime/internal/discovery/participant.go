@@ -26,6 +26,7 @@ type Participant struct {
 	timer     *clock.Timer
 	greetings int // announcements sent to it alone, for want of an answer
 	greetAt   clock.Time
+	elsewhere clock.Time // since when it has been heard, but not from HeardFrom
 }
 
 // Participants yields every participant, the local one too. Locked.

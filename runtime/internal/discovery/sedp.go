@@ -55,6 +55,7 @@ func (s *Service) Announce(d Description, local *Local) error {
 
 // Withdraw unmatches a local endpoint and says goodbye for it.
 func (s *Service) Withdraw(id wire.EntityID) (err error) {
+	s.engine.Conn.Flush()
 	s.Do(func() {
 		if e := s.self.endpoints[id]; e != nil {
 			s.removeEndpoint(e, false)

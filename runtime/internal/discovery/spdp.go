@@ -60,6 +60,7 @@ func subject(payload []byte, hash wire.KeyHash) (wire.GUID, bool) {
 func (s *Service) heardAnnouncement(a *engine.Announcement) {
 	p := s.participants[a.Header.Prefix]
 	if p != nil && a.Seq == p.seq {
+		s.followSource(p, a.From)
 		return // the engine has renewed its lease
 	}
 	data, err := builtin.ParseParticipant(a.Payload, a.Header, s.self.Data)
@@ -87,6 +88,23 @@ func (s *Service) heardAnnouncement(a *engine.Announcement) {
 		p.Routes = s.routesTo(p, nil)
 		s.changed(p)
 		s.tend(p, s.engine.Now())
+	}
+}
+
+// followSource routes anew to a participant with several links, once its announcements
+// have for a while come only by others than the one in use.
+func (s *Service) followSource(p *Participant, from wire.Locator) {
+	switch now := s.engine.Now(); {
+	case p.Local || from.Address == p.HeardFrom.Address:
+		p.elsewhere = 0
+	case p.elsewhere == 0:
+		p.elsewhere = now
+	case now.Sub(p.elsewhere) > min(p.Data.Lease/4, maxAnnouncePeriod):
+		p.HeardFrom, p.elsewhere = from, 0
+		if routes := s.routesTo(p, nil); routes != p.Routes {
+			p.Routes = routes
+			s.changed(p)
+		}
 	}
 }
 
