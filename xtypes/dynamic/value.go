@@ -181,10 +181,4 @@ func (v Value) MarshalJSON() ([]byte, error) { return v.AppendJSON(nil) }
 func (v *Value) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(data, v) }
 
 // String returns v's JSON form.
-func (v Value) String() string {
-	text, err := v.AppendJSON(nil)
-	if err != nil {
-		return err.Error()
-	}
-	return string(text)
-}
+func (v Value) String() string { return jsonString(v.AppendJSON(nil)) }

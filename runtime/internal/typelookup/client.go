@@ -7,7 +7,6 @@ import (
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/typelookup/rpc"
-	"github.com/zdds-go/zdds/runtime/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/cdr"
@@ -96,11 +95,11 @@ func (c *Client) askAfresh(now clock.Time, l *lookup) {
 func (c *Client) ask(now clock.Time, l *lookup) {
 	var in rpc.TypesIn
 	for _, group := range l.objects.Missing() {
-		if l.peer.Vendor != vendors.Cyclone {
+		if !l.peer.Quirks.AsksForEachRecursiveType {
 			in.TypeIds = append(in.TypeIds, toWire(group))
 			continue
 		}
-		for id := range group.Members() { // Cyclone DDS knows a recursive group only by its types
+		for id := range group.Members() {
 			in.TypeIds = append(in.TypeIds, toWire(id))
 		}
 	}

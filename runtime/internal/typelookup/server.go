@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/zdds-go/zdds/runtime/internal/typelookup/rpc"
-	"github.com/zdds-go/zdds/runtime/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/typeobject"
@@ -76,10 +75,8 @@ func (s *Server) Answer(from Peer, payload []byte) ([]byte, error) {
 	} else {
 		reply.RemoteException = rpc.UnknownOperation
 	}
-	// Cyclone DDS asks once for a type that several participants have, and
-	// counts on any of them to answer whatever the name.
 	addressed := strings.HasPrefix(request.InstanceName, instancePrefix+s.self.String())
-	if !addressed && (!useful || from.Vendor != vendors.Cyclone) {
+	if !addressed && (!useful || !from.Quirks.AsksAnyoneForTypes) {
 		return nil, nil
 	}
 	return cdr.Marshal(&reply, cdr.XCDR2)

@@ -10,6 +10,7 @@ import (
 	"encoding/hex"
 
 	"github.com/zdds-go/zdds/runtime/internal/typelookup/rpc"
+	"github.com/zdds-go/zdds/runtime/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/typeobject"
@@ -18,7 +19,7 @@ import (
 // Peer is another participant.
 type Peer struct {
 	Prefix wire.GUIDPrefix
-	Vendor wire.VendorID
+	Quirks vendors.Quirks
 }
 
 const instancePrefix = "dds.builtin.TOS."

@@ -1,0 +1,119 @@
+package dynamic_test
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/zdds-go/zdds/internal/typetest"
+	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+	"github.com/zdds-go/zdds/xtypes/dynamic"
+)
+
+func valueOf(t testing.TB, source, text string) *dynamic.Value {
+	t.Helper()
+	return newValue(t, typetest.Compile(t, source)["T"], text)
+}
+
+const robot = `
+enum Mode { IDLE, DRIVE };
+struct Joint { string name; float angles[2]; };
+union Goal switch (Mode) { case DRIVE: double speed; };
+struct T { @key int8 id; sequence<Joint, 2> joints; Goal goal; map<string, long> counts; sequence<octet> raw; @optional boolean on; };`
+
+func TestJSONErrorsNameTheMember(t *testing.T) {
+	v := valueOf(t, robot, "{}")
+	for text, want := range map[string]string{
+		`{"id": 200}`:                            `"id": want a signed integer of 8 bits, got 200`,
+		`{"joints": [{}, {"angles": [1, "x"]}]}`: `"joints[1].angles[1]": want a float`,
+		`{"joints": [{"nam": ""}]}`:              `"joints[0].nam": unexpected member`,
+		`{"goal": {"_d": "IDLE", "speed": 1}}`:   `"goal._d": it does not select`,
+		`{"joints": [{}, {}, {}]}`:               "joints has length 3, over its bound of 2",
+		`{"goal": {"_d": 7}}`:                    "_d is 7, which is not a value of its enum",
+	} {
+		err := v.UnmarshalJSON([]byte(text))
+		if _, encodeErr := cdr.Marshal(v, cdr.XCDR2); !strings.Contains(fmt.Sprint(err, encodeErr), want) {
+			t.Errorf("%s: got %v and %v, want %s", text, err, encodeErr, want)
+		}
+	}
+}
+
+func TestField(t *testing.T) {
+	v := valueOf(t, robot, `{"id": -3, "joints": [{"name": "hip", "angles": [0.5, 2]}], "goal": {"speed": 9}, "counts": {"a": 4}, "raw": [7]}`)
+	field := func(path string) dynamic.Field {
+		f, err := v.Field(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return f
+	}
+	got := fmt.Sprintln(field("id").Int(), field("id").Float(), field("joints").Len(), field("joints[0].name"), field("joints[0].angles[0]").Float(),
+		field("joints").Index(0), field("goal._d"), field("goal.speed"), field("counts[a]").Uint(), field("raw").Bytes(), field("on").Present(), field("on").Bool())
+	if want := `-3 -3 1 hip 0.5 {"name":"hip","angles":[0.5,2]} DRIVE 9 4 [7] false false` + "\n"; got != want {
+		t.Errorf("got  %swant %s", got, want)
+	}
+	for _, path := range []string{"nothing", "joints[1]", "joints[-1]", "id.x", "on.x", "counts[b]"} {
+		if _, err := v.Field(path); err == nil {
+			t.Errorf("%s was found", path)
+		}
+	}
+}
+
+func TestCloneSharesNothing(t *testing.T) {
+	v := valueOf(t, robot, `{"joints": [{"angles": [1, 2]}], "raw": [1]}`)
+	clone, want := v.Clone(), v.String()
+	payload, _ := cdr.Marshal(valueOf(t, robot, `{"joints": [{"angles": [3, 4]}], "raw": [2]}`), cdr.XCDR2)
+	if err := cdr.Unmarshal(payload, v); err != nil || clone.String() != want {
+		t.Errorf("the clone became %v (error %v)", clone, err)
+	}
+}
+
+func TestZeroValue(t *testing.T) {
+	var v dynamic.Value
+	_, err := cdr.Marshal(&v, cdr.XCDR2)
+	if !errors.Is(err, dynamic.ErrNoType) || !errors.Is(cdr.Unmarshal(nil, &v), dynamic.ErrNoType) || v.UnmarshalJSON([]byte("{}")) == nil {
+		t.Errorf("a value with no type was used: %v", err)
+	}
+	v.Bind(valueOf(t, `struct T { @default(5) long a; @default("x") string b; };`, "{}").Type())
+	if got := v.String(); got != `{"a":5,"b":"x"}` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestNewTypeRefusals(t *testing.T) {
+	wide := xtypes.Type(xtypes.Int32)
+	for range 40 {
+		wide = &xtypes.Struct{Members: []*xtypes.Member{{Type: wide}, {ID: 1, Type: wide}}}
+	}
+	huge := &xtypes.Struct{Members: []*xtypes.Member{{Type: &xtypes.Array{Elem: xtypes.Element{Type: xtypes.Byte}, Dims: []uint32{1 << 31}}}}}
+	for _, model := range []xtypes.Type{nil, xtypes.Int32, wide, huge} {
+		if _, err := dynamic.NewType(model); err == nil {
+			t.Errorf("%T was accepted", model)
+		}
+	}
+}
+
+func TestSmallPayloadCannotClaimMuchMemory(t *testing.T) {
+	for source, elementSize := range map[string]int{
+		"struct E {}; struct T { sequence<E> s; };":                                0,
+		"@appendable struct E { double d[100000]; }; struct T { sequence<E> s; };": 4,
+	} {
+		body := make([]byte, 1000*elementSize)
+		payload := binary.LittleEndian.AppendUint32([]byte{0, 7, 0, 0}, uint32(4+len(body)))
+		payload = binary.LittleEndian.AppendUint32(payload, map[int]uint32{0: 1 << 30, 4: 1000}[elementSize])
+		if err := cdr.Unmarshal(append(payload, body...), valueOf(t, source, "{}")); !errors.Is(err, cdr.ErrMalformed) {
+			t.Errorf("%s: got %v", source, err)
+		}
+	}
+}
+
+func TestValueThatNeverEndsIsAnError(t *testing.T) {
+	v := valueOf(t, "struct T; struct T { @external T left; @external T right; };", "{}")
+	_, jsonErr := v.AppendJSON(nil)
+	if _, err := cdr.Marshal(v, cdr.XCDR2); err == nil || jsonErr == nil {
+		t.Errorf("got %v and %v", err, jsonErr)
+	}
+}
