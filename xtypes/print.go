@@ -13,15 +13,19 @@ import (
 // that keeps the member's id; a type from a minimal TypeObject gets invented
 // names. Comments, defaults and user-declared annotations are left out.
 func FormatIDL(t Named) string {
-	p := printer{names: newNamer(), defined: map[Named]bool{}, typedefs: map[*Array]*Alias{}}
 	groups := Components(t, Uses)
+	p := printer{names: newNamer(owners(groups)), defined: map[Named]bool{}, inner: map[*Struct][]Named{}, typedefs: map[*Array]*Alias{}}
 	p.names.declare(t)
 	for _, group := range groups {
 		if IsRecursive(group) {
 			p.declareAhead(group)
 		}
 		for _, member := range group {
-			p.define(member)
+			if owner := p.names.owners[member]; owner != nil {
+				p.inner[owner] = append(p.inner[owner], member)
+			} else {
+				p.define(member)
+			}
 		}
 	}
 	p.enter(nil)
@@ -31,10 +35,11 @@ func FormatIDL(t Named) string {
 type printer struct {
 	out      strings.Builder
 	names    *namer
-	modules  []string // those that are open
+	modules  []string // those that are open, and the structs
 	spaced   bool     // a blank line is due before the next declaration
 	defined  map[Named]bool
-	typedefs map[*Array]*Alias // for arrays where IDL allows only a name
+	inner    map[*Struct][]Named // the types declared within a struct, in order
+	typedefs map[*Array]*Alias   // for arrays where IDL allows only a name
 }
 
 func (p *printer) line(format string, args ...any) {
@@ -75,7 +80,7 @@ func (p *printer) declareAhead(group []Named) {
 
 // define prints t after what it needs. Only within a recursive group is that not yet printed.
 func (p *printer) define(t Named) {
-	if p.defined[t] {
+	if p.defined[t] || p.names.owners[t] != nil {
 		return
 	}
 	p.defined[t] = true
@@ -90,6 +95,10 @@ func (p *printer) define(t Named) {
 	for _, part := range Parts(t) {
 		p.defineTypedefs(t, part)
 	}
+	p.print(t)
+}
+
+func (p *printer) print(t Named) {
 	switch t := t.(type) {
 	case *Alias:
 		p.line("typedef %s;", p.declarator(t.Target, p.begin(t)))
@@ -126,6 +135,15 @@ func (p *printer) defineTypedefs(owner Named, t Type) {
 		}
 		p.defineTypedefs(owner, part)
 	}
+}
+
+// needsTypedef reports whether [printer.defineTypedefs] has work to do for t.
+func needsTypedef(t Type) bool {
+	_, isNamed := t.(Named)
+	return slices.ContainsFunc(Parts(t), func(part Type) bool {
+		_, stop := part.(Named)
+		return !stop && (!isNamed && part.Kind() == KindArray || needsTypedef(part))
+	})
 }
 
 func (p *printer) declarator(t Type, name string) string {

@@ -50,11 +50,18 @@ func (p *printer) printStruct(t *Struct) {
 		name += " : " + p.reference(t.Base)
 	}
 	p.line("struct %s {", name)
-	list := memberList{names: scope{}, hashed: t.AutoIDHash}
+	own := p.names.within(t)
+	list := memberList{names: own.names, hashed: t.AutoIDHash}
 	all := t.AllMembers()
 	for _, m := range all[:len(all)-len(t.Members)] {
 		list.name(m)
 	}
+	p.modules = append(p.modules, own.path[len(own.path)-1])
+	for _, inner := range p.inner[t] {
+		p.spaced = false
+		p.print(inner)
+	}
+	p.modules = p.modules[:len(p.modules)-1]
 	for _, m := range t.Members {
 		p.line("  %s", p.member(&list, m))
 	}

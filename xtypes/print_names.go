@@ -3,6 +3,7 @@ package xtypes
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -50,12 +51,50 @@ type printedModule struct {
 // namer gives types and literals names that are valid and distinct in IDL.
 type namer struct {
 	root     *printedModule
+	owners   map[Named]*Struct
+	structs  map[*Struct]*printedModule
 	types    map[Named][]string
 	literals map[*Literal]string
 }
 
-func newNamer() *namer {
-	return &namer{newPrintedModule([]string{}), map[Named][]string{}, map[*Literal]string{}}
+func newNamer(owners map[Named]*Struct) *namer {
+	return &namer{newPrintedModule([]string{}), owners, map[*Struct]*printedModule{}, map[Named][]string{}, map[*Literal]string{}}
+}
+
+// owners finds the types that are declared within a struct, as older IDL allows.
+// It leaves out any that could not be printed there, and so needs a module.
+func owners(groups [][]Named) map[Named]*Struct {
+	owners := map[Named]*Struct{}
+	for _, group := range slices.Backward(groups) { // users come before what they use
+		recursive := IsRecursive(group)
+		for _, t := range group {
+			plain := !recursive && !needsTypedef(t)
+			if !plain {
+				owners[t] = nil
+			}
+			for _, used := range Uses(t) {
+				owner, _ := t.(*Struct)
+				scope := ScopeOf(used.Declaration().Name)
+				if owner == nil || owner.Name != scope {
+					owner = owners[t]
+				}
+				if before, known := owners[used]; owner == nil || owner.Name != scope || scope == "" ||
+					known && before != owner || used == owner.Base || !plain {
+					owner = nil
+				}
+				owners[used] = owner
+			}
+		}
+	}
+	return owners
+}
+
+// within returns the scope inside a struct.
+func (n *namer) within(t *Struct) *printedModule {
+	if n.structs[t] == nil {
+		n.structs[t] = newPrintedModule(n.declare(t))
+	}
+	return n.structs[t]
 }
 
 func newPrintedModule(path []string) *printedModule {
@@ -68,6 +107,9 @@ func (m *printedModule) claim(name, fallback string) []string {
 
 // home returns the module that holds t, and t's name within it.
 func (n *namer) home(t Named) (*printedModule, string) {
+	if owner := n.owners[t]; owner != nil {
+		return n.within(owner), LocalName(t.Declaration().Name)
+	}
 	m, parts := n.root, SplitName(strings.TrimPrefix(t.Declaration().Name, scopeSeparator))
 	for _, part := range parts[:len(parts)-1] {
 		if m.modules[part] == nil {

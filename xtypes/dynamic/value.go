@@ -49,6 +49,11 @@ func NewType(model xtypes.Type) (*Type, error) {
 // Model returns the struct or union that t was made from.
 func (t *Type) Model() xtypes.Named { return t.model }
 
+// Equal reports whether u, which may be nil, has the same names and members as t.
+func (t *Type) Equal(u *Type) bool {
+	return t == u || u != nil && t.desc.TypeObjects != "" && t.desc.TypeObjects == u.desc.TypeObjects
+}
+
 // New returns a value of t in which every member has its default.
 func (t *Type) New() *Value {
 	v := new(Value)
@@ -73,9 +78,7 @@ func (v *Value) Type() *Type { return v.typ }
 
 // Bind makes v a value of t. If it was not one already, it becomes the default.
 func (v *Value) Bind(t *Type) {
-	if v.typ != t {
-		v.typ, v.valid = t, false
-	}
+	v.typ, v.valid = t, v.valid && t.Equal(v.typ)
 }
 
 // Clone returns a copy of v that shares no memory with it.

@@ -91,6 +91,8 @@ func (b *Builder) narrow(t xtypes.Type, paths [][]string) xtypes.Type {
 	default:
 		return t
 	}
+	// The original may be in use too, so the copy needs a name of its own.
+	t.(xtypes.Named).Declaration().Name += fmt.Sprintf("_Key%x", xtypes.HashName(fmt.Sprint(paths)))
 	b.madeUp[t] = true
 	return t
 }

@@ -95,7 +95,7 @@ func (c *Client) askAfresh(now clock.Time, l *lookup) {
 func (c *Client) ask(now clock.Time, l *lookup) {
 	var in rpc.TypesIn
 	for _, group := range l.objects.Missing() {
-		if !l.peer.Quirks.AsksForEachRecursiveType {
+		if !l.peer.Quirks.NoRecursiveGroups {
 			in.TypeIds = append(in.TypeIds, toWire(group))
 			continue
 		}

@@ -19,7 +19,7 @@ import (
 // Peer is another participant.
 type Peer struct {
 	Prefix wire.GUIDPrefix
-	Quirks vendors.Quirks
+	Quirks vendors.TypeQuirks
 }
 
 const instancePrefix = "dds.builtin.TOS."

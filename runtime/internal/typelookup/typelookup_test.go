@@ -93,7 +93,7 @@ func TestFetchEveryVector(t *testing.T) {
 	for _, model := range typetest.Vectors(t, idl.Options{}) {
 		for _, vendor := range []wire.VendorID{vendors.ZDDS, vendors.Cyclone} {
 			p := newPair(t, model)
-			p.answers.Quirks = vendors.QuirksOf(vendor, wire.ProtocolVersion{}, vendors.ProductVersion{})
+			p.answers.Quirks = vendors.TypeQuirksOf(vendor, wire.ProtocolVersion{})
 			p.fetch()
 			p.fetch() // joins the first
 			p.exchange(bytes.Clone)
@@ -171,7 +171,7 @@ func TestOnlyCycloneIsAnsweredUnderAnotherName(t *testing.T) {
 	if p.answer(p.requests[0]) != nil {
 		t.Error("a request to another participant was answered")
 	}
-	if p.asker.Quirks = vendors.QuirksOf(vendors.Cyclone, wire.ProtocolVersion{}, vendors.ProductVersion{}); p.answer(p.requests[0]) == nil {
+	if p.asker.Quirks = vendors.TypeQuirksOf(vendors.Cyclone, wire.ProtocolVersion{}); p.answer(p.requests[0]) == nil {
 		t.Error("Cyclone DDS was not answered")
 	}
 }

@@ -1,0 +1,100 @@
+package typing
+
+import (
+	"errors"
+
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	"github.com/zdds-go/zdds/runtime/internal/discovery"
+	"github.com/zdds-go/zdds/runtime/internal/engine"
+	"github.com/zdds-go/zdds/runtime/internal/typelookup"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+	"github.com/zdds-go/zdds/xtypes/typeobject"
+)
+
+// A localType is a type that this participant serves.
+type localType struct {
+	*typeobject.Description
+	offer typelookup.Offer
+	// private keeps it from Cyclone DDS 0.10, and so out of the standard parameter.
+	private    bool
+	registered bool
+	users      int // endpoints that have been described and not withdrawn
+	endpoints  map[*discovery.Endpoint]bool
+}
+
+// add starts to serve a type, and calls note with it under the lock.
+func (s *Service) add(t *cdr.Type, note func(*localType)) error {
+	d, err := typeobject.Load(t)
+	if err != nil {
+		return err
+	}
+	private := typeobject.OldCycloneProblem(d.Model) != ""
+	err = engine.ErrClosed
+	s.discovery.Do(func() {
+		l := s.locals[d.Complete]
+		if l == nil {
+			l = &localType{Description: d, private: private, endpoints: map[*discovery.Endpoint]bool{}}
+			l.offer = typelookup.Offer{Objects: d.Objects, Allow: func(to typelookup.Peer) bool { return s.allows(l, to) }}
+			s.locals[d.Complete] = l
+			s.server.Add(&l.offer)
+		}
+		note(l)
+		err = nil
+	})
+	return err
+}
+
+func (s *Service) allows(l *localType, to typelookup.Peer) bool {
+	if l.private && to.Quirks.OldObjects {
+		return false
+	}
+	p := s.discovery.Participant(to.Prefix)
+	if s.MayShow == nil || l.registered && s.MayShow(nil, p) {
+		return true
+	}
+	for e := range l.endpoints {
+		if s.MayShow(e, p) {
+			return true
+		}
+	}
+	return false
+}
+
+// Register serves a type until the participant closes.
+func (s *Service) Register(t *cdr.Type) (ids typeobject.IDs, err error) {
+	err = s.add(t, func(l *localType) { l.registered, ids = true, l.IDs })
+	return ids, err
+}
+
+// Describe adds its type's information to a new local endpoint, if the type has any.
+//
+// Other vendors disregard the name of a type whose information they see. So an
+// endpoint that goes by another name than its type's shows that only to zdds.
+func (s *Service) Describe(e *builtin.Endpoint, t *cdr.Type) {
+	err := s.add(t, func(l *localType) {
+		if l.users++; l.private || e.TypeName != t.Name {
+			e.PrivateTypeInformation = l.Information
+		} else {
+			e.TypeInformation = l.Information
+		}
+	})
+	if err != nil && !errors.Is(err, typeobject.ErrNone) && !errors.Is(err, engine.ErrClosed) {
+		s.log.Warn("a type is announced by its name alone", "topic", e.Topic, "error", err)
+	}
+}
+
+func (s *Service) localChanged(e *discovery.Endpoint, present bool) {
+	ids, ok := announced(e)
+	l := s.locals[ids.Complete]
+	switch {
+	case !ok:
+	case present:
+		l.endpoints[e] = true
+	default:
+		delete(l.endpoints, e)
+		if l.users--; l.users == 0 && !l.registered {
+			s.server.Remove(&l.offer)
+			delete(s.locals, ids.Complete)
+		}
+	}
+}

@@ -1,0 +1,162 @@
+// Package typing gives a participant its knowledge of types. It announces and
+// serves the local ones, fetches remote ones, and judges whether a reader can
+// take a writer's. Discovery's lock guards all of it.
+package typing
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/discovery"
+	"github.com/zdds-go/zdds/runtime/internal/drops"
+	"github.com/zdds-go/zdds/runtime/internal/engine"
+	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/typelookup"
+	"github.com/zdds-go/zdds/runtime/internal/vendors"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/xtypes/typeobject"
+)
+
+// DropMalformed counts the TypeLookup messages that cannot be read or sent.
+const DropMalformed drops.Cause = "malformed_type_lookup"
+
+// depth is how many requests or replies wait for repair. One that is pushed out is asked for again.
+const depth = 256
+
+// Service is one participant's knowledge of types.
+type Service struct {
+	// MayShow, if set before discovery starts, says whether a participant may have the
+	// type of a local endpoint, or with a nil endpoint, the registered types.
+	MayShow func(local *discovery.Endpoint, to *discovery.Participant) bool
+
+	engine            *engine.Engine
+	discovery         *discovery.Service
+	log               *slog.Logger
+	requests, replies *discovery.Builtin
+	server            *typelookup.Server
+	client            *typelookup.Client
+	timer             *clock.Timer
+
+	locals  map[typeobject.ID]*localType // by complete identifier
+	remotes map[remoteKey]*remoteType
+	typeOf  map[*discovery.Endpoint]*remoteType // for those that have needed a lookup
+	results []result                            // that the client has reported during the present call
+	// changed is closed when an endpoint comes. It is nil while nothing waits.
+	changed chan struct{}
+}
+
+// New adds the service to a discovery that has not started, and becomes its judge of types.
+func New(e *engine.Engine, d *discovery.Service, log *slog.Logger) *Service {
+	s := &Service{
+		engine: e, discovery: d, log: log, server: typelookup.NewServer(e.Header.Prefix),
+		locals: map[typeobject.ID]*localType{}, remotes: map[remoteKey]*remoteType{}, typeOf: map[*discovery.Endpoint]*remoteType{},
+	}
+	s.client = typelookup.NewClient(e.Header.Prefix, s)
+	s.requests = d.AddBuiltin(discovery.BuiltinTopic{
+		WriterID: wire.EntityTypeRequestWriter, ReaderID: wire.EntityTypeRequestReader,
+		WriterBit: builtin.TypeRequestWriter, ReaderBit: builtin.TypeRequestReader, Depth: depth, Suits: speaksLookup,
+	})
+	s.replies = d.AddBuiltin(discovery.BuiltinTopic{
+		WriterID: wire.EntityTypeReplyWriter, ReaderID: wire.EntityTypeReplyReader,
+		WriterBit: builtin.TypeReplyWriter, ReaderBit: builtin.TypeReplyReader, Depth: depth, Suits: speaksLookup,
+	})
+	s.requests.Reader.OnPayload(s.handler(s.heardRequest))
+	s.replies.Reader.OnPayload(s.handler(s.heardReply))
+	s.timer = e.NewTimer(func(now clock.Time) {
+		d.Do(func() {
+			s.client.Advance(now)
+			s.settle()
+		})
+	})
+	d.Observe(s)
+	d.Types = s
+	return s
+}
+
+func speaksLookup(p *discovery.Participant) bool { return !p.Data.Quirks().NonstandardTypeLookup }
+
+func peerOf(p *discovery.Participant) typelookup.Peer {
+	return typelookup.Peer{Prefix: p.Data.Prefix, Quirks: vendors.TypeQuirksOf(p.Data.Vendor, p.Data.Version)}
+}
+
+func (s *Service) handler(heard func(*discovery.Participant, []byte) error) func([]byte, *history.Sample) {
+	return func(payload []byte, c *history.Sample) {
+		s.discovery.Do(func() {
+			if p := s.discovery.Participant(c.Origin.Writer.Prefix); p != nil && c.Status == 0 {
+				s.drop(p.Data.Prefix, heard(p, payload))
+			}
+		})
+	}
+}
+
+// drop counts an error, which may be nil, and logs the first.
+func (s *Service) drop(peer wire.GUIDPrefix, err error) {
+	if err != nil && s.engine.Drops.Add(DropMalformed, 1) {
+		s.log.Warn("a type lookup message was dropped", "participant", peer, "error", err)
+	}
+}
+
+func (s *Service) heardRequest(from *discovery.Participant, payload []byte) error {
+	reply, err := s.server.Answer(peerOf(from), payload)
+	if reply == nil {
+		return err
+	}
+	return s.replies.Writer.Write(context.Background(), &engine.Outgoing{Payload: reply, For: new(from.Data.Prefix)})
+}
+
+func (s *Service) heardReply(from *discovery.Participant, payload []byte) error {
+	defer s.settle()
+	return s.client.HandleReply(s.engine.Now(), from.Data.Prefix, payload)
+}
+
+// SendRequest implements typelookup.Output.
+func (s *Service) SendRequest(to wire.GUIDPrefix, payload []byte) {
+	s.drop(to, s.requests.Writer.Write(context.Background(), &engine.Outgoing{Payload: payload, For: &to}))
+}
+
+// ParticipantChanged implements discovery.Observer.
+func (s *Service) ParticipantChanged(p *discovery.Participant, present bool) {
+	if present {
+		return
+	}
+	for key, r := range s.remotes {
+		if key.from == p.Data.Prefix {
+			s.client.Cancel(key.from, key.id)
+			r.tell(nil, ErrGone)
+			delete(s.remotes, key)
+		}
+	}
+}
+
+// EndpointChanged implements discovery.Observer.
+func (s *Service) EndpointChanged(e *discovery.Endpoint, present bool) {
+	if e.Local != nil {
+		s.localChanged(e, present)
+	} else if !present {
+		s.release(e)
+	}
+	if s.changed != nil && present {
+		close(s.changed)
+		s.changed = nil
+	}
+}
+
+// information returns the TypeInformation that an endpoint announces under either parameter.
+func information(e *builtin.Endpoint) []byte {
+	if len(e.TypeInformation) > 0 {
+		return e.TypeInformation
+	}
+	return e.PrivateTypeInformation
+}
+
+// announced returns the identifiers of an endpoint's type, if it announces any that we can use.
+func announced(e *discovery.Endpoint) (typeobject.IDs, bool) {
+	common := e.Common()
+	if len(information(common)) == 0 || !speaksLookup(e.Owner) {
+		return typeobject.IDs{}, false
+	}
+	ids, err := typeobject.ParseInformation(information(common), common.Order == wire.BigEndian)
+	return ids, err == nil
+}
