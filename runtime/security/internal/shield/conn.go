@@ -1,0 +1,94 @@
+// Package shield stands between the runtime and its transport, and protects what passes.
+//
+// The runtime sends plain RTPS, which leaves sealed as each endpoint's rule demands. It
+// receives plain RTPS, holding only those submessages that arrived so sealed. All three
+// levels are here, the payload's too, because peers seal each fragment by itself.
+package shield
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/zdds-go/zdds/runtime/internal/drops"
+	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/security/internal/access"
+	"github.com/zdds-go/zdds/runtime/security/internal/seal"
+)
+
+// Why a datagram or a submessage is dropped.
+const (
+	// DropUnprotected is for what lacks the protection that governance demands.
+	DropUnprotected drops.Cause = "security_unprotected"
+	// DropForged is for what fails its check, or is sealed with another endpoint's key.
+	DropForged drops.Cause = "security_forged"
+	// DropNoKey is for what comes before its key, or from a stranger. Some is normal while endpoints match.
+	DropNoKey     drops.Cause = "security_no_key"
+	DropMalformed drops.Cause = "security_malformed"
+)
+
+// Config says how a participant is protected.
+type Config struct {
+	Domain *access.DomainRule
+	AES128 bool
+	Drops  *drops.Counters
+}
+
+// Conn is a protected transport.
+type Conn struct {
+	transport.Conn
+	config             Config
+	self               wire.GUIDPrefix
+	submessageOverhead int
+	sources            []transport.Source
+
+	mu      sync.RWMutex // the data path only reads
+	lastKey seal.KeyID
+	message *seal.Sender
+	locals  map[wire.EntityID]*local
+	peers   map[wire.GUIDPrefix]*peer
+}
+
+// New protects inner, the transport of the participant self.
+func New(inner transport.Conn, self wire.GUIDPrefix, config Config) *Conn {
+	c := &Conn{
+		Conn: inner, config: config, self: self,
+		submessageOverhead: seal.Submessage.Overhead(), // the exchange of keys always needs it
+		locals:             make(map[wire.EntityID]*local),
+		peers:              make(map[wire.GUIDPrefix]*peer),
+	}
+	if slices.ContainsFunc(config.Domain.Topics, func(t access.TopicRule) bool { return t.Payload != access.None }) {
+		c.submessageOverhead += seal.Payload.Overhead()
+	}
+	c.message = c.newSender(config.Domain.Message)
+	for _, inner := range inner.Sources() {
+		c.sources = append(c.sources, newSource(c, inner))
+	}
+	return c
+}
+
+// Sources returns the places where verified datagrams arrive.
+func (c *Conn) Sources() []transport.Source { return c.sources }
+
+// Routes leaves room for protection. It offers no multicast, since each receiver may need its own tag.
+func (c *Conn) Routes(p transport.Peer) transport.Routes {
+	routes := c.Conn.Routes(p)
+	routes.Multicast = transport.Route{}
+	for _, r := range []*transport.Route{&routes.Discovery, &routes.Data, &routes.SharedMemory} {
+		if !r.Exists() {
+			continue
+		}
+		r.SubmessageOverhead = c.submessageOverhead
+		r.MaxDatagram -= c.messageOverhead()
+	}
+	return routes
+}
+
+func (c *Conn) messageOverhead() int {
+	if c.config.Domain.Message == access.None {
+		return 0
+	}
+	return seal.Message.Overhead() + wire.InfoSrcSize
+}
+
+func (c *Conn) drop(cause drops.Cause) { c.config.Drops.Add(cause, 1) }

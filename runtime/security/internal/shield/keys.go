@@ -1,0 +1,142 @@
+package shield
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/security/internal/access"
+	"github.com/zdds-go/zdds/runtime/security/internal/seal"
+)
+
+// Rule says how an endpoint is protected.
+type Rule struct{ Submessage, Payload access.Protection }
+
+// local is an endpoint of this participant.
+type local struct {
+	Rule
+	// An endpoint with any protection has a submessage key, used or not:
+	// Fast DDS matches no reader that has not sent one.
+	submessage, payload *seal.Sender
+}
+
+// peer is a participant that has been let in, or this one.
+type peer struct {
+	Peer
+	exchange   *seal.Sender
+	exchangeIn *seal.Receiver
+	messageOut *seal.Sender
+	messageIn  *seal.Receiver
+	remotes    map[wire.EntityID]*remote
+	byKey      map[seal.KeyID]*remote
+	unmatched  int // links that have keys and wait for discovery
+}
+
+// Peer describes a participant to let in.
+type Peer struct {
+	// Exchange is the key from the handshake. It is nil for a participant that had none.
+	Exchange *seal.Material
+	// PlainBuiltins excuses its unprotected built-in endpoints from message protection.
+	PlainBuiltins bool
+}
+
+func (c *Conn) newSender(p access.Protection) *seal.Sender {
+	kind := seal.AES256GMAC
+	if c.config.AES128 {
+		kind = seal.AES128GMAC
+	}
+	if p.Encrypts() {
+		kind++
+	}
+	return seal.NewSender(seal.NewMaterial(kind, c.newKeyID()))
+}
+
+func (c *Conn) newKeyID() seal.KeyID {
+	c.lastKey = max(c.lastKey+1, 1)
+	return c.lastKey
+}
+
+// forReceiver returns the Sender to use towards one receiver.
+func (c *Conn) forReceiver(s *seal.Sender, p access.Protection) *seal.Sender {
+	if p.ProvesOrigin() {
+		return s.WithOrigin(c.newKeyID())
+	}
+	return s
+}
+
+// newReceiver refuses a key that protects less, or otherwise, than governance says.
+func newReceiver(m seal.Material, p access.Protection) (*seal.Receiver, error) {
+	if m.Kind == seal.None || m.Kind.Encrypts() != p.Encrypts() || p.ProvesOrigin() && m.ReceiverID == 0 {
+		return nil, fmt.Errorf("its key is not fit for %v", p)
+	}
+	return seal.NewReceiver(m), nil
+}
+
+// AddLocal makes the keys of an endpoint. Until then, nothing that it sends leaves.
+func (c *Conn) AddLocal(id wire.EntityID, rule Rule) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	l := &local{Rule: rule}
+	if rule != (Rule{}) {
+		l.submessage = c.newSender(rule.Submessage)
+	}
+	if rule.Payload != access.None && id.IsWriter() {
+		l.payload = c.newSender(rule.Payload)
+	}
+	c.locals[id] = l
+}
+
+// RemoveLocal forgets an endpoint and all its links.
+func (c *Conn) RemoveLocal(id wire.EntityID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.locals, id)
+	for _, p := range c.peers {
+		for _, r := range p.remotes {
+			p.unlink(r, id)
+		}
+	}
+}
+
+// AddPeer lets a participant in, forgetting any earlier keys, and returns the key to send it.
+func (c *Conn) AddPeer(prefix wire.GUIDPrefix, description Peer) seal.Material {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	p := &peer{
+		Peer:       description,
+		messageOut: c.forReceiver(c.message, c.config.Domain.Message),
+		remotes:    make(map[wire.EntityID]*remote),
+		byKey:      make(map[seal.KeyID]*remote),
+	}
+	if p.Exchange != nil {
+		p.exchange, p.exchangeIn = seal.NewSender(*p.Exchange), seal.NewReceiver(*p.Exchange)
+	}
+	c.peers[prefix] = p
+	return p.messageOut.Material()
+}
+
+// RemovePeer shuts a participant out.
+func (c *Conn) RemovePeer(prefix wire.GUIDPrefix) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.peers, prefix)
+}
+
+var errNoPeer = errors.New("it has not been let in")
+
+// SetPeerKey takes the key with which a participant protects whole messages.
+func (c *Conn) SetPeerKey(prefix wire.GUIDPrefix, keys []seal.Material) (err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch p := c.peers[prefix]; {
+	case p == nil:
+		return errNoPeer
+	case c.config.Domain.Message == access.None:
+		return nil
+	case len(keys) == 0:
+		return errNoKey
+	default:
+		p.messageIn, err = newReceiver(keys[0], c.config.Domain.Message)
+		return err
+	}
+}

@@ -1,0 +1,236 @@
+package shield
+
+import (
+	"github.com/zdds-go/zdds/runtime/internal/drops"
+	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/security/internal/access"
+	"github.com/zdds-go/zdds/runtime/security/internal/seal"
+)
+
+const accepted drops.Cause = ""
+
+// source verifies the datagrams of one of the transport's sources.
+type source struct {
+	transport.Source
+	conn            *Conn
+	handle, deliver func([]byte, wire.Locator)
+	// sealed is a copy of the datagram: it is opened in place, and shared memory can change under us.
+	sealed, plain []byte
+}
+
+func newSource(c *Conn, inner transport.Source) *source {
+	s := &source{Source: inner, conn: c}
+	s.handle = s.receive
+	return s
+}
+
+func (s *source) Poll(receive func(datagram []byte, from wire.Locator)) bool {
+	s.deliver = receive
+	return s.Source.Poll(s.handle)
+}
+
+func (s *source) receive(datagram []byte, from wire.Locator) {
+	s.sealed = append(s.sealed[:0], datagram...)
+	in := incoming{Conn: s.conn, plain: s.plain[:0]}
+	s.conn.mu.RLock()
+	in.count(in.message(s.sealed))
+	s.conn.mu.RUnlock()
+	if s.plain = in.plain; in.useful {
+		s.deliver(in.plain, from)
+	}
+}
+
+// incoming is the state of reading one datagram.
+type incoming struct {
+	*Conn
+	header  wire.Header
+	peer    *peer // nil for a stranger
+	trusted bool  // the message has the protection that governance demands
+	foreign bool  // what follows is for another participant
+	plain   []byte
+	useful  bool // plain holds something for an endpoint
+}
+
+func (in *incoming) count(cause drops.Cause) {
+	if cause != accepted {
+		in.drop(cause)
+	}
+}
+
+func (in *incoming) message(datagram []byte) drops.Cause {
+	submessages, err := in.header.Parse(datagram)
+	if err != nil {
+		return DropMalformed
+	}
+	in.peer, in.trusted = in.peers[in.header.Prefix], in.config.Domain.Message == access.None
+	if len(submessages) > 0 && wire.SubmessageKind(submessages[0]) == seal.KindMessagePrefix {
+		var cause drops.Cause
+		if submessages, cause = in.openMessage(submessages); cause != accepted {
+			return cause
+		}
+	}
+	in.plain = in.header.Append(in.plain)
+	for len(submessages) > 0 {
+		var s wire.Submessage
+		rest, err := s.Parse(submessages)
+		if err != nil {
+			return DropMalformed
+		}
+		switch s.Kind {
+		case wire.KindInfoSrc: // keys belong to the header's participant, so nobody else may speak
+			if source, err := wire.ParseInfoSrc(&s); err != nil || source.Prefix != in.header.Prefix {
+				return DropForged
+			}
+		case wire.KindInfoDst:
+			to, err := wire.ParseInfoDst(&s)
+			in.foreign = err != nil || to != in.self && to != wire.GUIDPrefix{}
+			fallthrough
+		case wire.KindInfoTS:
+			if !in.foreign {
+				in.plain = appendSubmessage(in.plain, &s, nil)
+			}
+		case seal.KindPrefix:
+			var e seal.Envelope
+			var ok bool
+			if rest, ok = e.Parse(submessages, seal.Submessage); !ok {
+				return DropMalformed
+			}
+			if !in.foreign {
+				in.count(in.sealedSubmessage(&e))
+			}
+		default:
+			if e, ok := endsOf(&s); ok && !in.foreign {
+				in.count(in.plainSubmessage(&s, e))
+			}
+		}
+		submessages = rest
+	}
+	return accepted
+}
+
+// openMessage returns the submessages of a protected message.
+func (in *incoming) openMessage(b []byte) ([]byte, drops.Cause) {
+	var e seal.Envelope
+	if _, ok := e.Parse(b, seal.Message); !ok {
+		return nil, DropMalformed
+	}
+	if in.peer == nil || in.peer.messageIn == nil {
+		return nil, DropNoKey
+	}
+	if in.config.Domain.Message.ProvesOrigin() && !in.peer.messageIn.ProvesOrigin(&e) {
+		return nil, DropForged
+	}
+	b, ok := in.peer.messageIn.Open(&e)
+	if !ok {
+		return nil, DropForged
+	}
+	// The header is outside the envelope, so it is repeated inside.
+	var s wire.Submessage
+	b, err := s.Parse(b)
+	if err != nil || s.Kind != wire.KindInfoSrc {
+		return nil, DropMalformed
+	}
+	if source, err := wire.ParseInfoSrc(&s); err != nil || source != in.header {
+		return nil, DropForged
+	}
+	in.trusted = true
+	return b, accepted
+}
+
+func (in *incoming) plainSubmessage(s *wire.Submessage, e ends) drops.Cause {
+	if public(e.from) && e.sameTopic() {
+		return in.accept(s, nil)
+	}
+	if in.peer == nil {
+		return DropUnprotected
+	}
+	switch r := in.peer.remotes[e.from]; {
+	case r == nil && plainBuiltin(e.from) && e.sameTopic() && (in.trusted || in.peer.PlainBuiltins):
+		return in.accept(s, nil)
+	case r == nil || !in.trusted || r.rule.Submessage != access.None:
+		return DropUnprotected
+	default:
+		return in.acceptFrom(r, s)
+	}
+}
+
+func (in *incoming) sealedSubmessage(envelope *seal.Envelope) drops.Cause {
+	if in.peer == nil {
+		return DropNoKey
+	}
+	if envelope.ID == seal.ExchangeKeyID {
+		return in.keyExchange(envelope)
+	}
+	r := in.peer.byKey[envelope.ID]
+	switch {
+	case !in.trusted:
+		return DropUnprotected
+	case r == nil:
+		return DropNoKey
+	case r.rule.Submessage.ProvesOrigin() && !r.provesOrigin(envelope):
+		return DropForged
+	}
+	var s wire.Submessage
+	if e, ok := open(r.submessage, envelope, &s); !ok || e.from != r.id {
+		return DropForged
+	}
+	return in.acceptFrom(r, &s)
+}
+
+func (in *incoming) keyExchange(envelope *seal.Envelope) drops.Cause {
+	if in.peer.exchange == nil {
+		return DropNoKey
+	}
+	if in.peer.exchange.Made(envelope) {
+		return DropForged
+	}
+	var s wire.Submessage
+	if e, ok := open(in.peer.exchangeIn, envelope, &s); !ok || !volatile(e.from) || !e.sameTopic() {
+		return DropForged
+	}
+	return in.accept(&s, nil)
+}
+
+// open verifies an envelope and reads its submessage into s.
+func open(key *seal.Receiver, envelope *seal.Envelope, s *wire.Submessage) (e ends, ok bool) {
+	b, ok := key.Open(envelope)
+	if !ok {
+		return e, false
+	}
+	if _, err := s.Parse(b); err != nil {
+		return e, false
+	}
+	return endsOf(s)
+}
+
+// acceptFrom takes a submessage that is known to come from r, once any payload is opened.
+func (in *incoming) acceptFrom(r *remote, s *wire.Submessage) drops.Cause {
+	if r.rule.Payload == access.None {
+		return in.accept(s, nil)
+	}
+	head, payload, err := splitPayload(s)
+	var envelope seal.Envelope
+	switch {
+	case err != nil:
+		return DropMalformed
+	case payload == nil:
+		return in.accept(s, nil)
+	case r.payload == nil:
+		return DropNoKey
+	}
+	if _, ok := envelope.Parse(payload, seal.Payload); !ok {
+		return DropUnprotected
+	}
+	payload, ok := r.payload.Open(&envelope)
+	if !ok {
+		return DropForged
+	}
+	s.Body = head
+	return in.accept(s, payload)
+}
+
+func (in *incoming) accept(s *wire.Submessage, payload []byte) drops.Cause {
+	in.plain, in.useful = appendSubmessage(in.plain, s, payload), true
+	return accepted
+}
