@@ -122,8 +122,8 @@ func (p *Plugin) WithAES128() *Plugin {
 }
 
 func newPlugin(dir string, files Files) (*Plugin, error) {
-	p := &Plugin{dir: dir, signedPermissions: slices.Clone(files.Permissions)}
-	if len(files.Certificate)+len(files.Permissions) > maxCredentialsSize {
+	p := &Plugin{dir: dir, signedPermissions: smime.Canonical(files.Permissions)}
+	if len(files.Certificate)+len(p.signedPermissions) > maxCredentialsSize {
 		return nil, p.fault(PermissionsFile, fmt.Errorf("with %s, larger than %d KiB", CertificateFile, maxCredentialsSize>>10))
 	}
 	now := time.Now()

@@ -32,6 +32,9 @@ type Config struct {
 	Domain *access.DomainRule
 	AES128 bool
 	Drops  *drops.Counters
+	// Stateless takes the pieces of handshake messages, which the runtime never sees.
+	// It must not block, call the Conn, or keep the bytes.
+	Stateless func(from wire.GUIDPrefix, f wire.DataFrag)
 }
 
 // Conn is a protected transport.

@@ -62,16 +62,21 @@ func endsOf(s *wire.Submessage) (e ends, ok bool) {
 	return ends{writer, reader}, writer.IsWriter()
 }
 
+// parseChange reads DATA or DATA_FRAG, and passes over any other submessage.
+func parseChange(s *wire.Submessage, f *wire.DataFrag) error {
+	switch s.Kind {
+	case wire.KindData:
+		return f.Data.Parse(s)
+	case wire.KindDataFrag:
+		return f.Parse(s)
+	}
+	return nil
+}
+
 // splitPayload divides the body of a submessage where its payload starts. Most have none.
 func splitPayload(s *wire.Submessage) (head, payload []byte, err error) {
 	var f wire.DataFrag
-	switch s.Kind {
-	case wire.KindData:
-		err = f.Data.Parse(s)
-	case wire.KindDataFrag:
-		err = f.Parse(s)
-	}
-	if err != nil || len(f.Payload) == 0 {
+	if err := parseChange(s, &f); err != nil || len(f.Payload) == 0 {
 		return s.Body, nil, err
 	}
 	start := cap(s.Body) - cap(f.Payload) // Parse trims the end of a fragment

@@ -139,6 +139,9 @@ func (in *incoming) openMessage(b []byte) ([]byte, drops.Cause) {
 }
 
 func (in *incoming) plainSubmessage(s *wire.Submessage, e ends) drops.Cause {
+	if e.from == StatelessWriter {
+		return in.stateless(s)
+	}
 	if public(e.from) && e.sameTopic() {
 		return in.accept(s, nil)
 	}
@@ -153,6 +156,17 @@ func (in *incoming) plainSubmessage(s *wire.Submessage, e ends) drops.Cause {
 	default:
 		return in.acceptFrom(r, s)
 	}
+}
+
+func (in *incoming) stateless(s *wire.Submessage) drops.Cause {
+	var f wire.DataFrag
+	if parseChange(s, &f) != nil {
+		return DropMalformed
+	}
+	if len(f.Payload) != 0 {
+		in.config.Stateless(in.header.Prefix, f)
+	}
+	return accepted
 }
 
 func (in *incoming) sealedSubmessage(envelope *seal.Envelope) drops.Cause {

@@ -19,8 +19,10 @@ import (
 	"github.com/smallstep/pkcs7"
 )
 
-// canonical gives every line the ending that the signature covers, whatever an editor or Git did to it.
-func canonical(text []byte) []byte {
+// Canonical undoes what an editor, Git or a peer may do to a text: it drops a byte order
+// mark and a final NUL, and gives every line the ending that a signature covers.
+func Canonical(text []byte) []byte {
+	text = bytes.TrimRight(bytes.TrimPrefix(text, []byte("\ufeff")), "\x00")
 	lines := bytes.Split(text, []byte("\n"))
 	for i, line := range lines {
 		lines[i] = bytes.TrimRight(line, "\r")
@@ -30,7 +32,7 @@ func canonical(text []byte) []byte {
 
 // Sign returns text with a detached signature. It embeds the signer's certificate, which older peers need.
 func Sign(text []byte, signer *x509.Certificate, key crypto.Signer) ([]byte, error) {
-	content := slices.Concat([]byte("Content-Type: text/plain\r\n\r\n"), canonical(text))
+	content := slices.Concat([]byte("Content-Type: text/plain\r\n\r\n"), Canonical(text))
 	signed, err := pkcs7.NewSignedData(content)
 	if err != nil {
 		return nil, err
@@ -66,7 +68,7 @@ Content-Transfer-Encoding: base64
 // A certificate that they merely issued will not do: one CA often issues identities as
 // well, and every participant could then grant itself anything.
 func Verify(document []byte, signers []*x509.Certificate, now time.Time) (text []byte, signer *x509.Certificate, err error) {
-	signed, err := parse(canonical(bytes.TrimRight(bytes.TrimPrefix(document, []byte("\ufeff")), "\x00")))
+	signed, err := parse(Canonical(document))
 	if err != nil {
 		return nil, nil, fmt.Errorf("not a signed S/MIME document: %w", err)
 	}
