@@ -61,6 +61,7 @@ type Engine struct {
 	announced  func(*Announcement)
 	pumps      []*pump
 	flusher    flusher
+	gate       gate
 	outboxes   sync.Pool
 	reassembly rtps.Reassembly
 
@@ -82,7 +83,8 @@ type Engine struct {
 func New(config Config) *Engine {
 	e := &Engine{Config: config, Scheduler: clock.NewScheduler(), closing: make(chan struct{})}
 	e.reassembly.MaxSampleSize, e.reassembly.MaxMemory = config.Limits.SampleSize, int64(config.Limits.ReassemblyBytes)
-	e.outboxes.New = func() any { return rtps.NewOutbox(e.Header, e.Conn) }
+	e.outboxes.New = func() any { return rtps.NewOutbox(e.Header, &e.gate) }
+	e.gate.engine = e
 	e.flusher.wake = make(chan struct{}, 1)
 	for _, source := range config.Conn.Sources() {
 		e.pumps = append(e.pumps, newPump(e, source))

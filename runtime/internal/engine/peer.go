@@ -30,6 +30,10 @@ type Peer struct {
 func (e *Engine) AddPeer(prefix wire.GUIDPrefix, native bool) *Peer {
 	p := &Peer{engine: e, prefix: prefix, Native: native, inlets: make(map[wire.EntityID][]*inlet)}
 	p.heard.Store(int64(e.Now()))
+	e.gate.strangers.Add(1)
+	if prefix == e.Header.Prefix {
+		p.trust()
+	}
 	e.peers.Store(prefix, p)
 	e.generation.Add(1)
 	return p
@@ -38,6 +42,7 @@ func (e *Engine) AddPeer(prefix wire.GUIDPrefix, native bool) *Peer {
 // Remove stops accepting messages from the peer, which has been unmatched.
 func (p *Peer) Remove() {
 	p.engine.peers.CompareAndDelete(p.prefix, p)
+	p.trust()
 	p.engine.generation.Add(1)
 }
 
@@ -47,6 +52,13 @@ func (p *Peer) Heard() clock.Time { return clock.Time(p.heard.Load()) }
 // Answered reports whether the peer has addressed one of our writers, which shows that
 // our messages reach it.
 func (p *Peer) Answered() bool { return p.answered.Load() }
+
+// trust ends the peer's time as a stranger.
+func (p *Peer) trust() {
+	if !p.answered.Load() && !p.answered.Swap(true) {
+		p.engine.gate.strangers.Add(-1)
+	}
+}
 
 // Assert takes a message of the Writer Liveliness Protocol.
 func (p *Peer) Assert(manual bool) {

@@ -41,6 +41,7 @@ type pump struct {
 
 	visited   atomic.Int64 // when a guest last polled
 	unwelcome atomic.Int64 // guests keep away until then
+	occupied  atomic.Bool  // a guest is spinning
 	recall    chan struct{}
 	volume    atomic.Int32 // bytes received since the source last ran dry for long
 }
@@ -161,11 +162,14 @@ func (p *pump) standAside(now clock.Time) bool {
 
 // visit polls until a version changes, if heat allows. eachTurn may be nil.
 func (p *pump) visit(h *heat, now clock.Time, version *atomic.Uint32, was uint32, eachTurn func(clock.Time)) {
-	if !p.spinnable {
+	// One guest at a time leaves the other processors to those whom it wakes.
+	if !p.spinnable || !p.occupied.CompareAndSwap(false, true) {
 		return
 	}
+	defer p.occupied.Store(false)
 	if d := h.spin(int(p.volume.Load())); d != 0 {
-		for until := now.Add(d); p.glance(now); now = p.engine.Now() {
+		for until, more := now.Add(d), true; more; now = p.engine.Now() {
+			more = p.glance(now)
 			if eachTurn != nil {
 				eachTurn(now)
 			}
@@ -182,7 +186,8 @@ func (p *pump) visit(h *heat, now clock.Time, version *atomic.Uint32, was uint32
 	p.leave()
 }
 
-// glance polls once as a guest, and reports whether guests are welcome.
+// glance polls once as a guest, and reports whether it may do so again: not while it is
+// unwelcome, nor ahead of a goroutine that it has woken.
 func (p *pump) glance(now clock.Time) bool {
 	if !p.spinnable || int64(now) < p.unwelcome.Load() {
 		return false
@@ -190,11 +195,11 @@ func (p *pump) glance(now clock.Time) bool {
 	if now.Sub(clock.Time(p.visited.Load())) > standAside/16 {
 		p.visited.Store(int64(now))
 	}
-	if p.mu.TryLock() {
-		p.pollAsGuest()
-		p.mu.Unlock()
+	if !p.mu.TryLock() {
+		return true
 	}
-	return true
+	defer p.mu.Unlock()
+	return !p.pollAsGuest() || !p.woke
 }
 
 // leave gives the source back to the pump's goroutine.

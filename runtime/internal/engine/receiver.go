@@ -273,9 +273,7 @@ func (r *receiver) toWriter(id wire.EntityID, handle func(*Writer)) {
 	if !ok {
 		return
 	}
-	if !r.peer.Answered() {
-		r.peer.answered.Store(true)
-	}
+	r.peer.trust()
 	w := found.(*Writer)
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -120,7 +120,7 @@ func (p *WriterProxy) refuse(seq wire.SequenceNumber, now clock.Time) {
 	if seq-p.next < maxReach {
 		p.sink.Drop(DropTooLarge)
 		p.sink.Lose(1)
-		p.set(seq, irrelevant)
+		p.dismiss(seq)
 		p.Deliver(now)
 	}
 }

@@ -99,7 +99,7 @@ func (f *flow) settle(marks int, timed bool, now clock.Time) {
 	delivered := int(min(m.sent-f.drained, int64(f.maxWindow)))
 	f.drained = max(f.drained, m.sent)
 	if timed {
-		f.adapt(now.Sub(m.at), m.inFlight, delivered)
+		f.adapt(max(now.Sub(m.at), time.Microsecond), m.inFlight, delivered)
 	}
 	f.judgeLoss()
 }
@@ -115,7 +115,7 @@ func (f *flow) adapt(rtt time.Duration, inFlight, delivered int) {
 	}
 	f.rtt += (rtt - f.rtt) / 8
 	allowed := f.minRTT + f.minRTT/2 + queueAllowance
-	fits := int(min(float64(inFlight)*float64(allowed)/float64(max(rtt, 1)), float64(f.maxWindow)))
+	fits := int(min(float64(inFlight)*float64(allowed)/float64(rtt), float64(f.maxWindow)))
 	switch {
 	case inFlight < f.window/4: // the window was not what held the writer back
 	case rtt > allowed:

@@ -28,9 +28,10 @@ type Outbox struct {
 	stamp   wire.Timestamp
 }
 
-// Sender transmits packets, and keeps no reference to them.
+// Sender transmits packets to a participant, or to all if its prefix is zero. It keeps no
+// reference to them.
 type Sender interface {
-	Send(transport.Route, []transport.Packet)
+	Send(route transport.Route, to wire.GUIDPrefix, packets []transport.Packet)
 }
 
 // NewOutbox returns an empty outbox whose messages carry header.
@@ -114,7 +115,7 @@ func (o *Outbox) close(body []byte) {
 func (o *Outbox) Flush() {
 	o.close(nil)
 	if len(o.packets) != 0 && o.route.Exists() {
-		o.sender.Send(o.route, o.packets)
+		o.sender.Send(o.route, o.to, o.packets)
 	}
 	clear(o.packets)
 	o.buf, o.packets, o.start = o.buf[:0], o.packets[:0], 0
