@@ -1,7 +1,6 @@
 package cdr
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -9,17 +8,23 @@ import (
 
 // transfer copies numbers of the given size between memory and a payload.
 func transfer(dst, src []byte, size int, big bool) {
-	if big == nativeBig || size == 1 {
-		copy(dst, src)
-	} else {
+	if big != nativeBig && size > 1 {
 		swap(dst, src, size)
+		return
 	}
+	// A copy of a megabyte or more would bypass the cache, from which a payload is about to be read.
+	const piece = 256 << 10
+	for len(src) > piece && len(dst) > piece {
+		copy(dst, src[:piece])
+		dst, src = dst[piece:], src[piece:]
+	}
+	copy(dst, src)
 }
 
 // swap copies src to dst, reversing the bytes of each number, a word at a time.
 func swap(dst, src []byte, size int) {
 	const evenBytes = 0x00ff00ff00ff00ff
-	le, n := binary.LittleEndian, min(len(dst), len(src))
+	n := min(len(dst), len(src))
 	dst, src = dst[:n:n], src[:n:n]
 	i := 0
 	switch size {
@@ -42,49 +47,68 @@ func swap(dst, src []byte, size int) {
 	}
 }
 
-// PutArray writes the elements of an array into b.
+// PutArray writes the elements of a small array into b.
 func PutArray[T Number](b Block, at int, s []T) {
-	transfer(b.buf[at:], numberBytes(s), sizeOf[T](), b.big)
+	if b.big == nativeBig {
+		copy(b.buf[at:], numberBytes(s))
+	} else {
+		transfer(b.buf[at:], numberBytes(s), sizeOf[T](), b.big)
+	}
 }
 
-// GetArray reads the elements of an array from b.
+// GetArray reads the elements of a small array from b.
 func GetArray[T Number](b Block, at int, s []T) {
-	transfer(numberBytes(s), b.buf[at:], sizeOf[T](), b.big)
+	if b.big == nativeBig {
+		copy(numberBytes(s), b.buf[at:])
+	} else {
+		transfer(numberBytes(s), b.buf[at:], sizeOf[T](), b.big)
+	}
 }
 
 // WriteArray writes the elements of an array.
 func WriteArray[T Number](e *Encoder, s []T) {
-	if size := sizeOf[T](); len(s) > 0 { // padding belongs to the first element
-		PutArray(e.Block(size, len(s)*size), 0, s)
+	size, memory := sizeOf[T](), numberBytes(s)
+	if len(memory) > 0 { // padding belongs to the first element
+		e.room(size, len(memory))
+		transfer(e.Block(size, len(memory)).buf, memory, size, e.big)
 	}
 }
 
 // ReadArray reads the elements of an array.
 func ReadArray[T Number](d *Decoder, s []T) {
-	size := sizeOf[T]()
-	if n := d.Packed(len(s), size, size); n > 0 && d.Has(size, n*size) {
-		GetArray(d.Take(n*size), 0, s)
+	size, memory := sizeOf[T](), numberBytes(s)
+	if len(memory) == 0 || !d.Has(size, len(memory)) {
+		return
+	}
+	if b := d.Take(len(memory)); !d.skimming {
+		transfer(memory, b.buf, size, d.big)
 	}
 }
 
 // WriteSequence writes a sequence of numbers.
 func WriteSequence[T Number](e *Encoder, s []T) {
-	e.Length(len(s))
+	e.Block(4, 4).PutUint32(0, uint32(len(s)))
 	WriteArray(e, s)
 }
 
 // ReadSequence reads a sequence of numbers into the memory of s.
 func ReadSequence[T Number](d *Decoder, s []T) []T {
 	size := sizeOf[T]()
-	n := d.Packed(d.Length(size), size, size)
+	n := d.Length(size)
+	if n == 0 || !d.Has(size, n*size) {
+		return s[:0]
+	}
+	b := d.Take(n * size)
+	if d.skimming {
+		return s[:0]
+	}
 	if n > cap(s) {
-		if octets, ok := any(&s).(*[]byte); ok {
-			*octets = append((*octets)[:0], d.Take(n).buf...) // spares clearing the new memory
-			return s
+		if octets, ok := any(s).([]byte); ok {
+			return any(append(octets[:0], b.buf...)).([]T) // spares clearing the new memory
 		}
 		s = slices.Grow(s[:0], n)
 	}
-	ReadArray(d, s[:n])
+	transfer(numberBytes(s[:n]), b.buf, size, d.big)
 	return s[:n]
 }
 
@@ -123,19 +147,4 @@ func ResetMap[K comparable, V any](d *Decoder, m *map[K]V, n int) int {
 		*m = make(map[K]V, n)
 	}
 	return n
-}
-
-// SortedKeys returns the keys of m in the order in which they are encoded.
-// The keys of a small map stay on the caller's stack.
-func SortedKeys[K cmp.Ordered, V any](m map[K]V) []K {
-	return appendSortedKeys(make([]K, 0, 64), m)
-}
-
-func appendSortedKeys[K cmp.Ordered, V any](keys []K, m map[K]V) []K {
-	keys = slices.Grow(keys, len(m))
-	for k := range m {
-		keys = append(keys, k)
-	}
-	slices.Sort(keys)
-	return keys
 }

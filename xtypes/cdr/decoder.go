@@ -101,8 +101,9 @@ func (d *Decoder) Has(align, n int) bool {
 
 // Take returns the n bytes that [Decoder.Has] has found.
 func (d *Decoder) Take(n int) Block {
-	d.pos += n
-	return Block{d.buf[d.pos-n:][:n], d.big}
+	at := d.pos
+	d.pos = at + n
+	return Block{d.buf[at : at+n : at+n], d.big}
 }
 
 // Length reads the length of a sequence or map whose entries each take at least

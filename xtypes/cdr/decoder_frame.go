@@ -104,45 +104,63 @@ type Members struct {
 	ID             uint32
 	mustUnderstand bool
 	done           bool
-	list, member   Frame
+	end            int   // of the XCDR2 members; 0 if there are no more, or they are XCDR1
+	frame          Frame // the whole in XCDR2, and the latest member in XCDR1
 }
 
 // BeginMutable starts a mutable struct or union. It ends when
 // [Decoder.NextMember] returns false, or with [Decoder.EndMutable].
 func (d *Decoder) BeginMutable(m *Members) {
-	if m.done = d.bare; !m.done {
-		m.list = d.BeginCollection(Delimited)
+	if m.done = d.bare; d.xcdr2 && !d.bare {
+		m.frame = d.narrow(uint64(d.Uint32()), delimited)
+		m.end, d.end = d.end, d.pos // as if an empty member had been read
 	}
 }
 
 // NextMember moves to the value of the next member, and reports whether there is one.
 func (d *Decoder) NextMember(m *Members) bool {
-	if m.done {
-		return false
+	at := (d.end + 3) &^ 3
+	if at+4 > m.end {
+		return d.otherMember(m)
 	}
-	d.End(m.member)
-	if !d.xcdr2 {
-		return d.nextParameter(m)
-	}
-	at := d.aligned(4)
-	if at >= d.end || d.broken || !d.Has(4, 4) {
-		d.End(m.list)
-		m.done = true
-		return false
-	}
-	header := d.Take(4).Uint32(0)
+	header := Block{d.buf[at : at+4 : at+4], d.big}.Uint32(0)
+	at += 4
 	m.ID, m.mustUnderstand = header&idMask, header&MustUnderstand != 0
 	code := LengthCode(header >> 28 & 7)
 	length := uint64(1) << code
-	if code >= OwnLength && d.Has(4, 4) {
-		length = uint64(d.Take(4).Uint32(0))
-		if code > OwnLength {
-			d.pos -= 4
-			length = 4 + length<<[4]uint8{0, 0, 2, 3}[code&3]
+	if code >= OwnLength && at+4 <= m.end {
+		length = uint64(Block{d.buf[at : at+4 : at+4], d.big}.Uint32(0))
+		switch code {
+		case OwnLength:
+			at += 4
+		case ByteCount:
+			length += 4
+		default:
+			length = 4 + length<<(code-OwnLength)
 		}
 	}
-	m.member = d.narrow(length, delimited)
+	if length > uint64(m.end-at) {
+		d.broken, d.end = true, m.end
+		return d.otherMember(m)
+	}
+	d.pos, d.end = at, at+int(length)
 	return true
+}
+
+// otherMember is NextMember at the end of XCDR2 members, and for XCDR1.
+func (d *Decoder) otherMember(m *Members) bool {
+	switch {
+	case m.done:
+		return false
+	case !d.xcdr2:
+		d.End(m.frame)
+		return d.nextParameter(m)
+	case (d.end+3)&^3 < m.end: // part of a header
+		d.broken = true
+	}
+	d.end, m.end, m.done = m.end, 0, true
+	d.End(m.frame)
+	return false
 }
 
 func (d *Decoder) nextParameter(m *Members) bool {
@@ -152,11 +170,11 @@ func (d *Decoder) nextParameter(m *Members) bool {
 			return false
 		}
 		m.ID, m.mustUnderstand = id&^MustUnderstand, id&MustUnderstand != 0
-		m.member = d.narrow(uint64(length), parameter)
+		m.frame = d.narrow(uint64(length), parameter)
 		if pid != pidIgnore {
 			return true
 		}
-		d.End(m.member)
+		d.End(m.frame)
 	}
 }
 

@@ -1,7 +1,6 @@
 package cdr
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -18,22 +17,18 @@ type Encoder struct {
 
 // Begin starts a payload of type t at the end of dst.
 func (e *Encoder) Begin(dst []byte, m Mode, t *Type) {
-	e.buf, e.typ = dst[:cap(dst)], t
-	e.pos, e.start = len(dst), len(dst)
+	at := len(dst)
+	e.start, e.padded, e.typ = at, m.form != identity, t
 	e.setFormat(m.format, m.form)
-	if e.padded = m.form != identity; e.padded {
-		if len(e.buf)-e.pos < headerSize {
-			e.grow(e.pos + headerSize)
-		}
+	if m.form != identity {
 		id := encapsulation(m.format.Encoding, t.Extensibility)
-		if !e.big {
+		if !m.format.BigEndian {
 			id++
 		}
-		binary.LittleEndian.PutUint32(e.buf[e.pos:], uint32(id)<<8)
-		e.pos += headerSize
+		dst, at = le.AppendUint32(dst, uint32(id)<<8), at+headerSize
 	}
-	e.origin = e.pos
-	if m.format.Encoding != XCDR1 && !e.xcdr2 {
+	e.buf, e.pos, e.origin = dst[:cap(dst)], at, at
+	if m.format.Encoding != XCDR1 && m.format.Encoding != XCDR2 {
 		e.fail("the encoding is neither XCDR1 nor XCDR2")
 	}
 }
@@ -41,7 +36,9 @@ func (e *Encoder) Begin(dst []byte, m Mode, t *Type) {
 // Finish pads the payload and returns the buffer that ends with it.
 func (e *Encoder) Finish() ([]byte, error) {
 	if padding := (e.start - e.pos) & 3; padding != 0 && e.padded {
-		e.next(4, 0)
+		for range padding {
+			e.Block(1, 1)
+		}
 		e.buf[e.start+3] = byte(padding)
 	}
 	if uint64(e.pos-e.start) > math.MaxUint32 {
@@ -53,30 +50,31 @@ func (e *Encoder) Finish() ([]byte, error) {
 	return e.buf[:e.pos], nil
 }
 
-// Block returns the next n bytes after aligning. The caller must write them all.
-func (e *Encoder) Block(align, n int) Block { return Block{e.next(align, n)[:n], e.big} }
-
-func (e *Encoder) next(align, n int) []byte {
+// Block returns the next n bytes after aligning, for a small n no less than align.
+// The caller must write them all.
+func (e *Encoder) Block(align, n int) Block {
 	at := e.aligned(align)
-	if at+n > len(e.buf) {
-		e.grow(at + n)
+	for len(e.buf) < at+n { // a call to grow would keep this from being inlined
+		e.buf = append(e.buf, 0)
 	}
-	if padded := e.buf[e.pos : at+n]; len(padded) >= 8 {
-		binary.LittleEndian.PutUint64(padded, 0)
-	} else {
-		for i := e.pos; i < at; i++ {
-			e.buf[i] = 0
-		}
-	}
+	clear(e.buf[e.pos : e.pos+align])
 	e.pos = at + n
-	return e.buf[at:e.pos]
+	return Block{e.buf[at : at+n : at+n], e.big}
 }
 
-//go:noinline
-func (e *Encoder) grow(size int) {
+// room makes sure that Block has n bytes after aligning, however large n is.
+func (e *Encoder) room(align, n int) {
+	if e.pos+align+n > len(e.buf) {
+		e.grow(align, n)
+	}
+}
+
+func (e *Encoder) grow(align, n int) {
 	// The spare bytes keep what follows a huge member from copying it again.
 	const spare = 256
-	e.buf = slices.Grow(e.buf[:e.pos], max(size+spare, 2*e.pos)-e.pos)
+	if size := e.aligned(align) + n; size > cap(e.buf) {
+		e.buf = slices.Grow(e.buf[:e.pos], max(size+spare, 2*e.pos)-e.pos)
+	}
 	e.buf = e.buf[:cap(e.buf)]
 }
 

@@ -18,7 +18,7 @@ func (e *Encoder) BeginCollection(f Framing) Mark {
 	if !e.hasHeader(f) {
 		return Mark{}
 	}
-	e.next(4, 4)
+	e.Block(4, 4)
 	return Mark{body: e.pos}
 }
 
@@ -62,7 +62,7 @@ func (e *Encoder) member(id uint32, size int) []byte {
 		return b.buf[4:]
 	}
 	m := e.BeginMember(id, OwnLength)
-	e.next(size, size)
+	e.Block(size, size)
 	e.EndMember(m)
 	return e.buf[e.pos-size : e.pos]
 }
@@ -78,7 +78,7 @@ func (e *Encoder) BeginMember(id uint32, code LengthCode) Mark {
 		e.Block(4, 8).PutUint32(0, id|uint32(code)<<28)
 		return Mark{body: e.pos}
 	}
-	e.Uint32(id | uint32(code)<<28)
+	e.Block(4, 4).PutUint32(0, id|uint32(code)<<28)
 	return Mark{}
 }
 
@@ -126,7 +126,7 @@ func (e *Encoder) endMember(m Mark) {
 
 // beginParameter leaves room for a short XCDR1 member header.
 func (e *Encoder) beginParameter(id uint32) Mark {
-	e.next(4, 4)
+	e.Block(4, 4)
 	m := Mark{body: e.pos, origin: e.origin, id: id}
 	e.origin = e.pos
 	return m
@@ -145,7 +145,7 @@ func (e *Encoder) endParameter(m Mark) {
 		b.PutUint16(2, uint16(length))
 	} else {
 		const extension = 8
-		e.next(1, extension)
+		e.Block(1, extension)
 		b := Block{e.buf[m.body-4 : e.pos], e.big}
 		copy(b.buf[4+extension:], b.buf[4:])
 		b.PutUint16(0, pidExtended|pidMustUnderstand)

@@ -105,10 +105,11 @@ type layout struct {
 func (l *layout) setFormat(f Format, form form) {
 	l.dialect, l.big, l.xcdr2 = f.Dialect, f.BigEndian, f.Encoding == XCDR2
 	l.bare = form >= bareKeys
-	l.alignMask = 7
-	if l.xcdr2 {
-		l.alignMask = 3
+	mask := 7
+	if f.Encoding == XCDR2 {
+		mask = 3
 	}
+	l.alignMask = mask
 }
 
 // aligned returns the next position at which a value of the given alignment can start.

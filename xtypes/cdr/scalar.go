@@ -99,7 +99,7 @@ func (e *Encoder) LongDouble(x LongDouble) {
 	if e.big {
 		slices.Reverse(x[:])
 	}
-	copy(e.next(8, len(x)), x[:])
+	copy(e.Block(8, len(x)).buf, x[:])
 }
 
 // LongDouble reads a long double.

@@ -2,6 +2,7 @@ package cdr
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -10,69 +11,79 @@ import (
 // String writes a string. One that holds a NUL fails the encoding, since
 // other languages would take that for its end.
 func (e *Encoder) String(s string) {
-	b := e.Block(4, 4+len(s)+1)
-	b.PutUint32(0, uint32(len(s)+1))
-	b.buf[4+len(s)] = 0
-	if copyText(b.buf[4:], s) {
+	n := len(s)
+	e.room(4, 4+n+1)
+	b := e.Block(4, 4+n+1)
+	b.PutUint32(0, uint32(n+1))
+	text := b.buf[4:]
+	text[n] = 0
+	// Most strings are short, and two overlapping words copy and search them faster than calls can.
+	var hasNUL bool
+	switch src := stringBytes(s); {
+	case n > 16:
+		copy(text, s)
+		hasNUL = strings.IndexByte(s, 0) >= 0
+	case n >= 8:
+		head, tail := le.Uint64(src), le.Uint64(src[n-8:n])
+		le.PutUint64(text, head)
+		le.PutUint64(text[n-8:n], tail)
+		hasNUL = zeroBytes(head)|zeroBytes(tail) != 0
+	case n >= 4:
+		head, tail := le.Uint32(src), le.Uint32(src[n-4:n])
+		le.PutUint32(text, head)
+		le.PutUint32(text[n-4:n], tail)
+		hasNUL = zeroBytes(uint64(head)<<32|uint64(tail)) != 0
+	case n > 0:
+		text[0], text[n/2], text[n-1] = s[0], s[n/2], s[n-1]
+		hasNUL = s[0] == 0 || s[n/2] == 0 || s[n-1] == 0
+	}
+	if hasNUL {
 		e.fail("a string holds a NUL")
 	}
 }
 
-// copyText copies s to dst and reports whether it holds a NUL. Most strings are
-// short, and two overlapping words do both jobs faster than two calls.
-func copyText(dst []byte, s string) bool {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	src, to := Block{buf: stringBytes(s)}, Block{buf: dst}
-	switch n := len(s); {
-	case n > 16:
-		copy(dst, s)
-		return strings.IndexByte(s, 0) >= 0
-	case n >= 8:
-		head, tail := src.Uint64(0), src.Uint64(n-8)
-		to.PutUint64(0, head)
-		to.PutUint64(n-8, tail)
-		return ((head-ones)&^head|(tail-ones)&^tail)&tops != 0
-	case n >= 4:
-		head, tail := src.Uint32(0), src.Uint32(n-4)
-		to.PutUint32(0, head)
-		to.PutUint32(n-4, tail)
-		both := uint64(head)<<32 | uint64(tail)
-		return (both-ones)&^both&tops != 0
-	case n > 0:
-		dst[0], dst[n/2], dst[n-1] = s[0], s[n/2], s[n-1]
-		return s[0] == 0 || s[n/2] == 0 || s[n-1] == 0
-	}
-	return false
-}
+var le = binary.LittleEndian
+
+// zeroBytes is not 0 if a byte of x is.
+func zeroBytes(x uint64) uint64 { return (x - 0x0101010101010101) &^ x & 0x8080808080808080 }
 
 // String reads a string into s, which it leaves alone if the bytes are the same.
 func (d *Decoder) String(s *string) {
-	if !d.Has(4, 4) {
-		return
-	}
-	n := d.Take(4).Uint32(0)
-	if uint64(n) > uint64(d.end-d.pos) {
-		d.broken = true
-		return
-	}
-	text := d.Take(int(n)).buf
-	if n > 0 { // some writers give an empty string no terminator
-		if text[n-1] != 0 {
-			d.fail("a string has no terminator")
-			return
+	// The length of the old string says where the new one most likely ends.
+	old := stringBytes(*s)
+	n, at := len(old), d.aligned(4)
+	if end := at + 4 + n + 1; end <= d.end {
+		b := Block{d.buf[at:end:end], d.big}
+		if text := b.buf[4:]; b.Uint32(0) == uint32(n+1) && text[n] == 0 {
+			var same bool
+			switch {
+			case n >= 8 && n <= 16:
+				same = le.Uint64(text) == le.Uint64(old) && le.Uint64(text[n-8:n]) == le.Uint64(old[n-8:n])
+			case n >= 4 && n < 8:
+				same = le.Uint32(text) == le.Uint32(old) && le.Uint32(text[n-4:n]) == le.Uint32(old[n-4:n])
+			default:
+				same = !d.skimming && string(text[:n]) == *s
+			}
+			if same {
+				d.pos = end
+				return
+			}
 		}
-		text = text[:n-1]
 	}
-	if !d.skimming && string(text) != *s {
-		d.setString(s, text)
-	}
+	d.newString(s)
 }
 
-func (d *Decoder) setString(s *string, text []byte) {
+func (d *Decoder) newString(s *string) {
+	text := d.Take(d.Length(1)).buf
+	if len(text) > 0 && text[len(text)-1] != 0 { // some writers give an empty string no terminator
+		d.fail("a string has no terminator")
+		return
+	}
+	if d.skimming {
+		return
+	}
+	text, _, _ = bytes.Cut(text, []byte{0}) // at the first NUL, as C reads it
 	if string(text) != d.last {
-		if i := bytes.IndexByte(text, 0); i >= 0 {
-			text = text[:i] // as C reads it
-		}
 		d.last = string(text)
 	}
 	*s = d.last
@@ -109,6 +120,10 @@ func (e *Encoder) WString(s string) {
 	} else {
 		e.Length(n)
 	}
+	if n == 0 {
+		return
+	}
+	e.room(1, n*size)
 	b, at := e.Block(1, n*size), 0
 	var pair [2]uint16
 	for _, r := range s {
