@@ -8,15 +8,15 @@ import (
 	"github.com/zdds-go/zdds/xtypes"
 )
 
-// maxTypeSize keeps a type, and sums of its sizes, within what 32-bit Go can build.
+// maxTypeSize keeps the copies that a method makes of a value within the largest stack frame.
 const maxTypeSize = 256 << 20
 
 func (p *plan) errorf(d *idl.Decl, format string, args ...any) {
-	p.diagnostics = append(p.diagnostics, diagnose(p.prog, d.Pos, false, fmt.Sprintf(format, args...)))
+	p.diagnostics = append(p.diagnostics, p.prog.Diagnose(d.Pos, false, fmt.Sprintf(format, args...)))
 }
 
 func (p *plan) warnf(d *idl.Decl, format string, args ...any) {
-	p.diagnostics = append(p.diagnostics, diagnose(p.prog, d.Pos, true, fmt.Sprintf(format, args...)))
+	p.diagnostics = append(p.diagnostics, p.prog.Diagnose(d.Pos, true, fmt.Sprintf(format, args...)))
 }
 
 // check refuses what has no Go form, and warns of what vendors encode differently.
@@ -30,13 +30,16 @@ func (g *generator) check() {
 			g.checkType(d)
 			if u.source.Root && isTopic(d) && !g.opts.CodecsOnly {
 				warned |= g.warnOfVendors(d, warned)
+				if _, _, err := g.objects.IDs(d.Type); err != nil {
+					g.warnf(d, "%s has no TypeObject, so it will match peers by its name alone: %v", d.Name(), err)
+				}
 			}
 		}
 	}
 }
 
 func (g *generator) checkType(d *idl.Decl) {
-	if g.memoryOf(slot{typ: d.Type}).size > maxTypeSize {
+	if !isHuge(d.Type) && g.memoryOf(slot{typ: d.Type}).size > maxTypeSize {
 		g.errorf(d, "%s takes over %d MiB; use a sequence in place of so large an array", d.Name(), maxTypeSize>>20)
 	}
 	for _, part := range xtypes.Parts(d.Type) {
@@ -73,18 +76,10 @@ func (g *generator) checkPart(d *idl.Decl, t xtypes.Type) {
 		if !isOrdered(t.Key.Type) {
 			g.errorf(d, "%s has a map whose key is %v; a key must be a number, character, enum, bitmask or string", d.Name(), t.Key.Type)
 		}
-		g.checkElement(d, t)
+		g.checkPart(d, t.Elem.Type)
 	case *xtypes.Sequence, *xtypes.Array:
-		g.checkElement(d, t)
+		g.checkPart(d, slot{typ: t}.element().typ)
 	}
-}
-
-func (g *generator) checkElement(d *idl.Decl, collection xtypes.Type) {
-	elem := slot{typ: collection}.element()
-	if !isAggregate(elem.typ) && collection.Kind() != xtypes.KindArray && g.memoryOf(elem).size > maxTypeSize {
-		g.errorf(d, "an element of %v takes over %d MiB", collection, maxTypeSize>>20)
-	}
-	g.checkPart(d, elem.typ)
 }
 
 func isOrdered(t xtypes.Type) bool {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/zdds-go/zdds/idl"
 	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/typeobject"
 )
 
 // Options configure [Generate].
@@ -84,7 +85,8 @@ func Generate(prog *idl.Program, opts Options) ([]*File, idl.Diagnostics, error)
 type generator struct {
 	*plan
 	facts
-	opts Options
+	opts    Options
+	objects typeobject.Builder
 }
 
 func newGenerator(prog *idl.Program, opts Options) *generator {

@@ -154,8 +154,25 @@ func (b body) checkBound(codec, x place, s slot) {
 // orZero returns the value that an external slot stands for.
 func orZero(x place) place { return pointedTo(cdr("OrZero").Call(x.value())) }
 
+// isList reports whether the code for an external slot would name it in a loop.
+func isList(s slot) bool {
+	s = s.target()
+	return s.is(xtypes.KindArray) || s.is(xtypes.KindSequence) || s.is(xtypes.KindMap)
+}
+
+// withTarget writes a block in which a variable points to what an external slot stands for.
+func (b body) withTarget(x place, write func(b body, target place)) {
+	b.Add(b.nested(func(b body) {
+		b.define(orZero(x).address(), b.local("p"))
+		write(b, pointerVariable(b.local("p")))
+	}))
+}
+
 func (b body) encodeValue(x place, s slot) {
-	if s.external {
+	if s.external && isList(s) {
+		b.withTarget(x, func(b body, target place) { b.encodeValue(target, s.target()) })
+		return
+	} else if s.external {
 		x, s = orZero(x), s.target()
 	}
 	b.checkBound(encoder, x, s)

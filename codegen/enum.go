@@ -83,6 +83,7 @@ func bitfields(t *xtypes.Bitset) []bitfield {
 
 func (g *generator) bitset(f *jen.File, t *xtypes.Bitset) {
 	g.typeDecl(f, t).Add(primitiveType(t.Holder()))
+	g.constructor(f, t, func(b body, v place) { b.reset(v, slot{typ: t}) })
 	fields := bitfields(t)
 	var verbs []string
 	var values []jen.Code
@@ -102,7 +103,7 @@ func (g *generator) bitset(f *jen.File, t *xtypes.Bitset) {
 		}
 		b.Add(jsonWriter.call("EndObject"))
 	}, func(b body) {
-		b.Add(self.set(number(0)))
+		b.reset(self, slot{typ: t})
 		b.Add(jsonReader.call("BeginObject"))
 		for _, field := range fields {
 			b.If(jsonReader.call("Member", jen.Lit(field.Name))).

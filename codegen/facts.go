@@ -61,7 +61,7 @@ func ownTraits(t xtypes.Type) trait {
 			traits |= one
 		}
 	}
-	set(needsXCDR2, wantsXCDR2(t))
+	set(needsXCDR2, xtypes.NeedsXCDR2(t))
 	set(nestsAppendable, layout.NestsAppendable(t))
 	set(ownKeyCodec, xtypes.HasKey(t))
 	set(holdsWideText, t.Kind() == xtypes.KindString16 || t.Kind() == xtypes.KindChar16)

@@ -95,7 +95,7 @@ func remarks(m *xtypes.Member) *jen.Statement {
 	if m.Key {
 		notes = append(notes, "key")
 	}
-	if m.External && !m.Optional {
+	if memberSlot(m).external && !m.Optional {
 		notes = append(notes, "nil stands for the zero value")
 	}
 	if kind := m.Type.Kind(); memberSlot(m).bound() > 0 || kind == xtypes.KindString16 || kind == xtypes.KindFixed {

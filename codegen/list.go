@@ -43,6 +43,9 @@ func (g *generator) listing(t xtypes.Named) Listing {
 	if s.from != nil {
 		l.Go = s.from.Name + "." + s.name
 	}
+	if minimal, complete, err := g.objects.IDs(t); err == nil {
+		l.Minimal, l.Complete = minimal.String(), complete.String()
+	}
 	switch t := t.(type) {
 	case *xtypes.Struct:
 		l.Keys = appendKeyNames(l.Keys, "", t.Keys())

@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -85,6 +87,31 @@ func (g *generator) description(t xtypes.Named) []jen.Code {
 		if flag.set {
 			fields = append(fields, keyed(flag.name, jen.True()))
 		}
+	}
+	if g.opts.CodecsOnly {
+		return fields
+	}
+	return append(fields, g.typeObjects(t)...)
+}
+
+// typeObjects returns the fields of t's cdr.Type that package typeobject reads.
+func (g *generator) typeObjects(t xtypes.Named) []jen.Code {
+	const bytesPerLine = 40
+	objects, uses, err := g.objects.Embed(t)
+	if err != nil {
+		return nil // check has warned
+	}
+	lines := []jen.Code{jen.Lit("")}
+	for line := range slices.Chunk(objects, bytesPerLine) {
+		lines = append(lines, jen.Op(strconv.QuoteToASCII(string(line))))
+	}
+	fields := []jen.Code{keyed("TypeObjects", joined("+", lines, 1))}
+	var used []jen.Code
+	for _, u := range uses {
+		used = append(used, jen.Parens(pointerTo(g.goType(u))).Call(jen.Nil()))
+	}
+	if used != nil {
+		fields = append(fields, keyed("Uses", jen.Index().Add(cdr("Message"), onLines(used...))))
 	}
 	return fields
 }

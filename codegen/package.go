@@ -178,7 +178,7 @@ func fingerprint(t xtypes.Named) string {
 		}
 	case *xtypes.Bitset:
 		for _, f := range t.Fields {
-			fmt.Fprintln(h, f.Name, f.Position, f.Bits, f.Holder)
+			fmt.Fprintln(h, f.Name, f.Position, f.Bits, f.Holder, f.Default)
 		}
 	case *xtypes.Struct:
 		for _, m := range slices.Concat(t.Members, t.NonSerialized) {

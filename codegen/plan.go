@@ -126,7 +126,7 @@ func (n *namer) nameUnit() {
 
 func (n *namer) nameParts(d *idl.Decl, s *symbol) {
 	s.table = "cdr" + s.name
-	if isAggregate(d.Type) && !n.facts.defaultIsZero(slot{typ: d.Type}) {
+	if (isAggregate(d.Type) || d.Type.Kind() == xtypes.KindBitset) && !n.facts.defaultIsZero(slot{typ: d.Type}) {
 		s.constructor = n.take(d, "New"+s.name)
 	}
 	switch t := d.Type.(type) {

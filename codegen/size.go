@@ -126,6 +126,15 @@ func (b body) sizeValue(n *sum, x place, s slot) {
 		})
 		return
 	}
+	if s.external && isList(s) {
+		var whole sum
+		if b.sizeValue(&whole, x, s.target()); !whole.isFixed() {
+			n.statements = append(n.statements, func(b body) {
+				b.withTarget(x, func(b body, target place) { b.addSize(target, s.target()) })
+			})
+			return
+		}
+	}
 	if s.external {
 		x, s = orZero(x), s.target()
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/layout"
 )
 
 // A slot is one use of a type: a member, a branch, an element or a discriminator.
@@ -19,7 +20,20 @@ type slot struct {
 }
 
 func memberSlot(m *xtypes.Member) slot {
-	return slot{m.Name, m.Type, m.Optional, m.External, m.TryConstruct, m.EffectiveConstraints().Default, m.KeyPaths}
+	external := m.External || isHuge(m.Type)
+	return slot{m.Name, m.Type, m.Optional, external, m.TryConstruct, m.EffectiveConstraints().Default, m.KeyPaths}
+}
+
+// isHuge reports whether t is an array of primitives too large to pass by value,
+// which is therefore held as if it were external.
+func isHuge(t xtypes.Type) bool {
+	array, ok := xtypes.Resolve(t).(*xtypes.Array)
+	if !ok {
+		return false
+	}
+	dims, elem := layout.Flatten(array)
+	p, _ := xtypes.Resolve(elem.Type).(xtypes.Primitive)
+	return (&xtypes.Array{Dims: dims}).Len()*uint64(p.Size()) > maxTypeSize
 }
 
 func branchSlot(b *xtypes.Branch) slot {

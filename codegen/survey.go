@@ -39,7 +39,7 @@ func newSurvey(t *Target, prog *idl.Program, pkg string, files []*File) *survey 
 }
 
 func (s *survey) errorf(at idl.Position, format string, args ...any) {
-	s.problems = append(s.problems, diagnose(s.prog, at, false, fmt.Sprintf(format, args...)))
+	s.problems = append(s.problems, s.prog.Diagnose(at, false, fmt.Sprintf(format, args...)))
 }
 
 func (s *survey) examine(old existingFile) {

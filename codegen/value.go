@@ -105,6 +105,13 @@ func initialValue(s slot) xtypes.Value {
 	if enum, ok := t.(*xtypes.Enum); ok && s.initial == nil && enum.Default() != nil {
 		return xtypes.IntValue(enum.Default().Value)
 	}
+	if bitset, ok := t.(*xtypes.Bitset); ok && s.initial == nil {
+		var bits uint64
+		for _, f := range bitset.AllFields() {
+			bits |= uint64(integer(f.Default)) & (1<<f.Bits - 1) << f.Position
+		}
+		return xtypes.UintValue(bits)
+	}
 	if isOpaque(t) {
 		return nil
 	}
@@ -112,8 +119,11 @@ func initialValue(s slot) xtypes.Value {
 }
 
 // initialLabel returns the discriminator of a union's default value.
-func initialLabel(u *xtypes.Union) int64 {
-	switch x := initialValue(discriminatorSlot(u)).(type) {
+func initialLabel(u *xtypes.Union) int64 { return integer(initialValue(discriminatorSlot(u))) }
+
+// integer returns the bits of a boolean or integer value, or 0 for nil.
+func integer(value xtypes.Value) int64 {
+	switch x := value.(type) {
 	case xtypes.IntValue:
 		return int64(x)
 	case xtypes.UintValue:

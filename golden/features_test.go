@@ -59,6 +59,9 @@ func TestBitsetsAndOpaqueNumbers(t *testing.T) {
 	v.Small.SetOn(true)
 	v.Small.SetTrim(-3)
 	v.Large.SetCount(1<<20 | 5)
+	if features.NewPacked().Large.Count() != 9 {
+		t.Error("the default of a bitfield is lost")
+	}
 	v.Many = []features.Nibbles{v.Small}
 	if got := fmt.Sprint(v.Small, v.Large); got != "{on:true trim:-3} {on:false trim:0 count:5}" {
 		t.Error(got)

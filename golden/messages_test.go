@@ -56,5 +56,5 @@ var messages = []cdr.Message{
 	new(features.Wide), new(features.Short), new(features.Loose), new(features.Strict),
 	new(features.Point), new(features.Bulk), new(features.LateKey), new(features.Plain),
 	new(features.ByKey), new(features.OddKeys), new(features.PartKey), new(features.Nothing),
-	new(features.Roomy), new(features.Claims), new(features.LongMember),
+	new(features.Roomy), new(features.Claims), new(features.LongMember), new(features.Boxes),
 }

@@ -2,7 +2,11 @@
 
 package cases
 
-import "github.com/zdds-go/zdds/xtypes/cdr"
+import (
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
 
 // If this does not build, the file and package cdr are from different versions of zdds: generate it again.
 const _ = cdr.SupportsZddsgenV1
@@ -12,6 +16,16 @@ const _ = cdr.SupportsZddsgenV1
 //zdds:type air::Fix 9d34595f
 type AirFix struct {
 	Height int32 `json:"height"`
+}
+
+// NewAirFixWriter returns a writer of AirFix samples on a topic.
+func NewAirFixWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[AirFix], error) {
+	return dds.NewWriter[AirFix](p, topic, q)
+}
+
+// NewAirFixReader returns a reader of AirFix samples on a topic.
+func NewAirFixReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[AirFix], error) {
+	return dds.NewReader[AirFix](p, topic, q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -53,6 +67,11 @@ var cdrAirFix = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x8d\x00\x00\x00\x02\x00\x00\x00\xf1c\x84,Z\xec\v\xaa\x9e\x8b\xa0\xd8\xd5\f)\x00#\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\xb45\xe2'\xf2$t\xe7\t\xcc;\x8aQ};\x0f\uc885\x00\x00" +
+		"=\x00\x00\x00\xf2Q\x01\x00\x11\x00\x00\x00\x00\x00\x00\x00\t\x00\x00\x00air::Fix\x00\x00\x00\x00\x1d\x00\x00\x00\x01\x00\x00\x00" +
+		"\x15\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\a\x00\x00\x00height\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -102,6 +121,16 @@ type SeaFix struct {
 	Depth byte `json:"depth"`
 }
 
+// NewSeaFixWriter returns a writer of SeaFix samples on a topic.
+func NewSeaFixWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[SeaFix], error) {
+	return dds.NewWriter[SeaFix](p, topic, q)
+}
+
+// NewSeaFixReader returns a reader of SeaFix samples on a topic.
+func NewSeaFixReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[SeaFix], error) {
+	return dds.NewReader[SeaFix](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *SeaFix) Equal(o *SeaFix) bool {
 	return *v == *o
@@ -141,6 +170,11 @@ var cdrSeaFix = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x8c\x00\x00\x00\x02\x00\x00\x00\xf1\xadjT\xf6\xfa\x1eV\xa2\\\x1e\x9e\x143\"\x00#\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x02\x12\xa0U\xbf\xf2\x00Y\x89<\x97\x90\t\xde\xd8c\x19+\x18\xb5\x00\x00" +
+		"<\x00\x00\x00\xf2Q\x01\x00\x11\x00\x00\x00\x00\x00\x00\x00\t\x00\x00\x00sea::Fix\x00\x00\x00\x00\x1c\x00\x00\x00\x01\x00\x00\x00" +
+		"\x14\x00\x00\x00\x00\x00\x00\x00\x01\x00\x02\x00\x06\x00\x00\x00depth\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -191,6 +225,16 @@ type SeaLog struct {
 	Spotter AirFix `json:"spotter"`
 }
 
+// NewSeaLogWriter returns a writer of SeaLog samples on a topic.
+func NewSeaLogWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[SeaLog], error) {
+	return dds.NewWriter[SeaLog](p, topic, q)
+}
+
+// NewSeaLogReader returns a reader of SeaLog samples on a topic.
+func NewSeaLogReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[SeaLog], error) {
+	return dds.NewReader[SeaLog](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *SeaLog) Equal(o *SeaLog) bool {
 	return *v == *o
@@ -234,6 +278,18 @@ var cdrSeaLog = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xf2\x00\x00\x00\x02\x00\x00\x00\xf1\x16Q:\xca\a=\x82\x8e\x19 N\xa8\xe6\x11\x00Q\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"A\x00\x00\x00\x02\x00\x00\x00\x19\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf1\xadjT\xf6\xfa\x1eV\xa2\\\x1e\x9e\x143\"\xb5\x15\xe1\x8a\x00\x00\x00" +
+		"\x19\x00\x00\x00\x01\x00\x00\x00\x01\x00\xf1c\x84,Z\xec\v\xaa\x9e\x8b\xa0\xd8\xd5\f)\x8a\x94\x99Q\xf2\x88<\xf7c5K\xdc:\xacG" +
+		"P\x8a\xc6\xd3v\x00\x00\x00\xf2Q\x01\x00\x11\x00\x00\x00\x00\x00\x00\x00\t\x00\x00\x00sea::Log\x00\x00\x00\x00V\x00\x00\x00" +
+		"\x02\x00\x00\x00\"\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2\x00Y\x89<\x97\x90\t\xde\xd8c\x19+\x18\xb5\x00\x00\x00\x04\x00\x00\x00own\x00" +
+		"\x00\x00\x00\x00&\x00\x00\x00\x01\x00\x00\x00\x01\x00\xf2$t\xe7\t\xcc;\x8aQ};\x0f\uc885\x00\x00\x00\b\x00\x00\x00spot" +
+		"ter\x00\x00\x00",
+	Uses: []cdr.Message{
+		(*SeaFix)(nil),
+		(*AirFix)(nil),
+	},
 }
 
 // CDRType implements [cdr.Message].

@@ -2,7 +2,11 @@
 
 package cases
 
-import "github.com/zdds-go/zdds/xtypes/cdr"
+import (
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
 
 // If this does not build, the file and package cdr are from different versions of zdds: generate it again.
 const _ = cdr.SupportsZddsgenV1
@@ -12,6 +16,16 @@ const _ = cdr.SupportsZddsgenV1
 //zdds:type before::Tank 561ac09c
 type BeforeTank struct {
 	Level int32 `json:"level"`
+}
+
+// NewBeforeTankWriter returns a writer of BeforeTank samples on a topic.
+func NewBeforeTankWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[BeforeTank], error) {
+	return dds.NewWriter[BeforeTank](p, topic, q)
+}
+
+// NewBeforeTankReader returns a reader of BeforeTank samples on a topic.
+func NewBeforeTankReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[BeforeTank], error) {
+	return dds.NewReader[BeforeTank](p, topic, q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -53,6 +67,11 @@ var cdrBeforeTank = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x90\x00\x00\x00\x02\x00\x00\x00\xf15\xf5\xcb\x16A\xdfQ)1f\t\x1a:\xa7\x00#\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\xc9\xe9\xa8H\xf2\x8c\xde%G~\u4a98\xc72V\xbd>[\x00\x00" +
+		"@\x00\x00\x00\xf2Q\x02\x00\x15\x00\x00\x00\x00\x00\x00\x00\r\x00\x00\x00before::Tank\x00\x00\x00\x00\x1c\x00\x00\x00" +
+		"\x01\x00\x00\x00\x14\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x06\x00\x00\x00level\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -112,6 +131,16 @@ type AfterTank struct {
 	Note     string `json:"note"`
 }
 
+// NewAfterTankWriter returns a writer of AfterTank samples on a topic.
+func NewAfterTankWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[AfterTank], error) {
+	return dds.NewWriter[AfterTank](p, topic, q)
+}
+
+// NewAfterTankReader returns a reader of AfterTank samples on a topic.
+func NewAfterTankReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[AfterTank], error) {
+	return dds.NewReader[AfterTank](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *AfterTank) Equal(o *AfterTank) bool {
 	return *v == *o
@@ -159,6 +188,13 @@ var cdrAfterTank = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xdf\x00\x00\x00\x02\x00\x00\x00\xf1T\xec^\xa5\x90\x96\x18\x81\xc0\x06\x9a\xb9.\x8a\x00D\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"4\x00\x00\x00\x03\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\xc9\xe9\xa8H\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\u065f\xad\x96\x00" +
+		"\f\x00\x00\x00\x02\x00\x00\x00\x01\x00p\x00\xaa\xd6S\xca\xf2\uf0ea\xfe\xed\xcb\\\xc5\xe4\xcc'1\xc9\xd2\x00o\x00\x00\x00\xf2Q\x02\x00" +
+		"\x14\x00\x00\x00\x00\x00\x00\x00\f\x00\x00\x00after::Tank\x00O\x00\x00\x00\x03\x00\x00\x00\x14\x00\x00\x00\x00\x00\x00\x00" +
+		"\x01\x00\x04\x00\x06\x00\x00\x00level\x00\x00\x00\x17\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\t\x00\x00\x00pressure" +
+		"\x00\x00\x00\x00\x13\x00\x00\x00\x02\x00\x00\x00\x01\x00p\x00\x05\x00\x00\x00note\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].

@@ -3,6 +3,8 @@
 package cases
 
 import (
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	"slices"
 )
@@ -26,6 +28,16 @@ const _ = cdr.SupportsZddsgenV1
 type Trace struct {
 	Points []float64 `json:"points"`
 	Marker int32     `json:"marker"`
+}
+
+// NewTraceWriter returns a writer of Trace samples on a topic.
+func NewTraceWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Trace], error) {
+	return dds.NewWriter[Trace](p, topic, q)
+}
+
+// NewTraceReader returns a reader of Trace samples on a topic.
+func NewTraceReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Trace], error) {
+	return dds.NewReader[Trace](p, topic, q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -83,6 +95,12 @@ var cdrTrace = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xbd\x00\x00\x00\x02\x00\x00\x00\xf1JY\xdcWj7Ujx\b\xc8`\t\xd3\x007\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"'\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x00\n\n\xab\x81\xde\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\xb2" +
+		"r\xbd\xa9\xf2\xfa\xb2\xec\x15\fF\xfb?\x85\xb4\x84=\xc8\xc9\x00\x00Y\x00\x00\x00\xf2Q\x01\x00\x0e\x00\x00\x00\x00\x00\x00\x00\x06\x00\x00\x00" +
+		"Trace\x00\x00\x00=\x00\x00\x00\x02\x00\x00\x00\x19\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x00\n\a\x00\x00\x00poin" +
+		"ts\x00\x00\x00\x00\x00\x00\x15\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\a\x00\x00\x00marker\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].

@@ -2,7 +2,11 @@
 
 package cases
 
-import "github.com/zdds-go/zdds/xtypes/cdr"
+import (
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
 
 // If this does not build, the file and package cdr are from different versions of zdds: generate it again.
 const _ = cdr.SupportsZddsgenV1
@@ -20,6 +24,16 @@ const _ = cdr.SupportsZddsgenV1
 //zdds:type Asset 665c8a31
 type Asset struct {
 	Serial int32 `json:"serial"` // key
+}
+
+// NewAssetWriter returns a writer of Asset samples on a topic.
+func NewAssetWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Asset], error) {
+	return dds.NewWriter[Asset](p, topic, q)
+}
+
+// NewAssetReader returns a reader of Asset samples on a topic.
+func NewAssetReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Asset], error) {
+	return dds.NewReader[Asset](p, topic, q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -63,6 +77,11 @@ var cdrAsset = cdr.Type{
 	XCDR2:         true,
 	Keyed:         true,
 	ShortKey:      true,
+	TypeObjects: "" +
+		"\x89\x00\x00\x00\x02\x00\x00\x00\xf1\xff\x1d#\u06626\xe9(\xc1\x7f\xe5\xf8\x8c{\x00#\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00!\x00\x04t\x13k$\xf2\xe2\xf1\x15\xc7\xe3\x86\x12\x80\xbf\\\xa0VDb\x00\x00" +
+		"9\x00\x00\x00\xf2Q\x02\x00\x0e\x00\x00\x00\x00\x00\x00\x00\x06\x00\x00\x00Asset\x00\x00\x00\x1d\x00\x00\x00\x01\x00\x00\x00\x15\x00\x00\x00" +
+		"\x00\x00\x00\x00!\x00\x04\x00\a\x00\x00\x00serial\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -150,6 +169,16 @@ type Vehicle struct {
 	Axles int16 `json:"axles"`
 }
 
+// NewVehicleWriter returns a writer of Vehicle samples on a topic.
+func NewVehicleWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Vehicle], error) {
+	return dds.NewWriter[Vehicle](p, topic, q)
+}
+
+// NewVehicleReader returns a reader of Vehicle samples on a topic.
+func NewVehicleReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Vehicle], error) {
+	return dds.NewReader[Vehicle](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *Vehicle) Equal(o *Vehicle) bool {
 	return *v == *o
@@ -196,6 +225,15 @@ var cdrVehicle = cdr.Type{
 	NestsAppendable: true,
 	Keyed:           true,
 	ShortKey:        true,
+	TypeObjects: "" +
+		"\xa4\x00\x00\x00\x02\x00\x00\x00\xf1c\xb4\x1fN%dX\xabCJ\x8a8\xf1a\x00/\x00\x00\x00\xf1Q\x02\x00\x0f\x00\x00\x00\xf1\xff\x1d#" +
+		"\u06626\xe9(\xc1\x7f\xe5\xf8\x8c{\x00\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x03\xc8T\xbc\xbe\xf2eI\x00p" +
+		"\x9e/Q}\xae\xbb\xdf8\xb5\xa0\x00\x00H\x00\x00\x00\xf2Q\x02\x00 \x00\x00\x00\xf2\xe2\xf1\x15\xc7\xe3\x86\x12\x80\xbf\\\xa0VDb\x00" +
+		"\x00\x00\x00\x00\b\x00\x00\x00Vehicle\x00\x1c\x00\x00\x00\x01\x00\x00\x00\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x03\x00\x06\x00\x00\x00" +
+		"axles\x00\x00\x00",
+	Uses: []cdr.Message{
+		(*Asset)(nil),
+	},
 }
 
 // CDRType implements [cdr.Message].
@@ -291,6 +329,16 @@ type Crane struct {
 	Reach int32 `json:"reach"`
 }
 
+// NewCraneWriter returns a writer of Crane samples on a topic.
+func NewCraneWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Crane], error) {
+	return dds.NewWriter[Crane](p, topic, q)
+}
+
+// NewCraneReader returns a reader of Crane samples on a topic.
+func NewCraneReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Crane], error) {
+	return dds.NewReader[Crane](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *Crane) Equal(o *Crane) bool {
 	return *v == *o
@@ -341,6 +389,15 @@ var cdrCrane = cdr.Type{
 	NestsAppendable: true,
 	Keyed:           true,
 	ShortKey:        true,
+	TypeObjects: "" +
+		"\xa4\x00\x00\x00\x02\x00\x00\x00\xf1\xf5\xf1:\xc3s\x0eG\xf6\xbb\xabp\x83\xb4s\x00/\x00\x00\x00\xf1Q\x02\x00\x0f\x00\x00\x00\xf1c\xb4\x1f" +
+		"N%dX\xabCJ\x8a8\xf1a\x00\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x02\x00\x00\x00\x01\x00\x04L\x98X\xe0\xf2\x10o\xdb\xe7" +
+		"\x14\xfb\x81\xc4g\b\u0584\x91\xc7\x00\x00H\x00\x00\x00\xf2Q\x02\x00\x1e\x00\x00\x00\xf2eI\x00p\x9e/Q}\xae\xbb\xdf8\xb5\xa0\x00" +
+		"\x00\x00\x00\x00\x06\x00\x00\x00Crane\x00\x00\x00\x1c\x00\x00\x00\x01\x00\x00\x00\x14\x00\x00\x00\x02\x00\x00\x00\x01\x00\x04\x00\x06\x00\x00\x00" +
+		"reach\x00\x00\x00",
+	Uses: []cdr.Message{
+		(*Vehicle)(nil),
+	},
 }
 
 // CDRType implements [cdr.Message].

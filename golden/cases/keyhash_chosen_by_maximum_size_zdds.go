@@ -2,7 +2,11 @@
 
 package cases
 
-import "github.com/zdds-go/zdds/xtypes/cdr"
+import (
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
 
 // If this does not build, the file and package cdr are from different versions of zdds: generate it again.
 const _ = cdr.SupportsZddsgenV1
@@ -21,6 +25,16 @@ const _ = cdr.SupportsZddsgenV1
 type Fits struct {
 	Name string `json:"name"` // key, string<11>
 	Load int32  `json:"load"`
+}
+
+// NewFitsWriter returns a writer of Fits samples on a topic.
+func NewFitsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Fits], error) {
+	return dds.NewWriter[Fits](p, topic, q)
+}
+
+// NewFitsReader returns a reader of Fits samples on a topic.
+func NewFitsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Fits], error) {
+	return dds.NewReader[Fits](p, topic, q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -68,6 +82,12 @@ var cdrFits = cdr.Type{
 	XCDR2:         true,
 	Keyed:         true,
 	ShortKey:      true,
+	TypeObjects: "" +
+		"\xaf\x00\x00\x00\x02\x00\x00\x00\xf1d\x13\x99\x173\xe7I\x7f\xac\xad\xa3\xf5\x11K\x003\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"#\x00\x00\x00\x02\x00\x00\x00\f\x00\x00\x00\x00\x00\x00\x00!\x00p\v\xb0h\x93\x1c\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\xecM\x1e\xb3\xf2" +
+		"i\xe3\x05\xa9\xd4\xe81\xfa\xe5\a;/kh\x00\x00O\x00\x00\x00\xf2Q\x01\x00\r\x00\x00\x00\x00\x00\x00\x00\x05\x00\x00\x00Fits" +
+		"\x00\x00\x00\x003\x00\x00\x00\x02\x00\x00\x00\x13\x00\x00\x00\x00\x00\x00\x00!\x00p\v\x05\x00\x00\x00name\x00\x00\x00\x00\x13\x00\x00\x00" +
+		"\x01\x00\x00\x00\x01\x00\x04\x00\x05\x00\x00\x00load\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -146,6 +166,16 @@ type Spills struct {
 	Load int32  `json:"load"`
 }
 
+// NewSpillsWriter returns a writer of Spills samples on a topic.
+func NewSpillsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Spills], error) {
+	return dds.NewWriter[Spills](p, topic, q)
+}
+
+// NewSpillsReader returns a reader of Spills samples on a topic.
+func NewSpillsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Spills], error) {
+	return dds.NewReader[Spills](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *Spills) Equal(o *Spills) bool {
 	return *v == *o
@@ -190,6 +220,12 @@ var cdrSpills = cdr.Type{
 	XCDR1:         true,
 	XCDR2:         true,
 	Keyed:         true,
+	TypeObjects: "" +
+		"\xaf\x00\x00\x00\x02\x00\x00\x00\xf1\xeb\xbc\xd8d\xaf\xc9<:u\x15\x1f\x1d\xd2;\x003\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"#\x00\x00\x00\x02\x00\x00\x00\f\x00\x00\x00\x00\x00\x00\x00!\x00p\f\xb0h\x93\x1c\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\xecM\x1e\xb3\xf2" +
+		"\xaf\x1c\xe6\xcc\x19`\xee\xff\x84\x95\x92=\x17v\x00\x00O\x00\x00\x00\xf2Q\x01\x00\x0f\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00Spil" +
+		"ls\x00\x003\x00\x00\x00\x02\x00\x00\x00\x13\x00\x00\x00\x00\x00\x00\x00!\x00p\f\x05\x00\x00\x00name\x00\x00\x00\x00\x13\x00\x00\x00" +
+		"\x01\x00\x00\x00\x01\x00\x04\x00\x05\x00\x00\x00load\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -268,6 +304,16 @@ type Open struct {
 	Load int32  `json:"load"`
 }
 
+// NewOpenWriter returns a writer of Open samples on a topic.
+func NewOpenWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Open], error) {
+	return dds.NewWriter[Open](p, topic, q)
+}
+
+// NewOpenReader returns a reader of Open samples on a topic.
+func NewOpenReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Open], error) {
+	return dds.NewReader[Open](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *Open) Equal(o *Open) bool {
 	return *v == *o
@@ -312,6 +358,12 @@ var cdrOpen = cdr.Type{
 	XCDR1:         true,
 	XCDR2:         true,
 	Keyed:         true,
+	TypeObjects: "" +
+		"\xaf\x00\x00\x00\x02\x00\x00\x00\xf1\x0f\xa4\x1e\x8ah\x1c\x88Z</N\xb7\xbe\xe5\x003\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"#\x00\x00\x00\x02\x00\x00\x00\f\x00\x00\x00\x00\x00\x00\x00!\x00p\x00\xb0h\x93\x1c\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\xecM\x1e\xb3\xf2" +
+		"]\xe4\x8b\u04f8\xc3\xe1B\xfa\x922\r 3\x00\x00O\x00\x00\x00\xf2Q\x01\x00\r\x00\x00\x00\x00\x00\x00\x00\x05\x00\x00\x00Open" +
+		"\x00\x00\x00\x003\x00\x00\x00\x02\x00\x00\x00\x13\x00\x00\x00\x00\x00\x00\x00!\x00p\x00\x05\x00\x00\x00name\x00\x00\x00\x00\x13\x00\x00\x00" +
+		"\x01\x00\x00\x00\x01\x00\x04\x00\x05\x00\x00\x00load\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].

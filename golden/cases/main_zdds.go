@@ -2,7 +2,11 @@
 
 package cases
 
-import "github.com/zdds-go/zdds/xtypes/cdr"
+import (
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
 
 // If this does not build, the file and package cdr are from different versions of zdds: generate it again.
 const _ = cdr.SupportsZddsgenV1
@@ -12,6 +16,16 @@ const _ = cdr.SupportsZddsgenV1
 //zdds:type Cart eb8c10cd
 type Cart struct {
 	Wheels [2]Wheel `json:"wheels"`
+}
+
+// NewCartWriter returns a writer of Cart samples on a topic.
+func NewCartWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Cart], error) {
+	return dds.NewWriter[Cart](p, topic, q)
+}
+
+// NewCartReader returns a reader of Cart samples on a topic.
+func NewCartReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Cart], error) {
+	return dds.NewReader[Cart](p, topic, q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -62,6 +76,15 @@ var cdrCart = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xb9\x00\x00\x00\x02\x00\x00\x00\xf1Y\x92\xb1\x9c\xfb\xb6\x15`\nk\"\x10Lr\x00<\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		",\x00\x00\x00\x01\x00\x00\x00$\x00\x00\x00\x00\x00\x00\x00\x01\x00\x90\xf1\x01\x00\x00\x00\x01\x00\x00\x00\x02\xf1\x87\x80$a\x01G;\xa6\xb8\xaf" +
+		"#\xf1\xf0\x16\xf18c\xed\xf2\xe8\x8e2\xf0$]4\x15c,\x9d?X\x1f\x00Q\x00\x00\x00\xf2Q\x01\x00\r\x00\x00\x00\x00\x00\x00\x00" +
+		"\x05\x00\x00\x00Cart\x00\x00\x00\x005\x00\x00\x00\x01\x00\x00\x00-\x00\x00\x00\x00\x00\x00\x00\x01\x00\x90\xf2\x01\x00\x00\x00\x01\x00\x00\x00" +
+		"\x02\xf2F|\xa2\xe4\x01\xe34\xd7V\\\x8aF,)\a\x00\x00\x00wheels\x00\x00\x00",
+	Uses: []cdr.Message{
+		(*Wheel)(nil),
+	},
 }
 
 // CDRType implements [cdr.Message].

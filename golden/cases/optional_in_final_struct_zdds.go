@@ -2,7 +2,11 @@
 
 package cases
 
-import "github.com/zdds-go/zdds/xtypes/cdr"
+import (
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
 
 // If this does not build, the file and package cdr are from different versions of zdds: generate it again.
 const _ = cdr.SupportsZddsgenV1
@@ -21,6 +25,16 @@ const _ = cdr.SupportsZddsgenV1
 type Probe struct {
 	Depth  *int32 `json:"depth"`
 	Status byte   `json:"status"`
+}
+
+// NewProbeWriter returns a writer of Probe samples on a topic.
+func NewProbeWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Probe], error) {
+	return dds.NewWriter[Probe](p, topic, q)
+}
+
+// NewProbeReader returns a reader of Probe samples on a topic.
+func NewProbeReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Probe], error) {
+	return dds.NewReader[Probe](p, topic, q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -76,6 +90,12 @@ var cdrProbe = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xb1\x00\x00\x00\x02\x00\x00\x00\xf1\xf9\xf0\xc7\xe9\x0eF\xa0\xa1\x01?\u05b4\xd8x\x003\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"#\x00\x00\x00\x02\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\t\x00\x04\x12\xa0U\xbf\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x02\x9a\xcbDT\xf2" +
+		"\u02f6l\x80\xb3\xd00\xc4\x02\xa6\xdeU;0\x00\x00Q\x00\x00\x00\xf2Q\x01\x00\x0e\x00\x00\x00\x00\x00\x00\x00\x06\x00\x00\x00Prob" +
+		"e\x00\x00\x005\x00\x00\x00\x02\x00\x00\x00\x14\x00\x00\x00\x00\x00\x00\x00\t\x00\x04\x00\x06\x00\x00\x00depth\x00\x00\x00\x15\x00\x00\x00" +
+		"\x01\x00\x00\x00\x01\x00\x02\x00\a\x00\x00\x00status\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].

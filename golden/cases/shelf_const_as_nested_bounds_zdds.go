@@ -3,6 +3,8 @@
 package cases
 
 import (
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	"slices"
 )
@@ -21,6 +23,16 @@ const ShelfSlots uint32 = 2
 //zdds:type shelf::Tags 3416fc9a
 type ShelfTags struct {
 	Words []string `json:"words"` // sequence<string<3>, 2>
+}
+
+// NewShelfTagsWriter returns a writer of ShelfTags samples on a topic.
+func NewShelfTagsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ShelfTags], error) {
+	return dds.NewWriter[ShelfTags](p, topic, q)
+}
+
+// NewShelfTagsReader returns a reader of ShelfTags samples on a topic.
+func NewShelfTagsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ShelfTags], error) {
+	return dds.NewReader[ShelfTags](p, topic, q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -73,6 +85,11 @@ var cdrShelfTags = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x98\x00\x00\x00\x02\x00\x00\x00\xf1\xf0\f\x1e\x17s\x06\xafF\xf4|\xd2\xfb\xba\xdc\x00)\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x19\x00\x00\x00\x01\x00\x00\x00\x11\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x02p\x03\x89u\x9e\x12\xf2\xb4\xb4\xdd?\xaf:\x8cb'\xc8" +
+		"\u0414)VD\x00\x00\x00\xf2Q\x01\x00\x14\x00\x00\x00\x00\x00\x00\x00\f\x00\x00\x00shelf::Tags\x00$\x00\x00\x00" +
+		"\x01\x00\x00\x00\x1c\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x02p\x03\x00\x00\x00\x06\x00\x00\x00words\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].

@@ -2,7 +2,11 @@
 
 package cases
 
-import "github.com/zdds-go/zdds/xtypes/cdr"
+import (
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
 
 // If this does not build, the file and package cdr are from different versions of zdds: generate it again.
 const _ = cdr.SupportsZddsgenV1
@@ -12,6 +16,16 @@ const _ = cdr.SupportsZddsgenV1
 //zdds:type Wheel b6054613
 type Wheel struct {
 	Radius Millimetres `json:"radius"`
+}
+
+// NewWheelWriter returns a writer of Wheel samples on a topic.
+func NewWheelWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Wheel], error) {
+	return dds.NewWriter[Wheel](p, topic, q)
+}
+
+// NewWheelReader returns a reader of Wheel samples on a topic.
+func NewWheelReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Wheel], error) {
+	return dds.NewReader[Wheel](p, topic, q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -53,6 +67,14 @@ var cdrWheel = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x01\x01\x00\x00\x04\x00\x00\x00\xf1\x87\x80$a\x01G;\xa6\xb8\xaf#\xf1\xf0\x16\x001\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"!\x00\x00\x00\x01\x00\x00\x00\x19\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf1\x80E^ym\xd3Cqc\xcbS \x89\xda\xfc\x02\x1dT\xf2F|" +
+		"\xa2\xe4\x01\xe34\xd7V\\\x8aF,)I\x00\x00\x00\xf2Q\x01\x00\x0e\x00\x00\x00\x00\x00\x00\x00\x06\x00\x00\x00Wheel\x00\x00\x00" +
+		"-\x00\x00\x00\x01\x00\x00\x00%\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2\fs\xc7\xf5<\xfb\xe7\xe3\x1e4a1t\xdb\x00\x00\x00\a\x00\x00\x00" +
+		"radius\x00\x00\x00\xf1\x80E^ym\xd3Cqc\xcbS \x89\xda\x0f\x00\x00\x00\xf10\x00\x00\x00\x00\x00\x00\x03\x00\x00\x00" +
+		"\x00\x00\x06\xf2\fs\xc7\xf5<\xfb\xe7\xe3\x1e4a1t\xdb\x00\x00%\x00\x00\x00\xf20\x00\x00\x14\x00\x00\x00\x00\x00\x00\x00\f\x00\x00\x00" +
+		"Millimetres\x00\x05\x00\x00\x00\x00\x00\x06\x00\x00",
 }
 
 // CDRType implements [cdr.Message].

@@ -2,7 +2,11 @@
 
 package features
 
-import "github.com/zdds-go/zdds/xtypes/cdr"
+import (
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
 
 // If this does not build, the file and package cdr are from different versions of zdds: generate it again.
 const _ = cdr.SupportsZddsgenV1
@@ -23,6 +27,16 @@ type PointPair struct {
 	AB           int32 `json:"a_b"`
 	AB_          int32 `json:"aB"` // in m var Injected = 2
 	MarshalJSON_ int32 `json:"marshalJSON"`
+}
+
+// NewPointPairWriter returns a writer of PointPair samples on a topic.
+func NewPointPairWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[PointPair], error) {
+	return dds.NewWriter[PointPair](p, topic, q)
+}
+
+// NewPointPairReader returns a reader of PointPair samples on a topic.
+func NewPointPairReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[PointPair], error) {
+	return dds.NewReader[PointPair](p, topic, q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -72,6 +86,14 @@ var cdrPointPair = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x0e\x01\x00\x00\x02\x00\x00\x00\xf1=!\xe7\u03c2\xc6\u0597+\n\x84\x87\xeb\a\x00C\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"3\x00\x00\x00\x03\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\xdb\xf0\x8e\x00\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\b\x1b\x1f:\x00" +
+		"\v\x00\x00\x00\x02\x00\x00\x00\x01\x00\x04n\xaam\xae\xf2hc\xa3/\xfc\x92\xaa\x1d\x1e]\u01eb4\x10\x00\x00\x9e\x00\x00\x00\xf2Q\x01\x00" +
+		"\x1d\x00\x00\x00\x00\x00\x00\x00\x15\x00\x00\x00features::point_pair\x00\x00\x00\x00r\x00\x00\x00" +
+		"\x03\x00\x00\x00\x12\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x04\x00\x00\x00a_b\x00\x00\x00\x00\x003\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00" +
+		"\x03\x00\x00\x00aB\x00\x01\x1e\x00\x00\x00\x01\x00\x00\x00\x13\x00\x00\x00m\nvar Injected = 2\x00\x00" +
+		"\x00\x00\x00\x00\x1a\x00\x00\x00\x02\x00\x00\x00\x01\x00\x04\x00\f\x00\x00\x00marshalJSON\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -129,6 +151,16 @@ type PointPair_ struct {
 	Range int32 `json:"range"`
 }
 
+// NewPointPair_Writer returns a writer of PointPair_ samples on a topic.
+func NewPointPair_Writer(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[PointPair_], error) {
+	return dds.NewWriter[PointPair_](p, topic, q)
+}
+
+// NewPointPair_Reader returns a reader of PointPair_ samples on a topic.
+func NewPointPair_Reader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[PointPair_], error) {
+	return dds.NewReader[PointPair_](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *PointPair_) Equal(o *PointPair_) bool {
 	return *v == *o
@@ -168,6 +200,11 @@ var cdrPointPair_ = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x94\x00\x00\x00\x02\x00\x00\x00\U0007bb41\x11\x8d\xe7\xff\x1e\xabj\xbb\xbc_\xfb\x00#\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x047\xb1\x98\x16\xf2\xbd\xd9J\xed\x0e\xff\xd0b\xe3\xb6o\xeb\x90\xc4\x00\x00" +
+		"D\x00\x00\x00\xf2Q\x01\x00\x1c\x00\x00\x00\x00\x00\x00\x00\x14\x00\x00\x00features::PointPair\x00" +
+		"\x1c\x00\x00\x00\x01\x00\x00\x00\x14\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x06\x00\x00\x00range\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -217,6 +254,16 @@ type Range struct {
 	Range int32 `json:"range"`
 }
 
+// NewRangeWriter returns a writer of Range samples on a topic.
+func NewRangeWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Range], error) {
+	return dds.NewWriter[Range](p, topic, q)
+}
+
+// NewRangeReader returns a reader of Range samples on a topic.
+func NewRangeReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Range], error) {
+	return dds.NewReader[Range](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *Range) Equal(o *Range) bool {
 	return *v == *o
@@ -256,6 +303,11 @@ var cdrRange = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x90\x00\x00\x00\x02\x00\x00\x00\U0007bb41\x11\x8d\xe7\xff\x1e\xabj\xbb\xbc_\xfb\x00#\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x047\xb1\x98\x16\xf2\xb6a\xee\xb2\xfc\u0480\xac\xf5,\xa2 \xd2^\x00\x00" +
+		"@\x00\x00\x00\xf2Q\x01\x00\x18\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00features::Range\x00\x1c\x00\x00\x00" +
+		"\x01\x00\x00\x00\x14\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x06\x00\x00\x00range\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -306,6 +358,16 @@ type Span struct {
 	Length int32 `json:"length"`
 }
 
+// NewSpanWriter returns a writer of Span samples on a topic.
+func NewSpanWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Span], error) {
+	return dds.NewWriter[Span](p, topic, q)
+}
+
+// NewSpanReader returns a reader of Span samples on a topic.
+func NewSpanReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Span], error) {
+	return dds.NewReader[Span](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *Span) Equal(o *Span) bool {
 	return *v == *o
@@ -349,6 +411,15 @@ var cdrSpan = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xad\x00\x00\x00\x02\x00\x00\x00\U000455df\x82\xa7\x1f\xda\xdaV\x7f\x16\xea?\xcc\x00/\x00\x00\x00\xf1Q\x01\x00\x0f\x00\x00\x00\U0007bb41" +
+		"\x11\x8d\xe7\xff\x1e\xabj\xbb\xbc_\xfb\x00\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04/\xa4\x7f|\xf2\xd2^\xcfp" +
+		"\x84\xfa0M\n\xf9\xe1\xab5\xf8\x00\x00Q\x00\x00\x00\xf2Q\x01\x00'\x00\x00\x00\xf2\xb6a\xee\xb2\xfc\u0480\xac\xf5,\xa2 \xd2^\x00" +
+		"\x00\x00\x00\x00\x0f\x00\x00\x00features::Span\x00\x00\x1d\x00\x00\x00\x01\x00\x00\x00\x15\x00\x00\x00\x01\x00\x00\x00" +
+		"\x01\x00\x04\x00\a\x00\x00\x00length\x00\x00\x00",
+	Uses: []cdr.Message{
+		(*Range)(nil),
+	},
 }
 
 // CDRType implements [cdr.Message].
@@ -404,6 +475,16 @@ type Clone_ struct {
 	X int32 `json:"x"`
 }
 
+// NewClone_Writer returns a writer of Clone_ samples on a topic.
+func NewClone_Writer(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Clone_], error) {
+	return dds.NewWriter[Clone_](p, topic, q)
+}
+
+// NewClone_Reader returns a reader of Clone_ samples on a topic.
+func NewClone_Reader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Clone_], error) {
+	return dds.NewReader[Clone_](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *Clone_) Equal(o *Clone_) bool {
 	return *v == *o
@@ -443,6 +524,11 @@ var cdrClone_ = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x8c\x00\x00\x00\x02\x00\x00\x00\xf1\xc7;G\f\xaa\xfd\xb6\x05\xb2\x96BX\x93\xc0\x00#\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x9d\xd4\xe4a\xf2\a\x7f\"\x153\xa6\xae\x94J4|c\xaf\xcd\x00\x00" +
+		"<\x00\x00\x00\xf2Q\x01\x00\x18\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00features::Clone\x00\x18\x00\x00\x00" +
+		"\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00x\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -586,6 +672,16 @@ func (v *Reserved) branch() string {
 	}
 }
 
+// NewReservedWriter returns a writer of Reserved samples on a topic.
+func NewReservedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Reserved], error) {
+	return dds.NewWriter[Reserved](p, topic, q)
+}
+
+// NewReservedReader returns a reader of Reserved samples on a topic.
+func NewReservedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Reserved], error) {
+	return dds.NewReader[Reserved](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *Reserved) Equal(o *Reserved) bool {
 	return *v == *o
@@ -657,6 +753,18 @@ var cdrReserved = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x9d\x01\x00\x00\x02\x00\x00\x00\xf1\x9an\xc9_\x02\xff\xc3\x0e\xfb\r;.\xcb`\x00\x8c\x00\x00\x00\xf1R\x01\x00\x00\x00\x00\x00\x03\x00\x00\x00" +
+		"\x11\x00\x10\x00x\x00\x00\x00\x05\x00\x00\x00\x14\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x01\x00\x00\x00a\x00\x00\x00h1\xab\x04\x14\x00\x00\x00" +
+		"\x01\x00\x00\x00\x01\x00\x04\x00\x01\x00\x00\x00\n\x00\x00\x00}\xf4\x93_\x14\x00\x00\x00\x02\x00\x00\x00\x01\x00\x04\x00\x01\x00\x00\x00'\x00\x00\x00" +
+		"\u03b8\x03\xa6\x14\x00\x00\x00\x03\x00\x00\x00\x01\x00\x04\x00\x01\x00\x00\x00d\x00\x00\x00\x81\x8d\".\x10\x00\x00\x00\x04\x00\x00\x00A\x00\x04\x00" +
+		"\x00\x00\x00\x00\x96\x03\xa2$\xf2|\xeb\xd4&\u03ac\x91\u053e\x0e\n\x94S\x14\x00\xe5\x00\x00\x00\xf2R\x01\x00\x1b\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00features::Reserved\x00\x00\x05\x00\x00\x00\x11\x00\x10\x00\x00\x00\x00\x00\xb1\x00\x00\x00" +
+		"\x05\x00\x00\x00$\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x01\x00\x00\x00a\x00\x00\x00\x0e\x00\x00\x00discriminato" +
+		"r\x00\x00\x00\x1b\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x01\x00\x00\x00\n\x00\x00\x00\x05\x00\x00\x00func\x00\x00\x00\x00\x1f\x00\x00\x00" +
+		"\x02\x00\x00\x00\x01\x00\x04\x00\x01\x00\x00\x00'\x00\x00\x00\t\x00\x00\x00set_func\x00\x00\x00\x00 \x00\x00\x00\x03\x00\x00\x00" +
+		"\x01\x00\x04\x00\x01\x00\x00\x00d\x00\x00\x00\n\x00\x00\x00read_byte\x00\x00\x00\x19\x00\x00\x00\x04\x00\x00\x00A\x00\x04\x00" +
+		"\x00\x00\x00\x00\a\x00\x00\x00branch\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].

@@ -3,6 +3,8 @@
 package vectors
 
 import (
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	"slices"
 )
@@ -17,6 +19,16 @@ type EvoAppendedW struct {
 	Id    int32   `json:"id"` // key
 	Name  string  `json:"name"`
 	Extra float64 `json:"extra"`
+}
+
+// NewEvoAppendedWWriter returns a writer of EvoAppendedW samples on a topic.
+func NewEvoAppendedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoAppendedW], error) {
+	return dds.NewWriter[EvoAppendedW](p, topic, q)
+}
+
+// NewEvoAppendedWReader returns a reader of EvoAppendedW samples on a topic.
+func NewEvoAppendedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoAppendedW], error) {
+	return dds.NewReader[EvoAppendedW](p, topic, q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -70,6 +82,13 @@ var cdrEvoAppendedW = cdr.Type{
 	XCDR2:         true,
 	Keyed:         true,
 	ShortKey:      true,
+	TypeObjects: "" +
+		"\xe0\x00\x00\x00\x02\x00\x00\x00\xf1\xcd,e~\x1bY\xf0\xae\vE6j\"\x9f\x00C\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"3\x00\x00\x00\x03\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00!\x00\x04\xb8\v\xb7t\x00\f\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\xb0h\x93\x1c" +
+		"\v\x00\x00\x00\x02\x00\x00\x00\x01\x00\n\ua7d1\xb2\xf2&H\u00e5 \x14U@\x90\xeeN(\x8c\x11\x00\x00p\x00\x00\x00\xf2Q\x02\x00" +
+		"\x17\x00\x00\x00\x00\x00\x00\x00\x0f\x00\x00\x00evo::AppendedW\x00\x00L\x00\x00\x00\x03\x00\x00\x00\x11\x00\x00\x00" +
+		"\x00\x00\x00\x00!\x00\x04\x00\x03\x00\x00\x00id\x00\x00\x00\x00\x00\x00\x13\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x05\x00\x00\x00name" +
+		"\x00\x00\x00\x00\x14\x00\x00\x00\x02\x00\x00\x00\x01\x00\n\x00\x06\x00\x00\x00extra\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -171,6 +190,16 @@ type EvoAppendedR struct {
 	Name string `json:"name"`
 }
 
+// NewEvoAppendedRWriter returns a writer of EvoAppendedR samples on a topic.
+func NewEvoAppendedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoAppendedR], error) {
+	return dds.NewWriter[EvoAppendedR](p, topic, q)
+}
+
+// NewEvoAppendedRReader returns a reader of EvoAppendedR samples on a topic.
+func NewEvoAppendedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoAppendedR], error) {
+	return dds.NewReader[EvoAppendedR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoAppendedR) Equal(o *EvoAppendedR) bool {
 	return *v == *o
@@ -216,6 +245,12 @@ var cdrEvoAppendedR = cdr.Type{
 	XCDR2:         true,
 	Keyed:         true,
 	ShortKey:      true,
+	TypeObjects: "" +
+		"\xb7\x00\x00\x00\x02\x00\x00\x00\xf1\xa7b\x8f\x94\x98=P@\xa5\xcd\xf3E\xb8m\x004\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"$\x00\x00\x00\x02\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00!\x00\x04\xb8\v\xb7t\x00\f\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\xb0h\x93\x1c" +
+		"\xf2\xe0\xf4\xe1\x90S\x1al\xe2\xfd\xb6!\x19q\x0e\x00W\x00\x00\x00\xf2Q\x02\x00\x17\x00\x00\x00\x00\x00\x00\x00\x0f\x00\x00\x00evo:" +
+		":AppendedR\x00\x003\x00\x00\x00\x02\x00\x00\x00\x11\x00\x00\x00\x00\x00\x00\x00!\x00\x04\x00\x03\x00\x00\x00id\x00\x00" +
+		"\x00\x00\x00\x00\x13\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x05\x00\x00\x00name\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -309,6 +344,16 @@ type EvoShorterW struct {
 	A byte `json:"a"`
 }
 
+// NewEvoShorterWWriter returns a writer of EvoShorterW samples on a topic.
+func NewEvoShorterWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoShorterW], error) {
+	return dds.NewWriter[EvoShorterW](p, topic, q)
+}
+
+// NewEvoShorterWReader returns a reader of EvoShorterW samples on a topic.
+func NewEvoShorterWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoShorterW], error) {
+	return dds.NewReader[EvoShorterW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoShorterW) Equal(o *EvoShorterW) bool {
 	return *v == *o
@@ -348,6 +393,11 @@ var cdrEvoShorterW = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x8c\x00\x00\x00\x02\x00\x00\x00\xf1\x88\x8a\x05X#\xb3\xc9eR\x8e\x8eU\xf2d\x00#\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x02\f\xc1u\xb9\xf2\x93\x15\xb7V;\u06ea{\f\x91\x92^|\x9c\x00\x00" +
+		"<\x00\x00\x00\xf2Q\x02\x00\x16\x00\x00\x00\x00\x00\x00\x00\x0e\x00\x00\x00evo::ShorterW\x00\x00\x00\x18\x00\x00\x00" +
+		"\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x02\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -407,6 +457,16 @@ type EvoShorterR struct {
 	C string  `json:"c"`
 	D []int32 `json:"d"`
 	E *int32  `json:"e"`
+}
+
+// NewEvoShorterRWriter returns a writer of EvoShorterR samples on a topic.
+func NewEvoShorterRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoShorterR], error) {
+	return dds.NewWriter[EvoShorterR](p, topic, q)
+}
+
+// NewEvoShorterRReader returns a reader of EvoShorterR samples on a topic.
+func NewEvoShorterRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoShorterR], error) {
+	return dds.NewReader[EvoShorterR](p, topic, q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -487,6 +547,15 @@ var cdrEvoShorterR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"$\x01\x00\x00\x02\x00\x00\x00\xf1B\b\x94\xcbG;c\x87\x1f?\xf6d\u03ae\x00g\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"W\x00\x00\x00\x05\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x02\f\xc1u\xb9\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x02\x92\xeb_\xfe\x00" +
+		"\f\x00\x00\x00\x02\x00\x00\x00\x01\x00p\x00J\x8a\b\xf0\x10\x00\x00\x00\x03\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x00\x04\x82w\xe0\x91\v\x00\x00\x00" +
+		"\x04\x00\x00\x00\t\x00\x04\xe1g\x17\x97\xf2\xb5\xf0\x7f\\\xc5\xeb\x1a\xaa(z\u98f0\xca\x00\x00\x90\x00\x00\x00\xf2Q\x02\x00\x16\x00\x00\x00" +
+		"\x00\x00\x00\x00\x0e\x00\x00\x00evo::ShorterR\x00\x00\x00l\x00\x00\x00\x05\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00" +
+		"\x01\x00\x02\x00\x02\x00\x00\x00a\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x02\x00\x02\x00\x00\x00b\x00\x00\x00\x10\x00\x00\x00\x02\x00\x00\x00" +
+		"\x01\x00p\x00\x02\x00\x00\x00c\x00\x00\x00\x14\x00\x00\x00\x03\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x00\x04\x02\x00\x00\x00d\x00\x00\x00\x10\x00\x00\x00" +
+		"\x04\x00\x00\x00\t\x00\x04\x00\x02\x00\x00\x00e\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -584,6 +653,16 @@ type EvoFinalGrownW struct {
 	B int32 `json:"b"`
 }
 
+// NewEvoFinalGrownWWriter returns a writer of EvoFinalGrownW samples on a topic.
+func NewEvoFinalGrownWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoFinalGrownW], error) {
+	return dds.NewWriter[EvoFinalGrownW](p, topic, q)
+}
+
+// NewEvoFinalGrownWReader returns a reader of EvoFinalGrownW samples on a topic.
+func NewEvoFinalGrownWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoFinalGrownW], error) {
+	return dds.NewReader[EvoFinalGrownW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoFinalGrownW) Equal(o *EvoFinalGrownW) bool {
 	return *v == *o
@@ -627,6 +706,12 @@ var cdrEvoFinalGrownW = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xb4\x00\x00\x00\x02\x00\x00\x00\xf1\x1b\x80>}\xb8H\x92\"\xfe\u01c5zl-\x003\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"#\x00\x00\x00\x02\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x92\xeb_\xfe\xf2" +
+		":\xe5\xf2>Li\xa7\x83\xa2\x18\xf6\x84\xa5|\x00\x00T\x00\x00\x00\xf2Q\x01\x00\x19\x00\x00\x00\x00\x00\x00\x00\x11\x00\x00\x00evo:" +
+		":FinalGrownW\x00\x00\x00\x00,\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00" +
+		"a\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -682,6 +767,16 @@ type EvoFinalGrownR struct {
 	A int32 `json:"a"`
 }
 
+// NewEvoFinalGrownRWriter returns a writer of EvoFinalGrownR samples on a topic.
+func NewEvoFinalGrownRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoFinalGrownR], error) {
+	return dds.NewWriter[EvoFinalGrownR](p, topic, q)
+}
+
+// NewEvoFinalGrownRReader returns a reader of EvoFinalGrownR samples on a topic.
+func NewEvoFinalGrownRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoFinalGrownR], error) {
+	return dds.NewReader[EvoFinalGrownR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoFinalGrownR) Equal(o *EvoFinalGrownR) bool {
 	return *v == *o
@@ -721,6 +816,11 @@ var cdrEvoFinalGrownR = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x90\x00\x00\x00\x02\x00\x00\x00\xf1\xe3\xd3q\xdf>s!\xeecM?I\xe9\xb4\x00#\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\xf2\u0349i\xb8\xc0\u07dc\u06403_\xb8,\xfa\x00\x00" +
+		"@\x00\x00\x00\xf2Q\x01\x00\x19\x00\x00\x00\x00\x00\x00\x00\x11\x00\x00\x00evo::FinalGrownR\x00\x00\x00\x00" +
+		"\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -772,6 +872,16 @@ type EvoInsertedW struct {
 	B     int32 `json:"b"`
 }
 
+// NewEvoInsertedWWriter returns a writer of EvoInsertedW samples on a topic.
+func NewEvoInsertedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoInsertedW], error) {
+	return dds.NewWriter[EvoInsertedW](p, topic, q)
+}
+
+// NewEvoInsertedWReader returns a reader of EvoInsertedW samples on a topic.
+func NewEvoInsertedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoInsertedW], error) {
+	return dds.NewReader[EvoInsertedW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoInsertedW) Equal(o *EvoInsertedW) bool {
 	return *v == *o
@@ -819,6 +929,13 @@ var cdrEvoInsertedW = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xd8\x00\x00\x00\x02\x00\x00\x00\xf1\"\x0f\xc0\x98<b\x1b\xee7-\xd8?\x94\r\x00C\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"3\x00\x00\x00\x03\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x03\ua7d1\xb2\x00" +
+		"\v\x00\x00\x00\x02\x00\x00\x00\x01\x00\x04\x92\xeb_\xfe\xf2\f\x85\xac_T\xdb\x03\u039e\xbe\x98U\x99i\x00\x00h\x00\x00\x00\xf2Q\x02\x00" +
+		"\x17\x00\x00\x00\x00\x00\x00\x00\x0f\x00\x00\x00evo::InsertedW\x00\x00D\x00\x00\x00\x03\x00\x00\x00\x10\x00\x00\x00" +
+		"\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x03\x00\x06\x00\x00\x00extra\x00\x00\x00" +
+		"\x10\x00\x00\x00\x02\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -891,6 +1008,16 @@ type EvoInsertedR struct {
 	B int32 `json:"b"`
 }
 
+// NewEvoInsertedRWriter returns a writer of EvoInsertedR samples on a topic.
+func NewEvoInsertedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoInsertedR], error) {
+	return dds.NewWriter[EvoInsertedR](p, topic, q)
+}
+
+// NewEvoInsertedRReader returns a reader of EvoInsertedR samples on a topic.
+func NewEvoInsertedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoInsertedR], error) {
+	return dds.NewReader[EvoInsertedR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoInsertedR) Equal(o *EvoInsertedR) bool {
 	return *v == *o
@@ -934,6 +1061,12 @@ var cdrEvoInsertedR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xb0\x00\x00\x00\x02\x00\x00\x00\xf1\xf4\xf7:\b!\x1ei\x03\x9b\xd3\xef\a\r\v\x003\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"#\x00\x00\x00\x02\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x92\xeb_\xfe\xf2" +
+		"_\x96\xfec\r\xae\x82\xaf\x03\xcc)Wm\x90\x00\x00P\x00\x00\x00\xf2Q\x02\x00\x17\x00\x00\x00\x00\x00\x00\x00\x0f\x00\x00\x00evo:" +
+		":InsertedR\x00\x00,\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00" +
+		"\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -1000,6 +1133,16 @@ type EvoReorderedW struct {
 	Gone float64 `json:"gone"`
 }
 
+// NewEvoReorderedWWriter returns a writer of EvoReorderedW samples on a topic.
+func NewEvoReorderedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoReorderedW], error) {
+	return dds.NewWriter[EvoReorderedW](p, topic, q)
+}
+
+// NewEvoReorderedWReader returns a reader of EvoReorderedW samples on a topic.
+func NewEvoReorderedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoReorderedW], error) {
+	return dds.NewReader[EvoReorderedW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoReorderedW) Equal(o *EvoReorderedW) bool {
 	return v.A == o.A &&
@@ -1049,6 +1192,13 @@ var cdrEvoReorderedW = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xd7\x00\x00\x00\x02\x00\x00\x00\xf1%\xb2\x8e\x9b\xf1\x95\x01]\x1b\xbe\xcf\xd90\x05\x00C\x00\x00\x00\xf1Q\x04\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"3\x00\x00\x00\x03\x00\x00\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\x00\f\x00\x00\x00\x02\x00\x00\x00\x01\x00p\x00\x92\xeb_\xfe" +
+		"\v\x00\x00\x00\x03\x00\x00\x00\x01\x00\nP\xc1\xf5\x8b\xf2(\xbfh@\x98%\u96e4\x1e\x9c3\xaa\xc0\x00\x00g\x00\x00\x00\xf2Q\x04\x00" +
+		"\x18\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00evo::ReorderedW\x00C\x00\x00\x00\x03\x00\x00\x00\x10\x00\x00\x00" +
+		"\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00\x10\x00\x00\x00\x02\x00\x00\x00\x01\x00p\x00\x02\x00\x00\x00b\x00\x00\x00\x13\x00\x00\x00" +
+		"\x03\x00\x00\x00\x01\x00\n\x00\x05\x00\x00\x00gone\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -1132,6 +1282,16 @@ type EvoReorderedR struct {
 	A     int32  `json:"a"`
 }
 
+// NewEvoReorderedRWriter returns a writer of EvoReorderedR samples on a topic.
+func NewEvoReorderedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoReorderedR], error) {
+	return dds.NewWriter[EvoReorderedR](p, topic, q)
+}
+
+// NewEvoReorderedRReader returns a reader of EvoReorderedR samples on a topic.
+func NewEvoReorderedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoReorderedR], error) {
+	return dds.NewReader[EvoReorderedR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoReorderedR) Equal(o *EvoReorderedR) bool {
 	return *v == *o
@@ -1179,6 +1339,13 @@ var cdrEvoReorderedR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xd8\x00\x00\x00\x02\x00\x00\x00\xf1\xa4\xf6plD\x81\xc9b\x01\x9f\x1a\f\xf7\xe1\x00C\x00\x00\x00\xf1Q\x04\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"3\x00\x00\x00\x03\x00\x00\x00\v\x00\x00\x00\x04\x00\x00\x00\x01\x00\x03v\x01\bX\x00\f\x00\x00\x00\x02\x00\x00\x00\x01\x00p\x00\x92\xeb_\xfe" +
+		"\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\xf2\x1a6\x13\"\x8bs^#|\x17\xbe,\xfc\xda\x00\x00h\x00\x00\x00\xf2Q\x04\x00" +
+		"\x18\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00evo::ReorderedR\x00D\x00\x00\x00\x03\x00\x00\x00\x14\x00\x00\x00" +
+		"\x04\x00\x00\x00\x01\x00\x03\x00\x06\x00\x00\x00fresh\x00\x00\x00\x10\x00\x00\x00\x02\x00\x00\x00\x01\x00p\x00\x02\x00\x00\x00b\x00\x00\x00" +
+		"\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -1301,6 +1468,16 @@ type EvoRenamedW struct {
 	Before int32 `json:"before"`
 }
 
+// NewEvoRenamedWWriter returns a writer of EvoRenamedW samples on a topic.
+func NewEvoRenamedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoRenamedW], error) {
+	return dds.NewWriter[EvoRenamedW](p, topic, q)
+}
+
+// NewEvoRenamedWReader returns a reader of EvoRenamedW samples on a topic.
+func NewEvoRenamedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoRenamedW], error) {
+	return dds.NewReader[EvoRenamedW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoRenamedW) Equal(o *EvoRenamedW) bool {
 	return *v == *o
@@ -1344,6 +1521,12 @@ var cdrEvoRenamedW = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xb5\x00\x00\x00\x02\x00\x00\x00\xf1\xea+8\xd1lx\x97\xce8\x87\x96\xa3\xa1)\x003\x00\x00\x00\xf1Q\x04\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"#\x00\x00\x00\x02\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04/DAu\xf2" +
+		"\xb3\x1c\x9c\x1d\xd4\x1f@\x1dt\xee\x98\xe0+\xe7\x00\x00U\x00\x00\x00\xf2Q\x04\x00\x16\x00\x00\x00\x00\x00\x00\x00\x0e\x00\x00\x00evo:" +
+		":RenamedW\x00\x00\x001\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00" +
+		"\x15\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\a\x00\x00\x00before\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -1418,6 +1601,16 @@ type EvoRenamedR struct {
 	After int32 `json:"after"`
 }
 
+// NewEvoRenamedRWriter returns a writer of EvoRenamedR samples on a topic.
+func NewEvoRenamedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoRenamedR], error) {
+	return dds.NewWriter[EvoRenamedR](p, topic, q)
+}
+
+// NewEvoRenamedRReader returns a reader of EvoRenamedR samples on a topic.
+func NewEvoRenamedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoRenamedR], error) {
+	return dds.NewReader[EvoRenamedR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoRenamedR) Equal(o *EvoRenamedR) bool {
 	return *v == *o
@@ -1461,6 +1654,12 @@ var cdrEvoRenamedR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xb4\x00\x00\x00\x02\x00\x00\x00\xf1\xbb\xe0y>\xae\xf9\xbbP\x869\xd72\xc1M\x003\x00\x00\x00\xf1Q\x04\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"#\x00\x00\x00\x02\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04c*$\x06\xf2" +
+		"]kpkxfG\u069c\xbd\xbe\x8c\u0654\x00\x00T\x00\x00\x00\xf2Q\x04\x00\x16\x00\x00\x00\x00\x00\x00\x00\x0e\x00\x00\x00evo:" +
+		":RenamedR\x00\x00\x000\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00" +
+		"\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x06\x00\x00\x00after\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -1534,6 +1733,16 @@ type EvoDisjointW struct {
 	A int32 `json:"a"`
 }
 
+// NewEvoDisjointWWriter returns a writer of EvoDisjointW samples on a topic.
+func NewEvoDisjointWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoDisjointW], error) {
+	return dds.NewWriter[EvoDisjointW](p, topic, q)
+}
+
+// NewEvoDisjointWReader returns a reader of EvoDisjointW samples on a topic.
+func NewEvoDisjointWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoDisjointW], error) {
+	return dds.NewReader[EvoDisjointW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoDisjointW) Equal(o *EvoDisjointW) bool {
 	return *v == *o
@@ -1573,6 +1782,11 @@ var cdrEvoDisjointW = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x8c\x00\x00\x00\x02\x00\x00\x00\xf1\xa2\xa9\xf1\xad\xeb\xc8=\xa3\xa1\xc0B\u4229\x00#\x00\x00\x00\xf1Q\x04\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\xf2c\x86\x98J\\\xe0B\xb9`S\x8b)\x99\x91\x00\x00" +
+		"<\x00\x00\x00\xf2Q\x04\x00\x17\x00\x00\x00\x00\x00\x00\x00\x0f\x00\x00\x00evo::DisjointW\x00\x00\x18\x00\x00\x00" +
+		"\x01\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -1638,6 +1852,16 @@ type EvoDisjointR struct {
 	B int32 `json:"b"`
 }
 
+// NewEvoDisjointRWriter returns a writer of EvoDisjointR samples on a topic.
+func NewEvoDisjointRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoDisjointR], error) {
+	return dds.NewWriter[EvoDisjointR](p, topic, q)
+}
+
+// NewEvoDisjointRReader returns a reader of EvoDisjointR samples on a topic.
+func NewEvoDisjointRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoDisjointR], error) {
+	return dds.NewReader[EvoDisjointR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoDisjointR) Equal(o *EvoDisjointR) bool {
 	return *v == *o
@@ -1677,6 +1901,11 @@ var cdrEvoDisjointR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x8c\x00\x00\x00\x02\x00\x00\x00\xf1iyZ\xcf\u03eb\x89\xa4b\xb8\x95\x03e\xbb\x00#\x00\x00\x00\xf1Q\x04\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x02\x00\x00\x00\x01\x00\x04\x92\xeb_\xfe\xf2\xd8!\x9a\n\xc9[\xee/\x8dTn\xf7\xd92\x00\x00" +
+		"<\x00\x00\x00\xf2Q\x04\x00\x17\x00\x00\x00\x00\x00\x00\x00\x0f\x00\x00\x00evo::DisjointR\x00\x00\x18\x00\x00\x00" +
+		"\x01\x00\x00\x00\x10\x00\x00\x00\x02\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -1742,6 +1971,16 @@ type EvoKindChangedW struct {
 	A int32 `json:"a"`
 }
 
+// NewEvoKindChangedWWriter returns a writer of EvoKindChangedW samples on a topic.
+func NewEvoKindChangedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoKindChangedW], error) {
+	return dds.NewWriter[EvoKindChangedW](p, topic, q)
+}
+
+// NewEvoKindChangedWReader returns a reader of EvoKindChangedW samples on a topic.
+func NewEvoKindChangedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoKindChangedW], error) {
+	return dds.NewReader[EvoKindChangedW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoKindChangedW) Equal(o *EvoKindChangedW) bool {
 	return *v == *o
@@ -1781,6 +2020,11 @@ var cdrEvoKindChangedW = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x90\x00\x00\x00\x02\x00\x00\x00\xf1\xa4JC\xef\xce\x1e\u0296\xe1\x896\xf7\xd2M\x00#\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\xf2\x02u\u0415\xbcjH\xa3\xc7c\x13\xe9\x16\x1c\x00\x00" +
+		"@\x00\x00\x00\xf2Q\x02\x00\x1a\x00\x00\x00\x00\x00\x00\x00\x12\x00\x00\x00evo::KindChangedW\x00\x00\x00" +
+		"\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -1838,6 +2082,16 @@ type EvoKindChangedR struct {
 	A int32 `json:"a"`
 }
 
+// NewEvoKindChangedRWriter returns a writer of EvoKindChangedR samples on a topic.
+func NewEvoKindChangedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoKindChangedR], error) {
+	return dds.NewWriter[EvoKindChangedR](p, topic, q)
+}
+
+// NewEvoKindChangedRReader returns a reader of EvoKindChangedR samples on a topic.
+func NewEvoKindChangedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoKindChangedR], error) {
+	return dds.NewReader[EvoKindChangedR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoKindChangedR) Equal(o *EvoKindChangedR) bool {
 	return *v == *o
@@ -1877,6 +2131,11 @@ var cdrEvoKindChangedR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x90\x00\x00\x00\x02\x00\x00\x00\xf1\xbb\x96\t!\xdc\xd5\u07c7Rp\x1b\x843\xd1\x00#\x00\x00\x00\xf1Q\x04\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\xf2Z\x83\xe7\xc2|w\x9aL\xa0.\xf44\xbcp\x00\x00" +
+		"@\x00\x00\x00\xf2Q\x04\x00\x1a\x00\x00\x00\x00\x00\x00\x00\x12\x00\x00\x00evo::KindChangedR\x00\x00\x00" +
+		"\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -1942,6 +2201,16 @@ type EvoWidenedW struct {
 	A int16 `json:"a"`
 }
 
+// NewEvoWidenedWWriter returns a writer of EvoWidenedW samples on a topic.
+func NewEvoWidenedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoWidenedW], error) {
+	return dds.NewWriter[EvoWidenedW](p, topic, q)
+}
+
+// NewEvoWidenedWReader returns a reader of EvoWidenedW samples on a topic.
+func NewEvoWidenedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoWidenedW], error) {
+	return dds.NewReader[EvoWidenedW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoWidenedW) Equal(o *EvoWidenedW) bool {
 	return *v == *o
@@ -1981,6 +2250,11 @@ var cdrEvoWidenedW = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x8c\x00\x00\x00\x02\x00\x00\x00\xf1\xa0\r\xc3hq\xd6[\xaa\x95?\x02\x81p\xf9\x00#\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x03\f\xc1u\xb9\xf2ATp.o:\x18#\xc6\xec\xe6Q\xb4x\x00\x00" +
+		"<\x00\x00\x00\xf2Q\x02\x00\x16\x00\x00\x00\x00\x00\x00\x00\x0e\x00\x00\x00evo::WidenedW\x00\x00\x00\x18\x00\x00\x00" +
+		"\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x03\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -2038,6 +2312,16 @@ type EvoWidenedR struct {
 	A int32 `json:"a"`
 }
 
+// NewEvoWidenedRWriter returns a writer of EvoWidenedR samples on a topic.
+func NewEvoWidenedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoWidenedR], error) {
+	return dds.NewWriter[EvoWidenedR](p, topic, q)
+}
+
+// NewEvoWidenedRReader returns a reader of EvoWidenedR samples on a topic.
+func NewEvoWidenedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoWidenedR], error) {
+	return dds.NewReader[EvoWidenedR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoWidenedR) Equal(o *EvoWidenedR) bool {
 	return *v == *o
@@ -2077,6 +2361,11 @@ var cdrEvoWidenedR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x8c\x00\x00\x00\x02\x00\x00\x00\xf1\xa4JC\xef\xce\x1e\u0296\xe1\x896\xf7\xd2M\x00#\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\xf2\x9f\xa77\xbc\x9b\xfb_A\xddg\x8a\x98\x92\xa6\x00\x00" +
+		"<\x00\x00\x00\xf2Q\x02\x00\x16\x00\x00\x00\x00\x00\x00\x00\x0e\x00\x00\x00evo::WidenedR\x00\x00\x00\x18\x00\x00\x00" +
+		"\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -2135,6 +2424,16 @@ type EvoKeyAddedW struct {
 	B int32 `json:"b"`
 }
 
+// NewEvoKeyAddedWWriter returns a writer of EvoKeyAddedW samples on a topic.
+func NewEvoKeyAddedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoKeyAddedW], error) {
+	return dds.NewWriter[EvoKeyAddedW](p, topic, q)
+}
+
+// NewEvoKeyAddedWReader returns a reader of EvoKeyAddedW samples on a topic.
+func NewEvoKeyAddedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoKeyAddedW], error) {
+	return dds.NewReader[EvoKeyAddedW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoKeyAddedW) Equal(o *EvoKeyAddedW) bool {
 	return *v == *o
@@ -2180,6 +2479,12 @@ var cdrEvoKeyAddedW = cdr.Type{
 	XCDR2:         true,
 	Keyed:         true,
 	ShortKey:      true,
+	TypeObjects: "" +
+		"\xb0\x00\x00\x00\x02\x00\x00\x00\xf1*y\x96\xf5\xb2\xabm\xda\rk\xbfi\xc3\"\x003\x00\x00\x00\xf1Q\x04\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"#\x00\x00\x00\x02\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00!\x00\x04\f\xc1u\xb9\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x92\xeb_\xfe\xf2" +
+		"\xf7\x1d9\x98#m\xa0\x98,\x85ppu\xaf\x00\x00P\x00\x00\x00\xf2Q\x04\x00\x17\x00\x00\x00\x00\x00\x00\x00\x0f\x00\x00\x00evo:" +
+		":KeyAddedW\x00\x00,\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00!\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00" +
+		"\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -2289,6 +2594,16 @@ type EvoKeyAddedR struct {
 	B int32 `json:"b"` // key
 }
 
+// NewEvoKeyAddedRWriter returns a writer of EvoKeyAddedR samples on a topic.
+func NewEvoKeyAddedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoKeyAddedR], error) {
+	return dds.NewWriter[EvoKeyAddedR](p, topic, q)
+}
+
+// NewEvoKeyAddedRReader returns a reader of EvoKeyAddedR samples on a topic.
+func NewEvoKeyAddedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoKeyAddedR], error) {
+	return dds.NewReader[EvoKeyAddedR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoKeyAddedR) Equal(o *EvoKeyAddedR) bool {
 	return *v == *o
@@ -2334,6 +2649,12 @@ var cdrEvoKeyAddedR = cdr.Type{
 	XCDR2:         true,
 	Keyed:         true,
 	ShortKey:      true,
+	TypeObjects: "" +
+		"\xb0\x00\x00\x00\x02\x00\x00\x00\xf1\xad,y\xa7\xb30\xee\xa1\xec\x87\x181!\x9b\x003\x00\x00\x00\xf1Q\x04\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"#\x00\x00\x00\x02\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00!\x00\x04\f\xc1u\xb9\x00\v\x00\x00\x00\x01\x00\x00\x00!\x00\x04\x92\xeb_\xfe\xf2" +
+		"3Sz\x03\xf2\xb8\x89\xf2\xab\u0554K\x8c_\x00\x00P\x00\x00\x00\xf2Q\x04\x00\x17\x00\x00\x00\x00\x00\x00\x00\x0f\x00\x00\x00evo:" +
+		":KeyAddedR\x00\x00,\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00!\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00" +
+		"\x10\x00\x00\x00\x01\x00\x00\x00!\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -2453,6 +2774,16 @@ type EvoBoundFitsW struct {
 	Q []int32 `json:"q"` // sequence<int32, 10>
 }
 
+// NewEvoBoundFitsWWriter returns a writer of EvoBoundFitsW samples on a topic.
+func NewEvoBoundFitsWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBoundFitsW], error) {
+	return dds.NewWriter[EvoBoundFitsW](p, topic, q)
+}
+
+// NewEvoBoundFitsWReader returns a reader of EvoBoundFitsW samples on a topic.
+func NewEvoBoundFitsWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBoundFitsW], error) {
+	return dds.NewReader[EvoBoundFitsW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoBoundFitsW) Equal(o *EvoBoundFitsW) bool {
 	return v.S == o.S &&
@@ -2508,6 +2839,12 @@ var cdrEvoBoundFitsW = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xb8\x00\x00\x00\x02\x00\x00\x00\xf1\x8br\x04\x1e8\xfb(M\x92\xc4H\x1d\xee\xe4\x008\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"(\x00\x00\x00\x02\x00\x00\x00\f\x00\x00\x00\x00\x00\x00\x00\x01\x00p\x14\x03\xc7\xc0\xac\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x80\xf3\x01\x00\n\x04" +
+		"v\x94\xf4\xa6\xf2~\xa0\xfa\xdf\u05c3\x02O\x8a\xc1Ft_\x00\x00T\x00\x00\x00\xf2Q\x02\x00\x18\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00" +
+		"evo::BoundFitsW\x000\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00p\x14\x02\x00\x00\x00" +
+		"s\x00\x00\x00\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x80\xf3\x01\x00\n\x04\x02\x00\x00\x00q\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -2576,6 +2913,16 @@ type EvoBoundFitsR struct {
 	Q []int32 `json:"q"` // sequence<int32, 2>
 }
 
+// NewEvoBoundFitsRWriter returns a writer of EvoBoundFitsR samples on a topic.
+func NewEvoBoundFitsRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBoundFitsR], error) {
+	return dds.NewWriter[EvoBoundFitsR](p, topic, q)
+}
+
+// NewEvoBoundFitsRReader returns a reader of EvoBoundFitsR samples on a topic.
+func NewEvoBoundFitsRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBoundFitsR], error) {
+	return dds.NewReader[EvoBoundFitsR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoBoundFitsR) Equal(o *EvoBoundFitsR) bool {
 	return v.S == o.S &&
@@ -2631,6 +2978,12 @@ var cdrEvoBoundFitsR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xb8\x00\x00\x00\x02\x00\x00\x00\xf1\xf6\x86\xb5\xaf\u01ea\xab\xafC\xaa\xb0\x97S\x8c\x008\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"(\x00\x00\x00\x02\x00\x00\x00\f\x00\x00\x00\x00\x00\x00\x00\x01\x00p\x04\x03\xc7\xc0\xac\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x02\x04" +
+		"v\x94\xf4\xa6\xf2\x1c6\x99\xf5,\xd5\u03e7D\xe3$\u0562\x95\x00T\x00\x00\x00\xf2Q\x02\x00\x18\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00" +
+		"evo::BoundFitsR\x000\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00p\x04\x02\x00\x00\x00" +
+		"s\x00\x00\x00\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x02\x04\x02\x00\x00\x00q\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -2698,6 +3051,16 @@ type EvoBoundExceededW struct {
 	S string `json:"s"`
 }
 
+// NewEvoBoundExceededWWriter returns a writer of EvoBoundExceededW samples on a topic.
+func NewEvoBoundExceededWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBoundExceededW], error) {
+	return dds.NewWriter[EvoBoundExceededW](p, topic, q)
+}
+
+// NewEvoBoundExceededWReader returns a reader of EvoBoundExceededW samples on a topic.
+func NewEvoBoundExceededWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBoundExceededW], error) {
+	return dds.NewReader[EvoBoundExceededW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoBoundExceededW) Equal(o *EvoBoundExceededW) bool {
 	return *v == *o
@@ -2737,6 +3100,11 @@ var cdrEvoBoundExceededW = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x90\x00\x00\x00\x02\x00\x00\x00\xf1\xb0$\x1b\xe1D?b\x8d\x00&\x87\xbcQ-\x00$\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x14\x00\x00\x00\x01\x00\x00\x00\f\x00\x00\x00\x00\x00\x00\x00\x01\x00p\x00\x03\xc7\xc0\xac\xf2\xa3c\xea\xc8\xfb\xf6z\xb9\x04\xee\"\x02\x9cq\x00" +
+		"@\x00\x00\x00\xf2Q\x02\x00\x1c\x00\x00\x00\x00\x00\x00\x00\x14\x00\x00\x00evo::BoundExceededW\x00" +
+		"\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00p\x00\x02\x00\x00\x00s\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -2794,6 +3162,16 @@ type EvoBoundExceededR struct {
 	S string `json:"s"` // string<3>
 }
 
+// NewEvoBoundExceededRWriter returns a writer of EvoBoundExceededR samples on a topic.
+func NewEvoBoundExceededRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBoundExceededR], error) {
+	return dds.NewWriter[EvoBoundExceededR](p, topic, q)
+}
+
+// NewEvoBoundExceededRReader returns a reader of EvoBoundExceededR samples on a topic.
+func NewEvoBoundExceededRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBoundExceededR], error) {
+	return dds.NewReader[EvoBoundExceededR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoBoundExceededR) Equal(o *EvoBoundExceededR) bool {
 	return *v == *o
@@ -2833,6 +3211,11 @@ var cdrEvoBoundExceededR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x90\x00\x00\x00\x02\x00\x00\x00\xf1\x17\xbb\x1c\xe7p\xd8_\xc3\xce\x1f\xa5\xcc\xfd\x15\x00$\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x14\x00\x00\x00\x01\x00\x00\x00\f\x00\x00\x00\x00\x00\x00\x00\x01\x00p\x03\x03\xc7\xc0\xac\xf2R\xf0@\xb7\x17\xa3_\u00f7\xbe\x05\xb4\x9b\x1a\x00" +
+		"@\x00\x00\x00\xf2Q\x02\x00\x1c\x00\x00\x00\x00\x00\x00\x00\x14\x00\x00\x00evo::BoundExceededR\x00" +
+		"\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00p\x03\x02\x00\x00\x00s\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -2892,6 +3275,16 @@ type EvoArrayResizedW struct {
 	A [3]int32 `json:"a"`
 }
 
+// NewEvoArrayResizedWWriter returns a writer of EvoArrayResizedW samples on a topic.
+func NewEvoArrayResizedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoArrayResizedW], error) {
+	return dds.NewWriter[EvoArrayResizedW](p, topic, q)
+}
+
+// NewEvoArrayResizedWReader returns a reader of EvoArrayResizedW samples on a topic.
+func NewEvoArrayResizedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoArrayResizedW], error) {
+	return dds.NewReader[EvoArrayResizedW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoArrayResizedW) Equal(o *EvoArrayResizedW) bool {
 	return *v == *o
@@ -2940,6 +3333,12 @@ var cdrEvoArrayResizedW = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xa8\x00\x00\x00\x02\x00\x00\x00\xf1\xbd\xd2v8\x98\xd0\uf524\x87\\\u07cc\xb2\x00.\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x1e\x00\x00\x00\x01\x00\x00\x00\x16\x00\x00\x00\x00\x00\x00\x00\x01\x00\x90\xf3\x01\x00\x00\x00\x01\x00\x00\x00\x03\x04\f\xc1u\xb9\xf2B\xbc\x04(\xd2" +
+		"\xb4\xc59(\xab\xd3t\xed\x9d\x00\x00\x00L\x00\x00\x00\xf2Q\x02\x00\x1b\x00\x00\x00\x00\x00\x00\x00\x13\x00\x00\x00evo::Arr" +
+		"ayResizedW\x00\x00$\x00\x00\x00\x01\x00\x00\x00\x1c\x00\x00\x00\x00\x00\x00\x00\x01\x00\x90\xf3\x01\x00\x00\x00\x01\x00\x00\x00" +
+		"\x03\x04\x00\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -2997,6 +3396,16 @@ type EvoArrayResizedR struct {
 	A [4]int32 `json:"a"`
 }
 
+// NewEvoArrayResizedRWriter returns a writer of EvoArrayResizedR samples on a topic.
+func NewEvoArrayResizedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoArrayResizedR], error) {
+	return dds.NewWriter[EvoArrayResizedR](p, topic, q)
+}
+
+// NewEvoArrayResizedRReader returns a reader of EvoArrayResizedR samples on a topic.
+func NewEvoArrayResizedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoArrayResizedR], error) {
+	return dds.NewReader[EvoArrayResizedR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoArrayResizedR) Equal(o *EvoArrayResizedR) bool {
 	return *v == *o
@@ -3045,6 +3454,12 @@ var cdrEvoArrayResizedR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xa8\x00\x00\x00\x02\x00\x00\x00\xf1\x98\xfd\x8et\x0f\xcdy\xaa\xa3\xfd\x84;\x10\xa1\x00.\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x1e\x00\x00\x00\x01\x00\x00\x00\x16\x00\x00\x00\x00\x00\x00\x00\x01\x00\x90\xf3\x01\x00\x00\x00\x01\x00\x00\x00\x04\x04\f\xc1u\xb9\xf2\x1cW\xbdC\t" +
+		"\xd8\xe02\xe4\xaf\r\x8a\x87D\x00\x00\x00L\x00\x00\x00\xf2Q\x02\x00\x1b\x00\x00\x00\x00\x00\x00\x00\x13\x00\x00\x00evo::Arr" +
+		"ayResizedR\x00\x00$\x00\x00\x00\x01\x00\x00\x00\x1c\x00\x00\x00\x00\x00\x00\x00\x01\x00\x90\xf3\x01\x00\x00\x00\x01\x00\x00\x00" +
+		"\x04\x04\x00\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -3146,6 +3561,12 @@ var cdrEvoItemNew = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xb4\x00\x00\x00\x02\x00\x00\x00\xf1\xbc\xf3W\x9b\u0507\xc4tJ\x19\xbe\x84a{\x004\x00\x00\x00\xf1Q\n\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"$\x00\x00\x00\x02\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x03{\x8b\x96Z\x00\f\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\xb6\x0e\u0603" +
+		"\xf2\xe8GX\xab]\ubccd[jS\xebA\xad\x00T\x00\x00\x00\xf2Q\n\x00\x15\x00\x00\x00\x00\x00\x00\x00\r\x00\x00\x00evo:" +
+		":ItemNew\x00\x00\x00\x000\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x03\x00\x02\x00\x00\x00n\x00\x00\x00" +
+		"\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x06\x00\x00\x00added\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -3248,6 +3669,11 @@ var cdrEvoItemOld = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x8c\x00\x00\x00\x02\x00\x00\x00\xf1\x8c\xf8tCj\xa7!zV\x17\x85ns\x89\x00#\x00\x00\x00\xf1Q\n\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x03{\x8b\x96Z\xf2\xdb2}\xc1<\xc5\x1e#\x0e\x03\xff\xdc\xfd5\x00\x00" +
+		"<\x00\x00\x00\xf2Q\n\x00\x15\x00\x00\x00\x00\x00\x00\x00\r\x00\x00\x00evo::ItemOld\x00\x00\x00\x00\x18\x00\x00\x00" +
+		"\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x03\x00\x02\x00\x00\x00n\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -3306,6 +3732,16 @@ type EvoElementGrownW struct {
 	After int32        `json:"after"`
 }
 
+// NewEvoElementGrownWWriter returns a writer of EvoElementGrownW samples on a topic.
+func NewEvoElementGrownWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoElementGrownW], error) {
+	return dds.NewWriter[EvoElementGrownW](p, topic, q)
+}
+
+// NewEvoElementGrownWReader returns a reader of EvoElementGrownW samples on a topic.
+func NewEvoElementGrownWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoElementGrownW], error) {
+	return dds.NewReader[EvoElementGrownW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoElementGrownW) Equal(o *EvoElementGrownW) bool {
 	return slices.Equal(v.Items, o.Items) &&
@@ -3362,6 +3798,16 @@ var cdrEvoElementGrownW = cdr.Type{
 	XCDR1:           true,
 	XCDR2:           true,
 	NestsAppendable: true,
+	TypeObjects: "" +
+		"\xe4\x00\x00\x00\x02\x00\x00\x00\xf1\xba\xc0\x82\x8a\xfa\xe2!\xbf\xe4\x13GD\xd1<\x00G\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"7\x00\x00\x00\x02\x00\x00\x00\x1e\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf1\x01\x00\x00\xf1\xbc\xf3W\x9b\u0507\xc4tJ\x19\xbe\x84a{i\x1d" +
+		"P,\x00\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04c*$\x06\xf2\xb7\xfd\xba\x1ef\xe7*\xbe\x91\xd9s\x1c\xaeY\x00\x00p\x00\x00\x00" +
+		"\xf2Q\x01\x00\x1b\x00\x00\x00\x00\x00\x00\x00\x13\x00\x00\x00evo::ElementGrownW\x00\x00H\x00\x00\x00" +
+		"\x02\x00\x00\x00(\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf2\x01\x00\x00\xf2\xe8GX\xab]\ubccd[jS\xebA\xad\x00\x00\x06\x00\x00\x00" +
+		"items\x00\x00\x00\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x06\x00\x00\x00after\x00\x00\x00",
+	Uses: []cdr.Message{
+		(*EvoItemNew)(nil),
+	},
 }
 
 // CDRType implements [cdr.Message].
@@ -3428,6 +3874,16 @@ type EvoElementGrownR struct {
 	After int32        `json:"after"`
 }
 
+// NewEvoElementGrownRWriter returns a writer of EvoElementGrownR samples on a topic.
+func NewEvoElementGrownRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoElementGrownR], error) {
+	return dds.NewWriter[EvoElementGrownR](p, topic, q)
+}
+
+// NewEvoElementGrownRReader returns a reader of EvoElementGrownR samples on a topic.
+func NewEvoElementGrownRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoElementGrownR], error) {
+	return dds.NewReader[EvoElementGrownR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoElementGrownR) Equal(o *EvoElementGrownR) bool {
 	return slices.Equal(v.Items, o.Items) &&
@@ -3484,6 +3940,16 @@ var cdrEvoElementGrownR = cdr.Type{
 	XCDR1:           true,
 	XCDR2:           true,
 	NestsAppendable: true,
+	TypeObjects: "" +
+		"\xe4\x00\x00\x00\x02\x00\x00\x00\xf1\x00\xab\xa2\x14\xc7\f\xe8Dx\xa2\xc3\x01\xf1\x1f\x00G\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"7\x00\x00\x00\x02\x00\x00\x00\x1e\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf1\x01\x00\x00\xf1\x8c\xf8tCj\xa7!zV\x17\x85ns\x89i\x1d" +
+		"P,\x00\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04c*$\x06\xf2\xf4k\xda!U\x18\xba\xba\x92\xb4\xf2\xaf\x96\xd1\x00\x00p\x00\x00\x00" +
+		"\xf2Q\x01\x00\x1b\x00\x00\x00\x00\x00\x00\x00\x13\x00\x00\x00evo::ElementGrownR\x00\x00H\x00\x00\x00" +
+		"\x02\x00\x00\x00(\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf2\x01\x00\x00\xf2\xdb2}\xc1<\xc5\x1e#\x0e\x03\xff\xdc\xfd5\x00\x00\x06\x00\x00\x00" +
+		"items\x00\x00\x00\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x06\x00\x00\x00after\x00\x00\x00",
+	Uses: []cdr.Message{
+		(*EvoItemOld)(nil),
+	},
 }
 
 // CDRType implements [cdr.Message].
@@ -3546,6 +4012,16 @@ type EvoMadeOptionalW struct {
 	B *string `json:"b"`
 }
 
+// NewEvoMadeOptionalWWriter returns a writer of EvoMadeOptionalW samples on a topic.
+func NewEvoMadeOptionalWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoMadeOptionalW], error) {
+	return dds.NewWriter[EvoMadeOptionalW](p, topic, q)
+}
+
+// NewEvoMadeOptionalWReader returns a reader of EvoMadeOptionalW samples on a topic.
+func NewEvoMadeOptionalWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoMadeOptionalW], error) {
+	return dds.NewReader[EvoMadeOptionalW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoMadeOptionalW) Equal(o *EvoMadeOptionalW) bool {
 	return v.A == o.A &&
@@ -3599,6 +4075,12 @@ var cdrEvoMadeOptionalW = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xb4\x00\x00\x00\x02\x00\x00\x00\xf1`\x8c\xb7\xda\x06g\x87\xac6RN\xf1\x9el\x004\x00\x00\x00\xf1Q\x04\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"$\x00\x00\x00\x02\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\x00\f\x00\x00\x00\x01\x00\x00\x00\t\x00p\x00\x92\xeb_\xfe" +
+		"\xf2\xdb\xc5\\*WJ\u0496\x1fxb>\x0e;\x00T\x00\x00\x00\xf2Q\x04\x00\x1b\x00\x00\x00\x00\x00\x00\x00\x13\x00\x00\x00evo:" +
+		":MadeOptionalW\x00\x00,\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00" +
+		"a\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\t\x00p\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -3691,6 +4173,16 @@ type EvoMadeOptionalR struct {
 	B string `json:"b"`
 }
 
+// NewEvoMadeOptionalRWriter returns a writer of EvoMadeOptionalR samples on a topic.
+func NewEvoMadeOptionalRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoMadeOptionalR], error) {
+	return dds.NewWriter[EvoMadeOptionalR](p, topic, q)
+}
+
+// NewEvoMadeOptionalRReader returns a reader of EvoMadeOptionalR samples on a topic.
+func NewEvoMadeOptionalRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoMadeOptionalR], error) {
+	return dds.NewReader[EvoMadeOptionalR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoMadeOptionalR) Equal(o *EvoMadeOptionalR) bool {
 	return (v.A == o.A || v.A != nil && o.A != nil && *v.A == *o.A) &&
@@ -3744,6 +4236,12 @@ var cdrEvoMadeOptionalR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xb4\x00\x00\x00\x02\x00\x00\x00\xf1\x1b\xa7\x00\xf8\x85\x8d'W\u0440\xea\np\xe6\x004\x00\x00\x00\xf1Q\x04\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"$\x00\x00\x00\x02\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\t\x00\x04\f\xc1u\xb9\x00\f\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x92\xeb_\xfe" +
+		"\xf2\u429b\xb9M-\x80\xe3\xf0\xec\x94\xfc\xa1\xb9\x00T\x00\x00\x00\xf2Q\x04\x00\x1b\x00\x00\x00\x00\x00\x00\x00\x13\x00\x00\x00evo:" +
+		":MadeOptionalR\x00\x00,\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\t\x00\x04\x00\x02\x00\x00\x00" +
+		"a\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -3839,6 +4337,16 @@ type EvoMustUnderstandW struct {
 	B int32 `json:"b"`
 }
 
+// NewEvoMustUnderstandWWriter returns a writer of EvoMustUnderstandW samples on a topic.
+func NewEvoMustUnderstandWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoMustUnderstandW], error) {
+	return dds.NewWriter[EvoMustUnderstandW](p, topic, q)
+}
+
+// NewEvoMustUnderstandWReader returns a reader of EvoMustUnderstandW samples on a topic.
+func NewEvoMustUnderstandWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoMustUnderstandW], error) {
+	return dds.NewReader[EvoMustUnderstandW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoMustUnderstandW) Equal(o *EvoMustUnderstandW) bool {
 	return *v == *o
@@ -3882,6 +4390,12 @@ var cdrEvoMustUnderstandW = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xb8\x00\x00\x00\x02\x00\x00\x00\xf1\u06fc[\xca\x1d\xc23\xa4jW3\x1d\xe6\"\x003\x00\x00\x00\xf1Q\x04\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"#\x00\x00\x00\x02\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\x00\v\x00\x00\x00\x01\x00\x00\x00\x11\x00\x04\x92\xeb_\xfe\xf2" +
+		":\x97\x85\x85\xda\xf4\xeb\x9ff[\xff\x8a\x8d\xe2\x00\x00X\x00\x00\x00\xf2Q\x04\x00\x1d\x00\x00\x00\x00\x00\x00\x00\x15\x00\x00\x00evo:" +
+		":MustUnderstandW\x00\x00\x00\x00,\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00" +
+		"\x02\x00\x00\x00a\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x11\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -3955,6 +4469,16 @@ type EvoMustUnderstandR struct {
 	A int32 `json:"a"`
 }
 
+// NewEvoMustUnderstandRWriter returns a writer of EvoMustUnderstandR samples on a topic.
+func NewEvoMustUnderstandRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoMustUnderstandR], error) {
+	return dds.NewWriter[EvoMustUnderstandR](p, topic, q)
+}
+
+// NewEvoMustUnderstandRReader returns a reader of EvoMustUnderstandR samples on a topic.
+func NewEvoMustUnderstandRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoMustUnderstandR], error) {
+	return dds.NewReader[EvoMustUnderstandR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoMustUnderstandR) Equal(o *EvoMustUnderstandR) bool {
 	return *v == *o
@@ -3994,6 +4518,11 @@ var cdrEvoMustUnderstandR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x94\x00\x00\x00\x02\x00\x00\x00\xf1\xbb\x96\t!\xdc\xd5\u07c7Rp\x1b\x843\xd1\x00#\x00\x00\x00\xf1Q\x04\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\xf2\xdc\xe96'\x19O&\\\x13\x04\xa4o\xa6\x96\x00\x00" +
+		"D\x00\x00\x00\xf2Q\x04\x00\x1d\x00\x00\x00\x00\x00\x00\x00\x15\x00\x00\x00evo::MustUnderstandR" +
+		"\x00\x00\x00\x00\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -4163,6 +4692,13 @@ var cdrEvoChoiceOld = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xe0\x00\x00\x00\x02\x00\x00\x00\xf1\xf0\x18\xfcl\xeb\xc3i\x8b\bsV\xeeMW\x00H\x00\x00\x00\xf1R\n\x00\x00\x00\x00\x00\x03\x00\x00\x00" +
+		"\x11\x00\x04\x004\x00\x00\x00\x02\x00\x00\x00\x14\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x01\x00\x00\x00\x01\x00\x00\x00\f\xc1u\xb9\x14\x00\x00\x00" +
+		"\x01\x00\x00\x00\x01\x00p\x00\x01\x00\x00\x00\x02\x00\x00\x00\x92\xeb_\xfe\xf2\x95\xffF\xa8\u03c54\x81|\x94\x9e5%\xbb\x00l\x00\x00\x00" +
+		"\xf2R\n\x00\x17\x00\x00\x00\x00\x00\x00\x00\x0f\x00\x00\x00evo::ChoiceOld\x00\x00\x05\x00\x00\x00\x11\x00\x04\x00" +
+		"\x00\x00\x00\x00<\x00\x00\x00\x02\x00\x00\x00\x18\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x01\x00\x00\x00\x01\x00\x00\x00\x02\x00\x00\x00a\x00\x00\x00" +
+		"\x18\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x01\x00\x00\x00\x02\x00\x00\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -4377,6 +4913,14 @@ var cdrEvoChoiceNew = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x14\x01\x00\x00\x02\x00\x00\x00\xf1\xa1\xea\x0f;\x90w\xdez\xf7`\x15\x05\xca\xf8\x00`\x00\x00\x00\xf1R\n\x00\x00\x00\x00\x00\x03\x00\x00\x00" +
+		"\x11\x00\x04\x00L\x00\x00\x00\x03\x00\x00\x00\x14\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x01\x00\x00\x00\x01\x00\x00\x00\f\xc1u\xb9\x14\x00\x00\x00" +
+		"\x01\x00\x00\x00\x01\x00p\x00\x01\x00\x00\x00\x02\x00\x00\x00\x92\xeb_\xfe\x14\x00\x00\x00\x02\x00\x00\x00\x01\x00\n\x00\x01\x00\x00\x00\x03\x00\x00\x00" +
+		"J\x8a\b\xf0\xf2\xe5l\xdd\xef\xc6\x00\xf5n\xeaa\x05\x95\x13+\x00\x88\x00\x00\x00\xf2R\n\x00\x17\x00\x00\x00\x00\x00\x00\x00\x0f\x00\x00\x00" +
+		"evo::ChoiceNew\x00\x00\x05\x00\x00\x00\x11\x00\x04\x00\x00\x00\x00\x00X\x00\x00\x00\x03\x00\x00\x00\x18\x00\x00\x00" +
+		"\x00\x00\x00\x00\x01\x00\x04\x00\x01\x00\x00\x00\x01\x00\x00\x00\x02\x00\x00\x00a\x00\x00\x00\x18\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x01\x00\x00\x00" +
+		"\x02\x00\x00\x00\x02\x00\x00\x00b\x00\x00\x00\x18\x00\x00\x00\x02\x00\x00\x00\x01\x00\n\x00\x01\x00\x00\x00\x03\x00\x00\x00\x02\x00\x00\x00c\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -4476,6 +5020,16 @@ type EvoBranchAddedW struct {
 	After int16        `json:"after"`
 }
 
+// NewEvoBranchAddedWWriter returns a writer of EvoBranchAddedW samples on a topic.
+func NewEvoBranchAddedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBranchAddedW], error) {
+	return dds.NewWriter[EvoBranchAddedW](p, topic, q)
+}
+
+// NewEvoBranchAddedWReader returns a reader of EvoBranchAddedW samples on a topic.
+func NewEvoBranchAddedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBranchAddedW], error) {
+	return dds.NewReader[EvoBranchAddedW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoBranchAddedW) Equal(o *EvoBranchAddedW) bool {
 	return *v == *o
@@ -4520,6 +5074,16 @@ var cdrEvoBranchAddedW = cdr.Type{
 	XCDR1:           true,
 	XCDR2:           true,
 	NestsAppendable: true,
+	TypeObjects: "" +
+		"\xd8\x00\x00\x00\x02\x00\x00\x00\xf16w\xa4\xe6cr\xb7\xb6\x0fAW8\x1c\xd8\x00C\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"3\x00\x00\x00\x02\x00\x00\x00\x19\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf1\xf0\x18\xfcl\xeb\xc3i\x8b\bsV\xeeMW{wN\xff\x00\x00\x00" +
+		"\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x03c*$\x06\xf2\x14\xf6\xc0?\xe2\xbf\xe6F\u0507c\xbaB\xb6\x00\x00h\x00\x00\x00\xf2Q\x02\x00" +
+		"\x1a\x00\x00\x00\x00\x00\x00\x00\x12\x00\x00\x00evo::BranchAddedW\x00\x00\x00@\x00\x00\x00\x02\x00\x00\x00" +
+		" \x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2\x95\xffF\xa8\u03c54\x81|\x94\x9e5%\xbb\x00\x00\x00\x02\x00\x00\x00u\x00\x00\x00\x14\x00\x00\x00" +
+		"\x01\x00\x00\x00\x01\x00\x03\x00\x06\x00\x00\x00after\x00\x00\x00",
+	Uses: []cdr.Message{
+		(*EvoChoiceOld)(nil),
+	},
 }
 
 // CDRType implements [cdr.Message].
@@ -4584,6 +5148,16 @@ type EvoBranchAddedR struct {
 	After int16        `json:"after"`
 }
 
+// NewEvoBranchAddedRWriter returns a writer of EvoBranchAddedR samples on a topic.
+func NewEvoBranchAddedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBranchAddedR], error) {
+	return dds.NewWriter[EvoBranchAddedR](p, topic, q)
+}
+
+// NewEvoBranchAddedRReader returns a reader of EvoBranchAddedR samples on a topic.
+func NewEvoBranchAddedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBranchAddedR], error) {
+	return dds.NewReader[EvoBranchAddedR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoBranchAddedR) Equal(o *EvoBranchAddedR) bool {
 	return v.U.Equal(&o.U) &&
@@ -4629,6 +5203,16 @@ var cdrEvoBranchAddedR = cdr.Type{
 	XCDR1:           true,
 	XCDR2:           true,
 	NestsAppendable: true,
+	TypeObjects: "" +
+		"\xd8\x00\x00\x00\x02\x00\x00\x00\xf1\x0e=me&\x9cI\xa4\xaf \t\x96\x89}\x00C\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"3\x00\x00\x00\x02\x00\x00\x00\x19\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf1\xa1\xea\x0f;\x90w\xdez\xf7`\x15\x05\xca\xf8{wN\xff\x00\x00\x00" +
+		"\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x03c*$\x06\xf2\xff&\x0f+=\x86\u00d4k\xe2\x0e\xad\x8f*\x00\x00h\x00\x00\x00\xf2Q\x02\x00" +
+		"\x1a\x00\x00\x00\x00\x00\x00\x00\x12\x00\x00\x00evo::BranchAddedR\x00\x00\x00@\x00\x00\x00\x02\x00\x00\x00" +
+		" \x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2\xe5l\xdd\xef\xc6\x00\xf5n\xeaa\x05\x95\x13+\x00\x00\x00\x02\x00\x00\x00u\x00\x00\x00\x14\x00\x00\x00" +
+		"\x01\x00\x00\x00\x01\x00\x03\x00\x06\x00\x00\x00after\x00\x00\x00",
+	Uses: []cdr.Message{
+		(*EvoChoiceNew)(nil),
+	},
 }
 
 // CDRType implements [cdr.Message].
@@ -4693,6 +5277,16 @@ type EvoBranchUnknownW struct {
 	After int16        `json:"after"`
 }
 
+// NewEvoBranchUnknownWWriter returns a writer of EvoBranchUnknownW samples on a topic.
+func NewEvoBranchUnknownWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBranchUnknownW], error) {
+	return dds.NewWriter[EvoBranchUnknownW](p, topic, q)
+}
+
+// NewEvoBranchUnknownWReader returns a reader of EvoBranchUnknownW samples on a topic.
+func NewEvoBranchUnknownWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBranchUnknownW], error) {
+	return dds.NewReader[EvoBranchUnknownW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoBranchUnknownW) Equal(o *EvoBranchUnknownW) bool {
 	return v.U.Equal(&o.U) &&
@@ -4738,6 +5332,16 @@ var cdrEvoBranchUnknownW = cdr.Type{
 	XCDR1:           true,
 	XCDR2:           true,
 	NestsAppendable: true,
+	TypeObjects: "" +
+		"\xd8\x00\x00\x00\x02\x00\x00\x00\xf1\x0e=me&\x9cI\xa4\xaf \t\x96\x89}\x00C\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"3\x00\x00\x00\x02\x00\x00\x00\x19\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf1\xa1\xea\x0f;\x90w\xdez\xf7`\x15\x05\xca\xf8{wN\xff\x00\x00\x00" +
+		"\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x03c*$\x06\xf2?\x8aS\x12\xc1U\xd7X\x16\xff\xafM\xfa\xd1\x00\x00h\x00\x00\x00\xf2Q\x02\x00" +
+		"\x1c\x00\x00\x00\x00\x00\x00\x00\x14\x00\x00\x00evo::BranchUnknownW\x00@\x00\x00\x00\x02\x00\x00\x00" +
+		" \x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2\xe5l\xdd\xef\xc6\x00\xf5n\xeaa\x05\x95\x13+\x00\x00\x00\x02\x00\x00\x00u\x00\x00\x00\x14\x00\x00\x00" +
+		"\x01\x00\x00\x00\x01\x00\x03\x00\x06\x00\x00\x00after\x00\x00\x00",
+	Uses: []cdr.Message{
+		(*EvoChoiceNew)(nil),
+	},
 }
 
 // CDRType implements [cdr.Message].
@@ -4802,6 +5406,16 @@ type EvoBranchUnknownR struct {
 	After int16        `json:"after"`
 }
 
+// NewEvoBranchUnknownRWriter returns a writer of EvoBranchUnknownR samples on a topic.
+func NewEvoBranchUnknownRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBranchUnknownR], error) {
+	return dds.NewWriter[EvoBranchUnknownR](p, topic, q)
+}
+
+// NewEvoBranchUnknownRReader returns a reader of EvoBranchUnknownR samples on a topic.
+func NewEvoBranchUnknownRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBranchUnknownR], error) {
+	return dds.NewReader[EvoBranchUnknownR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoBranchUnknownR) Equal(o *EvoBranchUnknownR) bool {
 	return *v == *o
@@ -4846,6 +5460,16 @@ var cdrEvoBranchUnknownR = cdr.Type{
 	XCDR1:           true,
 	XCDR2:           true,
 	NestsAppendable: true,
+	TypeObjects: "" +
+		"\xd8\x00\x00\x00\x02\x00\x00\x00\xf16w\xa4\xe6cr\xb7\xb6\x0fAW8\x1c\xd8\x00C\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"3\x00\x00\x00\x02\x00\x00\x00\x19\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf1\xf0\x18\xfcl\xeb\xc3i\x8b\bsV\xeeMW{wN\xff\x00\x00\x00" +
+		"\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\x03c*$\x06\xf2pt\x91\xbf\xed\x86FYf[w\xce\xd4\xf6\x00\x00h\x00\x00\x00\xf2Q\x02\x00" +
+		"\x1c\x00\x00\x00\x00\x00\x00\x00\x14\x00\x00\x00evo::BranchUnknownR\x00@\x00\x00\x00\x02\x00\x00\x00" +
+		" \x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2\x95\xffF\xa8\u03c54\x81|\x94\x9e5%\xbb\x00\x00\x00\x02\x00\x00\x00u\x00\x00\x00\x14\x00\x00\x00" +
+		"\x01\x00\x00\x00\x01\x00\x03\x00\x06\x00\x00\x00after\x00\x00\x00",
+	Uses: []cdr.Message{
+		(*EvoChoiceOld)(nil),
+	},
 }
 
 // CDRType implements [cdr.Message].
@@ -4985,6 +5609,16 @@ type EvoLiteralsRenamedW struct {
 	S EvoShadeOld `json:"s"`
 }
 
+// NewEvoLiteralsRenamedWWriter returns a writer of EvoLiteralsRenamedW samples on a topic.
+func NewEvoLiteralsRenamedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoLiteralsRenamedW], error) {
+	return dds.NewWriter[EvoLiteralsRenamedW](p, topic, q)
+}
+
+// NewEvoLiteralsRenamedWReader returns a reader of EvoLiteralsRenamedW samples on a topic.
+func NewEvoLiteralsRenamedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoLiteralsRenamedW], error) {
+	return dds.NewReader[EvoLiteralsRenamedW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoLiteralsRenamedW) Equal(o *EvoLiteralsRenamedW) bool {
 	return *v == *o
@@ -5024,6 +5658,17 @@ var cdrEvoLiteralsRenamedW = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"{\x01\x00\x00\x04\x00\x00\x00\xf1\u078bk\b;\x8c,\xdd\f\u02cf\x86\xff<\x001\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"!\x00\x00\x00\x01\x00\x00\x00\x19\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf1Pp\xb5j)dJ\x9cB$\xa1\x7f\b\x02\x03\xc7\xc0\xac\xf2i\x1a" +
+		"jZ~4]\xfc\xf4\x91\x94\x95.8T\x00\x00\x00\xf2Q\x02\x00\x1e\x00\x00\x00\x00\x00\x00\x00\x16\x00\x00\x00evo::Lit" +
+		"eralsRenamedW\x00\x00\x00(\x00\x00\x00\x01\x00\x00\x00 \x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2uAW-e" +
+		"\xad1\xc4w\xb3\a\xa7\x9fk\x00\x00\x00\x02\x00\x00\x00s\x00\x00\x00\xf1Pp\xb5j)dJ\x9cB$\xa1\x7f\b\x02\x00:\x00\x00\x00" +
+		"\xf1@\x02\x00\x02\x00\x00\x00 \x00\x00\x00*\x00\x00\x00\x02\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00F\xd51\xdf\x00\x00" +
+		"\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\xc7\u008c\x1d\xf2uAW-e\xad1\xc4w\xb3\a\xa7\x9fk\x00\x00\x00g\x00\x00\x00" +
+		"\xf2@\x02\x00\x16\x00\x00\x00 \x00\x00\x00\x0e\x00\x00\x00evo::ShadeOld\x00\x00\x00C\x00\x00\x00\x02\x00\x00\x00" +
+		"\x1c\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x00\x00\n\x00\x00\x00LIGHT_ONE\x00\x00\x00\x1b\x00\x00\x00\x06\x00\x00\x00" +
+		"\x01\x00\x00\x00\x00\x00\x00\x00\t\x00\x00\x00DARK_ONE\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -5087,6 +5732,16 @@ type EvoLiteralsRenamedR struct {
 	S EvoShadeNew `json:"s"`
 }
 
+// NewEvoLiteralsRenamedRWriter returns a writer of EvoLiteralsRenamedR samples on a topic.
+func NewEvoLiteralsRenamedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoLiteralsRenamedR], error) {
+	return dds.NewWriter[EvoLiteralsRenamedR](p, topic, q)
+}
+
+// NewEvoLiteralsRenamedRReader returns a reader of EvoLiteralsRenamedR samples on a topic.
+func NewEvoLiteralsRenamedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoLiteralsRenamedR], error) {
+	return dds.NewReader[EvoLiteralsRenamedR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoLiteralsRenamedR) Equal(o *EvoLiteralsRenamedR) bool {
 	return *v == *o
@@ -5126,6 +5781,17 @@ var cdrEvoLiteralsRenamedR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"{\x01\x00\x00\x04\x00\x00\x00\xf1y+\t~M\u0650\xd1`\x05\xa0_>\xe8\x001\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"!\x00\x00\x00\x01\x00\x00\x00\x19\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf1v\x88\xf6\x9b\x10\xf1\x138a\x81\xd8\xe3\x1e\x9f\x03\xc7\xc0\xac\xf2\x8d\x02" +
+		"\x86fB\x99\xb9&\x8a\xb3\x00\u35e2T\x00\x00\x00\xf2Q\x02\x00\x1e\x00\x00\x00\x00\x00\x00\x00\x16\x00\x00\x00evo::Lit" +
+		"eralsRenamedR\x00\x00\x00(\x00\x00\x00\x01\x00\x00\x00 \x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2\xc5\xc7|\xa17" +
+		"\x9f\xb6\xe2\xbc\x0e\x8f\xd0\u06f8\x00\x00\x00\x02\x00\x00\x00s\x00\x00\x00\xf1v\x88\xf6\x9b\x10\xf1\x138a\x81\xd8\xe3\x1e\x9f\x00:\x00\x00\x00" +
+		"\xf1@\x02\x00\x02\x00\x00\x00 \x00\x00\x00*\x00\x00\x00\x02\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x9fj\xbe5\x00\x00" +
+		"\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00z\xed\x97y\xf2\xc5\xc7|\xa17\x9f\xb6\xe2\xbc\x0e\x8f\xd0\u06f8\x00\x00\x00g\x00\x00\x00" +
+		"\xf2@\x02\x00\x16\x00\x00\x00 \x00\x00\x00\x0e\x00\x00\x00evo::ShadeNew\x00\x00\x00C\x00\x00\x00\x02\x00\x00\x00" +
+		"\x1c\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x00\x00\n\x00\x00\x00LIGHT_TWO\x00\x00\x00\x1b\x00\x00\x00\x06\x00\x00\x00" +
+		"\x01\x00\x00\x00\x00\x00\x00\x00\t\x00\x00\x00DARK_TWO\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -5229,6 +5895,16 @@ type EvoEnumDefaultW struct {
 	A int32 `json:"a"`
 }
 
+// NewEvoEnumDefaultWWriter returns a writer of EvoEnumDefaultW samples on a topic.
+func NewEvoEnumDefaultWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoEnumDefaultW], error) {
+	return dds.NewWriter[EvoEnumDefaultW](p, topic, q)
+}
+
+// NewEvoEnumDefaultWReader returns a reader of EvoEnumDefaultW samples on a topic.
+func NewEvoEnumDefaultWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoEnumDefaultW], error) {
+	return dds.NewReader[EvoEnumDefaultW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoEnumDefaultW) Equal(o *EvoEnumDefaultW) bool {
 	return *v == *o
@@ -5268,6 +5944,11 @@ var cdrEvoEnumDefaultW = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x90\x00\x00\x00\x02\x00\x00\x00\xf1\xa4JC\xef\xce\x1e\u0296\xe1\x896\xf7\xd2M\x00#\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\U00084d5c\x1f1\xad\x12\xe5W\x0fv\f>^\x00\x00" +
+		"@\x00\x00\x00\xf2Q\x02\x00\x1a\x00\x00\x00\x00\x00\x00\x00\x12\x00\x00\x00evo::EnumDefaultW\x00\x00\x00" +
+		"\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -5333,6 +6014,16 @@ func NewEvoEnumDefaultR() EvoEnumDefaultR {
 	return v
 }
 
+// NewEvoEnumDefaultRWriter returns a writer of EvoEnumDefaultR samples on a topic.
+func NewEvoEnumDefaultRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoEnumDefaultR], error) {
+	return dds.NewWriter[EvoEnumDefaultR](p, topic, q)
+}
+
+// NewEvoEnumDefaultRReader returns a reader of EvoEnumDefaultR samples on a topic.
+func NewEvoEnumDefaultRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoEnumDefaultR], error) {
+	return dds.NewReader[EvoEnumDefaultR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoEnumDefaultR) Equal(o *EvoEnumDefaultR) bool {
 	return *v == *o
@@ -5376,6 +6067,19 @@ var cdrEvoEnumDefaultR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xc9\x01\x00\x00\x04\x00\x00\x00\xf1S\xe7\t\x83\xa7j7\x89\x1f8\x91\xba\xe0\xd7\x00A\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"1\x00\x00\x00\x02\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\x00\x19\x00\x00\x00\x01\x00\x00\x00\x01\x00\xf1\x1bCn\x17g" +
+		"!N\xcdv\xd137\xed\u80c7\x8c\x91\xf25\xa9G=J\x89>\xb9\x90\x04\x1ai\x84\x8ed\x00\x00\x00\xf2Q\x02\x00\x1a\x00\x00\x00" +
+		"\x00\x00\x00\x00\x12\x00\x00\x00evo::EnumDefaultR\x00\x00\x00<\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00" +
+		"\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00 \x00\x00\x00\x01\x00\x00\x00\x01\x00\xf2\x10o\x90\xe1\xc1\xb8\rX&i\x9c\xa4\x13" +
+		"\r\x00\x00\x00\x02\x00\x00\x00p\x00\x00\x00\xf1\x1bCn\x17g!N\xcdv\xd137\xed\xe8\x00N\x00\x00\x00\xf1@\x02\x00\x02\x00\x00\x00" +
+		" \x00\x00\x00>\x00\x00\x00\x03\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00\x00\x00\xee\xa5Y\xd5\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00" +
+		"\x01\x00\x00\x00@\x00CI\x15d\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\xf5\xf2\xdc\xe9\xf2\x10o\x90\xe1\xc1\xb8\rX&" +
+		"i\x9c\xa4\x13\r\x00\x00\x00\x81\x00\x00\x00\xf2@\x02\x00\x13\x00\x00\x00 \x00\x00\x00\v\x00\x00\x00evo::Power\x00\x00" +
+		"a\x00\x00\x00\x03\x00\x00\x00\x1a\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\b\x00\x00\x00STANDBY\x00\x00\x00\x00\x00" +
+		"\x1a\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00@\x00\x00\x00\b\x00\x00\x00RUNNING\x00\x00\x00\x00\x00\x19\x00\x00\x00\x06\x00\x00\x00" +
+		"\x02\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00HALTED\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -5490,6 +6194,12 @@ var cdrEvoCommon = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xac\x00\x00\x00\x02\x00\x00\x00\xf17\xad\x02\xfd$?8F{\u020e(\xfc+\x004\x00\x00\x00\xf1Q\n\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"$\x00\x00\x00\x02\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\x00\f\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x92\xeb_\xfe" +
+		"\xf2\x8c\x89v\xed\xbf\x98T\xdc\v=\x1a\xde\x10\xc5\x00L\x00\x00\x00\xf2Q\n\x00\x14\x00\x00\x00\x00\x00\x00\x00\f\x00\x00\x00evo:" +
+		":Common\x00,\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00\x10\x00\x00\x00" +
+		"\x01\x00\x00\x00\x01\x00p\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -5554,6 +6264,16 @@ type EvoFlattenedW struct {
 	C int16 `json:"c"`
 }
 
+// NewEvoFlattenedWWriter returns a writer of EvoFlattenedW samples on a topic.
+func NewEvoFlattenedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoFlattenedW], error) {
+	return dds.NewWriter[EvoFlattenedW](p, topic, q)
+}
+
+// NewEvoFlattenedWReader returns a reader of EvoFlattenedW samples on a topic.
+func NewEvoFlattenedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoFlattenedW], error) {
+	return dds.NewReader[EvoFlattenedW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoFlattenedW) Equal(o *EvoFlattenedW) bool {
 	return *v == *o
@@ -5602,6 +6322,15 @@ var cdrEvoFlattenedW = cdr.Type{
 	XCDR1:           true,
 	XCDR2:           true,
 	NestsAppendable: true,
+	TypeObjects: "" +
+		"\xa8\x00\x00\x00\x02\x00\x00\x00\xf1\x80\x88\xf1\xd9X\xb2A\xaf\xeb\xd7\u03d6\xed\xc1\x00/\x00\x00\x00\xf1Q\x02\x00\x0f\x00\x00\x00\xf17\xad\x02" +
+		"\xfd$?8F{\u020e(\xfc+\x00\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x02\x00\x00\x00\x01\x00\x03J\x8a\b\xf0\xf2\xab\xccn\xf3" +
+		"\xdaH\"\xd4O\xb2h\u05b4\x80\x00\x00L\x00\x00\x00\xf2Q\x02\x00(\x00\x00\x00\xf2\x8c\x89v\xed\xbf\x98T\xdc\v=\x1a\xde\x10\xc5\x00" +
+		"\x00\x00\x00\x00\x10\x00\x00\x00evo::FlattenedW\x00\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x02\x00\x00\x00" +
+		"\x01\x00\x03\x00\x02\x00\x00\x00c\x00\x00\x00",
+	Uses: []cdr.Message{
+		(*EvoCommon)(nil),
+	},
 }
 
 // CDRType implements [cdr.Message].
@@ -5673,6 +6402,16 @@ type EvoFlattenedR struct {
 	C int16  `json:"c"`
 }
 
+// NewEvoFlattenedRWriter returns a writer of EvoFlattenedR samples on a topic.
+func NewEvoFlattenedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoFlattenedR], error) {
+	return dds.NewWriter[EvoFlattenedR](p, topic, q)
+}
+
+// NewEvoFlattenedRReader returns a reader of EvoFlattenedR samples on a topic.
+func NewEvoFlattenedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoFlattenedR], error) {
+	return dds.NewReader[EvoFlattenedR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoFlattenedR) Equal(o *EvoFlattenedR) bool {
 	return *v == *o
@@ -5720,6 +6459,13 @@ var cdrEvoFlattenedR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xd4\x00\x00\x00\x02\x00\x00\x00\xf1\x12\vn\x964I\xcba\xa6\x98\xf1Id\x99\x00C\x00\x00\x00\xf1Q\x02\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"3\x00\x00\x00\x03\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\x00\f\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x92\xeb_\xfe" +
+		"\v\x00\x00\x00\x02\x00\x00\x00\x01\x00\x03J\x8a\b\xf0\xf2V:\x1f\xfc\xef\x19\x89\x1c\xe5\xfd\xd6O8\x8a\x00\x00d\x00\x00\x00\xf2Q\x02\x00" +
+		"\x18\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00evo::FlattenedR\x00@\x00\x00\x00\x03\x00\x00\x00\x10\x00\x00\x00" +
+		"\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x02\x00\x00\x00b\x00\x00\x00\x10\x00\x00\x00" +
+		"\x02\x00\x00\x00\x01\x00\x03\x00\x02\x00\x00\x00c\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -5794,6 +6540,16 @@ type EvoAliasedW struct {
 	A EvoCount `json:"a"`
 }
 
+// NewEvoAliasedWWriter returns a writer of EvoAliasedW samples on a topic.
+func NewEvoAliasedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoAliasedW], error) {
+	return dds.NewWriter[EvoAliasedW](p, topic, q)
+}
+
+// NewEvoAliasedWReader returns a reader of EvoAliasedW samples on a topic.
+func NewEvoAliasedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoAliasedW], error) {
+	return dds.NewReader[EvoAliasedW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoAliasedW) Equal(o *EvoAliasedW) bool {
 	return *v == *o
@@ -5833,6 +6589,14 @@ var cdrEvoAliasedW = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x05\x01\x00\x00\x04\x00\x00\x00\xf1\x042v\x85\u070b\xf9\xd3(\x91b-\xa9\x9e\x001\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"!\x00\x00\x00\x01\x00\x00\x00\x19\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf1\x8e\xa9\x7fE)\xa6\xc0|\xb8\tnV{\xd3\f\xc1u\xb9\xf2\xaa\xaf" +
+		"\xe5\xbah\xb4\x86\xf5\xd6K\xfb\xdd}>L\x00\x00\x00\xf2Q\x01\x00\x16\x00\x00\x00\x00\x00\x00\x00\x0e\x00\x00\x00evo::Ali" +
+		"asedW\x00\x00\x00(\x00\x00\x00\x01\x00\x00\x00 \x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2&\xc3V!\xe1\xc1c\xf0\x9bS\xfb\xa7K" +
+		"j\x00\x00\x00\x02\x00\x00\x00a\x00\x00\x00\xf1\x8e\xa9\x7fE)\xa6\xc0|\xb8\tnV{\xd3\x00\x0f\x00\x00\x00\xf10\x00\x00\x00\x00\x00\x00" +
+		"\x03\x00\x00\x00\x00\x00\x04\xf2&\xc3V!\xe1\xc1c\xf0\x9bS\xfb\xa7Kj\x00\x00%\x00\x00\x00\xf20\x00\x00\x13\x00\x00\x00\x00\x00\x00\x00" +
+		"\v\x00\x00\x00evo::Count\x00\x00\x05\x00\x00\x00\x00\x00\x04\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -5882,6 +6646,16 @@ type EvoAliasedR struct {
 	A int32 `json:"a"`
 }
 
+// NewEvoAliasedRWriter returns a writer of EvoAliasedR samples on a topic.
+func NewEvoAliasedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoAliasedR], error) {
+	return dds.NewWriter[EvoAliasedR](p, topic, q)
+}
+
+// NewEvoAliasedRReader returns a reader of EvoAliasedR samples on a topic.
+func NewEvoAliasedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoAliasedR], error) {
+	return dds.NewReader[EvoAliasedR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoAliasedR) Equal(o *EvoAliasedR) bool {
 	return *v == *o
@@ -5921,6 +6695,11 @@ var cdrEvoAliasedR = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\x8c\x00\x00\x00\x02\x00\x00\x00\xf1\xe3\xd3q\xdf>s!\xeecM?I\xe9\xb4\x00#\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00\x01\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\f\xc1u\xb9\xf2\f\x91\xca\x14\xaf\x1b\xf0\x9e\fG\x06\xf7\r\\\x00\x00" +
+		"<\x00\x00\x00\xf2Q\x01\x00\x16\x00\x00\x00\x00\x00\x00\x00\x0e\x00\x00\x00evo::AliasedR\x00\x00\x00\x18\x00\x00\x00" +
+		"\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -5972,6 +6751,16 @@ type EvoHashOrderW struct {
 	Gamma byte   `json:"gamma"`
 }
 
+// NewEvoHashOrderWWriter returns a writer of EvoHashOrderW samples on a topic.
+func NewEvoHashOrderWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoHashOrderW], error) {
+	return dds.NewWriter[EvoHashOrderW](p, topic, q)
+}
+
+// NewEvoHashOrderWReader returns a reader of EvoHashOrderW samples on a topic.
+func NewEvoHashOrderWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoHashOrderW], error) {
+	return dds.NewReader[EvoHashOrderW](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoHashOrderW) Equal(o *EvoHashOrderW) bool {
 	return *v == *o
@@ -6019,6 +6808,13 @@ var cdrEvoHashOrderW = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xe0\x00\x00\x00\x02\x00\x00\x00\xf1\xb2\xb9\xde\x13Uj\xcb\x1f\t<Hy\x93\xdd\x00C\x00\x00\x00\xf1Q\x14\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"3\x00\x00\x00\x03\x00\x00\x00\v\x00\x00\x00,\x17C\x03\x01\x00\x04,\x17C\xa3\x00\f\x00\x00\x00\x98{\xca\x00\x01\x00p\x00\x98{\u02b0" +
+		"\v\x00\x00\x00\x05\xb0H\a\x01\x00\x02\x05\xb0H\xd7\xf2\xd0#\x17\xe2\xe097\x03\xc8\x15\x16C[<\x00\x00p\x00\x00\x00\xf2Q\x14\x00" +
+		"\x18\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00evo::HashOrderW\x00L\x00\x00\x00\x03\x00\x00\x00\x14\x00\x00\x00" +
+		",\x17C\x03\x01\x00\x04\x00\x06\x00\x00\x00alpha\x00\x00\x00\x13\x00\x00\x00\x98{\xca\x00\x01\x00p\x00\x05\x00\x00\x00beta" +
+		"\x00\x00\x00\x00\x14\x00\x00\x00\x05\xb0H\a\x01\x00\x02\x00\x06\x00\x00\x00gamma\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].
@@ -6146,6 +6942,16 @@ type EvoHashOrderR struct {
 	Alpha int32   `json:"alpha"`
 }
 
+// NewEvoHashOrderRWriter returns a writer of EvoHashOrderR samples on a topic.
+func NewEvoHashOrderRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoHashOrderR], error) {
+	return dds.NewWriter[EvoHashOrderR](p, topic, q)
+}
+
+// NewEvoHashOrderRReader returns a reader of EvoHashOrderR samples on a topic.
+func NewEvoHashOrderRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoHashOrderR], error) {
+	return dds.NewReader[EvoHashOrderR](p, topic, q)
+}
+
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *EvoHashOrderR) Equal(o *EvoHashOrderR) bool {
 	return v.Gamma == o.Gamma &&
@@ -6195,6 +7001,13 @@ var cdrEvoHashOrderR = cdr.Type{
 	Encoding:      cdr.XCDR2,
 	XCDR1:         true,
 	XCDR2:         true,
+	TypeObjects: "" +
+		"\xe0\x00\x00\x00\x02\x00\x00\x00\xf1o)p\x03\xe1\u02ee\xed\x1f*\xc8OX\xe5\x00C\x00\x00\x00\xf1Q\x14\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"3\x00\x00\x00\x03\x00\x00\x00\v\x00\x00\x00\x05\xb0H\a\x01\x00\x02\x05\xb0H\xd7\x00\v\x00\x00\x00c\xbc\xab\b\x01\x00\nc\xbc\xab\xf8\x00" +
+		"\v\x00\x00\x00,\x17C\x03\x01\x00\x04,\x17C\xa3\xf2\xdf\x12\x86j:\x8f\x8e<\xb1\x80\x04E\xb3B\x00\x00p\x00\x00\x00\xf2Q\x14\x00" +
+		"\x18\x00\x00\x00\x00\x00\x00\x00\x10\x00\x00\x00evo::HashOrderR\x00L\x00\x00\x00\x03\x00\x00\x00\x14\x00\x00\x00" +
+		"\x05\xb0H\a\x01\x00\x02\x00\x06\x00\x00\x00gamma\x00\x00\x00\x14\x00\x00\x00c\xbc\xab\b\x01\x00\n\x00\x06\x00\x00\x00delt" +
+		"a\x00\x00\x00\x14\x00\x00\x00,\x17C\x03\x01\x00\x04\x00\x06\x00\x00\x00alpha\x00\x00\x00",
 }
 
 // CDRType implements [cdr.Message].

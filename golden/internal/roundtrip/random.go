@@ -24,7 +24,8 @@ type random struct {
 	root xtypes.Type
 	w    *cdr.JSONWriter
 	// fuel is how many more values to write before choosing the smallest of everything.
-	fuel int
+	fuel  int
+	sizes layout.MinSizes
 }
 
 func (r *random) EncodeJSON(w *cdr.JSONWriter) {
@@ -102,6 +103,9 @@ func (r *random) union(t *xtypes.Union) {
 		label = t.Branches[i].Labels[r.IntN(len(t.Branches[i].Labels))]
 	} else if _, ok := t.UnusedLabel(); !ok {
 		label = t.Branches[0].Labels[0]
+	}
+	if b := t.Select(label); b != nil && r.sizes.Of(b.Type) > 64<<20 {
+		label, _ = t.UnusedLabel() // the corpus has a branch of 1.6 GB
 	}
 	r.w.Name(cdr.DiscriminatorName)
 	switch holder, _ := xtypes.Holder(t.Discriminator.Type); {

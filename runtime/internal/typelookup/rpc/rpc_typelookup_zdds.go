@@ -257,8 +257,7 @@ func (v *Identifier) DecodeJSON(r *cdr.JSONReader) {
 		v.SetHash(x)
 	}
 	if r.Member("_d") {
-		var disc byte
-		disc = byte(r.Uint(8))
+		disc := byte(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
 		r.Selects(v.branch() == name)
@@ -267,11 +266,12 @@ func (v *Identifier) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrIdentifier = cdr.Type{
-	Name:          "rpc::Identifier",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "rpc::Identifier",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -324,8 +324,7 @@ func (v *Identifier) EncodeCDR(e *cdr.Encoder) {
 
 // DecodeCDR reads v as part of a payload.
 func (v *Identifier) DecodeCDR(d *cdr.Decoder) {
-	var disc byte
-	disc = d.Uint8()
+	disc := d.Uint8()
 	if disc != v.discriminator {
 		*v = Identifier{discriminator: disc}
 	}
@@ -388,11 +387,12 @@ func (v *Entry) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrEntry = cdr.Type{
-	Name:          "rpc::Entry",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "rpc::Entry",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -483,11 +483,12 @@ func (v *Sized) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrSized = cdr.Type{
-	Name:          "rpc::Sized",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "rpc::Sized",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -610,11 +611,12 @@ func (v *TypesIn) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrTypesIn = cdr.Type{
-	Name:          "rpc::TypesIn",
-	Extensibility: cdr.Mutable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "rpc::TypesIn",
+	Extensibility:   cdr.Mutable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -667,6 +669,15 @@ func (v *TypesIn) EncodeCDR(e *cdr.Encoder) {
 
 // DecodeCDR reads v as part of a payload.
 func (v *TypesIn) DecodeCDR(d *cdr.Decoder) {
+	if d.Bare() {
+		list, n := d.BeginSequence(cdr.Delimited, 1)
+		v.TypeIds = cdr.Resize(d, v.TypeIds, n)
+		for i := range v.TypeIds {
+			v.TypeIds[i].DecodeCDR(d)
+		}
+		d.End(list)
+		return
+	}
 	var seen [1]bool
 	var members cdr.Members
 	d.BeginMutable(&members)
@@ -686,51 +697,6 @@ func (v *TypesIn) DecodeCDR(d *cdr.Decoder) {
 	}
 	if !seen[0] {
 		v.TypeIds = v.TypeIds[:0]
-	}
-}
-
-// EncodeKeyCDR writes v as part of a key.
-func (v *TypesIn) EncodeKeyCDR(e *cdr.Encoder) {
-	body := e.BeginMutable()
-	member := e.BeginMember(206790757, cdr.ByteCount)
-	list := e.BeginCollection(cdr.Delimited)
-	e.Length(len(v.TypeIds))
-	for i := range v.TypeIds {
-		v.TypeIds[i].EncodeCDR(e)
-	}
-	e.End(list)
-	e.EndMember(member)
-	e.EndMutable(body)
-}
-
-// DecodeKeyCDR reads v as part of a key.
-func (v *TypesIn) DecodeKeyCDR(d *cdr.Decoder) {
-	if d.Bare() {
-		list, n := d.BeginSequence(cdr.Delimited, 1)
-		v.TypeIds = cdr.Resize(d, v.TypeIds, n)
-		for i := range v.TypeIds {
-			v.TypeIds[i].DecodeCDR(d)
-		}
-		d.End(list)
-	} else {
-		var seen [1]bool
-		var members cdr.Members
-		d.BeginMutable(&members)
-		for d.NextMember(&members) {
-			switch members.ID {
-			case 206790757:
-				seen[0] = true
-				list, n := d.BeginSequence(cdr.Delimited, 1)
-				v.TypeIds = cdr.Resize(d, v.TypeIds, n)
-				for i := range v.TypeIds {
-					v.TypeIds[i].DecodeCDR(d)
-				}
-				d.End(list)
-			}
-		}
-		if !seen[0] {
-			v.TypeIds = v.TypeIds[:0]
-		}
 	}
 }
 
@@ -780,11 +746,12 @@ func (v *Equivalent) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrEquivalent = cdr.Type{
-	Name:          "rpc::Equivalent",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "rpc::Equivalent",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -900,11 +867,12 @@ func (v *TypesOut) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrTypesOut = cdr.Type{
-	Name:          "rpc::TypesOut",
-	Extensibility: cdr.Mutable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "rpc::TypesOut",
+	Extensibility:   cdr.Mutable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -968,6 +936,21 @@ func (v *TypesOut) EncodeCDR(e *cdr.Encoder) {
 
 // DecodeCDR reads v as part of a payload.
 func (v *TypesOut) DecodeCDR(d *cdr.Decoder) {
+	if d.Bare() {
+		list, n := d.BeginSequence(cdr.Delimited, 5)
+		v.Types = cdr.Resize(d, v.Types, n)
+		for i := range v.Types {
+			v.Types[i].DecodeCDR(d)
+		}
+		d.End(list)
+		list, n = d.BeginSequence(cdr.Delimited, 2)
+		v.CompleteToMinimal = cdr.Resize(d, v.CompleteToMinimal, n)
+		for i := range v.CompleteToMinimal {
+			v.CompleteToMinimal[i].DecodeCDR(d)
+		}
+		d.End(list)
+		return
+	}
 	var seen [2]bool
 	var members cdr.Members
 	d.BeginMutable(&members)
@@ -998,76 +981,6 @@ func (v *TypesOut) DecodeCDR(d *cdr.Decoder) {
 	}
 	if !seen[1] {
 		v.CompleteToMinimal = v.CompleteToMinimal[:0]
-	}
-}
-
-// EncodeKeyCDR writes v as part of a key.
-func (v *TypesOut) EncodeKeyCDR(e *cdr.Encoder) {
-	body := e.BeginMutable()
-	member := e.BeginMember(41962193, cdr.ByteCount)
-	list := e.BeginCollection(cdr.Delimited)
-	e.Length(len(v.Types))
-	for i := range v.Types {
-		v.Types[i].EncodeCDR(e)
-	}
-	e.End(list)
-	e.EndMember(member)
-	member = e.BeginMember(193881463, cdr.ByteCount)
-	list = e.BeginCollection(cdr.Delimited)
-	e.Length(len(v.CompleteToMinimal))
-	for i := range v.CompleteToMinimal {
-		v.CompleteToMinimal[i].EncodeCDR(e)
-	}
-	e.End(list)
-	e.EndMember(member)
-	e.EndMutable(body)
-}
-
-// DecodeKeyCDR reads v as part of a key.
-func (v *TypesOut) DecodeKeyCDR(d *cdr.Decoder) {
-	if d.Bare() {
-		list, n := d.BeginSequence(cdr.Delimited, 5)
-		v.Types = cdr.Resize(d, v.Types, n)
-		for i := range v.Types {
-			v.Types[i].DecodeCDR(d)
-		}
-		d.End(list)
-		list, n = d.BeginSequence(cdr.Delimited, 2)
-		v.CompleteToMinimal = cdr.Resize(d, v.CompleteToMinimal, n)
-		for i := range v.CompleteToMinimal {
-			v.CompleteToMinimal[i].DecodeCDR(d)
-		}
-		d.End(list)
-	} else {
-		var seen [2]bool
-		var members cdr.Members
-		d.BeginMutable(&members)
-		for d.NextMember(&members) {
-			switch members.ID {
-			case 41962193:
-				seen[0] = true
-				list, n := d.BeginSequence(cdr.Delimited, 5)
-				v.Types = cdr.Resize(d, v.Types, n)
-				for i := range v.Types {
-					v.Types[i].DecodeCDR(d)
-				}
-				d.End(list)
-			case 193881463:
-				seen[1] = true
-				list, n := d.BeginSequence(cdr.Delimited, 2)
-				v.CompleteToMinimal = cdr.Resize(d, v.CompleteToMinimal, n)
-				for i := range v.CompleteToMinimal {
-					v.CompleteToMinimal[i].DecodeCDR(d)
-				}
-				d.End(list)
-			}
-		}
-		if !seen[0] {
-			v.Types = v.Types[:0]
-		}
-		if !seen[1] {
-			v.CompleteToMinimal = v.CompleteToMinimal[:0]
-		}
 	}
 }
 
@@ -1130,11 +1043,12 @@ func (v *DependenciesIn) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrDependenciesIn = cdr.Type{
-	Name:          "rpc::DependenciesIn",
-	Extensibility: cdr.Mutable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "rpc::DependenciesIn",
+	Extensibility:   cdr.Mutable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -1348,11 +1262,12 @@ func (v *DependenciesOut) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrDependenciesOut = cdr.Type{
-	Name:          "rpc::DependenciesOut",
-	Extensibility: cdr.Mutable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "rpc::DependenciesOut",
+	Extensibility:   cdr.Mutable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -1613,8 +1528,7 @@ func (v *Call) DecodeJSON(r *cdr.JSONReader) {
 		v.SetDependencies(x)
 	}
 	if r.Member("_d") {
-		var disc int32
-		disc = int32(r.Int(32))
+		disc := int32(r.Int(32))
 		name := v.branch()
 		v.SetDiscriminator(disc)
 		r.Selects(v.branch() == name)
@@ -1623,11 +1537,12 @@ func (v *Call) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCall = cdr.Type{
-	Name:          "rpc::Call",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "rpc::Call",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -1715,7 +1630,7 @@ func (v *Call) EncodeKeyCDR(e *cdr.Encoder) {
 	e.Int32(v.discriminator)
 	switch v.discriminator {
 	case 25318099:
-		v.types.EncodeKeyCDR(e)
+		v.types.EncodeCDR(e)
 	case 95091505:
 		v.dependencies.EncodeKeyCDR(e)
 	}
@@ -1737,7 +1652,7 @@ func (v *Call) DecodeKeyCDR(d *cdr.Decoder) {
 	switch v.discriminator {
 	case 25318099:
 		if d.More(body, 1) {
-			v.types.DecodeKeyCDR(d)
+			v.types.DecodeCDR(d)
 		} else {
 			v.types = TypesIn{}
 		}
@@ -1833,8 +1748,7 @@ func (v *TypesResult) DecodeJSON(r *cdr.JSONReader) {
 		v.SetResult(x)
 	}
 	if r.Member("_d") {
-		var disc int32
-		disc = int32(r.Int(32))
+		disc := int32(r.Int(32))
 		name := v.branch()
 		v.SetDiscriminator(disc)
 		r.Selects(v.branch() == name)
@@ -1843,11 +1757,12 @@ func (v *TypesResult) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrTypesResult = cdr.Type{
-	Name:          "rpc::TypesResult",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "rpc::TypesResult",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -1912,40 +1827,6 @@ func (v *TypesResult) DecodeCDR(d *cdr.Decoder) {
 	case 0:
 		if d.More(body, 1) {
 			v.result.DecodeCDR(d)
-		} else {
-			v.result = TypesOut{}
-		}
-	}
-	d.End(body)
-}
-
-// EncodeKeyCDR writes v as part of a key.
-func (v *TypesResult) EncodeKeyCDR(e *cdr.Encoder) {
-	body := e.BeginAppendable()
-	e.Int32(v.discriminator)
-	switch v.discriminator {
-	case 0:
-		v.result.EncodeKeyCDR(e)
-	}
-	e.End(body)
-}
-
-// DecodeKeyCDR reads v as part of a key.
-func (v *TypesResult) DecodeKeyCDR(d *cdr.Decoder) {
-	body := d.BeginAppendable()
-	var disc int32
-	if d.More(body, 4) {
-		disc = d.Int32()
-	} else {
-		disc = 0
-	}
-	if disc != v.discriminator {
-		*v = TypesResult{discriminator: disc}
-	}
-	switch v.discriminator {
-	case 0:
-		if d.More(body, 1) {
-			v.result.DecodeKeyCDR(d)
 		} else {
 			v.result = TypesOut{}
 		}
@@ -2035,8 +1916,7 @@ func (v *DependenciesResult) DecodeJSON(r *cdr.JSONReader) {
 		v.SetResult(x)
 	}
 	if r.Member("_d") {
-		var disc int32
-		disc = int32(r.Int(32))
+		disc := int32(r.Int(32))
 		name := v.branch()
 		v.SetDiscriminator(disc)
 		r.Selects(v.branch() == name)
@@ -2045,11 +1925,12 @@ func (v *DependenciesResult) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrDependenciesResult = cdr.Type{
-	Name:          "rpc::DependenciesResult",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "rpc::DependenciesResult",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -2261,8 +2142,7 @@ func (v *Outcome) DecodeJSON(r *cdr.JSONReader) {
 		v.SetDependencies(x)
 	}
 	if r.Member("_d") {
-		var disc int32
-		disc = int32(r.Int(32))
+		disc := int32(r.Int(32))
 		name := v.branch()
 		v.SetDiscriminator(disc)
 		r.Selects(v.branch() == name)
@@ -2271,11 +2151,12 @@ func (v *Outcome) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrOutcome = cdr.Type{
-	Name:          "rpc::Outcome",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "rpc::Outcome",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -2363,7 +2244,7 @@ func (v *Outcome) EncodeKeyCDR(e *cdr.Encoder) {
 	e.Int32(v.discriminator)
 	switch v.discriminator {
 	case 25318099:
-		v.types.EncodeKeyCDR(e)
+		v.types.EncodeCDR(e)
 	case 95091505:
 		v.dependencies.EncodeKeyCDR(e)
 	}
@@ -2385,7 +2266,7 @@ func (v *Outcome) DecodeKeyCDR(d *cdr.Decoder) {
 	switch v.discriminator {
 	case 25318099:
 		if d.More(body, 1) {
-			v.types.DecodeKeyCDR(d)
+			v.types.DecodeCDR(d)
 		} else {
 			v.types = TypesResult{}
 		}
@@ -2562,11 +2443,12 @@ func (v *Request) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrRequest = cdr.Type{
-	Name:          "rpc::Request",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "rpc::Request",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -2702,11 +2584,12 @@ func (v *Reply) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrReply = cdr.Type{
-	Name:          "rpc::Reply",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "rpc::Reply",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].

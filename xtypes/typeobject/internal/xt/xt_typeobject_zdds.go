@@ -275,11 +275,12 @@ func (v *SmallSequence) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrSmallSequence = cdr.Type{
-	Name:          "xt::SmallSequence",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::SmallSequence",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -415,11 +416,12 @@ func (v *LargeSequence) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrLargeSequence = cdr.Type{
-	Name:          "xt::LargeSequence",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::LargeSequence",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -552,11 +554,12 @@ func (v *SmallArray) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrSmallArray = cdr.Type{
-	Name:          "xt::SmallArray",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::SmallArray",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -698,11 +701,12 @@ func (v *LargeArray) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrLargeArray = cdr.Type{
-	Name:          "xt::LargeArray",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::LargeArray",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -829,11 +833,12 @@ func (v *SmallMap) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrSmallMap = cdr.Type{
-	Name:          "xt::SmallMap",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::SmallMap",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -958,11 +963,12 @@ func (v *LargeMap) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrLargeMap = cdr.Type{
-	Name:          "xt::LargeMap",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::LargeMap",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -1397,12 +1403,10 @@ func (v *Identifier) DecodeJSON(r *cdr.JSONReader) {
 	r.BeginObject()
 	switch {
 	case r.Member("small_string"):
-		var x byte
-		x = byte(r.Uint(8))
+		x := byte(r.Uint(8))
 		v.SetSmallString(x)
 	case r.Member("large_string"):
-		var x uint32
-		x = uint32(r.Uint(32))
+		x := uint32(r.Uint(32))
 		v.SetLargeString(x)
 	case r.Member("small_sequence"):
 		var x SmallSequence
@@ -1438,8 +1442,7 @@ func (v *Identifier) DecodeJSON(r *cdr.JSONReader) {
 		v.SetHash(x)
 	}
 	if r.Member("_d") {
-		var disc byte
-		disc = byte(r.Uint(8))
+		disc := byte(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
 		r.Selects(v.branch() == name)
@@ -1448,11 +1451,12 @@ func (v *Identifier) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrIdentifier = cdr.Type{
-	Name:          "xt::Identifier",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::Identifier",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -1522,8 +1526,7 @@ func (v *Identifier) DecodeCDR(d *cdr.Decoder) {
 		return
 	}
 	defer d.Leave()
-	var disc byte
-	disc = d.Uint8()
+	disc := d.Uint8()
 	if disc != v.discriminator {
 		*v = Identifier{discriminator: disc}
 	}
@@ -1743,24 +1746,19 @@ func (v *Constant) DecodeJSON(r *cdr.JSONReader) {
 	r.BeginObject()
 	switch {
 	case r.Member("truth"):
-		var x bool
-		x = r.Bool()
+		x := r.Bool()
 		v.SetTruth(x)
 	case r.Member("bits8"):
-		var x uint8
-		x = uint8(r.Uint(8))
+		x := uint8(r.Uint(8))
 		v.SetBits8(x)
 	case r.Member("bits16"):
-		var x uint16
-		x = uint16(r.Uint(16))
+		x := uint16(r.Uint(16))
 		v.SetBits16(x)
 	case r.Member("bits32"):
-		var x uint32
-		x = uint32(r.Uint(32))
+		x := uint32(r.Uint(32))
 		v.SetBits32(x)
 	case r.Member("bits64"):
-		var x uint64
-		x = r.Uint(64)
+		x := r.Uint(64)
 		v.SetBits64(x)
 	case r.Member("bits128"):
 		var x [2]uint64
@@ -1772,17 +1770,14 @@ func (v *Constant) DecodeJSON(r *cdr.JSONReader) {
 		r.EndList()
 		v.SetBits128(x)
 	case r.Member("text"):
-		var x string
-		x = r.Text()
+		x := r.Text()
 		v.SetText(x)
 	case r.Member("wide_text"):
-		var x string
-		x = r.Text()
+		x := r.Text()
 		v.SetWideText(x)
 	}
 	if r.Member("_d") {
-		var disc byte
-		disc = byte(r.Uint(8))
+		disc := byte(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
 		r.Selects(v.branch() == name)
@@ -1874,8 +1869,7 @@ func (v *Constant) EncodeCDR(e *cdr.Encoder) {
 
 // DecodeCDR reads v as part of a payload.
 func (v *Constant) DecodeCDR(d *cdr.Decoder) {
-	var disc byte
-	disc = d.Uint8()
+	disc := d.Uint8()
 	if disc != v.discriminator {
 		*v = Constant{discriminator: disc}
 	}
@@ -2077,11 +2071,12 @@ func (v *Annotation) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrAnnotation = cdr.Type{
-	Name:          "xt::Annotation",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::Annotation",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -2685,11 +2680,12 @@ func (v *TypeDetail) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrTypeDetail = cdr.Type{
-	Name:          "xt::TypeDetail",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::TypeDetail",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -2852,11 +2848,12 @@ func (v *MemberDetail) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMemberDetail = cdr.Type{
-	Name:          "xt::MemberDetail",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::MemberDetail",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -2980,11 +2977,12 @@ func (v *CompleteHeader) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteHeader = cdr.Type{
-	Name:          "xt::CompleteHeader",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteHeader",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -3170,11 +3168,12 @@ func (v *Use) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrUse = cdr.Type{
-	Name:          "xt::Use",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::Use",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -3262,11 +3261,12 @@ func (v *MinimalUse) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMinimalUse = cdr.Type{
-	Name:          "xt::MinimalUse",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::MinimalUse",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -3402,11 +3402,12 @@ func (v *CompleteUse) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteUse = cdr.Type{
-	Name:          "xt::CompleteUse",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteUse",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -3554,11 +3555,12 @@ func (v *Member) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMember = cdr.Type{
-	Name:          "xt::Member",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::Member",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -3658,11 +3660,12 @@ func (v *MinimalMember) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMinimalMember = cdr.Type{
-	Name:          "xt::MinimalMember",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::MinimalMember",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -3769,11 +3772,12 @@ func (v *CompleteMember) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteMember = cdr.Type{
-	Name:          "xt::CompleteMember",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteMember",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -3873,11 +3877,12 @@ func (v *MinimalStructHeader) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMinimalStructHeader = cdr.Type{
-	Name:          "xt::MinimalStructHeader",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::MinimalStructHeader",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -3978,11 +3983,12 @@ func (v *CompleteStructHeader) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteStructHeader = cdr.Type{
-	Name:          "xt::CompleteStructHeader",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteStructHeader",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -4107,11 +4113,12 @@ func (v *MinimalStruct) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMinimalStruct = cdr.Type{
-	Name:          "xt::MinimalStruct",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::MinimalStruct",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -4236,11 +4243,12 @@ func (v *CompleteStruct) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteStruct = cdr.Type{
-	Name:          "xt::CompleteStruct",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteStruct",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -4362,11 +4370,12 @@ func (v *MinimalBranch) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMinimalBranch = cdr.Type{
-	Name:          "xt::MinimalBranch",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::MinimalBranch",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -4495,11 +4504,12 @@ func (v *CompleteBranch) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteBranch = cdr.Type{
-	Name:          "xt::CompleteBranch",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteBranch",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -4647,11 +4657,12 @@ func (v *CompleteDiscriminator) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteDiscriminator = cdr.Type{
-	Name:          "xt::CompleteDiscriminator",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteDiscriminator",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -4818,11 +4829,12 @@ func (v *MinimalUnion) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMinimalUnion = cdr.Type{
-	Name:          "xt::MinimalUnion",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::MinimalUnion",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -4956,11 +4968,12 @@ func (v *CompleteUnion) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteUnion = cdr.Type{
-	Name:          "xt::CompleteUnion",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteUnion",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -5074,11 +5087,12 @@ func (v *MinimalAlias) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMinimalAlias = cdr.Type{
-	Name:          "xt::MinimalAlias",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::MinimalAlias",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -5181,11 +5195,12 @@ func (v *CompleteAlias) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteAlias = cdr.Type{
-	Name:          "xt::CompleteAlias",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteAlias",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -5385,11 +5400,12 @@ func (v *CompleteBound) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteBound = cdr.Type{
-	Name:          "xt::CompleteBound",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteBound",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -5622,11 +5638,12 @@ func (v *CompleteDims) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteDims = cdr.Type{
-	Name:          "xt::CompleteDims",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteDims",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -5738,11 +5755,12 @@ func (v *MinimalSequence) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMinimalSequence = cdr.Type{
-	Name:          "xt::MinimalSequence",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::MinimalSequence",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -5845,11 +5863,12 @@ func (v *CompleteSequence) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteSequence = cdr.Type{
-	Name:          "xt::CompleteSequence",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteSequence",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -5952,11 +5971,12 @@ func (v *MinimalArray) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMinimalArray = cdr.Type{
-	Name:          "xt::MinimalArray",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::MinimalArray",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -6059,11 +6079,12 @@ func (v *CompleteArray) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteArray = cdr.Type{
-	Name:          "xt::CompleteArray",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteArray",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -6188,11 +6209,12 @@ func (v *MinimalMap) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMinimalMap = cdr.Type{
-	Name:          "xt::MinimalMap",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::MinimalMap",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -6304,11 +6326,12 @@ func (v *CompleteMap) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteMap = cdr.Type{
-	Name:          "xt::CompleteMap",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteMap",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -6502,11 +6525,12 @@ func (v *CompleteBits) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteBits = cdr.Type{
-	Name:          "xt::CompleteBits",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteBits",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -6717,11 +6741,12 @@ func (v *MinimalLiteral) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMinimalLiteral = cdr.Type{
-	Name:          "xt::MinimalLiteral",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::MinimalLiteral",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -6827,11 +6852,12 @@ func (v *CompleteLiteral) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteLiteral = cdr.Type{
-	Name:          "xt::CompleteLiteral",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteLiteral",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -6952,11 +6978,12 @@ func (v *MinimalEnum) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMinimalEnum = cdr.Type{
-	Name:          "xt::MinimalEnum",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::MinimalEnum",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -7081,11 +7108,12 @@ func (v *CompleteEnum) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteEnum = cdr.Type{
-	Name:          "xt::CompleteEnum",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteEnum",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -7403,11 +7431,12 @@ func (v *CompleteBit) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteBit = cdr.Type{
-	Name:          "xt::CompleteBit",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteBit",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -7534,11 +7563,12 @@ func (v *MinimalBitmask) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMinimalBitmask = cdr.Type{
-	Name:          "xt::MinimalBitmask",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::MinimalBitmask",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -7679,11 +7709,12 @@ func (v *CompleteBitmask) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteBitmask = cdr.Type{
-	Name:          "xt::CompleteBitmask",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteBitmask",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -8035,11 +8066,12 @@ func (v *CompleteField) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteField = cdr.Type{
-	Name:          "xt::CompleteField",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteField",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -8170,11 +8202,12 @@ func (v *MinimalBitset) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMinimalBitset = cdr.Type{
-	Name:          "xt::MinimalBitset",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::MinimalBitset",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -8315,11 +8348,12 @@ func (v *CompleteBitset) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrCompleteBitset = cdr.Type{
-	Name:          "xt::CompleteBitset",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::CompleteBitset",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -8654,8 +8688,7 @@ func (v *Minimal) DecodeJSON(r *cdr.JSONReader) {
 		v.SetMapType(x)
 	}
 	if r.Member("_d") {
-		var disc byte
-		disc = byte(r.Uint(8))
+		disc := byte(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
 		r.Selects(v.branch() == name)
@@ -8664,11 +8697,12 @@ func (v *Minimal) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrMinimal = cdr.Type{
-	Name:          "xt::Minimal",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::Minimal",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -8728,8 +8762,7 @@ func (v *Minimal) EncodeCDR(e *cdr.Encoder) {
 
 // DecodeCDR reads v as part of a payload.
 func (v *Minimal) DecodeCDR(d *cdr.Decoder) {
-	var disc byte
-	disc = d.Uint8()
+	disc := d.Uint8()
 	if disc != v.discriminator {
 		*v = Minimal{discriminator: disc}
 	}
@@ -9021,8 +9054,7 @@ func (v *Complete) DecodeJSON(r *cdr.JSONReader) {
 		v.SetMapType(x)
 	}
 	if r.Member("_d") {
-		var disc byte
-		disc = byte(r.Uint(8))
+		disc := byte(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
 		r.Selects(v.branch() == name)
@@ -9031,11 +9063,12 @@ func (v *Complete) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrComplete = cdr.Type{
-	Name:          "xt::Complete",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::Complete",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -9095,8 +9128,7 @@ func (v *Complete) EncodeCDR(e *cdr.Encoder) {
 
 // DecodeCDR reads v as part of a payload.
 func (v *Complete) DecodeCDR(d *cdr.Decoder) {
-	var disc byte
-	disc = d.Uint8()
+	disc := d.Uint8()
 	if disc != v.discriminator {
 		*v = Complete{discriminator: disc}
 	}
@@ -9226,8 +9258,7 @@ func (v *TypeObject) DecodeJSON(r *cdr.JSONReader) {
 		v.SetComplete(x)
 	}
 	if r.Member("_d") {
-		var disc byte
-		disc = byte(r.Uint(8))
+		disc := byte(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
 		r.Selects(v.branch() == name)
@@ -9236,11 +9267,12 @@ func (v *TypeObject) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrTypeObject = cdr.Type{
-	Name:          "xt::TypeObject",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::TypeObject",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -9364,11 +9396,12 @@ func (v *Sized) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrSized = cdr.Type{
-	Name:          "xt::Sized",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::Sized",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -9493,11 +9526,12 @@ func (v *Closure) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrClosure = cdr.Type{
-	Name:          "xt::Closure",
-	Extensibility: cdr.Appendable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::Closure",
+	Extensibility:   cdr.Appendable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -9620,11 +9654,12 @@ func (v *TypeInformation) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrTypeInformation = cdr.Type{
-	Name:          "xt::TypeInformation",
-	Extensibility: cdr.Mutable,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::TypeInformation",
+	Extensibility:   cdr.Mutable,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -9671,6 +9706,11 @@ func (v *TypeInformation) EncodeCDR(e *cdr.Encoder) {
 
 // DecodeCDR reads v as part of a payload.
 func (v *TypeInformation) DecodeCDR(d *cdr.Decoder) {
+	if d.Bare() {
+		v.Minimal.DecodeCDR(d)
+		v.Complete.DecodeCDR(d)
+		return
+	}
 	var seen [2]bool
 	var members cdr.Members
 	d.BeginMutable(&members)
@@ -9691,46 +9731,6 @@ func (v *TypeInformation) DecodeCDR(d *cdr.Decoder) {
 	}
 	if !seen[1] {
 		v.Complete = Closure{}
-	}
-}
-
-// EncodeKeyCDR writes v as part of a key.
-func (v *TypeInformation) EncodeKeyCDR(e *cdr.Encoder) {
-	body := e.BeginMutable()
-	member := e.BeginMember(4097, cdr.OwnLength)
-	v.Minimal.EncodeCDR(e)
-	e.EndMember(member)
-	member = e.BeginMember(4098, cdr.OwnLength)
-	v.Complete.EncodeCDR(e)
-	e.EndMember(member)
-	e.EndMutable(body)
-}
-
-// DecodeKeyCDR reads v as part of a key.
-func (v *TypeInformation) DecodeKeyCDR(d *cdr.Decoder) {
-	if d.Bare() {
-		v.Minimal.DecodeCDR(d)
-		v.Complete.DecodeCDR(d)
-	} else {
-		var seen [2]bool
-		var members cdr.Members
-		d.BeginMutable(&members)
-		for d.NextMember(&members) {
-			switch members.ID {
-			case 4097:
-				seen[0] = true
-				v.Minimal.DecodeCDR(d)
-			case 4098:
-				seen[1] = true
-				v.Complete.DecodeCDR(d)
-			}
-		}
-		if !seen[0] {
-			v.Minimal = Closure{}
-		}
-		if !seen[1] {
-			v.Complete = Closure{}
-		}
 	}
 }
 
@@ -9784,11 +9784,12 @@ func (v *Entry) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrEntry = cdr.Type{
-	Name:          "xt::Entry",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::Entry",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
@@ -9888,11 +9889,12 @@ func (v *Embedded) DecodeJSON(r *cdr.JSONReader) {
 }
 
 var cdrEmbedded = cdr.Type{
-	Name:          "xt::Embedded",
-	Extensibility: cdr.Final,
-	Encoding:      cdr.XCDR2,
-	XCDR1:         true,
-	XCDR2:         true,
+	Name:            "xt::Embedded",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
 }
 
 // CDRType implements [cdr.Message].
