@@ -71,7 +71,7 @@ func TestLoadNamesTheFileAndTheCause(t *testing.T) {
 		{"governance.p7s", noRules, "governance.p7s", "<domain_access_rules> is missing"},
 		{"permissions.p7s", []byte("<dds/>"), "permissions.p7s", "not a signed S/MIME document"},
 		{"permissions.p7s", neighbour.Permissions, "permissions.p7s", `no grant for "CN=a"`},
-		{"permissions.p7s", make([]byte, 1<<20), "permissions.p7s", "larger than"},
+		{"permissions.p7s", bytes.Repeat([]byte("x"), 1<<20), "permissions.p7s", "larger than"},
 		{"crl.pem", ownRevoked, "cert.pem", "revoked"},
 		{"crl.pem", foreignList, "crl.pem", "not signed by the identity CA"},
 		{"crl.pem", []byte{}, "crl.pem", "no PEM revocation list"},
