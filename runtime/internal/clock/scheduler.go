@@ -42,6 +42,11 @@ func (s *Scheduler) run() {
 		}
 		for t, now := s.popDue(); t != nil; t, now = s.popDue() {
 			t.fire(now)
+			select {
+			case <-s.stop:
+				return
+			default:
+			}
 		}
 	}
 }
