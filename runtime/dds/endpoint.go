@@ -49,6 +49,8 @@ type endpoint struct {
 	log         *slog.Logger
 	local       discovery.Local
 	common      builtin.Endpoint
+	monitor     monitor
+	writesXCDR2 bool
 
 	// mu orders changes of QoS with each other and with Close.
 	mu     sync.Mutex
@@ -57,6 +59,7 @@ type endpoint struct {
 
 func (e *endpoint) init(p *Participant, topic string, t topicType, typeName string, omitTypeInformation bool) error {
 	e.participant, e.topic, e.typ, e.log = p, topic, t, p.log.With("topic", topic)
+	e.monitor.endpoint = e
 	e.common = builtin.Endpoint{Topic: topic, TypeName: cmp.Or(typeName, t.Name)}
 	switch {
 	case topic == "" || strings.ContainsRune(topic, 0):
@@ -91,6 +94,7 @@ func (e *endpoint) markClosed() bool {
 }
 
 func (e *endpoint) withdraw() error {
+	e.monitor.close()
 	e.participant.endpoints.remove(e.guid.Entity)
 	return e.fail("closing", e.participant.discovery.Withdraw(e.guid.Entity))
 }

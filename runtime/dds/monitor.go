@@ -2,59 +2,180 @@ package dds
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"strings"
+	"log/slog"
+	"slices"
+	"sync"
 
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/qos"
 )
 
-// logPair logs a mismatch once.
-func (e *endpoint) logPair(was, now discovery.Pair) {
-	if now.Standing > discovery.Undecided && now.Reason != was.Reason {
-		e.log.Warn("a writer and a reader do not match", "other", now.Other.Common().GUID, "reason", now.Reason)
-	}
+const dropEvent drops.Cause = "event_queue_full"
+
+// monitor turns what discovery and the engine report of an endpoint into its status, its
+// events and its log. It is called under their locks, so it calls neither.
+type monitor struct {
+	endpoint *endpoint
+
+	mu       sync.Mutex
+	status   Status
+	samples  SampleStatus
+	lapsed   map[GUID]bool // matched writers that are not alive
+	events   eventQueue
+	listened bool
+	closed   bool
 }
 
-// explain adds the reasons for each mismatch to the error of a wait that timed out.
-func (e *endpoint) explain(err error) error {
-	if !errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
-	var reasons []string
-	e.participant.discovery.Do(func() {
-		for pair := range e.local.Pairs() {
-			if pair.Reason != "" {
-				reasons = append(reasons, pair.Reason)
-			}
+func (m *monitor) close() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.events.wake()
+	m.closed, m.events = true, eventQueue{}
+}
+
+func (m *monitor) next(ctx context.Context) (*queuedEvent, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for m.listened = true; ; {
+		switch {
+		case m.closed:
+			return nil, ErrClosed
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case len(m.events.pending) > 0:
+			return m.events.pop(), nil
+		case m.events.arrived == nil:
+			m.events.arrived = make(chan struct{})
 		}
-	})
-	if len(reasons) == 0 {
-		return err
+		arrived := m.events.arrived
+		m.mu.Unlock()
+		select {
+		case <-arrived:
+		case <-ctx.Done():
+		}
+		m.mu.Lock()
 	}
-	return fmt.Errorf("%w: %s", err, strings.Join(reasons, "; "))
 }
 
-type writerMonitor struct{ writer *writer }
-
-func (m *writerMonitor) pairChanged(was, now discovery.Pair) { m.writer.logPair(was, now) }
-func (m *writerMonitor) DeadlineMissed(Instance)             {}
-func (m *writerMonitor) LivelinessLost()                     {}
-
-type readerMonitor struct{ reader *reader }
-
-func (m *readerMonitor) pairChanged(was, now discovery.Pair)            { m.reader.logPair(was, now) }
-func (m *readerMonitor) DeadlineMissed(Instance)                        {}
-func (m *readerMonitor) LivelinessChanged(GUID, bool)                   {}
-func (m *readerMonitor) SamplesLost(GUID, int64)                        {}
-func (m *readerMonitor) SampleRejected(GUID, Instance, history.Refusal) {}
-
-func (m *readerMonitor) FirstDrop(writer GUID, cause drops.Cause, detail error) {
-	m.reader.log.Warn("a sample was dropped; more of the kind are only counted", "writer", writer, "counter", cause, "reason", detail)
+// emit queues an event that stands alone. The lock is held.
+func (m *monitor) emit(e Event, other discovery.Description) {
+	if e.Count = max(e.Count, 1); !m.closed && m.events.push(e, other) && m.listened {
+		m.endpoint.participant.drops.Add(dropEvent, 1)
+	}
 }
 
-func (m *readerMonitor) StaysFull() {
-	m.reader.log.Warn("a reader stays full and holds its writers back; take its samples, or give it a keep-last history")
+// tally queues an event that may be added to an earlier one. The lock is held.
+func (m *monitor) tally(e Event) {
+	if !m.events.fold(&e) {
+		m.emit(e, discovery.Description{})
+	}
+}
+
+func (m *monitor) pairChanged(was, now discovery.Pair) {
+	if was.Standing == now.Standing && was.Reason == now.Reason {
+		return
+	}
+	m.logPair(now)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	other := now.Other.Common().GUID
+	if was.Standing == discovery.Matched && now.Standing != discovery.Matched {
+		delete(m.lapsed, other)
+		m.emit(Event{Kind: Unmatched, Other: other}, now.Other)
+	}
+	switch now.Standing {
+	case discovery.Matched:
+		if was.Standing != discovery.Matched {
+			m.status.Matches++
+			m.emit(Event{Kind: Matched, Other: other}, now.Other)
+		}
+	case discovery.IncompatibleQoS:
+		if m.status.IncompatibleQoS++; m.status.IncompatiblePolicies == nil {
+			m.status.IncompatiblePolicies = make(map[qos.Policy]int64)
+		}
+		for _, mismatch := range now.Policies {
+			m.status.IncompatiblePolicies[mismatch.Policy]++
+		}
+		m.emit(Event{Kind: IncompatibleQoS, Other: other, Reason: now.Reason, Mismatches: slices.Clone(now.Policies)}, now.Other)
+	case discovery.InconsistentType:
+		m.status.InconsistentTopic++
+		m.emit(Event{Kind: InconsistentTopic, Other: other, Reason: now.Reason}, now.Other)
+	}
+}
+
+func (m *monitor) logPair(pair discovery.Pair) {
+	e, other := m.endpoint, pair.Other.Common().GUID
+	writer, reader := e.guid, other
+	if e.local.Reader != nil {
+		writer, reader = reader, writer
+	}
+	switch {
+	case e.local.Reader != nil && other.Prefix == e.guid.Prefix: // the writer's side tells of it
+	case pair.Standing > discovery.Undecided:
+		level := slog.LevelWarn
+		if pair.Standing == discovery.OtherPartition {
+			level = slog.LevelInfo // most often meant
+		}
+		e.log.Log(context.Background(), level, "a writer and a reader do not match", "writer", writer, "reader", reader, "reason", pair.Reason)
+	case pair.Standing == discovery.Matched:
+		e.log.Debug("a writer and a reader match", "writer", writer, "reader", reader)
+		if caveat := e.caveat(pair); caveat != "" {
+			e.log.Warn("a reader matches but may get no samples", "writer", writer, "reader", reader, "reason", caveat)
+		}
+	}
+}
+
+func (m *monitor) DeadlineMissed(i Instance) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.status.DeadlinesMissed++
+	m.status.LastMissed = i
+	m.tally(Event{Kind: DeadlineMissed, Count: 1, Instance: i})
+}
+
+func (m *monitor) LivelinessLost() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.status.LivelinessLost++
+	m.emit(Event{Kind: LivelinessLost}, discovery.Description{})
+}
+
+func (m *monitor) LivelinessChanged(writer GUID, alive bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if alive {
+		delete(m.lapsed, writer)
+		m.emit(Event{Kind: LivelinessRegained, Other: writer}, discovery.Description{})
+		return
+	}
+	if m.status.LivelinessLost++; m.lapsed == nil {
+		m.lapsed = make(map[GUID]bool)
+	}
+	m.lapsed[writer] = true
+	m.emit(Event{Kind: LivelinessLost, Other: writer}, discovery.Description{})
+}
+
+func (m *monitor) SamplesLost(writer GUID, count int64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.samples.SamplesLost += count
+	m.tally(Event{Kind: SampleLost, Count: count, Other: writer})
+}
+
+func (m *monitor) SampleRejected(writer GUID, i Instance, why history.Refusal) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.samples.SamplesRejected++
+	m.samples.LastRejected, m.samples.LastRejection = i, Rejection(why)
+	m.tally(Event{Kind: SampleRejected, Count: 1, Other: writer, Instance: i, Rejection: Rejection(why)})
+}
+
+func (m *monitor) FirstDrop(writer GUID, cause drops.Cause, detail error) {
+	m.endpoint.log.Warn("a sample was dropped; more of the kind are only counted", "writer", writer, "counter", cause, "reason", detail)
+}
+
+func (m *monitor) StaysFull() {
+	m.endpoint.log.Warn("a reader stays full and holds its writers back; take its samples, or give it a keep-last history")
 }

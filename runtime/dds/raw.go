@@ -38,6 +38,8 @@ func NewRawReader(p *Participant, topic string, t RawType, q qos.Reader) (*Reade
 	return newReader[Raw](p, topic, q, t.topicType(), nil, nil)
 }
 
+func (r *Raw) instance() Instance { return r.Instance }
+
 var errNoHeader = errors.New("the payload is shorter than its four-byte header")
 
 func (r *Raw) describe(o *engine.Outgoing) error {

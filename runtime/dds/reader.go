@@ -14,7 +14,7 @@ import (
 // Each sample goes to one taker, whether that is a call or the handler.
 type Reader[T any] struct {
 	*reader
-	message func(*T) cdr.Message // nil if T is Raw
+	message func(*T) cdr.Message // nil if T is Raw or of a built-in topic
 }
 
 // NewReader makes a reader. Generated code wraps it, as in NewShapeReader.
@@ -42,11 +42,13 @@ func newReader[T any](p *Participant, topic string, q qos.Reader, t topicType, m
 }
 
 func (r *Reader[T]) target(v *T) engine.Target {
-	if r.message == nil {
-		raw := any(v).(*Raw)
+	if r.message != nil {
+		return engine.Target{Message: r.message(v)}
+	}
+	if raw, ok := any(v).(*Raw); ok {
 		return engine.Target{Payload: &raw.Payload, Hash: &raw.Instance}
 	}
-	return engine.Target{Message: r.message(v)}
+	return engine.Target{Fed: func(o *history.Origin) { *v = o.Fed.(func() T)() }}
 }
 
 // Take waits for the oldest sample and decodes it into v, reusing v's memory.
@@ -141,9 +143,9 @@ func (r *Reader[T]) read(of *Instance) (samples []Sample[T]) {
 
 // Lookup returns the instance with key's key members and its state, if the reader knows it.
 func (r *Reader[T]) Lookup(key *T) (i Instance, state InstanceState, ok bool) {
-	if t := r.target(key); t.Message == nil {
-		i = *t.Hash
-	} else if hash, err := cdr.KeyHash(t.Message); err == nil {
+	if r.message == nil {
+		i = any(key).(interface{ instance() Instance }).instance()
+	} else if hash, err := cdr.KeyHash(r.message(key)); err == nil {
 		i = hash
 	} else {
 		return i, state, false // no sample can have a key that breaks its bounds

@@ -16,9 +16,10 @@ import (
 // reader is the part of a Reader that does not depend on its type.
 type reader struct {
 	endpoint
-	core    *engine.Reader
-	monitor readerMonitor
-	qos     qos.Reader
+	core *engine.Reader
+	qos  qos.Reader
+	// unfeed is set in a reader of a built-in topic, which is never announced.
+	unfeed func()
 }
 
 func (r *reader) open(p *Participant, topic string, t topicType, q qos.Reader, filter *engine.Filter) error {
@@ -29,7 +30,7 @@ func (r *reader) open(p *Participant, topic string, t topicType, q qos.Reader, f
 	if t.Keyed {
 		kind = wire.KindKeyedReader
 	}
-	r.qos, r.monitor.reader = q.Clone(), r
+	r.qos = q.Clone()
 	err := p.endpoints.add(kind, func(id wire.EntityID) {
 		r.core = p.engine.NewReader(engine.ReaderConfig{ID: id, QoS: r.qos, Scratch: t.scratch, Filter: filter, Monitor: &r.monitor})
 		r.guid, r.common.GUID = r.core.GUID(), r.core.GUID()
@@ -63,7 +64,7 @@ func (r *reader) SetQoS(q qos.Reader) error {
 	if !r.closed {
 		err = r.qos.ValidateChange(q)
 	}
-	if err == nil {
+	if err == nil && r.unfeed == nil {
 		err = r.participant.discovery.Announce(discovery.Description{Subscription: announced}, &r.local)
 	}
 	if err == nil {
@@ -76,7 +77,7 @@ func (r *reader) SetQoS(q qos.Reader) error {
 func (r *reader) take(ctx context.Context, of *Instance, into engine.Target, info *SampleInfo) error {
 	var s history.Sample
 	if err := r.core.Take(ctx, of, into, &s); err != nil {
-		return r.fail("taking from", r.explain(err))
+		return r.fail("taking from", r.explain(err, 1))
 	}
 	info.set(&s)
 	return nil
@@ -98,7 +99,10 @@ func (r *reader) Ready() <-chan struct{} { return r.core.Ready() }
 // WaitMatched waits until the reader has n writers. If ctx ends first, the error says what
 // stands in the way.
 func (r *reader) WaitMatched(ctx context.Context, n int) error {
-	return r.fail("waiting for writers of", r.explain(r.core.WaitMatched(ctx, n)))
+	if r.unfeed != nil {
+		return nil
+	}
+	return r.fail("waiting for writers of", r.explain(r.core.WaitMatched(ctx, n), n))
 }
 
 // Close discards the queued samples, ends every wait and withdraws the reader. It does not
@@ -106,6 +110,9 @@ func (r *reader) WaitMatched(ctx context.Context, n int) error {
 func (r *reader) Close() error {
 	if !r.markClosed() {
 		return nil
+	}
+	if r.unfeed != nil {
+		r.participant.discovery.Do(r.unfeed)
 	}
 	r.core.Close()
 	return r.withdraw()

@@ -16,6 +16,10 @@ type registry struct {
 	lastKey uint32
 	writers map[wire.EntityID]*writer
 	readers map[wire.EntityID]*reader
+	// retired sums the counters of the endpoints that have closed.
+	retired ParticipantStats
+	// feeds is guarded by discovery's lock.
+	feeds feeds
 }
 
 var errNoIDs = errors.New("the participant has used up its 16 million endpoint ids")
@@ -40,6 +44,11 @@ func (r *registry) add(kind wire.EntityKind, create func(wire.EntityID)) error {
 func (r *registry) remove(id wire.EntityID) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if w := r.writers[id]; w != nil {
+		r.retired.Writers.add(w.Stats())
+	} else if reader := r.readers[id]; reader != nil {
+		r.retired.Readers.add(reader.Stats())
+	}
 	delete(r.writers, id)
 	delete(r.readers, id)
 }

@@ -1,7 +1,6 @@
 package dds
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,10 +21,8 @@ var ErrUndelivered = errors.New("not acknowledged")
 // writer is the part of a Writer that does not depend on its type.
 type writer struct {
 	endpoint
-	core           *engine.Writer
-	monitor        writerMonitor
-	qos            qos.Writer
-	representation qos.Representation
+	core *engine.Writer
+	qos  qos.Writer
 }
 
 func (w *writer) open(p *Participant, topic string, t topicType, q qos.Writer) error {
@@ -33,13 +30,13 @@ func (w *writer) open(p *Participant, topic string, t topicType, q qos.Writer) e
 		return err
 	}
 	format, kind := cdr.Format{Encoding: cdr.XCDR1, Dialect: cdr.Dialect(q.Layout)}, wire.KindKeylessWriter
-	if w.representation = qos.XCDR1; q.Representation == qos.XCDR2 || q.Representation == 0 && t.Encoding == cdr.XCDR2 {
-		w.representation, format.Encoding = qos.XCDR2, cdr.XCDR2
+	if q.Representation == qos.XCDR2 || q.Representation == 0 && t.Encoding == cdr.XCDR2 {
+		w.writesXCDR2, format.Encoding = true, cdr.XCDR2
 	}
 	if t.Keyed {
 		kind = wire.KindKeyedWriter
 	}
-	w.qos, w.monitor.writer = q.Clone(), w
+	w.qos = q.Clone()
 	err := p.endpoints.add(kind, func(id wire.EntityID) {
 		w.core = p.engine.NewWriter(engine.WriterConfig{ID: id, QoS: w.qos, Scratch: t.scratch, Format: format, Monitor: &w.monitor})
 		w.guid, w.common.GUID = w.core.GUID(), w.core.GUID()
@@ -68,7 +65,9 @@ func (w *writer) SetQoS(q qos.Writer) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	announced := &builtin.Publication{Endpoint: w.common, QoS: q.Clone()}
-	announced.QoS.Representation = cmp.Or(q.Representation, w.representation)
+	if announced.QoS.Representation = qos.XCDR1; w.writesXCDR2 {
+		announced.QoS.Representation = qos.XCDR2
+	}
 	err := ErrClosed
 	if !w.closed {
 		err = w.qos.ValidateChange(q)
@@ -86,12 +85,12 @@ func (w *writer) SetQoS(q qos.Writer) error {
 // WaitMatched waits until the writer has n readers, so that the next sample reaches them.
 // If ctx ends first, the error says what stands in the way.
 func (w *writer) WaitMatched(ctx context.Context, n int) error {
-	return w.fail("waiting for readers of", w.explain(w.core.WaitMatched(ctx, n)))
+	return w.fail("waiting for readers of", w.explain(w.core.WaitMatched(ctx, n), n))
 }
 
 // WaitAcked waits until every reliable reader has all that was written before the call.
 func (w *writer) WaitAcked(ctx context.Context) error {
-	return w.fail("waiting for acknowledgements on", w.core.WaitAcked(ctx))
+	return w.fail("waiting for acknowledgements on", w.explainUnacked(w.core.WaitAcked(ctx)))
 }
 
 // Acked reports, without waiting, whether every reliable reader has acknowledged all that was written.

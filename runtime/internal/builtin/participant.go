@@ -47,6 +47,9 @@ func (p *Participant) Property(names ...string) string {
 	return ""
 }
 
+// Host returns the name of the participant's host, if it tells it.
+func (p *Participant) Host() string { return vendors.HostName(p.Property(vendors.HostProperties...)) }
+
 // GUID returns the participant's GUID.
 func (p *Participant) GUID() wire.GUID {
 	return wire.GUID{Prefix: p.Prefix, Entity: wire.EntityParticipant}

@@ -84,6 +84,7 @@ func TestCycloneEndpoints(t *testing.T) {
 func TestFastDDS(t *testing.T) {
 	p := capturedParticipant("fastdds", vendors.FastDDS)
 	same(t, p.Name, "probe")
+	same(t, p.Host(), "robot1")
 	same(t, p.Domain, local.Domain) // it announces none
 	same(t, p.Lease, 20*time.Second)
 	same(t, must(ParseAssertion(captured("fastdds-assertion"))), Assertion{p.Prefix, AssertManualByParticipant})

@@ -191,6 +191,18 @@ func (r *Reader) Unmatch(writer wire.GUID, mayReturn bool) {
 	})
 }
 
+// Feed adds a change that comes from within the participant, and has no payload.
+// source is the same at every call.
+func (r *Reader) Feed(source *history.Source, origin *history.Origin, instance wire.KeyHash, status wire.Status) {
+	r.change(func(now clock.Time) {
+		source.Origin = origin
+		at := r.wall.at(r.engine, now)
+		r.history.Add(r.history.Lookup(instance), &history.Arrival{
+			Source: source, Status: status, Hash: instance, Timestamp: at, Received: now, ReceivedAt: at,
+		})
+	})
+}
+
 // resume offers the history the changes that it had no room for.
 func (r *Reader) resume(now clock.Time) {
 	// Taking turns keeps one writer from using all the room.

@@ -14,6 +14,8 @@ type Target struct {
 	Message cdr.Message
 	Payload *[]byte
 	Hash    *wire.KeyHash // may be nil
+	// Fed, in a reader that is fed, takes the place of the others.
+	Fed func(*history.Origin)
 }
 
 func (t Target) value(payload []byte, dialect cdr.Dialect) error {
@@ -25,6 +27,10 @@ func (t Target) value(payload []byte, dialect cdr.Dialect) error {
 }
 
 func (t Target) sample(s *history.Sample) error {
+	if t.Fed != nil {
+		t.Fed(s.Origin)
+		return nil
+	}
 	if t.Hash != nil {
 		*t.Hash = s.Instance.Hash
 	}

@@ -36,6 +36,8 @@ type Origin struct {
 	Vendor  wire.VendorID
 	Address netip.AddrPort
 	Dialect cdr.Dialect
+	// Fed stands in for the payload in a reader that is fed from within its participant.
+	Fed any
 }
 
 // outranks reports whether s takes an instance from owner. The lower GUID wins a tie.

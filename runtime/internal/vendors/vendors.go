@@ -4,6 +4,7 @@ package vendors
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
@@ -71,3 +72,9 @@ var (
 	ProcessIDProperties = []string{ProcessIDProperty, "fastdds.physical_data.process", "dds.sys_info.process_id"}
 	ProgramProperties   = []string{ProgramProperty, "dds.sys_info.executable_filepath"}
 )
+
+// HostName trims the number that Fast DDS adds to its host property.
+func HostName(property string) string {
+	name, _, _ := strings.Cut(property, ":")
+	return name
+}

@@ -1,0 +1,131 @@
+package dds
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/discovery"
+)
+
+// Diagnosis is a participant's own account of whom it hears and of what does not match.
+// It prints as a report, and marshals to JSON.
+type Diagnosis struct {
+	Self   ParticipantInfo
+	Domain int
+	// Interfaces are those whose addresses are announced, as in "eth0 10.0.0.7".
+	Interfaces []string
+	Peers      []ParticipantInfo
+	// Problems are in order of topic. With none, every endpoint has a match and no mismatch.
+	Problems []Problem
+}
+
+// Problem is something that keeps samples from flowing.
+type Problem struct {
+	// Endpoint and Topic are those of the local writer or reader. They are zero if Other is a participant.
+	Endpoint GUID
+	Topic    string
+	// Other is zero if the problem is that there is no other.
+	Other GUID
+	// Reason says what is wrong and, where it is known, how to mend it.
+	Reason string
+}
+
+// Diagnose reports on the participant's peers and endpoints. It sends nothing.
+func (p *Participant) Diagnose() Diagnosis {
+	d := Diagnosis{Domain: p.Domain(), Interfaces: p.interfaces()}
+	for _, info := range p.Participants() {
+		if info.Local {
+			d.Self = info
+			continue
+		}
+		if d.Peers = append(d.Peers, info); !info.Answered {
+			d.Problems = append(d.Problems, Problem{Other: info.GUID, Reason: unanswered})
+		}
+	}
+	writers, readers := p.endpoints.list()
+	for _, w := range writers {
+		d.Problems = append(d.Problems, w.problems(1)...)
+	}
+	for _, r := range readers {
+		if r.unfeed == nil {
+			d.Problems = append(d.Problems, r.problems(1)...)
+		}
+	}
+	slices.SortStableFunc(d.Problems, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.Topic, b.Topic), compareGUIDs(a.Endpoint, b.Endpoint))
+	})
+	return d
+}
+
+const unanswered = "it is heard but has not answered; if that lasts, a firewall or a route stops what we send to it"
+
+// problems lists what stands between an endpoint and wanted matches.
+func (e *endpoint) problems(wanted int) (found []Problem) {
+	add := func(other GUID, reason string) {
+		if reason != "" {
+			found = append(found, Problem{e.guid, e.topic, other, reason})
+		}
+	}
+	pairs := e.pairs()
+	for _, pair := range pairs {
+		if other := pair.Other.Common().GUID; pair.Standing == discovery.Matched {
+			add(other, e.caveat(pair))
+		} else {
+			add(other, pair.Reason)
+		}
+	}
+	if w := e.local.Writer; w != nil {
+		for _, r := range w.Readers() {
+			if !r.Confirmed {
+				add(r.GUID, fmt.Sprintf("the reader matches but has not answered from %v; it may not have found this writer, or may refuse it", r.Route.Locator))
+			}
+		}
+	}
+	if len(pairs) < wanted {
+		add(GUID{}, e.shortage(len(pairs)))
+	}
+	return found
+}
+
+func (p Problem) String() string {
+	if p.Other == (GUID{}) {
+		return p.Reason
+	}
+	return fmt.Sprintf("%s %v: %s", role(p.Other), p.Other, p.Reason)
+}
+
+func role(guid GUID) string {
+	switch {
+	case guid.Entity.IsWriter():
+		return "writer"
+	case guid.Entity.IsReader():
+		return "reader"
+	}
+	return "participant"
+}
+
+func (d Diagnosis) String() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "participant %v in domain %d, on %s\n", d.Self.GUID, d.Domain, strings.Join(d.Interfaces, ", "))
+	for _, peer := range d.Peers {
+		via := peer.Route.Address.String()
+		if peer.Route.SharedMemory {
+			via = "shared memory"
+		}
+		fmt.Fprintf(&b, "peer %v: %s %q on host %q, by %s, heard %v ago\n", peer.GUID, peer.VendorName,
+			cmp.Or(peer.Name, peer.Program), peer.Host, via, max(d.Self.LastHeard.Sub(peer.LastHeard), 0).Round(time.Millisecond))
+	}
+	if len(d.Peers) == 0 {
+		b.WriteString("no peers\n")
+	}
+	for _, problem := range d.Problems {
+		if problem.Topic != "" {
+			fmt.Fprintf(&b, "%s %v of %q: ", role(problem.Endpoint), problem.Endpoint, problem.Topic)
+		}
+		fmt.Fprintln(&b, problem)
+	}
+	return b.String()
+}

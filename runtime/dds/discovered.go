@@ -1,0 +1,243 @@
+package dds
+
+import (
+	"cmp"
+	"crypto/md5"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	"github.com/zdds-go/zdds/runtime/internal/discovery"
+	"github.com/zdds-go/zdds/runtime/internal/vendors"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/qos"
+)
+
+type (
+	// ProtocolVersion is a version of RTPS.
+	ProtocolVersion = wire.ProtocolVersion
+	// Capabilities are a participant's built-in endpoints, as the bit mask of RTPS. Names lists them.
+	Capabilities = builtin.EndpointSet
+)
+
+// ParticipantInfo is what is known of a participant. Its key is GUID.
+type ParticipantInfo struct {
+	GUID GUID
+	// Local marks the participant that gives the information.
+	Local      bool
+	Name       string
+	UserData   []byte
+	Vendor     VendorID
+	VendorName string
+	Protocol   ProtocolVersion
+	// Host, Program and ProcessID are zero unless the participant tells them, among its Properties.
+	Host, Program string
+	ProcessID     int
+	Properties    map[string]string
+	Capabilities  Capabilities
+	// Lease is how long it may be silent before it is forgotten. Zero means for ever.
+	Lease time.Duration
+
+	// The locators are where it says that it receives.
+	DiscoveryUnicast, DiscoveryMulticast, DataUnicast, DataMulticast []Locator
+	// Route is the way that was chosen for data.
+	Route Route
+	// LastHeard is when its latest message came.
+	LastHeard time.Time
+	// Answered says that it has replied to us, so that traffic passes both ways.
+	Answered bool
+}
+
+// EndpointInfo is what publications and subscriptions have in common. Its key is GUID.
+type EndpointInfo struct {
+	GUID GUID
+	// Local marks an endpoint of the participant that gives the information.
+	Local           bool
+	Topic, TypeName string
+	Keyed           bool
+	// HasTypeInformation says that the type is announced by more than its name.
+	HasTypeInformation bool
+	// Unicast and Multicast are empty if the endpoint uses its participant's locators.
+	Unicast, Multicast []Locator
+}
+
+// Publication is what is known of a writer. Policies that are not announced, such as Limits, are zero in a remote one.
+type Publication struct {
+	EndpointInfo
+	QoS qos.Writer
+}
+
+// Subscription is what is known of a reader. Policies that are not announced, such as Limits, are zero in a remote one.
+type Subscription struct {
+	EndpointInfo
+	QoS qos.Reader
+}
+
+// Topic is a name and a type that some writer or reader uses. Both are its key.
+type Topic struct {
+	Name, TypeName string
+}
+
+func (p *ParticipantInfo) instance() Instance { return p.GUID.Bytes() }
+func (e *EndpointInfo) instance() Instance    { return e.GUID.Bytes() }
+func (t *Topic) instance() Instance           { return md5.Sum([]byte(t.Name + "\x00" + t.TypeName)) }
+
+// participantInfo reads what discovery's lock guards, and leaves the rest to its result.
+func (p *Participant) participantInfo(of *discovery.Participant) func() ParticipantInfo {
+	d, route, local, peer := of.Data, of.Routes.Data, of.Local, of.Peer
+	if of.Routes.SharedMemory.Exists() {
+		route = of.Routes.SharedMemory
+	}
+	return func() ParticipantInfo {
+		info := ParticipantInfo{
+			GUID: d.GUID(), Local: local, Name: d.Name, UserData: slices.Clone(d.UserData),
+			Vendor: d.Vendor, VendorName: vendorName(d), Protocol: d.Version, Capabilities: d.Endpoints,
+			Host: d.Host(), Program: d.Property(vendors.ProgramProperties...), Properties: make(map[string]string),
+			DiscoveryUnicast: slices.Clone(d.DiscoveryUnicast), DiscoveryMulticast: slices.Clone(d.DiscoveryMulticast),
+			DataUnicast: slices.Clone(d.DataUnicast), DataMulticast: slices.Clone(d.DataMulticast),
+			Route: routeOf(route), LastHeard: p.engine.Wall(peer.Heard()), Answered: local || peer.Answered(),
+		}
+		info.ProcessID, _ = strconv.Atoi(d.Property(vendors.ProcessIDProperties...)) // zero if it is no number
+		if d.Lease != wire.Infinite {
+			info.Lease = d.Lease
+		}
+		if local {
+			info.LastHeard = time.Now()
+		}
+		for _, property := range d.Properties {
+			info.Properties[property.Name] = property.Value
+		}
+		return info
+	}
+}
+
+func vendorName(d *builtin.Participant) string {
+	if d.ZDDS {
+		return vendors.Name(vendors.ZDDS)
+	}
+	return vendors.Name(d.Vendor)
+}
+
+func (p *Participant) endpointInfo(e *builtin.Endpoint) EndpointInfo {
+	return EndpointInfo{
+		GUID: e.GUID, Local: e.GUID.Prefix == p.config.GUIDPrefix, Topic: e.Topic, TypeName: e.TypeName, Keyed: e.GUID.Entity.IsKeyed(),
+		HasTypeInformation: len(e.TypeInformation)+len(e.PrivateTypeInformation) > 0,
+		Unicast:            slices.Clone(e.Unicast), Multicast: slices.Clone(e.Multicast),
+	}
+}
+
+func (p *Participant) publication(w *builtin.Publication) Publication {
+	return Publication{p.endpointInfo(&w.Endpoint), w.QoS.Clone()}
+}
+
+func (p *Participant) subscription(r *builtin.Subscription) Subscription {
+	return Subscription{p.endpointInfo(&r.Endpoint), r.QoS.Clone()}
+}
+
+// Info returns what the participant announces of itself. It is zero after Close.
+func (p *Participant) Info() ParticipantInfo {
+	info, _ := p.LookupParticipant(p.GUID())
+	return info
+}
+
+// LookupParticipant returns the participant that has, or is, a GUID, such as a sample's Writer.
+func (p *Participant) LookupParticipant(guid GUID) (info ParticipantInfo, ok bool) {
+	p.discovery.Do(func() {
+		if found := p.discovery.Participant(guid.Prefix); found != nil {
+			info, ok = p.participantInfo(found)(), true
+		}
+	})
+	return info, ok
+}
+
+// Participants returns the domain's participants, this one included, in order of GUID.
+func (p *Participant) Participants() (all []ParticipantInfo) {
+	p.discovery.Do(func() {
+		for found := range p.discovery.Participants() {
+			all = append(all, p.participantInfo(found)())
+		}
+	})
+	slices.SortFunc(all, func(a, b ParticipantInfo) int { return compareGUIDs(a.GUID, b.GUID) })
+	return all
+}
+
+// descriptions returns every endpoint's, in order of GUID.
+func (p *Participant) descriptions() (all []discovery.Description) {
+	p.discovery.Do(func() {
+		for owner := range p.discovery.Participants() {
+			for e := range owner.Endpoints() {
+				all = append(all, e.Description)
+			}
+		}
+	})
+	slices.SortFunc(all, func(a, b discovery.Description) int { return compareGUIDs(a.Common().GUID, b.Common().GUID) })
+	return all
+}
+
+// Publications returns the domain's writers, local ones included, in order of GUID.
+func (p *Participant) Publications() (all []Publication) {
+	for _, d := range p.descriptions() {
+		if d.Publication != nil {
+			all = append(all, p.publication(d.Publication))
+		}
+	}
+	return all
+}
+
+// Subscriptions returns the domain's readers, local ones included, in order of GUID.
+func (p *Participant) Subscriptions() (all []Subscription) {
+	for _, d := range p.descriptions() {
+		if d.Subscription != nil {
+			all = append(all, p.subscription(d.Subscription))
+		}
+	}
+	return all
+}
+
+func topicOf(d discovery.Description) Topic { return Topic{d.Common().Topic, d.Common().TypeName} }
+
+// Topics returns the topics that the domain's writers and readers use, in order of name.
+func (p *Participant) Topics() (all []Topic) {
+	for _, d := range p.descriptions() {
+		all = append(all, topicOf(d))
+	}
+	slices.SortFunc(all, func(a, b Topic) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.TypeName, b.TypeName)) })
+	return slices.Compact(all)
+}
+
+// Ignore forgets, for good, a remote participant with all its endpoints, or one remote writer
+// or reader. It need not have been discovered yet. The other side is not told.
+func (p *Participant) Ignore(guid GUID) error {
+	return p.change("ignoring "+guid.String(), func() error {
+		if guid.Prefix == p.config.GUIDPrefix {
+			return errors.New("it is local; a reader's IgnoreLocal ignores local writers")
+		}
+		p.discovery.Ignore(guid)
+		return nil
+	})
+}
+
+// IgnoreTopic forgets, for good, the remote writers and readers of a topic.
+func (p *Participant) IgnoreTopic(name string) error {
+	return p.change("ignoring a topic", func() error {
+		p.discovery.IgnoreTopic(name)
+		return nil
+	})
+}
+
+// SetUserData announces data in place of Config.UserData.
+func (p *Participant) SetUserData(data []byte) error {
+	return p.change("setting user data", func() error { return p.discovery.SetUserData(data) })
+}
+
+// change calls apply under discovery's lock.
+func (p *Participant) change(doing string, apply func() error) error {
+	err := ErrClosed
+	if p.discovery.Do(func() { err = apply() }); err != nil {
+		return fmt.Errorf("dds: %s: %w", doing, err)
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package dds
+
+import (
+	"bytes"
+	"maps"
+	"net/netip"
+	"slices"
+
+	"github.com/zdds-go/zdds/runtime/internal/discovery"
+	"github.com/zdds-go/zdds/runtime/internal/drops"
+	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
+	"github.com/zdds-go/zdds/runtime/qos"
+)
+
+// Status counts an endpoint's events since it was made. Reading it resets nothing.
+type Status struct {
+	Matches         int64
+	IncompatibleQoS int64
+	// IncompatiblePolicies says how often each policy was at fault.
+	IncompatiblePolicies map[qos.Policy]int64
+	InconsistentTopic    int64
+	DeadlinesMissed      int64
+	LastMissed           Instance
+	// LivelinessLost counts the lapses of the writer itself, or of a reader's writers.
+	LivelinessLost int64
+}
+
+// SampleStatus counts the samples that a reader did not get or did not admit.
+type SampleStatus struct {
+	SamplesLost     int64
+	SamplesRejected int64
+	LastRejected    Instance
+	LastRejection   Rejection
+}
+
+// WriterStatus is a snapshot of a writer's statuses.
+type WriterStatus struct {
+	Status
+	// Readers are those matched now, in order of GUID.
+	Readers []MatchedReader
+}
+
+// ReaderStatus is a snapshot of a reader's statuses.
+type ReaderStatus struct {
+	Status
+	SampleStatus
+	// Writers are those matched now, in order of GUID.
+	Writers []MatchedWriter
+}
+
+// Route says how a participant is reached.
+type Route struct {
+	// Address is invalid if SharedMemory is set.
+	Address      netip.AddrPort
+	SharedMemory bool
+}
+
+func routeOf(r transport.Route) Route {
+	return Route{r.Locator.AddrPort(), r.Locator.Kind == shm.LocatorKind}
+}
+
+// MatchedReader is a reader as one writer sees it.
+type MatchedReader struct {
+	Subscription
+	Route Route
+	// Confirmed says that the reader knows the writer, so that WaitMatched counts it.
+	Confirmed bool
+	// Acknowledged is the Sequence up to which a reliable reader has every sample.
+	Acknowledged int64
+}
+
+// MatchedWriter is a writer as one reader sees it.
+type MatchedWriter struct {
+	Publication
+	Route Route
+	// Alive is false while the writer's lease has run out.
+	Alive bool
+}
+
+func compareGUIDs(a, b GUID) int {
+	x, y := a.Bytes(), b.Bytes()
+	return bytes.Compare(x[:], y[:])
+}
+
+// pairs returns how the endpoint stands with each other, in order of GUID.
+func (e *endpoint) pairs() (pairs []discovery.Pair) {
+	e.participant.discovery.Do(func() { pairs = slices.Collect(e.local.Pairs()) })
+	slices.SortFunc(pairs, func(a, b discovery.Pair) int { return compareGUIDs(a.Other.Common().GUID, b.Other.Common().GUID) })
+	return pairs
+}
+
+func (m *monitor) snapshot() (Status, SampleStatus, map[GUID]bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	status := m.status
+	status.IncompatiblePolicies = maps.Clone(status.IncompatiblePolicies)
+	return status, m.samples, maps.Clone(m.lapsed)
+}
+
+// Status returns a snapshot of the writer's statuses. Events tells of each change.
+func (w *writer) Status() (s WriterStatus) {
+	s.Status, _, _ = w.monitor.snapshot()
+	progress := make(map[GUID]MatchedReader)
+	for _, r := range w.core.Readers() {
+		progress[r.GUID] = MatchedReader{Route: routeOf(r.Route), Confirmed: r.Confirmed, Acknowledged: max(int64(r.Acked)-1, 0)}
+	}
+	for _, pair := range w.pairs() {
+		if r, ok := progress[pair.Other.Common().GUID]; ok && pair.Standing == discovery.Matched {
+			r.Subscription = w.participant.subscription(pair.Other.Subscription)
+			s.Readers = append(s.Readers, r)
+		}
+	}
+	return s
+}
+
+// Status returns a snapshot of the reader's statuses. Events tells of each change.
+func (r *reader) Status() (s ReaderStatus) {
+	var lapsed map[GUID]bool
+	s.Status, s.SampleStatus, lapsed = r.monitor.snapshot()
+	for _, pair := range r.pairs() {
+		if w := pair.Other.Publication; pair.Standing == discovery.Matched {
+			s.Writers = append(s.Writers, MatchedWriter{r.participant.publication(w), routeOf(pair.Route), !lapsed[w.GUID]})
+		}
+	}
+	return s
+}
+
+// What an application reports of the samples that it has taken.
+const (
+	dropReportedLost     drops.Cause = "reported_lost"
+	dropReportedRejected drops.Cause = "reported_rejected"
+)
+
+// ReportLost counts a sample that was taken as lost after all, as a bridge may when it cannot pass one on.
+func (r *reader) ReportLost(info SampleInfo) {
+	r.core.Drops.Add(dropReportedLost, 1)
+	r.monitor.SamplesLost(info.Writer, 1)
+}
+
+// ReportRejected counts a sample that was taken as [RejectedByApplication].
+func (r *reader) ReportRejected(info SampleInfo) {
+	r.core.Drops.Add(dropReportedRejected, 1)
+	r.monitor.SampleRejected(info.Writer, info.Instance, history.Refusal(RejectedByApplication))
+}
