@@ -1,6 +1,7 @@
 package idl_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -48,6 +49,7 @@ func TestCorpus(t *testing.T) {
 			t.Errorf("%s is refused:\n%v", row.path, err)
 		case row.valid:
 			checkKeysKept(t, row.path, prog)
+			checkProgram(t, prog)
 		case !slices.ContainsFunc(prog.Diagnostics, func(d idl.Diagnostic) bool { return !d.Warning && d.Pos.Line > 0 }):
 			t.Errorf("%s is not refused with a position: %v", row.path, err)
 		}
@@ -106,5 +108,39 @@ func checkKeysKept(t *testing.T, path string, prog *idl.Program) {
 	}
 	if keys < marks && !strings.Contains(text, "#if") && !strings.Contains(warned, "@key") {
 		t.Errorf("%s: %d keys are marked, and the model has %d", path, marks, keys)
+	}
+}
+
+// TestROSFilesMatchRosidl compares our reading of ROS files with the IDL that rosidl makes of them.
+func TestROSFilesMatchRosidl(t *testing.T) {
+	pairs := 0
+	for _, row := range corpusRows(t) {
+		stem, found := strings.CutSuffix(row.path, ".expected.idl")
+		if !found {
+			continue
+		}
+		pairs++
+		layout := func(path string) string {
+			prog, err := idl.Load([]string{path}, row.opts)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var b strings.Builder
+			for _, d := range prog.Files[len(prog.Files)-1].Decls {
+				if s, ok := d.Type.(*xtypes.Struct); ok {
+					for _, m := range s.Members {
+						fmt.Fprintln(&b, s.Name, m.Type, m.Name, m.Default)
+					}
+				}
+			}
+			return b.String()
+		}
+		ours := layout(stem + "." + filepath.Base(filepath.Dir(stem)))
+		if theirs := layout(row.path); theirs == "" || !strings.HasPrefix(ours, theirs) {
+			t.Errorf("%s:\n%s\nwant it to start with:\n%s", stem, ours, theirs)
+		}
+	}
+	if pairs == 0 {
+		t.Error("the corpus has no pairs")
 	}
 }

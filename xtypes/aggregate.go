@@ -148,6 +148,8 @@ func (t *Union) UnusedLabel() (int64, bool) {
 	bits := min(8*holder.Size(), 32)
 	if holder == Bool {
 		bits = 1
+	} else if mask, ok := Resolve(t.Discriminator.Type).(*Bitmask); ok {
+		bits = min(bits, int(mask.BitBound))
 	}
 	for label := range int64(1) << bits {
 		if holder.IsSigned() {

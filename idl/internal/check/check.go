@@ -31,7 +31,7 @@ type Decl struct {
 	usedAt source.Pos
 	// users are the declarations that refer to this one.
 	users []*Decl
-	// lacks names a type with no place in DDS that this one needs.
+	// lacks describes a type with no place in DDS that this one needs.
 	lacks string
 	// size is roughly the bytes of a value in memory.
 	size uint64
@@ -39,6 +39,8 @@ type Decl struct {
 	depth int
 	// annotatedKey is set on a struct with an @key of its own or of a base.
 	annotatedKey bool
+	// statedExtensibility is set on a struct that has it from an annotation, its own or a base's.
+	statedExtensibility bool
 }
 
 // Checker checks the units of one program, in order.

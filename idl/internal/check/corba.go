@@ -91,7 +91,7 @@ func (c *Checker) spreadLacks() {
 	for ; len(queue) > 0; queue = queue[1:] {
 		d := queue[0]
 		if d.Name != "" {
-			c.report.Warnf(d.Pos, "%s is left out: it needs %s, which is not a data type", d.Name, d.lacks)
+			c.report.Warnf(d.Pos, "%s is left out: it needs %s", d.Name, d.lacks)
 		}
 		for _, user := range d.users {
 			if user.lacks == "" {

@@ -9,8 +9,8 @@ import (
 // declaredAnnotation is an annotation of the user's.
 type declaredAnnotation struct {
 	scope *scope
-	// params have their defaults as values.
-	params []xtypes.Param
+	// params are as declared, and defaults have the values to use where none is given.
+	params, defaults []xtypes.Param
 }
 
 // annotationDecl declares an annotation. Annotations have names of their own,
@@ -47,11 +47,12 @@ func (c *Checker) annotationParam(t *annotationType, p *syntax.Param) {
 		return
 	}
 	param.Name = p.Name.Text
+	t.params = append(t.params, param.Name)
+	t.declared.params = append(t.declared.params, param)
 	if p.Default != nil {
 		param = c.argument(param, c.unit, p.Default)
 	}
-	t.params = append(t.params, param.Name)
-	t.declared.params = append(t.declared.params, param)
+	t.declared.defaults = append(t.declared.defaults, param)
 }
 
 // argument gives param the value of e. A parameter of type any takes the type of its value.
@@ -71,9 +72,9 @@ func (c *Checker) userAnnotation(a *applied) xtypes.Annotation {
 	out := xtypes.Annotation{Name: a.name}
 	// Arguments see the annotation's own constants, and then the place of use.
 	c.within(&scope{name: c.scope.name, parent: c.scope, names: a.declared.scope.names}, func() {
-		for i, param := range a.declared.params {
+		for i, param := range a.declared.defaults {
 			if a.args[i] != nil {
-				param = c.argument(param, a.unit, a.args[i])
+				param = c.argument(a.declared.params[i], a.unit, a.args[i])
 			} else if param.Value == nil && usable(param.Type) {
 				c.report.Warnf(a.pos, "@%s is not given its parameter %s", a.name, param.Name)
 			}

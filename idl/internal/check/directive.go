@@ -64,6 +64,8 @@ func (c *Checker) reportStrayDirectives() {
 	for i, d := range c.unit.Directives {
 		name, _ := directiveName(d.Text)
 		switch {
+		case d.Text == scan.Continuation:
+			c.report.Warnf(d.Pos, "this backslash makes the next line part of the comment")
 		case c.taken[i] || slices.Contains(harmless, fold(name)):
 		case standardByName[fold(name)] != nil:
 			c.report.Warnf(d.Pos, "this is only a comment; to take effect, //@%s must directly follow its declaration, with no space before the @", name)

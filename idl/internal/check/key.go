@@ -91,8 +91,8 @@ func samePaths(m *xtypes.Member, paths [][]string) bool {
 	return m.Key == (paths != nil) && slices.EqualFunc(m.KeyPaths, partsOnly(paths), slices.Equal)
 }
 
-// flatten makes t's inherited members its own, so that it can have other keys
-// than its base. Its encoding stays the same.
+// flatten makes t's inherited members its own, so that it can have other keys or
+// another extensibility than its base. Its encoding stays the same.
 func flatten(t *xtypes.Struct) {
 	members := t.AllMembers()
 	for i, m := range members {

@@ -68,6 +68,9 @@ func (c *Checker) applyKeyPragmas() {
 		switch t := d.Type.(type) {
 		case *xtypes.Struct:
 			c.keyStruct(d, t, byType[d])
+			if base := t.BaseStruct(); base != nil && base.Extensibility != t.Extensibility {
+				flatten(t)
+			}
 		case *xtypes.Union:
 			c.keyUnion(d, t, byType[d])
 		}

@@ -79,15 +79,21 @@ func (c *Checker) base(d *Decl, bases []*syntax.Name) xtypes.Type {
 
 func (c *Checker) inherit(t *xtypes.Struct, d *Decl, bases []*syntax.Name, s *site) {
 	t.Base = c.base(d, bases)
-	base := t.BaseStruct()
-	if base == nil {
-		t.Extensibility, _ = c.extensibility(s, c.config.Extensibility)
-		return
+	base, inherited := c.declOf[xtypes.Resolve(t.Base)], c.config.Extensibility
+	if base != nil {
+		inherited, d.statedExtensibility = t.BaseStruct().Extensibility, base.statedExtensibility
 	}
 	var stated *applied
-	if t.Extensibility, stated = c.extensibility(s, base.Extensibility); t.Extensibility != base.Extensibility {
-		c.report.Errorf(stated.pos, "%s is %v, but its base %s is %v; they must agree", t.Name, t.Extensibility, base.Name, base.Extensibility)
+	t.Extensibility, stated = c.extensibility(s, inherited)
+	switch {
+	case base == nil || t.Extensibility == inherited:
+	case base.statedExtensibility:
+		c.report.Errorf(stated.pos, "%s is %v, but its base %s is %v; they must agree", t.Name, t.Extensibility, base.Name, inherited)
+	default:
+		// The two agree under another vendor's default.
+		c.report.Warnf(stated.pos, "%s is %v, but its base %s is %v by default, so it gets the base's members as its own", t.Name, t.Extensibility, base.Name, inherited)
 	}
+	d.statedExtensibility = d.statedExtensibility || stated != nil
 }
 
 func (c *Checker) field(t *xtypes.Struct, set *memberSet, field *syntax.Field) {

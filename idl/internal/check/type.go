@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"strings"
@@ -107,8 +108,8 @@ func (c *Checker) use(t xtypes.Type, at syntax.Index) xtypes.Type {
 	if c.current == nil {
 		return t
 	}
-	if f, ok := t.(foreign); ok && c.current.lacks == "" {
-		c.current.lacks = string(f)
+	if f, ok := t.(foreign); ok && f != broken {
+		c.current.lacks = cmp.Or(c.current.lacks, string(f)+", which is not a data type")
 	}
 	if d := c.declOf[t]; d != nil {
 		d.users = append(d.users, c.current)
@@ -133,8 +134,8 @@ func (c *Checker) annotatedElement(t xtypes.Type, annotations []*syntax.Annotati
 func (c *Checker) mapType(m *syntax.Map) xtypes.Type {
 	t := &xtypes.Map{Key: c.element(m.Key), Elem: c.element(m.Elem), Bound: c.bound(m.Bound)}
 	_, isScalar := xtypes.Holder(t.Key.Type)
-	if _, isString := xtypes.Resolve(t.Key.Type).(*xtypes.String); !isScalar && !isString && usable(t.Key.Type) {
-		c.errorf(m.Key.Type.Pos, "the key of a map must be a primitive, string, enum or bitmask, not %v", t.Key.Type)
+	if _, isString := xtypes.Resolve(t.Key.Type).(*xtypes.String); !isScalar && !isString && usable(t.Key.Type) && c.current != nil {
+		c.current.lacks = cmp.Or(c.current.lacks, t.String()+", and the key of a map must be a primitive, string, enum or bitmask")
 	}
 	return t
 }

@@ -110,7 +110,7 @@ func (c *Checker) defaultValue(s *site, t xtypes.Type) xtypes.Value {
 		return nil
 	}
 	if n := uint64(len(items)); n < least || n > most {
-		c.report.Errorf(pos, "a default of %d elements does not fit %v", n, t)
+		c.report.Errorf(pos, "the default's length, %d, does not fit %v", n, t)
 		return nil
 	}
 	list := xtypes.ListValue{}

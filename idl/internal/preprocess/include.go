@@ -49,10 +49,10 @@ func (r *run) enter(f *source.File, at source.Pos) {
 		tokens = scan.File(f)
 		r.tokens[f] = tokens
 		if r.budget >= 0 {
-			r.budget = min(r.budget+GrowthFactor*len(tokens), 1<<30)
+			r.budget = min(r.budget+GrowthFactor*cost(tokens...), 1<<30)
 		}
 	}
-	if _, again := r.read[key]; (again || !fr.muted) && !r.spend(len(tokens), at) {
+	if _, again := r.read[key]; (again || !fr.muted) && !r.spend(cost(tokens...), at) {
 		return
 	}
 	r.stack = append(r.stack, fr)
@@ -62,7 +62,9 @@ func (r *run) enter(f *source.File, at source.Pos) {
 	if !fr.muted {
 		r.emitted[key] = fr.outer
 		r.flushIfComplete()
-		r.host.Finished(f)
+		if !slices.ContainsFunc(r.stack, func(open *frame) bool { return open.file == f }) {
+			r.host.Finished(f)
+		}
 	}
 }
 

@@ -167,7 +167,7 @@ func (r *run) substitute(use scan.Token, m *macro, args [][]scan.Token, depth in
 	var out []scan.Token
 	expanded := map[int][]scan.Token{}
 	pasteAt := -1 // the length of out when the last operand began
-	for i := 0; i < len(m.body) && r.spend(1, use.Pos); i++ {
+	for i := 0; i < len(m.body) && r.spend(cost(m.body[i]), use.Pos); i++ {
 		paste := m.body[i].Is("##")
 		if paste && i+1 < len(m.body) {
 			i++
@@ -186,7 +186,7 @@ func (r *run) substitute(use scan.Token, m *macro, args [][]scan.Token, depth in
 				}
 				operand = expanded[n]
 			}
-			r.spend(len(operand), use.Pos)
+			r.spend(cost(operand...), use.Pos)
 		}
 		start := len(out)
 		if paste && start > pasteAt && len(operand) > 0 {

@@ -98,6 +98,16 @@ func (p *Preprocessor) Run(f *source.File) {
 
 func (r *run) top() *frame { return r.stack[len(r.stack)-1] }
 
+// cost counts tokens, a long one as several.
+func cost(tokens ...scan.Token) int {
+	const bytesPerToken = 64
+	n := len(tokens)
+	for i := range tokens {
+		n += (len(tokens[i].Text) + len(tokens[i].Doc) + len(tokens[i].Remark)) / bytesPerToken
+	}
+	return n
+}
+
 func (r *run) spend(tokens int, at source.Pos) bool {
 	if r.budget >= 0 && tokens > r.budget {
 		r.report.Errorf(at, "macros or includes expand without end: they exceed the limit of %d tokens and %d for each in the source", BaseGrowth, GrowthFactor)

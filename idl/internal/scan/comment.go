@@ -9,18 +9,31 @@ import (
 
 func (s *scanner) lineComment(rest string) {
 	line, _, _ := strings.Cut(rest, "\n")
-	// As in C, and so in other IDL compilers, a backslash continues the comment.
-	for strings.HasSuffix(line, `\`) && len(line) < len(rest) {
-		next, _, _ := strings.Cut(rest[len(line)+1:], "\n")
-		line = rest[:len(line)+1+len(next)]
-	}
 	body := line[2:]
 	// "//@key long id;" on a line of its own is code that was commented out.
 	if strings.HasPrefix(body, "@") && (s.newlines == 0 || !looksLikeCode(body)) {
 		s.directives(line)
-		return
+	} else {
+		s.comment(line, body, true)
 	}
-	s.comment(line, body, true)
+	s.continueComment()
+}
+
+// Continuation is the text of the Directive that marks where a comment swallows a line of code.
+const Continuation = `\`
+
+// continueComment passes the lines that a backslash adds to a comment, as it
+// does in C and so in other IDL compilers.
+func (s *scanner) continueComment() {
+	for s.at < len(s.text) && s.text[s.at-1] == '\\' {
+		next, _, _ := strings.Cut(s.text[s.at+1:], "\n")
+		if code := strings.TrimSpace(next); code == "" || strings.HasPrefix(code, "//") {
+			return
+		}
+		s.at--
+		s.emit(Directive, len(Continuation))
+		s.skip(1 + len(next))
+	}
 }
 
 func looksLikeCode(text string) bool {

@@ -2,19 +2,21 @@ package syntax
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 
 	"github.com/alecthomas/participle/v2"
-	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/zdds-go/zdds/idl/internal/scan"
 	"github.com/zdds-go/zdds/idl/internal/source"
 )
 
-// MaxNesting is how deep braces and templates may nest.
-const MaxNesting = 100
+const (
+	// MaxNesting is how deep braces and templates may nest.
+	MaxNesting = 100
+	// MaxNameLength is the length of the longest identifier.
+	MaxNameLength = 1000
+)
 
 // Unit is the tokens that a tree was parsed from.
 type Unit struct {
@@ -111,6 +113,10 @@ func newUnit(tokens []scan.Token, report *source.Report) (u *Unit, ok bool) {
 		case scan.Directive:
 			u.Directives = append(u.Directives, Aside{t, len(u.Tokens)})
 		default:
+			if t.Kind == scan.Ident && len(t.Text) > MaxNameLength {
+				report.Errorf(t.Pos, "this name is longer than the limit of %d characters", MaxNameLength)
+				ok = false
+			}
 			u.Tokens = append(u.Tokens, t)
 		}
 	}
@@ -137,69 +143,4 @@ func (u *Unit) checkNesting(report *source.Report) bool {
 		}
 	}
 	return true
-}
-
-// expectation is a syntax error from a rule that is written by hand.
-type expectation struct {
-	at   Index
-	what string
-}
-
-func (e *expectation) Error() string { return "expected " + e.what }
-
-func expected(lex *lexer.PeekingLexer, what string) error {
-	return &expectation{lex.Peek().Pos, what}
-}
-
-// Report reports a syntax error in the unit.
-func (u *Unit) Report(err error, report *source.Report) {
-	if e, ok := errors.AsType[*expectation](err); ok {
-		u.Expected(e.at, e.what, report)
-	} else if e, ok := errors.AsType[*participle.UnexpectedTokenError](err); ok {
-		u.Expected(e.Unexpected.Pos, describeRule(e.Message()), report)
-	} else if e, ok := errors.AsType[participle.Error](err); ok {
-		report.Errorf(u.Pos(e.Position()), "%s", e.Message())
-	} else {
-		report.Errorf(u.Tokens[0].Pos, "%v", err)
-	}
-}
-
-// Expected reports that something else should stand at a token.
-func (u *Unit) Expected(at Index, what string, report *source.Report) {
-	pos, found := u.Pos(at), "the end of the input"
-	if at.Offset < len(u.Tokens) {
-		t := u.Tokens[at.Offset]
-		found = fmt.Sprintf("%.40q", t.Text)
-		if kind, _ := (&feed{}).word(t.Text); kind == keywordToken && what == "a name" {
-			found += ", which is reserved; write _" + t.Text
-		}
-		if what == `";"` && t.StartsLine && at.Offset > 0 {
-			pos = u.After(at)
-		}
-	}
-	report.Errorf(pos, "expected %s, found %s", what, found)
-}
-
-// ruleNames are plain words for how the rest of a rule can start.
-var ruleNames = []struct{ prefix, words string }{
-	{"Ident", "a name"}, {"Name", "a name"}, {"Declarator", "a name"},
-	{"Type", "a type"}, {"Element", "a type"}, {"Member", "a type"}, {"Enum", "a name"},
-	{"Label", `"case" or "default"`}, {"(Constructed", "a definition"}, {`(("{"`, `"{"`},
-}
-
-// describeRule turns participle's "... (expected EBNF)" into plain words.
-func describeRule(message string) string {
-	const marker = " (expected "
-	at := strings.LastIndex(message, marker)
-	if at < 0 {
-		return "a definition"
-	}
-	rule := strings.TrimSuffix(message[at+len(marker):], ")")
-	for _, r := range ruleNames {
-		if strings.HasPrefix(rule, r.prefix) {
-			return r.words
-		}
-	}
-	first, _, _ := strings.Cut(rule, " ")
-	return first
 }

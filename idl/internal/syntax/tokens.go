@@ -96,10 +96,8 @@ func (f *feed) isName(ahead int) bool {
 }
 
 func (f *feed) word(text string) (lexer.TokenType, string) {
-	keyword := false
+	keyword := isReserved(text) && f.text(-1) != "@"
 	switch text {
-	case "struct", "union", "switch", "case", "module", "enum", "typedef", "const":
-		keyword = f.text(-1) != "@"
 	case "bitmask", "bitset", "exception":
 		keyword = f.isName(1) && (f.text(2) == "{" || f.text(2) == ":")
 	case "default":
@@ -120,6 +118,14 @@ func (f *feed) word(text string) (lexer.TokenType, string) {
 		return keywordToken, text
 	}
 	return identToken, text
+}
+
+func isReserved(word string) bool {
+	switch word {
+	case "struct", "union", "switch", "case", "module", "enum", "typedef", "const":
+		return true
+	}
+	return false
 }
 
 func isTemplate(word string) bool {
