@@ -74,7 +74,7 @@ type Presentation struct {
 // Layout is a way to encode wide strings, and enums of other than 32 bits or in collections.
 type Layout uint8
 
-// The layouts. Readers choose by the writer's vendor.
+// The layouts.
 const (
 	StandardLayout Layout = iota
 	FastDDS2Layout

@@ -103,6 +103,9 @@ type Reader struct {
 
 	// Representation is the set of encodings accepted. Zero means all that the type allows.
 	Representation Representation
+	// Layout, unless zero, is how every writer is taken to encode wide strings and enums.
+	// Zero goes by what a zdds writer announces, and by the vendor of any other.
+	Layout Layout
 	// TypeConsistency says how far a writer's type may differ from the reader's.
 	TypeConsistency TypeConsistency
 	// TypeName replaces the type's IDL name in discovery.

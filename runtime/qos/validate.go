@@ -42,6 +42,7 @@ func (w Writer) Validate() error {
 func (r Reader) Validate() error {
 	var f faults
 	f.kinds(r.Reliability, r.Durability, r.Liveliness, r.Ownership, r.DestinationOrder)
+	f.known("Layout", r.Layout, r.Layout <= FastDDS3Layout)
 	f.history(r.History, r.Limits)
 	f.presentation(r.Presentation)
 	f.representation(r.Representation)
@@ -93,6 +94,7 @@ func (r Reader) ValidateChange(next Reader) error {
 		{"DestinationOrder", r.DestinationOrder != next.DestinationOrder},
 		{"Presentation", r.Presentation != next.Presentation},
 		{"Representation", r.Representation != next.Representation},
+		{"Layout", r.Layout != next.Layout},
 		{"TypeConsistency", r.TypeConsistency != next.TypeConsistency},
 		{"TypeName", r.TypeName != next.TypeName},
 		{"OmitTypeInformation", r.OmitTypeInformation != next.OmitTypeInformation},

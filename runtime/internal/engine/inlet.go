@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
@@ -56,7 +57,8 @@ func newInlet(r *Reader, peer *Peer, w *RemoteWriter, next wire.SequenceNumber, 
 
 func (in *inlet) update(w *RemoteWriter) {
 	in.Route = w.Route
-	in.source.Origin = &history.Origin{Writer: w.GUID, Vendor: w.Vendor, Address: w.Address.AddrPort(), Dialect: cdr.Dialect(w.QoS.Layout)}
+	layout := cmp.Or(in.reader.config.QoS.Layout, w.QoS.Layout)
+	in.source.Origin = &history.Origin{Writer: w.GUID, Vendor: w.Vendor, Address: w.Address.AddrPort(), Dialect: cdr.Dialect(layout)}
 	in.source.Strength, in.source.Lifespan = w.QoS.Strength, w.QoS.Lifespan
 }
 
