@@ -124,3 +124,21 @@ func TestIndescribableTypeFailsItsUsers(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestOldCycloneProblem(t *testing.T) {
+	const parts = "enum E { A }; struct Plain { long a; }; struct Keyed { @key long a; }; struct Holder { E e; }; union U switch (long) { case 1: long a; };"
+	for source, want := range map[string]string{
+		"struct T { @key Plain p; E e; sequence<octet> s; U u; };": "",
+		"@mutable struct T { Holder h; };":                         "",
+		"struct T { sequence<uint8> s; };":                         "uint8",
+		"struct T : Plain { long b; };":                            "derived",
+		"struct T { @key U u; };":                                  "unions that are keys",
+		"struct T { Holder h; };":                                  "by hash",
+		"@mutable struct T { sequence<Keyed> k; };":                "by hash",
+		"struct T { sequence<T> t; };":                             "recursive",
+	} {
+		if got := OldCycloneProblem(typetest.Compile(t, parts+source)["T"]); !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("%s: got %q, want %q", source, got, want)
+		}
+	}
+}

@@ -7,31 +7,54 @@ import (
 )
 
 // OldCycloneProblem says why the objects of t must be kept from Cyclone DDS 0.10,
-// or returns "". Without them that version matches by type name, and data flows.
+// or returns "". That version crashes on some valid types, and fails to match
+// others with its own description of the same IDL. Without the objects it matches
+// by type name, and data flows.
 func OldCycloneProblem(t xtypes.Named) string {
-	for part := range xtypes.Reachable(t) {
-		switch part.Kind() {
-		case xtypes.KindInt8, xtypes.KindUint8, xtypes.KindString16, xtypes.KindBitset, xtypes.KindMap:
-			return "it does not know " + part.Kind().String()
-		case xtypes.KindStruct, xtypes.KindUnion:
-			if len(xtypes.Parts(part)) == 0 {
-				return "it refuses an empty struct"
-			}
-			if part != t && part.(xtypes.Named).Declaration().Extensibility == xtypes.Final && hashedOtherwise(part) {
-				return "it compares nested final types by hash, and hashes keys and enums in its own way"
-			}
-		}
-	}
 	if slices.ContainsFunc(xtypes.Components(t, xtypes.Uses), xtypes.IsRecursive) {
 		return "it does not know recursive types"
+	}
+	for part := range xtypes.Reachable(t) {
+		if problem := oldCycloneProblem(part); problem != "" {
+			return problem
+		}
 	}
 	return ""
 }
 
-// hashedOtherwise reports whether Cyclone DDS 0.10 has another hash for t.
-func hashedOtherwise(t xtypes.Type) bool {
+func oldCycloneProblem(t xtypes.Type) string {
+	switch t.Kind() {
+	case xtypes.KindInt8, xtypes.KindUint8, xtypes.KindString16, xtypes.KindBitset, xtypes.KindMap:
+		return "it does not know " + t.Kind().String()
+	case xtypes.KindStruct:
+		st := t.(*xtypes.Struct)
+		switch {
+		case st.Base != nil:
+			return "it corrupts its memory when it compares derived structs"
+		case len(st.Members) == 0:
+			return "it refuses an empty struct"
+		case slices.ContainsFunc(st.Keys(), func(m *xtypes.Member) bool { return xtypes.Resolve(m.Type).Kind() == xtypes.KindUnion }):
+			return "it reads out of bounds when it compares unions that are keys"
+		case st.Extensibility == xtypes.Mutable:
+			return ""
+		}
+	case xtypes.KindUnion, xtypes.KindAlias:
+		return ""
+	}
+	if slices.ContainsFunc(xtypes.Parts(t), comparedByOtherHash) {
+		return "it compares nested final types by hash, and hashes keys and enums in its own way"
+	}
+	return ""
+}
+
+// comparedByOtherHash reports whether t is a final struct or union for which Cyclone DDS 0.10 has another hash.
+func comparedByOtherHash(t xtypes.Type) bool {
+	t = xtypes.Resolve(t)
+	if t.Kind() != xtypes.KindStruct && t.Kind() != xtypes.KindUnion || t.(xtypes.Named).Declaration().Extensibility != xtypes.Final {
+		return false
+	}
 	for part := range xtypes.Reachable(t) {
-		if st, ok := part.(*xtypes.Struct); part.Kind() == xtypes.KindEnum || ok && xtypes.HasKey(st) {
+		if part.Kind() == xtypes.KindEnum || part.Kind() == xtypes.KindStruct && xtypes.HasKey(part) {
 			return true
 		}
 	}
