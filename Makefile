@@ -6,6 +6,12 @@ ISOLATE = $(CURDIR)/interop/isolate
 
 .PHONY: demo test generate interop bench bench-wide peers peer-packages
 
+demo: export ZDDS_DISCOVERY = localhost
+demo:
+	go generate ./examples/hello
+	go build -o bin/ ./examples/hello/publisher ./examples/hello/subscriber
+	bin/publisher & bin/subscriber && wait $$!
+
 test:
 	go test $(ARGS) ./...
 
