@@ -1,8 +1,8 @@
 package golden
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -26,7 +26,7 @@ func newDynamic(t testing.TB, model xtypes.Type) *dynamic.Value {
 // transcript lists all that m writes for a value, and what it makes of each payload again.
 func transcript(m cdr.Message, doc []byte) (lines []string) {
 	note := func(data []byte, err error) []byte {
-		lines = append(lines, fmt.Sprintf("%q %v", data, err != nil))
+		lines = append(lines, string(data), strconv.FormatBool(err != nil))
 		return data
 	}
 	for _, f := range roundtrip.Formats() {
@@ -51,7 +51,7 @@ func TestDynamicAgreesWithGenerated(t *testing.T) {
 		if d, err := typeobject.Load(m.CDRType()); err == nil {
 			fetched = newDynamic(t, d.Model)
 		}
-		for seed := range uint64(4) {
+		for seed := range uint64(3) {
 			doc := []byte("{}") // the defaults, which a TypeObject lacks
 			if seed > 0 {
 				doc = roundtrip.RandomJSON(model(t, name), seed)

@@ -34,7 +34,7 @@ func (l *list) resize(n *node, length int) {
 
 func (l *list) reset(n *node) {
 	if l.resize(n, l.count); l.plain != nil {
-		n.numbers.zero()
+		n.numbers.fill(l.plain.initial)
 		return
 	}
 	for i := range n.parts {

@@ -10,7 +10,7 @@ import (
 type numbers interface {
 	length() int
 	resize(length int) // new elements are unspecified
-	zero()
+	fill(bits uint64)
 	clone() numbers
 	at(i int) uint64
 	set(i int, bits uint64)
@@ -25,12 +25,17 @@ type word interface {
 type words[T word] []T
 
 func (w *words[T]) length() int            { return len(*w) }
-func (w *words[T]) zero()                  { clear(*w) }
 func (w *words[T]) clone() numbers         { return new(slices.Clone(*w)) }
 func (w *words[T]) at(i int) uint64        { return uint64((*w)[i]) }
 func (w *words[T]) set(i int, bits uint64) { (*w)[i] = T(bits) }
 func (w *words[T]) write(e *cdr.Encoder)   { cdr.WriteArray(e, *w) }
 func (w *words[T]) read(d *cdr.Decoder)    { cdr.ReadArray(d, *w) }
+
+func (w *words[T]) fill(bits uint64) {
+	for i := range *w {
+		(*w)[i] = T(bits)
+	}
+}
 
 func (w *words[T]) resize(length int) {
 	*w = slices.Grow(*w, max(0, length-len(*w)))[:length]

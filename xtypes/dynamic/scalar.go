@@ -10,17 +10,17 @@ import (
 
 // A scalar is a primitive of up to 64 bits, an enum, a bitmask or a bitset.
 type scalar struct {
-	holder xtypes.Primitive
-	size   int
-	signed bool
-	enum   *enum
-	bitset []*xtypes.Bitfield // not nil for a bitset: its named fields
+	holder  xtypes.Primitive
+	size    int
+	signed  bool
+	initial uint64 // the default value
+	enum    *enum
+	bitset  []*xtypes.Bitfield // not nil for a bitset: its named fields
 }
 
 type enum struct {
-	names    map[int32]string
-	values   map[string]int32
-	fallback int32
+	names  map[int32]string
+	values map[string]int32
 }
 
 func newScalar(t xtypes.Type, holder xtypes.Primitive) *scalar {
@@ -33,13 +33,14 @@ func newScalar(t xtypes.Type, holder xtypes.Primitive) *scalar {
 			s.enum.names[l.Value], s.enum.values[l.Name] = l.Name, l.Value
 		}
 		if l := t.Default(); l != nil {
-			s.enum.fallback = l.Value
+			s.initial = uint64(l.Value)
 		}
 	case *xtypes.Bitset:
 		s.bitset = []*xtypes.Bitfield{}
 		for _, f := range t.AllFields() {
 			if f.Name != "" {
 				s.bitset = append(s.bitset, f)
+				s.initial = withField(s.initial, f, s.constant(f.Default))
 			}
 		}
 	}
@@ -102,12 +103,7 @@ func (s *scalar) constant(v xtypes.Value) uint64 {
 	return 0
 }
 
-func (s *scalar) reset(n *node) {
-	n.bits = 0
-	if s.enum != nil {
-		n.bits = uint64(s.enum.fallback)
-	}
-}
+func (s *scalar) reset(n *node) { n.bits = s.initial }
 
 func (s *scalar) encode(e *encoder, n *node) {
 	switch {
@@ -171,6 +167,10 @@ func (s *scalar) writeBits(w *cdr.JSONWriter, bits uint64) {
 
 func fieldMask(f *xtypes.Bitfield) uint64 { return 1<<f.Bits - 1 }
 
+func withField(bits uint64, f *xtypes.Bitfield, value uint64) uint64 {
+	return bits&^(fieldMask(f)<<f.Position) | value&fieldMask(f)<<f.Position
+}
+
 func writePrimitive(w *cdr.JSONWriter, p xtypes.Primitive, bits uint64) {
 	switch p {
 	case xtypes.Bool:
@@ -190,17 +190,18 @@ func writePrimitive(w *cdr.JSONWriter, p xtypes.Primitive, bits uint64) {
 
 func (s *scalar) readJSON(r *cdr.JSONReader, n *node) { n.bits = s.readBits(r) }
 
-func (s *scalar) readBits(r *cdr.JSONReader) (bits uint64) {
+func (s *scalar) readBits(r *cdr.JSONReader) uint64 {
 	switch {
 	case s.enum != nil:
 		return uint64(r.Enum(s.enum.lookup))
 	case s.bitset == nil:
 		return readPrimitive(r, s.holder, 8*s.size)
 	}
+	bits := s.initial
 	r.BeginObject()
 	for _, f := range s.bitset {
 		if r.Member(f.Name) {
-			bits |= readPrimitive(r, f.Holder, int(f.Bits)) & fieldMask(f) << f.Position
+			bits = withField(bits, f, readPrimitive(r, f.Holder, int(f.Bits)))
 		}
 	}
 	r.EndObject()

@@ -22,16 +22,17 @@ func (m *member) encodeIn(x xtypes.Extensibility, e *encoder, n *node) {
 	e.member = m.name
 	present := !m.optional || len(n.parts) > 0
 	switch {
-	case m.optional && (x != xtypes.Mutable || e.Bare()):
+	case m.optional && x != xtypes.Mutable:
 		if mark, _ := e.BeginOptional(m.header, present); present {
 			m.encode(e, n)
 			e.EndMember(mark)
 		}
 	case x != xtypes.Mutable:
 		m.encode(e, n)
-	case present && m.size != 0:
+	case m.optional && !e.Present(present):
+	case m.size != 0:
 		m.encodeScalar(e, n)
-	case present:
+	default:
 		mark := e.BeginMember(m.header, m.code)
 		m.encode(e, n)
 		e.EndMember(mark)
