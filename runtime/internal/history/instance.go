@@ -40,12 +40,12 @@ type Origin struct {
 	Fed any
 }
 
-// outranks reports whether s takes an instance from owner. The lower GUID wins a tie.
-func (s *Source) outranks(owner *Source) bool {
-	if s.Strength != owner.Strength {
-		return s.Strength > owner.Strength
+// outranks reports whether s is the stronger writer. The lower GUID wins a tie.
+func (s *Source) outranks(other *Source) bool {
+	if s.Strength != other.Strength {
+		return s.Strength > other.Strength
 	}
-	return lowerGUID(s.Writer, owner.Writer)
+	return lowerGUID(s.Writer, other.Writer)
 }
 
 func lowerGUID(a, b wire.GUID) bool {
@@ -67,8 +67,7 @@ type Instance struct {
 	first, last *entry
 	values      int // entries that are not notices
 
-	writers   []*Source
-	owner     *Source
+	writers   []registration
 	latest    wire.Timestamp
 	latestBy  *Origin
 	alias     *wire.KeyHash
@@ -81,24 +80,46 @@ type Instance struct {
 // State says whether the instance exists.
 func (i *Instance) State() InstanceState { return i.state }
 
-func (i *Instance) register(s *Source) {
-	if !slices.Contains(i.writers, s) {
-		i.writers = append(i.writers, s)
-		s.registered++
+// registration joins a writer to an instance that it has changed.
+type registration struct {
+	*Source
+	// claimed is when it last wrote a value, or Never if it has disposed the instance since.
+	claimed clock.Time
+}
+
+func (i *Instance) register(a *Arrival) {
+	claimed := a.Received
+	if a.Status != 0 {
+		claimed = clock.Never
 	}
+	for at := range i.writers {
+		if i.writers[at].Source == a.Source {
+			i.writers[at].claimed = claimed
+			return
+		}
+	}
+	i.writers = append(i.writers, registration{a.Source, claimed})
+	a.Source.registered++
 }
 
 func (i *Instance) unregister(s *Source) (was bool) {
-	at := slices.Index(i.writers, s)
+	at := slices.IndexFunc(i.writers, func(w registration) bool { return w.Source == s })
 	if at < 0 {
 		return false
 	}
 	i.writers = slices.Delete(i.writers, at, at+1)
 	s.registered--
-	if i.owner == s {
-		i.owner = nil
-	}
 	return true
+}
+
+// ownedByAnother reports whether a stronger writer has the instance, and keeps its deadline.
+func (i *Instance) ownedByAnother(a *Arrival, deadline time.Duration) bool {
+	for _, w := range i.writers {
+		if w.Source != a.Source && w.outranks(a.Source) && (deadline == 0 || w.claimed.Add(deadline) > a.Received) {
+			return true
+		}
+	}
+	return false
 }
 
 func (i *Instance) revive() {

@@ -1,6 +1,9 @@
 package history
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
@@ -83,6 +86,9 @@ func (r *Reader) enqueue(e *entry) {
 	if e.isValue() {
 		i.values++
 	}
+	if e.expires != 0 && r.last != nil && !r.last.expired(e.expires) {
+		r.sweepAt = min(r.sweepAt, max(e.expires, r.sweepNotBefore))
+	}
 	e.prev, e.next, e.older, e.younger = r.last, nil, i.last, nil
 	if r.last != nil {
 		r.last.next = e
@@ -114,6 +120,26 @@ func (r *Reader) trim(i *Instance) {
 	for i.values > r.config.Depth {
 		r.drop(i.first, DropReplaced)
 	}
+}
+
+// sweep frees the room of expired samples wherever they lie. Take and Read skip them anyway,
+// so the longer the queue, the less often it is walked.
+func (r *Reader) sweep(now clock.Time) {
+	next, latest := clock.Never, clock.Time(0)
+	for e := r.first; e != nil; {
+		following := e.next
+		switch expires := cmp.Or(e.expires, clock.Never); {
+		case expires <= now:
+			r.drop(e, DropLifespan)
+		case expires < latest:
+			next = min(next, expires)
+		default:
+			latest = expires
+		}
+		e = following
+	}
+	r.sweepNotBefore = now.Add(time.Duration(r.used.Samples) * time.Microsecond)
+	r.sweepAt = max(next, r.sweepNotBefore)
 }
 
 // Overfull reports whether Trim may have work.

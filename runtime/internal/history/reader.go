@@ -66,6 +66,8 @@ type Reader struct {
 	aliases   table[wire.KeyHash, *Instance]
 	recent    *Instance
 	overfull  []*Instance
+	// sweepAt is when to look for expired samples behind one that outlives them.
+	sweepAt, sweepNotBefore clock.Time
 	queue
 
 	deadlines, separations timeline[Instance]
@@ -74,7 +76,7 @@ type Reader struct {
 
 // NewReader returns an empty history.
 func NewReader(config ReaderConfig, dropped *drops.Counters) *Reader {
-	return &Reader{config: config, dropped: dropped}
+	return &Reader{config: config, dropped: dropped, sweepAt: clock.Never}
 }
 
 // SetTiming changes the periods.
@@ -139,7 +141,7 @@ func (r *Reader) Add(i *Instance, a *Arrival) *Instance {
 		r.instances.put(i.Hash, i)
 	}
 	if a.Status != wire.Unregistered {
-		i.register(a.Source)
+		i.register(a)
 		r.apply(i, a)
 	}
 	if a.Status&wire.Unregistered != 0 {
@@ -176,11 +178,8 @@ func (r *Reader) apply(i *Instance, a *Arrival) {
 
 // arbitrate returns why a change loses to another writer's or a later one, if it does.
 func (r *Reader) arbitrate(i *Instance, a *Arrival) drops.Cause {
-	if r.config.Exclusive {
-		if i.owner != nil && i.owner != a.Source && !a.Source.outranks(i.owner) {
-			return DropNotOwner
-		}
-		i.owner = a.Source
+	if r.config.Exclusive && i.ownedByAnother(a, r.deadlines.period) {
+		return DropNotOwner
 	}
 	if r.config.BySourceTime {
 		tie := a.Timestamp == i.latest && i.latestBy != nil
@@ -222,7 +221,7 @@ func (r *Reader) releaseWithheld(i *Instance) (released bool) {
 
 // Due returns when Expire next has work.
 func (r *Reader) Due() clock.Time {
-	due := min(r.deadlines.due(), r.separations.due(), r.purges[Disposed].due(), r.purges[NoWriters].due())
+	due := min(r.sweepAt, r.deadlines.due(), r.separations.due(), r.purges[Disposed].due(), r.purges[NoWriters].due())
 	if r.first != nil && r.first.expires != 0 {
 		due = min(due, r.first.expires)
 	}
@@ -234,6 +233,9 @@ func (r *Reader) Due() clock.Time {
 func (r *Reader) Expire(now clock.Time, missed func(wire.KeyHash)) {
 	for r.first != nil && r.first.expired(now) {
 		r.drop(r.first, DropLifespan)
+	}
+	if now >= r.sweepAt {
+		r.sweep(now)
 	}
 	for i := r.separations.popDue(now); i != nil; i = r.separations.popDue(now) {
 		if r.releaseWithheld(i) {
@@ -248,7 +250,6 @@ func (r *Reader) Expire(now clock.Time, missed func(wire.KeyHash)) {
 		}
 	}
 	for i := r.deadlines.popDue(now); i != nil; i = r.deadlines.popDue(now) {
-		i.owner = nil
 		r.deadlines.touch(&i.deadline, i, now)
 		missed(i.Hash)
 	}
