@@ -20,7 +20,7 @@ type SampleInfo struct {
 	Valid bool
 	// State is what a notice announces, or else the instance's state when the sample was taken.
 	State InstanceState
-	// New is set on the first sample that is read or taken since the instance came to life.
+	// New is set until a sample of the instance's present generation has been read or taken.
 	New bool
 	// Read is set if Read has returned the sample before.
 	Read bool

@@ -21,7 +21,7 @@ type Durability uint8
 // a reader may request them of another vendor's writer, but zdds does not offer them.
 const (
 	Volatile       Durability = iota // only what is written after the match
-	TransientLocal                   // also the writer's history, while the writer lives
+	TransientLocal                   // for a reliable reader also the writer's history, while the writer lives
 	Transient
 	Persistent
 )
