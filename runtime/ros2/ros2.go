@@ -53,6 +53,7 @@ func AdaptWriter(q qos.Writer, t *cdr.Type) (_ qos.Writer, err error) {
 
 // AdaptReader is [AdaptWriter] for a reader.
 func AdaptReader(q qos.Reader, t *cdr.Type) (_ qos.Reader, err error) {
+	q.Layout = qos.FastDDS2Layout // whichever DDS the node runs on
 	q.TypeName, q.UserData, err = describe(t)
 	q.OmitTypeInformation = q.TypeName == t.Name
 	return q, err

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/zdds-go/zdds/runtime/dds"
+)
+
+// isOwn reports whether an address is this host's.
+func (d *diagnosis) isOwn(a netip.Addr) bool {
+	return a.IsLoopback() || slices.ContainsFunc(d.Network.Interfaces, func(i dds.InterfaceReport) bool {
+		return slices.ContainsFunc(i.Addresses, func(p netip.Prefix) bool { return p.Addr().WithZone("") == a.WithZone("") })
+	})
+}
+
+func addressesOf(p dds.ParticipantInfo) (addresses []netip.Addr) {
+	for _, l := range p.DiscoveryUnicast {
+		addresses = append(addresses, l.AddrPort().Addr())
+	}
+	return slices.DeleteFunc(append(addresses, p.Route.Address.Addr()), func(a netip.Addr) bool { return !a.IsValid() })
+}
+
+func (d *diagnosis) onThisHost(p dds.ParticipantInfo) bool {
+	return p.Route.SharedMemory || d.isOwn(p.Route.Address.Addr())
+}
+
+func (d *diagnosis) isAt(p dds.ParticipantInfo, listed dds.PeerReport) bool {
+	return slices.ContainsFunc(listed.Addresses, func(a netip.Addr) bool {
+		return d.isOwn(a) && d.onThisHost(p) || !a.IsLoopback() && slices.Contains(addressesOf(p), a.WithZone(""))
+	})
+}
+
+func (d *diagnosis) silentPeers(heard []dds.ParticipantInfo) []dds.PeerReport {
+	return slices.DeleteFunc(slices.Clone(d.Network.Peers), func(listed dds.PeerReport) bool {
+		return listed.Problem != "" || slices.ContainsFunc(heard, func(p dds.ParticipantInfo) bool { return d.isAt(p, listed) })
+	})
+}
+
+// ports is the range of UDP ports that RTPS gives the domain.
+func (d *diagnosis) ports() string {
+	first := 7400 + 250*d.Domain
+	return fmt.Sprintf("UDP ports %d to %d", first, min(first+249, 1<<16-1))
+}
+
+func (d *diagnosis) checkHost(heard []dds.ParticipantInfo) {
+	n := &d.Network
+	var multicasting int
+	for _, i := range n.Interfaces {
+		switch {
+		case i.Unused != "" || i.Loopback || n.Discovery != dds.DiscoverSubnet:
+		case i.NoMulticast == "":
+			multicasting++
+		case len(n.Peers) == 0:
+			d.note("interface "+i.Name, "it finds no other host, for want of multicast: "+i.NoMulticast, "list the hosts with --peers or ZDDS_PEERS")
+		}
+	}
+	// An unlisted host that is heard shows that the network carries multicast, unless it lists us.
+	unlisted := slices.ContainsFunc(heard, func(p dds.ParticipantInfo) bool {
+		return !d.onThisHost(p) && !slices.ContainsFunc(n.Peers, func(listed dds.PeerReport) bool { return d.isAt(p, listed) })
+	})
+	switch {
+	case multicasting == 0:
+		d.Multicast = "not used beyond this host"
+	case unlisted:
+		d.Multicast = "works here, and hosts that are not listed are heard"
+	default:
+		d.Multicast = "works here, but has found no other host"
+	}
+	if n.SocketBuffer < n.SocketBufferWanted {
+		d.note("socket buffer", fmt.Sprintf("the system grants %s, so large or rapid best-effort samples can be lost", formatBytes(float64(n.SocketBuffer))),
+			fmt.Sprintf("on Linux: sysctl -w net.core.rmem_max=%[1]d net.core.wmem_max=%[1]d", n.SocketBufferWanted))
+	}
+	if len(heard) > 0 || len(n.Peers) > 0 {
+		return
+	}
+	reach := "where the network drops multicast, as clouds, VPNs and much Wi-Fi do, list the hosts with --peers"
+	if n.Discovery != dds.DiscoverSubnet {
+		reach = fmt.Sprintf("look further than %v, with --discovery subnet", n.Discovery)
+	}
+	d.problem(fmt.Sprint("domain ", d.Domain), "no participant is heard",
+		"check that the others run, and use this domain (--domain) and domain tag", reach, "let "+d.ports()+" through the firewalls")
+}
+
+func (d *diagnosis) checkListedPeers(heard []dds.ParticipantInfo) {
+	for _, listed := range d.Network.Peers {
+		if listed.Problem != "" && len(listed.Addresses) == 0 {
+			d.problem("peer "+listed.Peer, listed.Problem, "check the spelling and the name server, or give an address")
+		} else if listed.Problem != "" {
+			d.problem("peer "+listed.Peer, listed.Problem, "check the routes, --interface and --discovery")
+		}
+	}
+	for _, listed := range d.silentPeers(heard) {
+		d.problem("peer "+listed.Peer,
+			fmt.Sprintf("it is silent: announcements go to %s, and nothing comes back", joined(listed.Addresses)),
+			fmt.Sprintf("check that a participant runs there in domain %d, and that the firewalls pass %s both ways", d.Domain, d.ports()),
+			"Cyclone DDS listens on those ports only with <Discovery><ParticipantIndex>auto</ParticipantIndex></Discovery> in CYCLONEDDS_URI",
+			fmt.Sprintf("check that it can reach %s, which this host announces; behind address translation, set Config.Advertise", joined(d.Network.Announced)),
+			"a ROS 2 node with ROS_LOCALHOST_ONLY=1 answers no other host")
+	}
+}
+
+// checkParticipants reports those that are heard but cannot be talked with.
+func (d *diagnosis) checkParticipants(heard []dds.ParticipantInfo, problems []dds.Problem) {
+	for _, problem := range problems {
+		i := slices.IndexFunc(heard, func(p dds.ParticipantInfo) bool { return p.GUID == problem.Other })
+		if i < 0 {
+			d.problem(fmt.Sprint("participant ", problem.Other.Prefix), problem.Reason)
+			continue
+		}
+		p := heard[i]
+		subject := fmt.Sprintf("participant %v (%s)", p.GUID.Prefix, participantEntries(heard[i : i+1])[0].process())
+		if p.Answered || !strings.Contains(problem.Reason, "has not answered") {
+			d.problem(subject, problem.Reason)
+			continue
+		}
+		d.problem(subject,
+			fmt.Sprintf("it is reachable only one way: it is heard, but does not answer what is sent to %s", joined(p.DiscoveryUnicast)),
+			"let those UDP ports through its firewall, and check the route to it",
+			"if that address is not on a network that the two hosts share, "+interfaceSetting(p.Vendor))
+	}
+}
+
+// interfaceSetting says how a vendor is told which address to announce.
+func interfaceSetting(vendor dds.VendorID) string {
+	switch vendor {
+	case vendorCyclone:
+		return `give it <General><Interfaces><NetworkInterface name="NAME"/></Interfaces></General>, or behind address translation <ExternalNetworkAddress>`
+	case vendorFastDDS:
+		return "name the right one in its transport's interfaceWhiteList"
+	}
+	return "choose its interface (for zdds, ZDDS_INTERFACES, or Config.Advertise behind address translation)"
+}

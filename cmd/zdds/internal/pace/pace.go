@@ -1,0 +1,33 @@
+// Package pace spaces events in time.
+package pace
+
+import (
+	"context"
+	"time"
+)
+
+// A Pacer keeps to a schedule, so that late wake-ups do not add up to a lower rate.
+type Pacer struct {
+	// Slack is how much of a delay is made up by hurrying. Any more is written off,
+	// so that a stall is not followed by a burst.
+	Slack time.Duration
+	due   time.Time
+}
+
+// Wait returns gap after the previous call was due. The first call returns at once.
+func (p *Pacer) Wait(ctx context.Context, gap time.Duration) error {
+	if gap <= 0 && !p.due.IsZero() {
+		return ctx.Err()
+	}
+	now := time.Now()
+	if p.due = p.due.Add(gap); now.Sub(p.due) > p.Slack {
+		p.due = now
+	}
+	if wait := p.due.Sub(now); wait > 0 {
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}

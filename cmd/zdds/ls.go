@@ -1,0 +1,179 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/ros2"
+)
+
+type lsCommand struct {
+	Long bool `short:"l" help:"List each writer and reader."`
+	JSON bool `help:"Print everything as one JSON object."`
+	Wait span `placeholder:"TIME" help:"Listen for at least this long, as on a slow or lossy link."`
+}
+
+func (*lsCommand) Help() string {
+	return "It returns once discovery settles. Only policies that differ from the usual are shown."
+}
+
+type listing struct {
+	Domain       int                `json:"domain"`
+	Participants []participantEntry `json:"participants"`
+	Topics       []topicEntry       `json:"topics"`
+}
+
+type participantEntry struct {
+	GUID     dds.GUID `json:"guid"`
+	Vendor   string   `json:"vendor"`
+	Name     string   `json:"name,omitempty"`
+	Host     string   `json:"host,omitempty"`
+	Program  string   `json:"program,omitempty"`
+	PID      int      `json:"pid,omitempty"`
+	Address  string   `json:"address"`
+	UserData string   `json:"user_data,omitempty"`
+}
+
+// A topicEntry is the endpoints that share both a topic's name and a type's.
+type topicEntry struct {
+	Name    string          `json:"name"`
+	Type    string          `json:"type"`
+	ROSName string          `json:"ros_name,omitempty"`
+	ROSType string          `json:"ros_type,omitempty"`
+	Writers []endpointEntry `json:"writers"`
+	Readers []endpointEntry `json:"readers"`
+}
+
+type endpointEntry struct {
+	GUID            dds.GUID `json:"guid"`
+	Participant     dds.GUID `json:"participant"`
+	Keyed           bool     `json:"keyed"`
+	TypeInformation bool     `json:"type_information"`
+	QoS             policies `json:"qos"`
+}
+
+func (c *lsCommand) Run(ctx context.Context, s *session) error {
+	domain, err := s.survey()
+	if err != nil {
+		return err
+	}
+	if err := domain.settle(ctx, time.Duration(c.Wait)); err != nil {
+		return err
+	}
+	l := listing{Domain: domain.Domain(), Participants: participantEntries(domain.peers()), Topics: []topicEntry{}}
+	for _, t := range domain.topics() {
+		l.Topics = append(l.Topics, topicEntries(t)...)
+	}
+	if len(l.Participants) == 0 {
+		s.note("no participant is heard in domain %d; zdds doctor may say why", l.Domain)
+	}
+	if c.JSON {
+		return printJSON(s.stdout, l)
+	}
+	var out page
+	if len(l.Participants) > 0 {
+		out.table(participantRows(l.Participants))
+	}
+	if len(l.Topics) > 0 {
+		out.table(c.topicRows(l.Topics))
+	}
+	return out.print(s.stdout)
+}
+
+func participantEntries(peers []dds.ParticipantInfo) []participantEntry {
+	entries := []participantEntry{}
+	for _, p := range peers {
+		entry := participantEntry{p.GUID, p.VendorName, p.Name, p.Host, p.Program, p.ProcessID, "unreachable", string(p.UserData)}
+		if p.Route.SharedMemory {
+			entry.Address = "shared memory"
+		} else if p.Route.Address.IsValid() {
+			entry.Address = p.Route.Address.String()
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+func (p participantEntry) process() string {
+	name := cmp.Or(p.Name, path.Base(cmp.Or(p.Program, "-")))
+	if p.PID != 0 {
+		name += fmt.Sprintf(" (pid %d)", p.PID)
+	}
+	return name
+}
+
+func participantRows(participants []participantEntry) [][]string {
+	rows := [][]string{{"PARTICIPANT", "VENDOR", "PROGRAM", "HOST", "ADDRESS"}}
+	for _, p := range participants {
+		rows = append(rows, []string{p.GUID.Prefix.String(), p.Vendor, p.process(), cmp.Or(p.Host, "-"), p.Address})
+	}
+	return rows
+}
+
+func topicEntries(t *topic) (entries []topicEntry) {
+	entryOf := func(e dds.EndpointInfo, q policies) (*topicEntry, endpointEntry) {
+		i := slices.IndexFunc(entries, func(entry topicEntry) bool { return entry.Type == e.TypeName })
+		if i < 0 {
+			entry := topicEntry{Name: t.name, Type: e.TypeName, Writers: []endpointEntry{}, Readers: []endpointEntry{}}
+			entry.ROSName, _ = ros2.ROSTopic(entry.Name)
+			entry.ROSType, _ = ros2.ROSType(entry.Type)
+			i, entries = len(entries), append(entries, entry)
+		}
+		return &entries[i], endpointEntry{e.GUID, e.GUID.Participant(), e.Keyed, e.HasTypeInformation, q}
+	}
+	for _, w := range t.writers {
+		entry, e := entryOf(w.EndpointInfo, offered(w.QoS))
+		entry.Writers = append(entry.Writers, e)
+	}
+	for _, r := range t.readers {
+		entry, e := entryOf(r.EndpointInfo, requested(r.QoS))
+		entry.Readers = append(entry.Readers, e)
+	}
+	return entries
+}
+
+func (c *lsCommand) topicRows(topics []topicEntry) [][]string {
+	rows := [][]string{{"TOPIC", "TYPE", "WRITERS", "READERS", "QOS"}}
+	for _, t := range topics {
+		row := []string{shownTopic(t.Name), shownType(t.Type), strconv.Itoa(len(t.Writers)), strconv.Itoa(len(t.Readers))}
+		if !c.Long {
+			rows = append(rows, append(row, t.summary()))
+			continue
+		}
+		rows = append(rows, row)
+		for _, w := range t.Writers {
+			rows = append(rows, []string{"  writer", w.GUID.String(), "", "", w.QoS.detail()})
+		}
+		for _, r := range t.Readers {
+			rows = append(rows, []string{"  reader", r.GUID.String(), "", "", r.QoS.detail()})
+		}
+	}
+	return rows
+}
+
+// summary gives the QoS of a topic's endpoints once, or by role if they differ.
+func (t *topicEntry) summary() string {
+	distinct := func(endpoints []endpointEntry) string {
+		var texts []string
+		for _, e := range endpoints {
+			texts = append(texts, e.QoS.summary())
+		}
+		slices.Sort(texts)
+		if texts = slices.Compact(texts); len(texts) > 2 {
+			return "various (see --long)"
+		}
+		return strings.Join(texts, " or ")
+	}
+	writers, readers := distinct(t.Writers), distinct(t.Readers)
+	if writers == "" || readers == "" || writers == readers {
+		return cmp.Or(writers, readers)
+	}
+	return "writers: " + writers + "; readers: " + readers
+}

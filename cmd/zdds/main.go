@@ -1,0 +1,86 @@
+// Zdds looks inside a running DDS or ROS 2 system: it lists, prints and publishes topics
+// without their IDL, says why endpoints do not match, measures a link and makes security keys.
+//
+// Run zdds --help, or see docs/tools.md.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+// The exit statuses.
+const (
+	exitFailure     = 1
+	exitBadCall     = 2
+	exitTimeout     = 3
+	exitProblems    = 4
+	exitInterrupted = 130
+)
+
+// badCall is an error in the command line that shows only once the command runs.
+type badCall struct{ error }
+
+// timeout says what was not found in time.
+type timeout struct{ error }
+
+// errProblems is the outcome of a report that has already said what is wrong.
+var errProblems = errors.New("problems were found")
+
+func main() {
+	// Dying of a closed pipe would leave writers waiting for our readers until their lease ends.
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
+	os.Exit(run(ctx, os.Args[1:], &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}))
+}
+
+func run(ctx context.Context, args []string, s *session) int {
+	command, status := parse(args, s)
+	if command == nil {
+		return status
+	}
+	command.BindTo(ctx, (*context.Context)(nil))
+	err := s.finish(runUntilInterrupted(ctx, command, s))
+	switch {
+	case err == nil, errors.Is(err, syscall.EPIPE):
+		return 0
+	case errors.Is(err, context.Canceled):
+		return exitInterrupted
+	case errors.Is(err, errProblems):
+		return exitProblems
+	}
+	fmt.Fprintln(s.stderr, "zdds:", escapeLines(err.Error()))
+	if _, ok := errors.AsType[badCall](err); ok {
+		return exitBadCall
+	}
+	if _, ok := errors.AsType[timeout](err); ok {
+		return exitTimeout
+	}
+	return exitFailure
+}
+
+// runUntilInterrupted abandons a command that is stuck in its input or output after Ctrl-C.
+func runUntilInterrupted(ctx context.Context, command *kong.Context, s *session) error {
+	const grace = 300 * time.Millisecond
+	done := make(chan error, 1)
+	go func() { done <- command.Run(s) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(grace):
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/qos"
+)
+
+// policies is an endpoint's announced QoS, as listings give it. Times are in seconds.
+type policies struct {
+	Reliability      qos.Reliability      `json:"reliability"`
+	Durability       qos.Durability       `json:"durability"`
+	History          qos.History          `json:"history,omitzero"`
+	Deadline         float64              `json:"deadline_s,omitzero"`
+	Lifespan         float64              `json:"lifespan_s,omitzero"`
+	LatencyBudget    float64              `json:"latency_budget_s,omitzero"`
+	Liveliness       qos.Liveliness       `json:"liveliness"`
+	Lease            float64              `json:"lease_s,omitzero"`
+	Ownership        qos.Ownership        `json:"ownership"`
+	Strength         int32                `json:"strength,omitzero"`
+	DestinationOrder qos.DestinationOrder `json:"destination_order"`
+	Presentation     string               `json:"presentation"`
+	Partitions       []string             `json:"partitions,omitempty"`
+	Representation   qos.Representation   `json:"representation"`
+	UserData         string               `json:"user_data,omitempty"`
+}
+
+func offered(q qos.Writer) policies {
+	return policies{
+		q.Reliability, q.Durability, q.History, q.Deadline.Seconds(), q.Lifespan.Seconds(), q.LatencyBudget.Seconds(),
+		q.Liveliness, q.Lease.Seconds(), q.Ownership, q.Strength, q.DestinationOrder, q.Presentation.String(),
+		q.Partitions, q.Representation, string(q.UserData),
+	}
+}
+
+func requested(q qos.Reader) policies {
+	return offered(qos.Writer{
+		Reliability: q.Reliability, Durability: q.Durability, History: q.History, Deadline: q.Deadline,
+		LatencyBudget: q.LatencyBudget, Liveliness: q.Liveliness, Lease: q.Lease, Ownership: q.Ownership,
+		DestinationOrder: q.DestinationOrder, Presentation: q.Presentation,
+		Partitions: q.Partitions, Representation: q.Representation, UserData: q.UserData,
+	})
+}
+
+// phrases is a list that leaves out what is usual.
+type phrases []string
+
+func (p *phrases) add(unusual bool, words ...any) {
+	if unusual {
+		*p = append(*p, strings.TrimSpace(fmt.Sprintln(words...)))
+	}
+}
+
+func (p *phrases) addTime(name string, seconds float64) {
+	p.add(seconds != 0, name, time.Duration(seconds*float64(time.Second)).Round(time.Microsecond))
+}
+
+// summary gives the policies that take part in matching.
+func (q policies) summary() string {
+	p := phrases{q.Reliability.String()}
+	p.add(q.Durability != qos.Volatile, q.Durability)
+	p.addTime("Deadline", q.Deadline)
+	p.addTime("LatencyBudget", q.LatencyBudget)
+	p.add(q.Liveliness != qos.Automatic, q.Liveliness)
+	p.addTime("Lease", q.Lease)
+	p.add(q.Ownership != qos.Shared, q.Ownership)
+	p.add(q.DestinationOrder != qos.ByReception, q.DestinationOrder)
+	p.add(q.Presentation != qos.Presentation{}.String(), q.Presentation)
+	p.add(cmp.Or(q.Partitions...) != "", "in", fmt.Sprintf("%q", q.Partitions))
+	return strings.Join(p, ", ")
+}
+
+func (q policies) detail() string {
+	p := phrases{q.summary()}
+	p.add(q.History != 0, q.History)
+	p.addTime("Lifespan", q.Lifespan)
+	p.add(q.Ownership == qos.Exclusive && q.Strength != 0, "Strength", q.Strength)
+	p.add(true, q.Representation)
+	return strings.Join(p, ", ")
+}

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/zdds-go/zdds/cmd/zdds/internal/pace"
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/xtypes/dynamic"
+)
+
+type pubCommand struct {
+	Topic      string    `arg:"" help:"The topic."`
+	Sample     string    `arg:"" optional:"" name:"json" help:"The sample. Without it, samples are read from standard input."`
+	Rate       rate      `short:"r" placeholder:"HZ" help:"Send so many samples a second, or inf. The argument is then repeated."`
+	Count      uint64    `short:"n" placeholder:"N" help:"Exit after so many samples. The argument is repeated that often."`
+	Timeout    span      `default:"5s" placeholder:"TIME" help:"Give up if no reader matches in this time (${default}). 0 waits for ever."`
+	Partition  []string  `short:"p" sep:"none" placeholder:"NAME" help:"Write in this partition. The default is that of the readers."`
+	BestEffort bool      `help:"Do not repair losses. Reliable readers then do not match."`
+	Strength   int32     `placeholder:"N" help:"The strength of ownership, for exclusive readers."`
+	Source     typeFlags `embed:"" group:"Type flags"`
+}
+
+func (*pubCommand) Help() string {
+	return `It waits for a reader and picks the QoS that readers request. Members that are left out get their defaults. Samples go at --rate, or else at the times that echo --info recorded, or else at 10 a second. Exiting disposes nothing.
+
+    zdds pub Square '{"color": "RED", "x": 10}'
+    zdds pub /cmd_vel '{"linear": {"x": 0.1}}' --rate 20 --idl /opt/ros/jazzy/share
+    zdds echo Square --info > log.jsonl; zdds pub Square < log.jsonl`
+}
+
+const (
+	defaultRate rate = 10
+	// pubSlack covers a late wake-up, and no more: samples may be commands to motors.
+	pubSlack = 2 * time.Millisecond
+)
+
+func (c *pubCommand) Validate() error { return c.Source.Validate() }
+
+func (c *pubCommand) fromArgument() bool { return c.Sample != "" && c.Sample != "-" }
+
+func (c *pubCommand) Run(ctx context.Context, s *session) error {
+	domain, t, err := c.findTopic(ctx, s)
+	if err != nil {
+		return err
+	}
+	typ, err := c.Source.resolve(ctx, s, domain, t)
+	if err != nil {
+		return err
+	}
+	samples := readSamples(s.stdin, typ.Type)
+	if c.fromArgument() {
+		samples = c.repeat(readSamples(strings.NewReader(c.Sample), typ.Type))
+	}
+	err = c.publish(ctx, s, samples, func() (*dds.Writer[dynamic.Value], error) { return c.openWriter(ctx, s, domain, t, typ) })
+	if errors.Is(err, context.Canceled) && c.fromArgument() && c.Rate != 0 && c.Count == 0 {
+		return nil // Ctrl-C is the only end
+	}
+	return err
+}
+
+// findTopic returns the topic once all its readers are known.
+func (c *pubCommand) findTopic(ctx context.Context, s *session) (*survey, *topic, error) {
+	domain, _, err := s.findTopic(ctx, c.Topic, false, time.Duration(c.Timeout))
+	if err == nil {
+		err = domain.settle(ctx, 0)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return domain, lookUp(domain.topics(), c.Topic), nil
+}
+
+// repeat yields the argument's samples as often as the flags ask.
+func (c *pubCommand) repeat(samples iter.Seq2[*input, error]) iter.Seq2[*input, error] {
+	return func(yield func(*input, error) bool) {
+		var all []input
+		for sample, err := range samples {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			all = append(all, input{value: sample.value.Clone()})
+		}
+		for i := 0; len(all) > 0 && (i < len(all) || c.Rate != 0 || c.Count != 0); i++ {
+			if !yield(&all[i%len(all)], nil) {
+				return
+			}
+		}
+	}
+}
+
+// publish opens the writer only when there is a good sample for it.
+func (c *pubCommand) publish(ctx context.Context, s *session, samples iter.Seq2[*input, error], open func() (*dds.Writer[dynamic.Value], error)) error {
+	var w *dds.Writer[dynamic.Value]
+	var previous *recordedInfo
+	var sent uint64
+	pacer, told := pace.Pacer{Slack: pubSlack}, false
+	for sample, err := range samples {
+		if err == nil && w == nil {
+			w, err = open()
+		}
+		if err != nil {
+			return err
+		}
+		gap := c.Rate.gap()
+		if c.Rate == 0 && sample.info != nil && previous != nil {
+			gap = sample.info.since(previous)
+		} else if c.Rate == 0 {
+			if gap = defaultRate.gap(); sent > 0 && !told {
+				s.note("sending at most %v samples a second; --rate changes that", defaultRate)
+				told = true
+			}
+		}
+		if err := pacer.Wait(ctx, gap); err != nil {
+			return err
+		}
+		if err := w.Write(ctx, sample.value); err != nil {
+			return fmt.Errorf("sample %d: %w", sent+1, err)
+		}
+		if previous, sent = sample.info, sent+1; sent == c.Count {
+			break
+		}
+	}
+	if w == nil {
+		return errors.New("the input holds no sample")
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/runtime/ros2"
+	"github.com/zdds-go/zdds/xtypes/dynamic"
+)
+
+// openWriter returns a writer that the topic's readers have matched.
+func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey, t *topic, typ topicType) (*dds.Writer[dynamic.Value], error) {
+	partitions, err := c.partitions(t)
+	if err != nil {
+		return nil, err
+	}
+	q := qos.Writer{Partitions: partitions, Strength: c.Strength, NoAutoDispose: true}
+	readers := slices.DeleteFunc(slices.Clone(t.readers), func(r dds.Subscription) bool { return !qos.SharePartition(partitions, r.QoS.Partitions) })
+	description := typ.New().CDRType()
+	satisfy(&q, readers, description.XCDR1)
+	if adapted, err := ros2.AdaptWriter(q, description); err == nil && typ.ros {
+		q = adapted
+	}
+	if q.TypeName = typ.name; c.BestEffort {
+		q.Reliability = qos.BestEffort
+	}
+	for _, r := range readers {
+		if hashesDiffer(q.UserData, r.QoS.UserData) {
+			return nil, fmt.Errorf("reader %v has another definition of %q, and would misread the samples", r.GUID, shownType(typ.name))
+		}
+	}
+	w, err := dds.NewDynamicWriter(domain.Participant, t.name, typ.Type, q)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.await(ctx, time.Duration(c.Timeout), func(ctx context.Context) error { return w.WaitMatched(ctx, 1) }); err != nil {
+		return nil, err
+	}
+	all, cancel := context.WithTimeout(ctx, replyTime)
+	defer cancel()
+	if err := w.WaitMatched(all, len(w.Status().Readers)); err != nil && ctx.Err() == nil {
+		s.note("warning: going on, though some readers may miss the first samples: %s", reason(err))
+	}
+	// A best-effort reader never says that it knows the writer, so it is given time to.
+	if slices.ContainsFunc(w.Status().Readers, func(r dds.MatchedReader) bool { return r.QoS.Reliability == qos.BestEffort }) {
+		time.Sleep(quiet / 3)
+	}
+	return w, nil
+}
+
+// partitions returns where to write. Partitions often keep robots apart, so it never picks several.
+func (c *pubCommand) partitions(t *topic) ([]string, error) {
+	if c.Partition != nil || len(t.readers) == 0 {
+		return c.Partition, nil
+	}
+	var names []string
+	for _, r := range t.readers {
+		names = append(names, namesOf(r.QoS.Partitions)...)
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	common := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return slices.ContainsFunc(t.readers, func(r dds.Subscription) bool { return !qos.SharePartition([]string{name}, r.QoS.Partitions) })
+	})
+	if len(common) == 0 {
+		return nil, badCall{fmt.Errorf("the readers are in different partitions; choose with --partition among %q", names)}
+	}
+	return common[:1], nil
+}
+
+// satisfy raises an offer to what every reader requests, as far as a writer can.
+func satisfy(q *qos.Writer, readers []dds.Subscription, allowsXCDR1 bool) {
+	shortest := func(a, b time.Duration) time.Duration { return min(cmp.Or(a, b), cmp.Or(b, a)) }
+	for i, r := range readers {
+		if i == 0 {
+			q.Ownership = r.QoS.Ownership
+		}
+		q.Durability = max(q.Durability, min(r.QoS.Durability, qos.TransientLocal))
+		q.Deadline, q.Lease = shortest(q.Deadline, r.QoS.Deadline), shortest(q.Lease, r.QoS.Lease)
+		q.Liveliness = max(q.Liveliness, r.QoS.Liveliness)
+		q.DestinationOrder = max(q.DestinationOrder, r.QoS.DestinationOrder)
+		q.Presentation.Scope = max(q.Presentation.Scope, r.QoS.Presentation.Scope)
+		q.Layout = max(q.Layout, r.QoS.Layout)
+		if only := r.QoS.Representation; only == qos.XCDR2 || only == qos.XCDR1 && allowsXCDR1 {
+			q.Representation = only
+		}
+	}
+}

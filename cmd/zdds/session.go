@@ -1,0 +1,117 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/ros2"
+	"github.com/zdds-go/zdds/runtime/security"
+)
+
+// lease is short, since a tool that is killed or suspended holds writers up for that long.
+const lease = 3 * time.Second
+
+// A session is one run of the tool: its streams, and the participant that it closes at the end.
+type session struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	network        dds.Network // nil for the system's
+	flags          networkFlags
+	name           string
+
+	notes       sync.Mutex
+	participant atomic.Pointer[dds.Participant]
+}
+
+func (s *session) config() (dds.Config, error) {
+	f := &s.flags
+	config := dds.Config{
+		Name: s.name, Network: s.network, Lease: lease,
+		DomainTag: f.DomainTag, Peers: f.Peers, Interfaces: f.Interface, Discovery: f.Discovery,
+	}
+	if f.Domain != nil {
+		if *f.Domain < 0 || *f.Domain > maxDomain {
+			return config, badCall{fmt.Errorf("--domain is %d; domains run from 0 to %d", *f.Domain, maxDomain)}
+		}
+		config.Domain = cmp.Or(*f.Domain, dds.DomainZero)
+	}
+	if os.Getenv("ZDDS_LOG") == "" {
+		config.Logger = slog.New(warnings{session: s})
+	}
+	if f.Keys != "" {
+		plugin, err := security.Load(f.Keys)
+		if err != nil {
+			return config, err
+		}
+		var ok bool
+		if config.Security, ok = any(plugin).(dds.Security); !ok {
+			return config, errors.New("this build has no DDS-Security")
+		}
+	}
+	return ros2.Configure(config)
+}
+
+const maxDomain = 232
+
+func (s *session) join() (*dds.Participant, error) {
+	config, err := s.config()
+	if err != nil {
+		return nil, err
+	}
+	return s.joinWith(config)
+}
+
+func (s *session) joinWith(config dds.Config) (*dds.Participant, error) {
+	p, err := dds.NewParticipant(config)
+	s.participant.Store(p)
+	return p, err
+}
+
+// finish leaves the domain, and returns the command's error or else the participant's.
+func (s *session) finish(err error) error {
+	if p := s.participant.Load(); p != nil {
+		return cmp.Or(err, p.Close())
+	}
+	return err
+}
+
+// note tells the user something, on standard error.
+func (s *session) note(format string, args ...any) {
+	s.notes.Lock()
+	defer s.notes.Unlock()
+	fmt.Fprintln(s.stderr, "zdds:", escape(fmt.Sprintf(format, args...)))
+}
+
+// await calls wait until it succeeds or limit, if there is one, has passed. The error of
+// a wait that runs out says what is missing, and the user hears of it early.
+func (s *session) await(ctx context.Context, limit time.Duration, wait func(context.Context) error) error {
+	const patience = 2 * time.Second
+	if limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, limit)
+		defer cancel()
+	}
+	if limit == 0 || limit > 3*patience {
+		early, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		err := wait(early)
+		if !errors.Is(err, context.DeadlineExceeded) {
+			return err
+		}
+		s.note("still waiting: %s", reason(err))
+	}
+	err := wait(ctx)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return timeout{fmt.Errorf("gave up after %v: %s", limit, reason(err))}
+	}
+	return err
+}

@@ -1,0 +1,197 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/ros2"
+)
+
+const (
+	// quiet is how long discovery must bring no news to count as settled.
+	quiet = 300 * time.Millisecond
+	// replyTime is how long a peer is given to notice a newcomer, and then to answer it.
+	replyTime = 1200 * time.Millisecond
+	// maxSettle ends the wait in a domain that keeps changing.
+	maxSettle = 5 * time.Second
+)
+
+// A survey hears of what discovery finds.
+type survey struct {
+	*dds.Participant
+	news chan struct{}
+}
+
+func newSurvey(p *dds.Participant) (*survey, error) {
+	s := &survey{p, make(chan struct{}, 1)}
+	return s, errors.Join(listen(s, dds.NewParticipantReader), listen(s, dds.NewPublicationReader), listen(s, dds.NewSubscriptionReader))
+}
+
+func listen[T any](s *survey, open func(*dds.Participant) (*dds.Reader[T], error)) error {
+	r, err := open(s.Participant)
+	if err != nil {
+		return err
+	}
+	r.OnSample(func(*T, dds.SampleInfo) {
+		select {
+		case s.news <- struct{}{}:
+		default:
+		}
+	})
+	return nil
+}
+
+func (s *session) survey() (*survey, error) {
+	p, err := s.join()
+	if err != nil {
+		return nil, err
+	}
+	return newSurvey(p)
+}
+
+// pause waits for d, or until there is news, which it reports.
+func (s *survey) pause(ctx context.Context, d time.Duration) (news bool) {
+	select {
+	case <-s.news:
+		return true
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return false
+}
+
+// settle waits for at least least, and until discovery has nothing more to bring.
+func (s *survey) settle(ctx context.Context, least time.Duration) error {
+	start := time.Now()
+	for latest := start; ctx.Err() == nil && time.Since(start) < max(maxSettle, least); {
+		if s.pause(ctx, quiet) {
+			latest = time.Now()
+			continue
+		}
+		peers := s.peers()
+		answered := len(peers) > 0 && !slices.ContainsFunc(peers, func(p dds.ParticipantInfo) bool { return !p.Answered })
+		if time.Since(start) >= least && (answered || time.Since(latest) >= replyTime) {
+			break
+		}
+	}
+	return ctx.Err()
+}
+
+func (s *survey) peers() []dds.ParticipantInfo {
+	return slices.DeleteFunc(s.Participants(), func(p dds.ParticipantInfo) bool { return p.Local })
+}
+
+// A topic is the remote writers and readers that use one name.
+type topic struct {
+	name    string // on the wire
+	writers []dds.Publication
+	readers []dds.Subscription
+}
+
+func (t *topic) endpoints() (all []dds.EndpointInfo) {
+	for _, w := range t.writers {
+		all = append(all, w.EndpointInfo)
+	}
+	for _, r := range t.readers {
+		all = append(all, r.EndpointInfo)
+	}
+	return all
+}
+
+// topics returns the domain's topics in order of the names that are shown.
+func (s *survey) topics() []*topic {
+	byName := make(map[string]*topic)
+	of := func(name string) *topic {
+		if byName[name] == nil {
+			byName[name] = &topic{name: name}
+		}
+		return byName[name]
+	}
+	for _, w := range s.Publications() {
+		if !w.Local {
+			of(w.Topic).writers = append(of(w.Topic).writers, w)
+		}
+	}
+	for _, r := range s.Subscriptions() {
+		if !r.Local {
+			of(r.Topic).readers = append(of(r.Topic).readers, r)
+		}
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b *topic) int {
+		return cmp.Or(cmp.Compare(shownTopic(a.name), shownTopic(b.name)), cmp.Compare(a.name, b.name))
+	})
+}
+
+// lookUp returns the topic with a DDS or ROS name. One that nobody uses has no endpoints.
+func lookUp(topics []*topic, name string) *topic {
+	for _, wanted := range []string{name, wireTopic(name)} {
+		if i := slices.IndexFunc(topics, func(t *topic) bool { return t.name == wanted }); i >= 0 {
+			return topics[i]
+		}
+	}
+	return &topic{name: wireTopic(name)}
+}
+
+// awaitTopic waits until a topic has a writer, or if that is not needed, a reader.
+func (s *survey) awaitTopic(ctx context.Context, name string, needWriter bool) (*topic, error) {
+	for {
+		topics := s.topics()
+		t := lookUp(topics, name)
+		switch {
+		case len(t.writers) > 0 || len(t.readers) > 0 && !needWriter:
+			return t, nil
+		case ctx.Err() != nil:
+			return nil, fmt.Errorf("%s: %w", s.absence(t, topics), ctx.Err())
+		}
+		s.pause(ctx, time.Hour)
+	}
+}
+
+// absence describes the surroundings of a topic that has no writer.
+func (s *survey) absence(t *topic, topics []*topic) string {
+	const maxListed = 8
+	name, peers := shownTopic(t.name), len(s.peers())
+	if len(t.readers) > 0 {
+		return fmt.Sprintf("%q has %s but no writer", name, counted(len(t.readers), "reader"))
+	} else if peers == 0 {
+		return fmt.Sprintf("there is no %q, since no participant is heard in domain %d; zdds doctor may say why", name, s.Domain())
+	}
+	var alike, others []string
+	for _, other := range topics {
+		if shown := shownTopic(other.name); strings.Contains(strings.ToLower(other.name), strings.ToLower(name)) {
+			alike = append(alike, shown)
+		} else {
+			others = append(others, shown)
+		}
+	}
+	names := append(alike, others...)
+	if len(names) > maxListed {
+		names = append(names[:maxListed], fmt.Sprintf("and %d more", len(names)-maxListed))
+	}
+	return fmt.Sprintf("there is no %q among %s in domain %d; the topics are %q", name, counted(peers, "participant"), s.Domain(), names)
+}
+
+// wireTopic gives a ROS name, which starts with a slash, the form that it has in DDS.
+func wireTopic(name string) string {
+	if onWire, err := ros2.DDSTopic(name); err == nil && name[0] == '/' {
+		return onWire
+	}
+	return name
+}
+
+func shownTopic(name string) string {
+	ros, _ := ros2.ROSTopic(name)
+	return cmp.Or(ros, name)
+}
+
+func shownType(name string) string {
+	ros, _ := ros2.ROSType(name)
+	return cmp.Or(ros, name)
+}

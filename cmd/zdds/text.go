@@ -1,0 +1,133 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// escape makes a peer's text safe for a terminal, and keeps it on one line.
+func escape(text string) string { return escapeExcept(text, "") }
+
+// escapeLines is escape for errors, some of which quote a line of a file.
+func escapeLines(text string) string { return escapeExcept(text, "\n\t") }
+
+func escapeExcept(text, kept string) string {
+	var b strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		if r != utf8.RuneError && strconv.IsPrint(r) || strings.ContainsRune(kept, r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.Quote(text[:size]), `"`))
+		}
+		text = text[size:]
+	}
+	return b.String()
+}
+
+// printJSON prints v on one line. It escapes the controls that package json lets through.
+func printJSON[T any](w io.Writer, v T) error {
+	text, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	var b bytes.Buffer
+	for _, r := range string(text) {
+		if strconv.IsPrint(r) {
+			b.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&b, `\u%04x`, unit)
+		}
+	}
+	b.WriteByte('\n')
+	_, err = b.WriteTo(w)
+	return err
+}
+
+// A page is a report under construction. All text that goes into it is escaped.
+type page struct{ bytes.Buffer }
+
+func (p *page) line(format string, args ...any) {
+	fmt.Fprintln(p, escape(fmt.Sprintf(format, args...)))
+}
+
+// table adds rows in columns, after a blank line.
+func (p *page) table(rows [][]string) {
+	if p.Len() > 0 {
+		p.line("")
+	}
+	var aligned bytes.Buffer
+	w := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for _, cell := range row {
+			fmt.Fprint(w, escape(cell), "\t")
+		}
+		fmt.Fprintln(w)
+	}
+	w.Flush()
+	for line := range strings.Lines(aligned.String()) {
+		fmt.Fprintln(p, strings.TrimRight(line, " \n"))
+	}
+}
+
+func (p *page) print(w io.Writer) error {
+	_, err := p.WriteTo(w)
+	return err
+}
+
+func counted[N int | uint64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+func joined[T fmt.Stringer](items []T) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = item.String()
+	}
+	return strings.Join(texts, ", ")
+}
+
+// reason is the error of a wait that ran out, less what only Go programmers care for.
+func reason(err error) string {
+	return strings.NewReplacer("dds: waiting for ", "no ", "dds: ", "", ": "+context.DeadlineExceeded.Error(), "").Replace(err.Error())
+}
+
+// warnings shows the runtime's warnings as the tool's notes.
+type warnings struct {
+	session *session
+	attrs   []slog.Attr
+}
+
+func (warnings) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
+
+func (h warnings) Handle(_ context.Context, r slog.Record) error {
+	var details []string
+	for _, a := range slices.AppendSeq(slices.Clone(h.attrs), r.Attrs) {
+		if a.Key != "dds_domain" {
+			details = append(details, "; "+a.Key+": "+a.Value.Resolve().String())
+		}
+	}
+	h.session.note("warning: %s%s", r.Message, strings.Join(details, ""))
+	return nil
+}
+
+func (h warnings) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return warnings{h.session, slices.Concat(h.attrs, attrs)}
+}
+
+func (h warnings) WithGroup(string) slog.Handler { return h }

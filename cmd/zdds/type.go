@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/xtypes"
+)
+
+type typeCommand struct {
+	Topic   string    `arg:"" help:"The topic."`
+	Timeout span      `default:"5s" placeholder:"TIME" help:"Give up if the topic is not found in this time (${default})."`
+	Source  typeFlags `embed:"" group:"Type flags"`
+}
+
+func (*typeCommand) Help() string {
+	return `zddsgen compiles the result:
+
+    zdds type Square > square.idl
+    zddsgen square.idl`
+}
+
+func (c *typeCommand) Validate() error { return c.Source.Validate() }
+
+func (c *typeCommand) Run(ctx context.Context, s *session) error {
+	domain, t, err := s.findTopic(ctx, c.Topic, false, time.Duration(c.Timeout))
+	if err != nil {
+		return err
+	}
+	typ, err := c.Source.resolve(ctx, s, domain, t)
+	if err != nil {
+		return err
+	}
+	model := typ.Model()
+	if peer, ok := domain.LookupParticipant(typ.source); ok && describesInt8AsChar(peer) && holdsBytes(model) {
+		s.note("warning: Cyclone DDS 0.10 describes int8 as char and uint8 as octet; check those members, whose bytes are the same either way")
+	}
+	switch name := model.Declaration().Name; {
+	case name == "":
+		s.note("warning: the peer offers the type's layout but not its names, so these are made up; set TypeName to %q in the QoS", typ.name)
+	case name != typ.name && !typ.ros:
+		s.note("the topic announces the type as %q; set TypeName to that in the QoS", typ.name)
+	}
+	_, err = io.WriteString(s.stdout, xtypes.FormatIDL(model))
+	return err
+}
+
+const (
+	vendorFastDDS dds.VendorID = 0x010f
+	vendorCyclone dds.VendorID = 0x0110
+)
+
+// describesInt8AsChar knows Cyclone DDS 0.10 by its version of RTPS.
+func describesInt8AsChar(p dds.ParticipantInfo) bool {
+	return p.Vendor == vendorCyclone && p.Protocol.Minor < 5
+}
+
+func holdsBytes(t xtypes.Type) bool {
+	for part := range xtypes.Reachable(t) {
+		if part.Kind() == xtypes.KindChar8 || part.Kind() == xtypes.KindByte {
+			return true
+		}
+	}
+	return false
+}
+
+// findTopic joins the domain, and waits for a topic for as long as limit, or for ever if that is zero.
+func (s *session) findTopic(ctx context.Context, name string, needWriter bool, limit time.Duration) (domain *survey, t *topic, err error) {
+	if domain, err = s.survey(); err != nil {
+		return nil, nil, err
+	}
+	err = s.await(ctx, limit, func(ctx context.Context) (err error) {
+		t, err = domain.awaitTopic(ctx, name, needWriter)
+		return err
+	})
+	return domain, t, err
+}
