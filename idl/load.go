@@ -19,6 +19,7 @@ import (
 func Load(paths []string, opts Options) (*Program, error) {
 	l := &loader{opts: opts, store: source.NewStore(opts.FS), interfaces: map[ros.Name]*source.File{}}
 	l.roots, l.done, l.implied = fileSet{}, fileSet{}, fileSet{}
+	l.tao = map[string]*source.File{}
 	l.layout = ros.NewLayout(l.store, opts.IncludeDirs)
 	l.checker = check.New(check.Config{Extensibility: opts.Extensibility, UnionIDsFromOne: opts.UnionIDsFromOne}, &l.report)
 	l.preprocessor = preprocess.New(l, &l.report, opts.Defines)
@@ -55,6 +56,8 @@ type loader struct {
 	implied fileSet
 	// opened are the ROS interfaces being compiled.
 	opened []*source.File
+	// tao are the files that stand in for TAO's.
+	tao map[string]*source.File
 }
 
 type fileSet map[*source.File]bool
@@ -149,6 +152,9 @@ func (l *loader) findInclude(name string, angled bool, at source.Pos) *source.Fi
 		if f := l.findInterface(rosName, at); f != nil {
 			return f
 		}
+	}
+	if f := l.taoInclude(name, at); f != nil {
+		return f
 	}
 	l.report.Errorf(at, "cannot find %s beside this file or in an include folder; name its folder with -I", name)
 	return nil

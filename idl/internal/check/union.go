@@ -18,9 +18,6 @@ func (c *Checker) union(decl *syntax.Union, s *site) xtypes.Type {
 		c.errorf(decl.Name.Pos, "union %s has no cases", t.Name)
 	}
 	set := newMemberSet(d, t.AutoIDHash, nil)
-	if t.Extensibility == xtypes.Mutable {
-		set.ids[0] = "the discriminator"
-	}
 	if t.Extensibility == xtypes.Mutable || c.config.UnionIDsFromOne {
 		set.nextID = 1
 	}
@@ -84,6 +81,9 @@ func (c *Checker) branch(t *xtypes.Union, set *memberSet, labels *labelSet, decl
 	c.applyDirectives(s, declarator.Name.Pos.Offset, decl.EndPos.Offset)
 	c.member(&b.Member, set, typ, declarator, s)
 	c.assignID(&b.Member, set, declarator.Name, s)
+	if b.ID == 0 && t.Extensibility == xtypes.Mutable {
+		c.report.Warnf(c.pos(declarator.Name.Pos), "%s has id 0, as the discriminator does; OpenDDS allows this, but other vendors may not", b.Name)
+	}
 	b.Notes = c.notes(s, "a union's branch")
 	t.Branches = append(t.Branches, b)
 }

@@ -5,6 +5,7 @@ package ros
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/zdds-go/zdds/idl/internal/source"
 )
@@ -26,7 +27,7 @@ func IsKind(word string) bool { return sectionSuffixes[word] != nil }
 
 // KindOf returns the kind of the file at path, or nothing if it is not a ROS interface.
 func KindOf(path string) string {
-	if ext := filepath.Ext(path); ext != "" && IsKind(ext[1:]) {
+	if ext := strings.ToLower(filepath.Ext(path)); ext != "" && IsKind(ext[1:]) {
 		return ext[1:]
 	}
 	return ""

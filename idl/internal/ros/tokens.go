@@ -24,7 +24,7 @@ func (w *writer) document(comments []string, write func()) {
 	write()
 	var b strings.Builder
 	for _, line := range comments {
-		b.WriteString("// " + strings.TrimPrefix(strings.TrimLeft(line, "#"), " ") + "\n")
+		b.WriteString("// " + strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(line, "#"), " "), "\u00a0") + "\n")
 	}
 	w.tokens[first].Doc = b.String()
 }

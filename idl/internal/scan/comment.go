@@ -107,6 +107,7 @@ func CommentText(raw string) string {
 	if !utf8.ValidString(raw) {
 		raw, _ = charmap.Windows1252.NewDecoder().String(raw)
 	}
+	raw = strings.ReplaceAll(raw, "\u00a0", " ")
 	var lines []string
 	for raw = strings.TrimSpace(raw); len(raw) >= 2; raw = strings.TrimSpace(raw) {
 		var body string
