@@ -92,7 +92,7 @@ func (p *Participant) standardTable() []parameter {
 		locators(0x0032, &p.DiscoveryUnicast),
 		locators(0x0033, &p.DiscoveryMulticast),
 		locators(0x0031, &p.DataUnicast),
-		locators(0x0048, &p.DataMulticast),
+		locators(0x0048, &p.DataMulticast).writtenIf(!p.ZDDS),
 		text(0x0062, "participant name", &p.Name),
 		octets(pidUserData, "UserData", &p.UserData),
 		{0x0059, "property list", when(len(p.Properties) > 0), func(c *codec) {
@@ -112,6 +112,8 @@ func (p *Participant) ownTable() []parameter {
 			store(c, &p.ZDDS, b == mark)
 		}},
 		octets(pidSharedMemory, "shared memory address", &p.SharedMemory),
+		// Only zdds is told: a Fast DDS 2 writer can abort once two of its readers share a multicast locator.
+		locators(pidDataMulticast, &p.DataMulticast).writtenIf(p.ZDDS),
 	}
 }
 

@@ -30,6 +30,11 @@ type parameter struct {
 	value func(*codec)
 }
 
+func (p parameter) writtenIf(condition bool) parameter {
+	p.copies *= when(condition)
+	return p
+}
+
 const (
 	never  = 0
 	always = 1
@@ -54,6 +59,7 @@ const (
 	pidSharedMemory
 	pidPrivateTypeInformation
 	pidLayout
+	pidDataMulticast
 )
 
 // The parameters that more than one table has.
