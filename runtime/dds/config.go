@@ -64,7 +64,8 @@ type Config struct {
 	// ZDDS_LOG set to a level such as debug, standard error.
 	Logger *slog.Logger
 
-	// GUIDPrefix must be unique in the domain. Zero means a random one.
+	// GUIDPrefix must be unique in the domain. Zero means a random one. It cannot be
+	// set with Security, which derives it from the certificate.
 	GUIDPrefix GUIDPrefix
 	// Vendor is announced as the implementation. Zero means 0x7A64, which is not registered.
 	// Participants with different values treat each other as other vendors'.

@@ -45,6 +45,7 @@ func (p *Participant) Diagnose() Diagnosis {
 			d.Problems = append(d.Problems, Problem{Other: info.GUID, Reason: unanswered})
 		}
 	}
+	d.Problems = append(d.Problems, p.refusals()...)
 	writers, readers := p.endpoints.list()
 	for _, w := range writers {
 		d.Problems = append(d.Problems, w.problems(1)...)

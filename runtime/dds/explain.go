@@ -106,6 +106,9 @@ func (e *endpoint) shortage(found int) string {
 	if silent > 0 {
 		text += fmt.Sprintf("; %s did not answer, which suggests a firewall", counted(silent, "peer"))
 	}
+	if refused := p.refusals(); len(refused) > 0 {
+		text += fmt.Sprintf("; security keeps out %s, such as %v", counted(len(refused), "peer"), refused[0])
+	}
 	if slices.Sort(similar); len(similar) > 0 {
 		text += "; similar topics: " + listed(similar, ", ")
 	}

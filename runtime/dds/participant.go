@@ -53,9 +53,17 @@ func (p *Participant) start() error {
 	}
 	p.logs.dropped = &p.drops
 	p.log = slog.New(queuedHandler{c.Logger.Handler(), &p.logs}).With("dds_domain", c.Domain)
+	if c.GUIDPrefix != (GUIDPrefix{}) && c.Security != nil {
+		return errors.New("Config.GUIDPrefix cannot be set with Config.Security")
+	}
 	if c.GUIDPrefix == (GUIDPrefix{}) {
 		binary.BigEndian.PutUint16(c.GUIDPrefix[:], uint16(c.Vendor))
 		_, _ = rand.Read(c.GUIDPrefix[2:]) // it never fails
+	}
+	local := describeParticipant(c)
+	session, err := p.newSession(&local)
+	if err != nil {
+		return err
 	}
 	network := c.transport()
 	network.Logger, network.Drops = p.log, &p.drops
@@ -63,18 +71,24 @@ func (p *Participant) start() error {
 	if err != nil {
 		return err
 	}
+	if session != nil {
+		conn = session.Protect(conn)
+	}
 	p.engine = engine.New(engine.Config{
-		Header: wire.Header{Version: wire.Version, Vendor: c.Vendor, Prefix: c.GUIDPrefix}, Conn: conn, Drops: &p.drops,
+		Header: wire.Header{Version: wire.Version, Vendor: c.Vendor, Prefix: c.GUIDPrefix}, Conn: conn, Drops: &p.drops, Directed: session != nil,
 		Limits: engine.Limits{
 			SampleSize: c.Limits.SampleSize, ReassemblyBytes: c.Limits.ReassemblyBytes,
 			OutOfOrderSamples: c.Limits.OutOfOrderSamples, OutOfOrderBytes: c.Limits.OutOfOrderBytes,
 		},
 	})
 	p.discovery = discovery.New(p.engine, discovery.Config{
-		Local: describeParticipant(c), MaxParticipants: c.Limits.Participants, MaxEndpoints: c.Limits.Endpoints, Log: p.log,
+		Local: local, MaxParticipants: c.Limits.Participants, MaxEndpoints: c.Limits.Endpoints, Log: p.log,
 	})
 	p.engine.OnAssert = liveliness.New(p.engine, p.discovery, liveliness.Topic).Asserted
 	p.types = newTypeService(p)
+	if session != nil {
+		p.secure(session)
+	}
 	if err := p.discovery.Start(); err != nil {
 		return errors.Join(err, p.discovery.Close())
 	}

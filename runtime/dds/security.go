@@ -1,4 +1,52 @@
 package dds
 
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/discovery"
+	"github.com/zdds-go/zdds/runtime/internal/drops"
+	"github.com/zdds-go/zdds/runtime/internal/liveliness"
+)
+
+// ErrDenied reports a writer or a reader that governance or the participant's permissions do not allow.
+var ErrDenied = discovery.ErrDenied
+
 // Security is a set of DDS-Security plugins. Package security makes one.
-type Security interface{ sealed() }
+type Security interface {
+	// NewSession is for NewParticipant to call. It adjusts local's GUID and adds its tokens.
+	NewSession(local *builtin.Participant, dropped *drops.Counters) (discovery.Session, error)
+}
+
+// newSession returns nil without security.
+func (p *Participant) newSession(local *builtin.Participant) (discovery.Session, error) {
+	if p.config.Security == nil {
+		return nil, nil
+	}
+	session, err := p.config.Security.NewSession(local, &p.drops)
+	p.config.GUIDPrefix = local.Prefix
+	return session, err
+}
+
+func (p *Participant) secure(session discovery.Session) {
+	p.discovery.Secure(session)
+	p.types.MayShow = session.MayShow
+	plain, secure := p.engine.OnAssert, liveliness.New(p.engine, p.discovery, liveliness.SecureTopic).Asserted
+	p.engine.OnAssert = func(now clock.Time) {
+		plain(now)
+		secure(now)
+	}
+}
+
+// refusals lists the participants that security keeps out.
+func (p *Participant) refusals() (found []Problem) {
+	p.discovery.Do(func() {
+		for r := range p.discovery.Refusals() {
+			found = append(found, Problem{Other: r.GUID, Reason: fmt.Sprintf("refused (heard from %v): %s", r.From, r.Reason)})
+		}
+	})
+	slices.SortFunc(found, func(a, b Problem) int { return compareGUIDs(a.Other, b.Other) })
+	return found
+}

@@ -7,7 +7,6 @@
 package security
 
 import (
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +18,7 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/security/internal/access"
+	"github.com/zdds-go/zdds/runtime/security/internal/guard"
 	"github.com/zdds-go/zdds/runtime/security/internal/pki"
 	"github.com/zdds-go/zdds/runtime/security/internal/smime"
 )
@@ -72,11 +72,8 @@ type Plugin struct {
 	dir    string
 	aes128 bool
 
-	identity          pki.Identity
-	authority         *pki.Authority
-	permissionsCAs    []*x509.Certificate
-	governance        *access.Governance
-	signedPermissions []byte
+	credentials guard.Credentials
+	governance  *access.Governance
 }
 
 // Load reads a folder in the layout of an SROS 2 enclave. An error names the file and the cause.
@@ -122,8 +119,8 @@ func (p *Plugin) WithAES128() *Plugin {
 }
 
 func newPlugin(dir string, files Files) (*Plugin, error) {
-	p := &Plugin{dir: dir, signedPermissions: smime.Canonical(files.Permissions)}
-	if len(files.Certificate)+len(p.signedPermissions) > maxCredentialsSize {
+	p := &Plugin{dir: dir, credentials: guard.Credentials{Permissions: smime.Canonical(files.Permissions)}}
+	if len(files.Certificate)+len(p.credentials.Permissions) > maxCredentialsSize {
 		return nil, p.fault(PermissionsFile, fmt.Errorf("with %s, larger than %d KiB", CertificateFile, maxCredentialsSize>>10))
 	}
 	now := time.Now()
@@ -144,15 +141,16 @@ func (p *Plugin) fault(file string, cause error) error {
 }
 
 func (p *Plugin) readIdentity(files Files, now time.Time) error {
+	c := &p.credentials
 	roots, err := pki.ParseCertificates(files.IdentityCA)
 	if err != nil {
 		return p.fault(IdentityCAFile, err)
 	}
-	p.authority = pki.NewAuthority(roots)
-	if p.identity.Chain, err = pki.ParseCertificates(files.Certificate); err != nil {
+	c.Authority = pki.NewAuthority(roots)
+	if c.Identity.Chain, err = pki.ParseCertificates(files.Certificate); err != nil {
 		return p.fault(CertificateFile, err)
 	}
-	if p.identity.Key, err = pki.ParsePrivateKey(files.PrivateKey, p.identity.Chain[0]); err != nil {
+	if c.Identity.Key, err = pki.ParsePrivateKey(files.PrivateKey, c.Identity.Chain[0]); err != nil {
 		return p.fault(PrivateKeyFile, err)
 	}
 	if files.RevocationList == nil {
@@ -160,7 +158,7 @@ func (p *Plugin) readIdentity(files Files, now time.Time) error {
 	}
 	lists, err := pki.ParseRevocationLists(files.RevocationList)
 	for _, list := range lists {
-		err = errors.Join(err, p.authority.Revoke(list, p.identity.Chain[1:], now))
+		err = errors.Join(err, c.Authority.Revoke(list, c.Identity.Chain[1:], now))
 	}
 	if err != nil {
 		return p.fault(RevocationListFile, err)
@@ -169,10 +167,11 @@ func (p *Plugin) readIdentity(files Files, now time.Time) error {
 }
 
 func (p *Plugin) readGovernance(files Files, now time.Time) (err error) {
-	if p.permissionsCAs, err = pki.ParseCertificates(files.PermissionsCA); err != nil {
+	c := &p.credentials
+	if c.PermissionsCAs, err = pki.ParseCertificates(files.PermissionsCA); err != nil {
 		return p.fault(PermissionsCAFile, err)
 	}
-	text, _, err := smime.Verify(files.Governance, p.permissionsCAs, now)
+	text, _, err := smime.Verify(files.Governance, c.PermissionsCAs, now)
 	if err == nil {
 		p.governance, err = access.ParseGovernance(text)
 	}

@@ -9,52 +9,32 @@ import (
 	"strings"
 	"testing"
 
+	kit "github.com/zdds-go/zdds/runtime/internal/testkit"
 	"github.com/zdds-go/zdds/runtime/security"
 	"github.com/zdds-go/zdds/runtime/security/keystore"
 )
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func newAuthority(t testing.TB, o keystore.Options) *keystore.Authority {
-	t.Helper()
-	a, err := keystore.NewAuthority(o)
-	check(t, err)
-	return a
-}
-
-func issue(t testing.TB, a *keystore.Authority, p keystore.Participant) security.Files {
-	t.Helper()
-	files, err := a.Issue(p)
-	check(t, err)
-	return files
-}
 
 func save(t *testing.T, files security.Files) string {
 	t.Helper()
 	dir := t.TempDir()
 	for name, contents := range files.ByName() {
 		if *contents != nil {
-			check(t, os.WriteFile(filepath.Join(dir, name), *contents, 0o600))
+			kit.Check(t, os.WriteFile(filepath.Join(dir, name), *contents, 0o600))
 		}
 	}
 	return dir
 }
 
 func TestLoadNamesTheFileAndTheCause(t *testing.T) {
-	ca, other := newAuthority(t, keystore.Options{}), newAuthority(t, keystore.Options{})
-	good, neighbour := issue(t, ca, keystore.Participant{Name: "a"}), issue(t, ca, keystore.Participant{Name: "b"})
-	foreign := issue(t, other, keystore.Participant{Name: "a"})
+	ca, other := kit.Must(keystore.NewAuthority(keystore.Options{})), kit.Must(keystore.NewAuthority(keystore.Options{}))
+	good, neighbour := kit.Must(ca.Issue(keystore.Participant{Name: "a"})), kit.Must(ca.Issue(keystore.Participant{Name: "b"}))
+	foreign := kit.Must(other.Issue(keystore.Participant{Name: "a"}))
 	ownRevoked, err := ca.Revoke(good.Certificate)
-	check(t, err)
+	kit.Check(t, err)
 	foreignList, err := other.Revoke(foreign.Certificate)
-	check(t, err)
+	kit.Check(t, err)
 	noRules, err := ca.Sign([]byte("<dds/>"))
-	check(t, err)
+	kit.Check(t, err)
 	for _, c := range []struct {
 		file          string
 		contents      []byte
@@ -87,12 +67,12 @@ func TestLoadNamesTheFileAndTheCause(t *testing.T) {
 }
 
 func TestLoadTakesFilesAsWindowsSavesThem(t *testing.T) {
-	files := issue(t, newAuthority(t, keystore.Options{}), keystore.Participant{Name: "a"})
+	files := newWorld(t, "").issue(anything("a"))
 	for _, contents := range files.ByName() {
 		if *contents != nil {
 			*contents = slices.Concat([]byte("\ufeff"), bytes.ReplaceAll(*contents, []byte("\n"), []byte("\r\n")))
 		}
 	}
 	_, err := security.Load(save(t, files))
-	check(t, err)
+	kit.Check(t, err)
 }

@@ -52,6 +52,7 @@ func (s *Service) describeSelf() error {
 	}
 	s.self.seq++
 	s.self.Data, s.payload = &data, payload
+	s.announceSecurely(payload, 0)
 	return nil
 }
 
@@ -119,6 +120,7 @@ func (s *Service) announce(now clock.Time) {
 	}
 	s.period = min(max(3*s.period, firstAnnouncePeriod), steady)
 	s.timer.FireBy(now.Add(s.period))
+	s.forgetRefusals(now)
 	for prefix, d := range s.departed {
 		if now >= d.until {
 			delete(s.departed, prefix)
@@ -133,6 +135,7 @@ func (s *Service) sayGoodbye() {
 	s.self.seq++
 	d := s.spdp(builtin.AppendKey(nil, s.self.Data.GUID()))
 	d.Status, d.KeyOnly = wire.Disposed|wire.Unregistered, true
+	s.announceSecurely(d.Payload, d.Status)
 	s.sendWhole(s.everyone(), wire.GUIDPrefix{}, &d)
 }
 

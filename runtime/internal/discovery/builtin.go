@@ -16,8 +16,8 @@ type BuiltinTopic struct {
 	// volatile, and keeps its last Depth changes.
 	State bool
 	Depth int
-	// Stateless is best effort, and takes changes whatever their numbers.
-	Stateless bool
+	// Secure is for authenticated participants only.
+	Secure bool
 	// ToSelf matches the local writer with the local reader too.
 	ToSelf bool
 	// Suits, if set, says which participants to match with.
@@ -48,21 +48,28 @@ func (s *Service) AddBuiltin(t BuiltinTopic) *Builtin {
 	return b
 }
 
-func (b *Builtin) match(p *Participant) {
+// MatchBuiltins matches those of p's built-in endpoints that can be. Locked.
+func (s *Service) MatchBuiltins(p *Participant) {
+	for _, b := range s.builtins {
+		b.match(p, s.guard)
+	}
+}
+
+func (b *Builtin) match(p *Participant, guard Guard) {
 	t, data := &b.topic, p.Data
-	if p.Local && !t.ToSelf || t.Suits != nil && !t.Suits(p) {
+	if p.Local && !t.ToSelf || t.Secure && !p.Authenticated || t.Suits != nil && !t.Suits(p) {
 		return
 	}
-	if data.Endpoints.Has(t.WriterBit) {
+	if data.Endpoints.Has(t.WriterBit) && guard.Connect(p, t, t.ReaderID, t.WriterID) {
 		b.Reader.Match(p.Peer, engine.RemoteWriter{Vendor: data.Vendor, RemoteWriter: rtps.RemoteWriter{
 			GUID: wire.GUID{Prefix: data.Prefix, Entity: t.WriterID}, Route: p.Routes.Discovery,
-			Reliable: !t.Stateless, Native: data.ZDDS && !t.Stateless, Unordered: t.Stateless,
+			Reliable: true, Native: data.ZDDS,
 		}})
 	}
-	if data.Endpoints.Has(t.ReaderBit) {
+	if data.Endpoints.Has(t.ReaderBit) && guard.Connect(p, t, t.WriterID, t.ReaderID) {
 		b.Writer.Match(rtps.RemoteReader{
 			GUID: wire.GUID{Prefix: data.Prefix, Entity: t.ReaderID}, Route: p.Routes.Discovery,
-			Reliable: !t.Stateless, Native: data.ZDDS && !t.Stateless, Durable: t.State,
+			Reliable: true, Native: data.ZDDS, Durable: t.State,
 			StartsAtHeartbeat: !t.State && data.Quirks().SkipsToFirstHeartbeat,
 		})
 	}

@@ -47,8 +47,9 @@ func (l *Local) Pairs() iter.Seq[Pair] { return maps.Values(l.pairs) }
 // Endpoint is a writer or a reader that discovery knows of. Its fields are locked.
 type Endpoint struct {
 	Description
-	Owner *Participant
-	Local *Local // nil if it is remote
+	Protection Protection
+	Owner      *Participant
+	Local      *Local // nil if it is remote
 }
 
 // topic lists the local endpoints apart, so that a remote one costs only its own matches.
@@ -74,7 +75,7 @@ func (s *Service) Endpoint(guid wire.GUID) *Endpoint {
 	return nil
 }
 
-func (s *Service) putEndpoint(p *Participant, d Description, local *Local) {
+func (s *Service) putEndpoint(p *Participant, d Description, protection Protection, local *Local) {
 	common := d.Common()
 	e := p.endpoints[common.GUID.Entity]
 	if e != nil && e.Common().Topic != common.Topic {
@@ -95,7 +96,7 @@ func (s *Service) putEndpoint(p *Participant, d Description, local *Local) {
 			s.remotes++
 		}
 	}
-	e.Description = d
+	e.Description, e.Protection = d, protection
 	for _, o := range s.observers {
 		o.EndpointChanged(e, true)
 	}

@@ -66,11 +66,12 @@ func (s *Service) Rematch(e *Endpoint) {
 		return
 	}
 	s.eachPair(e, func(local, other *Endpoint) {
-		if local.Publication != nil {
-			s.setPair(local, other, s.judge(local, other), true)
-		} else {
-			s.setPair(local, other, s.judge(other, local), true)
-		}
+		s.setPair(local, other, s.guard.Judge(local, other, func() Verdict {
+			if local.Publication != nil {
+				return s.judge(local, other)
+			}
+			return s.judge(other, local)
+		}), true)
 	})
 }
 
@@ -141,6 +142,7 @@ func (s *Service) matchWriter(local, other *Endpoint) transport.Route {
 		GUID: other.Publication.GUID, Route: routes.Data, Reliable: requested.Reliability == qos.Reliable, Native: other.Owner.Data.ZDDS,
 		SkipHistory: quirks.OffersHistoryToVolatileReaders && requested.Durability == qos.Volatile && w.QoS.Durability != qos.Volatile,
 	}
+	w.HiddenKeys = other.Protection.Keys
 	if quirks.BareKeys {
 		w.KeyLayout = cdr.BareKeys
 	}

@@ -15,11 +15,13 @@ import (
 // Participant is one that discovery knows of. Its fields are locked.
 type Participant struct {
 	// Data is replaced, never changed, so it may be kept.
-	Data      *builtin.Participant
-	Local     bool
-	Peer      *engine.Peer
-	Routes    transport.Routes
-	HeardFrom wire.Locator
+	Data  *builtin.Participant
+	Local bool
+	// Authenticated says that it has proved who it is.
+	Authenticated bool
+	Peer          *engine.Peer
+	Routes        transport.Routes
+	HeardFrom     wire.Locator
 
 	seq       wire.SequenceNumber // of its latest announcement
 	endpoints map[wire.EntityID]*Endpoint
@@ -53,7 +55,8 @@ func (s *Service) routesTo(p *Participant, e *builtin.Endpoint) transport.Routes
 }
 
 func (s *Service) add(p *Participant) {
-	s.participants[p.Data.Prefix] = p
+	s.participants[p.Data.Prefix], p.endpoints = p, make(map[wire.EntityID]*Endpoint)
+	delete(s.refusals, p.Data.Prefix)
 	p.Peer = s.engine.AddPeer(p.Data.Prefix, p.Data.ZDDS)
 	if !p.Local {
 		s.config.Log.Debug("participant found", "guid", p.Data.GUID(), "address", p.Routes.Discovery.Locator)
@@ -68,9 +71,7 @@ func (s *Service) changed(p *Participant) {
 	for _, o := range s.observers {
 		o.ParticipantChanged(p, true)
 	}
-	for _, b := range s.builtins {
-		b.match(p)
-	}
+	s.MatchBuiltins(p)
 	for _, e := range p.endpoints {
 		s.Rematch(e)
 	}

@@ -13,20 +13,18 @@ import (
 // sedp is the pair of topics on which endpoints are announced.
 type sedp struct{ publications, subscriptions *Builtin }
 
-func (s *Service) newSEDP() sedp {
-	d := sedp{
-		publications: s.AddBuiltin(BuiltinTopic{
-			WriterID: wire.EntityPublicationsWriter, ReaderID: wire.EntityPublicationsReader,
-			WriterBit: builtin.PublicationsWriter, ReaderBit: builtin.PublicationsReader, State: true,
-		}),
-		subscriptions: s.AddBuiltin(BuiltinTopic{
-			WriterID: wire.EntitySubscriptionsWriter, ReaderID: wire.EntitySubscriptionsReader,
-			WriterBit: builtin.SubscriptionsWriter, ReaderBit: builtin.SubscriptionsReader, State: true,
-		}),
-	}
-	d.publications.Reader.OnPayload(func(payload []byte, c *history.Sample) { s.heardEndpoint(payload, c, true) })
-	d.subscriptions.Reader.OnPayload(func(payload []byte, c *history.Sample) { s.heardEndpoint(payload, c, false) })
+func (s *Service) newSEDP(publications, subscriptions BuiltinTopic) sedp {
+	d, secure := sedp{s.AddBuiltin(publications), s.AddBuiltin(subscriptions)}, publications.Secure
+	d.publications.Reader.OnPayload(func(payload []byte, c *history.Sample) { s.heardEndpoint(payload, c, true, secure) })
+	d.subscriptions.Reader.OnPayload(func(payload []byte, c *history.Sample) { s.heardEndpoint(payload, c, false, secure) })
 	return d
+}
+
+func (s *Service) sedpFor(p Protection) *sedp {
+	if p.Discovery {
+		return &s.secureSEDP
+	}
+	return &s.sedp
 }
 
 func (d *sedp) write(guid wire.GUID, payload []byte, status wire.Status) error {
@@ -40,17 +38,28 @@ func (d *sedp) write(guid wire.GUID, payload []byte, status wire.Status) error {
 // Announce makes a local endpoint known, or its new description, and matches it.
 // local is the same at every call for one endpoint.
 func (s *Service) Announce(d Description, local *Local) error {
+	err := engine.ErrClosed
+	s.Do(func() { err = s.announceEndpoint(d, local) })
+	return err
+}
+
+func (s *Service) announceEndpoint(d Description, local *Local) error {
+	protection, err := s.guard.Describe(d)
+	if err != nil {
+		return err
+	}
 	payload, err := d.append(nil)
 	if err != nil {
 		return err
 	}
-	err = engine.ErrClosed
-	s.Do(func() {
-		if err = s.sedp.write(d.Common().GUID, payload, 0); err == nil {
-			s.putEndpoint(s.self, d, local)
-		}
-	})
-	return err
+	if err := s.sedpFor(protection).write(d.Common().GUID, payload, 0); err != nil {
+		return err
+	}
+	if protection.Keys && local.Writer != nil {
+		local.Writer.HideKeys()
+	}
+	s.putEndpoint(s.self, d, protection, local)
+	return nil
 }
 
 // Withdraw unmatches a local endpoint and says goodbye for it.
@@ -60,7 +69,7 @@ func (s *Service) Withdraw(id wire.EntityID) (err error) {
 		if e := s.self.endpoints[id]; e != nil {
 			s.removeEndpoint(e, false)
 			guid := e.Common().GUID
-			err = s.sedp.write(guid, builtin.AppendKey(nil, guid), wire.Disposed|wire.Unregistered)
+			err = s.sedpFor(e.Protection).write(guid, builtin.AppendKey(nil, guid), wire.Disposed|wire.Unregistered)
 		}
 	})
 	return err
@@ -68,7 +77,7 @@ func (s *Service) Withdraw(id wire.EntityID) (err error) {
 
 var errMisnamed = errors.New("its GUID does not fit its sender or its kind")
 
-func (s *Service) heardEndpoint(payload []byte, c *history.Sample, writer bool) {
+func (s *Service) heardEndpoint(payload []byte, c *history.Sample, writer, secure bool) {
 	if c.Status != 0 {
 		s.engine.Drain() // a writer's last samples, or a reader's last acknowledgement
 	}
@@ -78,8 +87,9 @@ func (s *Service) heardEndpoint(payload []byte, c *history.Sample, writer bool) 
 			return
 		}
 		if c.Status != 0 {
-			if guid, ok := subject(payload, c.Instance.Hash); ok && guid.Prefix == p.Data.Prefix && p.endpoints[guid.Entity] != nil {
-				s.removeEndpoint(p.endpoints[guid.Entity], false)
+			guid, ok := subject(payload, c.Instance.Hash)
+			if e := p.endpoints[guid.Entity]; ok && guid.Prefix == p.Data.Prefix && e != nil && s.mayChange(e, secure) {
+				s.removeEndpoint(e, false)
 			}
 			return
 		}
@@ -92,10 +102,21 @@ func (s *Service) heardEndpoint(payload []byte, c *history.Sample, writer bool) 
 		case !common.GUID.Entity.IsUser() || s.ignored[common.GUID] || s.ignoredTopics[common.Topic]:
 		case p.endpoints[common.GUID.Entity] == nil && s.remotes >= s.config.MaxEndpoints:
 			s.drop(DropEndpointLimit, "too many remote endpoints; raise Config.Limits.Endpoints", "limit", s.config.MaxEndpoints)
-		default:
-			s.putEndpoint(p, d, nil)
+		case s.mayChange(p.endpoints[common.GUID.Entity], secure):
+			if protection, ok := s.guard.Examine(p, d, secure); ok {
+				s.putEndpoint(p, d, protection, nil)
+			}
 		}
 	})
+}
+
+// mayChange reports whether an announcement may alter or remove e, which may be nil.
+func (s *Service) mayChange(e *Endpoint, secure bool) bool {
+	if e != nil && e.Protection.Discovery && !secure {
+		s.engine.Drops.Add(DropPlainAnnouncement, 1)
+		return false
+	}
+	return true
 }
 
 func parseDescription(payload []byte, from *builtin.Participant, writer bool) (d Description, err error) {

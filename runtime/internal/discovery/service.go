@@ -50,7 +50,14 @@ type Service struct {
 	observers []Observer
 	builtins  []*Builtin
 	sedp      sedp
+	guard     Guard
 	watching  sync.WaitGroup
+
+	// These are unset without security.
+	session    Session
+	secureSEDP sedp
+	secureSPDP *Builtin
+	refusals   map[wire.GUIDPrefix]Refusal // locked
 
 	mu     sync.Mutex
 	closed bool
@@ -68,13 +75,19 @@ type Service struct {
 // New returns a service that announces nothing until Start.
 func New(e *engine.Engine, config Config) *Service {
 	s := &Service{
-		Types: ByName{}, engine: e, config: config,
+		Types: ByName{}, guard: unguarded{}, engine: e, config: config,
 		participants: make(map[wire.GUIDPrefix]*Participant), departed: make(map[wire.GUIDPrefix]departure),
 		topics: make(map[string]*topic), ignored: make(map[wire.GUID]bool), ignoredTopics: make(map[string]bool),
 	}
-	s.config.Local.Endpoints = builtin.ParticipantWriter | builtin.ParticipantReader
+	s.config.Local.Endpoints |= builtin.ParticipantWriter | builtin.ParticipantReader
 	s.announcer.timer = e.NewTimer(func(now clock.Time) { s.Do(func() { s.announce(now) }) })
-	s.sedp = s.newSEDP()
+	s.sedp = s.newSEDP(BuiltinTopic{
+		WriterID: wire.EntityPublicationsWriter, ReaderID: wire.EntityPublicationsReader,
+		WriterBit: builtin.PublicationsWriter, ReaderBit: builtin.PublicationsReader, State: true,
+	}, BuiltinTopic{
+		WriterID: wire.EntitySubscriptionsWriter, ReaderID: wire.EntitySubscriptionsReader,
+		WriterBit: builtin.SubscriptionsWriter, ReaderBit: builtin.SubscriptionsReader, State: true,
+	})
 	return s
 }
 
@@ -85,7 +98,7 @@ func (s *Service) Observe(o Observer) { s.observers = append(s.observers, o) }
 func (s *Service) Start() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.self = &Participant{Local: true, endpoints: make(map[wire.EntityID]*Endpoint)}
+	s.self = &Participant{Local: true, Authenticated: s.session != nil}
 	if err := s.describeSelf(); err != nil {
 		return err
 	}
@@ -94,6 +107,9 @@ func (s *Service) Start() error {
 	s.engine.Start(s.heard)
 	s.announce(s.engine.Now())
 	s.watching.Go(s.watchNetwork)
+	if s.session != nil {
+		s.watching.Go(s.session.Run)
+	}
 	return nil
 }
 
@@ -117,6 +133,9 @@ func (s *Service) Do(f func()) {
 		f()
 	}
 }
+
+// Log returns the participant's logger.
+func (s *Service) Log() *slog.Logger { return s.config.Log }
 
 // Self returns the local participant. Its Data is locked.
 func (s *Service) Self() *Participant { return s.self }

@@ -37,15 +37,22 @@ func (s *Service) heardGoodbye(a *engine.Announcement) {
 	s.engine.Drain()
 	s.Do(func() {
 		p := s.participants[a.Header.Prefix]
-		if p == nil || incarnation(p.Data, a.Seq) != p.incarnation() {
-			return
-		}
-		s.config.Log.Debug("participant left", "guid", p.Data.GUID())
-		s.Evict(p, false)
-		if len(s.departed) < s.config.MaxParticipants {
-			s.departed[a.Header.Prefix] = departure{max(a.Seq, p.seq), s.engine.Now().Add(departureMemory)}
+		switch {
+		case p == nil:
+		case p.Authenticated:
+			s.engine.Drops.Add(DropPlainAnnouncement, 1)
+		case incarnation(p.Data, a.Seq) == p.incarnation():
+			s.leave(p, a.Seq)
 		}
 	})
+}
+
+func (s *Service) leave(p *Participant, seq wire.SequenceNumber) {
+	s.config.Log.Debug("participant left", "guid", p.Data.GUID())
+	s.Evict(p, false)
+	if len(s.departed) < s.config.MaxParticipants {
+		s.departed[p.Data.Prefix] = departure{max(seq, p.seq), s.engine.Now().Add(departureMemory)}
+	}
 }
 
 // subject returns whom a goodbye is about. Vendors send the key, its hash or both.
@@ -59,7 +66,7 @@ func subject(payload []byte, hash wire.KeyHash) (wire.GUID, bool) {
 
 func (s *Service) heardAnnouncement(a *engine.Announcement) {
 	p := s.participants[a.Header.Prefix]
-	if p != nil && a.Seq == p.seq {
+	if p != nil && (a.Seq == p.seq || p.Authenticated) {
 		s.followSource(p, a.From)
 		return // the engine has renewed its lease
 	}
@@ -84,11 +91,16 @@ func (s *Service) heardAnnouncement(a *engine.Announcement) {
 		s.Evict(p, false)
 		s.found(data, a)
 	case a.Seq > p.seq:
-		p.Data, p.seq, p.HeardFrom = data, a.Seq, a.From
-		p.Routes = s.routesTo(p, nil)
-		s.changed(p)
-		s.tend(p, s.engine.Now())
+		p.seq, p.HeardFrom = a.Seq, a.From
+		s.update(p, data)
 	}
+}
+
+func (s *Service) update(p *Participant, data *builtin.Participant) {
+	p.Data = data
+	p.Routes = s.routesTo(p, nil)
+	s.changed(p)
+	s.tend(p, s.engine.Now())
 }
 
 // followSource routes anew to a participant with several links, once its announcements
@@ -109,16 +121,27 @@ func (s *Service) followSource(p *Participant, from wire.Locator) {
 }
 
 func (s *Service) found(data *builtin.Participant, a *engine.Announcement) {
+	if p := (&Participant{Data: data, HeardFrom: a.From, seq: a.Seq}); s.hasRoom() && s.guard.Admit(p) {
+		s.welcome(p)
+	}
+}
+
+func (s *Service) hasRoom() bool {
 	if len(s.participants) > s.config.MaxParticipants {
 		s.drop(DropParticipantLimit, "too many participants; raise Config.Limits.Participants", "limit", s.config.MaxParticipants)
-		return
+		return false
 	}
-	p := &Participant{Data: data, HeardFrom: a.From, seq: a.Seq, endpoints: make(map[wire.EntityID]*Endpoint)}
+	return true
+}
+
+// welcome adds a participant, if it can be reached.
+func (s *Service) welcome(p *Participant) bool {
 	if p.Routes = s.routesTo(p, nil); !p.Routes.Discovery.Exists() {
-		s.engine.Conn.Forget(data.Prefix)
+		s.engine.Conn.Forget(p.Data.Prefix)
 		s.drop(DropUnreachable, "a participant announces no address that can be reached from here",
-			"guid", data.GUID(), "from", a.From, "addresses", data.DiscoveryUnicast)
-		return
+			"guid", p.Data.GUID(), "from", p.HeardFrom, "addresses", p.Data.DiscoveryUnicast)
+		return false
 	}
 	s.add(p)
+	return true
 }

@@ -106,7 +106,7 @@ func (in *inlet) identify(c *rtps.Change, a *history.Arrival) (i *history.Instan
 			return i, nil
 		}
 		r.key = append(r.key[:0], c.KeyHash[:]...)
-		if !c.HasKeyHash || !m.CDRType().ShortKey || cdr.UnmarshalKey(r.key, m) != nil {
+		if !c.HasKeyHash || !m.CDRType().ShortKey || in.hiddenKeys || cdr.UnmarshalKey(r.key, m) != nil {
 			return nil, errUnknownKey
 		}
 	case c.KeyOnly:

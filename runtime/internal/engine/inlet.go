@@ -19,6 +19,8 @@ type RemoteWriter struct {
 	Vendor    wire.VendorID
 	Address   wire.Locator // of its participant, for users to see
 	KeyLayout cdr.KeyLayout
+	// HiddenKeys says that its key hashes are MD5, however short the keys.
+	HiddenKeys bool
 	// Incarnation differs between runs of a participant that keeps its GUID.
 	Incarnation int64
 }
@@ -30,6 +32,7 @@ type inlet struct {
 	peer        *Peer
 	source      history.Source
 	keyLayout   cdr.KeyLayout
+	hiddenKeys  bool
 	incarnation int64
 
 	touchedBy *pump
@@ -47,7 +50,7 @@ type inlet struct {
 
 func newInlet(r *Reader, peer *Peer, w *RemoteWriter, next wire.SequenceNumber, now clock.Time) *inlet {
 	in := &inlet{
-		reader: r, peer: peer, keyLayout: w.KeyLayout, incarnation: w.Incarnation,
+		reader: r, peer: peer, keyLayout: w.KeyLayout, hiddenKeys: w.HiddenKeys, incarnation: w.Incarnation,
 		liveliness: w.QoS.Liveliness, lease: w.QoS.Lease, asserted: now,
 	}
 	in.WriterProxy = rtps.NewWriterProxy(&r.shared, w.RemoteWriter, next, in)

@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"context"
+	"crypto/md5"
 	"errors"
 	"fmt"
 	"slices"
@@ -148,7 +149,9 @@ func (w *Writer) add(i *history.Written, o *Outgoing, payload *buffer.Buffer, no
 	}
 	if i == nil {
 		hash := o.Hash
-		if o.Message != nil {
+		if o.Message != nil && w.hideKeys {
+			hash = md5.Sum(w.key)
+		} else if o.Message != nil {
 			hash = o.Message.CDRType().HashKey(w.key)
 		}
 		i = w.history.Register(w.key, hash)

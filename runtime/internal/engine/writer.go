@@ -46,7 +46,8 @@ type Writer struct {
 	wall      wallClock
 	batch     batch
 	sealed    bool // it takes no more writes
-	eager     int  // callers that wait for acknowledgements
+	hideKeys  bool
+	eager     int // callers that wait for acknowledgements
 	touchedBy *pump
 	due       atomic.Int64 // the machine's, for a caller that polls
 	hurry     func(clock.Time)
@@ -113,6 +114,9 @@ func (w *Writer) SetQoS(q qos.Writer) {
 	w.history.SetTiming(q.Lifespan, q.Deadline, now)
 	w.schedule()
 }
+
+// HideKeys makes the hashes of later instances MD5, however short their keys.
+func (w *Writer) HideKeys() { w.change(func() { w.hideKeys = w.id.IsKeyed() }) }
 
 // Match adds a reader, or changes the routes of one that is matched.
 func (w *Writer) Match(r rtps.RemoteReader) { w.change(func() { w.machine.Match(r) }) }

@@ -27,11 +27,18 @@ var Topic = discovery.BuiltinTopic{
 	WriterBit: builtin.LivelinessWriter, ReaderBit: builtin.LivelinessReader, State: true, ToSelf: true,
 }
 
+// SecureTopic serves the writers whose liveliness is protected.
+var SecureTopic = discovery.BuiltinTopic{
+	WriterID: wire.EntitySecureLivelinessWriter, ReaderID: wire.EntitySecureLivelinessReader,
+	WriterBit: builtin.SecureLivelinessWriter, ReaderBit: builtin.SecureLivelinessReader, State: true, ToSelf: true, Secure: true,
+}
+
 // Service vouches for local writers that have a lease, and is silent while none has.
 type Service struct {
 	engine            *engine.Engine
 	discovery         *discovery.Service
 	topic             *discovery.Builtin
+	secure            bool
 	automatic, manual sender
 }
 
@@ -46,7 +53,7 @@ type sender struct {
 
 // New adds the protocol, on a built-in topic, to a discovery that has not started.
 func New(e *engine.Engine, d *discovery.Service, topic discovery.BuiltinTopic) *Service {
-	s := &Service{engine: e, discovery: d, topic: d.AddBuiltin(topic)}
+	s := &Service{engine: e, discovery: d, topic: d.AddBuiltin(topic), secure: topic.Secure}
 	s.automatic.kind, s.manual.kind = builtin.AssertAutomatic, builtin.AssertManualByParticipant
 	for _, a := range []*sender{&s.automatic, &s.manual} {
 		a.leases = make(map[*discovery.Endpoint]time.Duration)
@@ -82,9 +89,22 @@ func (s *Service) heard(payload []byte, c *history.Sample) {
 	}
 	s.discovery.Do(func() {
 		if p := s.discovery.Participant(m.Prefix); p != nil {
-			p.Peer.Assert(m.Kind == builtin.AssertManualByParticipant)
+			p.Peer.Assert(m.Kind == builtin.AssertManualByParticipant && (s.secure || !assertsSecurely(p)))
 		}
 	})
+}
+
+// assertsSecurely reports whether a plain assertion, which anyone can forge, would keep a protected writer of p alive.
+func assertsSecurely(p *discovery.Participant) bool {
+	if !p.Authenticated {
+		return false
+	}
+	for e := range p.Endpoints() {
+		if w := e.Publication; e.Protection.Liveliness && w != nil && w.QoS.Liveliness == qos.ManualByParticipant && w.QoS.Lease != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // ParticipantChanged does nothing.
@@ -92,7 +112,7 @@ func (s *Service) ParticipantChanged(*discovery.Participant, bool) {}
 
 // EndpointChanged keeps track of the shortest lease of each kind.
 func (s *Service) EndpointChanged(e *discovery.Endpoint, present bool) {
-	if e.Local == nil || e.Publication == nil {
+	if e.Local == nil || e.Publication == nil || e.Protection.Liveliness != s.secure {
 		return
 	}
 	q, a := &e.Publication.QoS, &s.automatic

@@ -24,6 +24,8 @@ type Quirks struct {
 	OffersHistoryToVolatileReaders bool
 	// IgnoresHeartbeatFrag means that only a HEARTBEAT makes it ask for fragments.
 	IgnoresHeartbeatFrag bool
+	// PlainBuiltinMessages means that it leaves plain SEDP, liveliness and TypeLookup out of RTPS protection.
+	PlainBuiltinMessages bool
 }
 
 // QuirksOf returns the quirks of a participant, from what it announces.
@@ -32,6 +34,7 @@ func QuirksOf(id wire.VendorID, protocol wire.ProtocolVersion, product ProductVe
 	case Cyclone:
 		return Quirks{
 			BareKeys:                       protocol.Minor < 5, // 0.10 speaks RTPS 2.1, and 11 speaks 2.5
+			PlainBuiltinMessages:           true,
 			SkipsToFirstHeartbeat:          true,
 			OffersHistoryToVolatileReaders: true,
 		}

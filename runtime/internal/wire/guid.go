@@ -38,6 +38,18 @@ const (
 	EntityTypeReplyReader     EntityID = 0x000301c4
 )
 
+// The entities that DDS-Security predefines for discovery and liveliness.
+const (
+	EntitySecurePublicationsWriter  EntityID = 0xff0003c2
+	EntitySecurePublicationsReader  EntityID = 0xff0003c7
+	EntitySecureSubscriptionsWriter EntityID = 0xff0004c2
+	EntitySecureSubscriptionsReader EntityID = 0xff0004c7
+	EntitySecureSPDPWriter          EntityID = 0xff0101c2
+	EntitySecureSPDPReader          EntityID = 0xff0101c7
+	EntitySecureLivelinessWriter    EntityID = 0xff0200c2
+	EntitySecureLivelinessReader    EntityID = 0xff0200c7
+)
+
 // EntityKind is the last byte of an EntityID, less the two bits that say who defined it.
 type EntityKind uint8
 

@@ -149,6 +149,22 @@ func (g *Grant) Permit(d Domain, e Endpoint) error {
 	return nil
 }
 
+// MayUse reports whether g allows some endpoint on a topic.
+func (g *Grant) MayUse(d Domain, topic string) bool {
+	partitions := []expression{""}
+	for _, r := range g.Rules {
+		for _, c := range slices.Concat(r.Publish, r.Subscribe) {
+			if r.allows() && anyMatches(c.Topics, topic) {
+				partitions = append(partitions, c.Partitions...)
+			}
+		}
+	}
+	return slices.ContainsFunc(partitions, func(partition expression) bool {
+		in := []string{string(partition)}
+		return g.allows(d, &Endpoint{Publish, topic, in, nil}) || g.allows(d, &Endpoint{Subscribe, topic, in, nil})
+	})
+}
+
 func (g *Grant) allows(d Domain, e *Endpoint) bool {
 	for _, r := range g.Rules {
 		list, applies := r.Publish, e.touches

@@ -106,9 +106,6 @@ func (m *Machine) Poll(now clock.Time) (out Message, ok bool) {
 	return out, true
 }
 
-// TimedOut reports whether the first handshake has taken too long, which ends the Machine's use.
-func (m *Machine) TimedOut(now clock.Time) bool { return m.finished == nil && now >= m.end }
-
 // Confirm stops the final message from being repeated: the peer has used the shared key.
 func (m *Machine) Confirm() {
 	if m.running == nil && m.finished != nil {

@@ -92,17 +92,17 @@ func (p *pair) finish() (tokens [3]*token.DataHolder, key []byte) {
 func TestHandshakeEndsQuietly(t *testing.T) {
 	p := newPair(t)
 	p.finish()
-	if p.initiator.Wake() != clock.Never || p.replier.Wake() != clock.Never || p.replier.TimedOut(clock.Never) {
+	if p.initiator.Wake() != clock.Never || p.replier.Wake() != clock.Never {
 		t.Error("a finished handshake still has work")
 	}
 }
 
 func TestUnansweredHandshakeGivesUp(t *testing.T) {
 	m, sent := newPair(t).initiator, 0
-	now := m.Wake()
-	for ; !m.TimedOut(now); now = m.Wake() {
+	var now clock.Time
+	for ; m.Wake() != clock.Never; sent++ {
+		now = m.Wake()
 		m.Poll(now)
-		sent++
 	}
 	if sent < 20 || sent > 50 || now.Sub(1) != Timeout {
 		t.Errorf("%d requests in %v", sent, now.Sub(1))

@@ -18,18 +18,23 @@ func (r *Receiver) Kind() Kind { return r.kind }
 // ID names r's key.
 func (r *Receiver) ID() KeyID { return r.id }
 
-// ProvesOrigin reports whether e has a valid tag made for this receiver alone. That tag
-// covers only the common one, so Open has to succeed afterwards.
-func (r *Receiver) ProvesOrigin(e *Envelope) bool {
-	if r.receiver == nil {
-		return false
-	}
-	for tags := e.receiverTags; len(tags) > 0; tags = tags[receiverTagSize:] {
+// Addressed reports whether e claims to have a tag for this receiver alone.
+func (r *Receiver) Addressed(e *Envelope) bool { return r.ownTag(e) != nil }
+
+func (r *Receiver) ownTag(e *Envelope) []byte {
+	for tags := e.receiverTags; len(tags) > 0 && r.receiver != nil; tags = tags[receiverTagSize:] {
 		if KeyID(be.Uint32(tags)) == r.receiverID {
-			return r.receiver.open(e.nonce, tags[4:receiverTagSize], e.tag)
+			return tags[4:receiverTagSize]
 		}
 	}
-	return false
+	return nil
+}
+
+// ProvesOrigin reports whether e has a valid tag for this receiver alone. That tag
+// covers only the common one, so Open has to succeed afterwards.
+func (r *Receiver) ProvesOrigin(e *Envelope) bool {
+	tag := r.ownTag(e)
+	return tag != nil && r.receiver.open(e.nonce, tag, e.tag)
 }
 
 // Open verifies e and returns its content. It decrypts in place, and so can be tried only once.

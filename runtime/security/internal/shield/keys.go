@@ -15,8 +15,6 @@ type Rule struct{ Submessage, Payload access.Protection }
 // local is an endpoint of this participant.
 type local struct {
 	Rule
-	// An endpoint with any protection has a submessage key, used or not:
-	// Fast DDS matches no reader that has not sent one.
 	submessage, payload *seal.Sender
 }
 
@@ -34,7 +32,7 @@ type peer struct {
 
 // Peer describes a participant to let in.
 type Peer struct {
-	// Exchange is the key from the handshake. It is nil for a participant that had none.
+	// Exchange is the key from the handshake. It is nil for this participant itself.
 	Exchange *seal.Material
 	// PlainBuiltins excuses its unprotected built-in endpoints from message protection.
 	PlainBuiltins bool
@@ -72,12 +70,16 @@ func newReceiver(m seal.Material, p access.Protection) (*seal.Receiver, error) {
 	return seal.NewReceiver(m), nil
 }
 
-// AddLocal makes the keys of an endpoint. Until then, nothing that it sends leaves.
+// AddLocal makes the keys of an endpoint, unless it has them. Until then, nothing that it sends leaves.
 func (c *Conn) AddLocal(id wire.EntityID, rule Rule) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.locals[id] != nil {
+		return
+	}
 	l := &local{Rule: rule}
-	if rule != (Rule{}) {
+	// Fast DDS sends no protected payload to a reader that has sent no key, though it has no use for one.
+	if rule.Submessage != access.None || rule.Payload != access.None && id.IsReader() {
 		l.submessage = c.newSender(rule.Submessage)
 	}
 	if rule.Payload != access.None && id.IsWriter() {
@@ -102,17 +104,26 @@ func (c *Conn) RemoveLocal(id wire.EntityID) {
 func (c *Conn) AddPeer(prefix wire.GUIDPrefix, description Peer) seal.Material {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	p := &peer{
-		Peer:       description,
-		messageOut: c.forReceiver(c.message, c.config.Domain.Message),
-		remotes:    make(map[wire.EntityID]*remote),
-		byKey:      make(map[seal.KeyID]*remote),
-	}
+	p := newPeer()
+	p.Peer, p.messageOut = description, c.forReceiver(c.message, c.config.Domain.Message)
 	if p.Exchange != nil {
 		p.exchange, p.exchangeIn = seal.NewSender(*p.Exchange), seal.NewReceiver(*p.Exchange)
 	}
 	c.peers[prefix] = p
 	return p.messageOut.Material()
+}
+
+// AddUnauthenticated lets in a participant that has no keys, unless it is in already.
+func (c *Conn) AddUnauthenticated(prefix wire.GUIDPrefix) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.peers[prefix] == nil {
+		c.peers[prefix] = newPeer()
+	}
+}
+
+func newPeer() *peer {
+	return &peer{remotes: make(map[wire.EntityID]*remote), byKey: make(map[seal.KeyID]*remote)}
 }
 
 // RemovePeer shuts a participant out.

@@ -3,6 +3,7 @@ package shield
 import (
 	"errors"
 
+	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/security/internal/access"
 	"github.com/zdds-go/zdds/runtime/security/internal/seal"
@@ -74,30 +75,65 @@ func (p *peer) forgetKey(r *remote) {
 	}
 }
 
-// Match lets a local and a remote endpoint talk, and returns the keys to send to the remote one.
-func (c *Conn) Match(id wire.EntityID, other wire.GUID) (keys []seal.Material, err error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	p, _, k, err := c.link(id, other)
-	if k == nil {
-		return nil, err
-	}
-	l := c.locals[id]
-	if !k.matched {
-		k.matched = true
-		p.unmatched--
-		if l.submessage != nil {
-			k.out = c.forReceiver(l.submessage, l.Submessage)
+// forgetUnmatched frees the keys of endpoints that were never announced, or had gone when their keys came.
+func (p *peer) forgetUnmatched(except *link) {
+	for _, r := range p.remotes {
+		for id, k := range r.links {
+			if !k.matched && k != except {
+				p.unlink(r, id)
+			}
 		}
 	}
-	if l.Submessage != access.None || k.out != nil && l.payload == nil {
+}
+
+// Match lets a local and a remote endpoint talk. It returns the keys to send to the remote
+// one, if they were not matched before, and whether all that is needed of its keys has come.
+func (c *Conn) Match(id wire.EntityID, other wire.GUID) (keys []seal.Material, ready bool, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	p, r, k, err := c.link(id, other)
+	if k == nil {
+		return nil, false, err
+	}
+	ready = (c.config.Domain.Message == access.None || p.messageIn != nil) &&
+		(r.rule.Submessage == access.None || k.in != nil) && (!r.sealsPayload() || r.payload != nil)
+	if k.matched {
+		return nil, ready, nil
+	}
+	k.matched = true
+	p.unmatched--
+	l := c.locals[id]
+	if l.submessage != nil && k.out == nil {
+		k.out = c.forReceiver(l.submessage, l.Submessage)
+	}
+	if k.out != nil {
 		keys = append(keys, k.out.Material())
 	}
 	if l.payload != nil {
 		keys = append(keys, l.payload.Material())
 	}
-	return keys, nil
+	return keys, ready, nil
 }
+
+// Unmatch is the reverse of Match, but keeps the remote endpoint's keys, which it may not send again.
+func (c *Conn) Unmatch(id wire.EntityID, other wire.GUID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if p, r := c.remote(other); r != nil && r.links[id] != nil && r.links[id].matched {
+		r.links[id].matched = false
+		p.unmatched++
+	}
+}
+
+func (c *Conn) remote(guid wire.GUID) (*peer, *remote) {
+	p := c.peers[guid.Prefix]
+	if p == nil {
+		return nil, nil
+	}
+	return p, p.remotes[guid.Entity]
+}
+
+func (r *remote) sealsPayload() bool { return r.rule.Payload != access.None && r.id.IsWriter() }
 
 // SetKeys takes what a remote endpoint sent to a local one: its submessage key first and
 // its payload key last, which may be the same. They may come before the match.
@@ -108,15 +144,13 @@ func (c *Conn) SetKeys(id wire.EntityID, other wire.GUID, keys []seal.Material) 
 	if k == nil {
 		return err
 	}
-	if !k.matched && p.unmatched > maxUnmatched {
-		p.unlink(r, id)
-		return errors.New("it sent too many keys for endpoints that it has not announced")
+	if p.unmatched > maxUnmatched {
+		p.forgetUnmatched(k)
 	}
-	sealsPayload := r.rule.Payload != access.None && r.id.IsWriter()
-	if len(keys) == 0 && (sealsPayload || r.rule.Submessage != access.None) {
+	if len(keys) == 0 && (r.sealsPayload() || r.rule.Submessage != access.None) {
 		return errNoKey
 	}
-	if sealsPayload {
+	if r.sealsPayload() {
 		if r.payload, err = newReceiver(keys[len(keys)-1], r.rule.Payload); err != nil {
 			return err
 		}
@@ -135,20 +169,22 @@ func (c *Conn) SetKeys(id wire.EntityID, other wire.GUID, keys []seal.Material) 
 func (c *Conn) RemoveRemote(other wire.GUID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if p := c.peers[other.Prefix]; p != nil && p.remotes[other.Entity] != nil {
-		r := p.remotes[other.Entity]
+	if p, r := c.remote(other); r != nil {
 		for id := range r.links {
 			p.unlink(r, id)
 		}
 	}
 }
 
-// provesOrigin reports whether e has a tag for one of the local endpoints that r has matched.
-func (r *remote) provesOrigin(e *seal.Envelope) bool {
+// checkOrigin looks in e for a valid tag for one of the local endpoints that r has matched.
+func (r *remote) checkOrigin(e *seal.Envelope) drops.Cause {
 	for _, k := range r.links {
-		if k.matched && k.in != nil && k.in.ProvesOrigin(e) {
-			return true
+		if k.matched && k.in != nil && k.in.Addressed(e) {
+			if k.in.ProvesOrigin(e) {
+				return accepted
+			}
+			return DropForged
 		}
 	}
-	return false
+	return DropNoKey
 }

@@ -182,8 +182,10 @@ func (in *incoming) sealedSubmessage(envelope *seal.Envelope) drops.Cause {
 		return DropUnprotected
 	case r == nil:
 		return DropNoKey
-	case r.rule.Submessage.ProvesOrigin() && !r.provesOrigin(envelope):
-		return DropForged
+	case r.rule.Submessage.ProvesOrigin():
+		if cause := r.checkOrigin(envelope); cause != accepted {
+			return cause
+		}
 	}
 	var s wire.Submessage
 	if e, ok := open(r.submessage, envelope, &s); !ok || e.from != r.id {

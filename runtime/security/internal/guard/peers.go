@@ -1,0 +1,140 @@
+package guard
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/discovery"
+	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/security/internal/handshake"
+	"github.com/zdds-go/zdds/runtime/security/internal/seal"
+	"github.com/zdds-go/zdds/runtime/security/internal/shield"
+	"github.com/zdds-go/zdds/runtime/security/internal/token"
+)
+
+// maxWaiting bounds the participants whose first handshake is unfinished.
+const maxWaiting = 256
+
+// peer is a participant that announces security. It waits until a handshake makes it a member.
+type peer struct {
+	prefix  wire.GUIDPrefix
+	from    wire.Locator
+	claimed wire.Header     // by its announcement, which anyone could have sent
+	route   transport.Route // while it waits
+	giveUp  clock.Time
+
+	answered  bool // it has sent a handshake message
+	explained bool // a reason for keeping it out has been given
+	confirmed bool // it has used the key of the latest handshake
+
+	member *discovery.Participant
+	rights *Rights
+
+	conversation // the worker's alone
+}
+
+// Admit starts a handshake with a stranger, or lets it in as it is if governance allows that.
+func (g *Guard) Admit(stranger *discovery.Participant) bool {
+	data := stranger.Data
+	if g.expired || g.peers[data.Prefix] != nil {
+		return false
+	}
+	secured := valueOf(data.Security, pidIdentityToken) != nil
+	if !secured && bool(g.config.Rule.AllowUnauthenticated) {
+		return true
+	}
+	p := &peer{
+		prefix: data.Prefix, from: stranger.HeardFrom, claimed: wire.Header{Version: data.Version, Vendor: data.Vendor},
+		giveUp: g.engine.Now().Add(handshake.Timeout),
+	}
+	if !secured {
+		g.refuse(p, "it has no certificate, and governance lets in no unauthenticated participant")
+		return false
+	}
+	if err := g.agree(data); err != nil {
+		g.refuse(p, err.Error())
+		return false
+	}
+	g.await(p, data.Addresses)
+	return false
+}
+
+func (g *Guard) agree(data *builtin.Participant) error {
+	if ours, theirs := g.config.Rule.Info(), infoOf(data.Security, pidParticipantInfo, data.Order); !ours.Agrees(theirs) {
+		return fmt.Errorf("its governance protects the domain otherwise (%v, and ours %v); give both the same document", theirs, ours)
+	}
+	return nil
+}
+
+func (g *Guard) await(p *peer, addresses transport.Addresses) {
+	addresses.SharedMemory = nil
+	if p.route = g.conn.Routes(transport.Peer{Prefix: p.prefix, Addresses: addresses, HeardFrom: p.from}).Discovery; !p.route.Exists() {
+		g.conn.Forget(p.prefix)
+		g.refuse(p, "it announces no address that can be reached from here")
+		return
+	}
+	if len(g.waiting) >= maxWaiting {
+		// A real peer answers within a round trip, so made-up ones push out only each other.
+		g.count(dropUnfinished)
+		g.forget(g.waiting[max(slices.IndexFunc(g.waiting, func(p *peer) bool { return !p.answered }), 0)])
+	}
+	g.peers[p.prefix], g.waiting = p, append(g.waiting, p)
+	g.worker.mailbox.Expect(p.prefix)
+	g.worker.signal()
+}
+
+func (g *Guard) refuse(p *peer, reason string) {
+	g.count(dropRefused)
+	p.explained = true
+	g.discovery.Refuse(p.prefix, p.from, reason)
+}
+
+// forget drops all that is known of a peer. Its next announcement starts afresh.
+func (g *Guard) forget(p *peer) {
+	delete(g.peers, p.prefix)
+	g.worker.mailbox.Forget(p.prefix)
+	g.dismiss(p)
+	g.conn.Forget(p.prefix)
+}
+
+// dismiss makes p neither waiting nor a member.
+func (g *Guard) dismiss(p *peer) {
+	g.waiting = slices.DeleteFunc(g.waiting, func(other *peer) bool { return other == p })
+	if member := p.member; member != nil {
+		p.member, p.rights, p.from = nil, nil, member.HeardFrom
+		g.discovery.Evict(member, true)
+	}
+}
+
+// enrol makes a member of a peer that has finished a handshake, in place of what it was.
+func (g *Guard) enrol(p *peer, data *builtin.Participant, rights *Rights, exchange *seal.Material) {
+	g.dismiss(p)
+	key := g.conn.AddPeer(p.prefix, shield.Peer{Exchange: exchange, PlainBuiltins: data.Quirks().PlainBuiltinMessages})
+	member := g.discovery.Admit(data, p.from)
+	if member == nil {
+		g.conn.RemovePeer(p.prefix)
+		g.forget(p)
+		return
+	}
+	p.member, p.rights, p.confirmed = member, rights, false
+	g.sendKeys(token.ParticipantKeys, wire.GUID{}, wire.GUID{Prefix: p.prefix}, []seal.Material{key})
+	g.discovery.MatchBuiltins(member)
+	g.expiry.FireBy(g.engine.Now().Add(max(rights.Expiry.Sub(g.conn.WallTime()), 0)))
+}
+
+// ParticipantChanged opens the transport to the unauthenticated, and closes it to whoever goes.
+func (g *Guard) ParticipantChanged(member *discovery.Participant, present bool) {
+	switch prefix := member.Data.Prefix; {
+	case !present:
+		g.conn.RemovePeer(prefix)
+		if p := g.peers[prefix]; p != nil && p.member == member {
+			p.member = nil
+			g.forget(p)
+		}
+	case !member.Authenticated:
+		g.conn.AddUnauthenticated(prefix)
+	}
+}
