@@ -16,7 +16,7 @@ A topic is a DDS name, or a ROS name such as /imu. The ZDDS_ and ROS_ variables 
 Exit status: 0 success, 1 failure, 2 bad call, 3 nothing found in time, 4 doctor found a problem, 130 interrupted.`
 
 type cli struct {
-	Network *networkFlags    `embed:"" group:"Network flags"`
+	Network networkFlags     `embed:"" group:"Network flags"`
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Ls     lsCommand     `cmd:"" help:"List participants and topics."`
@@ -43,7 +43,8 @@ func parse(args []string, s *session) (command *kong.Context, status int) {
 		args = append(args[min(len(args), 1):len(args):len(args)], "--help")
 	}
 	answered := false // by --help or --version
-	parser := kong.Must(&cli{Network: &s.flags},
+	var flags cli
+	parser := kong.Must(&flags,
 		kong.Name("zdds"), kong.Description(description), kong.Vars{"version": "zdds " + version()},
 		kong.Writers(s.stdout, s.stderr), kong.Exit(func(int) { answered = true }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 110}),
@@ -56,7 +57,7 @@ func parse(args []string, s *session) (command *kong.Context, status int) {
 		fmt.Fprintf(s.stderr, "zdds: %s\nAdd --help to see the usage.\n", escape(err.Error()))
 		return nil, exitBadCall
 	}
-	s.name = "zdds " + command.Selected().Path()
+	s.name, s.flags = "zdds "+command.Selected().Path(), flags.Network
 	return command, 0
 }
 

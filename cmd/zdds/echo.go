@@ -36,6 +36,7 @@ func (*echoCommand) Help() string {
 func (c *echoCommand) Validate() error { return c.Source.Validate() }
 
 func (c *echoCommand) Run(ctx context.Context, s *session) error {
+	s.following = true
 	domain, t, err := s.findTopic(ctx, c.Topic, true, time.Duration(c.Timeout))
 	if err == nil && c.Stats {
 		err = c.measure(ctx, s, domain, t)
@@ -62,7 +63,7 @@ func (c *echoCommand) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
 func (c *echoCommand) silence(domain *survey) error {
 	text := fmt.Sprintf("no sample came for %v", time.Duration(c.Timeout))
 	for _, problem := range domain.Diagnose().Problems {
-		if problem.Topic != "" {
+		if problem.Topic != "" && !qosMismatch.MatchString(problem.Reason) {
 			return timeout{fmt.Errorf("%s: %s", text, escape(problem.String()))}
 		}
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -94,6 +95,9 @@ func readerFor(w *dds.Publication) qos.Reader {
 		History: qos.KeepLast(depth), Limits: qos.Limits{Samples: qos.Unlimited, Bytes: 512 << 20},
 	}
 }
+
+// qosMismatch knows the reasons that the runtime gives for a follower's readers and the writers of other kinds.
+var qosMismatch = regexp.MustCompile(`^\w+: the writer (offers|is in) `)
 
 var fillPattern = strings.NewReplacer("*", "", "?", "_")
 

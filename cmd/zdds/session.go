@@ -27,6 +27,8 @@ type session struct {
 	network        dds.Network // nil for the system's
 	flags          networkFlags
 	name           string
+	// following is set if there is a reader for each kind of writer, so that mismatches of QoS are to be expected.
+	following bool
 
 	notes       sync.Mutex
 	participant atomic.Pointer[dds.Participant]

@@ -118,7 +118,9 @@ func (warnings) Enabled(_ context.Context, level slog.Level) bool { return level
 func (h warnings) Handle(_ context.Context, r slog.Record) error {
 	var details []string
 	for _, a := range slices.AppendSeq(slices.Clone(h.attrs), r.Attrs) {
-		if a.Key != "dds_domain" {
+		if h.session.following && a.Key == "reason" && qosMismatch.MatchString(a.Value.String()) {
+			return nil
+		} else if a.Key != "dds_domain" {
 			details = append(details, "; "+a.Key+": "+a.Value.Resolve().String())
 		}
 	}

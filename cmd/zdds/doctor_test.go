@@ -1,0 +1,67 @@
+package main
+
+import (
+	"net/netip"
+	"testing"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/ddstest"
+	"github.com/zdds-go/zdds/runtime/qos"
+)
+
+func TestDoctorFindsNothingWrongWithAHealthyDomain(t *testing.T) {
+	inLab(t, ddstest.Config{SocketBuffer: 208 << 10}, func(l lab) {
+		l.writer("T", qos.Writer{})
+		l.writer("T", qos.Writer{Partitions: []string{"apart"}})
+		l.reader("T", qos.Reader{})
+		l.writer("Lonely", qos.Writer{})
+		l.start("doctor").ends(0, "4 participants, 1 compatible pair, 0 problems", "hosts that are not listed are heard",
+			"used, and hears its own multicast", "208 KiB of 4 MiB wanted", "sysctl -w net.core.rmem_max=4194304", "Note: topic T")
+		l.start("doctor", "Lonely").ends(exitProblems, "it has 1 writer but no reader")
+		l.start("doctor", "Missing", "--json").ends(exitProblems, `"problem":true,"subject":"topic Missing"`)
+	})
+}
+
+func TestDoctorExplainsEachUnmatchedPair(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		l.writer("QoS", qos.SensorDataWriter())
+		l.reader("QoS", qos.Reader{})
+		l.reader("QoS", qos.Reader{})
+		l.writer("Apart", qos.Writer{Partitions: []string{"a"}})
+		l.reader("Apart", qos.Reader{})
+		l.writer("Names", qos.Writer{TypeName: "Other", OmitTypeInformation: true})
+		l.reader("Names", qos.Reader{})
+		l.writer("Keys", qos.Writer{})
+		must(dds.NewRawReader(l.join(dds.Config{}), "Keys", dds.RawType{Name: "KeyedSeq"}, qos.Reader{}))
+		l.writer("Members", qos.Writer{})
+		changed := l.compile("struct KeyedSeq { double seq; @key uint32 keyval; sequence<octet> baggage; };", "KeyedSeq")
+		must(dds.NewDynamicReader(l.join(dds.Config{}), "Members", changed, qos.Reader{}))
+		l.start("doctor").ends(exitProblems, "0 compatible pairs, 5 problems",
+			"and likewise 1 more pair cause: Reliability: the writer offers BestEffort and the reader requests Reliable mend: set the writer's Reliability to Reliable",
+			`the writer is in ["a"] and the reader in the default one`, `the writer's type is "Other" and the reader's is "KeyedSeq"`,
+			"one type has a key and the other has none", "cannot be read from the writer's: member")
+	})
+}
+
+func TestDoctorExplainsListedPeers(t *testing.T) {
+	inLab(t, ddstest.Config{NoMulticast: true}, func(l lab) {
+		own, good, deaf := l.network.Host("10.0.0.1/16"), l.network.Host("10.0.0.2/16"), l.network.Host("10.0.0.3/16")
+		l.network.SetName("good", netip.MustParseAddr("10.0.0.2"))
+		l.network.Block(own, deaf)
+		l.join(dds.Config{Network: good})
+		l.join(dds.Config{Network: deaf, Peers: []string{"10.0.0.1"}, Lease: time.Minute})
+		time.Sleep(time.Minute)
+		doctor := func(args ...string) *call {
+			return l.startWith(&session{network: own}, append([]string{"doctor"}, args...)...)
+		}
+
+		doctor("--peers", "good", "--discovery", "peers", "-d", "0", "--domain-tag", "x").ends(exitProblems, "peer good cause: it is silent")
+		doctor("--peers", "nowhere").ends(exitProblems, "peer nowhere cause: the name does not resolve")
+		doctor("--peers", "10.0.0.9").ends(exitProblems, "it is silent", "UDP ports 7400 to 7649", "<ParticipantIndex>auto</ParticipantIndex>")
+		doctor("--peers", "10.0.0.3", "--wait", "1m").ends(exitProblems, "reachable only one way", "10.0.0.3:7410", "1 problem")
+		doctor("-d", "1").ends(exitProblems, "no participant is heard", "UDP ports 7650 to 7899")
+		l.network.Heal()
+		doctor("--peers", "good,10.0.0.3").ends(0, "2 participants")
+	})
+}

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
+	"github.com/zdds-go/zdds/examples/ros2/msgs"
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/ddstest"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/runtime/ros2"
+)
+
+func TestEchoPrintsConsecutiveSamplesDespiteLoss(t *testing.T) {
+	inLab(t, ddstest.Config{Link: ddstest.Link{Loss: 0.2}}, func(l lab) {
+		echo := l.start("echo", "T", "--count", "50")
+		time.Sleep(5 * time.Second)
+		w := l.writer("T", qos.Writer{})
+		l.check(w.WaitMatched(l.Context(), 1))
+		var want string
+		for seq := range uint32(60) {
+			if l.write(w, 7, seq); seq < 50 {
+				want += fmt.Sprintf(`{"seq":%d,"keyval":7,"baggage":""}`+"\n", seq)
+			}
+		}
+		if got := echo.ends(0, `still waiting: there is no "T"`); got != want {
+			l.Errorf("got:\n%s", got)
+		}
+	})
+}
+
+func TestEchoHearsEachKindOfWriterOnce(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		l.write(l.writer("T", qos.LatestStateWriter()), 0, 0)
+		echo := l.start("echo", "T")
+		kinds := []qos.Writer{
+			{}, qos.SensorDataWriter(), qos.LatestStateWriter(), {Ownership: qos.Exclusive}, {LatencyBudget: time.Second},
+			{Partitions: []string{"a", "b"}}, {Partitions: []string{"b"}}, {Partitions: []string{"arm?/*"}}, {Representation: qos.XCDR2},
+		}
+		want := []string{`{"seq":0,"keyval":0,"baggage":""}`}
+		for i, q := range kinds {
+			w := l.writer("T", q)
+			time.Sleep(time.Second)
+			l.write(w, uint32(i+1), 0)
+			want = append(want, fmt.Sprintf(`{"seq":0,"keyval":%d,"baggage":""}`, i+1))
+		}
+		time.Sleep(time.Second)
+		echo.interrupt()
+		if got := strings.Fields(echo.ends(0)); !slices.Equal(got, want) || echo.stderr.Len() != 0 {
+			l.Errorf("got %q, and on standard error:\n%s", got, &echo.stderr)
+		}
+	})
+}
+
+func TestEchoKeepsToAPartition(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		for key, partition := range []string{"a", "b"} {
+			l.write(l.writer("T", qos.Writer{Durability: qos.TransientLocal, Partitions: []string{partition}}), uint32(key), 0)
+		}
+		if got := l.start("echo", "T", "-p", "b", "--timeout", "1").ends(exitTimeout, "no sample came for 1s"); got != `{"seq":0,"keyval":1,"baggage":""}`+"\n" {
+			l.Errorf("got %s", got)
+		}
+	})
+}
+
+func TestEchoNeverSlowsAWriterWhileItsOutputIsBlocked(t *testing.T) {
+	inLab(t, ddstest.Config{MTU: 65000}, func(l lab) {
+		output, blocked := io.Pipe()
+		w := l.writer("T", qos.Writer{MaxBlockingTime: time.Second})
+		echo := l.startWith(&session{stdout: blocked}, "echo", "T")
+		l.check(w.WaitMatched(l.Context(), 1))
+		sample := perf.KeyedSeq{Baggage: make([]byte, 4<<20)}
+		for sample.Seq = range 12 {
+			l.check(w.Write(l.Context(), &sample))
+			l.check(w.WaitAcked(l.Context()))
+			time.Sleep(time.Millisecond)
+		}
+		go func() { _, _ = io.Copy(io.Discard, output) }()
+		time.Sleep(time.Second)
+		echo.interrupt()
+		echo.ends(0, "5 samples dropped because the output was too slow")
+		blocked.Close()
+	})
+}
+
+func TestEchoEndsQuietlyWhenItsPipeCloses(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		output, pipe := io.Pipe()
+		output.CloseWithError(syscall.EPIPE)
+		l.write(l.writer("T", qos.LatestStateWriter()), 0, 0)
+		l.startWith(&session{stdout: pipe}, "echo", "T").ends(0)
+	})
+}
+
+func TestEchoInfoGivesTimesSourceAndEnds(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		w, echo := l.writer("T", qos.Writer{}), l.start("echo", "T", "--info", "-n", "2")
+		time.Sleep(time.Second)
+		l.write(w, 3, 1)
+		time.Sleep(time.Second)
+		l.check(w.Dispose(l.Context(), &perf.KeyedSeq{Keyval: 3}))
+		time.Sleep(time.Second)
+		l.write(w, 4, 2)
+		echo.ends(0, `"sequence":2,"ended":"disposed"}}`, `{"seq":2,`,
+			`{"seq":1,"keyval":3,"baggage":"","_info":{"source_time":"2000-01-01T00:00:01Z","received_time":"2000-01-01T00:00:01Z","writer":"`+w.GUID().String()+`","address":"10.0.`)
+	})
+}
+
+// rosWriter announces no type, as a ROS node does.
+func (l lab) rosWriter(topic string) *dds.Writer[msgs.StdMsgsString] {
+	q := must(ros2.AdaptWriter(qos.LatestStateWriter(), new(msgs.StdMsgsString).CDRType()))
+	q.OmitTypeInformation = true
+	return must(msgs.NewStdMsgsStringWriter(l.join(dds.Config{}), must(ros2.DDSTopic(topic)), q))
+}
+
+func TestEchoTakesAROSTypeFromFiles(t *testing.T) {
+	t.Setenv("ROS_DISTRO", "jazzy")
+	inLab(t, ddstest.Config{}, func(l lab) {
+		l.check(l.rosWriter("/chatter").Write(l.Context(), &msgs.StdMsgsString{Data: "hi\x1b\u009b"}))
+		l.start("echo", "/chatter").ends(exitFailure, `"std_msgs/msg/String"`, "zdds echo /chatter --idl /opt/ros/jazzy/share")
+
+		share, message := l.file("std_msgs/msg/String.msg", "string data")
+		_, onWire := l.file("string.idl", "module std_msgs { module msg { module dds_ { struct String_ { string data; }; }; }; };")
+		for _, path := range []string{share, share + "/std_msgs/", message, onWire} {
+			l.start("echo", "/chatter", "-n", "1", "--idl", path).ends(0, `{"data":"hi\u001b\u009b"}`)
+		}
+		l.start("echo", "rt/chatter", "-n", "1", "--idl", share, "--type", "std_msgs/msg/String").ends(0, `{"data":`)
+
+		stale, _ := l.file("std_msgs/msg/String.msg", "string text")
+		l.start("echo", "/chatter", "-n", "1", "--idl", stale).ends(0, "has another definition of std_msgs/msg/String")
+		_, other := l.file("other.idl", "struct Other { long x; };")
+		l.start("echo", "/chatter", "--idl", other).ends(exitFailure, `do not declare "std_msgs/msg/String"; choose with --type among ["Other"]`)
+		_, broken := l.file("broken.idl", "struct Other { lung x; };")
+		l.start("echo", "/chatter", "--idl", broken).ends(exitFailure, "broken.idl:1:16: ")
+	})
+}
+
+func TestEchoStatsNeedNoType(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		w := l.rosWriter("/slow")
+		text, asJSON := l.start("echo", "/slow", "--stats", "-n", "6"), l.start("echo", "/slow", "--stats", "--json", "-n", "6")
+		time.Sleep(500 * time.Millisecond)
+		for range 3 {
+			l.check(w.Write(l.Context(), &msgs.StdMsgsString{Data: "abc"}))
+			time.Sleep(2 * time.Second)
+		}
+		text.ends(0, "1 sample of 12 B no samples 0.50 Hz 6 B/s size 12 B gap 2 s to 2 s lost 0")
+		asJSON.ends(0, `{"samples":1,"hz":0.5,"bytes_per_s":6,`)
+	})
+}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"fmt"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
+	"github.com/zdds-go/zdds/examples/ros2/msgs"
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/ddstest"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/runtime/ros2"
+)
+
+// received requires r's samples, each as its seq and its time after the first. None may be a disposal.
+func (l lab) received(r *dds.Reader[perf.KeyedSeq], want string) {
+	l.Helper()
+	synctest.Wait()
+	var got []string
+	samples := r.Read()
+	for _, s := range samples {
+		if s.Info.State == dds.Disposed {
+			l.Error("an instance is disposed")
+		} else if s.Info.Valid {
+			got = append(got, fmt.Sprint(s.Value.Seq, "@", s.Info.ReceivedTime.Sub(samples[0].Info.ReceivedTime)))
+		}
+	}
+	if fmt.Sprint(got) != "["+want+"]" {
+		l.Errorf("received %v, want %s", got, want)
+	}
+}
+
+func TestPubPacesItsSamples(t *testing.T) {
+	const lines = `{"seq":1}` + "\n" + `{"seq":2}` + "\n" + `{"seq":3}`
+	for _, test := range []struct {
+		input string
+		args  []string
+		want  string
+	}{
+		{"", []string{`{"seq":1}`}, "1@0s"},
+		{"", []string{`{"seq":1}`, "-n", "3", "-r", "2Hz"}, "1@0s 1@500ms 1@1s"},
+		{"", []string{`{"seq":1}`, "-n", "2"}, "1@0s 1@100ms"},
+		{lines, nil, "1@0s 2@100ms 3@200ms"},
+		{lines, []string{"-", "--rate", "1kHz"}, "1@0s 2@1ms 3@2ms"},
+		{lines, []string{"--rate", "inf", "--count", "2"}, "1@0s 2@0s"},
+		{"\ufeff{\r\n \"seq\": 1\r\n}\r\n\r\n", nil, "1@0s"},
+		{"\xff\xfe{\x00}\x00", nil, "0@0s"},
+	} {
+		inLab(t, ddstest.Config{}, func(l lab) {
+			r := l.reader("T", qos.Reader{})
+			l.feed(test.input, append([]string{"pub", "T"}, test.args...)...).ends(0)
+			l.received(r, test.want)
+		})
+	}
+}
+
+func TestPubReplaysWhatEchoRecorded(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		w, echo := l.writer("T", qos.Writer{}), l.start("echo", "T", "--info", "-n", "3")
+		for seq, pause := range []time.Duration{time.Second, 7 * time.Millisecond, 3 * time.Second} {
+			time.Sleep(pause)
+			if l.write(w, 0, uint32(seq)); seq == 1 {
+				l.check(w.Dispose(l.Context(), &perf.KeyedSeq{}))
+			}
+		}
+		recording, r := echo.ends(0, "disposed"), l.reader("Replay", qos.Reader{})
+		l.feed(recording, "pub", "Replay").ends(0)
+		l.received(r, "0@0s 1@7ms 2@3.007s")
+	})
+}
+
+func TestPubOffersWhatReadersRequest(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		demanding := l.reader("T", qos.Reader{
+			Durability: qos.TransientLocal, Deadline: time.Second, Liveliness: qos.ManualByTopic, Lease: time.Minute, Ownership: qos.Exclusive,
+			DestinationOrder: qos.BySource, Representation: qos.XCDR2, Partitions: []string{"a", "b"},
+		})
+		easy := l.reader("T", qos.Reader{Reliability: qos.BestEffort, Ownership: qos.Exclusive, Partitions: []string{"b*"}})
+		l.start("pub", "T", `{"seq":5}`).ends(0)
+		l.received(demanding, "5@0s")
+		l.received(easy, "5@0s")
+	})
+}
+
+func TestPubDoesNotGuessAmongPartitions(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		left, right := l.reader("T", qos.Reader{Partitions: []string{"left"}}), l.reader("T", qos.Reader{Partitions: []string{"right"}})
+		l.start("pub", "T", `{"seq":1}`).ends(exitBadCall, `--partition among ["left" "right"]`)
+		l.start("pub", "T", `{"seq":2}`, "-p", "right").ends(0)
+		l.received(left, "")
+		l.received(right, "2@0s")
+	})
+}
+
+func TestPubStopsAtBadInput(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		r := l.reader("T", qos.Reader{})
+		for input, text := range map[string]string{
+			"": "holds no sample", "null": "a sample is an object", "{seq: 1}": "invalid character", `{"sek":1}`: "sek",
+			`{"seq":-1}`: "seq", `{"_info":{}}`: "no received_time", `{"seq":1} {"seq":"x"} {"seq":3}`: "JSON object 2",
+		} {
+			l.feed(input, "pub", "T").ends(exitFailure, text)
+		}
+		l.received(r, "1@0s")
+		l.start("pub", "T", "{}", "--best-effort").ends(exitTimeout, "Reliability: the writer offers BestEffort")
+		l.start("pub", "Nobody", "{}").ends(exitTimeout, `there is no "Nobody"`)
+	})
+}
+
+func TestPubWritesToAROSSubscription(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		r := must(ros2.NewReader[msgs.StdMsgsString](l.join(dds.Config{}), "/chatter", ros2.QoS{}))
+		share, _ := l.file("std_msgs/msg/String.msg", "string data")
+		stale, _ := l.file("std_msgs/msg/String.msg", "int32 data")
+		l.start("pub", "/chatter", `{"data":1}`, "--idl", stale).ends(exitFailure, "has another definition")
+		l.start("pub", "/chatter", `{"data":"files"}`, "--idl", share).ends(0)
+		l.start("pub", "/chatter", `{"data":"network"}`).ends(0)
+		synctest.Wait()
+		var got []string
+		for _, s := range r.Read() {
+			if s.Info.Valid {
+				got = append(got, s.Value.Data)
+			}
+		}
+		if fmt.Sprint(got) != "[files network]" {
+			l.Errorf("received %q", got)
+		}
+	})
+}
