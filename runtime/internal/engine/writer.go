@@ -45,7 +45,8 @@ type Writer struct {
 	key       []byte // scratch
 	wall      wallClock
 	batch     batch
-	sealed    bool // it takes no more writes
+	acked     wire.SequenceNumber // as last seen; a late joiner moves it back
+	sealed    bool                // it takes no more writes
 	hideKeys  bool
 	eager     int // callers that wait for acknowledgements
 	touchedBy *pump
@@ -169,7 +170,9 @@ func (w *Writer) transmit(now clock.Time) {
 	w.engine.outboxes.Put(out)
 	w.batch.bytes = 0
 	w.history.Trim()
-	if w.history.Release(w.machine.Acked()) {
+	if acked := w.machine.Acked(); acked != w.acked {
+		w.acked = acked
+		w.history.Release(acked)
 		w.wake()
 	}
 	w.schedule()
