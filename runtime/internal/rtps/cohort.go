@@ -32,6 +32,7 @@ func (w *Writer) formGroups() {
 		route    transport.Route
 		to       wire.GUIDPrefix
 		bareKeys bool
+		hashOnly bool
 	}
 	first, spread := map[transport.Route]wire.GUIDPrefix{}, map[transport.Route]bool{}
 	for _, r := range w.readers {
@@ -49,7 +50,7 @@ func (w *Writer) formGroups() {
 	for _, r := range w.readers {
 		k := key{route: r.Route, to: r.GUID.Prefix}
 		if r.multicasts() && spread[r.Multicast] {
-			k = key{route: r.Multicast, bareKeys: r.BareKeys}
+			k = key{route: r.Multicast, bareKeys: r.BareKeys, hashOnly: r.HashOnlyKeys}
 		}
 		if _, ok := index[k]; !ok {
 			index[k], w.groups = len(w.groups), append(w.groups, group{route: k.route})

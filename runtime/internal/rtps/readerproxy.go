@@ -18,6 +18,8 @@ type RemoteReader struct {
 	Durable   bool // it gets the changes from before the match
 	Native    bool // it is zdds, and sends receipts
 	BareKeys  bool // it wants Cyclone 0.10's layout of a key
+	// HashOnlyKeys marks a reader that is told of a dispose by the key hash alone.
+	HashOnlyKeys bool
 	// StartsAtHeartbeat marks a reader that ignores all that the first heartbeat it sees has
 	// announced. Nothing is announced to it until it has answered one.
 	StartsAtHeartbeat bool

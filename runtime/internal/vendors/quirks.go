@@ -12,6 +12,8 @@ type Quirks struct {
 	Layout qos.Layout
 	// BareKeys means that its key-only payloads hold the keys in id order, with no DHEADER or EMHEADER.
 	BareKeys bool
+	// HashOnlyKeys means that it mistakes a short key-only payload for the key hash, and so must be sent none.
+	HashOnlyKeys bool
 	// MayNotReadXCDR2 means that its readers match an XCDR2 writer whether or not they can decode it.
 	MayNotReadXCDR2 bool
 	// MatchesByTypeName means that it ignores other vendors' type information.
@@ -42,6 +44,7 @@ func QuirksOf(id wire.VendorID, protocol wire.ProtocolVersion, product ProductVe
 		q := Quirks{Layout: qos.FastDDS3Layout, MatchesByTypeName: true, IgnoresHeartbeatFrag: true}
 		if product[0] < 3 { // only 3 and later announce their version
 			q.Layout, q.MayNotReadXCDR2, q.NonstandardTypeLookup = qos.FastDDS2Layout, true, true
+			q.HashOnlyKeys = true
 		}
 		return q
 	}
