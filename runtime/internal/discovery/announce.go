@@ -94,8 +94,8 @@ func (s *Service) sendWhole(routes []transport.Route, to wire.GUIDPrefix, d *wir
 	s.engine.Send(routes, to, d)
 }
 
-// everyone returns the usual routes of announcements, and one to each known participant,
-// which may be out of their reach.
+// everyone returns the usual routes of announcements, and one to each participant that has
+// answered, which may be out of their reach.
 func (s *Service) everyone() []transport.Route {
 	s.routes = s.engine.Conn.AnnounceRoutes()
 	routes := slices.Clone(s.routes)
@@ -104,15 +104,19 @@ func (s *Service) everyone() []transport.Route {
 		seen[r.Locator] = true
 	}
 	for _, p := range s.participants {
-		if r := p.Routes.Discovery; !p.Local && !seen[r.Locator] {
+		if r := p.Routes.Discovery; !p.Local && p.Peer.Answered() && !seen[r.Locator] {
 			seen[r.Locator], routes = true, append(routes, r)
 		}
 	}
 	return routes
 }
 
+func (s *Service) steadyPeriod() time.Duration {
+	return min(s.config.Local.Lease/announcementsPerLease, maxAnnouncePeriod)
+}
+
 func (s *Service) announce(now clock.Time) {
-	steady := min(s.config.Local.Lease/announcementsPerLease, maxAnnouncePeriod)
+	steady := s.steadyPeriod()
 	if s.period == 0 || s.period >= steady {
 		s.announceTo(s.everyone(), wire.GUIDPrefix{})
 	} else {

@@ -23,12 +23,13 @@ type Participant struct {
 	Routes        transport.Routes
 	HeardFrom     wire.Locator
 
-	seq       wire.SequenceNumber // of its latest announcement
-	endpoints map[wire.EntityID]*Endpoint
-	timer     *clock.Timer
-	greetings int // announcements sent to it alone, for want of an answer
-	greetAt   clock.Time
-	elsewhere clock.Time // since when it has been heard, but not from HeardFrom
+	seq         wire.SequenceNumber // of its latest announcement
+	endpoints   map[wire.EntityID]*Endpoint
+	timer       *clock.Timer
+	greetGap    time.Duration // between announcements sent to it alone, for want of an answer
+	greetAt     clock.Time
+	missedSince clock.Time // when it was last lost, if it was
+	elsewhere   clock.Time // since when it has been heard, but not from HeardFrom
 }
 
 // Participants yields every participant, the local one too. Locked.
@@ -61,9 +62,12 @@ func (s *Service) add(p *Participant) {
 	if !p.Local {
 		s.config.Log.Debug("participant found", "guid", p.Data.GUID(), "address", p.Routes.Discovery.Locator)
 		p.timer = s.engine.NewTimer(func(now clock.Time) { s.Do(func() { s.tend(p, now) }) })
-		s.tend(p, s.engine.Now())
+		s.noteStranger(p)
+		s.greet(p, s.engine.Now())
+		p.timer.FireBy(p.greetAt)
 	}
 	s.changed(p)
+	s.repeatFarewells(p)
 }
 
 // changed applies a participant's new data or routes.
@@ -77,27 +81,28 @@ func (s *Service) changed(p *Participant) {
 	}
 }
 
-const (
-	firstGreeting = 10 * time.Millisecond
-	maxGreetings  = 8
-)
+const firstGreetGap = 10 * time.Millisecond
+
+func (s *Service) greet(p *Participant, now clock.Time) {
+	s.Greet(p.Routes.Discovery, p.Data.Prefix)
+	p.greetGap = min(max(2*p.greetGap, firstGreetGap), s.steadyPeriod())
+	p.greetAt = now.Add(p.greetGap)
+}
 
 // tend watches a participant's lease, and repeats our announcement until it answers.
 func (s *Service) tend(p *Participant, now clock.Time) {
 	if s.participants[p.Data.Prefix] != p {
 		return
 	}
-	end := p.Peer.Heard().Add(p.Data.Lease)
-	if p.greetings > 0 && now >= end {
+	end := p.Peer.Heard().Add(p.lease())
+	if now >= end {
 		s.config.Log.Info("participant lost: its lease ran out", "guid", p.Data.GUID(), "lease", p.Data.Lease)
 		s.Evict(p, true)
 		return
 	}
-	if !p.Peer.Answered() && p.greetings < maxGreetings {
+	if !p.Peer.Answered() {
 		if now >= p.greetAt {
-			s.announceTo([]transport.Route{p.Routes.Discovery}, p.Data.Prefix)
-			p.greetAt = now.Add(firstGreeting << p.greetings)
-			p.greetings++
+			s.greet(p, now)
 		}
 		end = min(end, p.greetAt)
 	}
@@ -107,6 +112,9 @@ func (s *Service) tend(p *Participant, now clock.Time) {
 // Evict forgets a remote participant until it next announces itself. mayReturn says that
 // it may still be running. Locked.
 func (s *Service) Evict(p *Participant, mayReturn bool) {
+	if mayReturn && (p.Peer.Answered() || p.missedSince != 0) {
+		s.noteLost(p)
+	}
 	for _, e := range p.endpoints {
 		s.removeEndpoint(e, mayReturn)
 	}

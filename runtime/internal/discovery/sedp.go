@@ -68,8 +68,7 @@ func (s *Service) Withdraw(id wire.EntityID) (err error) {
 	s.Do(func() {
 		if e := s.self.endpoints[id]; e != nil {
 			s.removeEndpoint(e, false)
-			guid := e.Common().GUID
-			err = s.sedpFor(e.Protection).write(guid, builtin.AppendKey(nil, guid), wire.Disposed|wire.Unregistered)
+			err = s.sayFarewell(e.Common().GUID, s.sedpFor(e.Protection))
 		}
 	})
 	return err

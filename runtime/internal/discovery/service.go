@@ -62,8 +62,10 @@ type Service struct {
 	mu     sync.Mutex
 	closed bool
 	announcer
+	farewells
 	self         *Participant
 	participants map[wire.GUIDPrefix]*Participant
+	strangers    []*Participant // in order of arrival, with some that no longer are
 	departed     map[wire.GUIDPrefix]departure
 	topics       map[string]*topic
 	remotes      int // endpoints

@@ -126,14 +126,6 @@ func (s *Service) found(data *builtin.Participant, a *engine.Announcement) {
 	}
 }
 
-func (s *Service) hasRoom() bool {
-	if len(s.participants) > s.config.MaxParticipants {
-		s.drop(DropParticipantLimit, "too many participants; raise Config.Limits.Participants", "limit", s.config.MaxParticipants)
-		return false
-	}
-	return true
-}
-
 // welcome adds a participant, if it can be reached.
 func (s *Service) welcome(p *Participant) bool {
 	if p.Routes = s.routesTo(p, nil); !p.Routes.Discovery.Exists() {

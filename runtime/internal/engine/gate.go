@@ -18,7 +18,7 @@ const DropStrangerRate drops.Cause = "stranger_rate_limit"
 const (
 	// One address is sent strangerBurst packets at once, and then one in each strangerInterval.
 	strangerBurst    = 1024
-	strangerInterval = 10 * time.Millisecond
+	strangerInterval = 20 * time.Millisecond
 	// A packet counts once for each strangerPacket bytes, or part of that.
 	strangerPacket = 512
 )
