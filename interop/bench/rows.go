@@ -17,6 +17,8 @@ type row struct {
 	// metrics are the row's lines in the table. The first decides among the contenders of a column.
 	metrics    []metric
 	contenders []contender
+	// secure encrypts data and metadata, and signs each message.
+	secure bool
 	// together runs all trials at once, for a load that is no load.
 	together bool
 	// noCPU leaves the row out of the table of CPU time for each sample.
@@ -94,6 +96,10 @@ func throughputRows() []row {
 		throughput("mtu-1m", "1 MiB, UDP at MTU 1500", mib, ethernet, 2, wired...),
 		throughput("loss-1", "1 KiB, 1% loss", kib, harness.Link{MTU: 1500, LossPercent: 1}, 2, lossy...),
 		throughput("loss-10", "1 KiB, 10% loss", kib, harness.Link{MTU: 1500, LossPercent: 10}, 2, lossy...),
+		{
+			name: "tput-secure", title: "Throughput, 1 KiB, UDP, secured", measure: stream{size: kib}.measure, secure: true,
+			metrics: []metric{rate.aim(2)}, contenders: []contender{zddsUDP, cyclone, cycloneWindow, cycloneBigBatch, fastTimers},
+		},
 	}
 }
 

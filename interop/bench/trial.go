@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/zdds-go/zdds/interop/harness"
+	"github.com/zdds-go/zdds/runtime/security/keystore"
 )
 
 // stall is how long a run may wait for any one thing.
@@ -72,6 +73,7 @@ type trial struct {
 	contender
 	row       row
 	near, far *harness.Host // of the sender and the receivers; the same, unless the link has a delay
+	keystore  string
 }
 
 func runTrial(s settings, r row, c contender) (f figures) {
@@ -103,6 +105,9 @@ func (t *trial) launch(host *harness.Host, impl harness.Implementation, role str
 	if o.Type == "" {
 		o.Type = "KeylessSeq"
 	}
+	if t.row.secure {
+		o.Security = t.identity(role)
+	}
 	profiled := t.Profile != "" && impl.Vendor == harness.VendorZDDS
 	if profiled {
 		args = append(args, "profile="+filepath.Join(t.Profile, t.row.name+"-"+role+".prof"))
@@ -113,6 +118,21 @@ func (t *trial) launch(host *harness.Host, impl harness.Implementation, role str
 	}
 	t.await(p, "ready")
 	return p
+}
+
+// identity returns the security folder of a new participant, which may do anything.
+func (t *trial) identity(name string) string {
+	if t.keystore == "" {
+		var err error
+		t.keystore, err = os.MkdirTemp("", "keystore")
+		t.check(err)
+		t.Cleanup(func() { t.check(os.RemoveAll(t.keystore)) })
+		t.check(keystore.Create(t.keystore, keystore.Options{}))
+	}
+	all := []string{"*"}
+	folder, err := keystore.Add(t.keystore, keystore.Participant{Name: name, Publish: all, Subscribe: all, Partitions: all})
+	t.check(err)
+	return folder
 }
 
 func (t *trial) await(p *harness.Process, pattern string) harness.Event {

@@ -32,12 +32,16 @@ func wideRows() []row {
 		throughput("goroutines", "Eight writing goroutines, 200 B", stream{size: 200, keys: 8, threads: 8}, loopback, local),
 		throughput("readers", "Eight readers, 500 B, at the slowest", stream{size: 500, readers: 8}, loopback, local),
 		throughput("readers-udp", "The same over UDP at MTU 1500", stream{size: 500, readers: 8}, ethernet, wired),
-		throughput("topics", "200 topics, 200 B", stream{size: 200, keys: 200, topics: 200}, loopback, local),
+		throughput("topics", "200 topics, 200 B", stream{size: 200, keys: 200, topics: 200}, loopback, append(local, cyclone)),
 		throughput("far", "A 20 ms round trip, 700 B", stream{size: 700, slow: true}, harness.Link{Delay: 10 * time.Millisecond}, wired),
 		throughput("narrow", "A 50 Mbit/s link, 700 B", stream{size: 700, slow: true}, harness.Link{MTU: 1500, Mbits: 50},
 			[]contender{zddsUDP, cycloneBatch, cycloneRepair}),
 		throughput("to-cyclone", "Our writer to Cyclone's reader, 200 B", stream{size: 200}, loopback, mixed(harness.ZDDS, cycloneBigBatch.receiver)),
 		throughput("from-cyclone", "Cyclone's writer to our reader, 200 B", stream{size: 200}, loopback, mixed(cycloneBigBatch.sender, harness.ZDDS)),
+		{
+			name: "rtt-secure", title: "Round trip, 200 B, UDP, secured", measure: pingPong{size: 200}.measure, secure: true,
+			metrics: []metric{median}, contenders: []contender{zddsUDP, cyclone},
+		},
 		{
 			name: "late", title: "A late joiner with 100,000 samples", measure: lateJoiner, noCPU: true,
 			metrics: []metric{elapsed}, contenders: []contender{zdds, cyclone, both(cycloneTuned, "repair", harness.Cyclone.WithXML(harness.CycloneFastRepair))},

@@ -15,6 +15,7 @@ import (
 
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/runtime/security"
 )
 
 // Role returns the first argument.
@@ -71,9 +72,13 @@ func Must[T any](value T, err error) T {
 	return value
 }
 
-// Config returns the participant's settings, but for security.
+// Config returns the participant's settings.
 func Config() dds.Config {
-	return dds.Config{Domain: Number("domain", 0), Lease: duration("participant-lease")}
+	config := dds.Config{Domain: Number("domain", 0), Lease: duration("participant-lease")}
+	if folder := Option("security", ""); folder != "" {
+		config.Security = Must(security.Load(folder))
+	}
+	return config
 }
 
 // WriterQoS returns the policies that the options ask for. With no options it is the zero QoS.

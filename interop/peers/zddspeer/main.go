@@ -10,17 +10,12 @@ import (
 	"github.com/zdds-go/zdds/interop/peers/cli"
 	"github.com/zdds-go/zdds/interop/peers/probe"
 	"github.com/zdds-go/zdds/runtime/dds"
-	"github.com/zdds-go/zdds/runtime/security"
 )
 
 var ctx = context.Background()
 
 func main() {
-	config := cli.Config()
-	if folder := cli.Option("security", ""); folder != "" {
-		config.Security = any(cli.Must(security.Load(folder))).(dds.Security)
-	}
-	p := cli.Must(dds.NewParticipant(config))
+	p := cli.Must(dds.NewParticipant(cli.Config()))
 	switch name := cli.Option("type", "KeyedSeq"); name {
 	case "KeyedSeq":
 		serve[probe.KeyedSeq](p)
