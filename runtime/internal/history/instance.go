@@ -58,23 +58,24 @@ type Generations struct{ Disposed, NoWriters uint32 }
 
 // Instance is what a reader knows of one key.
 type Instance struct {
-	Hash wire.KeyHash
-	Key  []byte // never changes; nil where the reader does not know the type
-
+	// What every sample touches comes first.
+	Hash        wire.KeyHash
 	state       InstanceState
 	viewed      bool
+	forgotten   bool
 	generations Generations
 	first, last *entry
 	values      int // entries that are not notices
-
-	writers   []registration
-	latest    wire.Timestamp
-	latestBy  *Origin
-	alias     *wire.KeyHash
-	withheld  *entry // the last sample that the time-based filter held back
-	forgotten bool
+	writers     []registration
+	soleWriter  [1]registration // backs writers until there are two
+	withheld    *entry          // the last sample that the time-based filter held back
 
 	deadline, separation, purge *moment[Instance]
+
+	Key      []byte // never changes; nil where the reader does not know the type
+	latest   wire.Timestamp
+	latestBy *Origin
+	alias    *wire.KeyHash
 }
 
 // State says whether the instance exists.
@@ -130,6 +131,18 @@ func (i *Instance) revive() {
 	}
 	i.state, i.viewed = Alive, false
 	i.purge.leave()
+}
+
+func (r *Reader) addInstance(hash wire.KeyHash, key []byte) *Instance {
+	i, deadline := r.deadlines.newInstance()
+	i.Hash, i.deadline, i.writers = hash, deadline, i.soleWriter[:0]
+	if len(key) != 0 && bytes.HasPrefix(i.Hash[:], key) {
+		i.Key = i.Hash[:len(key)]
+	} else {
+		i.Key = bytes.Clone(key)
+	}
+	r.instances.put(hash, i)
+	return i
 }
 
 // Lookup returns the instance with a key hash, or nil.

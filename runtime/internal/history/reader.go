@@ -1,7 +1,6 @@
 package history
 
 import (
-	"bytes"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/buffer"
@@ -137,8 +136,7 @@ func (r *Reader) Add(i *Instance, a *Arrival) *Instance {
 		return nil
 	}
 	if i == nil {
-		i = &Instance{Hash: a.Hash, Key: bytes.Clone(a.Key)}
-		r.instances.put(i.Hash, i)
+		i = r.addInstance(a.Hash, a.Key)
 	}
 	if a.Status != wire.Unregistered {
 		i.register(a)

@@ -21,6 +21,20 @@ type moment[I any] struct {
 	prev, next *moment[I]
 }
 
+// newInstance returns an instance and, if the timeline is on, its place. They are allocated
+// together, so that among very many instances reaching both costs one cache miss.
+func (l *timeline[I]) newInstance() (*I, *moment[I]) {
+	if l.period == 0 {
+		return new(I), nil
+	}
+	both := new(struct {
+		place    moment[I]
+		instance I
+	})
+	both.place.instance = &both.instance
+	return &both.instance, &both.place
+}
+
 // touch restarts the period of an instance, whose place is kept in *slot.
 func (l *timeline[I]) touch(slot **moment[I], instance *I, now clock.Time) {
 	if l.period != 0 {

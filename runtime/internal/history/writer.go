@@ -84,9 +84,10 @@ func (w *Writer) Lookup(key []byte) *Written {
 
 // Register adds an instance. A change of it must follow.
 func (w *Writer) Register(key []byte, hash wire.KeyHash) *Written {
-	w.recent = &Written{Key: string(key), Hash: hash}
-	w.instances.put(w.recent.Key, w.recent)
-	return w.recent
+	i, deadline := w.deadlines.newInstance()
+	i.Key, i.Hash, i.deadline, w.recent = string(key), hash, deadline, i
+	w.instances.put(i.Key, i)
+	return i
 }
 
 // Room says whether a change of an instance, nil if new, fits now.
