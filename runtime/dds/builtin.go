@@ -2,6 +2,7 @@ package dds
 
 import (
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
+	"github.com/zdds-go/zdds/runtime/internal/engine"
 	"github.com/zdds-go/zdds/runtime/internal/history"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -99,7 +100,9 @@ func newBuiltinReader[T any](p *Participant, topic string, newFeed func(emitter[
 			}
 		}
 	})
-	return &Reader[T]{reader: r}, nil
+	return &Reader[T]{r, func(v *T) engine.Target {
+		return engine.Target{Fed: func(o *history.Origin) { *v = o.Fed.(func() T)() }}
+	}}, nil
 }
 
 // feed passes one kind of discovery's news to a built-in reader.

@@ -3,6 +3,7 @@ package dds
 import (
 	"fmt"
 
+	"github.com/zdds-go/zdds/runtime/internal/engine"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
@@ -22,10 +23,10 @@ func NewDynamicWriter(p *Participant, topic string, t *dynamic.Type, q qos.Write
 // NewDynamicReader makes a reader of a type that is known only at run time.
 // A value that it takes into, such as a zero one, becomes one of that type.
 func NewDynamicReader(p *Participant, topic string, t *dynamic.Type, q qos.Reader) (*Reader[dynamic.Value], error) {
-	return newReader(p, topic, q, typeOf(t.New()), func(v *dynamic.Value) cdr.Message {
+	return newReader(p, topic, q, typeOf(t.New()), nil, func(v *dynamic.Value) engine.Target {
 		v.Bind(t)
-		return v
-	}, nil)
+		return engine.Target{Message: v}
+	})
 }
 
 // A misfit is a value of another type than its writer's.

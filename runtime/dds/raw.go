@@ -35,7 +35,9 @@ func NewRawWriter(p *Participant, topic string, t RawType, q qos.Writer) (*Write
 
 // NewRawReader makes a reader of serialized samples.
 func NewRawReader(p *Participant, topic string, t RawType, q qos.Reader) (*Reader[Raw], error) {
-	return newReader[Raw](p, topic, q, t.topicType(), nil, nil)
+	return newReader(p, topic, q, t.topicType(), nil, func(v *Raw) engine.Target {
+		return engine.Target{Payload: &v.Payload, Hash: &v.Instance}
+	})
 }
 
 func (r *Raw) instance() Instance { return r.Instance }

@@ -7,66 +7,55 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/engine"
 	"github.com/zdds-go/zdds/runtime/internal/history"
 	"github.com/zdds-go/zdds/runtime/qos"
-	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
 // A Reader receives values of type T from one topic, and keeps them until they are taken.
 // Each sample goes to one taker, whether that is a call or the handler.
 type Reader[T any] struct {
-	*reader
-	message func(*T) cdr.Message // nil if T is Raw or of a built-in topic
+	// Every generic function is compiled once for each topic type, so the work is left to reader.
+	reader *reader
+	target func(*T) engine.Target
 }
 
 // NewReader makes a reader. Generated code wraps it, as in NewShapeReader.
 func NewReader[T any, M Message[T]](p *Participant, topic string, q qos.Reader) (*Reader[T], error) {
-	return NewFilteredReader[T, M](p, topic, q, nil)
+	return newReader(p, topic, q, typeOf(M(new(T))), nil, func(v *T) engine.Target { return engine.Target{Message: M(v)} })
 }
 
 // NewFilteredReader makes a reader whose history admits only the values that keep accepts.
-// keep is called like a handler, and must not hold on to its argument.
+// keep is called like a handler, and must not hold on to its argument. Nil accepts all.
 func NewFilteredReader[T any, M Message[T]](p *Participant, topic string, q qos.Reader, keep func(*T) bool) (*Reader[T], error) {
-	return newReader(p, topic, q, typeOf(M(new(T))), func(v *T) cdr.Message { return M(v) }, keep)
+	if keep == nil {
+		return NewReader[T, M](p, topic, q)
+	}
+	target, v := func(v *T) engine.Target { return engine.Target{Message: M(v)} }, new(T)
+	return newReader(p, topic, q, typeOf(M(new(T))), &engine.Filter{Into: target(v), Keep: func() bool { return keep(v) }}, target)
 }
 
-func newReader[T any](p *Participant, topic string, q qos.Reader, t topicType, message func(*T) cdr.Message, keep func(*T) bool) (*Reader[T], error) {
-	r := &Reader[T]{new(reader), message}
-	var filter *engine.Filter
-	if keep != nil {
-		v := new(T)
-		filter = &engine.Filter{Into: r.target(v), Keep: func() bool { return keep(v) }}
-	}
+func newReader[T any](p *Participant, topic string, q qos.Reader, t topicType, filter *engine.Filter, target func(*T) engine.Target) (*Reader[T], error) {
+	r := new(reader)
 	if err := r.open(p, topic, t, q, filter); err != nil {
 		return nil, r.fail("making a reader of", err)
 	}
-	return r, nil
-}
-
-func (r *Reader[T]) target(v *T) engine.Target {
-	if r.message != nil {
-		return engine.Target{Message: r.message(v)}
-	}
-	if raw, ok := any(v).(*Raw); ok {
-		return engine.Target{Payload: &raw.Payload, Hash: &raw.Instance}
-	}
-	return engine.Target{Fed: func(o *history.Origin) { *v = o.Fed.(func() T)() }}
+	return &Reader[T]{r, target}, nil
 }
 
 // Take waits for the oldest sample and decodes it into v, reusing v's memory.
 // If the info is not Valid, the sample says that an instance has ended, and v holds its key.
 func (r *Reader[T]) Take(ctx context.Context, v *T) (info SampleInfo, err error) {
-	err = r.take(ctx, nil, r.target(v), &info)
+	err = r.reader.take(ctx, nil, r.target(v), &info)
 	return info, err
 }
 
 // TakeInstance is like Take, for the samples of one instance.
 func (r *Reader[T]) TakeInstance(ctx context.Context, of Instance, v *T) (info SampleInfo, err error) {
-	err = r.take(ctx, &of, r.target(v), &info)
+	err = r.reader.take(ctx, &of, r.target(v), &info)
 	return info, err
 }
 
 // TryTake is like Take, but reports false instead of waiting.
 func (r *Reader[T]) TryTake(v *T) (info SampleInfo, ok bool) {
-	ok = r.tryTake(r.target(v), &info)
+	ok = r.reader.tryTake(r.target(v), &info)
 	return info, ok
 }
 
@@ -76,10 +65,10 @@ func (r *Reader[T]) TakeBatch(ctx context.Context, batch []Sample[T]) (n int, er
 	if len(batch) == 0 {
 		return 0, nil
 	}
-	if err := r.take(ctx, nil, r.target(&batch[0].Value), &batch[0].Info); err != nil {
+	if err := r.reader.take(ctx, nil, r.target(&batch[0].Value), &batch[0].Info); err != nil {
 		return 0, err
 	}
-	for n = 1; n < len(batch) && r.tryTake(r.target(&batch[n].Value), &batch[n].Info); {
+	for n = 1; n < len(batch) && r.reader.tryTake(r.target(&batch[n].Value), &batch[n].Info); {
 		n++
 	}
 	return n, nil
@@ -93,7 +82,7 @@ func (r *Reader[T]) Samples(ctx context.Context) iter.Seq2[Sample[T], error] {
 		for {
 			var zero T
 			s.Value = zero
-			if err := r.take(ctx, nil, r.target(&s.Value), &s.Info); err != nil {
+			if err := r.reader.take(ctx, nil, r.target(&s.Value), &s.Info); err != nil {
 				yield(Sample[T]{}, err)
 				return
 			}
@@ -112,11 +101,11 @@ func (r *Reader[T]) Samples(ctx context.Context) iter.Seq2[Sample[T], error] {
 // over receiving, and this reader's samples queue in order.
 func (r *Reader[T]) OnSample(handle func(v *T, info SampleInfo)) {
 	if handle == nil {
-		r.core.SetHandler(nil)
+		r.reader.core.SetHandler(nil)
 		return
 	}
 	v := new(T)
-	r.core.SetHandler(&engine.Handler{Into: r.target(v), Call: func(s *history.Sample) {
+	r.reader.core.SetHandler(&engine.Handler{Into: r.target(v), Call: func(s *history.Sample) {
 		var info SampleInfo
 		info.set(s)
 		handle(v, info)
@@ -131,7 +120,7 @@ func (r *Reader[T]) ReadInstance(of Instance) []Sample[T] { return r.read(&of) }
 
 func (r *Reader[T]) read(of *Instance) (samples []Sample[T]) {
 	next := new(Sample[T])
-	r.core.Read(of, func() engine.Target {
+	r.reader.core.Read(of, func() engine.Target {
 		*next = Sample[T]{}
 		return r.target(&next.Value)
 	}, func(s *history.Sample) {
@@ -143,13 +132,50 @@ func (r *Reader[T]) read(of *Instance) (samples []Sample[T]) {
 
 // Lookup returns the instance with key's key members and its state, if the reader knows it.
 func (r *Reader[T]) Lookup(key *T) (i Instance, state InstanceState, ok bool) {
-	if r.message == nil {
-		i = any(key).(interface{ instance() Instance }).instance()
-	} else if hash, err := cdr.KeyHash(r.message(key)); err == nil {
-		i = hash
-	} else {
-		return i, state, false // no sample can have a key that breaks its bounds
-	}
-	found, ok := r.core.Lookup(i)
-	return i, InstanceState(found), ok
+	return r.reader.lookup(key, r.target(key).Message)
 }
+
+// GUID returns the reader's GUID.
+func (r *Reader[T]) GUID() GUID { return r.reader.GUID() }
+
+// Topic returns the name of the reader's topic.
+func (r *Reader[T]) Topic() string { return r.reader.Topic() }
+
+// QoS returns the reader's QoS.
+func (r *Reader[T]) QoS() qos.Reader { return r.reader.QoS() }
+
+// SetQoS changes the policies that are marked live, and matches the reader anew.
+// A change to any other is refused with qos.ErrImmutable.
+func (r *Reader[T]) SetQoS(q qos.Reader) error { return r.reader.SetQoS(q) }
+
+// Ready returns a channel, for select, that can be received from while samples are queued.
+// Follow a receive with TryTake. The channel is closed with the reader.
+func (r *Reader[T]) Ready() <-chan struct{} { return r.reader.Ready() }
+
+// WaitMatched waits until the reader has n writers. If ctx ends first, the error says what
+// stands in the way.
+func (r *Reader[T]) WaitMatched(ctx context.Context, n int) error {
+	return r.reader.WaitMatched(ctx, n)
+}
+
+// Close discards the queued samples, ends every wait and withdraws the reader. It does not
+// wait for a handler that is running. A second call returns nil.
+func (r *Reader[T]) Close() error { return r.reader.Close() }
+
+// Status returns a snapshot of the reader's statuses. Events tells of each change.
+func (r *Reader[T]) Status() ReaderStatus { return r.reader.Status() }
+
+// ReportLost counts a sample that was taken as lost after all, as a bridge may when it cannot pass one on.
+func (r *Reader[T]) ReportLost(info SampleInfo) { r.reader.ReportLost(info) }
+
+// ReportRejected counts a sample that was taken as [RejectedByApplication].
+func (r *Reader[T]) ReportRejected(info SampleInfo) { r.reader.ReportRejected(info) }
+
+// Events takes the reader's events, in order, for as long as the loop runs. They are kept
+// from the reader's creation, up to the latest 1024, and each goes to one taker. The loop's
+// body may do anything, Close included. When ctx ends or the reader closes, Events yields
+// that error and stops.
+func (r *Reader[T]) Events(ctx context.Context) iter.Seq2[Event, error] { return r.reader.Events(ctx) }
+
+// Stats returns the reader's figures.
+func (r *Reader[T]) Stats() Stats { return r.reader.Stats() }

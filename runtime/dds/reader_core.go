@@ -11,6 +11,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/history"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
 // reader is the part of a Reader that does not depend on its type.
@@ -46,15 +47,12 @@ func (r *reader) open(p *Participant, topic string, t topicType, q qos.Reader, f
 	return nil
 }
 
-// QoS returns the reader's QoS.
 func (r *reader) QoS() qos.Reader {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.qos.Clone()
 }
 
-// SetQoS changes the policies that are marked live, and matches the reader anew.
-// A change to any other is refused with qos.ErrImmutable.
 func (r *reader) SetQoS(q qos.Reader) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -92,12 +90,21 @@ func (r *reader) tryTake(into engine.Target, info *SampleInfo) bool {
 	return ok
 }
 
-// Ready returns a channel, for select, that can be received from while samples are queued.
-// Follow a receive with TryTake. The channel is closed with the reader.
+// lookup finds the instance of a value, which is either message or has an instance method.
+func (r *reader) lookup(value any, message cdr.Message) (i Instance, state InstanceState, ok bool) {
+	if message == nil {
+		i = value.(interface{ instance() Instance }).instance()
+	} else if hash, err := cdr.KeyHash(message); err == nil {
+		i = hash
+	} else {
+		return i, state, false // no sample can have a key that breaks its bounds
+	}
+	found, ok := r.core.Lookup(i)
+	return i, InstanceState(found), ok
+}
+
 func (r *reader) Ready() <-chan struct{} { return r.core.Ready() }
 
-// WaitMatched waits until the reader has n writers. If ctx ends first, the error says what
-// stands in the way.
 func (r *reader) WaitMatched(ctx context.Context, n int) error {
 	if r.unfeed != nil {
 		return nil
@@ -105,8 +112,6 @@ func (r *reader) WaitMatched(ctx context.Context, n int) error {
 	return r.fail("waiting for writers of", r.explain(r.core.WaitMatched(ctx, n), n))
 }
 
-// Close discards the queued samples, ends every wait and withdraws the reader. It does not
-// wait for a handler that is running. A second call returns nil.
 func (r *reader) Close() error {
 	if !r.markClosed() {
 		return nil

@@ -42,7 +42,6 @@ func statsOf(s engine.Stats, dropped *drops.Counters) Stats {
 // Stats returns the writer's figures.
 func (w *writer) Stats() Stats { return statsOf(w.core.Stats(), &w.core.Drops) }
 
-// Stats returns the reader's figures.
 func (r *reader) Stats() Stats { return statsOf(r.core.Stats(), &r.core.Drops) }
 
 func (s *Stats) add(other Stats) {

@@ -115,7 +115,6 @@ func (w *writer) Status() (s WriterStatus) {
 	return s
 }
 
-// Status returns a snapshot of the reader's statuses. Events tells of each change.
 func (r *reader) Status() (s ReaderStatus) {
 	var lapsed map[GUID]bool
 	s.Status, s.SampleStatus, lapsed = r.monitor.snapshot()
@@ -133,13 +132,11 @@ const (
 	dropReportedRejected drops.Cause = "reported_rejected"
 )
 
-// ReportLost counts a sample that was taken as lost after all, as a bridge may when it cannot pass one on.
 func (r *reader) ReportLost(info SampleInfo) {
 	r.core.Drops.Add(dropReportedLost, 1)
 	r.monitor.SamplesLost(info.Writer, 1)
 }
 
-// ReportRejected counts a sample that was taken as [RejectedByApplication].
 func (r *reader) ReportRejected(info SampleInfo) {
 	r.core.Drops.Add(dropReportedRejected, 1)
 	r.monitor.SampleRejected(info.Writer, info.Instance, history.Refusal(RejectedByApplication))
