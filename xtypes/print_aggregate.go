@@ -29,7 +29,7 @@ func (l *memberList) name(m *Member) (name, annotation string) {
 	switch {
 	case m.HasHashID && m.HashID == "" && m.ID == hashed:
 		return name, "@hashid "
-	case m.HasHashID && m.HashID != "" && m.ID == HashedID(m.HashID):
+	case m.HasHashID && m.HashID != "" && m.ID == HashedID(m.HashID) && quote(m.HashID) == `"`+m.HashID+`"`:
 		return name, "@hashid(" + quote(m.HashID) + ") "
 	}
 	return name, when(m.ID != implied, fmt.Sprintf("@id(%d) ", m.ID))

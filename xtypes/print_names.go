@@ -69,7 +69,7 @@ func owners(groups [][]Named) map[Named]*Struct {
 		recursive := IsRecursive(group)
 		for _, t := range group {
 			plain := !recursive && !needsTypedef(t)
-			if !plain {
+			if !plain || t.Kind() == KindAlias {
 				owners[t] = nil
 			}
 			for _, used := range Uses(t) {

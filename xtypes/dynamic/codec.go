@@ -56,10 +56,6 @@ type decoder struct {
 	allowance int
 }
 
-// nodeCost is what a node counts for against a payload's memory budget. It is
-// about the size of a field in generated code, so that both accept the same payloads.
-const nodeCost = 16
-
 // charge reports whether the value may take n more items of the given cost.
 func (d *decoder) charge(n, cost int) bool {
 	if total := int64(n) * int64(cost); total <= int64(d.allowance) {

@@ -10,13 +10,10 @@ import (
 	"github.com/zdds-go/zdds/xtypes/layout"
 )
 
-// maxCost limits the default value of a type: 64 MiB of numbers, or four million other values.
-const maxCost = 64 << 20
-
 // A compiler turns a model into codecs.
 type compiler struct {
 	codecs    map[usage]codec
-	costs     map[xtypes.Type]int
+	costs     costs
 	recursive map[xtypes.Named]bool
 	minSizes  layout.MinSizes
 	err       error
@@ -31,7 +28,7 @@ type usage struct {
 }
 
 func newCompiler(root xtypes.Named) *compiler {
-	c := &compiler{codecs: map[usage]codec{}, costs: map[xtypes.Type]int{}, recursive: map[xtypes.Named]bool{}}
+	c := &compiler{codecs: map[usage]codec{}, costs: costs{known: map[xtypes.Type]int{}}, recursive: map[xtypes.Named]bool{}}
 	for _, group := range xtypes.Components(root, xtypes.Uses) {
 		for _, t := range group {
 			c.recursive[t] = xtypes.IsRecursive(group)
@@ -43,9 +40,12 @@ func newCompiler(root xtypes.Named) *compiler {
 // slot compiles the use of e.Type in the way that u says.
 func (c *compiler) slot(e xtypes.Element, optional bool, u usage) slot {
 	u.t, u.trim = xtypes.Resolve(e.Type), e.TryConstruct == xtypes.Trim
-	s := slot{codec: c.codec(u), cost: c.cost(u.t)}
+	s := slot{codec: c.codec(u), cost: c.costs.of(u.t)}
 	if optional || e.External {
-		s = slot{codec: &pointer{target: s, optional: optional}, cost: nodeCost}
+		s.codec = &pointer{target: s, optional: optional}
+	}
+	if optional {
+		s.cost = nodeCost
 	}
 	s.useDefault = e.TryConstruct == xtypes.UseDefault
 	return s
@@ -187,40 +187,4 @@ func (c *compiler) union(t *xtypes.Union, u usage) *union {
 		un.branches = append(un.branches, compiled)
 	}
 	return un
-}
-
-// cost returns what the default value of t counts for, at most. One over maxCost is an error.
-func (c *compiler) cost(t xtypes.Type) int {
-	t = xtypes.Resolve(t)
-	if cost, known := c.costs[t]; known {
-		return cost
-	}
-	held := func(t xtypes.Type, indirect bool) uint64 {
-		if indirect {
-			return nodeCost
-		}
-		return uint64(c.cost(t))
-	}
-	total := uint64(0)
-	switch t := t.(type) {
-	case *xtypes.Array:
-		each := held(t.Elem.Type, t.Elem.External)
-		if holder, ok := plainHolder(t.Elem); ok {
-			each = uint64(holder.Size())
-		}
-		total = t.Len() * each
-	case *xtypes.Struct:
-		for _, m := range t.AllMembers() {
-			total += held(m.Type, m.Optional || m.External)
-		}
-	case *xtypes.Union:
-		for _, b := range t.Branches {
-			total = max(total, held(b.Type, b.External))
-		}
-	}
-	if total > maxCost {
-		c.err = fmt.Errorf("its arrays take more than %d MiB", maxCost>>20)
-	}
-	c.costs[t] = nodeCost + int(min(total, maxCost))
-	return c.costs[t]
 }

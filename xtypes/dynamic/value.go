@@ -37,8 +37,8 @@ func NewType(model xtypes.Type) (*Type, error) {
 	c := newCompiler(t.model)
 	t.whole = c.slot(xtypes.Element{Type: model}, false, usage{})
 	t.key = c.slot(xtypes.Element{Type: model}, false, usage{key: t.desc.Keyed})
-	if c.err != nil {
-		return nil, fmt.Errorf("dynamic: type %q: %w", t.desc.Name, c.err)
+	if err := errors.Join(c.err, c.costs.check()); err != nil {
+		return nil, fmt.Errorf("dynamic: type %q: %w", t.desc.Name, err)
 	}
 	// A type that TypeObjects cannot describe is matched by its name.
 	objects, _ := new(typeobject.Builder).EmbedAll(t.model)

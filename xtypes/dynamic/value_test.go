@@ -86,7 +86,7 @@ func TestZeroValue(t *testing.T) {
 func TestNewTypeRefusals(t *testing.T) {
 	wide := xtypes.Type(xtypes.Int32)
 	for range 40 {
-		wide = &xtypes.Struct{Members: []*xtypes.Member{{Type: wide}, {ID: 1, Type: wide}}}
+		wide = &xtypes.Struct{Members: []*xtypes.Member{{Type: wide, External: true}, {ID: 1, Type: wide, External: true}}}
 	}
 	huge := &xtypes.Struct{Members: []*xtypes.Member{{Type: &xtypes.Array{Elem: xtypes.Element{Type: xtypes.Byte}, Dims: []uint32{1 << 31}}}}}
 	for _, model := range []xtypes.Type{nil, xtypes.Int32, wide, huge} {

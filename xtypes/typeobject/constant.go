@@ -1,6 +1,7 @@
 package typeobject
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/zdds-go/zdds/xtypes"
@@ -66,6 +67,20 @@ func value(t xtypes.Type, c *xt.Constant) xtypes.Value {
 	return xtypes.UintValue(bits)
 }
 
+// limits drops a minimum and maximum that contradict each other. They change no byte.
+func limits(low, high xtypes.Value) (xtypes.Value, xtypes.Value) {
+	if exceeds[xtypes.IntValue](low, high) || exceeds[xtypes.UintValue](low, high) || exceeds[xtypes.FloatValue](low, high) {
+		return nil, nil
+	}
+	return low, high
+}
+
+func exceeds[T cmp.Ordered](x, y xtypes.Value) bool {
+	a, okA := x.(T)
+	b, okB := y.(T)
+	return okA && okB && a > b
+}
+
 func signExtend(bits int64, p xtypes.Primitive) int64 {
 	spare := 64 - 8*p.Size()
 	return bits << spare >> spare
@@ -77,6 +92,8 @@ func widenLabel(discriminator xtypes.Type, label int32) int64 {
 	switch {
 	case xtypes.Resolve(discriminator).Kind() == xtypes.KindEnum || holder.Size() >= 8:
 		return int64(label)
+	case holder == xtypes.Bool:
+		return int64(min(uint32(label), 1))
 	case holder.IsSigned():
 		return signExtend(int64(label), holder)
 	}

@@ -144,6 +144,9 @@ func (r *reader) alias(name string, target *xt.Identifier) xtypes.Type {
 	r.aliases, r.anonymous = r.aliases+1, 0
 	alias := &xtypes.Alias{Decl: xtypes.Decl{Name: name}, Target: r.identifier(target)}
 	r.aliases, r.anonymous = r.aliases-1, outer
+	for a, ok := alias, true; ok; a, ok = a.Target.(*xtypes.Alias) {
+		r.count(1) // every use of it walks the whole chain
+	}
 	return alias
 }
 
@@ -184,7 +187,8 @@ func (r *reader) member(c *xt.Member, n naming) xtypes.Member {
 		MustUnderstand: c.Flags&xt.IsMustUnderstand != 0, TryConstruct: tryConstruct(c.Flags),
 	}
 	if a := n.builtin; a != nil {
-		m.Min, m.Max, m.Unit = value(m.Type, a.Min), value(m.Type, a.Max), *cmp.Or(a.Unit, new(""))
+		m.Min, m.Max = limits(value(m.Type, a.Min), value(m.Type, a.Max))
+		m.Unit = *cmp.Or(a.Unit, new(""))
 		m.HasHashID, m.HashID = a.HashId != nil, *cmp.Or(a.HashId, new(""))
 	}
 	return m
@@ -230,6 +234,14 @@ func literal(c xt.Literal, n naming) *xtypes.Literal {
 
 func bit(c xt.Bit, n naming) *xtypes.Flag {
 	return &xtypes.Flag{Name: n.name, NameHash: n.hash, Position: c.Position}
+}
+
+func (r *reader) bitset(name string, fields []*xtypes.Bitfield) xtypes.Type {
+	t := &xtypes.Bitset{Decl: xtypes.Decl{Name: name}, Fields: fields}
+	if problem := bitsetProblem(t); problem != "" { // at once, since finding its size walks its fields
+		return r.fail("bitset %q %s", name, problem)
+	}
+	return t
 }
 
 func field(c xt.Field, n naming) *xtypes.Bitfield {

@@ -40,7 +40,7 @@ func (r *reader) minimal(o *xt.Minimal) xtypes.Type {
 		return &xtypes.Bitmask{Decl: declaration("", t.Flags), BitBound: t.Header.BitBound, Flags: flags}
 	case xt.KindBitset:
 		t := selected(o.BitsetType())
-		return &xtypes.Bitset{Fields: each(t.Fields, func(f *xt.MinimalField) *xtypes.Bitfield { return field(f.Common, naming{hash: f.Name}) })}
+		return r.bitset("", each(t.Fields, func(f *xt.MinimalField) *xtypes.Bitfield { return field(f.Common, naming{hash: f.Name}) }))
 	case xt.KindSequence:
 		t := selected(o.SequenceType())
 		return r.sequence(t.Element.Common, t.Header.Bound)
@@ -80,7 +80,7 @@ func (r *reader) complete(o *xt.Complete) xtypes.Type {
 	case xt.KindBitset:
 		t := selected(o.BitsetType())
 		fields := each(t.Fields, func(f *xt.CompleteField) *xtypes.Bitfield { return field(f.Common, named(&f.Detail)) })
-		return &xtypes.Bitset{Decl: xtypes.Decl{Name: t.Header.Detail.Name}, Fields: fields}
+		return r.bitset(t.Header.Detail.Name, fields)
 	case xt.KindSequence:
 		t := selected(o.SequenceType())
 		return r.sequence(t.Element.Common, t.Header.Bound)

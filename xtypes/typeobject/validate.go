@@ -1,6 +1,7 @@
 package typeobject
 
 import (
+	"math"
 	"slices"
 
 	"github.com/zdds-go/zdds/xtypes"
@@ -14,11 +15,7 @@ const maxDims = 32
 func (r *reader) validate(root xtypes.Named) {
 	groups := xtypes.Components(root, xtypes.Uses)
 	r.checkDepth(groups)
-	for _, group := range groups {
-		if r.err == nil && xtypes.IsRecursive(group) {
-			r.checkFinite(group)
-		}
-	}
+	r.checkFinite(slices.Concat(groups...))
 	for t := range xtypes.Reachable(root) {
 		if r.err != nil {
 			return
@@ -47,17 +44,19 @@ func (r *reader) checkDepth(groups [][]xtypes.Named) {
 	}
 }
 
-// checkFinite refuses a type of a recursive group that contains or extends itself.
-func (r *reader) checkFinite(group []xtypes.Named) {
-	var infinite []xtypes.Named
-	for rest := group; len(rest) != len(infinite); {
-		infinite = rest
-		rest = slices.DeleteFunc(slices.Clone(rest), func(t xtypes.Named) bool {
-			return !slices.ContainsFunc(xtypes.Holds(t), func(held xtypes.Named) bool { return slices.Contains(infinite, held) })
-		})
+// checkFinite refuses a type that contains or extends itself.
+func (r *reader) checkFinite(types []xtypes.Named) {
+	all := new(xtypes.Struct) // stands for a holder of every type
+	holds := func(t xtypes.Type) []xtypes.Named {
+		if t == all {
+			return types
+		}
+		return xtypes.Holds(t.(xtypes.Named))
 	}
-	if len(infinite) > 0 {
-		r.fail("%v %q contains itself", infinite[0].Kind(), infinite[0])
+	for _, group := range xtypes.Components(all, holds) {
+		if t := group[0]; len(group) > 1 || slices.Contains(holds(t), t) {
+			r.fail("%v %q contains itself", t.Kind(), t)
+		}
 	}
 }
 
@@ -65,7 +64,7 @@ func (r *reader) checkFinite(group []xtypes.Named) {
 func (r *reader) problem(t xtypes.Type) string {
 	switch t := t.(type) {
 	case *xtypes.Array:
-		if len(t.Dims) == 0 || len(t.Dims) > maxDims || slices.Contains(t.Dims, 0) || t.Len() >= 1<<32 {
+		if len(t.Dims) == 0 || len(t.Dims) > maxDims || slices.Contains(t.Dims, 0) || t.Len() > math.MaxInt32 {
 			return "has impossible dimensions"
 		}
 	case *xtypes.Map:
@@ -74,23 +73,21 @@ func (r *reader) problem(t xtypes.Type) string {
 			return "has a key that is no number or string"
 		}
 	case *xtypes.Struct:
-		if t.Base != nil && t.BaseStruct() == nil {
-			return "extends what is not a struct"
+		if base := t.BaseStruct(); t.Base != nil && (base == nil || base.Extensibility != t.Extensibility) {
+			return "extends what is not a struct of its own extensibility"
 		}
 		all := t.AllMembers()
 		r.count(len(all) - len(t.Members))
 		return memberProblem(all)
 	case *xtypes.Union:
-		return unionProblem(t)
+		return r.unionProblem(t)
 	case *xtypes.Enum:
 		return enumProblem(t)
 	case *xtypes.Bitmask:
 		outside := func(f *xtypes.Flag) bool { return f.Position >= t.BitBound }
-		if t.BitBound < 1 || t.BitBound > 64 || slices.ContainsFunc(t.Flags, outside) || repeats(t.Flags, func(f *xtypes.Flag) uint16 { return f.Position }) {
-			return "has flags that do not fit its bit bound"
+		if len(t.Flags) == 0 || t.BitBound > 64 || slices.ContainsFunc(t.Flags, outside) || repeats(t.Flags, func(f *xtypes.Flag) uint16 { return f.Position }) {
+			return "has no flags, or ones that do not fit its bit bound"
 		}
-	case *xtypes.Bitset:
-		return bitsetProblem(t)
 	}
 	return ""
 }
@@ -119,10 +116,13 @@ func memberProblem(members []*xtypes.Member) string {
 	if slices.ContainsFunc(members, func(m *xtypes.Member) bool { return m.ID > xtypes.MaxMemberID }) {
 		return "has a member id over 28 bits"
 	}
+	if slices.ContainsFunc(members, func(m *xtypes.Member) bool { return m.Key && m.Optional }) {
+		return "has an optional key"
+	}
 	return ""
 }
 
-func unionProblem(t *xtypes.Union) string {
+func (r *reader) unionProblem(t *xtypes.Union) string {
 	if !canDiscriminate(t.Discriminator.Type) {
 		return "has a discriminator that is no integer"
 	}
@@ -133,16 +133,30 @@ func unionProblem(t *xtypes.Union) string {
 		if b.IsDefault && b != t.DefaultBranch() || !b.IsDefault && len(b.Labels) == 0 {
 			return "has a branch that nothing selects"
 		}
+		if b.ID == 0 && t.Extensibility == xtypes.Mutable {
+			return "has a branch with the id of its discriminator"
+		}
 	}
-	if repeats(labels, func(label int64) int64 { return label }) {
-		return "has two cases with one label"
+	if len(members) == 0 || repeats(labels, func(label int64) int64 { return label }) {
+		return "has no cases, or two with one label"
+	}
+	if enum, ok := xtypes.Resolve(t.Discriminator.Type).(*xtypes.Enum); ok && r.count(len(enum.Literals)) {
+		values := map[int64]bool{}
+		for _, l := range enum.Literals {
+			values[int64(l.Value)] = true
+		}
+		if slices.ContainsFunc(labels, func(label int64) bool { return !values[label] }) {
+			return "has a label that its enum lacks"
+		}
 	}
 	return memberProblem(members)
 }
 
 func enumProblem(t *xtypes.Enum) string {
-	if t.BitBound < 1 || t.BitBound > 32 {
-		return "has an impossible bit bound"
+	// A value may fill the bits as a signed or as an unsigned number.
+	outside := func(l *xtypes.Literal) bool { return int64(l.Value)>>t.BitBound > 0 || l.Value>>(t.BitBound-1) < -1 }
+	if t.BitBound < 1 || t.BitBound > 32 || slices.ContainsFunc(t.Literals, outside) {
+		return "has values that do not fit its bit bound"
 	}
 	if len(t.Literals) == 0 || repeats(t.Literals, func(l *xtypes.Literal) int32 { return l.Value }) {
 		return "has no literals, or two with one value"

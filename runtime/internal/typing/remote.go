@@ -112,7 +112,10 @@ func (s *Service) settle() {
 		}
 		if errors.Is(done.err, typelookup.ErrTimeout) {
 			if r.timeouts++; r.timeouts < maxTimeouts {
-				_, _ = s.lookUp(s.discovery.Participant(done.key.from), done.key.id) // it was possible before
+				// Another peer may have sent the same type meanwhile.
+				if r.fresh, _ = s.lookUp(s.discovery.Participant(done.key.from), done.key.id); r.fresh != nil {
+					r.failure = nil
+				}
 			}
 		}
 		for e := range r.endpoints {

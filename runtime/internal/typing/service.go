@@ -78,6 +78,9 @@ func New(e *engine.Engine, d *discovery.Service, log *slog.Logger) *Service {
 func speaksLookup(p *discovery.Participant) bool { return !p.Data.Quirks().NonstandardTypeLookup }
 
 func peerOf(p *discovery.Participant) typelookup.Peer {
+	if p.Data.ZDDS { // under whatever vendor id
+		return typelookup.Peer{Prefix: p.Data.Prefix}
+	}
 	return typelookup.Peer{Prefix: p.Data.Prefix, Quirks: vendors.TypeQuirksOf(p.Data.Vendor, p.Data.Version)}
 }
 
