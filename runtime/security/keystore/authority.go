@@ -38,7 +38,7 @@ type Options struct {
 	RSA bool
 	// ValidFor is how long the authority lasts; zero means ten years.
 	ValidFor time.Duration
-	// Governance is the XML of the governance document. Without it, every domain
+	// Governance is the XML of the governance document. Without it, each of domains 0 to 230
 	// refuses strangers, checks permissions, encrypts all it can and signs each message.
 	Governance []byte
 }

@@ -13,7 +13,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/zdds-go/zdds/runtime/internal/fnmatch"
-	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
 //go:embed governance.xml
@@ -35,7 +34,7 @@ type Participant struct {
 	Publish, Subscribe []string
 	// Partitions are those it may use, with wildcards. None means the default partition.
 	Partitions []string
-	// Domains are those it may join. None means domain 0.
+	// Domains are those it may join, up to 230. None means domain 0.
 	Domains []int
 	// ValidFor shortens its life, which otherwise ends with the authority's.
 	ValidFor time.Duration
@@ -44,7 +43,11 @@ type Participant struct {
 // Every vendor reads such a name alike in a subject, and it cannot lead out of a folder.
 var nameSyntax = regexp.MustCompile(`^/?\w[\w.-]*(/\w[\w.-]*)*$`)
 
-const maxNameLength = 64 // of a common name
+const (
+	maxNameLength = 64 // of a common name
+	// Cyclone DDS refuses a whole document that names a higher domain.
+	maxDomain = 230
+)
 
 func checkName(name string) error {
 	if !nameSyntax.MatchString(name) || len(name) > maxNameLength {
@@ -63,8 +66,8 @@ func (p *Participant) check() error {
 		return fmt.Errorf("participant %q has a topic with no name", p.Name)
 	}
 	for _, domain := range p.Domains {
-		if domain < 0 || domain > wire.MaxDomain {
-			return fmt.Errorf("domain %d is not from 0 to %d", domain, wire.MaxDomain)
+		if domain < 0 || domain > maxDomain {
+			return fmt.Errorf("domain %d is not from 0 to %d", domain, maxDomain)
 		}
 	}
 	if p.ValidFor < 0 {

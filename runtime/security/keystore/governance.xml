@@ -5,7 +5,7 @@
       <domains>
         <id_range>
           <min>0</min>
-          <max>232</max>
+          <max>230</max>
         </id_range>
       </domains>
       <allow_unauthenticated_participants>false</allow_unauthenticated_participants>

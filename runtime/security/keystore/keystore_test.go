@@ -107,7 +107,7 @@ func TestBadRequests(t *testing.T) {
 		`name "a,O=other"`: {Name: "a,O=other"},
 		`expression "["`:   {Name: "a", Publish: []string{"["}},
 		"no name":          {Name: "a", Subscribe: []string{""}},
-		"domain 233":       {Name: "a", Domains: []int{233}},
+		"domain 231":       {Name: "a", Domains: []int{231}},
 		"ValidFor":         {Name: "a", ValidFor: -1},
 	} {
 		if _, err := keystore.Add(dir, p); err == nil || !strings.Contains(err.Error(), want) {

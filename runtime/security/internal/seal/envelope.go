@@ -50,8 +50,7 @@ type Envelope struct {
 	content                  []byte // has room for a tag after it, if encrypted
 }
 
-// Parse reads the envelope at the start of b and returns what follows it. At the levels
-// of payload and message, it has to fill b.
+// Parse reads the envelope at the start of b and returns what follows it. A payload's fills b.
 func (e *Envelope) Parse(b []byte, level Level) (rest []byte, ok bool) {
 	if level == Payload {
 		return nil, e.parsePayload(b)
@@ -80,7 +79,7 @@ func (e *Envelope) Parse(b []byte, level Level) (rest []byte, ok bool) {
 			return nil, false
 		}
 	}
-	return rest, level == Submessage || len(rest) == 0
+	return rest, true
 }
 
 func (e *Envelope) parsePayload(b []byte) bool {

@@ -109,7 +109,8 @@ func (in *incoming) message(datagram []byte) drops.Cause {
 	return accepted
 }
 
-// openMessage returns the submessages of a protected message.
+// openMessage returns the submessages of a protected message. Whatever follows the
+// envelope, such as Fast DDS's statistics, is unprotected and is left out.
 func (in *incoming) openMessage(b []byte) ([]byte, drops.Cause) {
 	var e seal.Envelope
 	if _, ok := e.Parse(b, seal.Message); !ok {
