@@ -73,8 +73,9 @@ func byID(members []*Member) []*Member {
 }
 
 // MaxKeySize returns the largest size of t's key as it is serialized for a key
-// hash: XCDR2 with no DHEADER or EMHEADER. It fails if that is over
-// [KeyHashSize], where only the fact matters: the hash is then an MD5.
+// hash: XCDR2 in which structs and unions have no DHEADER or EMHEADER, though
+// collections keep theirs. It fails if that is over [KeyHashSize], where only
+// the fact matters: the hash is then an MD5.
 //
 // A union in a key counts with its discriminator alone if that is a key, and
 // otherwise with its largest branch as well.
@@ -143,11 +144,19 @@ func (s keySizer) measure(offset int, t Type) int {
 		}
 		return s.counted(offset, t.Bound, Char8) + 1
 	case *Sequence:
-		return s.counted(offset, t.Bound, t.Elem.Type)
+		return s.counted(s.header(offset, t.Elem.Type), t.Bound, t.Elem.Type)
 	case *Map:
+		if kind := Resolve(t.Elem.Type).Kind(); kind != KindEnum && kind != KindBitmask {
+			offset = s.header(offset, t.Elem.Type)
+		}
 		return s.counted(offset, t.Bound, t.Key.Type, t.Elem.Type)
 	case *Array:
-		return s.repeat(offset, t.Len(), t.Elem.Type)
+		count := t.Len()
+		// An array of arrays is one array, with one header.
+		for inner, ok := Resolve(t.Elem.Type).(*Array); ok && !t.Elem.External; inner, ok = Resolve(t.Elem.Type).(*Array) {
+			t, count = inner, min(count, tooLong)*inner.Len()
+		}
+		return s.repeat(s.header(offset, t.Elem.Type), count, t.Elem.Type)
 	case *Struct:
 		return s.members(offset, t.NestedKeys(nil))
 	case *Union:
@@ -161,6 +170,14 @@ func (s keySizer) measure(offset int, t Type) int {
 		return end
 	}
 	return tooLong
+}
+
+// header passes the DHEADER that a collection of elem has unless that is a primitive.
+func (s keySizer) header(offset int, elem Type) int {
+	if Resolve(elem).Kind().IsPrimitive() {
+		return offset
+	}
+	return s.value(offset, Uint32, nil)
 }
 
 func (s keySizer) counted(offset int, bound uint32, entry ...Type) int {
