@@ -146,7 +146,9 @@ func (f *facts) memoryOf(s slot) memory {
 		}
 		switch t := t.(type) {
 		case *xtypes.Sequence, *xtypes.Map:
-			m.shared = true
+			m.size, m.shared = 24, true
+		case *xtypes.String:
+			m.size = 16
 		case *xtypes.Array:
 			m.size *= t.Len()
 		case xtypes.Primitive:
@@ -154,7 +156,7 @@ func (f *facts) memoryOf(s slot) memory {
 		case *xtypes.Struct:
 			m.inexact = m.inexact || len(t.NonSerialized) > 0
 		}
-		m.size = min(max(m.size, uint64(f.minSizes.Of(t)), 1), 1<<31)
+		m.size = min(max(m.size, 1), 1<<31)
 		return m
 	})
 }

@@ -112,7 +112,10 @@ func (n *namer) nameUnit() {
 	for _, d := range decls {
 		if d.Const != nil {
 			n.constants[d.Const] = n.take(d, wanted(d))
-		} else if s := n.symbols[d.Type]; isTopic(d) {
+		}
+	}
+	for _, d := range decls {
+		if s := n.symbols[d.Type]; isTopic(d) {
 			// Named under -codecs-only too, so that the flag changes no other name.
 			s.writer, s.reader = n.take(d, "New"+s.name+"Writer"), n.take(d, "New"+s.name+"Reader")
 		}

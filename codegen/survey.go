@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/zdds-go/zdds/idl"
 )
@@ -45,7 +46,7 @@ func (s *survey) errorf(at idl.Position, format string, args ...any) {
 func (s *survey) examine(old existingFile) {
 	path := filepath.Join(s.target.Dir, old.name)
 	oldSource, err := os.Stat(filepath.Join(s.target.Dir, filepath.FromSlash(old.source)))
-	sourceExists := old.source != "" && err == nil
+	sourceExists := strings.Contains(old.source, "/") && err == nil
 	isOldSource := func(f *File) bool {
 		source, err := os.Stat(f.source)
 		return sourceExists && err == nil && os.SameFile(oldSource, source)

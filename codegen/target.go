@@ -79,11 +79,15 @@ func (t *Target) Package() string {
 
 // SourceName is for [Options]. It cites a file by its path from the folder if that
 // is the same on every machine: the file is under the folder, or go generate named it.
+// It cites any other by its name alone, with no slash.
 func (t *Target) SourceName(path string) string {
 	dir, _ := filepath.Abs(t.Dir)
 	source, _ := filepath.Abs(path)
 	rel, err := filepath.Rel(dir, source)
-	if err == nil && (filepath.IsLocal(rel) || !filepath.IsAbs(path) && os.Getenv("GOFILE") != "") {
+	switch {
+	case err == nil && filepath.IsLocal(rel):
+		return "./" + filepath.ToSlash(rel)
+	case err == nil && !filepath.IsAbs(path) && os.Getenv("GOFILE") != "":
 		return filepath.ToSlash(rel)
 	}
 	return filepath.Base(path)

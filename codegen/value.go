@@ -159,6 +159,7 @@ func (f *facts) defaultIsZero(s slot) bool {
 	}
 	t := xtypes.Resolve(s.typ)
 	return remember(f.zeroValue, t, func() bool {
+		f.zeroValue[t] = true // what a member that is not serialized finds, if it points to t
 		if u, ok := t.(*xtypes.Union); ok {
 			selected := u.Select(0)
 			return initialLabel(u) == 0 && (selected == nil || f.defaultIsZero(branchSlot(selected)))

@@ -3,13 +3,16 @@
 package golden
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"go/format"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +22,8 @@ import (
 	"github.com/zdds-go/zdds/golden/internal/roundtrip"
 	"github.com/zdds-go/zdds/idl"
 	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/dynamic"
+	"github.com/zdds-go/zdds/xtypes/layout"
 )
 
 const (
@@ -27,8 +32,10 @@ const (
 	corpusModule = "github.com/zdds-go/zdds/golden/corpus"
 )
 
-// TestCorpus generates each valid file of the corpus on its own, then builds and
-// vets the results and takes random values of every type through them.
+// TestCorpus generates each valid file of the corpus on its own, and vets the
+// results. It then compiles them and takes random values of every type through
+// them. That copy has no writers and readers: they are the same two lines for each
+// type, which vet has type-checked, and compiling them would take most of the time.
 func TestCorpus(t *testing.T) {
 	manifest, err := os.ReadFile(filepath.Join(corpusDir, "MANIFEST.tsv"))
 	if errors.Is(err, os.ErrNotExist) && os.Getenv("CI") != "true" {
@@ -40,23 +47,25 @@ func TestCorpus(t *testing.T) {
 	rows := strings.Split(strings.TrimSpace(string(manifest)), "\n")[1:]
 	for _, row := range rows {
 		columns := strings.Split(row, "\t")
-		var opts idl.Options
+		var dirs []string
 		for dir := range strings.SplitSeq(columns[1], ":") {
-			opts.IncludeDirs = append(opts.IncludeDirs, filepath.Join(corpusDir, dir))
+			dirs = append(dirs, filepath.Join(corpusDir, dir))
 		}
-		err := m.add(filepath.Join(corpusDir, columns[0]), opts)
+		err := m.add(filepath.Join(corpusDir, columns[0]), dirs)
 		if columns[2] == "ok" && err != nil {
 			t.Errorf("%s: %v", columns[0], err)
 		} else if columns[2] == "error" && !hasPosition(err) {
 			t.Errorf("%s: got error %v, want one with a position", columns[0], err)
 		}
 	}
-	t.Logf("%d files gave %d packages and %d structs and unions", len(rows), len(m.batches), len(m.values))
+	m.write("combinations.idl", combinations())
+	if err := m.add(filepath.Join(m.dir, "combinations.idl"), nil); err != nil {
+		t.Error(err)
+	}
+	t.Logf("%d files gave %d packages and %d structs and unions", len(rows), len(m.batches), len(m.trials))
 	m.writeMain()
-	// The same flags let vet reuse what the build compiled.
-	const unoptimized = "-gcflags=" + corpusModule + "/...=-N -l -dwarf=false"
-	m.run("run", unoptimized, ".")
-	m.run("vet", unoptimized, "./...")
+	m.run("vet", "./whole/...")
+	m.run("run", "-gcflags="+corpusModule+"/...=-N -l -dwarf=false", "-ldflags=-s -w", ".")
 }
 
 func hasPosition(err error) bool {
@@ -70,7 +79,7 @@ type module struct {
 	*testing.T
 	dir     string
 	batches []*batch
-	values  [][]json.RawMessage
+	trials  []roundtrip.Trial
 	types   []string
 }
 
@@ -102,36 +111,66 @@ func (m *module) write(name string, content []byte) {
 	}
 }
 
-func (m *module) add(path string, opts idl.Options) error {
-	prog, err := idl.Load([]string{path}, opts)
+func (m *module) add(path string, includeDirs []string) error {
+	prog, err := idl.Load([]string{path}, idl.Options{IncludeDirs: includeDirs})
 	if err != nil {
 		return err
 	}
-	files, _, err := codegen.Generate(prog, codegen.Options{Package: "generated"})
+	opts := codegen.Options{Package: "generated"}
+	files, _, err := codegen.Generate(prog, opts)
 	if err != nil || len(files) == 0 {
 		return err
 	}
 	b := m.batchFor(files)
 	for _, f := range files {
 		if _, written := b.files[f.Name]; !written {
-			m.write(filepath.Join(b.name, f.Name), f.Content)
+			if again, err := format.Source(f.Content); err != nil || !bytes.Equal(again, f.Content) {
+				m.Errorf("%s: gofmt would change %s", path, f.Name)
+			}
+			m.write(filepath.Join("whole", b.name, f.Name), f.Content)
+			m.write(filepath.Join(b.name, f.Name), endpoints.ReplaceAll(f.Content, nil))
 			b.files[f.Name], b.size = sha256.Sum256(f.Content), b.size+len(f.Content)
 		}
 		for _, name := range f.Names() {
 			b.names[name] = f.Name
 		}
 	}
-	list, err := codegen.List(prog, codegen.Options{Package: "generated"})
+	list, err := codegen.List(prog, opts)
 	for _, l := range list {
-		t := prog.Lookup(l.Name).Type
-		if b.types[l.Go] || t.Kind() != xtypes.KindStruct && t.Kind() != xtypes.KindUnion {
-			continue
+		if !b.types[l.Go] && (l.Kind == "struct" || l.Kind == "union") {
+			b.types[l.Go] = true
+			m.types = append(m.types, b.name+"."+l.Go)
+			m.trials = append(m.trials, m.trial(prog.Lookup(l.Name).Type, l))
 		}
-		b.types[l.Go] = true
-		m.types = append(m.types, b.name+"."+l.Go)
-		m.values = append(m.values, []json.RawMessage{roundtrip.RandomJSON(t, 1), roundtrip.RandomJSON(t, 2), roundtrip.RandomJSON(t, 3)})
 	}
 	return err
+}
+
+var endpoints = regexp.MustCompile(`(?m)^func New\w+\(p \*dds\.Participant.*\n.*\n}|^\t.*"github.com/zdds-go/zdds/runtime/.*`)
+
+// trial makes random values of t, and has package dynamic encode them, as a second opinion.
+func (m *module) trial(t xtypes.Named, l codegen.Listing) roundtrip.Trial {
+	trial := roundtrip.Trial{Complete: l.Complete}
+	if new(layout.MinSizes).Of(t) > 64<<20 {
+		m.Logf("%v is too large to try", t)
+		return trial
+	}
+	dynamicType, err := dynamic.NewType(t)
+	if err != nil {
+		m.Logf("%v has no second opinion: %v", t, err)
+	}
+	for seed := range uint64(3) {
+		value := roundtrip.Value{JSON: roundtrip.RandomJSON(t, seed)}
+		if dynamicType != nil {
+			v := dynamicType.New()
+			if err := v.UnmarshalJSON(value.JSON); err != nil {
+				m.Errorf("%v: %v", t, err)
+			}
+			value.Digest = roundtrip.Digest(v)
+		}
+		trial.Values = append(trial.Values, value)
+	}
+	return trial
 }
 
 func (m *module) batchFor(files []*codegen.File) *batch {
@@ -162,58 +201,32 @@ func (m *module) writeMain() {
 	for _, name := range m.types {
 		fmt.Fprintf(&types, "(*%s)(nil),\n", name)
 	}
-	values, err := json.Marshal(m.values)
+	values, err := json.Marshal(m.trials)
 	if err != nil {
 		m.Fatal(err)
 	}
-	m.write("values.json", values)
+	m.write("trials.json", values)
 	m.write("main.go", fmt.Appendf(nil, corpusMain, &imports, &types))
 }
 
 const corpusMain = `package main
 
 import (
-	_ "embed"
-	"encoding/json"
-	"log"
-	"os"
-
 	"github.com/zdds-go/zdds/golden/internal/roundtrip"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	%s
 )
 
-//go:embed values.json
-var valuesJSON []byte
-
-var types = []cdr.Message{%s}
-
-func main() {
-	var values [][]json.RawMessage
-	if err := json.Unmarshal(valuesJSON, &values); err != nil {
-		log.Fatal(err)
-	}
-	status := 0
-	for i, m := range types {
-		used := roundtrip.New(m)
-		for _, doc := range values[i] {
-			if err := roundtrip.Check(used, doc); err != nil {
-				log.Printf("%%s %%.300s: %%.600v", m.CDRType().Name, doc, err)
-				status = 1
-				break
-			}
-		}
-	}
-	os.Exit(status)
-}
+func main() { roundtrip.Main("trials.json", []cdr.Message{%s}) }
 `
 
 func (m *module) run(args ...string) {
 	start := time.Now()
 	cmd := exec.Command("go", args...)
-	cmd.Dir, cmd.Env = m.dir, append(os.Environ(), "GOFLAGS=-mod=mod -trimpath", "GOWORK=off", "GOPROXY=off")
+	cmd.Dir, cmd.Env = m.dir, append(os.Environ(), "GOFLAGS=-mod=mod", "GOGC=400", "GOWORK=off", "GOPROXY=off")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		m.Errorf("go %s: %v\n%s", args[0], err, out)
 	}
-	m.Logf("go %s took %v", args[0], time.Since(start).Round(time.Second))
+	m.Logf("go %s took %v, and %v of processor time", args[0], time.Since(start).Round(time.Second),
+		(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Round(time.Second))
 }

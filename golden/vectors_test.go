@@ -11,7 +11,9 @@ import (
 	"testing"
 
 	"github.com/zdds-go/zdds/golden/internal/roundtrip"
+	"github.com/zdds-go/zdds/internal/typetest"
 	"github.com/zdds-go/zdds/xtypes/cdr"
+	"github.com/zdds-go/zdds/xtypes/typeobject"
 )
 
 const vectorDir = "../testdata/vectors/"
@@ -254,6 +256,24 @@ func TestEvolution(t *testing.T) {
 			} else if err != nil || !roundtrip.Equal(got, fromJSON(t, r.Reader, r.Value)) {
 				t.Errorf("%s: got %+v, error %v; want %s", r.Case, got, err, r.Value)
 			}
+		}
+	}
+}
+
+func TestEmbeddedHashesEqualPeers(t *testing.T) {
+	for _, row := range typetest.Table(t, "typeids.tsv") {
+		name, want := row[1], row[6:8]
+		if name == "opt::Call" { // only master compiles it, and numbers its union from 1
+			continue
+		} else if want[0] == "-" {
+			want = row[2:4]
+		}
+		d, err := typeobject.Load(newMessage(t, name).CDRType())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if d.Minimal.String() != want[0] || d.Complete.String() != want[1] {
+			t.Errorf("%s: got %v, want %v", name, d.IDs, want)
 		}
 	}
 }

@@ -88,6 +88,8 @@ func (r *JSONReader) BeginObject() {
 }
 
 // Member moves to the named member, and reports whether it is there and not null.
+//
+//go:noinline
 func (r *JSONReader) Member(name string) bool {
 	c := r.top()
 	c.name, r.value = name, c.members[name]
@@ -101,6 +103,8 @@ func (r *JSONReader) Member(name string) bool {
 
 // Selects says whether the union discriminator just read selects the branch read
 // before it. If not, and there was such a branch, the reading fails.
+//
+//go:noinline
 func (r *JSONReader) Selects(same bool) {
 	if !same && r.top().read > 1 {
 		r.Fail("it does not select the branch that is given")
@@ -111,6 +115,8 @@ func (r *JSONReader) Selects(same bool) {
 func (r *JSONReader) Keys() []string { return slices.Sorted(maps.Keys(r.top().members)) }
 
 // Key moves to a member's name, to read it as a map key. [JSONReader.Member] then moves to its value.
+//
+//go:noinline
 func (r *JSONReader) Key(name string) { r.top().name, r.value = name, name }
 
 // EndObject leaves an object. A member that was not read is an error.
@@ -141,6 +147,8 @@ func (r *JSONReader) BeginArray(n int) {
 }
 
 // Element moves to an element of the list.
+//
+//go:noinline
 func (r *JSONReader) Element(i int) {
 	c := r.top()
 	c.index, r.value = i, nil
@@ -150,4 +158,6 @@ func (r *JSONReader) Element(i int) {
 }
 
 // EndList leaves a list.
+//
+//go:noinline
 func (r *JSONReader) EndList() { r.open = r.open[:len(r.open)-1] }

@@ -18,6 +18,8 @@ func (r *JSONReader) number() string {
 }
 
 // Bool reads a boolean.
+//
+//go:noinline
 func (r *JSONReader) Bool() bool {
 	x, ok := r.value.(bool)
 	if !ok {
@@ -85,6 +87,8 @@ func (r *JSONReader) Char(bits int) uint16 {
 }
 
 // Text reads a string or wstring.
+//
+//go:noinline
 func (r *JSONReader) Text() string {
 	s, ok := r.value.(string)
 	if !ok {

@@ -50,6 +50,8 @@ func AppendJSON(dst []byte, m JSONMessage) ([]byte, error) {
 var jsonWriters = sync.Pool{New: func() any { return new(JSONWriter) }}
 
 // A JSONWriter writes the JSON form of a value, and places the commas.
+// Its methods and the reader's are not inlined, which would make generated code
+// much slower to compile.
 type JSONWriter struct {
 	buf     []byte
 	comma   bool // a value precedes the next in its list or object
@@ -68,18 +70,28 @@ func (w *JSONWriter) value() []byte {
 }
 
 // BeginObject starts an object.
+//
+//go:noinline
 func (w *JSONWriter) BeginObject() { w.buf, w.comma = append(w.value(), '{'), false }
 
 // EndObject ends an object.
+//
+//go:noinline
 func (w *JSONWriter) EndObject() { w.buf, w.comma = append(w.buf, '}'), true }
 
 // BeginList starts a list.
+//
+//go:noinline
 func (w *JSONWriter) BeginList() { w.buf, w.comma = append(w.value(), '['), false }
 
 // EndList ends a list.
+//
+//go:noinline
 func (w *JSONWriter) EndList() { w.buf, w.comma = append(w.buf, ']'), true }
 
 // Name starts a member of an object, and returns w for its value.
+//
+//go:noinline
 func (w *JSONWriter) Name(name string) *JSONWriter {
 	w.String(name)
 	w.buf, w.comma = append(w.buf, ':'), false
@@ -87,12 +99,16 @@ func (w *JSONWriter) Name(name string) *JSONWriter {
 }
 
 // BeginKey makes the next value, up to [JSONWriter.EndKey], the key of a map entry.
+//
+//go:noinline
 func (w *JSONWriter) BeginKey() {
 	w.buf = w.value()
 	w.keyAt, w.comma = len(w.buf), false
 }
 
 // EndKey ends a map key. The entry's value follows.
+//
+//go:noinline
 func (w *JSONWriter) EndKey() {
 	if w.buf[w.keyAt] != '"' {
 		w.buf = append(w.buf, '"', '"')
@@ -116,9 +132,13 @@ func (w *JSONWriter) Enter() bool {
 func (w *JSONWriter) Leave() { w.depth-- }
 
 // Null writes an absent value.
+//
+//go:noinline
 func (w *JSONWriter) Null() { w.buf = append(w.value(), "null"...) }
 
 // Bool writes a boolean.
+//
+//go:noinline
 func (w *JSONWriter) Bool(x bool) { w.buf = strconv.AppendBool(w.value(), x) }
 
 // Int writes a signed integer.
