@@ -24,10 +24,11 @@ const (
 
 // announcer is the sending half of SPDP.
 type announcer struct {
-	timer   *clock.Timer
-	payload []byte
-	routes  []transport.Route
-	period  time.Duration
+	timer    *clock.Timer
+	payload  []byte
+	routes   []transport.Route
+	variants map[int][]byte // of payload, by Route.Via
+	period   time.Duration
 }
 
 func (p *Participant) incarnation() int64 { return incarnation(p.Data, p.seq) }
@@ -42,6 +43,7 @@ func incarnation(data *builtin.Participant, seq wire.SequenceNumber) int64 {
 // describeSelf makes the announcement anew, under a higher number if it has changed.
 func (s *Service) describeSelf() error {
 	data := s.config.Local
+	s.variants = map[int][]byte{}
 	data.Addresses = s.engine.Conn.Addresses()
 	payload, err := data.Append(nil)
 	if err != nil || bytes.Equal(payload, s.payload) {
@@ -78,8 +80,15 @@ func (s *Service) spdp(payload []byte) wire.Data {
 }
 
 func (s *Service) announceTo(routes []transport.Route, to wire.GUIDPrefix) {
-	d := s.spdp(s.payload)
-	s.sendWhole(routes, to, &d)
+	for len(routes) > 0 {
+		n := 1
+		for n < len(routes) && routes[n].Via == routes[0].Via {
+			n++
+		}
+		d := s.spdp(s.payloadVia(routes[0].Via))
+		s.sendWhole(routes[:n], to, &d)
+		routes = routes[n:]
+	}
 }
 
 // sendWhole leaves a long announcement to IP fragmentation, since peers refuse SPDP in DATA_FRAG.
@@ -136,9 +145,7 @@ func (s *Service) sayGoodbye() {
 	if s.payload == nil {
 		return
 	}
-	s.self.seq++
-	d := s.spdp(builtin.AppendKey(nil, s.self.Data.GUID()))
-	d.Status, d.KeyOnly = wire.Disposed|wire.Unregistered, true
+	d := s.goodbye()
 	s.announceSecurely(d.Payload, d.Status)
 	s.sendWhole(s.everyone(), wire.GUIDPrefix{}, &d)
 }
@@ -148,6 +155,7 @@ func (s *Service) networkChanged() {
 	if err := s.describeSelf(); err != nil {
 		s.config.Log.Error("cannot announce the participant's new addresses", "error", err)
 	}
+	defer s.restartStranded()
 	for _, p := range s.participants {
 		if routes := s.routesTo(p, nil); routes != p.Routes || p.Local && seq != p.seq {
 			p.Routes = routes

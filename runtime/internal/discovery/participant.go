@@ -30,6 +30,7 @@ type Participant struct {
 	greetAt     clock.Time
 	missedSince clock.Time // when it was last lost, if it was
 	elsewhere   clock.Time // since when it has been heard, but not from HeardFrom
+	ourAddresses
 }
 
 // Participants yields every participant, the local one too. Locked.
@@ -63,6 +64,7 @@ func (s *Service) add(p *Participant) {
 		s.config.Log.Debug("participant found", "guid", p.Data.GUID(), "address", p.Routes.Discovery.Locator)
 		p.timer = s.engine.NewTimer(func(now clock.Time) { s.Do(func() { s.tend(p, now) }) })
 		s.noteStranger(p)
+		s.noteTold(p)
 		s.greet(p, s.engine.Now())
 		p.timer.FireBy(p.greetAt)
 	}
@@ -84,7 +86,9 @@ func (s *Service) changed(p *Participant) {
 const firstGreetGap = 10 * time.Millisecond
 
 func (s *Service) greet(p *Participant, now clock.Time) {
-	s.Greet(p.Routes.Discovery, p.Data.Prefix)
+	if !s.dislodge(p) {
+		s.Greet(p.Routes.Discovery, p.Data.Prefix)
+	}
 	p.greetGap = min(max(2*p.greetGap, firstGreetGap), s.steadyPeriod())
 	p.greetAt = now.Add(p.greetGap)
 }

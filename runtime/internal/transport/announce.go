@@ -10,16 +10,25 @@ import (
 // probeStep is how many standard ports are tried at a host where nobody is known yet.
 const probeStep = 16
 
-func (c *conn) Addresses() Addresses {
+func (c *conn) Addresses() Addresses { return c.AddressesVia(0) }
+
+func (c *conn) AddressesVia(index int) Addresses {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	out := Addresses{SharedMemory: c.shared.address()}
-	for _, a := range c.advertised() {
-		s := c.stackFor(locator(a, 0).Kind)
-		out.DiscoveryUnicast = append(out.DiscoveryUnicast, locator(a, s.discovery.Port()))
-		out.DataUnicast = append(out.DataUnicast, locator(a, s.data.Port()))
-	}
 	usable := c.view.Load().usable
+	via := usable.withIndex(index)
+	for _, a := range c.advertised() {
+		l := locator(a, 0)
+		s := c.stackFor(l.Kind)
+		if via != nil && !via.has(a) && len(c.Advertise) == 0 {
+			l.Kind += wire.LocatorSpare
+		}
+		l.Port = uint32(s.discovery.Port())
+		out.DiscoveryUnicast = append(out.DiscoveryUnicast, l)
+		l.Port = uint32(s.data.Port())
+		out.DataUnicast = append(out.DataUnicast, l)
+	}
 	for _, s := range c.stacks {
 		if usable.find(func(i *Interface) bool { return i.Multicast && s.discoveryGroup.joined(i) }) != nil {
 			out.DiscoveryMulticast = append(out.DiscoveryMulticast, s.discoveryGroup.locator)

@@ -12,6 +12,9 @@ import (
 type Conn interface {
 	// Addresses returns where the participant now receives.
 	Addresses() Addresses
+	// AddressesVia is Addresses as they are announced by routes with that Via. Cyclone picks
+	// any address that it is given, so those of other interfaces are marked as spare.
+	AddressesVia(index int) Addresses
 	// AnnounceRoutes returns where the participant's announcements now go.
 	AnnounceRoutes() []Route
 	// Routes chooses how to reach a remote participant, or this one. It does not block.
@@ -62,6 +65,8 @@ type Route struct {
 	Locator wire.Locator
 	// Interface is the index of the interface to send from, where Locator does not decide it.
 	Interface int
+	// Via is the index of the interface by which the route leaves the host, or zero.
+	Via int
 	// MaxDatagram is the longest packet that arrives in one piece: at most 65504.
 	MaxDatagram int
 	// SubmessageOverhead is the room to leave in a packet for protecting each submessage.

@@ -70,7 +70,7 @@ func (c *conn) choose(v *view, locators []wire.Locator, heard netip.Addr) Route 
 			continue
 		}
 		if r := c.rank(v, at.Addr(), heard); r > rank {
-			if route := c.unicastRoute(v, l, ""); route.Exists() {
+			if route := c.unicastRoute(v, wire.UDPLocator(at), ""); route.Exists() {
 				best, rank = route, r
 			}
 		}
@@ -149,7 +149,7 @@ func (c *conn) unicastRoute(v *view, l wire.Locator, zone string) Route {
 	if via == nil {
 		return Route{}
 	}
-	return s.route(l, nil, mtu)
+	return s.route(l, via, mtu)
 }
 
 // multicastRoute returns the route to a group of the peer at a, if multicast is known to get there.
@@ -171,14 +171,17 @@ func (c *conn) multicastRoute(v *view, groups []wire.Locator, a netip.Addr) Rout
 }
 
 // route supposes that the peer's receive buffer is like ours.
-func (s *stack) route(l wire.Locator, from *Interface, mtu int) Route {
+func (s *stack) route(l wire.Locator, via *Interface, mtu int) Route {
 	if mtu <= 0 { // as Windows reports for loopback
 		mtu = 1 << 16
 	}
 	r := Route{Locator: l, MaxDatagram: min(max(mtu, minMTU)-s.headers, maxDatagram) &^ 3}
 	r.Capacity = max(s.data.Buffer(), r.MaxDatagram)
-	if from != nil {
-		r.Interface = from.Index
+	if a := l.AddrPort().Addr(); a.IsMulticast() || isLinkLocal6(a) {
+		r.Interface = via.Index
+	}
+	if !via.Loopback {
+		r.Via = via.Index
 	}
 	return r
 }

@@ -16,6 +16,10 @@ const (
 	LocatorUDPv6    LocatorKind = 2
 )
 
+// LocatorSpare is added to a UDP kind, so that only zdds sees the locator. It marks an
+// address that is on another link than the announcement which holds it.
+const LocatorSpare LocatorKind = 0x7a640100
+
 // LocatorSize is the length of a Locator on the wire.
 const LocatorSize = 24
 
@@ -40,9 +44,9 @@ func UDPLocator(a netip.AddrPort) Locator {
 func (l Locator) AddrPort() netip.AddrPort {
 	switch {
 	case l.Port == 0 || l.Port > 0xffff:
-	case l.Kind == LocatorUDPv4:
+	case l.Kind == LocatorUDPv4, l.Kind == LocatorSpare+LocatorUDPv4:
 		return netip.AddrPortFrom(netip.AddrFrom4([4]byte(l.Address[12:])), uint16(l.Port))
-	case l.Kind == LocatorUDPv6:
+	case l.Kind == LocatorUDPv6, l.Kind == LocatorSpare+LocatorUDPv6:
 		return netip.AddrPortFrom(netip.AddrFrom16(l.Address), uint16(l.Port))
 	}
 	return netip.AddrPort{}
