@@ -12,11 +12,11 @@ import (
 // NewDynamicWriter makes a writer of a type that is known only at run time.
 // It refuses to write a value of another type.
 func NewDynamicWriter(p *Participant, topic string, t *dynamic.Type, q qos.Writer) (*Writer[dynamic.Value], error) {
-	return newWriter(p, topic, q, typeOf(t.New()), func(v *dynamic.Value) cdr.Message {
+	return newWriter(p, topic, q, typeOf(t.New()), func(v *dynamic.Value) content {
 		if !t.Equal(v.Type()) {
-			return misfit{v}
+			return content{message: misfit{v}}
 		}
-		return v
+		return content{message: v}
 	})
 }
 

@@ -70,12 +70,6 @@ func (e *endpoint) init(p *Participant, topic string, t topicType, typeName stri
 	return p.types.describe(&e.common, t, omitTypeInformation)
 }
 
-// GUID returns the endpoint's GUID.
-func (e *endpoint) GUID() GUID { return e.guid }
-
-// Topic returns the name of the endpoint's topic.
-func (e *endpoint) Topic() string { return e.topic }
-
 // fail says which endpoint an error, which may be nil, is about.
 func (e *endpoint) fail(doing string, err error) error {
 	if err == nil {

@@ -164,10 +164,6 @@ func (q *eventQueue) wake() {
 	}
 }
 
-// Events takes the endpoint's events, in order, for as long as the loop runs. They are kept
-// from the endpoint's creation, up to the latest 1024, and each goes to one taker. The loop's
-// body may do anything, Close included. When ctx ends or the endpoint closes, Events yields
-// that error and stops.
 func (e *endpoint) Events(ctx context.Context) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		for {

@@ -30,7 +30,7 @@ func (t RawType) topicType() topicType {
 
 // NewRawWriter makes a writer of serialized samples. It announces XCDR1 unless the QoS says otherwise.
 func NewRawWriter(p *Participant, topic string, t RawType, q qos.Writer) (*Writer[Raw], error) {
-	return newWriter[Raw](p, topic, q, t.topicType(), nil)
+	return newWriter(p, topic, q, t.topicType(), func(v *Raw) content { return content{raw: v} })
 }
 
 // NewRawReader makes a reader of serialized samples.

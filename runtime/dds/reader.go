@@ -136,10 +136,10 @@ func (r *Reader[T]) Lookup(key *T) (i Instance, state InstanceState, ok bool) {
 }
 
 // GUID returns the reader's GUID.
-func (r *Reader[T]) GUID() GUID { return r.reader.GUID() }
+func (r *Reader[T]) GUID() GUID { return r.reader.guid }
 
 // Topic returns the name of the reader's topic.
-func (r *Reader[T]) Topic() string { return r.reader.Topic() }
+func (r *Reader[T]) Topic() string { return r.reader.topic }
 
 // QoS returns the reader's QoS.
 func (r *Reader[T]) QoS() qos.Reader { return r.reader.QoS() }

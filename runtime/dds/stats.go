@@ -39,7 +39,6 @@ func statsOf(s engine.Stats, dropped *drops.Counters) Stats {
 	return stats
 }
 
-// Stats returns the writer's figures.
 func (w *writer) Stats() Stats { return statsOf(w.core.Stats(), &w.core.Drops) }
 
 func (r *reader) Stats() Stats { return statsOf(r.core.Stats(), &r.core.Drops) }

@@ -99,7 +99,6 @@ func (m *monitor) snapshot() (Status, SampleStatus, map[GUID]bool) {
 	return status, m.samples, maps.Clone(m.lapsed)
 }
 
-// Status returns a snapshot of the writer's statuses. Events tells of each change.
 func (w *writer) Status() (s WriterStatus) {
 	s.Status, _, _ = w.monitor.snapshot()
 	progress := make(map[GUID]MatchedReader)

@@ -52,15 +52,39 @@ func (w *writer) open(p *Participant, topic string, t topicType, q qos.Writer) e
 	return nil
 }
 
-// QoS returns the writer's QoS.
+// content is what is written: a message, or else a raw sample.
+type content struct {
+	message cdr.Message
+	raw     *Raw
+}
+
+func (w *writer) sendAt(ctx context.Context, c content, at time.Time) error {
+	if !at.After(time.Unix(0, 0)) || at.After(wire.MaxTimestamp.Time()) {
+		return w.fail("writing", fmt.Errorf("timestamp %v is outside 1970 to 2106", at))
+	}
+	return w.send(ctx, c, 0, wire.Timestamp(at.UnixNano()))
+}
+
+func (w *writer) send(ctx context.Context, c content, status wire.Status, at wire.Timestamp) (err error) {
+	o := engine.Outgoing{Message: c.message, Status: status, Timestamp: at}
+	if c.message == nil {
+		err = c.raw.describe(&o)
+	}
+	if err == nil {
+		err = w.core.Write(ctx, &o)
+	}
+	if err != nil {
+		return w.fail("writing", err)
+	}
+	return nil
+}
+
 func (w *writer) QoS() qos.Writer {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.qos.Clone()
 }
 
-// SetQoS changes the policies that are marked live, and matches the writer anew.
-// A change to any other is refused with qos.ErrImmutable.
 func (w *writer) SetQoS(q qos.Writer) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -82,28 +106,20 @@ func (w *writer) SetQoS(q qos.Writer) error {
 	return w.fail("setting the QoS of", err)
 }
 
-// WaitMatched waits until the writer has n readers, so that the next sample reaches them.
-// If ctx ends first, the error says what stands in the way.
 func (w *writer) WaitMatched(ctx context.Context, n int) error {
 	return w.fail("waiting for readers of", w.explain(w.core.WaitMatched(ctx, n), n))
 }
 
-// WaitAcked waits until every reliable reader has all that was written before the call.
 func (w *writer) WaitAcked(ctx context.Context) error {
 	return w.fail("waiting for acknowledgements on", w.explainUnacked(w.core.WaitAcked(ctx)))
 }
 
-// Acked reports, without waiting, whether every reliable reader has acknowledged all that was written.
 func (w *writer) Acked() bool { return w.core.Acked() }
 
-// AssertLiveliness shows that the writer is alive, as a write does.
 func (w *writer) AssertLiveliness() error {
 	return w.fail("asserting the liveliness of", w.core.AssertLiveliness())
 }
 
-// Close waits up to Config.Linger for samples to be acknowledged, and reports those that are
-// not with [ErrUndelivered]. Then it disposes the writer's instances, unless the QoS says
-// NoAutoDispose, and withdraws the writer. A second call returns nil.
 func (w *writer) Close() error {
 	if !w.markClosed() {
 		return nil
