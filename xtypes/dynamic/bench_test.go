@@ -18,6 +18,8 @@ var benchmarks = []struct{ name, source, value string }{
 		`{"poses": [` + strings.Repeat(`{"frame": "map", "x": 1.25, "y": 3.1415926},`, 99) + `{}]}`},
 	{"octets_1MiB", seq, `{"baggage": "` + base64.StdEncoding.EncodeToString(make([]byte, 1<<20)) + `"}`},
 	{"floats_1MiB", "struct T { sequence<float> ranges; };", `{"ranges": [` + strings.Repeat("1.2345678,", 1<<18-1) + `0]}`},
+	{"points_1MiB", "struct P { float x, y, z; }; struct T { sequence<P> points; };",
+		`{"points": [` + strings.Repeat(`{"x": 1.2345678, "y": -20.5, "z": 0.031415},`, 1<<20/12) + `{}]}`},
 }
 
 // BenchmarkEcho decodes a payload and prints it as JSON, as zdds echo does.

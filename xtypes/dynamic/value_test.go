@@ -51,8 +51,8 @@ func TestField(t *testing.T) {
 		return f
 	}
 	got := fmt.Sprintln(field("id").Int(), field("id").Float(), field("joints").Len(), field("joints[0].name"), field("joints[0].angles[0]").Float(),
-		field("joints").Index(0), field("goal._d"), field("goal.speed"), field("counts[a]").Uint(), field("raw").Bytes(), field("on").Present(), field("on").Bool())
-	if want := `-3 -3 1 hip 0.5 {"name":"hip","angles":[0.5,2]} DRIVE 9 4 [7] false false` + "\n"; got != want {
+		field("joints").Index(0), field("goal._d"), field("goal.speed"), field("counts[a]").Uint(), field("raw").Bytes()[0], field("on").Present(), field("on").Bool())
+	if want := `-3 -3 1 hip 0.5 {"name":"hip","angles":[0.5,2]} DRIVE 9 4 7 false false` + "\n"; got != want {
 		t.Errorf("got  %swant %s", got, want)
 	}
 	for _, path := range []string{"nothing", "joints[1]", "joints[-1]", "id.x", "on.x", "counts[b]"} {

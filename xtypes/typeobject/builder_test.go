@@ -95,19 +95,19 @@ func TestVectorsKeepTheirHashesThroughIDL(t *testing.T) {
 }
 
 func TestCorpusKeepsItsHashesThroughIDL(t *testing.T) {
-	checked := 0
+	checked := map[ID]bool{}
 	typetest.Corpus(t, "", func(file string, types typetest.Types) {
 		var b Builder
 		for _, model := range types {
-			if _, _, err := b.IDs(model); err == nil {
+			if _, id, err := b.IDs(model); err == nil && !checked[id] {
 				checkRoundTrip(t, file, model)
-				checked++
-			} else if !strings.Contains(err.Error(), "has a fixed") && !strings.Contains(err.Error(), "case label") {
+				checked[id] = true
+			} else if err != nil && !strings.Contains(err.Error(), "has a fixed") && !strings.Contains(err.Error(), "case label") {
 				t.Errorf("%s: %v", file, err)
 			}
 		}
 	})
-	t.Logf("checked %d types", checked)
+	t.Logf("checked %d distinct types", len(checked))
 }
 
 func TestKeyPathsBecomeKeys(t *testing.T) {
