@@ -32,7 +32,10 @@ func (t totals) add(e dds.Event) {
 // reportWriter holds a match back until WaitMatched counts it, since only then is the reader sure to get the next sample.
 func reportWriter(events iter.Seq2[dds.Event, error], waitMatched func(context.Context, int) error) {
 	t := totals{}
-	for e := range events {
+	for e, err := range events {
+		if err != nil {
+			return // the endpoint has closed
+		}
 		t.add(e)
 		switch count := t.matches(); e.Kind {
 		case dds.Matched:
@@ -50,7 +53,10 @@ func reportWriter(events iter.Seq2[dds.Event, error], waitMatched func(context.C
 func reportReader(events iter.Seq2[dds.Event, error]) {
 	t := totals{}
 	lapsed := map[dds.GUID]bool{}
-	for e := range events {
+	for e, err := range events {
+		if err != nil {
+			return // the endpoint has closed
+		}
 		switch e.Kind {
 		case dds.Matched, dds.Unmatched:
 			t.add(e)
