@@ -98,7 +98,9 @@ func output(dir, program string, args ...string) (string, error) {
 // timings are the measurements of encoding and of decoding.
 type timings [2][]float64
 
-func (t *timings) add(encode, decode float64) { t[0], t[1] = append(t[0], encode), append(t[1], decode) }
+func (t *timings) add(encode, decode float64) {
+	t[0], t[1] = append(t[0], encode), append(t[1], decode)
+}
 
 // best is the time that other work disturbed least. It is infinite for a peer that lacks the type.
 func (t *timings) best(operation int) float64 {
