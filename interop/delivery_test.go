@@ -12,8 +12,8 @@ import (
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
-// everyPair adds zdds with itself, by shared memory and by UDP.
-var everyPair = slices.Concat(harness.Pairs, []harness.Pair{
+// localPairs adds zdds with itself, by shared memory and by UDP.
+var localPairs = slices.Concat(harness.Pairs, []harness.Pair{
 	{Pub: harness.ZDDS, Sub: harness.ZDDS},
 	{Pub: harness.ZDDS.Tuned("udp"), Sub: harness.ZDDS.Tuned("udp")},
 })
@@ -33,14 +33,14 @@ func eachDelivery(t *testing.T, reliability qos.Reliability, test func(t *testin
 		o := harness.Options{Type: typeName, Reliability: reliability}
 		t.Run(typeName+"-reader-first", func(t *testing.T) {
 			t.Parallel()
-			harness.Each(t, everyPair, func(t *testing.T, pair harness.Pair) {
+			harness.Each(t, localPairs, func(t *testing.T, pair harness.Pair) {
 				pub, sub := startPair(t, pair, o)
 				test(t, pub, sub)
 			})
 		})
 		t.Run(typeName+"-writer-first", func(t *testing.T) {
 			t.Parallel()
-			harness.Each(t, everyPair, func(t *testing.T, pair harness.Pair) {
+			harness.Each(t, localPairs, func(t *testing.T, pair harness.Pair) {
 				host := harness.Loopback(t, harness.Link{})
 				pub, sub := host.Pub(pair.Pub, o), host.Sub(pair.Sub, o)
 				harness.AwaitMatch(pub, sub)
@@ -92,7 +92,7 @@ func repeatUntil(t *testing.T, do func(), p *harness.Peer, event string) {
 
 func TestLateJoinerGetsTheHistory(t *testing.T) {
 	t.Parallel()
-	harness.Each(t, everyPair, func(t *testing.T, pair harness.Pair) {
+	harness.Each(t, localPairs, func(t *testing.T, pair harness.Pair) {
 		host := harness.Loopback(t, harness.Link{})
 		o := harness.Options{Durability: qos.TransientLocal, Depth: 2}
 		pub := host.Pub(pair.Pub, o)
@@ -115,7 +115,7 @@ func TestLateJoinerGetsTheHistory(t *testing.T) {
 
 func TestVolatileJoinerGetsNoHistory(t *testing.T) {
 	t.Parallel()
-	harness.Each(t, everyPair, func(t *testing.T, pair harness.Pair) {
+	harness.Each(t, localPairs, func(t *testing.T, pair harness.Pair) {
 		host := harness.Loopback(t, harness.Link{})
 		pub := host.Pub(pair.Pub, harness.Options{Durability: qos.TransientLocal})
 		pub.Write(1, 0, 64)
