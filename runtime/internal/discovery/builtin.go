@@ -69,7 +69,7 @@ func (b *Builtin) match(p *Participant, guard Guard) {
 	if data.Endpoints.Has(t.ReaderBit) && guard.Connect(p, t, t.WriterID, t.ReaderID) {
 		b.Writer.Match(rtps.RemoteReader{
 			GUID: wire.GUID{Prefix: data.Prefix, Entity: t.ReaderID}, Route: p.Routes.Discovery,
-			Reliable: true, Native: data.ZDDS, Durable: t.State,
+			Reliable: true, Manner: rtps.Manner{Native: data.ZDDS}, Durable: t.State,
 			StartsAtHeartbeat: !t.State && data.Quirks().SkipsToFirstHeartbeat,
 		})
 	}

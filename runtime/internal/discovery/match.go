@@ -123,7 +123,7 @@ func (s *Service) matchReader(local, other *Endpoint) transport.Route {
 	r := rtps.RemoteReader{
 		GUID: other.Subscription.GUID, Route: routes.Data, Multicast: routes.Multicast,
 		Reliable: requested.Reliability == qos.Reliable, Durable: requested.Durability != qos.Volatile,
-		Native: other.Owner.Data.ZDDS, BareKeys: quirks.BareKeys, HashOnlyKeys: quirks.HashOnlyKeys,
+		Manner: rtps.Manner{Native: other.Owner.Data.ZDDS, BareKeys: quirks.BareKeys, HashOnlyKeys: quirks.HashOnlyKeys},
 	}
 	r.StartsAtHeartbeat = quirks.SkipsToFirstHeartbeat && !r.Durable
 	if routes.SharedMemory.Exists() && !local.Publication.QoS.NoSharedMemory {

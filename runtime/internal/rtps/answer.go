@@ -16,7 +16,7 @@ const (
 	repeatHoldOff = 2 * time.Millisecond
 	// One answer asks for at most this many sets of changes, and of fragments.
 	maxChangeSets   = 16
-	maxFragmentSets = 32
+	maxFragmentSets = 128
 )
 
 // answerer is the part of a WriterProxy that tells the writer what is missing.

@@ -29,10 +29,9 @@ func (r *readerProxy) multicasts() bool { return r.Reliable && r.Multicast.Exist
 
 func (w *Writer) formGroups() {
 	type key struct {
-		route    transport.Route
-		to       wire.GUIDPrefix
-		bareKeys bool
-		hashOnly bool
+		route  transport.Route
+		to     wire.GUIDPrefix
+		manner Manner
 	}
 	first, spread := map[transport.Route]wire.GUIDPrefix{}, map[transport.Route]bool{}
 	for _, r := range w.readers {
@@ -50,7 +49,7 @@ func (w *Writer) formGroups() {
 	for _, r := range w.readers {
 		k := key{route: r.Route, to: r.GUID.Prefix}
 		if r.multicasts() && spread[r.Multicast] {
-			k = key{route: r.Multicast, bareKeys: r.BareKeys, hashOnly: r.HashOnlyKeys}
+			k = key{route: r.Multicast, manner: r.Manner}
 		}
 		if _, ok := index[k]; !ok {
 			index[k], w.groups = len(w.groups), append(w.groups, group{route: k.route})

@@ -12,6 +12,10 @@ const (
 	// usualFragment fits an Ethernet frame. A route with longer datagrams takes several
 	// fragments in each, so that a change of route seldom changes the size.
 	usualFragment = 1344
+	// A sample of a few datagrams is cut finely, so that its tail shares one with the next
+	// sample's head. That takes fewer datagrams, and keeps them of one length.
+	fineFragment = 64
+	fineSample   = fineFragment * wire.SetSpan
 	// fragmentOverhead allows for a key hash and a status.
 	fragmentOverhead = wire.DataFragOverhead + 32
 	allFragments     = wire.FragmentNumber(math.MaxUint32)
@@ -28,10 +32,6 @@ func (p position) before(q position) bool {
 	return p.seq < q.seq || p.seq == q.seq && p.fragment < q.fragment
 }
 
-func fragmentSize(route *transport.Route) int {
-	return max(min(usualFragment, (capacity(route)-fragmentOverhead)&^3), 4)
-}
-
 func (r *readerProxy) describe(d *wire.Data, c *history.Change) {
 	d.Seq, d.Payload, d.Status, d.KeyOnly = c.Seq, c.Payload.Contents(), c.Status, c.Status != 0
 	d.KeyHash, d.HasKeyHash = c.Instance.Hash, d.Writer.IsKeyed()
@@ -46,35 +46,52 @@ func (r *readerProxy) describe(d *wire.Data, c *history.Change) {
 	}
 }
 
-// change packs the fragments of d that follow the first from, up to number until, or all of d
-// as DATA if it fits a datagram. It stops once budget bytes are spent, and returns the bytes
-// and the place that it reached.
-func (o *Outbox) change(d *wire.Data, t wire.Timestamp, from, until wire.FragmentNumber, budget int) (spent int, reached position) {
+// cut says how a change is divided, and which of its fragments to send.
+type cut struct {
+	// native allows a fragment size of the sample's own, which RTPS does not promise to others.
+	native bool
+	// The fragments that follow the first from are sent, up to number until, or until
+	// budget bytes are spent.
+	from, until wire.FragmentNumber
+	budget      int
+}
+
+// change packs part of d, or all of it as DATA if that fits a datagram. It returns the bytes
+// that it spent and the place that it reached.
+func (o *Outbox) change(d *wire.Data, t wire.Timestamp, c cut) (spent int, reached position) {
 	room := capacity(&o.route)
 	if size := d.Size(); size <= room {
 		o.data(d, size, t)
 		return size + wire.InfoTSSize, position{seq: d.Seq + 1}
 	}
-	size := fragmentSize(&o.route)
-	total := wire.FragmentNumber((len(d.Payload) + size - 1) / size)
-	perDatagram := wire.FragmentNumber(max((room-fragmentOverhead)/size, 1))
-	f := wire.DataFrag{Data: *d, FragmentSize: uint16(size), SampleSize: uint32(len(d.Payload))}
-	for until = min(until, total); from < until && spent < budget; {
-		end := min(from+perDatagram, until)
-		f.First, f.Payload = from+1, d.Payload[int(from)*size:min(int(end)*size, len(d.Payload))]
-		o.fragments(&f, t)
-		spent, from = spent+f.Size(), end
+	size := max(min(usualFragment, (room-fragmentOverhead)&^3), 4)
+	fine := c.native && size > fineFragment && len(d.Payload) <= fineSample
+	if fine {
+		size = fineFragment
 	}
-	if from >= total {
+	total := wire.FragmentNumber((len(d.Payload) + size - 1) / size)
+	f := wire.DataFrag{Data: *d, FragmentSize: uint16(size), SampleSize: uint32(len(d.Payload))}
+	overhead := wire.DataFragOverhead + d.InlineQoS.Size()
+	for until := min(c.until, total); c.from < until && spent < c.budget; {
+		fit := max((room-overhead)/size, 1)
+		if left := (o.left() - wire.InfoTSSize - overhead) / size; fine && left > 0 {
+			fit = left
+		}
+		end := min(c.from+wire.FragmentNumber(fit), until)
+		f.First, f.Payload = c.from+1, d.Payload[int(c.from)*size:min(int(end)*size, len(d.Payload))]
+		o.fragments(&f, t, !fine && len(f.Payload) >= gatherSize && len(f.Payload)%4 == 0)
+		spent, c.from = spent+f.Size(), end
+	}
+	if c.from >= total {
 		return spent, position{seq: d.Seq + 1}
 	}
-	return spent, position{d.Seq, from}
+	return spent, position{d.Seq, c.from}
 }
 
 // Once sends a change that no writer holds, to a participant, or to all if its prefix is zero.
 func (o *Outbox) Once(route *transport.Route, to wire.GUIDPrefix, d *wire.Data, t wire.Timestamp) {
 	if route.Exists() {
 		o.address(route, to)
-		o.change(d, t, 0, allFragments, math.MaxInt)
+		o.change(d, t, cut{until: allFragments, budget: math.MaxInt})
 	}
 }

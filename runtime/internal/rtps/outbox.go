@@ -62,9 +62,12 @@ func capacity(route *transport.Route) int {
 	return route.MaxDatagram - route.SubmessageOverhead - wire.HeaderSize - wire.InfoDstSize - wire.InfoTSSize
 }
 
+// left is the length of the longest submessage that fits the open datagram.
+func (o *Outbox) left() int { return o.limit - len(o.buf) - o.route.SubmessageOverhead }
+
 // reserve makes room for a submessage in the open datagram.
 func (o *Outbox) reserve(size int) {
-	if len(o.buf)+size+o.route.SubmessageOverhead > o.limit {
+	if size > o.left() {
 		o.open()
 	}
 	o.limit -= o.route.SubmessageOverhead
@@ -133,10 +136,11 @@ func (o *Outbox) data(d *wire.Data, size int, t wire.Timestamp) {
 	o.buf = d.Append(o.buf)
 }
 
-func (o *Outbox) fragments(f *wire.DataFrag, t wire.Timestamp) {
+// fragments packs f. If gather is set, its payload is sent from where it lies, and ends the datagram.
+func (o *Outbox) fragments(f *wire.DataFrag, t wire.Timestamp, gather bool) {
 	o.reserve(wire.InfoTSSize + f.Size())
 	o.timestamp(t)
-	if len(f.Payload) < gatherSize || len(f.Payload)%4 != 0 {
+	if !gather {
 		o.buf = f.Append(o.buf)
 		return
 	}

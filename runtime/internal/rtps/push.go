@@ -21,18 +21,17 @@ func (w *Writer) push(out *Outbox, readers []*readerProxy, route *transport.Rout
 		endpoints.Reader = wire.EntityUnknown
 	}
 	for lead.next.seq <= w.log.Last() {
-		budget, divisible := history.Unlimited, true
+		budget := history.Unlimited
 		for _, r := range readers {
 			if budget = min(budget, r.budget()); r.Reliable {
 				budget = min(budget, r.window/4)
 			}
-			divisible = divisible && r.Native
 		}
 		if budget == 0 {
 			return
 		}
 		out.address(route, to)
-		spent, reached := w.pack(out, readers, endpoints, budget, divisible)
+		spent, reached := w.pack(out, readers, endpoints, budget)
 		for _, r := range readers {
 			if spent == 0 && r.acked == r.next.seq {
 				r.acked = reached.seq // all of it was for others
@@ -50,9 +49,9 @@ func (w *Writer) push(out *Outbox, readers []*readerProxy, route *transport.Rout
 	}
 }
 
-// pack spends a budget on the changes that readers are due. Only if divisible does it stop
+// pack spends a budget on the changes that readers are due. Only for zdds does it stop
 // within a change: other vendors take a pause there for loss.
-func (w *Writer) pack(out *Outbox, readers []*readerProxy, e wire.Endpoints, budget int, divisible bool) (spent int, at position) {
+func (w *Writer) pack(out *Outbox, readers []*readerProxy, e wire.Endpoints, budget int) (spent int, at position) {
 	lead := readers[0]
 	d := wire.Data{Endpoints: e}
 	for at = lead.next; spent < budget && at.seq <= w.log.Last(); {
@@ -73,12 +72,12 @@ func (w *Writer) pack(out *Outbox, readers []*readerProxy, e wire.Endpoints, bud
 			}
 		}
 		lead.describe(&d, c)
-		allowed := history.Unlimited
-		if divisible {
-			allowed = budget - spent
+		part := cut{lead.Native, at.fragment, allFragments, history.Unlimited}
+		if lead.Native {
+			part.budget = budget - spent
 		}
 		var size int
-		size, at = out.change(&d, c.Timestamp, at.fragment, allFragments, allowed)
+		size, at = out.change(&d, c.Timestamp, part)
 		if spent += size; w.config.KeepsLast && len(d.Payload) > capacity(&out.route) {
 			pin(readers, c)
 		}

@@ -16,13 +16,17 @@ type RemoteReader struct {
 	Multicast transport.Route // zero unless data may go that way
 	Reliable  bool
 	Durable   bool // it gets the changes from before the match
-	Native    bool // it is zdds, and sends receipts
-	BareKeys  bool // it wants Cyclone 0.10's layout of a key
-	// HashOnlyKeys marks a reader that is told of a dispose by the key hash alone.
-	HashOnlyKeys bool
+	Manner
 	// StartsAtHeartbeat marks a reader that ignores all that the first heartbeat it sees has
 	// announced. Nothing is announced to it until it has answered one.
 	StartsAtHeartbeat bool
+}
+
+// Manner is how a reader wants its data. Only readers of one manner can share a datagram.
+type Manner struct {
+	Native       bool // it is zdds, and sends receipts
+	BareKeys     bool // it wants Cyclone 0.10's layout of a key
+	HashOnlyKeys bool // it is told of a dispose by the key hash alone
 }
 
 const (
@@ -88,8 +92,8 @@ func (c *counter) fresh(count wire.Count, now clock.Time) bool {
 }
 
 func (r *readerProxy) setRoutes(route, multicast transport.Route) {
-	if r.next.fragment != 0 && fragmentSize(&route) != fragmentSize(&r.Route) {
-		r.next.fragment = 0
+	if capacity(&route) != capacity(&r.Route) {
+		r.next.fragment = 0 // the change may be cut otherwise
 	}
 	if route != r.Route {
 		r.measured, r.unanswered, r.probeAt = false, 0, 0

@@ -14,8 +14,6 @@ type RemoteWriter struct {
 	Native   bool // it is zdds, and understands receipts
 	// SkipHistory is for a volatile reader of a writer that offers old changes to all.
 	SkipHistory bool
-	// Unordered takes every change, whatever its number: some built-in topics repeat them.
-	Unordered bool
 }
 
 // WriterProxy is a reader's record of one writer.
@@ -79,10 +77,6 @@ func (p *WriterProxy) sync(first wire.SequenceNumber, now clock.Time) {
 
 // admit reports whether a change is still awaited.
 func (p *WriterProxy) admit(seq wire.SequenceNumber, now clock.Time) bool {
-	if p.Unordered && seq < p.next {
-		p.Close()
-		p.next, p.end, p.floor = seq, seq, seq
-	}
 	if !p.synced && (!p.Reliable || p.SkipHistory) {
 		p.sync(seq, now)
 	}
