@@ -9,19 +9,20 @@ import (
 )
 
 const (
-	receiveBatch = 8
+	receiveBatch = 4
+	pollBatch    = 16
 	slotSize     = 1 << 16
 	// largeMessage is a size at which staying in the cache saves more than batching calls.
 	largeMessage = 16 << 10
-	// backlog is how many polls in a row must find datagrams to be worth a batch's memory.
-	backlog = 16
+	// backlog is how many calls in a row must find datagrams to be worth a batch's memory.
+	backlog = 256
 )
 
 // receiver is the state of Poll. It grows with the traffic, so an idle socket costs little.
 type receiver struct {
 	messages   []mmsghdr
 	slots      []slot
-	streak     int    // polls in a row that found small datagrams
+	streak     int    // calls in a row that found small datagrams
 	coalescing bool   // UDP_GRO has been asked for
 	overflows  uint32 // as last reported by the kernel
 }
@@ -64,7 +65,18 @@ func (r *receiver) prepare(bulk bool) []mmsghdr {
 	return messages
 }
 
+// Poll returns at once with a lone datagram. Under a backlog it takes several, so that
+// the caller answers them together.
 func (s *linuxSocket) Poll(receive func([]byte, wire.Locator)) bool {
+	total := s.fetch(receive)
+	for count := total; count > 0 && total < pollBatch && (s.streak > 1 || !s.Bulk); total += count {
+		count = s.fetch(receive)
+	}
+	return total > 0
+}
+
+// fetch makes one system call, and returns how many messages it gave.
+func (s *linuxSocket) fetch(receive func([]byte, wire.Locator)) int {
 	messages := s.prepare(s.Bulk)
 	s.open.RLock()
 	if s.Bulk && !s.coalescing && s.streak > 1 {
@@ -92,5 +104,5 @@ func (s *linuxSocket) Poll(receive func([]byte, wire.Locator)) bool {
 		}
 		receive(data, from)
 	}
-	return count > 0
+	return count
 }
