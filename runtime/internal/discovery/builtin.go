@@ -63,7 +63,7 @@ func (b *Builtin) match(p *Participant, guard Guard) {
 	if data.Endpoints.Has(t.WriterBit) && guard.Connect(p, t, t.ReaderID, t.WriterID) {
 		b.Reader.Match(p.Peer, engine.RemoteWriter{Vendor: data.Vendor, RemoteWriter: rtps.RemoteWriter{
 			GUID: wire.GUID{Prefix: data.Prefix, Entity: t.WriterID}, Route: p.Routes.Discovery,
-			Reliable: true, Native: data.ZDDS,
+			Reliable: true, Native: data.ZDDS, AskedFromZero: data.Quirks().AskedFromZero,
 		}})
 	}
 	if data.Endpoints.Has(t.ReaderBit) && guard.Connect(p, t, t.WriterID, t.ReaderID) {

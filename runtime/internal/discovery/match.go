@@ -140,7 +140,8 @@ func (s *Service) matchWriter(local, other *Endpoint) transport.Route {
 	}
 	w.RemoteWriter = rtps.RemoteWriter{
 		GUID: other.Publication.GUID, Route: routes.Data, Reliable: requested.Reliability == qos.Reliable, Native: other.Owner.Data.ZDDS,
-		SkipHistory: quirks.OffersHistoryToVolatileReaders && requested.Durability == qos.Volatile && w.QoS.Durability != qos.Volatile,
+		AskedFromZero: quirks.AskedFromZero,
+		SkipHistory:   quirks.OffersHistoryToVolatileReaders && requested.Durability == qos.Volatile && w.QoS.Durability != qos.Volatile,
 	}
 	w.HiddenKeys = other.Protection.Keys
 	if quirks.BareKeys {

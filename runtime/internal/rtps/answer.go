@@ -115,7 +115,9 @@ func (p *WriterProxy) Transmit(out *Outbox, now clock.Time) {
 	p.reader.ackNacks++
 	// Until a heartbeat has come, this asks for one and acknowledges nothing.
 	ack := wire.AckNack{Endpoints: p.endpoints(), Count: p.reader.ackNacks, Final: p.heard}
-	ack.Missing.Base = 1
+	if p.heard || !p.AskedFromZero {
+		ack.Missing.Base = 1
+	}
 	if p.heard && p.Reliable {
 		ack.Missing.Base = p.next
 		if lacks {

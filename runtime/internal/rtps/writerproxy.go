@@ -14,6 +14,8 @@ type RemoteWriter struct {
 	Native   bool // it is zdds, and understands receipts
 	// SkipHistory is for a volatile reader of a writer that offers old changes to all.
 	SkipHistory bool
+	// AskedFromZero is for a writer that sends a first heartbeat only for an ACKNACK with base 0.
+	AskedFromZero bool
 }
 
 // WriterProxy is a reader's record of one writer.
