@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"crypto/md5"
 	"errors"
 	"time"
 
@@ -71,10 +72,14 @@ func (in *inlet) Accept(c *rtps.Change, now clock.Time) bool {
 	}
 	// A handler that keeps up sees every sample of a batch, whatever the depth.
 	r.history.Lenient = !r.serving && r.handler.Load() != nil && !r.slow.Load()
+	alias, hasAlias := c.KeyHash, c.HasKeyHash
+	if i == nil && in.hiddenKeys && !hasAlias { // the writer may later name the instance by this alone
+		alias, hasAlias = md5.Sum(a.Key), true
+	}
 	i = r.history.Add(i, &a)
 	r.history.Lenient, r.fresh = false, true
-	if i != nil && c.HasKeyHash && c.KeyHash != a.Hash {
-		r.history.Alias(i, c.KeyHash)
+	if i != nil && hasAlias && alias != a.Hash {
+		r.history.Alias(i, alias)
 	}
 	return true
 }

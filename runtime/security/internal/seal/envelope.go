@@ -48,6 +48,8 @@ type Envelope struct {
 
 	nonce, tag, receiverTags []byte
 	content                  []byte // has room for a tag after it, if encrypted
+	// slack is how much earlier a signed payload may end. Fast DDS pads after the tag, and no length is given.
+	slack int
 }
 
 // Parse reads the envelope at the start of b and returns what follows it. A payload's fills b.
@@ -61,6 +63,7 @@ func (e *Envelope) Parse(b []byte, level Level) (rest []byte, ok bool) {
 		return nil, false
 	}
 	content, count := b, 0
+	e.slack = 0
 	for ; ; count++ {
 		if rest, err = s.Parse(b); err != nil {
 			return nil, false
@@ -88,6 +91,7 @@ func (e *Envelope) parsePayload(b []byte) bool {
 	}
 	b = b[headerSize:]
 	e.content, e.receiverTags = b[:len(b)-footerSize], nil
+	e.slack = min(len(e.content), 3)
 	if e.Kind.Encrypts() {
 		if !e.parseCiphertext(e.content) {
 			return false

@@ -45,5 +45,13 @@ func (r *Receiver) Open(e *Envelope) (content []byte, ok bool) {
 	case r.kind.Encrypts():
 		return e.content, r.common.open(e.nonce, append(e.content, e.tag...), nil)
 	}
-	return e.content, r.common.open(e.nonce, e.tag, e.content)
+	if r.common.open(e.nonce, e.tag, e.content) {
+		return e.content, true
+	}
+	for end := len(e.content) - 1; end >= len(e.content)-e.slack; end-- {
+		if r.common.open(e.nonce, e.content[end:end+tagSize], e.content[:end]) {
+			return e.content[:end], true
+		}
+	}
+	return nil, false
 }

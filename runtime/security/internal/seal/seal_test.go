@@ -71,6 +71,19 @@ func TestNoFlippedBitChangesTheContent(t *testing.T) {
 	})
 }
 
+func TestPayloadPaddedAfterItsTag(t *testing.T) {
+	for _, kind := range []Kind{AES256GMAC, AES256GCM} {
+		for size := 1; size <= 4; size++ {
+			s := NewSender(NewMaterial(kind, 1))
+			b, open := s.Begin(nil, Payload)
+			b = append(s.End(append(b, content[:size]...), open), make([]byte, 4-size)...)
+			if got, ok := opened(NewReceiver(s.Material()), Payload, b); !ok || !bytes.Equal(got, content[:size]) {
+				t.Errorf("kind %d, %d bytes: %q, %v", kind, size, got, ok)
+			}
+		}
+	}
+}
+
 func TestOneReceiverCannotPoseAsTheSenderToAnother(t *testing.T) {
 	s := NewSender(NewMaterial(AES256GCM, 1))
 	insider, victim := s.WithOrigin(2).Material(), s.WithOrigin(3).Material()
