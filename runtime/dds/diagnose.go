@@ -42,7 +42,7 @@ func (p *Participant) Diagnose() Diagnosis {
 			continue
 		}
 		if d.Peers = append(d.Peers, info); !info.Answered {
-			d.Problems = append(d.Problems, Problem{Other: info.GUID, Reason: unanswered})
+			d.Problems = append(d.Problems, Problem{Other: info.GUID, Reason: p.silence(info.GUID)})
 		}
 	}
 	d.Problems = append(d.Problems, p.refusals()...)

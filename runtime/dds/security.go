@@ -40,11 +40,26 @@ func (p *Participant) secure(session discovery.Session) {
 	}
 }
 
+// silence says why a peer may not have answered.
+func (p *Participant) silence(peer GUID) string {
+	reason := unanswered
+	p.discovery.Do(func() {
+		switch known := p.discovery.Participant(peer.Prefix); {
+		case known == nil || len(known.Data.Security) == 0:
+		case p.config.Security == nil:
+			reason = "it uses DDS-Security and does not answer; this participant needs keys (Config.Security)"
+		default:
+			reason = "it has authenticated but does not answer; it may refuse our permissions, and its log says why"
+		}
+	})
+	return reason
+}
+
 // refusals lists the participants that security keeps out.
 func (p *Participant) refusals() (found []Problem) {
 	p.discovery.Do(func() {
-		for r := range p.discovery.Refusals() {
-			found = append(found, Problem{Other: r.GUID, Reason: fmt.Sprintf("refused (heard from %v): %s", r.From, r.Reason)})
+		for _, r := range p.discovery.Refusals() {
+			found = append(found, Problem{Other: r.GUID, Reason: fmt.Sprintf("kept out (heard from %v): %s", r.From, r.Reason)})
 		}
 	})
 	slices.SortFunc(found, func(a, b Problem) int { return compareGUIDs(a.Other, b.Other) })

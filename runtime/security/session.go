@@ -14,6 +14,14 @@ import (
 
 // NewSession is for dds.NewParticipant to call.
 func (p *Plugin) NewSession(local *builtin.Participant, dropped *drops.Counters) (discovery.Session, error) {
+	config, err := p.configure(local, dropped)
+	if err != nil {
+		return nil, err
+	}
+	return guard.New(local, *config), nil
+}
+
+func (p *Plugin) configure(local *builtin.Participant, dropped *drops.Counters) (*guard.Config, error) {
 	if p == nil || p.governance == nil {
 		return nil, errors.New("security: the plugin did not come from a successful Load or New")
 	}
@@ -29,9 +37,7 @@ func (p *Plugin) NewSession(local *builtin.Participant, dropped *drops.Counters)
 	if bool(rule.ControlJoin) && !rights.MayJoin(domain) {
 		return nil, p.fault(PermissionsFile, fmt.Errorf("grant %q has no permission to join %v", rights.Name, domain))
 	}
-	return guard.New(local, guard.Config{
-		Credentials: &p.credentials, Rights: rights, Domain: domain, Rule: rule, AES128: p.aes128, Drops: dropped,
-	}), nil
+	return &guard.Config{Credentials: &p.credentials, Rights: rights, Domain: domain, Rule: rule, AES128: p.aes128, Drops: dropped}, nil
 }
 
 func (p *Plugin) ownRights(now time.Time) (*guard.Rights, error) {

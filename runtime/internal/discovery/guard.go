@@ -2,8 +2,8 @@ package discovery
 
 import (
 	"errors"
-	"iter"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
@@ -60,6 +60,8 @@ type Session interface {
 	Attach(*engine.Engine, *Service)
 	// Run works from the service's start until the engine closes.
 	Run()
+	// Awaited lists the participants whose handshakes are unfinished. Locked.
+	Awaited() []Refusal
 	// MayShow reports whether a participant may have the type of a local endpoint, or with nil, those of none.
 	MayShow(local *Endpoint, to *Participant) bool
 }
@@ -123,8 +125,17 @@ func (s *Service) Refuse(prefix wire.GUIDPrefix, from wire.Locator, reason strin
 	s.refusals[prefix] = r
 }
 
-// Refusals yields the participants that have lately been kept out. Locked.
-func (s *Service) Refusals() iter.Seq[Refusal] { return maps.Values(s.refusals) }
+// Refusals lists the participants that are kept out, or lately were. Locked.
+func (s *Service) Refusals() []Refusal {
+	all := slices.Collect(maps.Values(s.refusals))
+	if s.session != nil {
+		all = append(all, slices.DeleteFunc(s.session.Awaited(), func(r Refusal) bool {
+			_, refused := s.refusals[r.GUID.Prefix]
+			return refused
+		})...)
+	}
+	return all
+}
 
 func (s *Service) forgetRefusals(now clock.Time) {
 	maps.DeleteFunc(s.refusals, func(_ wire.GUIDPrefix, r Refusal) bool { return now.Sub(r.at) > refusalMemory })

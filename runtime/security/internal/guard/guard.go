@@ -67,13 +67,7 @@ func New(local *builtin.Participant, config Config) *Guard {
 	local.Security = participantParameters(config.Rule, local.Order)
 	local.Endpoints |= builtin.StatelessWriter | builtin.StatelessReader
 	g := &Guard{config: config, self: local.Prefix, peers: make(map[wire.GUIDPrefix]*peer)}
-	g.worker = worker{
-		Guard: g, mailbox: handshake.NewMailbox(), wake: make(chan struct{}, 1),
-		local: handshake.Local{
-			Prefix: g.self, Identity: &config.Identity, Authority: config.Authority,
-			Permissions: config.Permissions, Announcement: g.announcement,
-		},
-	}
+	g.worker = worker{Guard: g, mailbox: handshake.NewMailbox(), wake: make(chan struct{}, 1)}
 	return g
 }
 
@@ -108,6 +102,10 @@ func (g *Guard) Attach(e *engine.Engine, d *discovery.Service) {
 // Run does the handshakes until the engine closes.
 func (g *Guard) Run() {
 	g.discovery.Do(g.checkExpiry)
+	g.worker.local = handshake.Local{
+		Prefix: g.self, Identity: &g.config.Identity, Authority: g.config.Authority,
+		Permissions: g.config.Permissions, Announcement: g.announcement,
+	}
 	g.worker.run()
 }
 

@@ -92,6 +92,16 @@ func (g *Guard) refuse(p *peer, reason string) {
 	g.discovery.Refuse(p.prefix, p.from, reason)
 }
 
+const unfinished = "its handshake has not finished; it may refuse our certificate or permissions, and its log says why"
+
+// Awaited lists the participants whose handshakes are unfinished.
+func (g *Guard) Awaited() (list []discovery.Refusal) {
+	for _, p := range g.waiting {
+		list = append(list, discovery.Refusal{GUID: wire.GUID{Prefix: p.prefix, Entity: wire.EntityParticipant}, From: p.from, Reason: unfinished})
+	}
+	return list
+}
+
 // forget drops all that is known of a peer. Its next announcement starts afresh.
 func (g *Guard) forget(p *peer) {
 	delete(g.peers, p.prefix)

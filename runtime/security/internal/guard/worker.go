@@ -241,7 +241,7 @@ func (w *worker) transmit() {
 func (w *worker) abandon(p *peer) {
 	w.count(dropUnfinished)
 	if !p.explained {
-		w.refuse(p, fmt.Sprintf("its handshake did not finish in %v; it may refuse our certificate or permissions, and its log says why", handshake.Timeout))
+		w.refuse(p, unfinished)
 	}
 	w.forget(p)
 }

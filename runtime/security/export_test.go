@@ -1,0 +1,26 @@
+package security
+
+import (
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	"github.com/zdds-go/zdds/runtime/internal/discovery"
+	"github.com/zdds-go/zdds/runtime/internal/drops"
+	"github.com/zdds-go/zdds/runtime/security/internal/guard"
+)
+
+// Rogue is a plugin that cheats once its own files have been checked and its GUID is chosen.
+type Rogue struct {
+	*Plugin
+	Cheat func(*guard.Config)
+}
+
+func (r Rogue) NewSession(local *builtin.Participant, dropped *drops.Counters) (discovery.Session, error) {
+	config, err := r.configure(local, dropped)
+	if err != nil {
+		return nil, err
+	}
+	g := guard.New(local, *config)
+	r.Cheat(config)
+	return g, nil
+}
+
+func (p *Plugin) Credentials() *guard.Credentials { return &p.credentials }

@@ -1,0 +1,232 @@
+package security_test
+
+import (
+	"crypto"
+	"io"
+	"net/netip"
+	"runtime"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/ddstest"
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	kit "github.com/zdds-go/zdds/runtime/internal/testkit"
+	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/vendors"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/security/internal/guard"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
+
+func (n *node) address() netip.AddrPort {
+	return netip.AddrPortFrom(n.host.Addr(), uint16(wire.DiscoveryUnicastPort(0, 0)))
+}
+
+// forge delivers submessages to a node in another participant's name.
+func (w *world) forge(from wire.GUIDPrefix, source netip.AddrPort, to *node, submessages []byte) {
+	header := wire.Header{Version: wire.Version, Vendor: vendors.ZDDS, Prefix: from}
+	w.Inject(source, to.address(), append(header.Append(nil), submessages...))
+}
+
+// rejects checks that a forgery moves a counter.
+func (w *world) rejects(counter string, from, to *node, submessages []byte) {
+	w.Helper()
+	before := to.count(counter)
+	w.forge(from.GUID().Prefix, from.address(), to, submessages)
+	if time.Sleep(time.Millisecond); to.count(counter) == before {
+		w.Errorf("%s has not moved: %v", counter, to.Stats().Drops)
+	}
+}
+
+func TestPlainSubmessagesDoNotReachProtectedEndpoints(t *testing.T) {
+	for name, changes := range map[string]string{"default": "", "submessage": "rtps=NONE data=NONE", "message": "metadata=NONE data=NONE"} {
+		run(t, name, changes, func(w *world) {
+			a, b := w.member("a"), w.member("b")
+			s := w.connect(a, b)
+			s.flows(64)
+			for _, reader := range []wire.EntityID{s.reader.GUID().Entity, wire.EntityUnknown} {
+				e := wire.Endpoints{Writer: s.writer.GUID().Entity, Reader: reader}
+				for _, forged := range []interface{ Append([]byte) []byte }{
+					&wire.Data{Endpoints: e, Seq: 2, Payload: kit.Must(cdr.Marshal(&kit.Reading{Seq: 666}, cdr.XCDR1))},
+					&wire.Gap{Endpoints: e, Start: 2, List: wire.SequenceNumberSet{Base: 100}},
+					&wire.Heartbeat{Endpoints: e, First: 100, Last: 99, Count: 1 << 20},
+				} {
+					w.rejects("security_unprotected", a, b, forged.Append(nil))
+				}
+			}
+			s.flows(64)
+
+			w.Block(a.host, b.host)
+			kit.Check(w, s.writer.Write(w.Context(), &kit.Reading{}))
+			ack := wire.AckNack{Endpoints: wire.Endpoints{Writer: s.writer.GUID().Entity, Reader: s.reader.GUID().Entity}, Count: 1 << 20}
+			ack.Missing.Base = 4
+			if w.rejects("security_unprotected", b, a, ack.Append(nil)); s.writer.Acked() {
+				w.Error("a forged ACKNACK counts")
+			}
+			w.Heal()
+			kit.Must(s.reader.Take(kit.Within(w, time.Minute), new(kit.Reading)))
+		})
+	}
+	run(t, "payload", everywhere("NONE", "ENCRYPT"), func(w *world) {
+		a, b := w.member("a"), w.member("b")
+		s := w.connect(a, b)
+		forged := wire.Data{Seq: 1, Payload: kit.Must(cdr.Marshal(&kit.Reading{Data: make([]byte, 64)}, cdr.XCDR1))}
+		forged.Writer = s.writer.GUID().Entity
+		w.rejects("security_forged", a, b, forged.Append(nil))
+		s.flows(64)
+	})
+}
+
+func disposal(writer wire.EntityID, seq wire.SequenceNumber, of wire.GUID) []byte {
+	return (&wire.Data{
+		Endpoints: wire.Endpoints{Writer: writer}, Seq: seq, KeyOnly: true, Payload: builtin.AppendKey(nil, of),
+		InlineQoS: wire.InlineQoS{KeyHash: of.Bytes(), HasKeyHash: true, Status: wire.Disposed | wire.Unregistered},
+	}).Append(nil)
+}
+
+func announcement(p *builtin.Participant, at netip.AddrPort, seq wire.SequenceNumber) []byte {
+	p.Version, p.Vendor, p.ZDDS, p.Lease = wire.Version, vendors.ZDDS, true, wire.Infinite
+	p.Addresses = transport.Addresses{DiscoveryUnicast: []wire.Locator{wire.UDPLocator(at)}, DataUnicast: []wire.Locator{wire.UDPLocator(at)}}
+	return (&wire.Data{Endpoints: wire.Endpoints{Writer: wire.EntitySPDPWriter}, Seq: seq, Payload: kit.Must(p.Append(nil))}).Append(nil)
+}
+
+func TestPlainDiscoveryCannotChangeAnAuthenticatedParticipant(t *testing.T) {
+	run(t, "", "rtps=NONE", func(w *world) {
+		a, b := w.member("a"), w.member("b")
+		s := w.connect(a, b)
+		w.rejects("security_plain_announcement", a, b, disposal(wire.EntitySPDPWriter, 1<<61, a.GUID()))
+		w.rejects("security_unprotected", a, b, disposal(wire.EntitySecureSPDPWriter, 2, a.GUID()))
+		w.rejects("security_plain_announcement", a, b, disposal(wire.EntityPublicationsWriter, 1, s.writer.GUID()))
+		elsewhere := netip.AddrPortFrom(w.Host().Addr(), 7410)
+		w.forge(b.GUID().Prefix, elsewhere, a, announcement(&builtin.Participant{Prefix: b.GUID().Prefix}, elsewhere, 1<<61))
+		time.Sleep(10 * time.Millisecond)
+		s.flows(64)
+	})
+}
+
+func TestAFlippedBitIsNoticedAtEachLevel(t *testing.T) {
+	for _, level := range []string{"rtps", "metadata", "data"} {
+		for _, kind := range []string{"SIGN", "ENCRYPT"} {
+			run(t, level+"/"+kind, everywhere("NONE", "NONE")+" "+level+"="+kind, func(w *world) {
+				a, b := w.member("a"), w.member("b")
+				s := w.connect(a, b)
+				mend := w.Tap(func(d *ddstest.Datagram) bool {
+					if len(d.Data) > 1000 {
+						d.Data[500] ^= 1
+					}
+					return true
+				})
+				kit.Check(w, s.writer.Write(w.Context(), &kit.Reading{Data: make([]byte, 1000)}))
+				time.Sleep(100 * time.Millisecond)
+				if _, ok := s.reader.TryTake(new(kit.Reading)); ok || b.count("security_forged") == 0 {
+					w.Fatalf("delivered is %v, and counted %v", ok, b.Stats().Drops)
+				}
+				mend()
+				var got kit.Reading
+				if kit.Must(s.reader.Take(kit.Within(w, time.Minute), &got)); !got.Equal(&kit.Reading{Data: make([]byte, 1000)}) {
+					w.Error("the repair is wrong")
+				}
+			})
+		}
+	}
+}
+
+func TestARecordedRunCannotBeReplayed(t *testing.T) {
+	inBothRoles(t, "", "", func(w *world, first, second string) {
+		recording := w.record()
+		a, b := w.member(first), w.member(second)
+		s := w.connect(a, b)
+		s.flows(64)
+		recorded := recording()
+		replay := func() {
+			before := b.count("security_stale_handshake")
+			for _, d := range recorded {
+				if d.Sender == a.host && d.Receiver == b.host {
+					w.Inject(d.From, netip.AddrPortFrom(b.host.Addr(), b.address().Port()), d.Data)
+					time.Sleep(time.Millisecond)
+				}
+			}
+			if info, ok := s.reader.TryTake(new(kit.Reading)); ok && info.Valid || b.count("security_stale_handshake") == before {
+				w.Errorf("took %+v, and counted %v", info, b.Stats().Drops)
+			}
+		}
+		replay()
+		s.flows(64)
+
+		a.host.Kill()
+		time.Sleep(time.Minute)
+		s.reader.TryTake(new(kit.Reading)) // the news that the writer has gone
+		if replay(); b.knows(a) {
+			w.Error("a recording has joined the domain")
+		}
+	})
+}
+
+func heapInUse() int64 {
+	var m runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&m)
+	return int64(m.HeapAlloc)
+}
+
+func TestUnfinishedHandshakesAreBounded(t *testing.T) {
+	const strangers, mostWaiting = 2000, 256
+	run(t, "", "", func(w *world) {
+		a, b := w.member("a"), w.member("b")
+		s, nowhere := w.connect(a, b), netip.AddrPortFrom(w.Host().Addr(), 7410)
+		var late *node
+		before := heapInUse()
+		for i := range strangers {
+			p := builtin.Participant{Prefix: wire.GUIDPrefix{0x80, byte(i >> 8), byte(i)}, Security: []wire.Parameter{{ID: 0x1001, Value: make([]byte, 16)}}}
+			w.forge(p.Prefix, nowhere, a, announcement(&p, nowhere, 1))
+			time.Sleep(50 * time.Microsecond)
+			huge := wire.DataFrag{Data: wire.Data{Seq: 1, Payload: make([]byte, 1024)}, First: 1, FragmentSize: 1024, SampleSize: 100 << 10}
+			huge.Writer = 0x000201c3
+			if w.forge(p.Prefix, nowhere, a, huge.Append(nil)); i == strangers/2 {
+				late = w.member("c")
+			}
+		}
+		if grown := heapInUse() - before; grown > 16<<20 || a.count("security_unfinished_handshake") < strangers-mostWaiting || !a.knows(late) {
+			w.Errorf("grew by %d bytes, counted %v; the real peer is in: %v", grown, a.Stats().Drops, a.knows(late))
+		}
+		s.flows(64)
+		time.Sleep(time.Minute)
+		if a.count("security_unfinished_handshake") != strangers || heapInUse()-before > 4<<20 {
+			w.Errorf("a minute later, %d bytes more and %v", heapInUse()-before, a.Stats().Drops)
+		}
+	})
+}
+
+// stalling is a key whose signatures hang, once it is told to stall.
+type stalling struct {
+	crypto.Signer
+	stall, stalled atomic.Bool
+	resume         chan struct{}
+}
+
+func (s *stalling) Sign(r io.Reader, digest []byte, o crypto.SignerOpts) ([]byte, error) {
+	if s.stall.Load() {
+		s.stalled.Store(true)
+		<-s.resume
+	}
+	return s.Signer.Sign(r, digest, o)
+}
+
+func TestAHandshakeDoesNotHoldUpEstablishedTraffic(t *testing.T) {
+	run(t, "", "", func(w *world) {
+		key := &stalling{resume: make(chan struct{})}
+		defer close(key.resume)
+		busy := w.join(rogue(w.issue(anything("a")), func(c *guard.Config) { key.Signer, c.Identity.Key = c.Identity.Key, key }))
+		other := w.member("b")
+		time.Sleep(time.Second)
+		key.stall.Store(true)
+		w.member("c")
+		time.Sleep(time.Second)
+		began := time.Now()
+		w.connect(other, busy).flows(64, 5000)
+		if took := time.Since(began); !key.stalled.Load() || took > 30*time.Millisecond {
+			w.Errorf("took %v; a signature was under way: %v", took, key.stalled.Load())
+		}
+	})
+}
