@@ -242,7 +242,7 @@ func (w *Writer) DisposeAll() bool {
 	now, last := w.engine.Now(), w.history.Last()
 	o := Outgoing{Message: w.config.Scratch, Status: wire.Unregistered}
 	for i := range w.history.Instances() {
-		if i.Status() == 0 && (o.Message == nil || cdr.UnmarshalKey([]byte(i.Key), o.Message) == nil) {
+		if i.Status() == 0 && (o.Message == nil || cdr.UnmarshalKey(i.Key, o.Message) == nil) {
 			_, _ = w.add(i, &o, w.history.Buffers.Get(0), now) // the key has been encoded before
 		}
 	}

@@ -75,8 +75,17 @@ type Instance struct {
 	Key      []byte // never changes; nil where the reader does not know the type
 	latest   wire.Timestamp
 	latestBy *Origin
-	alias    *wire.KeyHash
+	alias    *alias
 }
+
+// alias is another vendor's hash of an instance's key.
+type alias struct {
+	hash wire.KeyHash
+	of   *Instance
+}
+
+func (a *alias) key() []byte    { return a.hash[:] }
+func (i *Instance) key() []byte { return i.Hash[:] }
 
 // State says whether the instance exists.
 func (i *Instance) State() InstanceState { return i.state }
@@ -136,39 +145,43 @@ func (i *Instance) revive() {
 func (r *Reader) addInstance(hash wire.KeyHash, key []byte) *Instance {
 	i, deadline := r.deadlines.newInstance()
 	i.Hash, i.deadline, i.writers = hash, deadline, i.soleWriter[:0]
-	if len(key) != 0 && bytes.HasPrefix(i.Hash[:], key) {
-		i.Key = i.Hash[:len(key)]
-	} else {
-		i.Key = bytes.Clone(key)
-	}
-	r.instances.put(hash, i)
+	i.Key = keep(key, &i.Hash)
+	r.instances.add(i)
 	return i
+}
+
+// keep returns a lasting copy of a key. A short one is the start of its hash, and stays there.
+func keep(key []byte, hash *wire.KeyHash) []byte {
+	if len(key) != 0 && bytes.HasPrefix(hash[:], key) {
+		return hash[:len(key)]
+	}
+	return bytes.Clone(key)
 }
 
 // Lookup returns the instance with a key hash, or nil.
 func (r *Reader) Lookup(hash wire.KeyHash) *Instance {
 	if r.recent == nil || r.recent.Hash != hash {
-		r.recent = r.instances.entries[hash]
+		r.recent = r.instances.get(hash[:])
 	}
 	return r.recent
 }
 
 // Alias notes that some vendor hashes the key of i differently, and may dispose by that hash alone.
 func (r *Reader) Alias(i *Instance, hash wire.KeyHash) {
-	if i.forgotten || i.alias != nil && *i.alias == hash {
+	if i.forgotten || i.alias != nil && i.alias.hash == hash || r.aliases.get(hash[:]) != nil {
 		return
 	}
 	if i.alias != nil {
-		r.aliases.delete(*i.alias)
+		r.aliases.remove(i.alias)
 	}
-	i.alias = new(hash)
-	r.aliases.put(hash, i)
+	i.alias = &alias{hash, i}
+	r.aliases.add(i.alias)
 }
 
 // LookupAlias returns the instance that a peer means by a hash, or nil.
 func (r *Reader) LookupAlias(hash wire.KeyHash) *Instance {
-	if i := r.aliases.entries[hash]; i != nil {
-		return i
+	if a := r.aliases.get(hash[:]); a != nil {
+		return a.of
 	}
 	return r.Lookup(hash)
 }
@@ -182,9 +195,11 @@ func (r *Reader) forgetIfSpent(i *Instance) {
 	i.deadline.leave()
 	i.separation.leave()
 	i.purge.leave()
-	r.instances.delete(i.Hash)
+	if r.instances.remove(i); r.instances.count == 0 {
+		r.spare, r.spares = nil, 0
+	}
 	if i.alias != nil {
-		r.aliases.delete(*i.alias)
+		r.aliases.remove(i.alias)
 	}
 }
 
@@ -207,7 +222,7 @@ func (r *Reader) LoseSource(s *Source, at wire.Timestamp, now clock.Time) {
 		return
 	}
 	a := Arrival{Source: s, Timestamp: at, Received: now, ReceivedAt: at}
-	for _, i := range r.instances.entries {
+	for _, i := range r.instances.all() {
 		r.unregister(i, &a)
 	}
 }

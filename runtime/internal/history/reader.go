@@ -61,8 +61,8 @@ type Reader struct {
 
 	config    ReaderConfig
 	dropped   *drops.Counters
-	instances table[wire.KeyHash, *Instance]
-	aliases   table[wire.KeyHash, *Instance]
+	instances table[Instance, *Instance]
+	aliases   table[alias, *alias]
 	recent    *Instance
 	overfull  []*Instance
 	// sweepAt is when to look for expired samples behind one that outlives them.
@@ -85,7 +85,7 @@ func (r *Reader) SetTiming(t ReaderTiming, now clock.Time) {
 	r.separations.setPeriod(t.MinSeparation)
 	r.purges[Disposed].setPeriod(t.PurgeDisposed)
 	r.purges[NoWriters].setPeriod(t.PurgeNoWriters)
-	for _, i := range r.instances.entries {
+	for _, i := range r.instances.all() {
 		if starting && i.state == Alive {
 			r.deadlines.touch(&i.deadline, i, now)
 		}
@@ -102,14 +102,14 @@ func (r *Reader) SetTiming(t ReaderTiming, now clock.Time) {
 func (r *Reader) Held() Usage { return r.used }
 
 // InstanceCount returns how many instances the history knows.
-func (r *Reader) InstanceCount() int { return len(r.instances.entries) }
+func (r *Reader) InstanceCount() int { return r.instances.count }
 
 // Room says whether a change of an instance, nil if new, fits now.
 func (r *Reader) Room(i *Instance, status wire.Status, size int) Refusal {
 	switch {
 	case i == nil && status == wire.Unregistered:
 		return Admitted // it says nothing
-	case i == nil && len(r.instances.entries) >= r.config.Limits.Instances:
+	case i == nil && r.instances.count >= r.config.Limits.Instances:
 		return TooManyInstances
 	case i == nil:
 		return r.config.Limits.check(r.used, 0, size)

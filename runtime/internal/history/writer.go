@@ -1,8 +1,9 @@
 package history
 
 import (
+	"bytes"
 	"iter"
-	"maps"
+	"slices"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/buffer"
@@ -23,7 +24,7 @@ type WriterConfig struct {
 
 // Written is an instance that a writer has written.
 type Written struct {
-	Key  string
+	Key  []byte
 	Hash wire.KeyHash
 
 	status         wire.Status // of its latest change
@@ -31,6 +32,8 @@ type Written struct {
 	held, released int
 	deadline       *moment[Written]
 }
+
+func (i *Written) key() []byte { return i.Key }
 
 // Status says whether the instance is disposed or unregistered.
 func (i *Written) Status() wire.Status { return i.status }
@@ -41,7 +44,7 @@ type Writer struct {
 	Buffers buffer.Cache
 
 	config        WriterConfig
-	instances     table[string, *Written]
+	instances     table[Written, *Written]
 	recent        *Written
 	overfull      []*Written
 	unreleased    wire.SequenceNumber // changes before this are acknowledged by every reader
@@ -69,15 +72,15 @@ func (w *Writer) SetTiming(lifespan, deadline time.Duration, now clock.Time) {
 func (w *Writer) Held() (all, pending Usage) { return w.held, w.pending }
 
 // InstanceCount returns how many instances the history knows.
-func (w *Writer) InstanceCount() int { return len(w.instances.entries) }
+func (w *Writer) InstanceCount() int { return w.instances.count }
 
 // Instances yields every instance that the history knows.
-func (w *Writer) Instances() iter.Seq[*Written] { return maps.Values(w.instances.entries) }
+func (w *Writer) Instances() iter.Seq[*Written] { return slices.Values(w.instances.all()) }
 
 // Lookup returns the instance with a key, or nil.
 func (w *Writer) Lookup(key []byte) *Written {
-	if w.recent == nil || w.recent.Key != string(key) {
-		w.recent = w.instances.entries[string(key)]
+	if w.recent == nil || !bytes.Equal(w.recent.Key, key) {
+		w.recent = w.instances.get(key)
 	}
 	return w.recent
 }
@@ -85,8 +88,9 @@ func (w *Writer) Lookup(key []byte) *Written {
 // Register adds an instance. A change of it must follow.
 func (w *Writer) Register(key []byte, hash wire.KeyHash) *Written {
 	i, deadline := w.deadlines.newInstance()
-	i.Key, i.Hash, i.deadline, w.recent = string(key), hash, deadline, i
-	w.instances.put(i.Key, i)
+	i.Hash, i.deadline, w.recent = hash, deadline, i
+	i.Key = keep(key, &i.Hash)
+	w.instances.add(i)
 	return i
 }
 
@@ -97,7 +101,7 @@ func (w *Writer) Room(i *Written, size int) Refusal {
 		used = w.held
 	}
 	switch {
-	case i == nil && len(w.instances.entries) >= w.config.Limits.Instances:
+	case i == nil && w.instances.count >= w.config.Limits.Instances:
 		return TooManyInstances
 	case i == nil:
 	case i.held >= w.config.Depth:
@@ -188,11 +192,18 @@ func (w *Writer) remove(c *Change) {
 	}
 	i.oldest = c.nextOfInstance
 	if i.held--; i.held == 0 && i.status&wire.Unregistered != 0 {
-		w.instances.delete(i.Key)
+		w.instances.remove(i)
 		w.recent = nil
 	}
 	w.Buffers.Put(c.Payload)
 	w.Log.remove(c)
+}
+
+// tidy frees the log altogether once no instance is left.
+func (w *Writer) tidy() {
+	if w.Log.tidy(); w.instances.count == 0 {
+		w.changes = nil
+	}
 }
 
 // Due returns when Expire next has work.
