@@ -70,8 +70,8 @@ func withReasons(err error, reasons []string) error {
 
 // caveat says why a pair that matches may still exchange nothing, or is empty.
 func (e *endpoint) caveat(pair discovery.Pair) string {
-	if e.writesXCDR2 && pair.Participant.Quirks().MayNotReadXCDR2 && pair.Other.Subscription.QoS.Representation&qos.XCDR2 == 0 {
-		return "the writer uses XCDR2, which this Fast DDS 2 reader matches but cannot decode; set the writer's Representation to XCDR1"
+	if e.writesXCDR2 && pair.Participant.Quirks().MayNotReadXCDR2 {
+		return "the writer uses XCDR2, which Fast DDS 2 cannot decode if it is built on Fast-CDR 1; set the writer's Representation to XCDR1"
 	}
 	return ""
 }

@@ -24,8 +24,6 @@ type Quirks struct {
 	SkipsToFirstHeartbeat bool
 	// OffersHistoryToVolatileReaders means that our volatile readers must skip its old samples themselves.
 	OffersHistoryToVolatileReaders bool
-	// IgnoresHeartbeatFrag means that only a HEARTBEAT makes it ask for fragments.
-	IgnoresHeartbeatFrag bool
 	// AskedFromZero means that only an ACKNACK with base 0 draws a first heartbeat; any other puts it off.
 	AskedFromZero bool
 	// PlainBuiltinMessages means that it leaves plain SEDP, liveliness and TypeLookup out of RTPS protection.
@@ -43,7 +41,7 @@ func QuirksOf(id wire.VendorID, protocol wire.ProtocolVersion, product ProductVe
 			OffersHistoryToVolatileReaders: true,
 		}
 	case FastDDS:
-		q := Quirks{Layout: qos.FastDDS3Layout, MatchesByTypeName: true, IgnoresHeartbeatFrag: true, AskedFromZero: true}
+		q := Quirks{Layout: qos.FastDDS3Layout, MatchesByTypeName: true, AskedFromZero: true}
 		if product[0] < 3 { // only 3 and later announce their version
 			q.Layout, q.MayNotReadXCDR2, q.NonstandardTypeLookup = qos.FastDDS2Layout, true, true
 			q.HashOnlyKeys = true
