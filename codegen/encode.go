@@ -44,10 +44,42 @@ func (b body) encodeStruct(t *xtypes.Struct, members []member) {
 			b.encodeSteps(b.steps(members...))
 			return
 		}
-		for _, m := range members {
-			b.encodeTagged(m.at, m.slot, layout.MemberID(m.model))
+		for len(members) > 0 {
+			n := 0
+			for !b.keys && n < len(members) && joinsMemberRun(members[n]) {
+				n++
+			}
+			if n > 0 {
+				b.encodeMemberRun(members[:n])
+			} else {
+				b.encodeTagged(members[0].at, members[0].slot, layout.MemberID(members[0].model))
+			}
+			members = members[max(n, 1):]
 		}
 	})
+}
+
+func joinsMemberRun(m member) bool {
+	_, isScalar := layout.Scalar(m.typ)
+	return isScalar && !m.pointer() && layout.MemberID(m.model) < xcdr.FirstLongID
+}
+
+// encodeMemberRun writes scalar members of a mutable struct as one block.
+func (b body) encodeMemberRun(members []member) {
+	var run step
+	for _, m := range members {
+		holder, _ := layout.Scalar(m.typ)
+		offset := (run.size+3)&^3 + 4
+		run.run, run.size = append(run.run, cell{m, holder, offset, holder.Size()}), offset+holder.Size()
+	}
+	b.define(encoder.call("Members", number(run.size), number(run.run[len(members)-1].size)), "b")
+	end := 0
+	for _, c := range run.run {
+		b.pad(end, c.offset-4)
+		b.Add(block.call("PutUint32", number(c.offset-4), encoder.call("Header", number(c.model.ID), number(c.size))))
+		b.put(c)
+		end = c.offset + c.size
+	}
 }
 
 func (b body) encodeUnion(u union) {
@@ -67,7 +99,10 @@ func (b body) encodeUnion(u union) {
 // encodeTagged writes a member of a mutable type.
 func (b body) encodeTagged(x place, s slot, id uint32) {
 	if s.optional {
-		present := encoder.call("Present", x.value().Op("!=").Nil())
+		present := x.value().Op("!=").Nil()
+		if b.keys {
+			present = encoder.call("Present", present)
+		}
 		b.when(present, func(b body) { b.encodeTagged(x.pointee(), s.target(), id) })
 		return
 	}
@@ -105,16 +140,25 @@ func (b body) encodeRun(s step) {
 	b.define(encoder.call("Block", number(s.align), number(s.size)), "b")
 	end := 0
 	for _, c := range s.run {
-		if c.offset > end {
-			b.Add(block.call("Zero", number(end), number(c.offset-end)))
-		}
-		if end = c.offset + c.size; c.isArray() {
-			b.Add(cdr("PutArray").Call(block.value(), number(c.offset), c.at.whole()))
-		} else {
-			b.checkEnum(encoder, c.at, c.slot)
-			b.Add(block.call("Put"+primitiveNames[c.holder], number(c.offset), toHolder(c.at, c.typ)))
-		}
+		b.pad(end, c.offset)
+		b.put(c)
+		end = c.offset + c.size
 	}
+}
+
+func (b body) pad(from, to int) {
+	if to > from {
+		b.Add(block.call("Zero", number(from), number(to-from)))
+	}
+}
+
+func (b body) put(c cell) {
+	if c.isArray() {
+		b.Add(cdr("PutArray").Call(block.value(), number(c.offset), c.at.whole()))
+		return
+	}
+	b.checkEnum(encoder, c.at, c.slot)
+	b.Add(block.call("Put"+primitiveNames[c.holder], number(c.offset), toHolder(c.at, c.typ)))
 }
 
 // toHolder returns the value of a primitive, enum, bitmask or bitset as a primitive.

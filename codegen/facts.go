@@ -140,7 +140,7 @@ func (f *facts) memoryOf(s slot) memory {
 	}
 	t := xtypes.Resolve(s.typ)
 	return remember(f.memory, t, func() (m memory) {
-		for _, part := range heldSlots(t) {
+		for _, part := range f.heldSlots(t) {
 			p := f.memoryOf(part)
 			m = memory{m.size + p.size, m.shared || p.shared, m.inexact || p.inexact}
 		}
@@ -162,7 +162,7 @@ func (f *facts) memoryOf(s slot) memory {
 }
 
 // heldSlots returns the parts of an array, struct or union that lie in its own memory.
-func heldSlots(t xtypes.Type) []slot {
+func (f *facts) heldSlots(t xtypes.Type) []slot {
 	var slots []slot
 	switch t := t.(type) {
 	case *xtypes.Array:
@@ -175,8 +175,24 @@ func heldSlots(t xtypes.Type) []slot {
 			slots = append(slots, memberSlot(m))
 		}
 	case *xtypes.Union:
-		for _, b := range t.Branches {
-			slots = append(slots, branchSlot(b))
+		slots = f.branchSlots(t)
+	}
+	return slots
+}
+
+// branchSlots returns how a union holds its branches. If they are large together it
+// boxes the large ones, so that a list of the small ones takes memory in proportion.
+func (f *facts) branchSlots(t *xtypes.Union) []slot {
+	const largeUnion, largeBranch = 1024, 64
+	var slots []slot
+	var size uint64
+	for _, b := range t.Branches {
+		slots = append(slots, branchSlot(b))
+		size += f.memoryOf(branchSlot(b)).size
+	}
+	for i, s := range slots {
+		if size > largeUnion && f.memoryOf(s).size > largeBranch {
+			slots[i].external, slots[i].boxed = true, true
 		}
 	}
 	return slots

@@ -64,6 +64,10 @@ func hasJSONMethods(s slot) bool {
 func (b body) writeJSON(w, x place, s slot) {
 	holder, isScalar := xtypes.Holder(s.typ)
 	switch {
+	case s.boxed && isList(s):
+		b.withTarget(x, func(b body, target place) { b.writeJSON(w, target, s.target()) })
+	case s.boxed:
+		b.writeJSON(w, orZero(x), s.target())
 	case s.pointer():
 		b.when(x.value().Op("!=").Nil(), func(b body) { b.writeJSON(w, x.pointee(), s.target()) }).Else().Block(w.call("Null"))
 	case hasJSONMethods(s):
@@ -144,8 +148,9 @@ func (b body) readJSONUnion(u union) {
 	b.Switch().BlockFunc(func(cases *jen.Group) {
 		for _, br := range u.branches {
 			cases.Case(jsonMember(br.Name)).BlockFunc(b.statements(func(b body) {
-				x := b.temporary("x", br.slot, readJSONAssigns(br.slot))
-				b.readJSONPresent(x, br.slot)
+				s := br.slot.unboxed()
+				x := b.temporary("x", s, readJSONAssigns(s))
+				b.readJSONPresent(x, s)
 				b.Add(self.call(br.setter, x.value()))
 			}))
 		}

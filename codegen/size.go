@@ -12,7 +12,6 @@ import (
 const (
 	wordSize       = 3 + 4  // a length, a DHEADER, or the header of a scalar member
 	longHeaderSize = 3 + 12 // XCDR1's extended member header
-	firstLongID    = 0x3f00
 	wideCharSize   = 4
 )
 
@@ -69,7 +68,7 @@ func (b body) addSize(x place, s slot) {
 }
 
 func headerSize(m *xtypes.Member) int64 {
-	if _, ok := layout.Scalar(m.Type); ok && !m.External && m.ID < firstLongID {
+	if _, ok := layout.Scalar(m.Type); ok && !m.External && m.ID < xcdr.FirstLongID {
 		return wordSize
 	}
 	return longHeaderSize + 1 // an empty optional takes a byte

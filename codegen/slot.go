@@ -17,11 +17,15 @@ type slot struct {
 	try                xtypes.TryConstruct
 	initial            xtypes.Value // @default
 	keyPaths           [][]string
+	// boxed is set for a branch that is external only inside its union; see branchSlots.
+	boxed bool
 }
 
 func memberSlot(m *xtypes.Member) slot {
-	external := m.External || isHuge(m.Type)
-	return slot{m.Name, m.Type, m.Optional, external, m.TryConstruct, m.EffectiveConstraints().Default, m.KeyPaths}
+	return slot{
+		name: m.Name, typ: m.Type, optional: m.Optional, external: m.External || isHuge(m.Type),
+		try: m.TryConstruct, initial: m.EffectiveConstraints().Default, keyPaths: m.KeyPaths,
+	}
 }
 
 // isHuge reports whether t is an array of primitives too large to pass by value,
@@ -58,7 +62,15 @@ func (s slot) pointer() bool { return s.optional || s.external }
 
 // target returns the slot that a pointer slot points to.
 func (s slot) target() slot {
-	s.optional, s.external = false, false
+	s.optional, s.external, s.boxed = false, false, false
+	return s
+}
+
+// unboxed returns the slot as a union's users see it.
+func (s slot) unboxed() slot {
+	if s.boxed {
+		return s.target()
+	}
 	return s
 }
 

@@ -39,24 +39,33 @@ func (g *generator) structure(f *jen.File, t *xtypes.Struct) {
 	g.cloneMethod(f, t, fields)
 	g.jsonMethods(f, t, func(b body) { b.writeJSONStruct(members) }, func(b body) { b.readJSONStruct(t, members) })
 	g.messageMethods(f, t, codec{
-		size:   func(b body) { b.returnSize(func(n *sum) { b.sizeStruct(n, t, members) }) },
-		encode: func(b body) { b.encodeStruct(t, members) },
+		size: func(b body) { b.returnSize(func(n *sum) { b.sizeStruct(n, t, members) }) },
+		encode: func(b body) {
+			b.whenBare(t, encoder, func(b body) { b.encodeSteps(b.steps(members...)) })
+			b.encodeStruct(t, members)
+		},
 		decode: func(b body) {
 			for _, field := range fields {
 				if !field.serialized {
 					b.reset(self.field(field.path...), memberSlot(field.Member))
 				}
 			}
-			if t.Extensibility == xtypes.Mutable && !b.has(t, ownKeyCodec) {
-				b.when(decoder.call("Bare"), func(b body) { // it is all of another type's key
-					b.decodeSteps(b.steps(members...))
-					b.Return()
-				})
-			}
+			b.whenBare(t, decoder, func(b body) { b.decodeSteps(b.steps(members...)) })
 			b.decodeStruct(t, members, true)
 		},
 		encodeKey: func(b body) { b.encodeStructKey(t, self, nil) },
 		decodeKey: func(b body) { b.decodeStructKey(t, self, nil) },
 		scanKey:   func(b body) { b.scanStructKey(t, slices.Clone(members)) },
 	})
+}
+
+// whenBare writes the unframed form of a mutable struct that, having no key codec
+// of its own, can be part of another type's key as it is.
+func (b body) whenBare(t *xtypes.Struct, codec place, write func(b body)) {
+	if t.Extensibility == xtypes.Mutable && !b.has(t, ownKeyCodec) {
+		b.when(codec.call("Bare"), func(b body) {
+			write(b)
+			b.Return()
+		})
+	}
 }

@@ -140,7 +140,7 @@ func (b body) guardDepth(codec place) {
 // plainText returns a line of the user's text without what could end or disguise a comment.
 func plainText(line string) string {
 	return strings.Map(func(r rune) rune {
-		if r == '\t' || unicode.IsGraphic(r) {
+		if r == '\t' || unicode.IsGraphic(r) || unicode.Is(unicode.Join_Control, r) {
 			return r
 		}
 		return ' '

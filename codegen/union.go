@@ -29,14 +29,14 @@ type union struct {
 	branches []branch
 }
 
-func newUnion(t *xtypes.Union) union {
-	u := union{Union: t}
+func (g *generator) newUnion(t *xtypes.Union) union {
+	u, slots := union{Union: t}, g.branchSlots(t)
 	names := newScope(slices.Concat(messageMethods, standardMethods,
 		[]string{"Discriminator", "SetDiscriminator", discriminatorField, "branch"})...)
-	for _, br := range t.Branches {
+	for i, br := range t.Branches {
 		name := exported(camel(br.Name))
 		u.branches = append(u.branches, branch{
-			Branch: br, slot: branchSlot(br), field: names.take(unexported(name)), getter: names.take(name),
+			Branch: br, slot: slots[i], field: names.take(unexported(name)), getter: names.take(name),
 		})
 	}
 	for i, br := range u.branches {
@@ -48,7 +48,7 @@ func newUnion(t *xtypes.Union) union {
 func (u union) fields() []field {
 	fields := []field{{Member: &xtypes.Member{Type: u.Discriminator.Type}, path: []string{discriminatorField}, serialized: true}}
 	for _, br := range u.branches {
-		m := &xtypes.Member{Type: br.Type, External: br.External}
+		m := &xtypes.Member{Type: br.Type, External: br.slot.external}
 		fields = append(fields, field{Member: m, path: []string{br.field}, serialized: true})
 	}
 	return fields
@@ -76,7 +76,7 @@ func (b body) eachBranch(u union, each func(b body, br branch)) {
 }
 
 func (g *generator) union(f *jen.File, t *xtypes.Union) {
-	u := newUnion(t)
+	u := g.newUnion(t)
 	fields := u.fields()
 	g.typeDecl(f, t).StructFunc(func(list *jen.Group) {
 		for _, field := range fields {
@@ -115,7 +115,11 @@ func (g *generator) union(f *jen.File, t *xtypes.Union) {
 }
 
 func (g *generator) branchAccessors(f *jen.File, u union, br branch, constructor string) {
-	t, x := u.Union, jen.Id("x").Add(g.slotType(br.slot))
+	t, valueType := u.Union, g.slotType(br.slot.unboxed())
+	x, stored, loaded := jen.Id("x").Add(valueType), jen.Id("x"), br.at().value()
+	if br.slot.boxed {
+		stored, loaded = variable("x").address(), orZero(br.at()).value()
+	}
 	var label int64
 	if len(br.Labels) > 0 {
 		label = br.Labels[0]
@@ -124,10 +128,10 @@ func (g *generator) branchAccessors(f *jen.File, u union, br branch, constructor
 	}
 	documented(f, "%s returns the %s whose branch %s is x.", constructor, g.symbols[t].name, br.Name).
 		Func().Id(constructor).Params(x).Add(g.goType(t)).Block(jen.Return(g.goType(t).Values(
-		keyed(discriminatorField, g.label(t.Discriminator.Type, label)), keyed(br.field, jen.Id("x")))))
+		keyed(discriminatorField, g.label(t.Discriminator.Type, label)), keyed(br.field, stored))))
 	doc := strings.TrimSpace("returns the branch " + br.Name + ", and whether it is selected.\n\n" + br.Doc)
-	g.valueMethod(f, t, br.getter, doc).Params().Params(g.slotType(br.slot), jen.Bool()).
-		Add(returns(br.at().value(), self.call("branch").Op("==").Lit(br.Name)))
+	g.valueMethod(f, t, br.getter, doc).Params().Params(valueType, jen.Bool()).
+		Add(returns(loaded, self.call("branch").Op("==").Lit(br.Name)))
 	g.method(f, t, br.setter, "selects the branch "+br.Name+" and sets it to x.").Params(x).
 		Op("{").Add(self.set(jen.Id(constructor).Call(jen.Id("x")))).Op("}")
 }

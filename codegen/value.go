@@ -151,7 +151,7 @@ func isZeroValue(t xtypes.Type, value xtypes.Value) bool {
 
 // defaultIsZero reports whether the default value of a slot is Go's zero value.
 func (f *facts) defaultIsZero(s slot) bool {
-	if s.optional || s.external && f.recursive(s.typ) {
+	if s.optional || s.external && !s.boxed && f.recursive(s.typ) {
 		return true
 	}
 	if value := initialValue(s); value != nil {
@@ -164,7 +164,7 @@ func (f *facts) defaultIsZero(s slot) bool {
 			selected := u.Select(0)
 			return initialLabel(u) == 0 && (selected == nil || f.defaultIsZero(branchSlot(selected)))
 		}
-		return !slices.ContainsFunc(heldSlots(t), func(s slot) bool { return !f.defaultIsZero(s) })
+		return !slices.ContainsFunc(f.heldSlots(t), func(s slot) bool { return !f.defaultIsZero(s) })
 	})
 }
 

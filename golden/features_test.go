@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -142,6 +143,17 @@ func TestUnionAccessors(t *testing.T) {
 	wantBody(t, xcdr2, &wide, "0c000000 0100000000000000 0000803f")
 	wide.SetText(nil)
 	wantBody(t, xcdr2, &wide, "0d000000 0000000000000000 01000000 00")
+}
+
+func TestSmallBranchesOfALargeUnionAreCheap(t *testing.T) {
+	v := features.Lopsideds{Items: slices.Repeat([]features.Lopsided{features.NewLopsidedSmall(1)}, 10000)}
+	var got features.Lopsideds
+	if err := cdr.Unmarshal(marshal(t, &v, cdr.XCDR2), &got); err != nil || !got.Equal(&v) {
+		t.Error("the values differ, error", err)
+	}
+	if dials, ok := features.NewLopsided().Dials(); !ok || dials[299] != features.NewDial() {
+		t.Errorf("the default ends in %+v", dials[299])
+	}
 }
 
 func TestTryConstruct(t *testing.T) {

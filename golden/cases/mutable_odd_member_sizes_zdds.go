@@ -150,6 +150,15 @@ func (v *Patch) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *Patch) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		b := e.Block(1, 8)
+		cdr.PutArray(b, 0, v.Three[:])
+		cdr.PutArray(b, 3, v.Five[:])
+		cdr.WriteArray(e, v.Six[:])
+		e.String(v.Seven)
+		e.Int32(v.Tail)
+		return
+	}
 	body := e.BeginMutable()
 	member := e.BeginMember(1, cdr.OwnLength)
 	cdr.WriteArray(e, v.Three[:])
@@ -163,7 +172,9 @@ func (v *Patch) EncodeCDR(e *cdr.Encoder) {
 	member = e.BeginMember(4, cdr.ByteCount)
 	e.String(v.Seven)
 	e.EndMember(member)
-	e.Member(5, 4).PutInt32(0, v.Tail)
+	b := e.Members(8, 4)
+	b.PutUint32(0, e.Header(5, 4))
+	b.PutInt32(4, v.Tail)
 	e.EndMutable(body)
 }
 

@@ -1644,8 +1644,20 @@ func (v *TaggedDefaults) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *TaggedDefaults) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		e.Int32(v.N)
+		e.String(v.Label)
+		e.Int16(v.Dial.Turns)
+		if !v.Dial.Hue.IsValid() {
+			e.BadEnum("dial.hue", int32(v.Dial.Hue))
+		}
+		e.Int32(int32(v.Dial.Hue))
+		return
+	}
 	body := e.BeginMutable()
-	e.Member(0, 4).PutInt32(0, v.N)
+	b := e.Members(8, 4)
+	b.PutUint32(0, e.Header(0, 4))
+	b.PutInt32(4, v.N)
 	member := e.BeginMember(1, cdr.ByteCount)
 	e.String(v.Label)
 	e.EndMember(member)
@@ -3316,13 +3328,15 @@ func (v *Plain) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *Plain) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginMutable()
-	if e.Present(v.B != nil) {
+	if v.B != nil {
 		e.Member(2, 2).PutInt16(0, *v.B)
 	}
+	b := e.Members(8, 4)
+	b.PutUint32(0, e.Header(1, 4))
 	if !v.A.IsValid() {
 		e.BadEnum("a", int32(v.A))
 	}
-	e.Member(1, 4).PutInt32(0, int32(v.A))
+	b.PutInt32(4, int32(v.A))
 	e.EndMutable(body)
 }
 
@@ -4452,6 +4466,429 @@ func (v *Claims) DecodeCDR(d *cdr.Decoder) {
 	}
 }
 
+// Lopsided is the final union features::Lopsided.
+//
+//zdds:type features::Lopsided 548822fb
+type Lopsided struct {
+	discriminator byte
+	dials         *[300]Dial
+	small         byte
+	large         *Roomy
+}
+
+// NewLopsided returns the default Lopsided, which is not the zero value.
+func NewLopsided() Lopsided {
+	var v Lopsided
+	v.discriminator = 0
+	v.dials = new([300]Dial)
+	for i := range *v.dials {
+		(*v.dials)[i] = NewDial()
+	}
+	return v
+}
+
+// NewLopsidedDials returns the Lopsided whose branch dials is x.
+func NewLopsidedDials(x [300]Dial) Lopsided {
+	return Lopsided{discriminator: 0, dials: &x}
+}
+
+// Dials returns the branch dials, and whether it is selected.
+func (v Lopsided) Dials() ([300]Dial, bool) { return *cdr.OrZero(v.dials), v.branch() == "dials" }
+
+// SetDials selects the branch dials and sets it to x.
+func (v *Lopsided) SetDials(x [300]Dial) { *v = NewLopsidedDials(x) }
+
+// NewLopsidedSmall returns the Lopsided whose branch small is x.
+func NewLopsidedSmall(x byte) Lopsided {
+	return Lopsided{discriminator: 1, small: x}
+}
+
+// Small returns the branch small, and whether it is selected.
+func (v Lopsided) Small() (byte, bool) { return v.small, v.branch() == "small" }
+
+// SetSmall selects the branch small and sets it to x.
+func (v *Lopsided) SetSmall(x byte) { *v = NewLopsidedSmall(x) }
+
+// NewLopsidedLarge returns the Lopsided whose branch large is x.
+func NewLopsidedLarge(x Roomy) Lopsided {
+	return Lopsided{discriminator: 2, large: &x}
+}
+
+// Large returns the branch large, and whether it is selected.
+func (v Lopsided) Large() (Roomy, bool) { return *cdr.OrZero(v.large), v.branch() == "large" }
+
+// SetLarge selects the branch large and sets it to x.
+func (v *Lopsided) SetLarge(x Roomy) { *v = NewLopsidedLarge(x) }
+
+// Discriminator returns the value that selects the branch.
+func (v Lopsided) Discriminator() byte { return v.discriminator }
+
+// SetDiscriminator sets the value that selects the branch.
+// If that is another branch than before, it has its default value.
+func (v *Lopsided) SetDiscriminator(disc byte) {
+	name := v.branch()
+	v.discriminator = disc
+	if v.branch() != name {
+		*v = Lopsided{discriminator: disc}
+		switch v.discriminator {
+		case 0:
+			v.dials = new([300]Dial)
+			for i := range *v.dials {
+				(*v.dials)[i] = NewDial()
+			}
+		case 1:
+			v.small = 0
+		case 2:
+			v.large = nil
+		}
+	}
+}
+
+// branch returns the IDL name of the selected branch, if there is one.
+func (v *Lopsided) branch() string {
+	switch v.discriminator {
+	case 0:
+		return "dials"
+	case 1:
+		return "small"
+	case 2:
+		return "large"
+	}
+	return ""
+}
+
+// NewLopsidedWriter returns a writer of Lopsided samples on a topic.
+func NewLopsidedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Lopsided], error) {
+	return dds.NewWriter[Lopsided](p, topic, q)
+}
+
+// NewLopsidedReader returns a reader of Lopsided samples on a topic.
+func NewLopsidedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Lopsided], error) {
+	return dds.NewReader[Lopsided](p, topic, q)
+}
+
+// Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
+func (v *Lopsided) Equal(o *Lopsided) bool {
+	return v.discriminator == o.discriminator &&
+		(v.dials == o.dials || *cdr.OrZero(v.dials) == *cdr.OrZero(o.dials)) &&
+		v.small == o.small &&
+		(v.large == o.large || *cdr.OrZero(v.large) == *cdr.OrZero(o.large))
+}
+
+// Clone returns a copy of v that shares no memory with it.
+func (v *Lopsided) Clone() Lopsided {
+	c := *v
+	if c.dials != nil {
+		c.dials = new(*c.dials)
+	}
+	if c.large != nil {
+		c.large = new(*c.large)
+	}
+	return c
+}
+
+// MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
+func (v Lopsided) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
+
+// UnmarshalJSON sets v from its JSON form.
+func (v *Lopsided) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(data, v) }
+
+// EncodeJSON implements [cdr.JSONMessage].
+func (v *Lopsided) EncodeJSON(w *cdr.JSONWriter) {
+	w.BeginObject()
+	w.Name("_d").Uint(uint64(v.discriminator))
+	switch v.discriminator {
+	case 0:
+		{
+			p := cdr.OrZero(v.dials)
+			w.Name("dials").BeginList()
+			for i := range *p {
+				(*p)[i].EncodeJSON(w)
+			}
+			w.EndList()
+		}
+	case 1:
+		w.Name("small").Uint(uint64(v.small))
+	case 2:
+		cdr.OrZero(v.large).EncodeJSON(w.Name("large"))
+	}
+	w.EndObject()
+}
+
+// DecodeJSON implements [cdr.JSONMessage].
+func (v *Lopsided) DecodeJSON(r *cdr.JSONReader) {
+	*v = NewLopsided()
+	r.BeginObject()
+	switch {
+	case r.Member("dials"):
+		var x [300]Dial
+		r.BeginArray(300)
+		for i := range x {
+			r.Element(i)
+			x[i].DecodeJSON(r)
+		}
+		r.EndList()
+		v.SetDials(x)
+	case r.Member("small"):
+		x := byte(r.Uint(8))
+		v.SetSmall(x)
+	case r.Member("large"):
+		var x Roomy
+		x.DecodeJSON(r)
+		v.SetLarge(x)
+	}
+	if r.Member("_d") {
+		disc := byte(r.Uint(8))
+		name := v.branch()
+		v.SetDiscriminator(disc)
+		r.Selects(v.branch() == name)
+	}
+	r.EndObject()
+}
+
+var cdrLopsided = cdr.Type{
+	Name:            "features::Lopsided",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
+	TypeObjects: "" +
+		"|\x01\x00\x00\x02\x00\x00\x00\xf1\vU\xc1Y\xf6\x05\x95\xf2,SQ}\xcb\xde\x00\x8c\x00\x00\x00\xf1R\x01\x00\x00\x00\x00\x00\x03\x00\x00\x00" +
+		"\x11\x00\x02\x00x\x00\x00\x00\x03\x00\x00\x000\x00\x00\x00\x00\x00\x00\x00\x01\x00\x91\xf1\x01\x00\x00\x00\x01\x00\x00\x00,\x01\x00\x00\xf1\xe3\xe3\xc0" +
+		"X\xf6\x17\xe1\x18\x92B+\xf1;V\x00\x01\x00\x00\x00\x00\x00\x00\x00TLa\x9b\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x02\x00\x01\x00\x00\x00" +
+		"\x01\x00\x00\x00\xeb\\\x13\x99$\x00\x00\x00\x02\x00\x00\x00\x01\x00\xf1G)\xffL,\xffj\xab|\x84\xdby\x89\x0f\x00\x00\x00\x01\x00\x00\x00" +
+		"\x02\x00\x00\x00\xaf\xac\xdb\n\xf2\xbeaRYq\xb6D\x9fwt\x14Io\xc9\x00\xc4\x00\x00\x00\xf2R\x01\x00\x1b\x00\x00\x00\x00\x00\x00\x00" +
+		"\x13\x00\x00\x00features::Lopsided\x00\x00\x05\x00\x00\x00\x11\x00\x02\x00\x00\x00\x00\x00\x90\x00\x00\x00" +
+		"\x03\x00\x00\x008\x00\x00\x00\x00\x00\x00\x00\x01\x00\x91\xf2\x01\x00\x00\x00\x01\x00\x00\x00,\x01\x00\x00\xf2\x92\u032a\x10\x88\x99h\xdfh\x80*" +
+		"\xf6'`\x00\x01\x00\x00\x00\x00\x00\x00\x00\x06\x00\x00\x00dials\x00\x00\x00\x1c\x00\x00\x00\x01\x00\x00\x00\x01\x00\x02\x00\x01\x00\x00\x00" +
+		"\x01\x00\x00\x00\x06\x00\x00\x00small\x00\x00\x00,\x00\x00\x00\x02\x00\x00\x00\x01\x00\xf2\xaa\x1a\x144<\x1c\xb7.,\xc5\xfd*\xb1" +
+		"H\x00\x00\x00\x01\x00\x00\x00\x02\x00\x00\x00\x06\x00\x00\x00large\x00\x00\x00",
+	Uses: []cdr.Message{
+		(*Dial)(nil),
+		(*Roomy)(nil),
+	},
+}
+
+// CDRType implements [cdr.Message].
+func (*Lopsided) CDRType() *cdr.Type { return &cdrLopsided }
+
+// SizeCDR implements [cdr.Message].
+func (v *Lopsided) SizeCDR(f cdr.Format) int {
+	n := 1
+	switch v.discriminator {
+	case 0:
+		n += 3007
+	case 1:
+		n++
+	case 2:
+		n += 65543
+	}
+	return n
+}
+
+// MarshalCDR implements [cdr.Message].
+func (v *Lopsided) MarshalCDR(dst []byte, m cdr.Mode) ([]byte, error) {
+	var e cdr.Encoder
+	e.Begin(dst, m, &cdrLopsided)
+	if !m.KeyOnly() {
+		v.EncodeCDR(&e)
+	}
+	return e.Finish()
+}
+
+// UnmarshalCDR implements [cdr.Message].
+func (v *Lopsided) UnmarshalCDR(payload []byte, m cdr.Mode) error {
+	if m.KeyOnly() {
+		*v = Lopsided{}
+		return nil
+	}
+	var d cdr.Decoder
+	d.Begin(payload, m, &cdrLopsided)
+	v.DecodeCDR(&d)
+	return d.Finish()
+}
+
+// EncodeCDR writes v as part of a payload.
+func (v *Lopsided) EncodeCDR(e *cdr.Encoder) {
+	e.Uint8(v.discriminator)
+	switch v.discriminator {
+	case 0:
+		{
+			p := cdr.OrZero(v.dials)
+			list := e.BeginCollection(cdr.Delimited)
+			for i := range *p {
+				(*p)[i].EncodeCDR(e)
+			}
+			e.End(list)
+		}
+	case 1:
+		e.Uint8(v.small)
+	case 2:
+		cdr.OrZero(v.large).EncodeCDR(e)
+	}
+}
+
+// DecodeCDR reads v as part of a payload.
+func (v *Lopsided) DecodeCDR(d *cdr.Decoder) {
+	disc := d.Uint8()
+	if disc != v.discriminator {
+		*v = Lopsided{discriminator: disc}
+	}
+	switch v.discriminator {
+	case 0:
+		if cdr.Alloc(d, &v.dials) {
+			list := d.BeginCollection(cdr.Delimited)
+			for i := range *v.dials {
+				(*v.dials)[i].DecodeCDR(d)
+			}
+			d.End(list)
+		}
+	case 1:
+		v.small = d.Uint8()
+	case 2:
+		if cdr.Alloc(d, &v.large) {
+			v.large.DecodeCDR(d)
+		}
+	}
+}
+
+// Lopsideds is the final struct features::Lopsideds.
+//
+//zdds:type features::Lopsideds 6b692958
+type Lopsideds struct {
+	Items []Lopsided `json:"items"`
+}
+
+// NewLopsidedsWriter returns a writer of Lopsideds samples on a topic.
+func NewLopsidedsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Lopsideds], error) {
+	return dds.NewWriter[Lopsideds](p, topic, q)
+}
+
+// NewLopsidedsReader returns a reader of Lopsideds samples on a topic.
+func NewLopsidedsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Lopsideds], error) {
+	return dds.NewReader[Lopsideds](p, topic, q)
+}
+
+// Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
+func (v *Lopsideds) Equal(o *Lopsideds) bool {
+	return slices.EqualFunc(v.Items, o.Items, func(x, y Lopsided) bool { return x.Equal(&y) })
+}
+
+// Clone returns a copy of v that shares no memory with it.
+func (v *Lopsideds) Clone() Lopsideds {
+	c := *v
+	c.Items = slices.Clone(c.Items)
+	for i := range c.Items {
+		c.Items[i] = c.Items[i].Clone()
+	}
+	return c
+}
+
+// MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
+func (v Lopsideds) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
+
+// UnmarshalJSON sets v from its JSON form.
+func (v *Lopsideds) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(data, v) }
+
+// EncodeJSON implements [cdr.JSONMessage].
+func (v *Lopsideds) EncodeJSON(w *cdr.JSONWriter) {
+	w.BeginObject()
+	w.Name("items").BeginList()
+	for i := range v.Items {
+		v.Items[i].EncodeJSON(w)
+	}
+	w.EndList()
+	w.EndObject()
+}
+
+// DecodeJSON implements [cdr.JSONMessage].
+func (v *Lopsideds) DecodeJSON(r *cdr.JSONReader) {
+	*v = Lopsideds{}
+	r.BeginObject()
+	if r.Member("items") {
+		v.Items = make([]Lopsided, r.BeginList())
+		for i := range v.Items {
+			r.Element(i)
+			v.Items[i].DecodeJSON(r)
+		}
+		r.EndList()
+	}
+	r.EndObject()
+}
+
+var cdrLopsideds = cdr.Type{
+	Name:            "features::Lopsideds",
+	Extensibility:   cdr.Final,
+	Encoding:        cdr.XCDR2,
+	XCDR1:           true,
+	XCDR2:           true,
+	NestsAppendable: true,
+	TypeObjects: "" +
+		"\xbc\x00\x00\x00\x02\x00\x00\x00\xf1\b@\xa7\x06\x9c\xdc^g\x10\x80\x1c/o\x17\x006\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"&\x00\x00\x00\x01\x00\x00\x00\x1e\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf1\x01\x00\x00\xf1\vU\xc1Y\xf6\x05\x95\xf2,SQ}\xcb\xdei\x1d" +
+		"P,\xf2F\x7f\xc3\xf3\xd7b3y\xfa*\xac!\xb1\\\x00\x00\x00X\x00\x00\x00\xf2Q\x01\x00\x1c\x00\x00\x00\x00\x00\x00\x00\x14\x00\x00\x00" +
+		"features::Lopsideds\x000\x00\x00\x00\x01\x00\x00\x00(\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf2" +
+		"\x01\x00\x00\xf2\xbeaRYq\xb6D\x9fwt\x14Io\xc9\x00\x00\x06\x00\x00\x00items\x00\x00\x00",
+	Uses: []cdr.Message{
+		(*Lopsided)(nil),
+	},
+}
+
+// CDRType implements [cdr.Message].
+func (*Lopsideds) CDRType() *cdr.Type { return &cdrLopsideds }
+
+// SizeCDR implements [cdr.Message].
+func (v *Lopsideds) SizeCDR(f cdr.Format) int {
+	n := 14
+	for i := range v.Items {
+		n += v.Items[i].SizeCDR(f)
+	}
+	return n
+}
+
+// MarshalCDR implements [cdr.Message].
+func (v *Lopsideds) MarshalCDR(dst []byte, m cdr.Mode) ([]byte, error) {
+	var e cdr.Encoder
+	e.Begin(dst, m, &cdrLopsideds)
+	if !m.KeyOnly() {
+		v.EncodeCDR(&e)
+	}
+	return e.Finish()
+}
+
+// UnmarshalCDR implements [cdr.Message].
+func (v *Lopsideds) UnmarshalCDR(payload []byte, m cdr.Mode) error {
+	if m.KeyOnly() {
+		*v = Lopsideds{}
+		return nil
+	}
+	var d cdr.Decoder
+	d.Begin(payload, m, &cdrLopsideds)
+	v.DecodeCDR(&d)
+	return d.Finish()
+}
+
+// EncodeCDR writes v as part of a payload.
+func (v *Lopsideds) EncodeCDR(e *cdr.Encoder) {
+	list := e.BeginCollection(cdr.Delimited)
+	e.Length(len(v.Items))
+	for i := range v.Items {
+		v.Items[i].EncodeCDR(e)
+	}
+	e.End(list)
+}
+
+// DecodeCDR reads v as part of a payload.
+func (v *Lopsideds) DecodeCDR(d *cdr.Decoder) {
+	list, n := d.BeginSequence(cdr.Delimited, 1)
+	v.Items = cdr.Resize(d, v.Items, n)
+	for i := range v.Items {
+		v.Items[i].DecodeCDR(d)
+	}
+	d.End(list)
+}
+
 // Boxes is the final struct features::Boxes.
 //
 //zdds:type features::Boxes 955825c6
@@ -4854,6 +5291,11 @@ func (v *LongMember) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *LongMember) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		cdr.WriteSequence(e, v.Data)
+		e.Float64(v.After)
+		return
+	}
 	body := e.BeginMutable()
 	member := e.BeginMember(0, cdr.ByteCount)
 	cdr.WriteSequence(e, v.Data)

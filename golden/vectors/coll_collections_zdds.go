@@ -2324,6 +2324,34 @@ func (v *CollTaggedSeqs) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *CollTaggedSeqs) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		cdr.WriteSequence(e, v.A)
+		cdr.WriteSequence(e, v.B)
+		cdr.WriteSequence(e, v.C)
+		cdr.WriteSequence(e, v.D)
+		list := e.BeginCollection(cdr.Delimited)
+		e.Length(len(v.E))
+		for i := range v.E {
+			e.String(v.E[i])
+		}
+		e.End(list)
+		list = e.BeginCollection(cdr.Delimited)
+		e.Length(len(v.F))
+		for i := range v.F {
+			v.F[i].EncodeCDR(e)
+		}
+		e.End(list)
+		list = e.BeginCollection(cdr.Enumerated)
+		e.Length(len(v.G))
+		for i := range v.G {
+			if !v.G[i].IsValid() {
+				e.BadEnum("g[]", int32(v.G[i]))
+			}
+			e.Int32(int32(v.G[i]))
+		}
+		e.End(list)
+		return
+	}
 	body := e.BeginMutable()
 	member := e.BeginMember(0, cdr.ByteCount)
 	cdr.WriteSequence(e, v.A)
@@ -2662,6 +2690,30 @@ func (v *CollTaggedArrays) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *CollTaggedArrays) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		cdr.WriteArray(e, v.A[:])
+		cdr.WriteArray(e, v.B[:])
+		cdr.WriteArray(e, v.C[:])
+		list := e.BeginCollection(cdr.Delimited)
+		for i := range v.D {
+			e.String(v.D[i])
+		}
+		e.End(list)
+		list = e.BeginCollection(cdr.Delimited)
+		for i := range v.E {
+			v.E[i].EncodeCDR(e)
+		}
+		e.End(list)
+		list = e.BeginCollection(cdr.Enumerated)
+		for i := range v.F {
+			if !v.F[i].IsValid() {
+				e.BadEnum("f[]", int32(v.F[i]))
+			}
+			e.Int32(int32(v.F[i]))
+		}
+		e.End(list)
+		return
+	}
 	body := e.BeginMutable()
 	member := e.BeginMember(0, cdr.OwnLength)
 	cdr.WriteArray(e, v.A[:])

@@ -1119,6 +1119,27 @@ func (v *EnmTaggedEnums) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *EnmTaggedEnums) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		if !v.G.IsValid() {
+			e.BadEnum("g", int32(v.G))
+		}
+		e.Enum(int32(v.G), 1)
+		if !v.B.IsValid() {
+			e.BadEnum("b", int32(v.B))
+		}
+		e.Enum(int32(v.B), 2)
+		b := e.Block(4, 12)
+		if !v.S.IsValid() {
+			e.BadEnum("s", int32(v.S))
+		}
+		b.PutInt32(0, int32(v.S))
+		b.PutUint8(4, uint8(v.L))
+		b.Zero(5, 1)
+		b.PutUint16(6, uint16(v.D))
+		b.PutUint32(8, uint32(v.F))
+		e.Uint64(uint64(v.Z))
+		return
+	}
 	body := e.BeginMutable()
 	member := e.BeginMember(0, cdr.OwnLength)
 	if !v.G.IsValid() {
@@ -1132,14 +1153,22 @@ func (v *EnmTaggedEnums) EncodeCDR(e *cdr.Encoder) {
 	}
 	e.Enum(int32(v.B), 2)
 	e.EndMember(member)
+	b := e.Members(44, 8)
+	b.PutUint32(0, e.Header(2, 4))
 	if !v.S.IsValid() {
 		e.BadEnum("s", int32(v.S))
 	}
-	e.Member(2, 4).PutInt32(0, int32(v.S))
-	e.Member(3, 1).PutUint8(0, uint8(v.L))
-	e.Member(4, 2).PutUint16(0, uint16(v.D))
-	e.Member(5, 4).PutUint32(0, uint32(v.F))
-	e.Member(6, 8).PutUint64(0, uint64(v.Z))
+	b.PutInt32(4, int32(v.S))
+	b.PutUint32(8, e.Header(3, 1))
+	b.PutUint8(12, uint8(v.L))
+	b.Zero(13, 3)
+	b.PutUint32(16, e.Header(4, 2))
+	b.PutUint16(20, uint16(v.D))
+	b.Zero(22, 2)
+	b.PutUint32(24, e.Header(5, 4))
+	b.PutUint32(28, uint32(v.F))
+	b.PutUint32(32, e.Header(6, 8))
+	b.PutUint64(36, uint64(v.Z))
 	e.EndMutable(body)
 }
 

@@ -1233,12 +1233,22 @@ func (v *EvoReorderedW) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *EvoReorderedW) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		e.Int32(v.A)
+		e.String(v.B)
+		e.Float64(v.Gone)
+		return
+	}
 	body := e.BeginMutable()
-	e.Member(1, 4).PutInt32(0, v.A)
+	b := e.Members(8, 4)
+	b.PutUint32(0, e.Header(1, 4))
+	b.PutInt32(4, v.A)
 	member := e.BeginMember(2, cdr.ByteCount)
 	e.String(v.B)
 	e.EndMember(member)
-	e.Member(3, 8).PutFloat64(0, v.Gone)
+	b = e.Members(12, 8)
+	b.PutUint32(0, e.Header(3, 8))
+	b.PutFloat64(4, v.Gone)
 	e.EndMutable(body)
 }
 
@@ -1381,11 +1391,15 @@ func (v *EvoReorderedR) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *EvoReorderedR) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginMutable()
-	e.Member(4, 2).PutInt16(0, v.Fresh)
+	b := e.Members(6, 2)
+	b.PutUint32(0, e.Header(4, 2))
+	b.PutInt16(4, v.Fresh)
 	member := e.BeginMember(2, cdr.ByteCount)
 	e.String(v.B)
 	e.EndMember(member)
-	e.Member(1, 4).PutInt32(0, v.A)
+	b = e.Members(8, 4)
+	b.PutUint32(0, e.Header(1, 4))
+	b.PutInt32(4, v.A)
 	e.EndMutable(body)
 }
 
@@ -1561,9 +1575,18 @@ func (v *EvoRenamedW) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *EvoRenamedW) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		b := e.Block(4, 8)
+		b.PutInt32(0, v.A)
+		b.PutInt32(4, v.Before)
+		return
+	}
 	body := e.BeginMutable()
-	e.Member(0, 4).PutInt32(0, v.A)
-	e.Member(1, 4).PutInt32(0, v.Before)
+	b := e.Members(16, 4)
+	b.PutUint32(0, e.Header(0, 4))
+	b.PutInt32(4, v.A)
+	b.PutUint32(8, e.Header(1, 4))
+	b.PutInt32(12, v.Before)
 	e.EndMutable(body)
 }
 
@@ -1694,9 +1717,18 @@ func (v *EvoRenamedR) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *EvoRenamedR) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		b := e.Block(4, 8)
+		b.PutInt32(0, v.A)
+		b.PutInt32(4, v.After)
+		return
+	}
 	body := e.BeginMutable()
-	e.Member(0, 4).PutInt32(0, v.A)
-	e.Member(1, 4).PutInt32(0, v.After)
+	b := e.Members(16, 4)
+	b.PutUint32(0, e.Header(0, 4))
+	b.PutInt32(4, v.A)
+	b.PutUint32(8, e.Header(1, 4))
+	b.PutInt32(12, v.After)
 	e.EndMutable(body)
 }
 
@@ -1821,8 +1853,14 @@ func (v *EvoDisjointW) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *EvoDisjointW) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		e.Int32(v.A)
+		return
+	}
 	body := e.BeginMutable()
-	e.Member(1, 4).PutInt32(0, v.A)
+	b := e.Members(8, 4)
+	b.PutUint32(0, e.Header(1, 4))
+	b.PutInt32(4, v.A)
 	e.EndMutable(body)
 }
 
@@ -1940,8 +1978,14 @@ func (v *EvoDisjointR) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *EvoDisjointR) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		e.Int32(v.B)
+		return
+	}
 	body := e.BeginMutable()
-	e.Member(2, 4).PutInt32(0, v.B)
+	b := e.Members(8, 4)
+	b.PutUint32(0, e.Header(2, 4))
+	b.PutInt32(4, v.B)
 	e.EndMutable(body)
 }
 
@@ -2170,8 +2214,14 @@ func (v *EvoKindChangedR) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *EvoKindChangedR) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		e.Int32(v.A)
+		return
+	}
 	body := e.BeginMutable()
-	e.Member(0, 4).PutInt32(0, v.A)
+	b := e.Members(8, 4)
+	b.PutUint32(0, e.Header(0, 4))
+	b.PutInt32(4, v.A)
 	e.EndMutable(body)
 }
 
@@ -2525,8 +2575,11 @@ func (v *EvoKeyAddedW) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *EvoKeyAddedW) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginMutable()
-	e.Member(0, 4).PutInt32(0, v.A)
-	e.Member(1, 4).PutInt32(0, v.B)
+	b := e.Members(16, 4)
+	b.PutUint32(0, e.Header(0, 4))
+	b.PutInt32(4, v.A)
+	b.PutUint32(8, e.Header(1, 4))
+	b.PutInt32(12, v.B)
 	e.EndMutable(body)
 }
 
@@ -2695,8 +2748,11 @@ func (v *EvoKeyAddedR) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *EvoKeyAddedR) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginMutable()
-	e.Member(0, 4).PutInt32(0, v.A)
-	e.Member(1, 4).PutInt32(0, v.B)
+	b := e.Members(16, 4)
+	b.PutUint32(0, e.Header(0, 4))
+	b.PutInt32(4, v.A)
+	b.PutUint32(8, e.Header(1, 4))
+	b.PutInt32(12, v.B)
 	e.EndMutable(body)
 }
 
@@ -4119,9 +4175,19 @@ func (v *EvoMadeOptionalW) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *EvoMadeOptionalW) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		e.Int32(v.A)
+		if member, ok := e.BeginOptional(1, v.B != nil); ok {
+			e.String(*v.B)
+			e.EndMember(member)
+		}
+		return
+	}
 	body := e.BeginMutable()
-	e.Member(0, 4).PutInt32(0, v.A)
-	if e.Present(v.B != nil) {
+	b := e.Members(8, 4)
+	b.PutUint32(0, e.Header(0, 4))
+	b.PutInt32(4, v.A)
+	if v.B != nil {
 		member := e.BeginMember(1, cdr.ByteCount)
 		e.String(*v.B)
 		e.EndMember(member)
@@ -4280,8 +4346,16 @@ func (v *EvoMadeOptionalR) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *EvoMadeOptionalR) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		if member, ok := e.BeginOptional(0, v.A != nil); ok {
+			e.Int32(*v.A)
+			e.EndMember(member)
+		}
+		e.String(v.B)
+		return
+	}
 	body := e.BeginMutable()
-	if e.Present(v.A != nil) {
+	if v.A != nil {
 		e.Member(0, 4).PutInt32(0, *v.A)
 	}
 	member := e.BeginMember(1, cdr.ByteCount)
@@ -4430,8 +4504,16 @@ func (v *EvoMustUnderstandW) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *EvoMustUnderstandW) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		b := e.Block(4, 8)
+		b.PutInt32(0, v.A)
+		b.PutInt32(4, v.B)
+		return
+	}
 	body := e.BeginMutable()
-	e.Member(0, 4).PutInt32(0, v.A)
+	b := e.Members(8, 4)
+	b.PutUint32(0, e.Header(0, 4))
+	b.PutInt32(4, v.A)
 	e.Member(1|cdr.MustUnderstand, 4).PutInt32(0, v.B)
 	e.EndMutable(body)
 }
@@ -4557,8 +4639,14 @@ func (v *EvoMustUnderstandR) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *EvoMustUnderstandR) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		e.Int32(v.A)
+		return
+	}
 	body := e.BeginMutable()
-	e.Member(0, 4).PutInt32(0, v.A)
+	b := e.Members(8, 4)
+	b.PutUint32(0, e.Header(0, 4))
+	b.PutInt32(4, v.A)
 	e.EndMutable(body)
 }
 

@@ -318,9 +318,18 @@ func (v *ExtMut) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *ExtMut) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		e.Uint8(v.A)
+		e.Float64(v.B)
+		return
+	}
 	body := e.BeginMutable()
-	e.Member(0, 1).PutUint8(0, v.A)
-	e.Member(1, 8).PutFloat64(0, v.B)
+	b := e.Members(20, 8)
+	b.PutUint32(0, e.Header(0, 1))
+	b.PutUint8(4, v.A)
+	b.Zero(5, 3)
+	b.PutUint32(8, e.Header(1, 8))
+	b.PutFloat64(12, v.B)
 	e.EndMutable(body)
 }
 
@@ -796,6 +805,19 @@ func (v *ExtMutableOuter) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *ExtMutableOuter) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		e.Uint8(v.F.A)
+		e.Int64(v.F.B)
+		v.A.EncodeCDR(e)
+		v.M.EncodeCDR(e)
+		list := e.BeginCollection(cdr.Delimited)
+		e.Length(len(v.Ms))
+		for i := range v.Ms {
+			v.Ms[i].EncodeCDR(e)
+		}
+		e.End(list)
+		return
+	}
 	body := e.BeginMutable()
 	member := e.BeginMember(0, cdr.OwnLength)
 	v.F.EncodeCDR(e)
@@ -1390,13 +1412,26 @@ func (v *ExtMutableChild) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *ExtMutableChild) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		e.Uint8(v.A)
+		e.Float64(v.B)
+		e.String(v.C)
+		e.Int16(v.D)
+		return
+	}
 	body := e.BeginMutable()
-	e.Member(0, 1).PutUint8(0, v.A)
-	e.Member(1, 8).PutFloat64(0, v.B)
+	b := e.Members(20, 8)
+	b.PutUint32(0, e.Header(0, 1))
+	b.PutUint8(4, v.A)
+	b.Zero(5, 3)
+	b.PutUint32(8, e.Header(1, 8))
+	b.PutFloat64(12, v.B)
 	member := e.BeginMember(2, cdr.ByteCount)
 	e.String(v.C)
 	e.EndMember(member)
-	e.Member(40, 2).PutInt16(0, v.D)
+	b = e.Members(6, 2)
+	b.PutUint32(0, e.Header(40, 2))
+	b.PutInt16(4, v.D)
 	e.EndMutable(body)
 }
 
@@ -1559,12 +1594,17 @@ func (v *ExtExplicitIds) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *ExtExplicitIds) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginMutable()
-	e.Member(30, 4).PutInt32(0, v.A)
-	e.Member(31, 2).PutInt16(0, v.B)
+	b := e.Members(14, 2)
+	b.PutUint32(0, e.Header(30, 4))
+	b.PutInt32(4, v.A)
+	b.PutUint32(8, e.Header(31, 2))
+	b.PutInt16(12, v.B)
 	member := e.BeginMember(5, cdr.ByteCount)
 	e.String(v.C)
 	e.EndMember(member)
-	e.Member(6, 1).PutUint8(0, v.D)
+	b = e.Members(5, 1)
+	b.PutUint32(0, e.Header(6, 1))
+	b.PutUint8(4, v.D)
 	e.Member(268435455, 8).PutFloat64(0, v.E)
 	e.EndMutable(body)
 }
@@ -1774,7 +1814,9 @@ func (v *ExtHashedIds) EncodeCDR(e *cdr.Encoder) {
 	member := e.BeginMember(257118199, cdr.ByteCount)
 	e.String(v.Heading)
 	e.EndMember(member)
-	e.Member(3, 2).PutInt16(0, v.Pinned)
+	b := e.Members(6, 2)
+	b.PutUint32(0, e.Header(3, 2))
+	b.PutInt16(4, v.Pinned)
 	e.EndMutable(body)
 }
 
@@ -2154,12 +2196,21 @@ func (v *ExtUnderstood) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *ExtUnderstood) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		e.Int32(v.A)
+		e.String(v.B)
+		if member, ok := e.BeginOptional(2|cdr.MustUnderstand, v.C != nil); ok {
+			e.Int16(*v.C)
+			e.EndMember(member)
+		}
+		return
+	}
 	body := e.BeginMutable()
 	e.Member(0|cdr.MustUnderstand, 4).PutInt32(0, v.A)
 	member := e.BeginMember(1, cdr.ByteCount)
 	e.String(v.B)
 	e.EndMember(member)
-	if e.Present(v.C != nil) {
+	if v.C != nil {
 		e.Member(2|cdr.MustUnderstand, 2).PutInt16(0, *v.C)
 	}
 	e.EndMutable(body)
@@ -2456,6 +2507,9 @@ func (v *ExtEmptyMutable) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *ExtEmptyMutable) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		return
+	}
 	body := e.BeginMutable()
 	e.EndMutable(body)
 }
@@ -2835,12 +2889,22 @@ func (v *ExtHoldsEmptyMutable) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *ExtHoldsEmptyMutable) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		e.Int16(v.A)
+		v.E.EncodeCDR(e)
+		e.Uint8(v.B)
+		return
+	}
 	body := e.BeginMutable()
-	e.Member(0, 2).PutInt16(0, v.A)
+	b := e.Members(6, 2)
+	b.PutUint32(0, e.Header(0, 2))
+	b.PutInt16(4, v.A)
 	member := e.BeginMember(1, cdr.OwnLength)
 	v.E.EncodeCDR(e)
 	e.EndMember(member)
-	e.Member(2, 1).PutUint8(0, v.B)
+	b = e.Members(5, 1)
+	b.PutUint32(0, e.Header(2, 1))
+	b.PutUint8(4, v.B)
 	e.EndMutable(body)
 }
 

@@ -424,9 +424,14 @@ func (v *KeyedTaggedKey) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *KeyedTaggedKey) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginMutable()
-	e.Member(9, 2).PutInt16(0, v.Hi)
-	e.Member(2, 4).PutInt32(0, v.Lo)
-	e.Member(3, 8).PutFloat64(0, v.Extra)
+	b := e.Members(28, 8)
+	b.PutUint32(0, e.Header(9, 2))
+	b.PutInt16(4, v.Hi)
+	b.Zero(6, 2)
+	b.PutUint32(8, e.Header(2, 4))
+	b.PutInt32(12, v.Lo)
+	b.PutUint32(16, e.Header(3, 8))
+	b.PutFloat64(20, v.Extra)
 	e.EndMutable(body)
 }
 
@@ -1938,8 +1943,12 @@ func (v *KeyedOutOfOrder) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *KeyedOutOfOrder) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginMutable()
-	e.Member(20, 2).PutInt16(0, v.Second)
-	e.Member(10, 4).PutInt32(0, v.First)
+	b := e.Members(16, 4)
+	b.PutUint32(0, e.Header(20, 2))
+	b.PutInt16(4, v.Second)
+	b.Zero(6, 2)
+	b.PutUint32(8, e.Header(10, 4))
+	b.PutInt32(12, v.First)
 	member := e.BeginMember(15, cdr.ByteCount)
 	e.String(v.V)
 	e.EndMember(member)
@@ -2621,7 +2630,9 @@ func (v *KeyedNestedTagged) EncodeCDR(e *cdr.Encoder) {
 	member := e.BeginMember(0, cdr.OwnLength)
 	v.K.EncodeCDR(e)
 	e.EndMember(member)
-	e.Member(1, 4).PutInt32(0, v.V)
+	b := e.Members(8, 4)
+	b.PutUint32(0, e.Header(1, 4))
+	b.PutInt32(4, v.V)
 	e.EndMutable(body)
 }
 

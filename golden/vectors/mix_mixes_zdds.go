@@ -897,14 +897,30 @@ func (v *MixWaypoint) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *MixWaypoint) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		b := e.Block(8, 24)
+		b.PutFloat64(0, v.Where.X)
+		b.PutFloat64(8, v.Where.Y)
+		b.PutFloat64(16, v.Where.Z)
+		if member, ok := e.BeginOptional(1, v.Speed != nil); ok {
+			e.Float32(*v.Speed)
+			e.EndMember(member)
+		}
+		if member, ok := e.BeginOptional(2, v.Label != nil); ok {
+			e.Bound("label", len(*v.Label), 16)
+			e.String(*v.Label)
+			e.EndMember(member)
+		}
+		return
+	}
 	body := e.BeginMutable()
 	member := e.BeginMember(0, cdr.OwnLength)
 	v.Where.EncodeCDR(e)
 	e.EndMember(member)
-	if e.Present(v.Speed != nil) {
+	if v.Speed != nil {
 		e.Member(1, 4).PutFloat32(0, *v.Speed)
 	}
-	if e.Present(v.Label != nil) {
+	if v.Label != nil {
 		member := e.BeginMember(2, cdr.ByteCount)
 		e.Bound("label", len(*v.Label), 16)
 		e.String(*v.Label)
@@ -1595,15 +1611,17 @@ func (v *MixMission) EncodeCDR(e *cdr.Encoder) {
 	}
 	e.End(list)
 	e.EndMember(member)
-	if e.Present(v.Deadline != nil) {
+	if v.Deadline != nil {
 		member := e.BeginMember(12, cdr.OwnLength)
 		v.Deadline.EncodeCDR(e)
 		e.EndMember(member)
 	}
+	b := e.Members(8, 4)
+	b.PutUint32(0, e.Header(13, 4))
 	if !v.Level.IsValid() {
 		e.BadEnum("level", int32(v.Level))
 	}
-	e.Member(13, 4).PutInt32(0, int32(v.Level))
+	b.PutInt32(4, int32(v.Level))
 	e.EndMutable(body)
 }
 

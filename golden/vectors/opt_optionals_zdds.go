@@ -826,17 +826,35 @@ func (v *OptInMutable) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *OptInMutable) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		if member, ok := e.BeginOptional(0, v.A != nil); ok {
+			e.Int16(*v.A)
+			e.EndMember(member)
+		}
+		e.Int32(v.B)
+		if member, ok := e.BeginOptional(2, v.C != nil); ok {
+			e.String(*v.C)
+			e.EndMember(member)
+		}
+		if member, ok := e.BeginOptional(3, v.D != nil); ok {
+			v.D.EncodeCDR(e)
+			e.EndMember(member)
+		}
+		return
+	}
 	body := e.BeginMutable()
-	if e.Present(v.A != nil) {
+	if v.A != nil {
 		e.Member(0, 2).PutInt16(0, *v.A)
 	}
-	e.Member(1, 4).PutInt32(0, v.B)
-	if e.Present(v.C != nil) {
+	b := e.Members(8, 4)
+	b.PutUint32(0, e.Header(1, 4))
+	b.PutInt32(4, v.B)
+	if v.C != nil {
 		member := e.BeginMember(2, cdr.ByteCount)
 		e.String(*v.C)
 		e.EndMember(member)
 	}
-	if e.Present(v.D != nil) {
+	if v.D != nil {
 		member := e.BeginMember(3, cdr.OwnLength)
 		v.D.EncodeCDR(e)
 		e.EndMember(member)

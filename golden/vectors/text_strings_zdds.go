@@ -413,6 +413,13 @@ func (v *TextTagged) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *TextTagged) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		e.String(v.A)
+		e.Bound("b", len(v.B), 7)
+		e.String(v.B)
+		e.Int16(v.N)
+		return
+	}
 	body := e.BeginMutable()
 	member := e.BeginMember(0, cdr.ByteCount)
 	e.String(v.A)
@@ -421,7 +428,9 @@ func (v *TextTagged) EncodeCDR(e *cdr.Encoder) {
 	e.Bound("b", len(v.B), 7)
 	e.String(v.B)
 	e.EndMember(member)
-	e.Member(2, 2).PutInt16(0, v.N)
+	b := e.Members(6, 2)
+	b.PutUint32(0, e.Header(2, 2))
+	b.PutInt16(4, v.N)
 	e.EndMutable(body)
 }
 
@@ -1141,6 +1150,11 @@ func (v *TextWideTagged) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *TextWideTagged) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		e.WString(v.Body)
+		e.WChar(v.Mark)
+		return
+	}
 	body := e.BeginMutable()
 	member := e.BeginMember(0, cdr.OwnLength)
 	e.WString(v.Body)

@@ -3370,6 +3370,11 @@ func (v *UniTaggedHolder) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *UniTaggedHolder) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		v.One.EncodeCDR(e)
+		v.Two.EncodeCDR(e)
+		return
+	}
 	body := e.BeginMutable()
 	member := e.BeginMember(0, cdr.OwnLength)
 	v.One.EncodeCDR(e)

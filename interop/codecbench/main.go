@@ -23,7 +23,6 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/interop/codecbench/samples"
-	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
 //go:embed peers
@@ -111,11 +110,8 @@ func (t *timings) best(operation int) float64 {
 }
 
 func compare(table *tabwriter.Writer, dir string, c samples.Case) error {
-	payload, err := c.Format.Append(nil, c.Value)
+	payload, encode, decode, err := c.Operations()
 	if err != nil {
-		return err
-	}
-	if err := cdr.Unmarshal(payload, c.Destination); err != nil {
 		return err
 	}
 	if err := os.WriteFile(filepath.Join(dir, "payload"), payload, 0o666); err != nil {
@@ -124,23 +120,23 @@ func compare(table *tabwriter.Writer, dir string, c samples.Case) error {
 	var ours, cyclone, fast, plain timings
 	buf := make([]byte, len(payload))
 	for range *rounds {
-		ours.add(measure(func() { _, _ = c.Format.Append(buf[:0], c.Value) }), measure(func() { _ = cdr.Unmarshal(payload, c.Destination) }))
-		copying := measure(func() { copy(buf, payload) })
+		ours.add(measure(encode), measure(decode))
+		copying := measure(func() error { copy(buf, payload); return nil })
 		plain.add(copying, copying)
 		for peer, t := range map[string]*timings{"cyclone": &cyclone, "fastcdr": &fast} {
 			out, err := output(dir, filepath.Join(dir, peer), c.Value.CDRType().Name, "payload", fmt.Sprint(max(1, batch.Milliseconds())))
 			if err != nil {
 				return err
 			}
-			var encode, decode float64
-			if n, _ := fmt.Sscan(out, &encode, &decode); n == 2 {
-				t.add(encode, decode)
+			var encoding, decoding float64
+			if n, _ := fmt.Sscan(out, &encoding, &decoding); n == 2 {
+				t.add(encoding, decoding)
 			}
 		}
 	}
 	for i, operation := range []string{"encode", "decode"} {
-		if c.Format.BigEndian && operation == "encode" {
-			continue // only input is ever big-endian
+		if (c.Format.BigEndian || c.Other != nil) && operation == "encode" {
+			continue // these are kinds of input
 		}
 		fmt.Fprintf(table, "%s %s\t%d\t", c.Name, operation, len(payload))
 		for _, t := range []*timings{&ours, &cyclone, &fast, &plain} {
@@ -152,11 +148,11 @@ func compare(table *tabwriter.Writer, dir string, c samples.Case) error {
 }
 
 // measure returns the nanoseconds that an operation takes, by the peers' method.
-func measure(operation func()) float64 {
+func measure(operation func() error) float64 {
 	for n := 1; ; n *= 2 {
 		start := time.Now()
 		for range n {
-			operation()
+			_ = operation() // it has worked once
 		}
 		if elapsed := time.Since(start); elapsed >= *batch {
 			return float64(elapsed.Nanoseconds()) / float64(n)

@@ -18,13 +18,16 @@ const (
 // empty collections, so the calls in between need no checks.
 type Decoder struct {
 	layout
-	end    int    // of the innermost framed value
-	budget int    // bytes that the value may still take
-	last   string // the latest string allocated; the next is often equal
+	end    int // of the innermost framed value
+	budget int // bytes that the value may still take
+	// text is memory that short strings share, of which they have textUsed bytes.
+	text     []byte
+	textUsed int
 	// rejected is the first well-formed value that the type does not allow.
 	rejected error
 	broken   bool // the payload is malformed; with no err, it ends too early
 	skimming bool
+	keptText bool
 }
 
 // Begin starts on a payload of type t.

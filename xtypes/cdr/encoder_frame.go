@@ -58,13 +58,39 @@ func (e *Encoder) Member(id uint32, size int) Block { return Block{e.member(id, 
 func (e *Encoder) member(id uint32, size int) []byte {
 	if e.xcdr2 && !e.bare {
 		b := e.Block(4, 4+size)
-		b.PutUint32(0, id|uint32(bits.TrailingZeros(uint(size)))<<28)
+		b.PutUint32(0, e.Header(id, uint32(size)))
 		return b.buf[4:]
 	}
 	m := e.BeginMember(id, OwnLength)
 	e.Block(size, size)
 	e.EndMember(m)
 	return e.buf[e.pos-size : e.pos]
+}
+
+// Members returns n bytes for a run of primitive members of a mutable type, the
+// last of lastSize bytes. Each is a [Encoder.Header] and a value, padded to 4 bytes
+// unless it is the last: that is the same in both encodings, but not in a bare key.
+func (e *Encoder) Members(n, lastSize int) Block { return Block{e.members(n, lastSize)[:n], e.big} }
+
+func (e *Encoder) members(n, lastSize int) []byte {
+	e.room(4, n)
+	b := e.Block(4, n)
+	if !e.xcdr2 && e.keepsOrigin() {
+		e.origin = e.pos - lastSize
+	}
+	return b.buf
+}
+
+// Header returns the header of a member in a run. Its id is under [FirstLongID],
+// and it need not be understood.
+func (e *Encoder) Header(id, size uint32) uint32 {
+	switch {
+	case e.xcdr2:
+		return id | uint32(bits.TrailingZeros32(size))<<28
+	case e.big:
+		return id<<16 | size
+	}
+	return size<<16 | id
 }
 
 // BeginMember starts any member of a mutable type. [Encoder.EndMember] ends it.
@@ -136,7 +162,7 @@ func (e *Encoder) beginParameter(id uint32) Mark {
 // is the one form that every vendor reads.
 func (e *Encoder) endParameter(m Mark) {
 	id, length := m.id&idMask, e.pos-m.body
-	if id < pidFirstReserved && length <= math.MaxUint16 {
+	if id < FirstLongID && length <= math.MaxUint16 {
 		if m.id&MustUnderstand != 0 {
 			id |= pidMustUnderstand
 		}

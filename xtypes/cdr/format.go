@@ -75,13 +75,15 @@ const (
 // MustUnderstand is added to the id of a member that no reader may skip.
 const MustUnderstand = 1 << 31
 
+// FirstLongID is the least member id that needs XCDR1's long member header.
+const FirstLongID = 0x3f00
+
 const (
 	idMask = 0x0fffffff
 
 	pidMask           = 0x3fff
 	pidMustUnderstand = 0x4000
 	pidVendor         = 0x8000
-	pidFirstReserved  = 0x3f00
 	pidExtended       = 0x3f01
 	pidListEnd        = 0x3f02
 	pidIgnore         = 0x3f03

@@ -23,3 +23,6 @@ func numberBytes[T Number](s []T) []byte {
 
 // stringBytes returns the memory of s, which must only be read.
 func stringBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+// bytesString returns b as a string. Nothing may write to b again.
+func bytesString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

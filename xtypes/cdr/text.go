@@ -11,12 +11,16 @@ import (
 // String writes a string. One that holds a NUL fails the encoding, since
 // other languages would take that for its end.
 func (e *Encoder) String(s string) {
-	n := len(s)
-	e.room(4, 4+n+1)
-	b := e.Block(4, 4+n+1)
-	b.PutUint32(0, uint32(n+1))
-	text := b.buf[4:]
-	text[n] = 0
+	n, at := len(s), e.aligned(4)
+	end := at + 4 + n + 1
+	if end > len(e.buf) {
+		e.grow(4, end-at)
+	}
+	buf := e.buf[:end]
+	clear(buf[e.pos : e.pos+4])
+	Block{buf[at : at+4], e.big}.PutUint32(0, uint32(n+1))
+	buf[end-1], e.pos = 0, end
+	text := buf[at+4 : at+4+n]
 	// Most strings are short, and two overlapping words copy and search them faster than calls can.
 	var hasNUL bool
 	switch src := stringBytes(s); {
@@ -49,7 +53,7 @@ func zeroBytes(x uint64) uint64 { return (x - 0x0101010101010101) &^ x & 0x80808
 
 // String reads a string into s, which it leaves alone if the bytes are the same.
 func (d *Decoder) String(s *string) {
-	// The length of the old string says where the new one most likely ends.
+	// Trying the old string's length first lets the processor run ahead to the next member.
 	old := stringBytes(*s)
 	n, at := len(old), d.aligned(4)
 	if end := at + 4 + n + 1; end <= d.end {
@@ -62,31 +66,44 @@ func (d *Decoder) String(s *string) {
 			case n >= 4 && n < 8:
 				same = le.Uint32(text) == le.Uint32(old) && le.Uint32(text[n-4:n]) == le.Uint32(old[n-4:n])
 			default:
-				same = !d.skimming && string(text[:n]) == *s
+				same = d.skimming || string(text[:n]) == *s
 			}
-			if same {
-				d.pos = end
-				return
+			if d.pos = end; !same && !d.skimming {
+				*s = d.keep(text[:n])
 			}
+			return
 		}
 	}
-	d.newString(s)
+	d.resizedString(s)
 }
 
-func (d *Decoder) newString(s *string) {
+func (d *Decoder) resizedString(s *string) {
 	text := d.Take(d.Length(1)).buf
 	if len(text) > 0 && text[len(text)-1] != 0 { // some writers give an empty string no terminator
 		d.fail("a string has no terminator")
-		return
+	} else if !d.skimming {
+		*s = d.keep(text)
 	}
-	if d.skimming {
-		return
+}
+
+// keep copies text, up to any NUL, into a string. A sample's first string is alone in its memory.
+// Further short ones share it, a few hundred bytes at most, which saves most allocations.
+func (d *Decoder) keep(text []byte) string {
+	const short, shared = 48, 256
+	if i := bytes.IndexByte(text, 0); i >= 0 {
+		text = text[:i] // as C reads it
 	}
-	text, _, _ = bytes.Cut(text, []byte{0}) // at the first NUL, as C reads it
-	if string(text) != d.last {
-		d.last = string(text)
+	n := len(text)
+	if n == 0 || n > short || !d.keptText {
+		d.keptText = true
+		return string(text)
 	}
-	*s = d.last
+	if n > len(d.text)-d.textUsed {
+		d.text, d.textUsed = make([]byte, min(max(short, 4*len(d.text)), shared, n+len(d.buf)-d.pos)), 0
+	}
+	room := d.text[d.textUsed : d.textUsed+n]
+	d.textUsed += copy(room, text)
+	return bytesString(room)
 }
 
 // WideLen returns the length of s as a wstring: in UTF-16 code units.

@@ -1,5 +1,5 @@
-/* Times Cyclone DDS's stream codec. Little-endian decoding is timed without the
-   validation pass that Cyclone runs on every sample it receives. */
+/* Times Cyclone DDS's stream codec. Decoding is what Cyclone does with a sample
+   that it receives: it validates the payload, and then reads it. */
 #include <string.h>
 
 #include <dds/dds.h>
@@ -13,14 +13,10 @@ static const dds_topic_descriptor_t *type;
 static uint32_t size, version;
 static bool big_endian;
 
-static void load(void) {
-  uint32_t offset = 0;
-  memcpy(body, payload + HEADER, size);
-  if (!dds_stream_normalize_data(body, &offset, size, big_endian, version, type->m_ops)) fail("invalid payload");
-}
-
 static void decode(void *sample) {
-  if (big_endian) load(); /* validation is also what swaps the bytes, in place */
+  if (big_endian) memcpy(body, payload + HEADER, size); /* validation swaps the bytes in place */
+  uint32_t offset = 0;
+  if (!dds_stream_normalize_data(body, &offset, size, big_endian, version, type->m_ops)) fail("invalid payload");
   dds_istream_t in;
   dds_istream_init(&in, size, body, version);
   dds_stream_read(&in, sample, type->m_ops);
@@ -44,7 +40,7 @@ int main(int argc, char **argv) {
   size -= payload[3] & 3;
   version = payload[1] >= 6 ? 2 : 1;
   big_endian = !(payload[1] & 1);
-  load();
+  memcpy(body, payload + HEADER, size);
 
   void *sample = calloc(1, type->m_size);
   dds_ostream_t out;

@@ -2,7 +2,9 @@
 package samples
 
 import (
+	"cmp"
 	_ "embed"
+	"errors"
 	"fmt"
 
 	"github.com/zdds-go/zdds/xtypes/cdr"
@@ -20,6 +22,31 @@ type Case struct {
 	Name               string
 	Value, Destination cdr.Message
 	Format             cdr.Format
+	// Other, if it is set, is decoded in turn with Value, so that every string changes.
+	Other cdr.Message
+}
+
+// Operations returns Value's payload, and functions that encode and decode once more.
+func (c Case) Operations() (payload []byte, encode, decode func() error, err error) {
+	payloads := [2][]byte{}
+	for i, m := range []cdr.Message{c.Value, cmp.Or(c.Other, c.Value)} {
+		if payloads[i], err = c.Format.Append(nil, m); err != nil {
+			return nil, nil, nil, err
+		}
+	}
+	if c.Other == nil {
+		payloads[1] = payloads[0]
+	}
+	buf, turn := make([]byte, 0, len(payloads[0])), 0
+	encode = func() error {
+		_, err := c.Format.Append(buf, c.Value)
+		return err
+	}
+	decode = func() error {
+		turn ^= 1
+		return cdr.Unmarshal(payloads[turn&1], c.Destination)
+	}
+	return payloads[0], encode, decode, errors.Join(encode(), decode())
 }
 
 // Cases returns everything that is timed.
@@ -38,22 +65,25 @@ func Cases() []Case {
 		point, []float32{1, 2, 3, 4, 5, 6, 7, 8}, []byte{1, 2, 3, 4, 5, 6, 7, 8},
 	}
 	path, values, names, table := &Path{Head: head}, &Values{}, &Names{}, &Table{Items: map[string]int32{}}
+	otherNames := &Names{}
 	for i := range 100 {
 		name := fmt.Sprint("joint_", i*37)
 		path.Poses = append(path.Poses, PoseStamped{head, Pose{point, turn}})
 		values.Items = append(values.Items, []Value{NewValueWhole(9), NewValueReal(0.5), NewValueText(name), NewValuePoint(point)}[i%4])
 		names.Items = append(names.Items, name)
+		otherNames.Items = append(otherNames.Items, fmt.Sprint("frame_", i*37))
 		table.Items[name] = int32(i)
 	}
 	return []Case{
-		{"imu", imu, new(Imu), little},
-		{"path", path, new(Path), little},
-		{"mutable", status, new(Status), cdr.Format{Encoding: cdr.XCDR2}},
-		{"cloud", cloud, new(Cloud), little},
-		{"unions", values, new(Values), little},
-		{"strings", names, new(Names), little},
-		{"map", table, new(Table), little},
-		{"imu-big-endian", imu, new(Imu), big},
-		{"path-big-endian", path, new(Path), big},
+		{"imu", imu, new(Imu), little, nil},
+		{"path", path, new(Path), little, nil},
+		{"mutable", status, new(Status), cdr.Format{Encoding: cdr.XCDR2}, nil},
+		{"cloud", cloud, new(Cloud), little, nil},
+		{"unions", values, new(Values), little, nil},
+		{"strings", names, new(Names), little, nil},
+		{"strings-changing", names, new(Names), little, otherNames},
+		{"map", table, new(Table), little, nil},
+		{"imu-big-endian", imu, new(Imu), big, nil},
+		{"path-big-endian", path, new(Path), big, nil},
 	}
 }

@@ -655,6 +655,15 @@ func (v *TypesIn) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *TypesIn) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		list := e.BeginCollection(cdr.Delimited)
+		e.Length(len(v.TypeIds))
+		for i := range v.TypeIds {
+			v.TypeIds[i].EncodeCDR(e)
+		}
+		e.End(list)
+		return
+	}
 	body := e.BeginMutable()
 	member := e.BeginMember(206790757, cdr.ByteCount)
 	list := e.BeginCollection(cdr.Delimited)
@@ -914,6 +923,21 @@ func (v *TypesOut) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *TypesOut) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		list := e.BeginCollection(cdr.Delimited)
+		e.Length(len(v.Types))
+		for i := range v.Types {
+			v.Types[i].EncodeCDR(e)
+		}
+		e.End(list)
+		list = e.BeginCollection(cdr.Delimited)
+		e.Length(len(v.CompleteToMinimal))
+		for i := range v.CompleteToMinimal {
+			v.CompleteToMinimal[i].EncodeCDR(e)
+		}
+		e.End(list)
+		return
+	}
 	body := e.BeginMutable()
 	member := e.BeginMember(41962193, cdr.ByteCount)
 	list := e.BeginCollection(cdr.Delimited)

@@ -8431,24 +8431,26 @@ func (v *CompleteBitset) DecodeCDR(d *cdr.Decoder) {
 //zdds:type xt::Minimal 3cf2e18c
 type Minimal struct {
 	discriminator byte
-	aliasType     MinimalAlias
+	aliasType     *MinimalAlias
 	enumType      MinimalEnum
 	bitmaskType   MinimalBitmask
-	structType    MinimalStruct
-	unionType     MinimalUnion
+	structType    *MinimalStruct
+	unionType     *MinimalUnion
 	bitsetType    MinimalBitset
-	sequenceType  MinimalSequence
-	arrayType     MinimalArray
-	mapType       MinimalMap
+	sequenceType  *MinimalSequence
+	arrayType     *MinimalArray
+	mapType       *MinimalMap
 }
 
 // NewMinimalAliasType returns the Minimal whose branch alias_type is x.
 func NewMinimalAliasType(x MinimalAlias) Minimal {
-	return Minimal{discriminator: 48, aliasType: x}
+	return Minimal{discriminator: 48, aliasType: &x}
 }
 
 // AliasType returns the branch alias_type, and whether it is selected.
-func (v Minimal) AliasType() (MinimalAlias, bool) { return v.aliasType, v.branch() == "alias_type" }
+func (v Minimal) AliasType() (MinimalAlias, bool) {
+	return *cdr.OrZero(v.aliasType), v.branch() == "alias_type"
+}
 
 // SetAliasType selects the branch alias_type and sets it to x.
 func (v *Minimal) SetAliasType(x MinimalAlias) { *v = NewMinimalAliasType(x) }
@@ -8479,22 +8481,26 @@ func (v *Minimal) SetBitmaskType(x MinimalBitmask) { *v = NewMinimalBitmaskType(
 
 // NewMinimalStructType returns the Minimal whose branch struct_type is x.
 func NewMinimalStructType(x MinimalStruct) Minimal {
-	return Minimal{discriminator: 81, structType: x}
+	return Minimal{discriminator: 81, structType: &x}
 }
 
 // StructType returns the branch struct_type, and whether it is selected.
-func (v Minimal) StructType() (MinimalStruct, bool) { return v.structType, v.branch() == "struct_type" }
+func (v Minimal) StructType() (MinimalStruct, bool) {
+	return *cdr.OrZero(v.structType), v.branch() == "struct_type"
+}
 
 // SetStructType selects the branch struct_type and sets it to x.
 func (v *Minimal) SetStructType(x MinimalStruct) { *v = NewMinimalStructType(x) }
 
 // NewMinimalUnionType returns the Minimal whose branch union_type is x.
 func NewMinimalUnionType(x MinimalUnion) Minimal {
-	return Minimal{discriminator: 82, unionType: x}
+	return Minimal{discriminator: 82, unionType: &x}
 }
 
 // UnionType returns the branch union_type, and whether it is selected.
-func (v Minimal) UnionType() (MinimalUnion, bool) { return v.unionType, v.branch() == "union_type" }
+func (v Minimal) UnionType() (MinimalUnion, bool) {
+	return *cdr.OrZero(v.unionType), v.branch() == "union_type"
+}
 
 // SetUnionType selects the branch union_type and sets it to x.
 func (v *Minimal) SetUnionType(x MinimalUnion) { *v = NewMinimalUnionType(x) }
@@ -8512,12 +8518,12 @@ func (v *Minimal) SetBitsetType(x MinimalBitset) { *v = NewMinimalBitsetType(x) 
 
 // NewMinimalSequenceType returns the Minimal whose branch sequence_type is x.
 func NewMinimalSequenceType(x MinimalSequence) Minimal {
-	return Minimal{discriminator: 96, sequenceType: x}
+	return Minimal{discriminator: 96, sequenceType: &x}
 }
 
 // SequenceType returns the branch sequence_type, and whether it is selected.
 func (v Minimal) SequenceType() (MinimalSequence, bool) {
-	return v.sequenceType, v.branch() == "sequence_type"
+	return *cdr.OrZero(v.sequenceType), v.branch() == "sequence_type"
 }
 
 // SetSequenceType selects the branch sequence_type and sets it to x.
@@ -8525,22 +8531,26 @@ func (v *Minimal) SetSequenceType(x MinimalSequence) { *v = NewMinimalSequenceTy
 
 // NewMinimalArrayType returns the Minimal whose branch array_type is x.
 func NewMinimalArrayType(x MinimalArray) Minimal {
-	return Minimal{discriminator: 97, arrayType: x}
+	return Minimal{discriminator: 97, arrayType: &x}
 }
 
 // ArrayType returns the branch array_type, and whether it is selected.
-func (v Minimal) ArrayType() (MinimalArray, bool) { return v.arrayType, v.branch() == "array_type" }
+func (v Minimal) ArrayType() (MinimalArray, bool) {
+	return *cdr.OrZero(v.arrayType), v.branch() == "array_type"
+}
 
 // SetArrayType selects the branch array_type and sets it to x.
 func (v *Minimal) SetArrayType(x MinimalArray) { *v = NewMinimalArrayType(x) }
 
 // NewMinimalMapType returns the Minimal whose branch map_type is x.
 func NewMinimalMapType(x MinimalMap) Minimal {
-	return Minimal{discriminator: 98, mapType: x}
+	return Minimal{discriminator: 98, mapType: &x}
 }
 
 // MapType returns the branch map_type, and whether it is selected.
-func (v Minimal) MapType() (MinimalMap, bool) { return v.mapType, v.branch() == "map_type" }
+func (v Minimal) MapType() (MinimalMap, bool) {
+	return *cdr.OrZero(v.mapType), v.branch() == "map_type"
+}
 
 // SetMapType selects the branch map_type and sets it to x.
 func (v *Minimal) SetMapType(x MinimalMap) { *v = NewMinimalMapType(x) }
@@ -8586,29 +8596,47 @@ func (v *Minimal) branch() string {
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *Minimal) Equal(o *Minimal) bool {
 	return v.discriminator == o.discriminator &&
-		v.aliasType.Equal(&o.aliasType) &&
+		(v.aliasType == o.aliasType || cdr.OrZero(v.aliasType).Equal(cdr.OrZero(o.aliasType))) &&
 		v.enumType.Equal(&o.enumType) &&
 		v.bitmaskType.Equal(&o.bitmaskType) &&
-		v.structType.Equal(&o.structType) &&
-		v.unionType.Equal(&o.unionType) &&
+		(v.structType == o.structType || cdr.OrZero(v.structType).Equal(cdr.OrZero(o.structType))) &&
+		(v.unionType == o.unionType || cdr.OrZero(v.unionType).Equal(cdr.OrZero(o.unionType))) &&
 		v.bitsetType.Equal(&o.bitsetType) &&
-		v.sequenceType.Equal(&o.sequenceType) &&
-		v.arrayType.Equal(&o.arrayType) &&
-		v.mapType.Equal(&o.mapType)
+		(v.sequenceType == o.sequenceType || cdr.OrZero(v.sequenceType).Equal(cdr.OrZero(o.sequenceType))) &&
+		(v.arrayType == o.arrayType || cdr.OrZero(v.arrayType).Equal(cdr.OrZero(o.arrayType))) &&
+		(v.mapType == o.mapType || cdr.OrZero(v.mapType).Equal(cdr.OrZero(o.mapType)))
 }
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *Minimal) Clone() Minimal {
 	c := *v
-	c.aliasType = c.aliasType.Clone()
+	if c.aliasType != nil {
+		c.aliasType = new(*c.aliasType)
+		*c.aliasType = c.aliasType.Clone()
+	}
 	c.enumType = c.enumType.Clone()
 	c.bitmaskType = c.bitmaskType.Clone()
-	c.structType = c.structType.Clone()
-	c.unionType = c.unionType.Clone()
+	if c.structType != nil {
+		c.structType = new(*c.structType)
+		*c.structType = c.structType.Clone()
+	}
+	if c.unionType != nil {
+		c.unionType = new(*c.unionType)
+		*c.unionType = c.unionType.Clone()
+	}
 	c.bitsetType = c.bitsetType.Clone()
-	c.sequenceType = c.sequenceType.Clone()
-	c.arrayType = c.arrayType.Clone()
-	c.mapType = c.mapType.Clone()
+	if c.sequenceType != nil {
+		c.sequenceType = new(*c.sequenceType)
+		*c.sequenceType = c.sequenceType.Clone()
+	}
+	if c.arrayType != nil {
+		c.arrayType = new(*c.arrayType)
+		*c.arrayType = c.arrayType.Clone()
+	}
+	if c.mapType != nil {
+		c.mapType = new(*c.mapType)
+		*c.mapType = c.mapType.Clone()
+	}
 	return c
 }
 
@@ -8624,23 +8652,23 @@ func (v *Minimal) EncodeJSON(w *cdr.JSONWriter) {
 	w.Name("_d").Uint(uint64(v.discriminator))
 	switch v.discriminator {
 	case 48:
-		v.aliasType.EncodeJSON(w.Name("alias_type"))
+		cdr.OrZero(v.aliasType).EncodeJSON(w.Name("alias_type"))
 	case 64:
 		v.enumType.EncodeJSON(w.Name("enum_type"))
 	case 65:
 		v.bitmaskType.EncodeJSON(w.Name("bitmask_type"))
 	case 81:
-		v.structType.EncodeJSON(w.Name("struct_type"))
+		cdr.OrZero(v.structType).EncodeJSON(w.Name("struct_type"))
 	case 82:
-		v.unionType.EncodeJSON(w.Name("union_type"))
+		cdr.OrZero(v.unionType).EncodeJSON(w.Name("union_type"))
 	case 83:
 		v.bitsetType.EncodeJSON(w.Name("bitset_type"))
 	case 96:
-		v.sequenceType.EncodeJSON(w.Name("sequence_type"))
+		cdr.OrZero(v.sequenceType).EncodeJSON(w.Name("sequence_type"))
 	case 97:
-		v.arrayType.EncodeJSON(w.Name("array_type"))
+		cdr.OrZero(v.arrayType).EncodeJSON(w.Name("array_type"))
 	case 98:
-		v.mapType.EncodeJSON(w.Name("map_type"))
+		cdr.OrZero(v.mapType).EncodeJSON(w.Name("map_type"))
 	}
 	w.EndObject()
 }
@@ -8740,23 +8768,23 @@ func (v *Minimal) EncodeCDR(e *cdr.Encoder) {
 	e.Uint8(v.discriminator)
 	switch v.discriminator {
 	case 48:
-		v.aliasType.EncodeCDR(e)
+		cdr.OrZero(v.aliasType).EncodeCDR(e)
 	case 64:
 		v.enumType.EncodeCDR(e)
 	case 65:
 		v.bitmaskType.EncodeCDR(e)
 	case 81:
-		v.structType.EncodeCDR(e)
+		cdr.OrZero(v.structType).EncodeCDR(e)
 	case 82:
-		v.unionType.EncodeCDR(e)
+		cdr.OrZero(v.unionType).EncodeCDR(e)
 	case 83:
 		v.bitsetType.EncodeCDR(e)
 	case 96:
-		v.sequenceType.EncodeCDR(e)
+		cdr.OrZero(v.sequenceType).EncodeCDR(e)
 	case 97:
-		v.arrayType.EncodeCDR(e)
+		cdr.OrZero(v.arrayType).EncodeCDR(e)
 	case 98:
-		v.mapType.EncodeCDR(e)
+		cdr.OrZero(v.mapType).EncodeCDR(e)
 	}
 }
 
@@ -8768,23 +8796,35 @@ func (v *Minimal) DecodeCDR(d *cdr.Decoder) {
 	}
 	switch v.discriminator {
 	case 48:
-		v.aliasType.DecodeCDR(d)
+		if cdr.Alloc(d, &v.aliasType) {
+			v.aliasType.DecodeCDR(d)
+		}
 	case 64:
 		v.enumType.DecodeCDR(d)
 	case 65:
 		v.bitmaskType.DecodeCDR(d)
 	case 81:
-		v.structType.DecodeCDR(d)
+		if cdr.Alloc(d, &v.structType) {
+			v.structType.DecodeCDR(d)
+		}
 	case 82:
-		v.unionType.DecodeCDR(d)
+		if cdr.Alloc(d, &v.unionType) {
+			v.unionType.DecodeCDR(d)
+		}
 	case 83:
 		v.bitsetType.DecodeCDR(d)
 	case 96:
-		v.sequenceType.DecodeCDR(d)
+		if cdr.Alloc(d, &v.sequenceType) {
+			v.sequenceType.DecodeCDR(d)
+		}
 	case 97:
-		v.arrayType.DecodeCDR(d)
+		if cdr.Alloc(d, &v.arrayType) {
+			v.arrayType.DecodeCDR(d)
+		}
 	case 98:
-		v.mapType.DecodeCDR(d)
+		if cdr.Alloc(d, &v.mapType) {
+			v.mapType.DecodeCDR(d)
+		}
 	}
 }
 
@@ -8793,24 +8833,26 @@ func (v *Minimal) DecodeCDR(d *cdr.Decoder) {
 //zdds:type xt::Complete 5b78b304
 type Complete struct {
 	discriminator byte
-	aliasType     CompleteAlias
+	aliasType     *CompleteAlias
 	enumType      CompleteEnum
 	bitmaskType   CompleteBitmask
-	structType    CompleteStruct
-	unionType     CompleteUnion
+	structType    *CompleteStruct
+	unionType     *CompleteUnion
 	bitsetType    CompleteBitset
-	sequenceType  CompleteSequence
-	arrayType     CompleteArray
-	mapType       CompleteMap
+	sequenceType  *CompleteSequence
+	arrayType     *CompleteArray
+	mapType       *CompleteMap
 }
 
 // NewCompleteAliasType returns the Complete whose branch alias_type is x.
 func NewCompleteAliasType(x CompleteAlias) Complete {
-	return Complete{discriminator: 48, aliasType: x}
+	return Complete{discriminator: 48, aliasType: &x}
 }
 
 // AliasType returns the branch alias_type, and whether it is selected.
-func (v Complete) AliasType() (CompleteAlias, bool) { return v.aliasType, v.branch() == "alias_type" }
+func (v Complete) AliasType() (CompleteAlias, bool) {
+	return *cdr.OrZero(v.aliasType), v.branch() == "alias_type"
+}
 
 // SetAliasType selects the branch alias_type and sets it to x.
 func (v *Complete) SetAliasType(x CompleteAlias) { *v = NewCompleteAliasType(x) }
@@ -8841,12 +8883,12 @@ func (v *Complete) SetBitmaskType(x CompleteBitmask) { *v = NewCompleteBitmaskTy
 
 // NewCompleteStructType returns the Complete whose branch struct_type is x.
 func NewCompleteStructType(x CompleteStruct) Complete {
-	return Complete{discriminator: 81, structType: x}
+	return Complete{discriminator: 81, structType: &x}
 }
 
 // StructType returns the branch struct_type, and whether it is selected.
 func (v Complete) StructType() (CompleteStruct, bool) {
-	return v.structType, v.branch() == "struct_type"
+	return *cdr.OrZero(v.structType), v.branch() == "struct_type"
 }
 
 // SetStructType selects the branch struct_type and sets it to x.
@@ -8854,11 +8896,13 @@ func (v *Complete) SetStructType(x CompleteStruct) { *v = NewCompleteStructType(
 
 // NewCompleteUnionType returns the Complete whose branch union_type is x.
 func NewCompleteUnionType(x CompleteUnion) Complete {
-	return Complete{discriminator: 82, unionType: x}
+	return Complete{discriminator: 82, unionType: &x}
 }
 
 // UnionType returns the branch union_type, and whether it is selected.
-func (v Complete) UnionType() (CompleteUnion, bool) { return v.unionType, v.branch() == "union_type" }
+func (v Complete) UnionType() (CompleteUnion, bool) {
+	return *cdr.OrZero(v.unionType), v.branch() == "union_type"
+}
 
 // SetUnionType selects the branch union_type and sets it to x.
 func (v *Complete) SetUnionType(x CompleteUnion) { *v = NewCompleteUnionType(x) }
@@ -8878,12 +8922,12 @@ func (v *Complete) SetBitsetType(x CompleteBitset) { *v = NewCompleteBitsetType(
 
 // NewCompleteSequenceType returns the Complete whose branch sequence_type is x.
 func NewCompleteSequenceType(x CompleteSequence) Complete {
-	return Complete{discriminator: 96, sequenceType: x}
+	return Complete{discriminator: 96, sequenceType: &x}
 }
 
 // SequenceType returns the branch sequence_type, and whether it is selected.
 func (v Complete) SequenceType() (CompleteSequence, bool) {
-	return v.sequenceType, v.branch() == "sequence_type"
+	return *cdr.OrZero(v.sequenceType), v.branch() == "sequence_type"
 }
 
 // SetSequenceType selects the branch sequence_type and sets it to x.
@@ -8891,22 +8935,26 @@ func (v *Complete) SetSequenceType(x CompleteSequence) { *v = NewCompleteSequenc
 
 // NewCompleteArrayType returns the Complete whose branch array_type is x.
 func NewCompleteArrayType(x CompleteArray) Complete {
-	return Complete{discriminator: 97, arrayType: x}
+	return Complete{discriminator: 97, arrayType: &x}
 }
 
 // ArrayType returns the branch array_type, and whether it is selected.
-func (v Complete) ArrayType() (CompleteArray, bool) { return v.arrayType, v.branch() == "array_type" }
+func (v Complete) ArrayType() (CompleteArray, bool) {
+	return *cdr.OrZero(v.arrayType), v.branch() == "array_type"
+}
 
 // SetArrayType selects the branch array_type and sets it to x.
 func (v *Complete) SetArrayType(x CompleteArray) { *v = NewCompleteArrayType(x) }
 
 // NewCompleteMapType returns the Complete whose branch map_type is x.
 func NewCompleteMapType(x CompleteMap) Complete {
-	return Complete{discriminator: 98, mapType: x}
+	return Complete{discriminator: 98, mapType: &x}
 }
 
 // MapType returns the branch map_type, and whether it is selected.
-func (v Complete) MapType() (CompleteMap, bool) { return v.mapType, v.branch() == "map_type" }
+func (v Complete) MapType() (CompleteMap, bool) {
+	return *cdr.OrZero(v.mapType), v.branch() == "map_type"
+}
 
 // SetMapType selects the branch map_type and sets it to x.
 func (v *Complete) SetMapType(x CompleteMap) { *v = NewCompleteMapType(x) }
@@ -8952,29 +9000,47 @@ func (v *Complete) branch() string {
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
 func (v *Complete) Equal(o *Complete) bool {
 	return v.discriminator == o.discriminator &&
-		v.aliasType.Equal(&o.aliasType) &&
+		(v.aliasType == o.aliasType || cdr.OrZero(v.aliasType).Equal(cdr.OrZero(o.aliasType))) &&
 		v.enumType.Equal(&o.enumType) &&
 		v.bitmaskType.Equal(&o.bitmaskType) &&
-		v.structType.Equal(&o.structType) &&
-		v.unionType.Equal(&o.unionType) &&
+		(v.structType == o.structType || cdr.OrZero(v.structType).Equal(cdr.OrZero(o.structType))) &&
+		(v.unionType == o.unionType || cdr.OrZero(v.unionType).Equal(cdr.OrZero(o.unionType))) &&
 		v.bitsetType.Equal(&o.bitsetType) &&
-		v.sequenceType.Equal(&o.sequenceType) &&
-		v.arrayType.Equal(&o.arrayType) &&
-		v.mapType.Equal(&o.mapType)
+		(v.sequenceType == o.sequenceType || cdr.OrZero(v.sequenceType).Equal(cdr.OrZero(o.sequenceType))) &&
+		(v.arrayType == o.arrayType || cdr.OrZero(v.arrayType).Equal(cdr.OrZero(o.arrayType))) &&
+		(v.mapType == o.mapType || cdr.OrZero(v.mapType).Equal(cdr.OrZero(o.mapType)))
 }
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *Complete) Clone() Complete {
 	c := *v
-	c.aliasType = c.aliasType.Clone()
+	if c.aliasType != nil {
+		c.aliasType = new(*c.aliasType)
+		*c.aliasType = c.aliasType.Clone()
+	}
 	c.enumType = c.enumType.Clone()
 	c.bitmaskType = c.bitmaskType.Clone()
-	c.structType = c.structType.Clone()
-	c.unionType = c.unionType.Clone()
+	if c.structType != nil {
+		c.structType = new(*c.structType)
+		*c.structType = c.structType.Clone()
+	}
+	if c.unionType != nil {
+		c.unionType = new(*c.unionType)
+		*c.unionType = c.unionType.Clone()
+	}
 	c.bitsetType = c.bitsetType.Clone()
-	c.sequenceType = c.sequenceType.Clone()
-	c.arrayType = c.arrayType.Clone()
-	c.mapType = c.mapType.Clone()
+	if c.sequenceType != nil {
+		c.sequenceType = new(*c.sequenceType)
+		*c.sequenceType = c.sequenceType.Clone()
+	}
+	if c.arrayType != nil {
+		c.arrayType = new(*c.arrayType)
+		*c.arrayType = c.arrayType.Clone()
+	}
+	if c.mapType != nil {
+		c.mapType = new(*c.mapType)
+		*c.mapType = c.mapType.Clone()
+	}
 	return c
 }
 
@@ -8990,23 +9056,23 @@ func (v *Complete) EncodeJSON(w *cdr.JSONWriter) {
 	w.Name("_d").Uint(uint64(v.discriminator))
 	switch v.discriminator {
 	case 48:
-		v.aliasType.EncodeJSON(w.Name("alias_type"))
+		cdr.OrZero(v.aliasType).EncodeJSON(w.Name("alias_type"))
 	case 64:
 		v.enumType.EncodeJSON(w.Name("enum_type"))
 	case 65:
 		v.bitmaskType.EncodeJSON(w.Name("bitmask_type"))
 	case 81:
-		v.structType.EncodeJSON(w.Name("struct_type"))
+		cdr.OrZero(v.structType).EncodeJSON(w.Name("struct_type"))
 	case 82:
-		v.unionType.EncodeJSON(w.Name("union_type"))
+		cdr.OrZero(v.unionType).EncodeJSON(w.Name("union_type"))
 	case 83:
 		v.bitsetType.EncodeJSON(w.Name("bitset_type"))
 	case 96:
-		v.sequenceType.EncodeJSON(w.Name("sequence_type"))
+		cdr.OrZero(v.sequenceType).EncodeJSON(w.Name("sequence_type"))
 	case 97:
-		v.arrayType.EncodeJSON(w.Name("array_type"))
+		cdr.OrZero(v.arrayType).EncodeJSON(w.Name("array_type"))
 	case 98:
-		v.mapType.EncodeJSON(w.Name("map_type"))
+		cdr.OrZero(v.mapType).EncodeJSON(w.Name("map_type"))
 	}
 	w.EndObject()
 }
@@ -9106,23 +9172,23 @@ func (v *Complete) EncodeCDR(e *cdr.Encoder) {
 	e.Uint8(v.discriminator)
 	switch v.discriminator {
 	case 48:
-		v.aliasType.EncodeCDR(e)
+		cdr.OrZero(v.aliasType).EncodeCDR(e)
 	case 64:
 		v.enumType.EncodeCDR(e)
 	case 65:
 		v.bitmaskType.EncodeCDR(e)
 	case 81:
-		v.structType.EncodeCDR(e)
+		cdr.OrZero(v.structType).EncodeCDR(e)
 	case 82:
-		v.unionType.EncodeCDR(e)
+		cdr.OrZero(v.unionType).EncodeCDR(e)
 	case 83:
 		v.bitsetType.EncodeCDR(e)
 	case 96:
-		v.sequenceType.EncodeCDR(e)
+		cdr.OrZero(v.sequenceType).EncodeCDR(e)
 	case 97:
-		v.arrayType.EncodeCDR(e)
+		cdr.OrZero(v.arrayType).EncodeCDR(e)
 	case 98:
-		v.mapType.EncodeCDR(e)
+		cdr.OrZero(v.mapType).EncodeCDR(e)
 	}
 }
 
@@ -9134,23 +9200,35 @@ func (v *Complete) DecodeCDR(d *cdr.Decoder) {
 	}
 	switch v.discriminator {
 	case 48:
-		v.aliasType.DecodeCDR(d)
+		if cdr.Alloc(d, &v.aliasType) {
+			v.aliasType.DecodeCDR(d)
+		}
 	case 64:
 		v.enumType.DecodeCDR(d)
 	case 65:
 		v.bitmaskType.DecodeCDR(d)
 	case 81:
-		v.structType.DecodeCDR(d)
+		if cdr.Alloc(d, &v.structType) {
+			v.structType.DecodeCDR(d)
+		}
 	case 82:
-		v.unionType.DecodeCDR(d)
+		if cdr.Alloc(d, &v.unionType) {
+			v.unionType.DecodeCDR(d)
+		}
 	case 83:
 		v.bitsetType.DecodeCDR(d)
 	case 96:
-		v.sequenceType.DecodeCDR(d)
+		if cdr.Alloc(d, &v.sequenceType) {
+			v.sequenceType.DecodeCDR(d)
+		}
 	case 97:
-		v.arrayType.DecodeCDR(d)
+		if cdr.Alloc(d, &v.arrayType) {
+			v.arrayType.DecodeCDR(d)
+		}
 	case 98:
-		v.mapType.DecodeCDR(d)
+		if cdr.Alloc(d, &v.mapType) {
+			v.mapType.DecodeCDR(d)
+		}
 	}
 }
 
@@ -9694,6 +9772,11 @@ func (v *TypeInformation) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *TypeInformation) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		v.Minimal.EncodeCDR(e)
+		v.Complete.EncodeCDR(e)
+		return
+	}
 	body := e.BeginMutable()
 	member := e.BeginMember(4097, cdr.OwnLength)
 	v.Minimal.EncodeCDR(e)
