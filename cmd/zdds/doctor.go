@@ -59,14 +59,19 @@ func (c *doctorCommand) Run(ctx context.Context, s *session) error {
 	}
 	peers := domain.peers()
 	d.Domain, d.Participants = domain.Domain(), participantEntries(peers)
-	d.checkHost(peers)
-	d.checkListedPeers(peers)
-	d.checkParticipants(peers, domain.Diagnose().Problems)
+	heard := domain.allHeard()
+	d.checkHost(heard)
+	if len(heard)+len(d.Network.Peers) == 0 {
+		d.reportSolitude()
+	}
+	d.checkListedPeers(heard)
+	d.checkParticipants(peers, domain.strangers())
 	topics := domain.topics()
 	if c.Topic != "" {
 		t := lookUp(topics, c.Topic)
 		if subject := "topic " + shownTopic(t.name); len(t.writers) == 0 {
-			d.problem(subject, domain.absence(t, topics))
+			cause, _, _ := strings.Cut(domain.absence(t, topics), "; zdds doctor")
+			d.problem(subject, cause)
 		} else if len(t.readers) == 0 {
 			d.problem(subject, fmt.Sprintf("it has %s but no reader", counted(len(t.writers), "writer")))
 		}
@@ -113,7 +118,7 @@ func (c *doctorCommand) listen(ctx context.Context, s *session, d *diagnosis) (*
 	}
 	// A peer that does not hear us still announces itself, but only every several seconds.
 	awaited := func() bool {
-		return ctx.Err() == nil && time.Now().Before(deadline) && len(d.silentPeers(domain.peers())) > 0
+		return ctx.Err() == nil && time.Now().Before(deadline) && len(d.silentPeers(domain.allHeard())) > 0
 	}
 	if !awaited() {
 		return domain, nil

@@ -33,6 +33,19 @@ func (d *diagnosis) isAt(p dds.ParticipantInfo, listed dds.PeerReport) bool {
 	})
 }
 
+// allHeard returns the peers, and the participants that security keeps out, of which only an address is known.
+func (s *survey) allHeard() []dds.ParticipantInfo {
+	heard := s.peers()
+	for _, stranger := range s.strangers() {
+		_, rest, _ := strings.Cut(stranger.Reason, "(heard from ")
+		text, _, _ := strings.Cut(rest, ")")
+		if address, err := netip.ParseAddrPort(text); err == nil {
+			heard = append(heard, dds.ParticipantInfo{Route: dds.Route{Address: address}})
+		}
+	}
+	return heard
+}
+
 func (d *diagnosis) silentPeers(heard []dds.ParticipantInfo) []dds.PeerReport {
 	return slices.DeleteFunc(slices.Clone(d.Network.Peers), func(listed dds.PeerReport) bool {
 		return listed.Problem != "" || slices.ContainsFunc(heard, func(p dds.ParticipantInfo) bool { return d.isAt(p, listed) })
@@ -65,7 +78,7 @@ func (d *diagnosis) checkHost(heard []dds.ParticipantInfo) {
 	case multicasting == 0:
 		d.Multicast = "not used beyond this host"
 	case unlisted:
-		d.Multicast = "works here, and hosts that are not listed are heard"
+		d.Multicast = "works: other hosts are found without being listed"
 	default:
 		d.Multicast = "works here, but has found no other host"
 	}
@@ -73,9 +86,10 @@ func (d *diagnosis) checkHost(heard []dds.ParticipantInfo) {
 		d.note("socket buffer", fmt.Sprintf("the system grants %s, so large or rapid best-effort samples can be lost", formatBytes(float64(n.SocketBuffer))),
 			fmt.Sprintf("on Linux: sysctl -w net.core.rmem_max=%[1]d net.core.wmem_max=%[1]d", n.SocketBufferWanted))
 	}
-	if len(heard) > 0 || len(n.Peers) > 0 {
-		return
-	}
+}
+
+func (d *diagnosis) reportSolitude() {
+	n := &d.Network
 	reach := "where the network drops multicast, as clouds, VPNs and much Wi-Fi do, list the hosts with --peers"
 	if n.Discovery != dds.DiscoverSubnet {
 		reach = fmt.Sprintf("look further than %v, with --discovery subnet", n.Discovery)
@@ -111,9 +125,9 @@ func (d *diagnosis) checkParticipants(heard []dds.ParticipantInfo, problems []dd
 			continue
 		}
 		p := heard[i]
-		subject := fmt.Sprintf("participant %v (%s)", p.GUID.Prefix, participantEntries(heard[i : i+1])[0].process())
+		subject := fmt.Sprintf("participant %v (%s)", p.GUID.Prefix, processOf(p))
 		if p.Answered || !strings.Contains(problem.Reason, "has not answered") {
-			d.problem(subject, problem.Reason)
+			d.problem(subject, strings.Replace(problem.Reason, "Config.Security", "--keys, or Config.Security in Go", 1))
 			continue
 		}
 		d.problem(subject,

@@ -20,7 +20,7 @@ type party struct {
 }
 
 func (p *party) String() string {
-	return fmt.Sprintf("%v (%s)", p.GUID, participantEntries([]dds.ParticipantInfo{p.owner})[0].process())
+	return fmt.Sprintf("%v (%s)", p.GUID, processOf(p.owner))
 }
 
 // fetchParties describes the endpoints of the topics that have both writers and readers.

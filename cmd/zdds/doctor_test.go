@@ -16,7 +16,7 @@ func TestDoctorFindsNothingWrongWithAHealthyDomain(t *testing.T) {
 		l.writer("T", qos.Writer{Partitions: []string{"apart"}})
 		l.reader("T", qos.Reader{})
 		l.writer("Lonely", qos.Writer{})
-		l.start("doctor").ends(0, "4 participants, 1 compatible pair, 0 problems", "hosts that are not listed are heard",
+		l.start("doctor").ends(0, "4 participants, 1 compatible pair, 0 problems", "other hosts are found without being listed",
 			"used, and hears its own multicast", "208 KiB of 4 MiB wanted", "sysctl -w net.core.rmem_max=4194304", "Note: topic T")
 		l.start("doctor", "Lonely").ends(exitProblems, "it has 1 writer but no reader")
 		l.start("doctor", "Missing", "--json").ends(exitProblems, `"problem":true,"subject":"topic Missing"`)

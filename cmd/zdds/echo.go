@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -38,6 +39,9 @@ func (c *echoCommand) Validate() error { return c.Source.Validate() }
 func (c *echoCommand) Run(ctx context.Context, s *session) error {
 	s.following = true
 	domain, t, err := s.findTopic(ctx, c.Topic, true, time.Duration(c.Timeout))
+	if err == nil && !slices.ContainsFunc(t.writers, func(w dds.Publication) bool { return c.adjust(new(qos.Reader), &w) }) {
+		s.note("no writer is in %q yet; one is in %s", c.Partition, partitionList(t.writers[0].QoS.Partitions))
+	}
 	if err == nil && c.Stats {
 		err = c.measure(ctx, s, domain, t)
 	} else if err == nil {

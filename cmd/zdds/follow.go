@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -35,7 +37,12 @@ func (f *follower[T]) run(ctx context.Context, p *dds.Participant, read func(*dd
 			return err
 		}
 		w := &sample.Value
-		if q := readerFor(w); sample.Info.Valid && w.Topic == f.topic && f.adjust(&q, w) {
+		if w.Topic != f.topic {
+			continue
+		}
+		if q := readerFor(w); !sample.Info.Valid {
+			time.AfterFunc(time.Minute, func() { f.forget(p, w.GUID) }) // its last samples may still be queued
+		} else if f.adjust(&q, w) {
 			r, isNew, err := f.assign(w.GUID, q)
 			if err != nil {
 				return err
@@ -62,6 +69,15 @@ func (f *follower[T]) assign(writer dds.GUID, q qos.Reader) (r *dds.Reader[T], i
 	}
 	f.owners[writer] = f.readers[kind]
 	return r, isNew, nil
+}
+
+// forget drops a writer that has gone, unless it has come back.
+func (f *follower[T]) forget(p *dds.Participant, writer dds.GUID) {
+	if !slices.ContainsFunc(p.Publications(), func(w dds.Publication) bool { return w.GUID == writer }) {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		delete(f.owners, writer)
+	}
 }
 
 // owns reports whether r is the reader whose samples from a writer count.

@@ -39,6 +39,7 @@ type participantEntry struct {
 	PID      int      `json:"pid,omitempty"`
 	Address  string   `json:"address"`
 	UserData string   `json:"user_data,omitempty"`
+	process  string
 }
 
 // A topicEntry is the endpoints that share both a topic's name and a type's.
@@ -71,8 +72,8 @@ func (c *lsCommand) Run(ctx context.Context, s *session) error {
 	for _, t := range domain.topics() {
 		l.Topics = append(l.Topics, topicEntries(t)...)
 	}
-	if len(l.Participants) == 0 {
-		s.note("no participant is heard in domain %d; zdds doctor may say why", l.Domain)
+	if blind := domain.blindSpot(); blind != "" {
+		defer s.note("%s", blind)
 	}
 	if c.JSON {
 		return printJSON(s.stdout, l)
@@ -90,7 +91,7 @@ func (c *lsCommand) Run(ctx context.Context, s *session) error {
 func participantEntries(peers []dds.ParticipantInfo) []participantEntry {
 	entries := []participantEntry{}
 	for _, p := range peers {
-		entry := participantEntry{p.GUID, p.VendorName, p.Name, p.Host, p.Program, p.ProcessID, "unreachable", string(p.UserData)}
+		entry := participantEntry{p.GUID, p.VendorName, p.Name, p.Host, p.Program, p.ProcessID, "unreachable", string(p.UserData), processOf(p)}
 		if p.Route.SharedMemory {
 			entry.Address = "shared memory"
 		} else if p.Route.Address.IsValid() {
@@ -101,10 +102,12 @@ func participantEntries(peers []dds.ParticipantInfo) []participantEntry {
 	return entries
 }
 
-func (p participantEntry) process() string {
-	name := cmp.Or(p.Name, path.Base(cmp.Or(p.Program, "-")))
-	if p.PID != 0 {
-		name += fmt.Sprintf(" (pid %d)", p.PID)
+// processOf names the program of a participant, as far as it tells.
+func processOf(p dds.ParticipantInfo) string {
+	const fastDDSDefault = "RTPSParticipant"
+	name := cmp.Or(strings.TrimPrefix(p.Name, fastDDSDefault), path.Base(cmp.Or(p.Program, p.VendorName)))
+	if p.ProcessID != 0 {
+		name += fmt.Sprintf(", pid %d", p.ProcessID)
 	}
 	return name
 }
@@ -112,7 +115,7 @@ func (p participantEntry) process() string {
 func participantRows(participants []participantEntry) [][]string {
 	rows := [][]string{{"PARTICIPANT", "VENDOR", "PROGRAM", "HOST", "ADDRESS"}}
 	for _, p := range participants {
-		rows = append(rows, []string{p.GUID.Prefix.String(), p.Vendor, p.process(), cmp.Or(p.Host, "-"), p.Address})
+		rows = append(rows, []string{p.GUID.Prefix.String(), p.Vendor, p.process, cmp.Or(p.Host, "-"), p.Address})
 	}
 	return rows
 }

@@ -21,7 +21,7 @@ func TestLsListsParticipantsAndTopics(t *testing.T) {
 		must(ros2.NewWriter[msgs.StdMsgsString](l.join(dds.Config{Name: "talker"}), "/chatter", ros2.SensorData()))
 		must(perf.NewKeyedSeqWriter(l.join(dds.Config{Domain: 7}), "Elsewhere", qos.Writer{}))
 
-		out := l.start("ls").ends(0, "zdds talker (pid", "/chatter std_msgs/msg/String 1 0 BestEffort",
+		out := l.start("ls").ends(0, "zdds talker, pid", "/chatter std_msgs/msg/String 1 0 BestEffort",
 			`Speed KeyedSeq 1 1 writers: Reliable, TransientLocal, Deadline 1s, in ["car"]; readers: BestEffort`)
 		if strings.Contains(out, "Elsewhere") || strings.Contains(out, "zdds ls") {
 			l.Errorf("it lists another domain, or itself:\n%s", out)

@@ -37,8 +37,12 @@ var errProblems = errors.New("problems were found")
 func main() {
 	// Dying of a closed pipe would leave writers waiting for our readers until their lease ends.
 	signal.Ignore(syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
+	signalled, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, interrupt := context.WithCancel(context.Background())
+	context.AfterFunc(signalled, func() {
+		stop() // a second Ctrl-C kills
+		interrupt()
+	})
 	os.Exit(run(ctx, os.Args[1:], &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}))
 }
 

@@ -43,6 +43,10 @@ type (
 	perfSubCommand struct{}
 )
 
+func (*pingCommand) Help() string {
+	return "Run zdds perf pong at the other end. Times are of whole round trips, of which ddsperf prints half."
+}
+
 func (c *pingCommand) Run(ctx context.Context, s *session, p *perfCommand) error {
 	return p.measure(ctx, s, perf.Ping, c.load)
 }

@@ -63,16 +63,26 @@ func (c *pubCommand) Run(ctx context.Context, s *session) error {
 	return err
 }
 
-// findTopic returns the topic once all its readers are known.
-func (c *pubCommand) findTopic(ctx context.Context, s *session) (*survey, *topic, error) {
-	domain, _, err := s.findTopic(ctx, c.Topic, false, time.Duration(c.Timeout))
+// findTopic returns the topic once all its readers are known. With a type from files it may be a new one.
+func (c *pubCommand) findTopic(ctx context.Context, s *session) (domain *survey, _ *topic, err error) {
+	if len(c.Source.IDL) > 0 {
+		domain, err = s.survey()
+	} else if domain, _, err = s.findTopic(ctx, c.Topic, false, time.Duration(c.Timeout)); errors.As(err, new(timeout)) {
+		err = fmt.Errorf("%w; to start a new topic, give its type with --idl", err)
+	}
 	if err == nil {
 		err = domain.settle(ctx, 0)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	return domain, lookUp(domain.topics(), c.Topic), nil
+	t := lookUp(domain.topics(), c.Topic)
+	if len(t.readers) > 0 {
+		t.writers = nil // the type to write is the readers'
+	} else if len(t.writers)+len(c.Source.IDL) == 0 {
+		return nil, nil, fmt.Errorf("%q has gone", c.Topic)
+	}
+	return domain, t, nil
 }
 
 // repeat yields the argument's samples as often as the flags ask.

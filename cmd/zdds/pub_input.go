@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -35,7 +36,7 @@ func readSamples(r io.Reader, t *dynamic.Type) iter.Seq2[*input, error] {
 				err = sample.parse(text)
 			}
 			if err != nil {
-				yield(nil, fmt.Errorf("JSON object %d: %w", n, err))
+				yield(nil, fmt.Errorf("JSON object %d: %s", n, strings.TrimPrefix(err.Error(), "cdr: read JSON: ")))
 				return
 			}
 			if (sample.info == nil || sample.info.Ended == "") && !yield(sample, nil) {

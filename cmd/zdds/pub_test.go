@@ -84,6 +84,16 @@ func TestPubOffersWhatReadersRequest(t *testing.T) {
 	})
 }
 
+func TestPubTakesTheReadersTypeAndEchoTheWriters(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		must(dds.NewRawWriter(l.join(dds.Config{}), "T", dds.RawType{Name: "Other"}, qos.Writer{}))
+		r := l.reader("T", qos.Reader{})
+		l.start("echo", "T").ends(exitFailure, `has the type "Other"`, "zdds echo T --idl FILE.idl")
+		l.start("pub", "T", `{"seq":5}`).ends(0)
+		l.received(r, "5@0s")
+	})
+}
+
 func TestPubDoesNotGuessAmongPartitions(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		left, right := l.reader("T", qos.Reader{Partitions: []string{"left"}}), l.reader("T", qos.Reader{Partitions: []string{"right"}})
@@ -106,6 +116,24 @@ func TestPubStopsAtBadInput(t *testing.T) {
 		l.received(r, "1@0s")
 		l.start("pub", "T", "{}", "--best-effort").ends(exitTimeout, "Reliability: the writer offers BestEffort")
 		l.start("pub", "Nobody", "{}").ends(exitTimeout, `there is no "Nobody"`)
+	})
+}
+
+func TestPubStartsANewTopicForEcho(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		_, one := l.file("one.idl", "@nested struct Place { long x; }; struct Shape { Place at; };")
+		_, two := l.file("two.idl", "struct A { long x; }; struct B { long y; };")
+		share, _ := l.file("std_msgs/msg/String.msg", "string data")
+		l.start("pub", "T", "{}", "--idl", two).ends(exitBadCall, `--type among ["A" "B"]`)
+		for _, args := range [][]string{
+			{"One", `{"at":{"x":1}}`, "--idl", one},
+			{"Two", `{"y":2}`, "--idl", two, "--type", "B"},
+			{"/three", `{"data":"3"}`, "--idl", share, "--type", "std_msgs/msg/String"},
+		} {
+			echo := l.start("echo", args[0], "-n", "1")
+			l.start(append([]string{"pub"}, args...)...).ends(0)
+			echo.ends(0, args[1])
+		}
 	})
 }
 

@@ -68,7 +68,7 @@ func (c *pubCommand) partitions(t *topic) ([]string, error) {
 		return slices.ContainsFunc(t.readers, func(r dds.Subscription) bool { return !qos.SharePartition([]string{name}, r.QoS.Partitions) })
 	})
 	if len(common) == 0 {
-		return nil, badCall{fmt.Errorf("the readers are in different partitions; choose with --partition among %q", names)}
+		return nil, badCall{fmt.Errorf("the readers are in different partitions; choose with --partition among %s", abridged(names))}
 	}
 	return common[:1], nil
 }

@@ -54,10 +54,7 @@ func (s *session) config() (dds.Config, error) {
 		if err != nil {
 			return config, err
 		}
-		var ok bool
-		if config.Security, ok = any(plugin).(dds.Security); !ok {
-			return config, errors.New("this build has no DDS-Security")
-		}
+		config.Security = plugin
 	}
 	return ros2.Configure(config)
 }

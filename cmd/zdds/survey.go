@@ -75,8 +75,7 @@ func (s *survey) settle(ctx context.Context, least time.Duration) error {
 			latest = time.Now()
 			continue
 		}
-		peers := s.peers()
-		answered := len(peers) > 0 && !slices.ContainsFunc(peers, func(p dds.ParticipantInfo) bool { return !p.Answered })
+		answered := len(s.peers()) > 0 && len(s.strangers()) == 0
 		if time.Since(start) >= least && (answered || time.Since(latest) >= replyTime) {
 			break
 		}
@@ -86,6 +85,21 @@ func (s *survey) settle(ctx context.Context, least time.Duration) error {
 
 func (s *survey) peers() []dds.ParticipantInfo {
 	return slices.DeleteFunc(s.Participants(), func(p dds.ParticipantInfo) bool { return p.Local })
+}
+
+// strangers are the participants that are heard but cannot be talked with, or not yet.
+func (s *survey) strangers() []dds.Problem {
+	return slices.DeleteFunc(s.Diagnose().Problems, func(p dds.Problem) bool { return p.Topic != "" })
+}
+
+// blindSpot says why the survey may lack topics, or is empty.
+func (s *survey) blindSpot() string {
+	if n := len(s.strangers()); n > 0 {
+		return fmt.Sprintf("the topics of %s cannot be seen; zdds doctor says why", counted(n, "participant"))
+	} else if len(s.peers()) == 0 {
+		return fmt.Sprintf("no participant is heard in domain %d; zdds doctor may say why", s.Domain())
+	}
+	return ""
 }
 
 // A topic is the remote writers and readers that use one name.
@@ -156,12 +170,11 @@ func (s *survey) awaitTopic(ctx context.Context, name string, needWriter bool) (
 
 // absence describes the surroundings of a topic that has no writer.
 func (s *survey) absence(t *topic, topics []*topic) string {
-	const maxListed = 8
 	name, peers := shownTopic(t.name), len(s.peers())
 	if len(t.readers) > 0 {
 		return fmt.Sprintf("%q has %s but no writer", name, counted(len(t.readers), "reader"))
-	} else if peers == 0 {
-		return fmt.Sprintf("there is no %q, since no participant is heard in domain %d; zdds doctor may say why", name, s.Domain())
+	} else if blind := s.blindSpot(); blind != "" {
+		return fmt.Sprintf("there is no %q: %s", name, blind)
 	}
 	var alike, others []string
 	for _, other := range topics {
@@ -171,11 +184,8 @@ func (s *survey) absence(t *topic, topics []*topic) string {
 			others = append(others, shown)
 		}
 	}
-	names := append(alike, others...)
-	if len(names) > maxListed {
-		names = append(names[:maxListed], fmt.Sprintf("and %d more", len(names)-maxListed))
-	}
-	return fmt.Sprintf("there is no %q among %s in domain %d; the topics are %q", name, counted(peers, "participant"), s.Domain(), names)
+	return fmt.Sprintf("there is no %q among %s in domain %d; the topics are %s",
+		name, counted(peers, "participant"), s.Domain(), abridged(append(alike, others...)))
 }
 
 // wireTopic gives a ROS name, which starts with a slash, the form that it has in DDS.

@@ -102,6 +102,15 @@ func joined[T fmt.Stringer](items []T) string {
 	return strings.Join(texts, ", ")
 }
 
+// abridged quotes the first of some names.
+func abridged(names []string) string {
+	const most = 8
+	if len(names) > most {
+		return fmt.Sprintf("%q and %d more", names[:most], len(names)-most)
+	}
+	return fmt.Sprintf("%q", names)
+}
+
 // reason is the error of a wait that ran out, less what only Go programmers care for.
 func reason(err error) string {
 	return strings.NewReplacer("dds: waiting for ", "no ", "dds: ", "", ": "+context.DeadlineExceeded.Error(), "").Replace(err.Error())

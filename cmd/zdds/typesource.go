@@ -40,21 +40,28 @@ type topicType struct {
 
 const fetchTime = 10 * time.Second
 
-// resolve returns the type of a topic, which needs no endpoint if the flags name a type.
+// resolve returns the type of the topic's first endpoint, or if it has none, of the files.
 func (f *typeFlags) resolve(ctx context.Context, s *session, domain *survey, t *topic) (topicType, error) {
+	var first dds.EndpointInfo
+	if endpoints := t.endpoints(); len(endpoints) > 0 {
+		first = endpoints[0]
+	}
 	if len(f.IDL) > 0 {
-		return f.load(t)
+		return f.load(t.name, first.TypeName)
 	}
 	ctx, cancel := context.WithTimeout(ctx, fetchTime)
 	defer cancel()
-	remote, err := domain.FetchType(ctx, t.name)
-	if errors.Is(err, dds.ErrNoTypeInformation) && domain.settle(ctx, 0) == nil {
-		remote, err = domain.FetchType(ctx, t.name) // another endpoint may have come that offers it
+	remote, err := domain.FetchEndpointType(ctx, first.GUID)
+	if err != nil && domain.settle(ctx, 0) == nil {
+		// Another endpoint may offer a type of the same name.
+		if other, otherErr := domain.FetchType(ctx, t.name); otherErr == nil && other.Name == first.TypeName {
+			remote, err = other, nil
+		}
 	}
-	if errors.Is(err, context.Canceled) {
-		return topicType{}, err
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return topicType{}, ctx.Err()
 	} else if err != nil {
-		return topicType{}, unavailable(s.name, t, err)
+		return topicType{}, unavailable(s.name, t.name, first.TypeName, err)
 	}
 	typ, err := dynamic.NewType(remote.Model)
 	_, ros := ros2.ROSType(remote.Name)
@@ -71,8 +78,8 @@ func (f *typeFlags) Validate() error {
 var shellWord = regexp.MustCompile(`^[\w/][\w/.:-]*$`)
 
 // unavailable gives the command that supplies a type which the network does not.
-func unavailable(command string, t *topic, cause error) error {
-	name, typeName, files := shownTopic(t.name), t.endpoints()[0].TypeName, "FILE.idl"
+func unavailable(command, topic, typeName string, cause error) error {
+	name, files := shownTopic(topic), "FILE.idl"
 	if ros, ok := ros2.ROSType(typeName); ok {
 		typeName, files = ros, "/opt/ros/"+cmp.Or(os.Getenv("ROS_DISTRO"), "DISTRO")+"/share"
 		files += "    # or any folder that holds the package " + ros[:strings.IndexByte(ros, '/')]
@@ -88,29 +95,40 @@ func unavailable(command string, t *topic, cause error) error {
 	return fmt.Errorf("%q has the type %q, but %s. Give its definition:\n  %s %s --idl %s", name, typeName, why, command, word, files)
 }
 
-func (f *typeFlags) load(t *topic) (topicType, error) {
-	var announced string
-	if endpoints := t.endpoints(); len(endpoints) > 0 {
-		announced = endpoints[0].TypeName
+func (f *typeFlags) load(topic, announced string) (topicType, error) {
+	decl, err := f.find(cmp.Or(f.TypeName, announced))
+	if err != nil {
+		return topicType{}, err
 	}
-	wanted := cmp.Or(f.TypeName, announced)
+	name := cmp.Or(announced, decl.Name())
+	onWire, _ := ros2.DDSType(decl.Name())
+	if _, rosTopic := ros2.ROSTopic(topic); rosTopic {
+		name = cmp.Or(announced, onWire, name)
+	}
+	typ, err := dynamic.NewType(decl.Type)
+	return topicType{Type: typ, name: name, ros: name == onWire}, err
+}
+
+// find compiles the files, and returns the type of that name, or with none, their only one.
+func (f *typeFlags) find(name string) (*idl.Decl, error) {
 	// A ROS type has one name in messages, another in IDL and a third on the wire.
-	onWire, rosName := ros2.DDSType(wanted)
+	onWire, _ := ros2.DDSType(name)
 	ros, _ := ros2.ROSType(onWire)
 	program, err := idl.Load(f.files(ros))
 	if err != nil {
-		return topicType{}, fmt.Errorf("the files of --idl do not compile:\n%w", err)
+		return nil, fmt.Errorf("the files of --idl do not compile:\n%w", err)
 	}
-	decl := cmp.Or(program.Lookup(strings.TrimPrefix(wanted, "::")), program.Lookup(strings.ReplaceAll(ros, "/", "::")), program.Lookup(onWire))
+	candidates := structsOf(program)
+	if name == "" && len(candidates) != 1 {
+		return nil, badCall{fmt.Errorf("the topic is new; choose its type with --type among %s", abridged(candidates))}
+	} else if name == "" {
+		name = candidates[0]
+	}
+	decl := cmp.Or(program.Lookup(strings.TrimPrefix(name, "::")), program.Lookup(strings.ReplaceAll(ros, "/", "::")), program.Lookup(onWire))
 	if decl == nil || decl.Type == nil {
-		return topicType{}, fmt.Errorf("the files of --idl do not declare %q; choose with --type among %q", cmp.Or(ros, wanted), structsOf(program))
+		return nil, fmt.Errorf("the files of --idl do not declare %q; choose with --type among %s", cmp.Or(ros, name), abridged(candidates))
 	}
-	typ, err := dynamic.NewType(decl.Type)
-	name := cmp.Or(announced, decl.Name())
-	if _, rosTopic := ros2.ROSTopic(t.name); announced == "" && rosTopic && rosName {
-		name = onWire
-	}
-	return topicType{Type: typ, name: name, ros: name == onWire}, err
+	return decl, nil
 }
 
 // files returns what to compile. Of ROS's folders, which are large, that is one message if it can be found.
@@ -138,16 +156,12 @@ func (f *typeFlags) files(rosType string) ([]string, idl.Options) {
 }
 
 func structsOf(program *idl.Program) (names []string) {
-	const maxListed = 12
 	for _, file := range program.Files {
 		for _, decl := range file.Decls {
-			if file.Root && decl.Type != nil && decl.Type.Kind() == xtypes.KindStruct {
+			if file.Root && decl.Type != nil && decl.Type.Kind() == xtypes.KindStruct && !decl.Type.Declaration().Nested {
 				names = append(names, decl.Name())
 			}
 		}
-	}
-	if len(names) > maxListed {
-		names = append(names[:maxListed], "...")
 	}
 	return names
 }

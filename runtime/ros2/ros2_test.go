@@ -1,6 +1,7 @@
 package ros2_test
 
 import (
+	"encoding/hex"
 	"strconv"
 	"strings"
 	"testing"
@@ -8,10 +9,13 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/examples/ros2/msgs"
+	"github.com/zdds-go/zdds/internal/typetest"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ddstest"
 	"github.com/zdds-go/zdds/runtime/internal/testkit"
+	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2"
+	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
 type text = msgs.StdMsgsString
@@ -89,6 +93,26 @@ func TestTypeMustBeAROSMessage(t *testing.T) {
 	onTwoHosts(t, func(t *testing.T, a, _ *dds.Participant) {
 		if _, err := ros2.NewWriter[testkit.Reading](a, "/x", ros2.QoS{}); err == nil || !strings.Contains(err.Error(), "not named like a ROS message") {
 			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestWideStringsTakeFourBytesACharacter(t *testing.T) {
+	typ := testkit.Must(dynamic.NewType(typetest.Compile(t, "module p { module msg { struct W { wstring s; }; }; };")["p::msg::W"]))
+	onTwoHosts(t, func(t *testing.T, a, b *dds.Participant) {
+		ctx, sent := testkit.Within(t, time.Minute), typ.New()
+		w := testkit.Must(dds.NewDynamicWriter(a, "rt/w", typ, testkit.Must(ros2.AdaptWriter(qos.Writer{}, sent.CDRType()))))
+		r := testkit.Must(dds.NewDynamicReader(b, "rt/w", typ, testkit.Must(ros2.AdaptReader(qos.Reader{}, sent.CDRType()))))
+		raw := testkit.Must(dds.NewRawReader(b, "rt/w", dds.RawType{Name: "p::msg::dds_::W_"}, qos.Reader{}))
+		testkit.Check(t, sent.UnmarshalJSON([]byte(`{"s":"aé"}`)))
+		testkit.Check(t, w.WaitMatched(ctx, 2))
+		testkit.Check(t, w.Write(ctx, sent))
+		var got dynamic.Value
+		var onWire dds.Raw
+		testkit.Must(r.Take(ctx, &got))
+		testkit.Must(raw.Take(ctx, &onWire))
+		if got.String() != sent.String() || hex.EncodeToString(onWire.Payload) != "000100000200000061000000e9000000" {
+			t.Errorf("took %v from %x", got, onWire.Payload)
 		}
 	})
 }

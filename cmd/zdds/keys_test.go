@@ -1,0 +1,75 @@
+package main
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/zdds-go/zdds/examples/ros2/msgs"
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/ddstest"
+	"github.com/zdds-go/zdds/runtime/ros2"
+	"github.com/zdds-go/zdds/runtime/security"
+)
+
+func (l lab) keystore() string {
+	store := filepath.Join(l.TempDir(), "keys")
+	l.start("keys", "init", store).ends(0)
+	return store
+}
+
+func (l lab) addKeys(store, name string, rights ...string) (folder string) {
+	return strings.TrimSpace(l.start(append([]string{"keys", "add", store, name}, rights...)...).ends(0))
+}
+
+// securedTalker latches a message on /chatter.
+func (l lab) securedTalker(store string) *dds.Participant {
+	p := l.join(dds.Config{Security: must(security.Load(l.addKeys(store, "talker", "--publish", "/chatter", "--subscribe", "/cmd*")))})
+	l.check(must(ros2.NewWriter[msgs.StdMsgsString](p, "/chatter", ros2.Latched())).Write(l.Context(), &msgs.StdMsgsString{Data: "secret"}))
+	return p
+}
+
+func TestKeysOpenASecuredDomainAsFarAsTheyAllow(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		store := l.keystore()
+		r := must(ros2.NewReader[msgs.StdMsgsString](l.securedTalker(store), "/cmd_text", ros2.QoS{}))
+		viewer, driver := l.addKeys(store, "viewer", "--subscribe", "*"), l.addKeys(store, "driver", "--publish", "/cmd_text")
+
+		l.start("ls", "--keys", viewer).ends(0, "/chatter std_msgs/msg/String 1 0")
+		l.start("type", "/chatter", "--keys", viewer).ends(0, "string data;")
+		l.start("echo", "/chatter", "-n", "1", "--keys", viewer).ends(0, `{"data":"secret"}`)
+		l.start("doctor", "--keys", viewer).ends(0, "1 participant", "0 problems")
+		l.start("pub", "/cmd_text", `{"data":"stop"}`, "--keys", viewer).ends(exitFailure, "rt/cmd_text")
+		l.start("pub", "/cmd_text", `{"data":"go"}`, "--keys", driver).ends(0)
+		var got msgs.StdMsgsString
+		if must(r.Take(l.Context(), &got)); got.Data != "go" {
+			l.Errorf("took %q", got.Data)
+		}
+		l.start("ls", "--keys", store).ends(exitFailure, ".pem")
+		l.start("ls", "--keys", viewer, "--domain", "1").ends(exitFailure, "domain 1")
+	})
+}
+
+func TestKeysAreNeverOverwritten(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		store := l.keystore()
+		l.start("keys", "init", store).ends(exitFailure, "never overwritten")
+		l.addKeys(store, "arm", "--publish", "T")
+		l.start("keys", "add", store, "arm", "--publish", "T").ends(exitFailure, "never overwritten")
+	})
+}
+
+func TestDoctorShowsARefusedPeer(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		store := l.keystore()
+		talker := l.securedTalker(store).Info().DiscoveryUnicast[0].AddrPort().Addr().String()
+		stranger, viewer := l.addKeys(l.keystore(), "stranger", "--subscribe", "*"), l.addKeys(store, "viewer", "--subscribe", "*")
+		time.Sleep(time.Second)
+		l.start("doctor").ends(exitProblems, "PROBLEM: participant", "--keys")
+		l.start("doctor", "--keys", stranger, "--peers", talker).ends(exitProblems, "kept out", "1 problem")
+		l.start("ls", "--keys", stranger).ends(0, "the topics of 1 participant cannot be seen")
+		l.start("keys", "revoke", store, "talker").ends(0)
+		l.start("doctor", "--keys", viewer).ends(exitProblems, "PROBLEM: participant", "revoked")
+	})
+}
