@@ -11,7 +11,7 @@ type Stats struct {
 	Samples, Bytes uint64
 	// Repairs counts the samples and fragments that a writer sent again.
 	Repairs uint64
-	// Drops counts what was discarded, by cause. docs/qos.md lists the causes.
+	// Drops counts what was discarded, by cause. docs/statuses.md lists the causes.
 	Drops map[string]uint64
 
 	// Queued and QueuedBytes measure the history now.
