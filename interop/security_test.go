@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
+	"time"
 
 	"github.com/zdds-go/zdds/interop/harness"
 	"github.com/zdds-go/zdds/runtime/security"
@@ -140,5 +141,32 @@ func TestSecurityOfOneLevel(t *testing.T) {
 			ours, theirs := secureFolders(t, keystore.Options{Governance: p.governance(t)})
 			harness.Each(t, harness.Pairs, func(t *testing.T, pair harness.Pair) { p.exchange(t, pair, ours, theirs) })
 		})
+	}
+}
+
+// Neither peer expects to authenticate a participant twice.
+func TestSecurityAfterALeaseThatOneSideLost(t *testing.T) {
+	t.Parallel()
+	initiator, replier := secureFolders(t, keystore.Options{})
+	for role, folders := range map[string][2]string{"initiating": {initiator, replier}, "replying": {replier, initiator}} {
+		for _, peer := range []harness.Implementation{harness.Cyclone, harness.FastDDS} {
+			for _, loser := range []harness.Vendor{harness.VendorZDDS, peer.Vendor} {
+				t.Run(fmt.Sprintf("%s/%v/lost-by-%s", role, peer, loser), func(t *testing.T) {
+					t.Parallel()
+					here, there := cable(t, "10.1.0.1/24", "10.1.0.2/24")
+					pub := here.Pub(harness.ZDDS, harness.Options{Security: folders[0], ParticipantLease: time.Second})
+					sub := there.Sub(peer, harness.Options{Security: folders[1], ParticipantLease: time.Second})
+					meet(pub, sub)
+					deaf, forgetful := here, pub
+					if loser != harness.VendorZDDS {
+						deaf, forgetful = there, sub
+					}
+					hear := dropArrivals(deaf, "iifname eth0 ip protocol udp")
+					forgetful.Await("matched count=0")
+					hear()
+					meet(pub, sub)
+				})
+			}
+		}
 	}
 }

@@ -3,6 +3,7 @@ package dds
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +30,8 @@ type Problem struct {
 	Topic    string
 	// Other is zero if the problem is that there is no other.
 	Other GUID
+	// From is where a participant that security keeps out was heard from.
+	From netip.AddrPort
 	// Reason says what is wrong and, where it is known, how to mend it.
 	Reason string
 }
@@ -67,7 +70,7 @@ const unanswered = "it is heard but has not answered; if that lasts, a firewall 
 func (e *endpoint) problems(wanted int) (found []Problem) {
 	add := func(other GUID, reason string) {
 		if reason != "" {
-			found = append(found, Problem{e.guid, e.topic, other, reason})
+			found = append(found, Problem{Endpoint: e.guid, Topic: e.topic, Other: other, Reason: reason})
 		}
 	}
 	pairs := e.pairs()

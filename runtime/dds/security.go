@@ -59,7 +59,7 @@ func (p *Participant) silence(peer GUID) string {
 func (p *Participant) refusals() (found []Problem) {
 	p.discovery.Do(func() {
 		for _, r := range p.discovery.Refusals() {
-			found = append(found, Problem{Other: r.GUID, Reason: fmt.Sprintf("kept out (heard from %v): %s", r.From, r.Reason)})
+			found = append(found, Problem{Other: r.GUID, From: r.From.AddrPort(), Reason: fmt.Sprintf("kept out (heard from %v): %s", r.From, r.Reason)})
 		}
 	})
 	slices.SortFunc(found, func(a, b Problem) int { return compareGUIDs(a.Other, b.Other) })

@@ -48,10 +48,15 @@ func (s *Service) dislodge(p *Participant) bool {
 	if p.greetings++; !p.stranded || p.greetings%goodbyeEvery != 1 {
 		return false
 	}
-	goodbye := s.goodbye()
-	s.sendWhole([]transport.Route{p.Routes.Discovery}, p.Data.Prefix, &goodbye)
-	s.self.seq++
+	s.AskToForget(p.Routes.Discovery, p.Data.Prefix)
 	return true
+}
+
+// AskToForget says a plain goodbye to one participant, which will take our next announcement as new. Locked.
+func (s *Service) AskToForget(route transport.Route, to wire.GUIDPrefix) {
+	goodbye := s.goodbye()
+	s.sendWhole([]transport.Route{route}, to, &goodbye)
+	s.self.seq++
 }
 
 // goodbye takes the next number for a change that withdraws the announcement.
@@ -64,11 +69,10 @@ func (s *Service) goodbye() wire.Data {
 
 // restartStranded begins anew with other vendors' participants that know us by an address
 // that has gone. They keep the addresses that they first learnt for as long as they hear from us.
-// One that is authenticated would ignore the goodbye.
 func (s *Service) restartStranded() {
 	gone := func(l wire.Locator) bool { return !slices.Contains(s.self.Data.DiscoveryUnicast, l) }
 	for _, p := range slices.Collect(maps.Values(s.participants)) {
-		if p.Routes.Discovery.Exists() && !p.Authenticated && slices.ContainsFunc(p.told, gone) {
+		if p.Routes.Discovery.Exists() && slices.ContainsFunc(p.told, gone) {
 			s.config.Log.Info("our address has changed; matching anew with another vendor's participant", "guid", p.Data.GUID())
 			s.Evict(p, true)
 			again := &Participant{Data: p.Data, HeardFrom: p.HeardFrom, seq: p.seq, ourAddresses: ourAddresses{stranded: true}}

@@ -17,9 +17,22 @@ const DropPlainAnnouncement drops.Cause = "security_plain_announcement"
 
 func (s *Service) announceSecurely(payload []byte, status wire.Status) {
 	if s.secureSPDP != nil {
+		s.secureSeq++
 		// Only a writer that is closed refuses this.
 		_ = s.secureSPDP.Writer.Write(context.Background(), &engine.Outgoing{Payload: payload, Hash: s.self.Data.GUID().Bytes(), Status: status})
 	}
+}
+
+// SecureGoodbye returns a message, outside any history, that makes an authenticated participant forget us. Locked.
+func (s *Service) SecureGoodbye(to wire.GUIDPrefix) []byte {
+	guid := s.self.Data.GUID()
+	e := wire.Endpoints{Reader: wire.EntitySecureSPDPReader, Writer: wire.EntitySecureSPDPWriter}
+	d := wire.Data{
+		Endpoints: e, Seq: s.secureSeq + 1, Payload: builtin.AppendKey(nil, guid), KeyOnly: true,
+		InlineQoS: wire.InlineQoS{KeyHash: guid.Bytes(), HasKeyHash: true, Status: wire.Disposed | wire.Unregistered},
+	}
+	missed := wire.Gap{Endpoints: e, Start: 1, List: wire.SequenceNumberSet{Base: d.Seq}}
+	return d.Append(missed.Append(wire.AppendInfoDst(s.engine.Header.Append(nil), to)))
 }
 
 func (s *Service) heardSecurely(payload []byte, c *history.Sample) {

@@ -56,6 +56,7 @@ type Service struct {
 	// These are unset without security.
 	session    Session
 	secureSEDP sedp
+	secureSeq  wire.SequenceNumber // of the last change on secureSPDP; locked
 	secureSPDP *Builtin
 	refusals   map[wire.GUIDPrefix]Refusal // locked
 

@@ -26,6 +26,8 @@ type Quirks struct {
 	OffersHistoryToVolatileReaders bool
 	// AskedFromZero means that only an ACKNACK with base 0 draws a first heartbeat; any other puts it off.
 	AskedFromZero bool
+	// NeverAsksForHandshake means that, having forgotten us, it waits in silence for us to start again.
+	NeverAsksForHandshake bool
 	// PlainBuiltinMessages means that it leaves plain SEDP, liveliness and TypeLookup out of RTPS protection.
 	PlainBuiltinMessages bool
 }
@@ -41,7 +43,7 @@ func QuirksOf(id wire.VendorID, protocol wire.ProtocolVersion, product ProductVe
 			OffersHistoryToVolatileReaders: true,
 		}
 	case FastDDS:
-		q := Quirks{Layout: qos.FastDDS3Layout, MatchesByTypeName: true, AskedFromZero: true}
+		q := Quirks{Layout: qos.FastDDS3Layout, MatchesByTypeName: true, AskedFromZero: true, NeverAsksForHandshake: true}
 		if product[0] < 3 { // only 3 and later announce their version
 			q.Layout, q.MayNotReadXCDR2, q.NonstandardTypeLookup = qos.FastDDS2Layout, true, true
 			q.HashOnlyKeys = true

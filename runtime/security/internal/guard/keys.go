@@ -84,7 +84,10 @@ func (g *Guard) heardKeys(payload []byte, c *history.Sample) {
 		if p == nil || p.member == nil || !g.addressedToUs(&m) {
 			return
 		}
-		p.confirmed = true
+		if !p.confirmed {
+			p.confirmed = true
+			g.worker.signal()
+		}
 		if err := g.takeKeys(p.member, &m); err != nil && g.config.Drops.Add(dropUnusableKey, 1) {
 			g.discovery.Log().Warn("a participant's keys cannot be used", "guid", p.member.Data.GUID(), "class", m.MessageClassId, "error", err)
 		}

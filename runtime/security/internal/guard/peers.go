@@ -3,6 +3,7 @@ package guard
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
@@ -30,6 +31,10 @@ type peer struct {
 	explained bool // a reason for keeping it out has been given
 	confirmed bool // it has used the key of the latest handshake
 
+	foreign bool // it is another vendor's
+	// offerEvery is how often it needs the offer of a new handshake, if it does.
+	offerEvery time.Duration
+
 	member *discovery.Participant
 	rights *Rights
 
@@ -48,7 +53,7 @@ func (g *Guard) Admit(stranger *discovery.Participant) bool {
 	}
 	p := &peer{
 		prefix: data.Prefix, from: stranger.HeardFrom, claimed: wire.Header{Version: data.Version, Vendor: data.Vendor},
-		giveUp: g.engine.Now().Add(handshake.Timeout),
+		giveUp: g.engine.Now().Add(handshake.Timeout), foreign: !data.ZDDS,
 	}
 	if !secured {
 		g.refuse(p, "it has no certificate, and governance lets in no unauthenticated participant")
@@ -105,6 +110,9 @@ func (g *Guard) Awaited() (list []discovery.Refusal) {
 // forget drops all that is known of a peer. Its next announcement starts afresh.
 func (g *Guard) forget(p *peer) {
 	delete(g.peers, p.prefix)
+	if p.foreign && p.answered {
+		g.keepFarewell(p.prefix, nil)
+	}
 	g.worker.mailbox.Forget(p.prefix)
 	g.dismiss(p)
 	g.conn.Forget(p.prefix)
@@ -130,6 +138,10 @@ func (g *Guard) enrol(p *peer, data *builtin.Participant, rights *Rights, exchan
 		return
 	}
 	p.member, p.rights, p.confirmed = member, rights, false
+	delete(g.farewells, p.prefix)
+	if data.Quirks().NeverAsksForHandshake {
+		p.offerEvery = offerEvery
+	}
 	g.sendKeys(token.ParticipantKeys, wire.GUID{}, wire.GUID{Prefix: p.prefix}, []seal.Material{key})
 	g.discovery.MatchBuiltins(member)
 	g.expiry.FireBy(g.engine.Now().Add(max(rights.Expiry.Sub(g.conn.WallTime()), 0)))
@@ -139,6 +151,10 @@ func (g *Guard) enrol(p *peer, data *builtin.Participant, rights *Rights, exchan
 func (g *Guard) ParticipantChanged(member *discovery.Participant, present bool) {
 	switch prefix := member.Data.Prefix; {
 	case !present:
+		if member.Authenticated && !member.Data.ZDDS {
+			sealed, _ := g.conn.SealForLater(g.discovery.SecureGoodbye(prefix)) // not every vendor has the topic
+			g.keepFarewell(prefix, sealed)
+		}
 		g.conn.RemovePeer(prefix)
 		if p := g.peers[prefix]; p != nil && p.member == member {
 			p.member = nil

@@ -210,8 +210,9 @@ func (p *peer) currentRoute() transport.Route {
 func (w *worker) transmit() {
 	type errand struct {
 		*peer
-		route     transport.Route
-		confirmed bool
+		route      transport.Route
+		confirmed  bool
+		offerEvery time.Duration
 	}
 	var errands []errand
 	w.discovery.Do(func() {
@@ -225,13 +226,13 @@ func (w *worker) transmit() {
 			return p.member == nil || p.machine == nil || p.machine.Wake() == clock.Never
 		})
 		for _, p := range slices.Concat(w.waiting, w.talking) {
-			errands = append(errands, errand{p, p.currentRoute(), p.confirmed})
+			errands = append(errands, errand{p, p.currentRoute(), p.confirmed, p.offerEvery})
 		}
 	})
 	for _, e := range errands {
 		if m := w.machineOf(e.peer); m != nil {
-			if e.confirmed {
-				m.Confirm()
+			if e.confirmed && m.Confirm(w.engine.Now(), e.offerEvery) != nil {
+				w.count(dropUnfinished)
 			}
 			w.poll(e.peer, e.route)
 		}
@@ -271,8 +272,8 @@ func (w *worker) poll(p *peer, route transport.Route) {
 		return
 	}
 	w.with(p, func() {
-		if !p.answered {
-			w.discovery.Greet(route, p.prefix)
+		if p.member == nil {
+			w.greet(p, out.Sent)
 		}
 	})
 	w.engine.Send([]transport.Route{route}, p.prefix, &wire.Data{

@@ -102,15 +102,25 @@ func (m *Machine) Poll(now clock.Time) (out Message, ok bool) {
 	}
 	out = *m.out
 	m.out.Sent++
-	m.sent, m.due, m.interval = now, now.Add(m.interval), min(m.interval*5/4, lastResend)
+	m.sent, m.due = now, now.Add(m.interval)
+	m.interval = max(m.interval, min(m.interval*5/4, lastResend))
 	return out, true
 }
 
 // Confirm stops the final message from being repeated: the peer has used the shared key.
-func (m *Machine) Confirm() {
-	if m.running == nil && m.finished != nil {
-		m.out = nil
+//
+// A replier that never asks for a request would wait for ever once it had forgotten us. If
+// offerEvery is not zero, it is sent a request that often, which it ignores until then.
+func (m *Machine) Confirm(now clock.Time, offerEvery time.Duration) error {
+	if m.running != nil || m.finished == nil {
+		return nil
 	}
+	if m.out = nil; offerEvery == 0 || !m.initiates() {
+		return nil
+	}
+	err := m.request(now)
+	m.due, m.interval, m.end = now.Add(offerEvery), offerEvery, clock.Never
+	return err
 }
 
 // Receive takes a message from the peer, and returns an outcome if that finishes a handshake.

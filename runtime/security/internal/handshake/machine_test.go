@@ -23,6 +23,7 @@ type pair struct {
 	testing.TB
 	now                clock.Time
 	initiator, replier *Machine
+	offerEvery         time.Duration
 }
 
 func newPair(t testing.TB) *pair {
@@ -85,7 +86,9 @@ func (p *pair) finish() (tokens [3]*token.DataHolder, key []byte) {
 	if first == nil || second == nil || !cmp.Equal(first.Exchange, second.Exchange) || string(first.Permissions) != "permissions" {
 		p.Fatalf("outcomes %+v and %+v", first, second)
 	}
-	p.initiator.Confirm()
+	if err := p.initiator.Confirm(p.now, p.offerEvery); err != nil {
+		p.Fatal(err)
+	}
 	return tokens, first.Exchange.Key
 }
 
@@ -178,6 +181,20 @@ func TestEitherSideMayForget(t *testing.T) {
 	if bytes.Equal(first, second) || bytes.Equal(second, third) {
 		t.Error("a key is used again")
 	}
+}
+
+func TestStandingRequestReachesAReplierThatNeverAsks(t *testing.T) {
+	p := newPair(t)
+	p.offerEvery = time.Minute
+	p.finish()
+	began := p.now
+	p.next(p.initiator)
+	if p.next(p.initiator); p.now.Sub(began) != 2*time.Minute {
+		t.Errorf("two offers in %v", p.now.Sub(began))
+	}
+	p.now = p.initiator.Wake()
+	p.replier = p.start(p.replier.local, p.replier.peer)
+	p.finish()
 }
 
 func TestStrangerCannotForceANewSession(t *testing.T) {

@@ -189,36 +189,46 @@ func (in *incoming) sealedSubmessage(envelope *seal.Envelope) drops.Cause {
 		}
 	}
 	var s wire.Submessage
-	if e, ok := open(r.submessage, envelope, &s); !ok || e.from != r.id {
+	if !open(r.submessage, envelope, &s) {
 		return DropForged
 	}
-	return in.acceptFrom(r, &s)
+	if e, ok := endsOf(&s); ok && e.from == r.id {
+		return in.acceptFrom(r, &s)
+	}
+	return in.acceptTimestamp(&s)
 }
 
 func (in *incoming) keyExchange(envelope *seal.Envelope) drops.Cause {
 	if in.peer.exchange == nil {
 		return DropNoKey
 	}
-	if in.peer.exchange.Made(envelope) {
-		return DropForged
-	}
 	var s wire.Submessage
-	if e, ok := open(in.peer.exchangeIn, envelope, &s); !ok || !volatile(e.from) || !e.sameTopic() {
+	if in.peer.exchange.Made(envelope) || !open(in.peer.exchangeIn, envelope, &s) {
 		return DropForged
 	}
-	return in.accept(&s, nil)
+	if e, ok := endsOf(&s); ok && volatile(e.from) && e.sameTopic() {
+		return in.accept(&s, nil)
+	}
+	return in.acceptTimestamp(&s)
 }
 
 // open verifies an envelope and reads its submessage into s.
-func open(key *seal.Receiver, envelope *seal.Envelope, s *wire.Submessage) (e ends, ok bool) {
+func open(key *seal.Receiver, envelope *seal.Envelope, s *wire.Submessage) bool {
 	b, ok := key.Open(envelope)
 	if !ok {
-		return e, false
+		return false
 	}
-	if _, err := s.Parse(b); err != nil {
-		return e, false
+	_, err := s.Parse(b)
+	return err == nil
+}
+
+// acceptTimestamp takes the one thing besides its own submessages that an endpoint may seal, as Fast DDS's do.
+func (in *incoming) acceptTimestamp(s *wire.Submessage) drops.Cause {
+	if s.Kind != wire.KindInfoTS {
+		return DropForged
 	}
-	return endsOf(s)
+	in.plain = appendSubmessage(in.plain, s, nil)
+	return accepted
 }
 
 // acceptFrom takes a submessage that is known to come from r, once any payload is opened.

@@ -54,13 +54,30 @@ func (c *Conn) Send(route transport.Route, packets []transport.Packet) {
 		o.packets, start = append(o.packets, transport.Packet{Head: o.sealed[start:end]}), end
 	}
 	if len(o.packets) != 0 {
-		if route.SubmessageOverhead != 0 { // the route is one of ours: give the transport back its own
-			route.MaxDatagram, route.SubmessageOverhead = route.MaxDatagram+c.messageOverhead(), 0
-		}
-		c.Conn.Send(route, o.packets)
+		c.Conn.Send(c.innerRoute(route), o.packets)
 	}
 	o.to, o.peer, o.path = wire.GUIDPrefix{}, nil, path{}
 	outgoings.Put(o)
+}
+
+// SealForLater returns a message as it would be sent now, for SendSealed once the keys have gone.
+func (c *Conn) SealForLater(plain []byte) (sealed []byte, ok bool) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.sealMessage(new(outgoing), plain)
+}
+
+// SendSealed transmits a message from SealForLater.
+func (c *Conn) SendSealed(route transport.Route, sealed []byte) {
+	c.Conn.Send(c.innerRoute(route), []transport.Packet{{Head: sealed}})
+}
+
+// innerRoute is the reverse of what Routes does to a route.
+func (c *Conn) innerRoute(route transport.Route) transport.Route {
+	if route.SubmessageOverhead != 0 {
+		route.MaxDatagram, route.SubmessageOverhead = route.MaxDatagram+c.messageOverhead(), 0
+	}
+	return route
 }
 
 // firstSender returns the endpoint whose submessages a message holds, and whom they are for.
