@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"encoding/hex"
 	"slices"
 	"strconv"
 	"testing"
@@ -85,8 +86,8 @@ func FuzzDynamicDecode(f *testing.F) {
 			if cdr.Unmarshal(payload, m) != nil {
 				return "an error"
 			}
-			doc, _ := cdr.AppendJSON(nil, m.(cdr.JSONMessage))
-			return string(doc)
+			again, _ := cdr.Marshal(m, cdr.XCDR2)
+			return hex.EncodeToString(again)
 		}
 		if got, want := outcome(values[i]), outcome(roundtrip.New(messages[i])); got != want {
 			t.Errorf("%s: got %.500s, want %.500s", messages[i].CDRType().Name, got, want)

@@ -173,7 +173,9 @@ func (c *compiler) union(t *xtypes.Union, u usage) *union {
 	}, false)
 	un.discriminator.header = layout.DiscriminatorID
 	for _, b := range t.Branches {
-		compiled := branch{member: c.member(&b.Member, u.key)}
+		m := b.Member
+		m.Optional = false // the discriminator already says whether it is there
+		compiled := branch{member: c.member(&m, u.key)}
 		for _, label := range slices.Backward(b.Labels) {
 			compiled.label, un.byLabel[uint64(label)] = uint64(label), compiled.member
 		}

@@ -57,13 +57,14 @@ func (u *union) decode(d *decoder, n *node) {
 	if mutable {
 		d.BeginMutable(&found)
 	}
-	if !mutable || d.UnionMember(&found) {
+	follows := func(m *member) bool { return (!mutable || d.UnionMember(&found)) && d.More(frame, m.align) }
+	if follows(u.discriminator) {
 		u.discriminator.decode(d, n)
 	} else {
 		u.discriminator.reset(n)
 	}
 	if m := u.selected(n); m != nil && len(d.grow(n, 1)) > 0 {
-		if u.labelOnly || mutable && !d.UnionMember(&found) || !d.More(frame, m.align) {
+		if u.labelOnly || !follows(m) {
 			m.absent(d, &n.parts[0])
 		} else {
 			m.decodeNext(d, &n.parts[0])
