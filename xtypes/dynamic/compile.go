@@ -78,9 +78,6 @@ func (c *compiler) compile(u usage) codec {
 		return l
 	case *xtypes.Array:
 		dims, elem := layout.Flatten(t)
-		if u.trim {
-			elem.TryConstruct = xtypes.Trim
-		}
 		l := c.list(elem, u)
 		l.count = 1
 		for _, n := range dims {

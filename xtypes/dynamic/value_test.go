@@ -117,3 +117,11 @@ func TestValueThatNeverEndsIsAnError(t *testing.T) {
 		t.Errorf("got %v and %v", err, jsonErr)
 	}
 }
+
+func TestTryConstructAppliesToEachElementOfAnArray(t *testing.T) {
+	payload, _ := cdr.Marshal(valueOf(t, "struct T { string a[2]; string b[2]; };", `{"a": ["long", "x"], "b": ["long", "y"]}`), cdr.XCDR2)
+	v := valueOf(t, "struct T { @try_construct(TRIM) string<2> a[2]; @try_construct(USE_DEFAULT) string<2> b[2]; };", "{}")
+	if err := cdr.Unmarshal(payload, v); err != nil || v.String() != `{"a":["lo","x"],"b":["","y"]}` {
+		t.Errorf("got %v, %v", v, err)
+	}
+}

@@ -67,15 +67,9 @@ func enumeratedFlags(d xtypes.Decl) xt.Flags {
 }
 
 func (w *writer) member(m *xtypes.Member) xt.Member {
-	t := w.memberType(m)
-	if array, ok := t.(*xtypes.Array); ok && array.Elem.TryConstruct == xtypes.Discard {
-		// IDL has no other place to annotate the elements of an array.
-		inherited := *array
-		inherited.Elem.TryConstruct, t = m.TryConstruct, &inherited
-	}
 	flags := tryFlags(m.TryConstruct) | flag(m.External, xt.IsExternal) | flag(m.Optional, xt.IsOptional) |
 		flag(m.MustUnderstand, xt.IsMustUnderstand) | flag(m.Key, xt.IsKey)
-	return xt.Member{Id: m.ID, Flags: flags, Type: w.identifier(t)}
+	return xt.Member{Id: m.ID, Flags: flags, Type: w.identifier(w.memberType(m))}
 }
 
 // memberDetail gives the annotations that Cyclone DDS gives, so that hashes agree.

@@ -38,6 +38,9 @@ func (c *Checker) member(m *xtypes.Member, set *memberSet, t xtypes.Type, declar
 	c.claim(set.names, name, owner.Name)
 	m.Name, m.NameHash, m.Type = name.Text, xtypes.HashName(name.Text), c.declared(t, declarator)
 	m.External, m.TryConstruct = c.flag(s, "external", false), c.tryConstruct(s)
+	if array, ok := m.Type.(*xtypes.Array); ok && m.Type != t {
+		array.Elem.TryConstruct = m.TryConstruct // IDL has no other place to annotate an array's elements
+	}
 	m.Constraints = c.constraints(s, m.Type)
 	if m.External || m.Optional {
 		return
