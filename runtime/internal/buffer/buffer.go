@@ -39,10 +39,27 @@ func Get(size int) *Buffer {
 	class, capacity := classOf(size)
 	b, ok := shared[class].Get().(*Buffer)
 	if !ok {
-		b = &Buffer{Bytes: make([]byte, capacity), class: class}
+		b = allocate(class, capacity)
 	}
 	b.Bytes = b.Bytes[:size]
 	return b
+}
+
+// allocate makes small buffers several at a time, since a history that needs one more
+// is growing, and pools the others.
+func allocate(class, capacity int) *Buffer {
+	count := 1
+	if class < cachedSizes {
+		count = 8
+	}
+	buffers, memory := make([]Buffer, count), make([]byte, count*capacity)
+	for i := range buffers {
+		buffers[i] = Buffer{Bytes: memory[i*capacity:][:capacity:capacity], class: class}
+		if i != 0 {
+			Put(&buffers[i])
+		}
+	}
+	return &buffers[0]
 }
 
 // Put recycles b, which may be nil.
