@@ -1,0 +1,173 @@
+package shield
+
+import (
+	"bytes"
+	"slices"
+	"testing"
+
+	"github.com/zdds-go/zdds/runtime/internal/drops"
+	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/security/internal/access"
+	"github.com/zdds-go/zdds/runtime/security/internal/seal"
+)
+
+// unplugged is a transport that nothing is sent to: the tests carry the datagrams.
+type unplugged struct{ transport.Conn }
+
+func (unplugged) Sources() []transport.Source { return nil }
+
+var (
+	secret = wire.Endpoints{Writer: 0x102, Reader: 0x107}
+	shared = wire.Endpoints{Writer: 0x202, Reader: 0x207}
+)
+
+// pair has the two writers at one end and the two readers at the other.
+type pair struct {
+	testing.TB
+	from, to *Conn
+}
+
+func newPair(t testing.TB, message access.Protection) *pair {
+	p := &pair{TB: t}
+	for i, c := range []**Conn{&p.from, &p.to} {
+		*c = New(unplugged{}, wire.GUIDPrefix{byte(i + 1)}, Config{
+			Domain: &access.DomainRule{Message: message}, Drops: new(drops.Counters), Stateless: func(wire.GUIDPrefix, wire.DataFrag) {},
+		})
+	}
+	exchange := seal.ExchangeMaterial(nil, nil, nil)
+	key := p.from.AddPeer(p.to.self, Peer{Exchange: &exchange})
+	p.to.AddPeer(p.from.self, Peer{Exchange: &exchange})
+	p.check(p.to.SetPeerKey(p.from.self, []seal.Material{key}))
+	for _, e := range []wire.Endpoints{secret, shared} {
+		rule, writer := Rule{access.EncryptWithOrigin, access.Sign}, wire.GUID{Prefix: p.from.self, Entity: e.Writer}
+		p.from.AddLocal(e.Writer, rule)
+		p.to.AddLocal(e.Reader, rule)
+		keys, _, err := p.from.Match(e.Writer, wire.GUID{Prefix: p.to.self, Entity: e.Reader})
+		p.check(err)
+		p.check(p.to.SetKeys(e.Reader, writer, keys))
+		_, _, err = p.to.Match(e.Reader, writer)
+		p.check(err)
+	}
+	return p
+}
+
+func (p *pair) check(err error) {
+	if p.Helper(); err != nil {
+		p.Fatal(err)
+	}
+}
+
+func message(from, to *Conn, submessages []byte) []byte {
+	header := wire.Header{Version: wire.Version, Prefix: from.self}
+	return append(wire.AppendInfoDst(header.Append(nil), to.self), submessages...)
+}
+
+func sample(e wire.Endpoints) []byte {
+	return (&wire.Data{Endpoints: e, Seq: 1, Payload: []byte("\x00\x01\x00\x00genuine!")}).Append(nil)
+}
+
+// delivered returns what the runtime behind c is given for a datagram.
+func delivered(c *Conn, datagram []byte) (plain []byte) {
+	s := newSource(c, nil)
+	s.deliver = func(b []byte, _ wire.Locator) { plain = b }
+	s.receive(datagram, wire.Locator{})
+	return plain
+}
+
+// sealedAs seals any submessage with the keys of a pair of endpoints.
+func (p *pair) sealedAs(e wire.Endpoints, submessage []byte) []byte {
+	var s wire.Submessage
+	_, err := s.Parse(submessage)
+	p.check(err)
+	path := p.from.pathOf(p.from.peers[p.to.self], ends{e.Writer, e.Reader})
+	return path.seal(nil, &s)
+}
+
+func TestAKeySpeaksOnlyForItsEndpoint(t *testing.T) {
+	p := newPair(t, access.None)
+	heartbeat := (&wire.Heartbeat{Endpoints: secret, First: 1, Count: 1}).Append(nil)
+	exchange := wire.Endpoints{Writer: VolatileWriter, Reader: VolatileReader}
+	for keys, want := range map[wire.Endpoints]bool{secret: true, shared: false, exchange: false} {
+		if got := delivered(p.to, message(p.from, p.to, p.sealedAs(keys, heartbeat))); (got != nil) != want {
+			t.Errorf("under the keys of %v: %x", keys, got)
+		}
+	}
+}
+
+func TestSealedTimestampIsPassedOn(t *testing.T) {
+	p, stamp := newPair(t, access.None), wire.AppendInfoTS(nil, 1e18)
+	got := delivered(p.to, message(p.from, p.to, slices.Concat(p.sealedAs(secret, stamp), p.sealedAs(secret, sample(secret)))))
+	if want := message(p.from, p.to, slices.Concat(stamp, sample(secret))); !bytes.Equal(got, want) {
+		t.Errorf("got %x, want %x", got, want)
+	}
+}
+
+func TestKeyExchangeCannotBeReflected(t *testing.T) {
+	p := newPair(t, access.Sign)
+	sealed := p.sealedAs(wire.Endpoints{Writer: VolatileWriter}, sample(wire.Endpoints{Writer: VolatileWriter, Reader: VolatileReader}))
+	if delivered(p.to, message(p.from, p.to, sealed)) == nil || delivered(p.from, message(p.to, p.from, sealed)) != nil {
+		t.Error("only the other participant may take it")
+	}
+}
+
+func TestNothingLeavesForAnEndpointThatIsNotMatched(t *testing.T) {
+	p := newPair(t, access.Sign)
+	p.from.Unmatch(secret.Writer, wire.GUID{Prefix: p.to.self, Entity: secret.Reader})
+	for _, e := range []wire.Endpoints{secret, {Writer: shared.Writer}, {Writer: 0x302, Reader: shared.Reader}} {
+		if sealed, ok := p.from.SealForLater(message(p.from, p.to, sample(e))); ok {
+			t.Errorf("%v sends %x", e, sealed)
+		}
+	}
+}
+
+func TestWeakerKeysAreRefused(t *testing.T) {
+	p := newPair(t, access.Encrypt)
+	signing, encrypting := seal.NewMaterial(seal.AES256GMAC, 90), seal.NewMaterial(seal.AES256GCM, 91)
+	writer := wire.GUID{Prefix: p.from.self, Entity: 0x302}
+	if p.to.SetPeerKey(p.from.self, []seal.Material{signing}) == nil ||
+		p.to.SetKeys(secret.Reader, writer, nil) == nil ||
+		p.to.SetKeys(secret.Reader, writer, []seal.Material{encrypting, signing}) == nil { // it proves no origin
+		t.Error("a key that protects less than governance says was taken")
+	}
+}
+
+func TestKeysForUnknownEndpointsAreBounded(t *testing.T) {
+	p := newPair(t, access.None)
+	p.to.AddLocal(0x307, Rule{})
+	for key := range uint32(maxUnmatched + 100) {
+		p.check(p.to.SetKeys(0x307, wire.GUID{Prefix: p.from.self, Entity: wire.UserEntity(key+10, wire.KindKeyedWriter)}, nil))
+	}
+	if n := len(p.to.peers[p.from.self].remotes); n > maxUnmatched || delivered(p.to, message(p.from, p.to, p.sealedAs(secret, sample(secret)))) == nil {
+		t.Errorf("%d endpoints are held, or a matched one is not", n)
+	}
+}
+
+func FuzzReceive(f *testing.F) {
+	var pairs []*pair
+	for _, protection := range []access.Protection{access.None, access.SignWithOrigin, access.Encrypt} {
+		p := newPair(f, protection)
+		plain := message(p.from, p.to, append(wire.AppendInfoTS(nil, 1e18), sample(secret)...))
+		sealed, _ := p.from.SealForLater(plain)
+		if got := delivered(p.to, sealed); !bytes.Equal(got, plain) {
+			f.Fatalf("under %v: got %x, want %x", protection, got, plain)
+		}
+		pairs = append(pairs, p)
+		f.Add(plain)
+		f.Add(sealed)
+	}
+	f.Fuzz(func(t *testing.T, datagram []byte) {
+		for _, p := range pairs {
+			plain := delivered(p.to, datagram)
+			for rest := plain[min(len(plain), wire.HeaderSize):]; len(rest) > 0; {
+				var s wire.Submessage
+				after, err := s.Parse(rest)
+				e, _ := endsOf(&s)
+				if err != nil || e.from.IsUser() && e.from != wire.EntityUnknown && !bytes.Equal(rest[:len(rest)-len(after)], sample(secret)) {
+					t.Fatalf("passed on %x, %v", plain, err)
+				}
+				rest = after
+			}
+		}
+	})
+}
