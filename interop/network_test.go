@@ -214,5 +214,16 @@ func TestRoutedPathWithASmallerMTU(t *testing.T) {
 	router.Shell("echo 1 >/proc/sys/net/ipv4/ip_forward")
 	a.Shell("ip route add default via 10.1.0.1")
 	b.Shell("ip route add default via 10.2.0.1")
-	meet(a.Pub(harness.ZDDS, harness.Options{Env: []string{"ZDDS_PEERS=10.2.0.2"}}), b.Sub(harness.ZDDS, harness.Options{}))
+	pub, sub := a.Pub(harness.ZDDS, harness.Options{Env: []string{"ZDDS_PEERS=10.2.0.2"}}), b.Sub(harness.ZDDS, harness.Options{})
+	meet(pub, sub)
+	// Once the router has objected, datagrams soon come to fit, and IP splits no more.
+	for key, before := 1, ""; ; key++ {
+		carry(pub, sub, key)
+		after := a.Shell("nstat -asz IpFragCreates")
+		if after == before {
+			break
+		} else if before = after; key == 100 {
+			t.Fatalf("still fragmenting:\n%s", after)
+		}
+	}
 }

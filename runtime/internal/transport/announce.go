@@ -115,7 +115,7 @@ func (c *conn) probes(v *view) []probe {
 	if c.Discovery != DiscoverPeers {
 		// Some programs on this host may not hear multicast. If ours do, the first few ports are enough.
 		count := probeStep
-		if !c.stacks[0].discoveryGroup.joined(v.usable.loopback()) {
+		if c.deafOnLoopback(v) {
 			count = c.probeCount(v, ipv4Family.loopback)
 		}
 		probes = append(probes, probe{ipv4Family.loopback, c.standardPorts(count)})
@@ -165,8 +165,11 @@ func (c *conn) noteParticipant(v *view, at netip.AddrPort) {
 	listed := func(p listedPeer) bool {
 		return p.port == 0 && slices.ContainsFunc(p.addresses, func(a netip.Addr) bool { return v.hostKey(a) == key })
 	}
-	if slices.ContainsFunc(c.listed, listed) || key.IsLoopback() && !c.stacks[0].discoveryGroup.joined(v.usable.loopback()) {
+	probed := slices.ContainsFunc(c.listed, listed) || key.IsLoopback() && c.deafOnLoopback(v)
+	if probed || key.IsLoopback() {
 		c.crowded[key] = count
+	}
+	if probed {
 		c.notify()
 	}
 }

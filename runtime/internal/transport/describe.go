@@ -8,13 +8,9 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
-
-// echoTimeout is how long Describe waits for its own multicast.
-const echoTimeout = 200 * time.Millisecond
 
 // Report is what a participant with some Config finds on a host.
 type Report struct {

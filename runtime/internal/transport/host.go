@@ -57,6 +57,8 @@ type Binding struct {
 	Bulk bool
 	// Overflowed is told, during Poll, of datagrams that found the buffer full.
 	Overflowed func(count int)
+	// Oversized is told, during Send, that a path's MTU may have shrunk.
+	Oversized func()
 }
 
 // Destination is where a socket sends.

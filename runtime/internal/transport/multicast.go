@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
@@ -70,6 +71,15 @@ func (c *conn) rejoin(s *stack, usable interfaces) {
 			g.joins[i.Index] = err
 		}
 	}
+}
+
+// echoTimeout is how long our own multicast may take to come back.
+const echoTimeout = 200 * time.Millisecond
+
+// deafOnLoopback reports whether multicast fails within the host, where a firewall or
+// a sandbox may drop it although the group was joined.
+func (c *conn) deafOnLoopback(v *view) bool {
+	return !c.stacks[0].discoveryGroup.joined(v.usable.loopback()) || c.echoOverdue.Load() && !c.multicastSenders.contains(ipv4Family.loopback)
 }
 
 // maxMulticastSenders bounds what strangers can make us remember.

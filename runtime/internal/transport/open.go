@@ -21,6 +21,9 @@ const (
 	DropSharedMemoryRefused drops.Cause = "shared_memory_refused" // counts links, not datagrams
 )
 
+// watchPause bounds the work on a host whose interfaces or routes change all the time.
+const watchPause = 50 * time.Millisecond
+
 // conn is the Conn on any Host.
 type conn struct {
 	settings
@@ -32,6 +35,8 @@ type conn struct {
 	changed  chan struct{}
 	view     atomic.Pointer[view]
 
+	echoOverdue      atomic.Bool // our first announcement should have come back by now
+	lastOversized    atomic.Int64
 	multicastSenders multicastSenders
 	shared           *sharedMemory // nil if not in use
 
@@ -135,10 +140,15 @@ func (c *conn) adopt(all interfaces) bool {
 
 func (c *conn) watch(ctx context.Context, hostChanged <-chan struct{}) {
 	var retry <-chan time.Time
-	for {
+	for echoDue := time.After(echoTimeout); ; {
 		select {
 		case <-ctx.Done():
 			return
+		case <-echoDue:
+			if c.echoOverdue.Store(true); c.Discovery != DiscoverPeers && !c.multicastSenders.contains(ipv4Family.loopback) {
+				c.notify()
+			}
+			continue
 		case <-hostChanged:
 		case <-retry:
 		}
@@ -152,6 +162,10 @@ func (c *conn) watch(ctx context.Context, hostChanged <-chan struct{}) {
 			c.Logger.Debug("network interfaces changed", "addresses", c.Addresses().DiscoveryUnicast)
 		}
 		c.notify() // routes may differ even if interfaces do not
+		select {
+		case <-ctx.Done():
+		case <-time.After(watchPause):
+		}
 	}
 }
 

@@ -81,6 +81,21 @@ func TestProbingKeepsAheadOfACrowdedPeer(t *testing.T) {
 	}
 }
 
+func TestCrowdedHostNeedsNoMulticast(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n := ddstest.NewNetwork(ddstest.Config{})
+		n.Tap(func(d *ddstest.Datagram) bool { return !d.To.Addr().IsMulticast() })
+		host := n.Host()
+		var crowd []node
+		for range 40 {
+			crowd = append(crowd, open(t, host, transport.Config{Discovery: transport.DiscoverLocalhost}))
+		}
+		time.Sleep(time.Second)
+		<-crowd[39].Changed()
+		crowd[38].reach(t, crowd[39])
+	})
+}
+
 func TestNamesAreResolvedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		n := ddstest.NewNetwork(ddstest.Config{NoMulticast: true})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
@@ -72,7 +73,7 @@ func (c *conn) bindPorts(discovery, data int) (err error) {
 
 func (c *conn) listen(address netip.Addr, port int, bulk bool) (Socket, error) {
 	at := netip.AddrPortFrom(address, uint16(port))
-	socket, err := c.host.Listen(Binding{Address: at, Buffer: c.SocketBuffer, Bulk: bulk, Overflowed: c.overflowed})
+	socket, err := c.host.Listen(Binding{Address: at, Buffer: c.SocketBuffer, Bulk: bulk, Overflowed: c.overflowed, Oversized: c.oversized})
 	if err != nil {
 		return nil, fmt.Errorf("bind UDP %v: %w", at, err)
 	}
@@ -84,6 +85,13 @@ func (c *conn) overflowed(count int) {
 	if granted := c.stacks[0].data.Buffer(); c.Drops.Add(DropSocketOverflow, count) && granted < c.SocketBuffer {
 		c.Logger.Warn("datagrams overflowed a small receive buffer: reliable data is repaired, best-effort data is lost; raise the system's limit (net.core.rmem_max)",
 			"granted", granted, "wanted", c.SocketBuffer)
+	}
+}
+
+// oversized has routes chosen again, at most once a second, since the cause may last.
+func (c *conn) oversized() {
+	if now := time.Now().Unix(); c.lastOversized.Swap(now) != now {
+		c.notify()
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/zdds-go/zdds/runtime/ddstest"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
@@ -123,7 +124,7 @@ func TestAddressesComeAndGo(t *testing.T) {
 		}
 		for _, address := range []string{"10.0.0.7", "10.0.0.8"} {
 			host.SetAddresses(address + "/16")
-			synctest.Wait()
+			time.Sleep(time.Second)
 			<-a.Changed()
 			if got := a.Addresses().DataUnicast; !slices.Equal(got, []wire.Locator{at(address + ":7411")}) {
 				t.Errorf("with %s it announces %v", address, got)

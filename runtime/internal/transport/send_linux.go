@@ -57,6 +57,7 @@ func (s *linuxSocket) sendAll(to Destination, packets []Packet) (dropped int, er
 			}
 		case segment && (errno == unix.EIO || errno == unix.EINVAL || errno == unix.EMSGSIZE):
 			segment = false // this route cannot offload, or its MTU has shrunk
+			s.Oversized()
 		default:
 			return len(packets), errno
 		}

@@ -117,7 +117,9 @@ func (s *linuxSocket) tune() {
 	doubled, _ := unix.GetsockoptInt(s.fd, unix.SOL_SOCKET, unix.SO_RCVBUF)
 	s.buffer = doubled / 2
 	_ = s.setOption(unix.SOL_SOCKET, unix.SO_RXQ_OVFL, 1)
-	s.segment = s.setOption(unix.IPPROTO_UDP, unix.UDP_SEGMENT, 0) == nil
+	// Reading is the surer probe: a sandbox may accept an option that it ignores.
+	_, err := unix.GetsockoptInt(s.fd, unix.IPPROTO_UDP, unix.UDP_SEGMENT)
+	s.segment = err == nil
 }
 
 func (s *linuxSocket) Port() uint16    { return s.port }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"net"
 	"net/netip"
+	"reflect"
+	"sync"
 	"time"
 )
 
@@ -31,6 +33,31 @@ func (system) PathTo(a netip.Addr) (Path, bool) {
 	}
 	defer c.Close()
 	return Path{Source: c.LocalAddr().(*net.UDPAddr).AddrPort().Addr().Unmap().WithZone(""), MTU: pathMTU(c, a)}, true
+}
+
+// watchByListing serves where the system gives no notice of changes.
+func (s system) watchByListing(changed func()) (stop func(), err error) {
+	const watchEvery = 3 * time.Second
+	last, err := s.Interfaces()
+	if err != nil {
+		return nil, err
+	}
+	done := make(chan struct{})
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		for tick := time.Tick(watchEvery); ; {
+			select {
+			case <-done:
+				return
+			case <-tick:
+			}
+			if now, err := s.Interfaces(); err == nil && !reflect.DeepEqual(now, last) {
+				last = now
+				changed()
+			}
+		}
+	})
+	return func() { close(done); watcher.Wait() }, nil
 }
 
 func describeInterface(i net.Interface) Interface {

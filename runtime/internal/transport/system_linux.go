@@ -69,14 +69,15 @@ func addressesByInterface() (map[int][]netip.Prefix, error) {
 	return addresses, nil
 }
 
-func (system) Watch(changed func()) (stop func(), err error) {
+func (s system) Watch(changed func()) (stop func(), err error) {
 	fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_RAW|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, unix.NETLINK_ROUTE)
 	if err != nil {
 		return nil, os.NewSyscallError("netlink socket", err)
 	}
 	const groups = unix.RTMGRP_LINK | unix.RTMGRP_IPV4_IFADDR | unix.RTMGRP_IPV6_IFADDR | unix.RTMGRP_IPV4_ROUTE | unix.RTMGRP_IPV6_ROUTE
 	if err := unix.Bind(fd, &unix.SockaddrNetlink{Family: unix.AF_NETLINK, Groups: groups}); err != nil {
-		return nil, errors.Join(os.NewSyscallError("netlink bind", err), unix.Close(fd))
+		_ = unix.Close(fd)
+		return s.watchByListing(changed) // some sandboxes allow no subscription
 	}
 	notices := os.NewFile(uintptr(fd), "netlink")
 	var watcher sync.WaitGroup

@@ -5,13 +5,7 @@ package transport
 import (
 	"net"
 	"net/netip"
-	"reflect"
-	"sync"
-	"time"
 )
-
-// watchEvery is how often interfaces are listed where the system gives no notice.
-const watchEvery = 3 * time.Second
 
 func (system) Interfaces() ([]Interface, error) {
 	found, err := net.Interfaces()
@@ -35,27 +29,6 @@ func (system) Interfaces() ([]Interface, error) {
 	return list, nil
 }
 
-func (s system) Watch(changed func()) (stop func(), err error) {
-	last, err := s.Interfaces()
-	if err != nil {
-		return nil, err
-	}
-	done := make(chan struct{})
-	var watcher sync.WaitGroup
-	watcher.Go(func() {
-		for tick := time.Tick(watchEvery); ; {
-			select {
-			case <-done:
-				return
-			case <-tick:
-			}
-			if now, err := s.Interfaces(); err == nil && !reflect.DeepEqual(now, last) {
-				last = now
-				changed()
-			}
-		}
-	})
-	return func() { close(done); watcher.Wait() }, nil
-}
+func (s system) Watch(changed func()) (stop func(), err error) { return s.watchByListing(changed) }
 
 func pathMTU(*net.UDPConn, netip.Addr) int { return 0 }
