@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,9 +19,6 @@ const (
 	DropSharedMemoryFull    drops.Cause = "shared_memory_full"    // the peer is not keeping up
 	DropSharedMemoryRefused drops.Cause = "shared_memory_refused" // counts links, not datagrams
 )
-
-// watchPause bounds the work on a host whose interfaces or routes change all the time.
-const watchPause = 50 * time.Millisecond
 
 // conn is the Conn on any Host.
 type conn struct {
@@ -48,9 +44,6 @@ type conn struct {
 	workers   sync.WaitGroup
 	closed    atomic.Bool
 }
-
-// view is the host's interfaces at one time.
-type view struct{ all, usable interfaces }
 
 // Open attaches a participant to a host's network. It does not wait for names to resolve.
 func Open(host Host, cfg Config) (Conn, error) {
@@ -124,49 +117,6 @@ func (c *conn) attach(ctx context.Context) error {
 	c.adopt(all)
 	c.noteParticipant(c.view.Load(), netip.AddrPortFrom(ipv4Family.loopback, c.stacks[0].discovery.Port()))
 	return nil
-}
-
-// adopt starts using a new list of interfaces, and reports whether the usable ones differ.
-func (c *conn) adopt(all interfaces) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	v := &view{all, c.usable(all, c.IPv6)}
-	for _, s := range c.stacks {
-		c.rejoin(s, v.usable)
-	}
-	old := c.view.Swap(v)
-	return old == nil || !reflect.DeepEqual(old.usable, v.usable)
-}
-
-func (c *conn) watch(ctx context.Context, hostChanged <-chan struct{}) {
-	var retry <-chan time.Time
-	for echoDue := time.After(echoTimeout); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-echoDue:
-			if c.echoOverdue.Store(true); c.Discovery != DiscoverPeers && !c.multicastSenders.contains(ipv4Family.loopback) {
-				c.notify()
-			}
-			continue
-		case <-hostChanged:
-		case <-retry:
-		}
-		all, err := c.host.Interfaces()
-		if retry = nil; err != nil {
-			c.Logger.Debug("cannot list network interfaces", "error", err)
-			retry = time.After(time.Second)
-			continue
-		}
-		if c.adopt(all) {
-			c.Logger.Debug("network interfaces changed", "addresses", c.Addresses().DiscoveryUnicast)
-		}
-		c.notify() // routes may differ even if interfaces do not
-		select {
-		case <-ctx.Done():
-		case <-time.After(watchPause):
-		}
-	}
 }
 
 func signal(c chan<- struct{}) {
