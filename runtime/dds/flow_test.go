@@ -114,3 +114,29 @@ func TestSamplesWrittenJustBeforeCloseArrive(t *testing.T) {
 		expectTicks(t, r, time.Second, 0, 1000)
 	})
 }
+
+func TestReaderThatStopsAnsweringIsNotWaitedForEver(t *testing.T) {
+	twoHosts(t, ddstest.Link{}, func(t *testing.T, a, b *dds.Participant) {
+		w, _ := tickPair(t, a, b, "t", qos.Writer{Limits: qos.Limits{Samples: 10}}, qos.Reader{})
+		good := kit.Must(kit.NewTickReader(a, "t", qos.Reader{}))
+		kit.Check(t, errors.Join(w.WaitMatched(t.Context(), 2), b.Ignore(w.GUID())))
+		began := time.Now()
+		writeTicks(t, w, 0, 100)
+		expectTicks(t, good, time.Second, 0, 100)
+		if took, lacked := time.Since(began), w.Stats().Drops["reader_left_unacknowledged"]; took.Truncate(2*time.Second) != 10*time.Second || lacked != 10 {
+			t.Errorf("the writer waited %v, and counted %d samples", took, lacked)
+		}
+	})
+}
+
+func TestFullReaderIsWaitedForHoweverLong(t *testing.T) {
+	twoHosts(t, ddstest.Link{}, func(t *testing.T, a, b *dds.Participant) {
+		w, r := tickPair(t, a, b, "t", qos.Writer{}, qos.Reader{Limits: qos.Limits{Samples: 1}})
+		writeTicks(t, w, 0, 10)
+		if err := w.WaitAcked(kit.Within(t, 5*time.Minute)); err == nil {
+			t.Error("samples that have no room were taken for acknowledged")
+		}
+		expectTicks(t, r, time.Second, 0, 10)
+		kit.Check(t, w.WaitAcked(kit.Within(t, time.Millisecond)))
+	})
+}

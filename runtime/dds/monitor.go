@@ -179,3 +179,7 @@ func (m *monitor) FirstDrop(writer GUID, cause drops.Cause, detail error) {
 func (m *monitor) StaysFull() {
 	m.endpoint.log.Warn("a reader stays full and holds its writers back; take its samples, or give it a keep-last history")
 }
+
+func (m *monitor) ReaderSilent(reader GUID) {
+	m.endpoint.log.Warn("a reliable reader has answered nothing for a whole lease, and is not waited for until it does", "reader", reader)
+}

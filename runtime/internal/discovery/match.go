@@ -2,6 +2,7 @@ package discovery
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/engine"
@@ -118,6 +119,8 @@ func (s *Service) setPair(local, other *Endpoint, v Verdict, mayReturn bool) {
 	l.Changed(was, now)
 }
 
+const longestSilence = 2 * time.Minute
+
 func (s *Service) matchReader(local, other *Endpoint) transport.Route {
 	routes, requested, quirks := s.routesTo(other.Owner, other.Common()), &other.Subscription.QoS, other.Owner.Data.Quirks()
 	r := rtps.RemoteReader{
@@ -125,6 +128,8 @@ func (s *Service) matchReader(local, other *Endpoint) transport.Route {
 		Reliable: requested.Reliability == qos.Reliable, Durable: requested.Durability != qos.Volatile,
 		Manner: rtps.Manner{Native: other.Owner.Data.ZDDS, BareKeys: quirks.BareKeys, HashOnlyKeys: quirks.HashOnlyKeys},
 	}
+	// By then one side would have given up on the other, had the network been at fault.
+	r.MaxSilence = max(s.config.Local.Lease, min(other.Owner.Data.Lease, longestSilence))
 	r.StartsAtHeartbeat = quirks.SkipsToFirstHeartbeat && !r.Durable
 	if routes.SharedMemory.Exists() && !local.Publication.QoS.NoSharedMemory {
 		r.Route, r.Multicast = routes.SharedMemory, transport.Route{}

@@ -83,7 +83,7 @@ func (s *Service) changed(p *Participant) {
 	}
 }
 
-const firstGreetGap = 10 * time.Millisecond
+const firstGreetGap = 40 * time.Millisecond
 
 func (s *Service) greet(p *Participant, now clock.Time) {
 	if !s.dislodge(p) {

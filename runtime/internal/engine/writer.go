@@ -22,6 +22,8 @@ const DropReaderGone drops.Cause = "reader_left_unacknowledged"
 type WriterMonitor interface {
 	DeadlineMissed(wire.KeyHash)
 	LivelinessLost()
+	// ReaderSilent reports a reader that is no longer waited for, until it answers.
+	ReaderSilent(wire.GUID)
 }
 
 // WriterConfig describes a writer.
@@ -31,7 +33,7 @@ type WriterConfig struct {
 	// Scratch is a value of the writer's type that the writer may use, or nil if it has no type.
 	Scratch cdr.Message
 	Format  cdr.Format
-	// Monitor is needed if the QoS has a deadline or a lease.
+	// Monitor is nil for a built-in writer.
 	Monitor WriterMonitor
 }
 
@@ -67,6 +69,10 @@ func (e *Engine) NewWriter(config WriterConfig) *Writer {
 		AskEvery:  max(min(kept.Limits.Samples, kept.Limits.SamplesPerInstance, qos.DefaultWriterSamples)/4, 1),
 		KeepsLast: kept.Depth != history.Unlimited,
 		Directed:  e.Directed || !config.ID.IsUser(),
+		GaveUp: func(reader wire.GUID, lacked int) {
+			w.countLacked(lacked)
+			config.Monitor.ReaderSilent(reader)
+		},
 	}, &w.history.Log)
 	// The runtime's timers are too coarse for a round trip on a lossy local link.
 	w.hurry = func(now clock.Time) {
@@ -124,11 +130,13 @@ func (w *Writer) Match(r rtps.RemoteReader) { w.change(func() { w.machine.Match(
 
 // Unmatch removes a reader.
 func (w *Writer) Unmatch(reader wire.GUID) {
-	w.change(func() {
-		if n := w.machine.Unmatch(reader); n > 0 && !w.sealed {
-			w.Drops.Add(DropReaderGone, n)
-		}
-	})
+	w.change(func() { w.countLacked(w.machine.Unmatch(reader)) })
+}
+
+func (w *Writer) countLacked(n int) {
+	if n > 0 && !w.sealed {
+		w.Drops.Add(DropReaderGone, n)
+	}
 }
 
 func (w *Writer) change(apply func()) {

@@ -9,8 +9,9 @@ import (
 
 const (
 	// A reader repeats a request by itself, since some writers heartbeat only every few seconds.
-	firstRetry = 10 * time.Millisecond
-	maxRetry   = 4 * time.Second
+	firstRetry         = 10 * time.Millisecond
+	firstGreetingRetry = 50 * time.Millisecond
+	maxRetry           = 4 * time.Second
 	// repeatHoldOff keeps a run of heartbeats from drawing the same repair again and again
 	// from a writer that cannot tell which one is being answered.
 	repeatHoldOff = 2 * time.Millisecond
@@ -32,6 +33,13 @@ type answerer struct {
 	askedAt  clock.Time // zero once anything that was asked for has come
 	retryAt  clock.Time
 	retries  uint
+}
+
+func (a *answerer) retryGap() time.Duration {
+	if !a.heard { // the writer asks too, once it knows the reader
+		return min(firstGreetingRetry<<min(a.retries, 10), maxRetry)
+	}
+	return min(firstRetry<<min(a.retries, 10), maxRetry)
 }
 
 func (a *answerer) progressed(now clock.Time) {
@@ -107,7 +115,7 @@ func (p *WriterProxy) Transmit(out *Outbox, now clock.Time) {
 	if now >= p.retryAt {
 		p.retries++
 	}
-	p.acked, p.askedAt, p.retryAt = p.next, now, now.Add(min(firstRetry<<min(p.retries, 10), maxRetry))
+	p.acked, p.askedAt, p.retryAt = p.next, now, now.Add(p.retryGap())
 	if !lacks {
 		p.askedAt = 0
 	}

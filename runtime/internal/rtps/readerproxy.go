@@ -20,6 +20,9 @@ type RemoteReader struct {
 	// StartsAtHeartbeat marks a reader that ignores all that the first heartbeat it sees has
 	// announced. Nothing is announced to it until it has answered one.
 	StartsAtHeartbeat bool
+	// MaxSilence is how long it may leave heartbeats unanswered and still hold the writer back,
+	// for its participant can live on after it has stopped matching. Zero means for ever.
+	MaxSilence time.Duration
 }
 
 // Manner is how a reader wants its data. Only readers of one manner can share a datagram.
@@ -39,6 +42,7 @@ const (
 	idlePatience  = askInterval + 5*time.Millisecond
 	eagerPatience = 2 * time.Millisecond
 	lossyPatience = 50 * time.Microsecond
+	firstPatience = 60 * time.Millisecond
 	maxPatience   = time.Second
 
 	// Other vendors do not say how much they can take, and repair slowly what overflows.
@@ -61,10 +65,12 @@ type readerProxy struct {
 	// it. Otherwise a writer that outpaces the link would never complete one.
 	pinned history.Change
 
-	confirmed bool // it has answered a heartbeat, so it knows the writer
-	greeted   bool // it has asked for a heartbeat, which shows the same
-	ackCount  counter
-	nackCount counter
+	confirmed   bool       // it has answered a heartbeat, so it knows the writer
+	greeted     bool       // it has asked for a heartbeat, which shows the same
+	dormant     bool       // it has been silent for too long, and is not waited for
+	silentSince clock.Time // the first question that it has not answered
+	ackCount    counter
+	nackCount   counter
 
 	owed        bool // a heartbeat that asks for an answer is due
 	askedAt     clock.Time
@@ -129,6 +135,8 @@ func (r *readerProxy) budget() int {
 func (r *readerProxy) patience(eager bool, now clock.Time) time.Duration {
 	wait := 2 * r.rtt
 	switch {
+	case !r.confirmed: // the reader asks too, once it knows the writer
+		return min(firstPatience<<min(r.unanswered, 16), maxPatience)
 	case r.lossy(now) && r.Native:
 		wait += lossyPatience
 	case eager || r.lossy(now):

@@ -95,7 +95,7 @@ func (w *Writer) HandleAckNack(from wire.GUIDPrefix, m *wire.AckNack, now clock.
 	if !r.ackCount.fresh(m.Count, now) {
 		return false
 	}
-	confirmed, r.confirmed = !r.confirmed, true
+	confirmed, r.confirmed, r.dormant, r.silentSince = !r.confirmed, true, false, 0
 	if !r.Reliable {
 		return confirmed
 	}

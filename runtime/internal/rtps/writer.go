@@ -1,6 +1,7 @@
 package rtps
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -19,6 +20,8 @@ type WriterConfig struct {
 	KeepsLast bool
 	// Directed gives each reader datagrams of its own.
 	Directed bool
+	// GaveUp is told of a reader that has passed its MaxSilence, and how many changes it lacks.
+	GaveUp func(reader wire.GUID, lacked int)
 }
 
 // Writer sends a log to its readers, and repairs what the reliable ones miss.
@@ -69,10 +72,7 @@ func (w *Writer) Unmatch(guid wire.GUID) (unacknowledged int) {
 	delete(w.byGUID, guid)
 	w.readers = slices.DeleteFunc(w.readers, func(other *readerProxy) bool { return other == r })
 	w.regroup = true
-	if !r.Reliable {
-		return 0
-	}
-	return int(w.log.Last() + 1 - r.acked)
+	return w.lacked(r)
 }
 
 // Progress says how far a reader has got.
@@ -104,10 +104,10 @@ func (w *Writer) Readers() iter.Seq[Progress] {
 func (w *Writer) Acked() wire.SequenceNumber {
 	acked := w.log.Last() + 1
 	for _, r := range w.readers {
-		if r.Reliable {
-			acked = min(acked, r.acked)
-		} else {
+		if !r.Reliable {
 			acked = min(acked, r.next.seq)
+		} else if !r.dormant {
+			acked = min(acked, r.acked)
 		}
 	}
 	return acked
@@ -147,6 +147,7 @@ func (w *Writer) Transmit(out *Outbox, now clock.Time) {
 		if r.outstanding() && now >= r.probeAt {
 			r.unanswered++
 			r.owed = true
+			w.judgeSilence(r, now)
 		}
 		if r.owed {
 			out.address(&r.Route, r.GUID.Prefix)
@@ -154,9 +155,26 @@ func (w *Writer) Transmit(out *Outbox, now clock.Time) {
 		}
 		if r.outstanding() {
 			w.due = min(w.due, r.probeAt)
+		} else {
+			r.silentSince = 0
 		}
 	}
 	out.Flush()
+}
+
+func (w *Writer) judgeSilence(r *readerProxy, now clock.Time) {
+	if r.Reliable && !r.dormant && r.MaxSilence != 0 && r.silentSince != 0 && now.Sub(r.silentSince) > r.MaxSilence {
+		w.config.GaveUp(r.GUID, w.lacked(r))
+		r.dormant, r.confirmed, r.greeted = true, false, false
+	}
+}
+
+// lacked is how many changes a reader that is waited for has not acknowledged.
+func (w *Writer) lacked(r *readerProxy) int {
+	if !r.Reliable || r.dormant {
+		return 0
+	}
+	return int(w.log.Last() + 1 - r.acked)
 }
 
 // AssertLiveliness tells every reader that the writer is alive.
@@ -208,7 +226,8 @@ func (w *Writer) heartbeat(out *Outbox, r *readerProxy, ask bool, now clock.Time
 	out.buf = h.Append(out.buf)
 	if ask {
 		r.ask(h.Count, h.Last, now)
+		r.silentSince = cmp.Or(r.silentSince, now)
 		r.owed, r.askedAt, r.askedBytes, r.askedSeq = false, now, r.sent, r.next.seq
 	}
-	r.probeAt = now.Add(r.patience(w.eager || !r.confirmed || r.room() == 0, now))
+	r.probeAt = now.Add(r.patience(w.eager || r.room() == 0, now))
 }
