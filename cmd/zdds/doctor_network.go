@@ -37,10 +37,8 @@ func (d *diagnosis) isAt(p dds.ParticipantInfo, listed dds.PeerReport) bool {
 func (s *survey) allHeard() []dds.ParticipantInfo {
 	heard := s.peers()
 	for _, stranger := range s.strangers() {
-		_, rest, _ := strings.Cut(stranger.Reason, "(heard from ")
-		text, _, _ := strings.Cut(rest, ")")
-		if address, err := netip.ParseAddrPort(text); err == nil {
-			heard = append(heard, dds.ParticipantInfo{Route: dds.Route{Address: address}})
+		if stranger.From.IsValid() {
+			heard = append(heard, dds.ParticipantInfo{Route: dds.Route{Address: stranger.From}})
 		}
 	}
 	return heard
