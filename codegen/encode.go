@@ -106,7 +106,10 @@ func (b body) encodeTagged(x place, s slot, id uint32) {
 		b.when(present, func(b body) { b.encodeTagged(x.pointee(), s.target(), id) })
 		return
 	}
-	if holder, ok := layout.Scalar(s.typ); ok && !s.external {
+	if holder, ok := layout.Scalar(s.typ); ok {
+		if s.external {
+			x, s = orZero(x), s.target()
+		}
 		b.checkEnum(encoder, x, s)
 		room := place{code: encoder.call("Member", memberID(id), number(holder.Size()))}
 		b.Add(room.call("Put"+primitiveNames[holder], number(0), toHolder(x, s.typ)))

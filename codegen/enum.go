@@ -125,15 +125,15 @@ func (g *generator) bitfield(f *jen.File, t *xtypes.Bitset, field bitfield) {
 	at := int(field.Position)
 	get := shifted(jen.Id("v"), ">>", at).Op("&").Add(mask)
 	set := []jen.Code{self.value().Op("&^=").Add(shifted(mask, "<<", at))}
-	switch spare := 8*field.Holder.Size() - width; {
-	case field.Holder == xtypes.Bool:
+	if field.Holder == xtypes.Bool {
 		get.Op("!=").Lit(0)
 		set = append(set, jen.If(jen.Id("x")).Block(self.value().Op("|=").Add(shifted(number(1), "<<", at))))
-	default:
-		if get = jen.Add(holder).Call(get); field.Holder.IsSigned() {
-			get = shifted(shifted(get, "<<", spare), ">>", spare)
-		}
+	} else {
+		get = jen.Add(holder).Call(get)
 		set = append(set, self.value().Op("|=").Add(shifted(g.goType(t).Call(jen.Id("x")).Op("&").Add(mask), "<<", at)))
+	}
+	if spare := 8*field.Holder.Size() - width; field.Holder.IsSigned() {
+		get = shifted(shifted(get, "<<", spare), ">>", spare)
 	}
 	g.valueMethod(f, t, field.getter, strings.TrimSpace("returns the field "+field.Name+".\n\n"+field.Doc)).
 		Params().Add(holder, returns(get))

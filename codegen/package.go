@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
+	"go/build"
 	"go/parser"
 	"go/token"
 	"hash/fnv"
@@ -35,12 +36,18 @@ type generatedType struct {
 }
 
 // LoadPackages finds Go packages for the target to use, as the go command would in
-// the current folder. The result also has the packages whose types they use in turn.
+// the target's module. A relative pattern starts at the current folder. The result also has the packages whose types they use in turn.
 func (t *Target) LoadPackages(patterns []string) ([]*Package, error) {
 	var loaded []*Package
 	seen := newScope(cdrPath, ddsPath, qosPath, "bytes", "fmt", "maps", "math", "slices")
+	patterns = slices.Clone(patterns)
+	for i, pattern := range patterns {
+		if build.IsLocalImport(filepath.ToSlash(pattern)) {
+			patterns[i], _ = filepath.Abs(pattern)
+		}
+	}
 	for len(patterns) > 0 {
-		found, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedFiles}, patterns...)
+		found, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedFiles, Dir: t.module()}, patterns...)
 		if err != nil {
 			return nil, err
 		}

@@ -68,7 +68,7 @@ func (b body) addSize(x place, s slot) {
 }
 
 func headerSize(m *xtypes.Member) int64 {
-	if _, ok := layout.Scalar(m.Type); ok && !m.External && m.ID < xcdr.FirstLongID {
+	if _, ok := layout.Scalar(m.Type); ok && m.ID < xcdr.FirstLongID {
 		return wordSize
 	}
 	return longHeaderSize + 1 // an empty optional takes a byte

@@ -148,11 +148,12 @@ func plainText(line string) string {
 }
 
 // comment writes text as line comments. The space after the slashes disarms every
-// directive but the build constraints, which gofmt and go vet find regardless.
+// directive but the build constraints, which gofmt and go vet find regardless,
+// so a line that looks like one is quoted.
 func comment(g *jen.Group, text string) {
 	for line := range strings.Lines(text) {
 		line = strings.TrimRightFunc(plainText(line), unicode.IsSpace)
-		if bare := strings.TrimSpace(line); strings.HasPrefix(bare, "+build") || strings.HasPrefix(bare, "go:build") {
+		if bare := strings.TrimSpace(line); strings.HasPrefix(bare, "+build") || strings.HasPrefix(bare, "go:") {
 			line = strconv.Quote(bare)
 		}
 		g.Comment(strings.TrimSpace("// " + line))

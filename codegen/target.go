@@ -77,6 +77,16 @@ func (t *Target) Package() string {
 	return packageName(dir)
 }
 
+// module returns the root of the module that the folder is in, or "".
+func (t *Target) module() string {
+	for dir, _ := filepath.Abs(t.Dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	return ""
+}
+
 // SourceName is for [Options]. It cites a file by its path from the folder if that
 // is the same on every machine: the file is under the folder, or go generate named it.
 // It cites any other by its name alone, with no slash.

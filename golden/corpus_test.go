@@ -73,8 +73,8 @@ func hasPosition(err error) bool {
 	return slices.ContainsFunc(diagnostics, func(d idl.Diagnostic) bool { return !d.Warning && d.Pos.Line > 0 && d.Pos.Column > 0 })
 }
 
-// A module holds all the generated code. Runs that agree share a package, as two
-// go:generate lines would, so that a file included by hundreds is compiled once.
+// A module holds all the generated code. Runs that agree share a package, as they
+// may under go generate, so that a file included by hundreds is compiled once.
 type module struct {
 	*testing.T
 	dir     string

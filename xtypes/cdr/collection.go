@@ -8,7 +8,7 @@ import (
 
 // transfer copies numbers of the given size between memory and a payload.
 func transfer(dst, src []byte, size int, big bool) {
-	if big != nativeBig && size > 1 {
+	if swapped(big) && size > 1 {
 		swap(dst, src, size)
 		return
 	}
@@ -49,7 +49,7 @@ func swap(dst, src []byte, size int) {
 
 // PutArray writes the elements of a small array into b.
 func PutArray[T Number](b Block, at int, s []T) {
-	if b.big == nativeBig {
+	if !swapped(b.big) {
 		copy(b.buf[at:], numberBytes(s))
 	} else {
 		transfer(b.buf[at:], numberBytes(s), sizeOf[T](), b.big)
@@ -58,7 +58,7 @@ func PutArray[T Number](b Block, at int, s []T) {
 
 // GetArray reads the elements of a small array from b.
 func GetArray[T Number](b Block, at int, s []T) {
-	if b.big == nativeBig {
+	if !swapped(b.big) {
 		copy(numberBytes(s), b.buf[at:])
 	} else {
 		transfer(numberBytes(s), b.buf[at:], sizeOf[T](), b.big)

@@ -2,4 +2,5 @@
 
 package cdr
 
-const nativeBig = true
+// swapped reports whether a payload's byte order is not the machine's.
+func swapped(big bool) bool { return !big }
