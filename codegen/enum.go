@@ -26,9 +26,9 @@ func (g *generator) enum(f *jen.File, t *xtypes.Enum) {
 	for _, l := range sorted {
 		entries = append(entries, jen.Values(keyed("Name", jen.Lit(l.Name)), keyed("Value", number(l.Value))))
 	}
-	f.Line().Var().Id(s.table).Op("=").Add(cdr("Literals"), onLines(entries...))
+	table, value := variable("literalsOf"+s.name), jen.Int32().Call(jen.Id("v"))
+	f.Line().Var().Add(table.set(cdr("Literals").Add(onLines(entries...))))
 
-	table, value := variable(s.table), jen.Int32().Call(jen.Id("v"))
 	valid := table.call("Name", value).Op("!=").Lit("")
 	if n := len(sorted); n > 0 && int64(sorted[n-1].Value)-int64(sorted[0].Value) == int64(n-1) {
 		first, last := g.label(t, int64(sorted[0].Value)), g.label(t, int64(sorted[n-1].Value))
@@ -43,6 +43,7 @@ func (g *generator) enum(f *jen.File, t *xtypes.Enum) {
 	}, func(b body) {
 		b.Add(self.set(jen.Id(s.name).Call(jsonReader.call("Enum", table.field("Lookup").value()))))
 	})
+	g.describe(f, t, []jen.Code{keyed("Name", jen.Lit(t.Name))})
 }
 
 func (g *generator) bitmask(f *jen.File, t *xtypes.Bitmask) {

@@ -40,9 +40,7 @@ var mode = variable("m")
 
 func (g *generator) messageMethods(f *jen.File, t xtypes.Named, c codec) {
 	table := jen.Op("&").Id(g.symbols[t].table)
-	f.Line().Var().Id(g.symbols[t].table).Op("=").Add(cdr("Type"), onLines(g.description(t)...))
-	documented(f, "CDRType %s", implementsMessage).Func().Params(pointerTo(g.goType(t))).Id("CDRType").Params().
-		Add(pointerTo(cdr("Type")), returns(table))
+	g.describe(f, t, g.description(t))
 	if g.has(t, holdsCycle) {
 		c.size = func(b body) { b.Return(variable("f").call("Measure", jen.Id("v"))) }
 	}
@@ -88,10 +86,18 @@ func (g *generator) description(t xtypes.Named) []jen.Code {
 			fields = append(fields, keyed(flag.name, jen.True()))
 		}
 	}
-	if g.opts.CodecsOnly {
-		return fields
+	return fields
+}
+
+// describe writes t's cdr.Type, from the given fields, and the method that returns it.
+func (g *generator) describe(f *jen.File, t xtypes.Named, fields []jen.Code) {
+	table := variable(g.symbols[t].table)
+	if !g.opts.CodecsOnly {
+		fields = append(fields, g.typeObjects(t)...)
 	}
-	return append(fields, g.typeObjects(t)...)
+	f.Line().Var().Add(table.set(cdr("Type").Add(onLines(fields...))))
+	documented(f, "CDRType implements [cdr.Described].").Func().Params(pointerTo(g.goType(t))).Id("CDRType").Params().
+		Add(pointerTo(cdr("Type")), returns(table.address()))
 }
 
 // typeObjects returns the fields of t's cdr.Type that package typeobject reads.
@@ -111,7 +117,7 @@ func (g *generator) typeObjects(t xtypes.Named) []jen.Code {
 		used = append(used, jen.Parens(pointerTo(g.goType(u))).Call(jen.Nil()))
 	}
 	if used != nil {
-		fields = append(fields, keyed("Uses", jen.Index().Add(cdr("Message"), onLines(used...))))
+		fields = append(fields, keyed("Uses", jen.Index().Add(cdr("Described"), onLines(used...))))
 	}
 	return fields
 }

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -35,6 +36,14 @@ func number[T ~int | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64](n T
 
 // joined returns terms with a binary operator between them, each on its own line if they are many.
 func joined(op string, terms []jen.Code, perLine int) *jen.Statement {
+	const longest = 64 // gofmt takes time in the square of a chain's length
+	if len(terms) > longest {
+		var groups []jen.Code
+		for group := range slices.Chunk(terms, longest) {
+			groups = append(groups, jen.Parens(joined(op, group, perLine)))
+		}
+		return joined(op, groups, 1)
+	}
 	s := jen.Add(terms[0])
 	for i, term := range terms[1:] {
 		if s.Op(op); (i+1)%perLine == 0 {

@@ -89,7 +89,7 @@ var cdrGreeting = cdr.Type{
 		"number\x00\x00\x00\x00\x00\x00\x13\x00\x00\x00\x02\x00\x00\x00\x01\x00p\x00\x05\x00\x00\x00text\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Greeting) CDRType() *cdr.Type { return &cdrGreeting }
 
 // SizeCDR implements [cdr.Message].

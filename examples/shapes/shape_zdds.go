@@ -111,7 +111,7 @@ var cdrShapeType = cdr.Type{
 		"ize\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ShapeType) CDRType() *cdr.Type { return &cdrShapeType }
 
 // SizeCDR implements [cdr.Message].

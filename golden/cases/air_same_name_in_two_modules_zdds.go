@@ -74,7 +74,7 @@ var cdrAirFix = cdr.Type{
 		"\x15\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\a\x00\x00\x00height\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*AirFix) CDRType() *cdr.Type { return &cdrAirFix }
 
 // SizeCDR implements [cdr.Message].
@@ -177,7 +177,7 @@ var cdrSeaFix = cdr.Type{
 		"\x14\x00\x00\x00\x00\x00\x00\x00\x01\x00\x02\x00\x06\x00\x00\x00depth\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*SeaFix) CDRType() *cdr.Type { return &cdrSeaFix }
 
 // SizeCDR implements [cdr.Message].
@@ -286,13 +286,13 @@ var cdrSeaLog = cdr.Type{
 		"\x02\x00\x00\x00\"\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2\x00Y\x89<\x97\x90\t\xde\xd8c\x19+\x18\xb5\x00\x00\x00\x04\x00\x00\x00own\x00" +
 		"\x00\x00\x00\x00&\x00\x00\x00\x01\x00\x00\x00\x01\x00\xf2$t\xe7\t\xcc;\x8aQ};\x0f\uc885\x00\x00\x00\b\x00\x00\x00spot" +
 		"ter\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*SeaFix)(nil),
 		(*AirFix)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*SeaLog) CDRType() *cdr.Type { return &cdrSeaLog }
 
 // SizeCDR implements [cdr.Message].

@@ -74,7 +74,7 @@ var cdrBeforeTank = cdr.Type{
 		"\x01\x00\x00\x00\x14\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x06\x00\x00\x00level\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*BeforeTank) CDRType() *cdr.Type { return &cdrBeforeTank }
 
 // SizeCDR implements [cdr.Message].
@@ -197,7 +197,7 @@ var cdrAfterTank = cdr.Type{
 		"\x00\x00\x00\x00\x13\x00\x00\x00\x02\x00\x00\x00\x01\x00p\x00\x05\x00\x00\x00note\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*AfterTank) CDRType() *cdr.Type { return &cdrAfterTank }
 
 // SizeCDR implements [cdr.Message].

@@ -103,7 +103,7 @@ var cdrTrace = cdr.Type{
 		"ts\x00\x00\x00\x00\x00\x00\x15\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\a\x00\x00\x00marker\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Trace) CDRType() *cdr.Type { return &cdrTrace }
 
 // SizeCDR implements [cdr.Message].

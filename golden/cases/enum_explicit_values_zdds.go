@@ -32,7 +32,7 @@ const (
 	GearSprint Gear = 300
 )
 
-var cdrGear = cdr.Literals{
+var literalsOfGear = cdr.Literals{
 	{Name: "PARKED", Value: 0},
 	{Name: "SLOW", Value: 20},
 	{Name: "CRUISE", Value: 21},
@@ -40,10 +40,10 @@ var cdrGear = cdr.Literals{
 }
 
 // IsValid reports whether v is one of the enum's values.
-func (v Gear) IsValid() bool { return cdrGear.Name(int32(v)) != "" }
+func (v Gear) IsValid() bool { return literalsOfGear.Name(int32(v)) != "" }
 
 // String returns the IDL name of v.
-func (v Gear) String() string { return cdrGear.Format("Gear", int32(v)) }
+func (v Gear) String() string { return literalsOfGear.Format("Gear", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v Gear) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -53,13 +53,29 @@ func (v *Gear) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(data,
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *Gear) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrGear.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfGear.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *Gear) DecodeJSON(r *cdr.JSONReader) {
-	*v = Gear(r.Enum(cdrGear.Lookup))
+	*v = Gear(r.Enum(literalsOfGear.Lookup))
 }
+
+var cdrGear = cdr.Type{
+	Name: "Gear",
+	TypeObjects: "" +
+		")\x01\x00\x00\x02\x00\x00\x00\xf1V\x8c*1\x7fQ\xe5s\xd5ss]5\xaa\x00b\x00\x00\x00\xf1@\x01\x00\x02\x00\x00\x00 \x00\x00\x00" +
+		"R\x00\x00\x00\x04\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x81\xee\xc4\r\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x14\x00\x00\x00" +
+		"\x00\x00\x0e0f\xcb\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x15\x00\x00\x00\x00\x00`=>I\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00,\x01\x00\x00" +
+		"\x00\x00\xbb2\x1f\xcc\xf2!\x8c<R{\xc0u\a\xbd\xa5\xc7\\\xfa\xc0\x00\x00\x00\x99\x00\x00\x00\xf2@\x01\x00\r\x00\x00\x00 \x00\x00\x00" +
+		"\x05\x00\x00\x00Gear\x00\x00\x00\x00}\x00\x00\x00\x04\x00\x00\x00\x19\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x00\x00\a\x00\x00\x00" +
+		"PARKED\x00\x00\x00\x00\x00\x00\x17\x00\x00\x00\x06\x00\x00\x00\x14\x00\x00\x00\x00\x00\x00\x00\x05\x00\x00\x00SLOW\x00\x00\x00\x00" +
+		"\x19\x00\x00\x00\x06\x00\x00\x00\x15\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00CRUISE\x00\x00\x00\x00\x00\x00\x19\x00\x00\x00\x06\x00\x00\x00" +
+		",\x01\x00\x00\x00\x00\x00\x00\a\x00\x00\x00SPRINT\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*Gear) CDRType() *cdr.Type { return &cdrGear }
 
 // Drive is the final struct Drive.
 //
@@ -139,7 +155,7 @@ var cdrDrive = cdr.Type{
 		"\a\x00\x00\x00SPRINT\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Drive) CDRType() *cdr.Type { return &cdrDrive }
 
 // SizeCDR implements [cdr.Message].

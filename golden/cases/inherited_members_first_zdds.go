@@ -84,7 +84,7 @@ var cdrAsset = cdr.Type{
 		"\x00\x00\x00\x00!\x00\x04\x00\a\x00\x00\x00serial\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Asset) CDRType() *cdr.Type { return &cdrAsset }
 
 // SizeCDR implements [cdr.Message].
@@ -231,12 +231,12 @@ var cdrVehicle = cdr.Type{
 		"\x9e/Q}\xae\xbb\xdf8\xb5\xa0\x00\x00H\x00\x00\x00\xf2Q\x02\x00 \x00\x00\x00\xf2\xe2\xf1\x15\xc7\xe3\x86\x12\x80\xbf\\\xa0VDb\x00" +
 		"\x00\x00\x00\x00\b\x00\x00\x00Vehicle\x00\x1c\x00\x00\x00\x01\x00\x00\x00\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x03\x00\x06\x00\x00\x00" +
 		"axles\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*Asset)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Vehicle) CDRType() *cdr.Type { return &cdrVehicle }
 
 // SizeCDR implements [cdr.Message].
@@ -395,12 +395,12 @@ var cdrCrane = cdr.Type{
 		"\x14\xfb\x81\xc4g\b\u0584\x91\xc7\x00\x00H\x00\x00\x00\xf2Q\x02\x00\x1e\x00\x00\x00\xf2eI\x00p\x9e/Q}\xae\xbb\xdf8\xb5\xa0\x00" +
 		"\x00\x00\x00\x00\x06\x00\x00\x00Crane\x00\x00\x00\x1c\x00\x00\x00\x01\x00\x00\x00\x14\x00\x00\x00\x02\x00\x00\x00\x01\x00\x04\x00\x06\x00\x00\x00" +
 		"reach\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*Vehicle)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Crane) CDRType() *cdr.Type { return &cdrCrane }
 
 // SizeCDR implements [cdr.Message].

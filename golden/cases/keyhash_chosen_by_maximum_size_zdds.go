@@ -90,7 +90,7 @@ var cdrFits = cdr.Type{
 		"\x01\x00\x00\x00\x01\x00\x04\x00\x05\x00\x00\x00load\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Fits) CDRType() *cdr.Type { return &cdrFits }
 
 // SizeCDR implements [cdr.Message].
@@ -228,7 +228,7 @@ var cdrSpills = cdr.Type{
 		"\x01\x00\x00\x00\x01\x00\x04\x00\x05\x00\x00\x00load\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Spills) CDRType() *cdr.Type { return &cdrSpills }
 
 // SizeCDR implements [cdr.Message].
@@ -366,7 +366,7 @@ var cdrOpen = cdr.Type{
 		"\x01\x00\x00\x00\x01\x00\x04\x00\x05\x00\x00\x00load\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Open) CDRType() *cdr.Type { return &cdrOpen }
 
 // SizeCDR implements [cdr.Message].

@@ -138,7 +138,7 @@ var cdrClash = cdr.Type{
 		"\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Clash) CDRType() *cdr.Type { return &cdrClash }
 
 // SizeCDR implements [cdr.Message].

@@ -118,7 +118,7 @@ var cdrPatch = cdr.Type{
 		"\x05\x00\x00\x00tail\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Patch) CDRType() *cdr.Type { return &cdrPatch }
 
 // SizeCDR implements [cdr.Message].

@@ -98,7 +98,7 @@ var cdrProbe = cdr.Type{
 		"\x01\x00\x00\x00\x01\x00\x02\x00\a\x00\x00\x00status\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Probe) CDRType() *cdr.Type { return &cdrProbe }
 
 // SizeCDR implements [cdr.Message].

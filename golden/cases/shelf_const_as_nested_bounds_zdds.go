@@ -92,7 +92,7 @@ var cdrShelfTags = cdr.Type{
 		"\x01\x00\x00\x00\x1c\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x02p\x03\x00\x00\x00\x06\x00\x00\x00words\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ShelfTags) CDRType() *cdr.Type { return &cdrShelfTags }
 
 // SizeCDR implements [cdr.Message].

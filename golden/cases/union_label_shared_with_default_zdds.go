@@ -36,7 +36,7 @@ const (
 	TransportFerry Transport = 3
 )
 
-var cdrTransport = cdr.Literals{
+var literalsOfTransport = cdr.Literals{
 	{Name: "WALK", Value: 0},
 	{Name: "BIKE", Value: 1},
 	{Name: "TRAM", Value: 2},
@@ -47,7 +47,7 @@ var cdrTransport = cdr.Literals{
 func (v Transport) IsValid() bool { return v >= TransportWalk && v <= TransportFerry }
 
 // String returns the IDL name of v.
-func (v Transport) String() string { return cdrTransport.Format("Transport", int32(v)) }
+func (v Transport) String() string { return literalsOfTransport.Format("Transport", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v Transport) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -57,13 +57,29 @@ func (v *Transport) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *Transport) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrTransport.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfTransport.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *Transport) DecodeJSON(r *cdr.JSONReader) {
-	*v = Transport(r.Enum(cdrTransport.Lookup))
+	*v = Transport(r.Enum(literalsOfTransport.Lookup))
 }
+
+var cdrTransport = cdr.Type{
+	Name: "Transport",
+	TypeObjects: "" +
+		"$\x01\x00\x00\x02\x00\x00\x00\xf1q\"x\n\x17)\xc9/\xa1\xbd\xc5\xec\xf0+\x00b\x00\x00\x00\xf1@\x01\x00\x02\x00\x00\x00 \x00\x00\x00" +
+		"R\x00\x00\x00\x04\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\xbb-\xfc\x18\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00" +
+		"\x00\x00\xb2\xc3\xfb3\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\r\x8f\u03ec\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00" +
+		"\x00\x00tLK\xf5\xf2d\u05dc\v\"\xbe\r\xd9\xf4\x873a?\xc8\x00\x00\x00\x94\x00\x00\x00\xf2@\x01\x00\x12\x00\x00\x00 \x00\x00\x00" +
+		"\n\x00\x00\x00Transport\x00\x00\x00t\x00\x00\x00\x04\x00\x00\x00\x17\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x00\x00" +
+		"\x05\x00\x00\x00WALK\x00\x00\x00\x00\x17\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x05\x00\x00\x00BIKE\x00\x00\x00\x00" +
+		"\x17\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x05\x00\x00\x00TRAM\x00\x00\x00\x00\x18\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00" +
+		"\x00\x00\x00\x00\x06\x00\x00\x00FERRY\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*Transport) CDRType() *cdr.Type { return &cdrTransport }
 
 // Fare is the final union Fare.
 //
@@ -224,7 +240,7 @@ var cdrFare = cdr.Type{
 		"Y\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Fare) CDRType() *cdr.Type { return &cdrFare }
 
 // SizeCDR implements [cdr.Message].

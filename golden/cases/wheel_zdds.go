@@ -77,7 +77,7 @@ var cdrWheel = cdr.Type{
 		"Millimetres\x00\x05\x00\x00\x00\x00\x00\x06\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Wheel) CDRType() *cdr.Type { return &cdrWheel }
 
 // SizeCDR implements [cdr.Message].

@@ -13,7 +13,7 @@ const _ = cdr.SupportsZddsgenV1
 
 // PointPair is the final struct features::point_pair.
 //
-// go:generate false
+// "go:generate false"
 // "+build ignore"
 // "go:build ignore"
 // //go:linkname f g
@@ -96,7 +96,7 @@ var cdrPointPair = cdr.Type{
 		"\x00\x00\x00\x00\x1a\x00\x00\x00\x02\x00\x00\x00\x01\x00\x04\x00\f\x00\x00\x00marshalJSON\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*PointPair) CDRType() *cdr.Type { return &cdrPointPair }
 
 // SizeCDR implements [cdr.Message].
@@ -207,7 +207,7 @@ var cdrPointPair_ = cdr.Type{
 		"\x1c\x00\x00\x00\x01\x00\x00\x00\x14\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x06\x00\x00\x00range\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*PointPair_) CDRType() *cdr.Type { return &cdrPointPair_ }
 
 // SizeCDR implements [cdr.Message].
@@ -310,7 +310,7 @@ var cdrRange = cdr.Type{
 		"\x01\x00\x00\x00\x14\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x06\x00\x00\x00range\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Range) CDRType() *cdr.Type { return &cdrRange }
 
 // SizeCDR implements [cdr.Message].
@@ -417,12 +417,12 @@ var cdrSpan = cdr.Type{
 		"\x84\xfa0M\n\xf9\xe1\xab5\xf8\x00\x00Q\x00\x00\x00\xf2Q\x01\x00'\x00\x00\x00\xf2\xb6a\xee\xb2\xfc\u0480\xac\xf5,\xa2 \xd2^\x00" +
 		"\x00\x00\x00\x00\x0f\x00\x00\x00features::Span\x00\x00\x1d\x00\x00\x00\x01\x00\x00\x00\x15\x00\x00\x00\x01\x00\x00\x00" +
 		"\x01\x00\x04\x00\a\x00\x00\x00length\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*Range)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Span) CDRType() *cdr.Type { return &cdrSpan }
 
 // SizeCDR implements [cdr.Message].
@@ -531,7 +531,7 @@ var cdrClone_ = cdr.Type{
 		"\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00x\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Clone_) CDRType() *cdr.Type { return &cdrClone_ }
 
 // SizeCDR implements [cdr.Message].
@@ -767,7 +767,7 @@ var cdrReserved = cdr.Type{
 		"\x00\x00\x00\x00\a\x00\x00\x00branch\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Reserved) CDRType() *cdr.Type { return &cdrReserved }
 
 // SizeCDR implements [cdr.Message].

@@ -27,17 +27,17 @@ const (
 	HueHot  Hue = 9
 )
 
-var cdrHue = cdr.Literals{
+var literalsOfHue = cdr.Literals{
 	{Name: "HUE_COLD", Value: -1},
 	{Name: "HUE_WARM", Value: 3},
 	{Name: "HUE_HOT", Value: 9},
 }
 
 // IsValid reports whether v is one of the enum's values.
-func (v Hue) IsValid() bool { return cdrHue.Name(int32(v)) != "" }
+func (v Hue) IsValid() bool { return literalsOfHue.Name(int32(v)) != "" }
 
 // String returns the IDL name of v.
-func (v Hue) String() string { return cdrHue.Format("Hue", int32(v)) }
+func (v Hue) String() string { return literalsOfHue.Format("Hue", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v Hue) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -47,13 +47,28 @@ func (v *Hue) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(data, 
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *Hue) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrHue.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfHue.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *Hue) DecodeJSON(r *cdr.JSONReader) {
-	*v = Hue(r.Enum(cdrHue.Lookup))
+	*v = Hue(r.Enum(literalsOfHue.Lookup))
 }
+
+var cdrHue = cdr.Type{
+	Name: "features::Hue",
+	TypeObjects: "" +
+		"\x02\x01\x00\x00\x02\x00\x00\x00\xf1\u0506\xef\x04b\x1a\x8bj&\xf3\x96 \x9f+\x00N\x00\x00\x00\xf1@\x01\x00\x02\x00\x00\x00 \x00\x00\x00" +
+		">\x00\x00\x00\x03\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\xff\xff\xff\xff\x00\x00\x9c\xfa\xb9=\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00" +
+		"@\x00\x12\xa7\x15<\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\t\x00\x00\x00\x00\x00\xa4\u0282)\xf2\x15\v\xf59&\n\xd8\xc3%\x84\xb6]\xb2" +
+		")\x00\x00\x00\x86\x00\x00\x00\xf2@\x01\x00\x16\x00\x00\x00 \x00\x00\x00\x0e\x00\x00\x00features::Hue\x00\x00\x00" +
+		"b\x00\x00\x00\x03\x00\x00\x00\x1b\x00\x00\x00\x06\x00\x00\x00\xff\xff\xff\xff\x00\x00\x00\x00\t\x00\x00\x00HUE_COLD\x00\x00\x00\x00" +
+		"\x1b\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00@\x00\x00\x00\t\x00\x00\x00HUE_WARM\x00\x00\x00\x00\x1a\x00\x00\x00\x06\x00\x00\x00" +
+		"\t\x00\x00\x00\x00\x00\x00\x00\b\x00\x00\x00HUE_HOT\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*Hue) CDRType() *cdr.Type { return &cdrHue }
 
 // Tilt is the enum features::Tilt.
 //
@@ -66,16 +81,16 @@ const (
 	TiltFlat Tilt = 0
 )
 
-var cdrTilt = cdr.Literals{
+var literalsOfTilt = cdr.Literals{
 	{Name: "DOWN", Value: -2},
 	{Name: "FLAT", Value: 0},
 }
 
 // IsValid reports whether v is one of the enum's values.
-func (v Tilt) IsValid() bool { return cdrTilt.Name(int32(v)) != "" }
+func (v Tilt) IsValid() bool { return literalsOfTilt.Name(int32(v)) != "" }
 
 // String returns the IDL name of v.
-func (v Tilt) String() string { return cdrTilt.Format("Tilt", int32(v)) }
+func (v Tilt) String() string { return literalsOfTilt.Format("Tilt", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v Tilt) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -85,13 +100,27 @@ func (v *Tilt) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(data,
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *Tilt) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrTilt.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfTilt.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *Tilt) DecodeJSON(r *cdr.JSONReader) {
-	*v = Tilt(r.Enum(cdrTilt.Lookup))
+	*v = Tilt(r.Enum(literalsOfTilt.Lookup))
 }
+
+var cdrTilt = cdr.Type{
+	Name: "features::Tilt",
+	TypeObjects: "" +
+		"\xc7\x00\x00\x00\x02\x00\x00\x00\xf1\xd0\xe9z`\xdc\r\xb4Z\"O\u05d7a\xf8\x00:\x00\x00\x00\xf1@\x01\x00\x02\x00\x00\x00\b\x00\x00\x00" +
+		"*\x00\x00\x00\x02\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\xfe\xff\xff\xff@\x00\xc4\xe0\xe4\xe3\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00" +
+		"\x00\x00\xf8\x8aw\xe3\xf2\x84\u055a\xc3\\\xa7>{\x8fz\x8e\xb5\x8f\x1b\x00\x00\x00_\x00\x00\x00\xf2@\x01\x00\x17\x00\x00\x00\b\x00\x00\x00" +
+		"\x0f\x00\x00\x00features::Tilt\x00\x00;\x00\x00\x00\x02\x00\x00\x00\x17\x00\x00\x00\x06\x00\x00\x00\xfe\xff\xff\xff" +
+		"@\x00\x00\x00\x05\x00\x00\x00DOWN\x00\x00\x00\x00\x17\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x05\x00\x00\x00FLAT" +
+		"\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*Tilt) CDRType() *cdr.Type { return &cdrTilt }
 
 // Lamps is the bitmask features::Lamps.
 //
@@ -368,7 +397,7 @@ var cdrPacked = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Packed) CDRType() *cdr.Type { return &cdrPacked }
 
 // SizeCDR implements [cdr.Message].
@@ -640,7 +669,7 @@ var cdrMaps = cdr.Type{
 		"HUE_HOT\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Maps) CDRType() *cdr.Type { return &cdrMaps }
 
 // SizeCDR implements [cdr.Message].
@@ -894,7 +923,7 @@ var cdrVendors = cdr.Type{
 		"\x0f\x00\x00\x00\x00\x00\x00\x00\x05\x00\x00\x00LEFT\x00\x00\x00\x00\x0e\x00\x00\x00\a\x00\x00\x00\x04\x00\x00\x00FOG\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Vendors) CDRType() *cdr.Type { return &cdrVendors }
 
 // SizeCDR implements [cdr.Message].
@@ -1057,7 +1086,7 @@ var cdrAligned = cdr.Type{
 		"\x03\x00\x00\x00\x01\x00\n\x00\x02\x00\x00\x00d\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Aligned) CDRType() *cdr.Type { return &cdrAligned }
 
 // SizeCDR implements [cdr.Message].
@@ -1212,7 +1241,7 @@ var cdrDial = cdr.Type{
 		"WARM\x00\x00\x00\x00\x1a\x00\x00\x00\x06\x00\x00\x00\t\x00\x00\x00\x00\x00\x00\x00\b\x00\x00\x00HUE_HOT\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Dial) CDRType() *cdr.Type { return &cdrDial }
 
 // SizeCDR implements [cdr.Message].
@@ -1407,12 +1436,12 @@ var cdrDefaults = cdr.Type{
 		"absent\x00\x00\x00\x00\x00\x00\x14\x00\x00\x00\x05\x00\x00\x00\x05\x00\x04\x00\x06\x00\x00\x00boxed\x00\x00\x00,\x00\x00\x00" +
 		"\x06\x00\x00\x00\x01\x00\x90\xf2\x01\x00\x00\x00\x01\x00\x00\x00\x02\xf2\x92\u032a\x10\x88\x99h\xdfh\x80*\xf6'`\x06\x00\x00\x00dial" +
 		"s\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*Dial)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Defaults) CDRType() *cdr.Type { return &cdrDefaults }
 
 // SizeCDR implements [cdr.Message].
@@ -1607,12 +1636,12 @@ var cdrTaggedDefaults = cdr.Type{
 		"Defaults\x00\x00\x00\x00W\x00\x00\x00\x03\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00n\x00\x00\x00" +
 		"\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x06\x00\x00\x00label\x00\x00\x00#\x00\x00\x00\x02\x00\x00\x00\x01\x00\xf2\x92\u032a\x10\x88" +
 		"\x99h\xdfh\x80*\xf6'`\x00\x00\x00\x05\x00\x00\x00dial\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*Dial)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*TaggedDefaults) CDRType() *cdr.Type { return &cdrTaggedDefaults }
 
 // SizeCDR implements [cdr.Message].
@@ -1871,12 +1900,12 @@ var cdrChoice = cdr.Type{
 		"\x06\x00\x00\x00\xff\xff\xff\xff\x00\x00\x00\x00\t\x00\x00\x00HUE_COLD\x00\x00\x00\x00\x1b\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00" +
 		"@\x00\x00\x00\t\x00\x00\x00HUE_WARM\x00\x00\x00\x00\x1a\x00\x00\x00\x06\x00\x00\x00\t\x00\x00\x00\x00\x00\x00\x00\b\x00\x00\x00" +
 		"HUE_HOT\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*Dial)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Choice) CDRType() *cdr.Type { return &cdrChoice }
 
 // SizeCDR implements [cdr.Message].
@@ -2105,7 +2134,7 @@ var cdrWide = cdr.Type{
 		"f\x00\x00\x00\x17\x00\x00\x00\x01\x00\x00\x00E\x00p\x00\x00\x00\x00\x00\x05\x00\x00\x00text\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Wide) CDRType() *cdr.Type { return &cdrWide }
 
 // SizeCDR implements [cdr.Message].
@@ -2239,7 +2268,7 @@ var cdrShort = cdr.Type{
 		"\x01\x00\x00\x00\x13\x00\x00\x00\x00\x00\x00\x00\x01\x00p\x02\x05\x00\x00\x00text\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Short) CDRType() *cdr.Type { return &cdrShort }
 
 // SizeCDR implements [cdr.Message].
@@ -2435,7 +2464,7 @@ var cdrLoose = cdr.Type{
 		"whole\x00\x00\x00\x16\x00\x00\x00\a\x00\x00\x00\x01\x00p\x00\b\x00\x00\x00refused\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Loose) CDRType() *cdr.Type { return &cdrLoose }
 
 // SizeCDR implements [cdr.Message].
@@ -2678,12 +2707,12 @@ var cdrStrict = cdr.Type{
 		"features::Hue\x00\x00\x00b\x00\x00\x00\x03\x00\x00\x00\x1b\x00\x00\x00\x06\x00\x00\x00\xff\xff\xff\xff\x00\x00\x00\x00" +
 		"\t\x00\x00\x00HUE_COLD\x00\x00\x00\x00\x1b\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00@\x00\x00\x00\t\x00\x00\x00HUE_" +
 		"WARM\x00\x00\x00\x00\x1a\x00\x00\x00\x06\x00\x00\x00\t\x00\x00\x00\x00\x00\x00\x00\b\x00\x00\x00HUE_HOT\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*Short)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Strict) CDRType() *cdr.Type { return &cdrStrict }
 
 // SizeCDR implements [cdr.Message].
@@ -2853,7 +2882,7 @@ var cdrPoint = cdr.Type{
 		"\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\t\x00\x02\x00\x00\x00y\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Point) CDRType() *cdr.Type { return &cdrPoint }
 
 // SizeCDR implements [cdr.Message].
@@ -2977,12 +3006,12 @@ var cdrBulk = cdr.Type{
 		"ures::Bulk\x00\x00g\x00\x00\x00\x03\x00\x00\x00\x17\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x00\x02\x05\x00\x00\x00" +
 		"data\x00\x00\x00\x00)\x00\x00\x00\x01\x00\x00\x00\x01\x00\x80\xf2\x01\x00\x00\xf2.\xbfmh\x8f<\b\xb9L\xad\xb0v\xeaF\x00\x00" +
 		"\a\x00\x00\x00points\x00\x00\x00\x00\x00\x00\x13\x00\x00\x00\x02\x00\x00\x00\x01\x00p\x00\x05\x00\x00\x00note\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*Point)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Bulk) CDRType() *cdr.Type { return &cdrBulk }
 
 // SizeCDR implements [cdr.Message].
@@ -3130,12 +3159,12 @@ var cdrLateKey = cdr.Type{
 		"\a\x00\x00\x00before\x00\x00\x00\x00\x00\x00$\x00\x00\x00\x01\x00\x00\x00\x01\x00\x91\xf3\x01\x00\x00\x00\x01\x00\x00\x00\x00\x04\x00\x00" +
 		"\x02\x00\x00\x00\x06\x00\x00\x00block\x00\x00\x00\x13\x00\x00\x00\x02\x00\x00\x00!\x00p\x00\x05\x00\x00\x00name\x00\x00\x00\x00" +
 		"\x18\x00\x00\x00\x03\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x00\x02\x06\x00\x00\x00after\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*Bulk)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*LateKey) CDRType() *cdr.Type { return &cdrLateKey }
 
 // SizeCDR implements [cdr.Message].
@@ -3291,7 +3320,7 @@ var cdrPlain = cdr.Type{
 		"\t\x00\x00\x00\x00\x00\x00\x00\b\x00\x00\x00HUE_HOT\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Plain) CDRType() *cdr.Type { return &cdrPlain }
 
 // SizeCDR implements [cdr.Message].
@@ -3543,7 +3572,7 @@ var cdrByKey = cdr.Type{
 		"\x01\x00\x00\x00\x01\x00\x00\x00\x05\x00\x00\x00text\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ByKey) CDRType() *cdr.Type { return &cdrByKey }
 
 // SizeCDR implements [cdr.Message].
@@ -3741,14 +3770,14 @@ var cdrOddKeys = cdr.Type{
 		"\xd9\x00\x00\x00\x06\x00\x00\x00which\x00\x00\x00%\x00\x00\x00\x03\x00\x00\x00!\x00\xf2\xef\xf4\xa6\x9a\x12\xe5\xa7\x0eE\xd3\u02e1\xed" +
 		"\xf8\x00\x00\x00\a\x00\x00\x00choice\x00\x00\x00\x00\x00\x00\x13\x00\x00\x00\x04\x00\x00\x00\x01\x00\n\x00\x05\x00\x00\x00rest" +
 		"\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*Plain)(nil),
 		(*ByKey)(nil),
 		(*Choice)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*OddKeys) CDRType() *cdr.Type { return &cdrOddKeys }
 
 // SizeCDR implements [cdr.Message].
@@ -4009,7 +4038,7 @@ var cdrPartKey = cdr.Type{
 		"\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\t\x00\x02\x00\x00\x00x\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00!\x00\t\x00\x02\x00\x00\x00y\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*PartKey) CDRType() *cdr.Type { return &cdrPartKey }
 
 // SizeCDR implements [cdr.Message].
@@ -4136,7 +4165,7 @@ var cdrNothing = cdr.Type{
 		"\x12\x00\x00\x00features::Nothing\x00\x00\x00\x04\x00\x00\x00\x00\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Nothing) CDRType() *cdr.Type { return &cdrNothing }
 
 // SizeCDR implements [cdr.Message].
@@ -4226,7 +4255,7 @@ var cdrRoomy = cdr.Type{
 		"\x02\x00\x00\x00\x05\x00\x00\x00room\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Roomy) CDRType() *cdr.Type { return &cdrRoomy }
 
 // SizeCDR implements [cdr.Message].
@@ -4383,13 +4412,13 @@ var cdrClaims = cdr.Type{
 		"#\xec\x00\x00\t\x00\x00\x00nothings\x00\x00\x00\x00(\x00\x00\x00\x01\x00\x00\x00\x01\x00\x80\xf2\x01\x00\x00\xf2\xaa\x1a\x144" +
 		"<\x1c\xb7.,\xc5\xfd*\xb1H\x00\x00\x06\x00\x00\x00rooms\x00\x00\x00$\x00\x00\x00\x02\x00\x00\x00\t\x00\xf20/\xc5\xc74" +
 		"I\x88]1/\xb2\n#\xec\x00\x00\x00\x06\x00\x00\x00maybe\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*Nothing)(nil),
 		(*Roomy)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Claims) CDRType() *cdr.Type { return &cdrClaims }
 
 // SizeCDR implements [cdr.Message].
@@ -4664,13 +4693,13 @@ var cdrLopsided = cdr.Type{
 		"\xf6'`\x00\x01\x00\x00\x00\x00\x00\x00\x00\x06\x00\x00\x00dials\x00\x00\x00\x1c\x00\x00\x00\x01\x00\x00\x00\x01\x00\x02\x00\x01\x00\x00\x00" +
 		"\x01\x00\x00\x00\x06\x00\x00\x00small\x00\x00\x00,\x00\x00\x00\x02\x00\x00\x00\x01\x00\xf2\xaa\x1a\x144<\x1c\xb7.,\xc5\xfd*\xb1" +
 		"H\x00\x00\x00\x01\x00\x00\x00\x02\x00\x00\x00\x06\x00\x00\x00large\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*Dial)(nil),
 		(*Roomy)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Lopsided) CDRType() *cdr.Type { return &cdrLopsided }
 
 // SizeCDR implements [cdr.Message].
@@ -4830,12 +4859,12 @@ var cdrLopsideds = cdr.Type{
 		"P,\xf2F\x7f\xc3\xf3\xd7b3y\xfa*\xac!\xb1\\\x00\x00\x00X\x00\x00\x00\xf2Q\x01\x00\x1c\x00\x00\x00\x00\x00\x00\x00\x14\x00\x00\x00" +
 		"features::Lopsideds\x000\x00\x00\x00\x01\x00\x00\x00(\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf2" +
 		"\x01\x00\x00\xf2\xbeaRYq\xb6D\x9fwt\x14Io\xc9\x00\x00\x06\x00\x00\x00items\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*Lopsided)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Lopsideds) CDRType() *cdr.Type { return &cdrLopsideds }
 
 // SizeCDR implements [cdr.Message].
@@ -5065,12 +5094,12 @@ var cdrBoxes = cdr.Type{
 		"names\x00\x00\x00)\x00\x00\x00\x02\x00\x00\x00\x01\x00\x80\xf2\x05\x00\x00\xf2.\xbfmh\x8f<\b\xb9L\xad\xb0v\xeaF\x00\x00" +
 		"\a\x00\x00\x00points\x00\x00\x00\x00\x00\x00-\x00\x00\x00\x03\x00\x00\x00\x01\x00\xa0\xf2\x05\x00\x00\xf2.\xbfmh\x8f<\b\xb9" +
 		"L\xad\xb0v\xeaF\x01\x00\x03\x00\x00\x00\a\x00\x00\x00places\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*Point)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Boxes) CDRType() *cdr.Type { return &cdrBoxes }
 
 // SizeCDR implements [cdr.Message].
@@ -5259,7 +5288,7 @@ var cdrLongMember = cdr.Type{
 		"r\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*LongMember) CDRType() *cdr.Type { return &cdrLongMember }
 
 // SizeCDR implements [cdr.Message].

@@ -26,7 +26,7 @@ const (
 	CollSuitSpades   CollSuit = 3
 )
 
-var cdrCollSuit = cdr.Literals{
+var literalsOfCollSuit = cdr.Literals{
 	{Name: "CLUBS", Value: 0},
 	{Name: "DIAMONDS", Value: 1},
 	{Name: "HEARTS", Value: 2},
@@ -37,7 +37,7 @@ var cdrCollSuit = cdr.Literals{
 func (v CollSuit) IsValid() bool { return v >= CollSuitClubs && v <= CollSuitSpades }
 
 // String returns the IDL name of v.
-func (v CollSuit) String() string { return cdrCollSuit.Format("CollSuit", int32(v)) }
+func (v CollSuit) String() string { return literalsOfCollSuit.Format("CollSuit", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v CollSuit) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -47,13 +47,29 @@ func (v *CollSuit) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(d
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *CollSuit) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrCollSuit.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfCollSuit.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *CollSuit) DecodeJSON(r *cdr.JSONReader) {
-	*v = CollSuit(r.Enum(cdrCollSuit.Lookup))
+	*v = CollSuit(r.Enum(literalsOfCollSuit.Lookup))
 }
+
+var cdrCollSuit = cdr.Type{
+	Name: "coll::Suit",
+	TypeObjects: "" +
+		"-\x01\x00\x00\x02\x00\x00\x00\xf1\x9c\xf4\x00\xaax\x12\u04bf\xf1Q} \xfa\xf8\x00b\x00\x00\x00\xf1@\x01\x00\x02\x00\x00\x00 \x00\x00\x00" +
+		"R\x00\x00\x00\x04\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\xd8P\x16\xc0\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00" +
+		"\x00\x00j\xdaXm\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\xd5--L\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00" +
+		"\x00\x00F\xa3\xbd\x9b\xf2\x89n\x9fs\x80\xc1\xc0E~5\xd0\xdd\x1b\xe1\x00\x00\x00\x9d\x00\x00\x00\xf2@\x01\x00\x13\x00\x00\x00 \x00\x00\x00" +
+		"\v\x00\x00\x00coll::Suit\x00\x00}\x00\x00\x00\x04\x00\x00\x00\x18\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x00\x00" +
+		"\x06\x00\x00\x00CLUBS\x00\x00\x00\x1b\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\t\x00\x00\x00DIAMONDS" +
+		"\x00\x00\x00\x00\x19\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00HEARTS\x00\x00\x00\x00\x00\x00\x19\x00\x00\x00" +
+		"\x06\x00\x00\x00\x03\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00SPADES\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*CollSuit) CDRType() *cdr.Type { return &cdrCollSuit }
 
 // CollLevel is the enum coll::Level.
 //
@@ -67,7 +83,7 @@ const (
 	CollLevelLoud   CollLevel = 2
 )
 
-var cdrCollLevel = cdr.Literals{
+var literalsOfCollLevel = cdr.Literals{
 	{Name: "QUIET", Value: 0},
 	{Name: "NORMAL", Value: 1},
 	{Name: "LOUD", Value: 2},
@@ -77,7 +93,7 @@ var cdrCollLevel = cdr.Literals{
 func (v CollLevel) IsValid() bool { return v >= CollLevelQuiet && v <= CollLevelLoud }
 
 // String returns the IDL name of v.
-func (v CollLevel) String() string { return cdrCollLevel.Format("CollLevel", int32(v)) }
+func (v CollLevel) String() string { return literalsOfCollLevel.Format("CollLevel", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v CollLevel) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -87,13 +103,28 @@ func (v *CollLevel) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *CollLevel) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrCollLevel.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfCollLevel.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *CollLevel) DecodeJSON(r *cdr.JSONReader) {
-	*v = CollLevel(r.Enum(cdrCollLevel.Lookup))
+	*v = CollLevel(r.Enum(literalsOfCollLevel.Lookup))
 }
+
+var cdrCollLevel = cdr.Type{
+	Name: "coll::Level",
+	TypeObjects: "" +
+		"\xf7\x00\x00\x00\x02\x00\x00\x00\xf1\x18\x1as\xe8R=\f\xa0\x1f\xd0\bQ\b\xf5\x00N\x00\x00\x00\xf1@\x01\x00\x02\x00\x00\x00\b\x00\x00\x00" +
+		">\x00\x00\x00\x03\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x1bDbu\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00" +
+		"\x00\x00\x1e#\x85(\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00e\x8a\x02\x1a\xf2\xefq\xd0;+\f\x97\xcf\u01ffS\xe0\x85" +
+		"\xfc\x00\x00\x00{\x00\x00\x00\xf2@\x01\x00\x14\x00\x00\x00\b\x00\x00\x00\f\x00\x00\x00coll::Level\x00[\x00\x00\x00" +
+		"\x03\x00\x00\x00\x18\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x00\x00\x06\x00\x00\x00QUIET\x00\x00\x00\x19\x00\x00\x00\x06\x00\x00\x00" +
+		"\x01\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00NORMAL\x00\x00\x00\x00\x00\x00\x17\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00" +
+		"\x05\x00\x00\x00LOUD\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*CollLevel) CDRType() *cdr.Type { return &cdrCollLevel }
 
 // CollRights is the bitmask coll::Rights.
 //
@@ -175,7 +206,7 @@ var cdrCollCell = cdr.Type{
 		"\x12\x00\x00\x00\x01\x00\x00\x00\x01\x00\x02\x00\x04\x00\x00\x00col\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CollCell) CDRType() *cdr.Type { return &cdrCollCell }
 
 // SizeCDR implements [cdr.Message].
@@ -280,7 +311,7 @@ var cdrCollEntry = cdr.Type{
 		"\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x05\x00\x06\x00\x00\x00stamp\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CollEntry) CDRType() *cdr.Type { return &cdrCollEntry }
 
 // SizeCDR implements [cdr.Message].
@@ -517,7 +548,7 @@ var cdrCollPrimArrays = cdr.Type{
 		"\x1c\x00\x00\x00\x05\x00\x00\x00\x01\x00\x90\xf3\x01\x00\x00\x00\x03\x00\x00\x00\x02\x01\x02\x04\x02\x00\x00\x00f\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CollPrimArrays) CDRType() *cdr.Type { return &cdrCollPrimArrays }
 
 // SizeCDR implements [cdr.Message].
@@ -697,13 +728,13 @@ var cdrCollStructArrays = cdr.Type{
 		"\x00\x00\x00\x000\x00\x00\x00\x01\x00\x00\x00\x01\x00\x90\xf2\x01\x00\x00\x00\x02\x00\x00\x00\x02\x02\xf2\v4\x1e\x1d\x99\xf4\x13\xb2\xe4\xe7\r\x04\x8a" +
 		"L\x00\x00\x00\x06\x00\x00\x00board\x00\x00\x00+\x00\x00\x00\x02\x00\x00\x00\x01\x00\x90\xf2\x01\x00\x00\x00\x01\x00\x00\x00\x02\xf2^\x16" +
 		"\xac}6\xaaL(\xf6\xef\"\xe1l\xfb\x05\x00\x00\x00rows\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*CollCell)(nil),
 		(*CollEntry)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CollStructArrays) CDRType() *cdr.Type { return &cdrCollStructArrays }
 
 // SizeCDR implements [cdr.Message].
@@ -929,7 +960,7 @@ var cdrCollEnumArrays = cdr.Type{
 		"WRITE\x00\x00\x00\x14\x00\x00\x00\x0f\x00\x00\x00\n\x00\x00\x00MAY_ADMIN\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CollEnumArrays) CDRType() *cdr.Type { return &cdrCollEnumArrays }
 
 // SizeCDR implements [cdr.Message].
@@ -1154,7 +1185,7 @@ var cdrCollPrimSeqs = cdr.Type{
 		"last\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CollPrimSeqs) CDRType() *cdr.Type { return &cdrCollPrimSeqs }
 
 // SizeCDR implements [cdr.Message].
@@ -1343,7 +1374,7 @@ var cdrCollEnumSeqs = cdr.Type{
 		"MAY_WRITE\x00\x00\x00\x14\x00\x00\x00\x0f\x00\x00\x00\n\x00\x00\x00MAY_ADMIN\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CollEnumSeqs) CDRType() *cdr.Type { return &cdrCollEnumSeqs }
 
 // SizeCDR implements [cdr.Message].
@@ -1539,13 +1570,13 @@ var cdrCollStructSeqs = cdr.Type{
 		"::StructSeqs\x00\x00\x00\x00^\x00\x00\x00\x02\x00\x00\x00(\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf2\x01\x00\x00\xf2" +
 		"\v4\x1e\x1d\x99\xf4\x13\xb2\xe4\xe7\r\x04\x8aL\x00\x00\x06\x00\x00\x00cells\x00\x00\x00*\x00\x00\x00\x01\x00\x00\x00\x01\x00\x80\xf2" +
 		"\x01\x00\x03\xf2^\x16\xac}6\xaaL(\xf6\xef\"\xe1l\xfb\x00\x00\b\x00\x00\x00entries\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*CollCell)(nil),
 		(*CollEntry)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CollStructSeqs) CDRType() *cdr.Type { return &cdrCollStructSeqs }
 
 // SizeCDR implements [cdr.Message].
@@ -1762,7 +1793,7 @@ var cdrCollNestedSeqs = cdr.Type{
 		"coll::Shorts\x00\x00\x00\x00\n\x00\x00\x00\x00\x00\x80\xf3\x01\x00\x00\x03\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CollNestedSeqs) CDRType() *cdr.Type { return &cdrCollNestedSeqs }
 
 // SizeCDR implements [cdr.Message].
@@ -1999,12 +2030,12 @@ var cdrCollCrossed = cdr.Type{
 		"\x14\x00\x00\x00\xf10\x00\x00\x00\x00\x00\x00\b\x00\x00\x00\x00\x00\x80\xf3\x01\x00\x00\x03\xf2\xd6k\xf7\xe0V\xc6t\x96\x1d^\x02\x8d3\xeb\x00" +
 		".\x00\x00\x00\xf20\x00\x00\x15\x00\x00\x00\x00\x00\x00\x00\r\x00\x00\x00coll::Shorts\x00\x00\x00\x00\n\x00\x00\x00" +
 		"\x00\x00\x80\xf3\x01\x00\x00\x03\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*CollCell)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CollCrossed) CDRType() *cdr.Type { return &cdrCollCrossed }
 
 // SizeCDR implements [cdr.Message].
@@ -2282,12 +2313,12 @@ var cdrCollTaggedSeqs = cdr.Type{
 		"@\x00\x00\x00\x06\x00\x00\x00CLUBS\x00\x00\x00\x1b\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\t\x00\x00\x00DIAM" +
 		"ONDS\x00\x00\x00\x00\x19\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00HEARTS\x00\x00\x00\x00\x00\x00" +
 		"\x19\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00SPADES\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*CollCell)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CollTaggedSeqs) CDRType() *cdr.Type { return &cdrCollTaggedSeqs }
 
 // SizeCDR implements [cdr.Message].
@@ -2649,12 +2680,12 @@ var cdrCollTaggedArrays = cdr.Type{
 		"S\x00\x00\x00\x1b\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\t\x00\x00\x00DIAMONDS\x00\x00\x00\x00\x19\x00\x00\x00" +
 		"\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00HEARTS\x00\x00\x00\x00\x00\x00\x19\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00" +
 		"\x00\x00\x00\x00\a\x00\x00\x00SPADES\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*CollCell)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CollTaggedArrays) CDRType() *cdr.Type { return &cdrCollTaggedArrays }
 
 // SizeCDR implements [cdr.Message].
@@ -2939,7 +2970,7 @@ var cdrCollLargeBounds = cdr.Type{
 		"\x06\x00\x00\x00block\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CollLargeBounds) CDRType() *cdr.Type { return &cdrCollLargeBounds }
 
 // SizeCDR implements [cdr.Message].

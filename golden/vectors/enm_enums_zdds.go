@@ -25,7 +25,7 @@ const (
 	EnmSeasonWinter EnmSeason = 3
 )
 
-var cdrEnmSeason = cdr.Literals{
+var literalsOfEnmSeason = cdr.Literals{
 	{Name: "SPRING", Value: 0},
 	{Name: "SUMMER", Value: 1},
 	{Name: "AUTUMN", Value: 2},
@@ -36,7 +36,7 @@ var cdrEnmSeason = cdr.Literals{
 func (v EnmSeason) IsValid() bool { return v >= EnmSeasonSpring && v <= EnmSeasonWinter }
 
 // String returns the IDL name of v.
-func (v EnmSeason) String() string { return cdrEnmSeason.Format("EnmSeason", int32(v)) }
+func (v EnmSeason) String() string { return literalsOfEnmSeason.Format("EnmSeason", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v EnmSeason) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -46,13 +46,29 @@ func (v *EnmSeason) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *EnmSeason) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrEnmSeason.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfEnmSeason.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *EnmSeason) DecodeJSON(r *cdr.JSONReader) {
-	*v = EnmSeason(r.Enum(cdrEnmSeason.Lookup))
+	*v = EnmSeason(r.Enum(literalsOfEnmSeason.Lookup))
 }
+
+var cdrEnmSeason = cdr.Type{
+	Name: "enm::Season",
+	TypeObjects: "" +
+		"1\x01\x00\x00\x02\x00\x00\x00\xf1h\x91A\xcf\xe9\xae!\xa7S&\x9b.\x9e\xfc\x00b\x00\x00\x00\xf1@\x01\x00\x02\x00\x00\x00 \x00\x00\x00" +
+		"R\x00\x00\x00\x04\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00.#\x02\x81\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00" +
+		"\x00\x00\xccIR,\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\x8e\x8f<\x82\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00" +
+		"\x00\x00\x83\"\x94\xab\xf2Y\xfdj\xfb\x8d\xed\xb9\n\xae\x13\xe7-2c\x00\x00\x00\xa1\x00\x00\x00\xf2@\x01\x00\x14\x00\x00\x00 \x00\x00\x00" +
+		"\f\x00\x00\x00enm::Season\x00\x81\x00\x00\x00\x04\x00\x00\x00\x19\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x00\x00" +
+		"\a\x00\x00\x00SPRING\x00\x00\x00\x00\x00\x00\x19\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00SUMM" +
+		"ER\x00\x00\x00\x00\x00\x00\x19\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00AUTUMN\x00\x00\x00\x00\x00\x00" +
+		"\x19\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00WINTER\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*EnmSeason) CDRType() *cdr.Type { return &cdrEnmSeason }
 
 // EnmGear is the enum enm::Gear.
 //
@@ -67,7 +83,7 @@ const (
 	EnmGearDrive   EnmGear = 3
 )
 
-var cdrEnmGear = cdr.Literals{
+var literalsOfEnmGear = cdr.Literals{
 	{Name: "PARKED", Value: 0},
 	{Name: "REVERSE", Value: 1},
 	{Name: "NEUTRAL", Value: 2},
@@ -78,7 +94,7 @@ var cdrEnmGear = cdr.Literals{
 func (v EnmGear) IsValid() bool { return v >= EnmGearParked && v <= EnmGearDrive }
 
 // String returns the IDL name of v.
-func (v EnmGear) String() string { return cdrEnmGear.Format("EnmGear", int32(v)) }
+func (v EnmGear) String() string { return literalsOfEnmGear.Format("EnmGear", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v EnmGear) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -88,13 +104,29 @@ func (v *EnmGear) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(da
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *EnmGear) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrEnmGear.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfEnmGear.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *EnmGear) DecodeJSON(r *cdr.JSONReader) {
-	*v = EnmGear(r.Enum(cdrEnmGear.Lookup))
+	*v = EnmGear(r.Enum(literalsOfEnmGear.Lookup))
 }
+
+var cdrEnmGear = cdr.Type{
+	Name: "enm::Gear",
+	TypeObjects: "" +
+		"0\x01\x00\x00\x02\x00\x00\x00\xf1\xa2\xf9\x83q\x01S\r\xb7\x96-2\x9e\xbf\r\x00b\x00\x00\x00\xf1@\x02\x00\x02\x00\x00\x00\b\x00\x00\x00" +
+		"R\x00\x00\x00\x04\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x81\xee\xc4\r\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00" +
+		"\x00\x00d.\vf\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x001\xba\x17\xaa\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00" +
+		"\x00\x00.9\x1ar\xf2F\x02\x83F\xc9Y\xcb\xfa\xd2\x1b\xa1O\xa7;\x00\x00\x00\xa0\x00\x00\x00\xf2@\x02\x00\x12\x00\x00\x00\b\x00\x00\x00" +
+		"\n\x00\x00\x00enm::Gear\x00\x00\x00\x80\x00\x00\x00\x04\x00\x00\x00\x19\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x00\x00" +
+		"\a\x00\x00\x00PARKED\x00\x00\x00\x00\x00\x00\x1a\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\b\x00\x00\x00REVE" +
+		"RSE\x00\x00\x00\x00\x00\x1a\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\b\x00\x00\x00NEUTRAL\x00\x00\x00\x00\x00" +
+		"\x18\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00\x00\x00\x00\x00\x06\x00\x00\x00DRIVE\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*EnmGear) CDRType() *cdr.Type { return &cdrEnmGear }
 
 // EnmBand is the enum enm::Band.
 //
@@ -108,7 +140,7 @@ const (
 	EnmBandHighBand EnmBand = 2
 )
 
-var cdrEnmBand = cdr.Literals{
+var literalsOfEnmBand = cdr.Literals{
 	{Name: "LOW_BAND", Value: 0},
 	{Name: "MID_BAND", Value: 1},
 	{Name: "HIGH_BAND", Value: 2},
@@ -118,7 +150,7 @@ var cdrEnmBand = cdr.Literals{
 func (v EnmBand) IsValid() bool { return v >= EnmBandLowBand && v <= EnmBandHighBand }
 
 // String returns the IDL name of v.
-func (v EnmBand) String() string { return cdrEnmBand.Format("EnmBand", int32(v)) }
+func (v EnmBand) String() string { return literalsOfEnmBand.Format("EnmBand", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v EnmBand) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -128,13 +160,28 @@ func (v *EnmBand) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(da
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *EnmBand) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrEnmBand.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfEnmBand.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *EnmBand) DecodeJSON(r *cdr.JSONReader) {
-	*v = EnmBand(r.Enum(cdrEnmBand.Lookup))
+	*v = EnmBand(r.Enum(literalsOfEnmBand.Lookup))
 }
+
+var cdrEnmBand = cdr.Type{
+	Name: "enm::Band",
+	TypeObjects: "" +
+		"\x00\x01\x00\x00\x02\x00\x00\x00\xf1y\u07e3K\x0e6\x8d%W\xfc\xa2\xe7\xe1\xb0\x00N\x00\x00\x00\xf1@\x01\x00\x02\x00\x00\x00\x10\x00\x00\x00" +
+		">\x00\x00\x00\x03\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\xe7rZ\xfa\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00" +
+		"\x00\x00\xc5(\xd7\xf2\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\r}PU\xf2%\xe3\xf3!\xd9d\xe6D(T\xfa\u012c" +
+		"\x88\x00\x00\x00\x84\x00\x00\x00\xf2@\x01\x00\x12\x00\x00\x00\x10\x00\x00\x00\n\x00\x00\x00enm::Band\x00\x00\x00d\x00\x00\x00" +
+		"\x03\x00\x00\x00\x1b\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x00\x00\t\x00\x00\x00LOW_BAND\x00\x00\x00\x00\x1b\x00\x00\x00" +
+		"\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\t\x00\x00\x00MID_BAND\x00\x00\x00\x00\x1c\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00" +
+		"\x00\x00\x00\x00\n\x00\x00\x00HIGH_BAND\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*EnmBand) CDRType() *cdr.Type { return &cdrEnmBand }
 
 // EnmStatus is the enum enm::Status.
 //
@@ -148,17 +195,17 @@ const (
 	EnmStatusStrange EnmStatus = 70000
 )
 
-var cdrEnmStatus = cdr.Literals{
+var literalsOfEnmStatus = cdr.Literals{
 	{Name: "FINE", Value: 200},
 	{Name: "MISSING", Value: 404},
 	{Name: "STRANGE", Value: 70000},
 }
 
 // IsValid reports whether v is one of the enum's values.
-func (v EnmStatus) IsValid() bool { return cdrEnmStatus.Name(int32(v)) != "" }
+func (v EnmStatus) IsValid() bool { return literalsOfEnmStatus.Name(int32(v)) != "" }
 
 // String returns the IDL name of v.
-func (v EnmStatus) String() string { return cdrEnmStatus.Format("EnmStatus", int32(v)) }
+func (v EnmStatus) String() string { return literalsOfEnmStatus.Format("EnmStatus", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v EnmStatus) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -168,13 +215,28 @@ func (v *EnmStatus) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *EnmStatus) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrEnmStatus.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfEnmStatus.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *EnmStatus) DecodeJSON(r *cdr.JSONReader) {
-	*v = EnmStatus(r.Enum(cdrEnmStatus.Lookup))
+	*v = EnmStatus(r.Enum(literalsOfEnmStatus.Lookup))
 }
+
+var cdrEnmStatus = cdr.Type{
+	Name: "enm::Status",
+	TypeObjects: "" +
+		"\xfa\x00\x00\x00\x02\x00\x00\x00\xf1\xde\xe2\xfcg,3\xab\x9e\xe3*:\xed\x82\xd0\x00N\x00\x00\x00\xf1@\x02\x00\x02\x00\x00\x00 \x00\x00\x00" +
+		">\x00\x00\x00\x03\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\xc8\x00\x00\x00@\x00\xce)\xedZ\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x94\x01\x00\x00" +
+		"\x00\x00\x10\xd1 \x8b\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00p\x11\x01\x00\x00\x00\xd5\xea\xa1e\xf2=\xfe\xaa\x84\xf1B\xc9\xfac\b\u01654" +
+		"\x00\x00\x00\x00~\x00\x00\x00\xf2@\x02\x00\x14\x00\x00\x00 \x00\x00\x00\f\x00\x00\x00enm::Status\x00^\x00\x00\x00" +
+		"\x03\x00\x00\x00\x17\x00\x00\x00\x06\x00\x00\x00\xc8\x00\x00\x00@\x00\x00\x00\x05\x00\x00\x00FINE\x00\x00\x00\x00\x1a\x00\x00\x00\x06\x00\x00\x00" +
+		"\x94\x01\x00\x00\x00\x00\x00\x00\b\x00\x00\x00MISSING\x00\x00\x00\x00\x00\x1a\x00\x00\x00\x06\x00\x00\x00p\x11\x01\x00\x00\x00\x00\x00" +
+		"\b\x00\x00\x00STRANGE\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*EnmStatus) CDRType() *cdr.Type { return &cdrEnmStatus }
 
 // EnmMode is the enum enm::Mode.
 //
@@ -188,7 +250,7 @@ const (
 	EnmModeAutomatic EnmMode = 2
 )
 
-var cdrEnmMode = cdr.Literals{
+var literalsOfEnmMode = cdr.Literals{
 	{Name: "MANUAL", Value: 0},
 	{Name: "ASSISTED", Value: 1},
 	{Name: "AUTOMATIC", Value: 2},
@@ -198,7 +260,7 @@ var cdrEnmMode = cdr.Literals{
 func (v EnmMode) IsValid() bool { return v >= EnmModeManual && v <= EnmModeAutomatic }
 
 // String returns the IDL name of v.
-func (v EnmMode) String() string { return cdrEnmMode.Format("EnmMode", int32(v)) }
+func (v EnmMode) String() string { return literalsOfEnmMode.Format("EnmMode", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v EnmMode) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -208,13 +270,28 @@ func (v *EnmMode) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(da
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *EnmMode) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrEnmMode.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfEnmMode.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *EnmMode) DecodeJSON(r *cdr.JSONReader) {
-	*v = EnmMode(r.Enum(cdrEnmMode.Lookup))
+	*v = EnmMode(r.Enum(literalsOfEnmMode.Lookup))
 }
+
+var cdrEnmMode = cdr.Type{
+	Name: "enm::Mode",
+	TypeObjects: "" +
+		"\x00\x01\x00\x00\x02\x00\x00\x00\xf1B<*\xb8\xfd)6.~.MmV9\x00N\x00\x00\x00\xf1@\x02\x00\x02\x00\x00\x00 \x00\x00\x00" +
+		">\x00\x00\x00\x03\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00\x00\x00\xa6\njG\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00" +
+		"@\x00I\x8f\xbc\x91\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x8fl\xdd\xf2H\xf9\xa3\f\xdf\xd3\U000e15a3\xd0\xd1e" +
+		"Q\x00\x00\x00\x84\x00\x00\x00\xf2@\x02\x00\x12\x00\x00\x00 \x00\x00\x00\n\x00\x00\x00enm::Mode\x00\x00\x00d\x00\x00\x00" +
+		"\x03\x00\x00\x00\x19\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00MANUAL\x00\x00\x00\x00\x00\x00\x1b\x00\x00\x00" +
+		"\x06\x00\x00\x00\x01\x00\x00\x00@\x00\x00\x00\t\x00\x00\x00ASSISTED\x00\x00\x00\x00\x1c\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00" +
+		"\x00\x00\x00\x00\n\x00\x00\x00AUTOMATIC\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*EnmMode) CDRType() *cdr.Type { return &cdrEnmMode }
 
 // EnmLamps is the bitmask enm::Lamps.
 //
@@ -409,7 +486,7 @@ var cdrEnmSimple = cdr.Type{
 		"\x06\x00\x00\x00\x03\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00WINTER\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EnmSimple) CDRType() *cdr.Type { return &cdrEnmSimple }
 
 // SizeCDR implements [cdr.Message].
@@ -574,7 +651,7 @@ var cdrEnmWidths = cdr.Type{
 		"\x06\x00\x00\x00\x03\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00WINTER\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EnmWidths) CDRType() *cdr.Type { return &cdrEnmWidths }
 
 // SizeCDR implements [cdr.Message].
@@ -729,7 +806,7 @@ var cdrEnmValued = cdr.Type{
 		"STRANGE\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EnmValued) CDRType() *cdr.Type { return &cdrEnmValued }
 
 // SizeCDR implements [cdr.Message].
@@ -879,7 +956,7 @@ var cdrEnmDefaulted = cdr.Type{
 		"\x02\x00\x00\x00\x00\x00\x00\x00\n\x00\x00\x00AUTOMATIC\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EnmDefaulted) CDRType() *cdr.Type { return &cdrEnmDefaulted }
 
 // SizeCDR implements [cdr.Message].
@@ -1087,7 +1164,7 @@ var cdrEnmTaggedEnums = cdr.Type{
 		"\a\x00\x00\x00ZONE_B\x00\x00\x00\x00\x00\x00\x11\x00\x00\x00?\x00\x00\x00\a\x00\x00\x00ZONE_C\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EnmTaggedEnums) CDRType() *cdr.Type { return &cdrEnmTaggedEnums }
 
 // SizeCDR implements [cdr.Message].
@@ -1342,7 +1419,7 @@ var cdrEnmMasks = cdr.Type{
 		"OWN_FAULT\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EnmMasks) CDRType() *cdr.Type { return &cdrEnmMasks }
 
 // SizeCDR implements [cdr.Message].
@@ -1532,7 +1609,7 @@ var cdrEnmAliased = cdr.Type{
 		"\a\x00\x00\x00WINTER\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EnmAliased) CDRType() *cdr.Type { return &cdrEnmAliased }
 
 // SizeCDR implements [cdr.Message].
@@ -1756,7 +1833,7 @@ var cdrEnmAliasLists = cdr.Type{
 		"\x11\x00\x00\x00\x00\x00\x90\xf3\x01\x00\x00\x00\x02\x00\x00\x00\x02\x02\t\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EnmAliasLists) CDRType() *cdr.Type { return &cdrEnmAliasLists }
 
 // SizeCDR implements [cdr.Message].

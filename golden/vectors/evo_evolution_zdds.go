@@ -91,7 +91,7 @@ var cdrEvoAppendedW = cdr.Type{
 		"\x00\x00\x00\x00\x14\x00\x00\x00\x02\x00\x00\x00\x01\x00\n\x00\x06\x00\x00\x00extra\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoAppendedW) CDRType() *cdr.Type { return &cdrEvoAppendedW }
 
 // SizeCDR implements [cdr.Message].
@@ -253,7 +253,7 @@ var cdrEvoAppendedR = cdr.Type{
 		"\x00\x00\x00\x00\x13\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x05\x00\x00\x00name\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoAppendedR) CDRType() *cdr.Type { return &cdrEvoAppendedR }
 
 // SizeCDR implements [cdr.Message].
@@ -400,7 +400,7 @@ var cdrEvoShorterW = cdr.Type{
 		"\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x02\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoShorterW) CDRType() *cdr.Type { return &cdrEvoShorterW }
 
 // SizeCDR implements [cdr.Message].
@@ -558,7 +558,7 @@ var cdrEvoShorterR = cdr.Type{
 		"\x04\x00\x00\x00\t\x00\x04\x00\x02\x00\x00\x00e\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoShorterR) CDRType() *cdr.Type { return &cdrEvoShorterR }
 
 // SizeCDR implements [cdr.Message].
@@ -714,7 +714,7 @@ var cdrEvoFinalGrownW = cdr.Type{
 		"a\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoFinalGrownW) CDRType() *cdr.Type { return &cdrEvoFinalGrownW }
 
 // SizeCDR implements [cdr.Message].
@@ -823,7 +823,7 @@ var cdrEvoFinalGrownR = cdr.Type{
 		"\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoFinalGrownR) CDRType() *cdr.Type { return &cdrEvoFinalGrownR }
 
 // SizeCDR implements [cdr.Message].
@@ -938,7 +938,7 @@ var cdrEvoInsertedW = cdr.Type{
 		"\x10\x00\x00\x00\x02\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoInsertedW) CDRType() *cdr.Type { return &cdrEvoInsertedW }
 
 // SizeCDR implements [cdr.Message].
@@ -1069,7 +1069,7 @@ var cdrEvoInsertedR = cdr.Type{
 		"\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoInsertedR) CDRType() *cdr.Type { return &cdrEvoInsertedR }
 
 // SizeCDR implements [cdr.Message].
@@ -1201,7 +1201,7 @@ var cdrEvoReorderedW = cdr.Type{
 		"\x03\x00\x00\x00\x01\x00\n\x00\x05\x00\x00\x00gone\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoReorderedW) CDRType() *cdr.Type { return &cdrEvoReorderedW }
 
 // SizeCDR implements [cdr.Message].
@@ -1358,7 +1358,7 @@ var cdrEvoReorderedR = cdr.Type{
 		"\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoReorderedR) CDRType() *cdr.Type { return &cdrEvoReorderedR }
 
 // SizeCDR implements [cdr.Message].
@@ -1543,7 +1543,7 @@ var cdrEvoRenamedW = cdr.Type{
 		"\x15\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\a\x00\x00\x00before\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoRenamedW) CDRType() *cdr.Type { return &cdrEvoRenamedW }
 
 // SizeCDR implements [cdr.Message].
@@ -1685,7 +1685,7 @@ var cdrEvoRenamedR = cdr.Type{
 		"\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x06\x00\x00\x00after\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoRenamedR) CDRType() *cdr.Type { return &cdrEvoRenamedR }
 
 // SizeCDR implements [cdr.Message].
@@ -1821,7 +1821,7 @@ var cdrEvoDisjointW = cdr.Type{
 		"\x01\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoDisjointW) CDRType() *cdr.Type { return &cdrEvoDisjointW }
 
 // SizeCDR implements [cdr.Message].
@@ -1946,7 +1946,7 @@ var cdrEvoDisjointR = cdr.Type{
 		"\x01\x00\x00\x00\x10\x00\x00\x00\x02\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoDisjointR) CDRType() *cdr.Type { return &cdrEvoDisjointR }
 
 // SizeCDR implements [cdr.Message].
@@ -2071,7 +2071,7 @@ var cdrEvoKindChangedW = cdr.Type{
 		"\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoKindChangedW) CDRType() *cdr.Type { return &cdrEvoKindChangedW }
 
 // SizeCDR implements [cdr.Message].
@@ -2182,7 +2182,7 @@ var cdrEvoKindChangedR = cdr.Type{
 		"\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoKindChangedR) CDRType() *cdr.Type { return &cdrEvoKindChangedR }
 
 // SizeCDR implements [cdr.Message].
@@ -2307,7 +2307,7 @@ var cdrEvoWidenedW = cdr.Type{
 		"\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x03\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoWidenedW) CDRType() *cdr.Type { return &cdrEvoWidenedW }
 
 // SizeCDR implements [cdr.Message].
@@ -2418,7 +2418,7 @@ var cdrEvoWidenedR = cdr.Type{
 		"\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoWidenedR) CDRType() *cdr.Type { return &cdrEvoWidenedR }
 
 // SizeCDR implements [cdr.Message].
@@ -2537,7 +2537,7 @@ var cdrEvoKeyAddedW = cdr.Type{
 		"\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoKeyAddedW) CDRType() *cdr.Type { return &cdrEvoKeyAddedW }
 
 // SizeCDR implements [cdr.Message].
@@ -2710,7 +2710,7 @@ var cdrEvoKeyAddedR = cdr.Type{
 		"\x10\x00\x00\x00\x01\x00\x00\x00!\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoKeyAddedR) CDRType() *cdr.Type { return &cdrEvoKeyAddedR }
 
 // SizeCDR implements [cdr.Message].
@@ -2903,7 +2903,7 @@ var cdrEvoBoundFitsW = cdr.Type{
 		"s\x00\x00\x00\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x80\xf3\x01\x00\n\x04\x02\x00\x00\x00q\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoBoundFitsW) CDRType() *cdr.Type { return &cdrEvoBoundFitsW }
 
 // SizeCDR implements [cdr.Message].
@@ -3042,7 +3042,7 @@ var cdrEvoBoundFitsR = cdr.Type{
 		"s\x00\x00\x00\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x02\x04\x02\x00\x00\x00q\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoBoundFitsR) CDRType() *cdr.Type { return &cdrEvoBoundFitsR }
 
 // SizeCDR implements [cdr.Message].
@@ -3163,7 +3163,7 @@ var cdrEvoBoundExceededW = cdr.Type{
 		"\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00p\x00\x02\x00\x00\x00s\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoBoundExceededW) CDRType() *cdr.Type { return &cdrEvoBoundExceededW }
 
 // SizeCDR implements [cdr.Message].
@@ -3274,7 +3274,7 @@ var cdrEvoBoundExceededR = cdr.Type{
 		"\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00p\x03\x02\x00\x00\x00s\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoBoundExceededR) CDRType() *cdr.Type { return &cdrEvoBoundExceededR }
 
 // SizeCDR implements [cdr.Message].
@@ -3397,7 +3397,7 @@ var cdrEvoArrayResizedW = cdr.Type{
 		"\x03\x04\x00\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoArrayResizedW) CDRType() *cdr.Type { return &cdrEvoArrayResizedW }
 
 // SizeCDR implements [cdr.Message].
@@ -3518,7 +3518,7 @@ var cdrEvoArrayResizedR = cdr.Type{
 		"\x04\x04\x00\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoArrayResizedR) CDRType() *cdr.Type { return &cdrEvoArrayResizedR }
 
 // SizeCDR implements [cdr.Message].
@@ -3625,7 +3625,7 @@ var cdrEvoItemNew = cdr.Type{
 		"\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x06\x00\x00\x00added\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoItemNew) CDRType() *cdr.Type { return &cdrEvoItemNew }
 
 // SizeCDR implements [cdr.Message].
@@ -3732,7 +3732,7 @@ var cdrEvoItemOld = cdr.Type{
 		"\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x03\x00\x02\x00\x00\x00n\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoItemOld) CDRType() *cdr.Type { return &cdrEvoItemOld }
 
 // SizeCDR implements [cdr.Message].
@@ -3861,12 +3861,12 @@ var cdrEvoElementGrownW = cdr.Type{
 		"\xf2Q\x01\x00\x1b\x00\x00\x00\x00\x00\x00\x00\x13\x00\x00\x00evo::ElementGrownW\x00\x00H\x00\x00\x00" +
 		"\x02\x00\x00\x00(\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf2\x01\x00\x00\xf2\xe8GX\xab]\ubccd[jS\xebA\xad\x00\x00\x06\x00\x00\x00" +
 		"items\x00\x00\x00\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x06\x00\x00\x00after\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*EvoItemNew)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoElementGrownW) CDRType() *cdr.Type { return &cdrEvoElementGrownW }
 
 // SizeCDR implements [cdr.Message].
@@ -4003,12 +4003,12 @@ var cdrEvoElementGrownR = cdr.Type{
 		"\xf2Q\x01\x00\x1b\x00\x00\x00\x00\x00\x00\x00\x13\x00\x00\x00evo::ElementGrownR\x00\x00H\x00\x00\x00" +
 		"\x02\x00\x00\x00(\x00\x00\x00\x00\x00\x00\x00\x01\x00\x80\xf2\x01\x00\x00\xf2\xdb2}\xc1<\xc5\x1e#\x0e\x03\xff\xdc\xfd5\x00\x00\x06\x00\x00\x00" +
 		"items\x00\x00\x00\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x06\x00\x00\x00after\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*EvoItemOld)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoElementGrownR) CDRType() *cdr.Type { return &cdrEvoElementGrownR }
 
 // SizeCDR implements [cdr.Message].
@@ -4139,7 +4139,7 @@ var cdrEvoMadeOptionalW = cdr.Type{
 		"a\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\t\x00p\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoMadeOptionalW) CDRType() *cdr.Type { return &cdrEvoMadeOptionalW }
 
 // SizeCDR implements [cdr.Message].
@@ -4310,7 +4310,7 @@ var cdrEvoMadeOptionalR = cdr.Type{
 		"a\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoMadeOptionalR) CDRType() *cdr.Type { return &cdrEvoMadeOptionalR }
 
 // SizeCDR implements [cdr.Message].
@@ -4472,7 +4472,7 @@ var cdrEvoMustUnderstandW = cdr.Type{
 		"\x02\x00\x00\x00a\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x11\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoMustUnderstandW) CDRType() *cdr.Type { return &cdrEvoMustUnderstandW }
 
 // SizeCDR implements [cdr.Message].
@@ -4607,7 +4607,7 @@ var cdrEvoMustUnderstandR = cdr.Type{
 		"\x00\x00\x00\x00\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoMustUnderstandR) CDRType() *cdr.Type { return &cdrEvoMustUnderstandR }
 
 // SizeCDR implements [cdr.Message].
@@ -4789,7 +4789,7 @@ var cdrEvoChoiceOld = cdr.Type{
 		"\x18\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x01\x00\x00\x00\x02\x00\x00\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoChoiceOld) CDRType() *cdr.Type { return &cdrEvoChoiceOld }
 
 // SizeCDR implements [cdr.Message].
@@ -5011,7 +5011,7 @@ var cdrEvoChoiceNew = cdr.Type{
 		"\x02\x00\x00\x00\x02\x00\x00\x00b\x00\x00\x00\x18\x00\x00\x00\x02\x00\x00\x00\x01\x00\n\x00\x01\x00\x00\x00\x03\x00\x00\x00\x02\x00\x00\x00c\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoChoiceNew) CDRType() *cdr.Type { return &cdrEvoChoiceNew }
 
 // SizeCDR implements [cdr.Message].
@@ -5169,12 +5169,12 @@ var cdrEvoBranchAddedW = cdr.Type{
 		"\x1a\x00\x00\x00\x00\x00\x00\x00\x12\x00\x00\x00evo::BranchAddedW\x00\x00\x00@\x00\x00\x00\x02\x00\x00\x00" +
 		" \x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2\x95\xffF\xa8\u03c54\x81|\x94\x9e5%\xbb\x00\x00\x00\x02\x00\x00\x00u\x00\x00\x00\x14\x00\x00\x00" +
 		"\x01\x00\x00\x00\x01\x00\x03\x00\x06\x00\x00\x00after\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*EvoChoiceOld)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoBranchAddedW) CDRType() *cdr.Type { return &cdrEvoBranchAddedW }
 
 // SizeCDR implements [cdr.Message].
@@ -5298,12 +5298,12 @@ var cdrEvoBranchAddedR = cdr.Type{
 		"\x1a\x00\x00\x00\x00\x00\x00\x00\x12\x00\x00\x00evo::BranchAddedR\x00\x00\x00@\x00\x00\x00\x02\x00\x00\x00" +
 		" \x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2\xe5l\xdd\xef\xc6\x00\xf5n\xeaa\x05\x95\x13+\x00\x00\x00\x02\x00\x00\x00u\x00\x00\x00\x14\x00\x00\x00" +
 		"\x01\x00\x00\x00\x01\x00\x03\x00\x06\x00\x00\x00after\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*EvoChoiceNew)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoBranchAddedR) CDRType() *cdr.Type { return &cdrEvoBranchAddedR }
 
 // SizeCDR implements [cdr.Message].
@@ -5427,12 +5427,12 @@ var cdrEvoBranchUnknownW = cdr.Type{
 		"\x1c\x00\x00\x00\x00\x00\x00\x00\x14\x00\x00\x00evo::BranchUnknownW\x00@\x00\x00\x00\x02\x00\x00\x00" +
 		" \x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2\xe5l\xdd\xef\xc6\x00\xf5n\xeaa\x05\x95\x13+\x00\x00\x00\x02\x00\x00\x00u\x00\x00\x00\x14\x00\x00\x00" +
 		"\x01\x00\x00\x00\x01\x00\x03\x00\x06\x00\x00\x00after\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*EvoChoiceNew)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoBranchUnknownW) CDRType() *cdr.Type { return &cdrEvoBranchUnknownW }
 
 // SizeCDR implements [cdr.Message].
@@ -5555,12 +5555,12 @@ var cdrEvoBranchUnknownR = cdr.Type{
 		"\x1c\x00\x00\x00\x00\x00\x00\x00\x14\x00\x00\x00evo::BranchUnknownR\x00@\x00\x00\x00\x02\x00\x00\x00" +
 		" \x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2\x95\xffF\xa8\u03c54\x81|\x94\x9e5%\xbb\x00\x00\x00\x02\x00\x00\x00u\x00\x00\x00\x14\x00\x00\x00" +
 		"\x01\x00\x00\x00\x01\x00\x03\x00\x06\x00\x00\x00after\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*EvoChoiceOld)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoBranchUnknownR) CDRType() *cdr.Type { return &cdrEvoBranchUnknownR }
 
 // SizeCDR implements [cdr.Message].
@@ -5625,7 +5625,7 @@ const (
 	EvoShadeOldDarkOne  EvoShadeOld = 1
 )
 
-var cdrEvoShadeOld = cdr.Literals{
+var literalsOfEvoShadeOld = cdr.Literals{
 	{Name: "LIGHT_ONE", Value: 0},
 	{Name: "DARK_ONE", Value: 1},
 }
@@ -5634,7 +5634,7 @@ var cdrEvoShadeOld = cdr.Literals{
 func (v EvoShadeOld) IsValid() bool { return v >= EvoShadeOldLightOne && v <= EvoShadeOldDarkOne }
 
 // String returns the IDL name of v.
-func (v EvoShadeOld) String() string { return cdrEvoShadeOld.Format("EvoShadeOld", int32(v)) }
+func (v EvoShadeOld) String() string { return literalsOfEvoShadeOld.Format("EvoShadeOld", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v EvoShadeOld) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -5644,13 +5644,27 @@ func (v *EvoShadeOld) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSO
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *EvoShadeOld) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrEvoShadeOld.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfEvoShadeOld.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *EvoShadeOld) DecodeJSON(r *cdr.JSONReader) {
-	*v = EvoShadeOld(r.Enum(cdrEvoShadeOld.Lookup))
+	*v = EvoShadeOld(r.Enum(literalsOfEvoShadeOld.Lookup))
 }
+
+var cdrEvoShadeOld = cdr.Type{
+	Name: "evo::ShadeOld",
+	TypeObjects: "" +
+		"\xcf\x00\x00\x00\x02\x00\x00\x00\xf1Pp\xb5j)dJ\x9cB$\xa1\x7f\b\x02\x00:\x00\x00\x00\xf1@\x02\x00\x02\x00\x00\x00 \x00\x00\x00" +
+		"*\x00\x00\x00\x02\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00F\xd51\xdf\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00" +
+		"\x00\x00\xc7\u008c\x1d\xf2uAW-e\xad1\xc4w\xb3\a\xa7\x9fk\x00\x00\x00g\x00\x00\x00\xf2@\x02\x00\x16\x00\x00\x00 \x00\x00\x00" +
+		"\x0e\x00\x00\x00evo::ShadeOld\x00\x00\x00C\x00\x00\x00\x02\x00\x00\x00\x1c\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00" +
+		"@\x00\x00\x00\n\x00\x00\x00LIGHT_ONE\x00\x00\x00\x1b\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\t\x00\x00\x00" +
+		"DARK_ONE\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*EvoShadeOld) CDRType() *cdr.Type { return &cdrEvoShadeOld }
 
 // EvoShadeNew is the enum evo::ShadeNew.
 //
@@ -5663,7 +5677,7 @@ const (
 	EvoShadeNewDarkTwo  EvoShadeNew = 1
 )
 
-var cdrEvoShadeNew = cdr.Literals{
+var literalsOfEvoShadeNew = cdr.Literals{
 	{Name: "LIGHT_TWO", Value: 0},
 	{Name: "DARK_TWO", Value: 1},
 }
@@ -5672,7 +5686,7 @@ var cdrEvoShadeNew = cdr.Literals{
 func (v EvoShadeNew) IsValid() bool { return v >= EvoShadeNewLightTwo && v <= EvoShadeNewDarkTwo }
 
 // String returns the IDL name of v.
-func (v EvoShadeNew) String() string { return cdrEvoShadeNew.Format("EvoShadeNew", int32(v)) }
+func (v EvoShadeNew) String() string { return literalsOfEvoShadeNew.Format("EvoShadeNew", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v EvoShadeNew) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -5682,13 +5696,27 @@ func (v *EvoShadeNew) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSO
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *EvoShadeNew) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrEvoShadeNew.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfEvoShadeNew.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *EvoShadeNew) DecodeJSON(r *cdr.JSONReader) {
-	*v = EvoShadeNew(r.Enum(cdrEvoShadeNew.Lookup))
+	*v = EvoShadeNew(r.Enum(literalsOfEvoShadeNew.Lookup))
 }
+
+var cdrEvoShadeNew = cdr.Type{
+	Name: "evo::ShadeNew",
+	TypeObjects: "" +
+		"\xcf\x00\x00\x00\x02\x00\x00\x00\xf1v\x88\xf6\x9b\x10\xf1\x138a\x81\xd8\xe3\x1e\x9f\x00:\x00\x00\x00\xf1@\x02\x00\x02\x00\x00\x00 \x00\x00\x00" +
+		"*\x00\x00\x00\x02\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x9fj\xbe5\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00" +
+		"\x00\x00z\xed\x97y\xf2\xc5\xc7|\xa17\x9f\xb6\xe2\xbc\x0e\x8f\xd0\u06f8\x00\x00\x00g\x00\x00\x00\xf2@\x02\x00\x16\x00\x00\x00 \x00\x00\x00" +
+		"\x0e\x00\x00\x00evo::ShadeNew\x00\x00\x00C\x00\x00\x00\x02\x00\x00\x00\x1c\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00" +
+		"@\x00\x00\x00\n\x00\x00\x00LIGHT_TWO\x00\x00\x00\x1b\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\t\x00\x00\x00" +
+		"DARK_TWO\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*EvoShadeNew) CDRType() *cdr.Type { return &cdrEvoShadeNew }
 
 // EvoLiteralsRenamedW is the appendable struct evo::LiteralsRenamedW.
 //
@@ -5759,7 +5787,7 @@ var cdrEvoLiteralsRenamedW = cdr.Type{
 		"\x01\x00\x00\x00\x00\x00\x00\x00\t\x00\x00\x00DARK_ONE\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoLiteralsRenamedW) CDRType() *cdr.Type { return &cdrEvoLiteralsRenamedW }
 
 // SizeCDR implements [cdr.Message].
@@ -5882,7 +5910,7 @@ var cdrEvoLiteralsRenamedR = cdr.Type{
 		"\x01\x00\x00\x00\x00\x00\x00\x00\t\x00\x00\x00DARK_TWO\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoLiteralsRenamedR) CDRType() *cdr.Type { return &cdrEvoLiteralsRenamedR }
 
 // SizeCDR implements [cdr.Message].
@@ -5948,7 +5976,7 @@ const (
 	EvoPowerHalted  EvoPower = 2
 )
 
-var cdrEvoPower = cdr.Literals{
+var literalsOfEvoPower = cdr.Literals{
 	{Name: "STANDBY", Value: 0},
 	{Name: "RUNNING", Value: 1},
 	{Name: "HALTED", Value: 2},
@@ -5958,7 +5986,7 @@ var cdrEvoPower = cdr.Literals{
 func (v EvoPower) IsValid() bool { return v >= EvoPowerStandby && v <= EvoPowerHalted }
 
 // String returns the IDL name of v.
-func (v EvoPower) String() string { return cdrEvoPower.Format("EvoPower", int32(v)) }
+func (v EvoPower) String() string { return literalsOfEvoPower.Format("EvoPower", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v EvoPower) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -5968,13 +5996,28 @@ func (v *EvoPower) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(d
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *EvoPower) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrEvoPower.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfEvoPower.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *EvoPower) DecodeJSON(r *cdr.JSONReader) {
-	*v = EvoPower(r.Enum(cdrEvoPower.Lookup))
+	*v = EvoPower(r.Enum(literalsOfEvoPower.Lookup))
 }
+
+var cdrEvoPower = cdr.Type{
+	Name: "evo::Power",
+	TypeObjects: "" +
+		"\xfd\x00\x00\x00\x02\x00\x00\x00\xf1\x1bCn\x17g!N\xcdv\xd137\xed\xe8\x00N\x00\x00\x00\xf1@\x02\x00\x02\x00\x00\x00 \x00\x00\x00" +
+		">\x00\x00\x00\x03\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00\x00\x00\xee\xa5Y\xd5\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00" +
+		"@\x00CI\x15d\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\xf5\xf2\xdc\xe9\xf2\x10o\x90\xe1\xc1\xb8\rX&i\x9c\xa4\x13" +
+		"\r\x00\x00\x00\x81\x00\x00\x00\xf2@\x02\x00\x13\x00\x00\x00 \x00\x00\x00\v\x00\x00\x00evo::Power\x00\x00a\x00\x00\x00" +
+		"\x03\x00\x00\x00\x1a\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\b\x00\x00\x00STANDBY\x00\x00\x00\x00\x00\x1a\x00\x00\x00" +
+		"\x06\x00\x00\x00\x01\x00\x00\x00@\x00\x00\x00\b\x00\x00\x00RUNNING\x00\x00\x00\x00\x00\x19\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00" +
+		"\x00\x00\x00\x00\a\x00\x00\x00HALTED\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*EvoPower) CDRType() *cdr.Type { return &cdrEvoPower }
 
 // EvoEnumDefaultW is the appendable struct evo::EnumDefaultW.
 //
@@ -6039,7 +6082,7 @@ var cdrEvoEnumDefaultW = cdr.Type{
 		"\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoEnumDefaultW) CDRType() *cdr.Type { return &cdrEvoEnumDefaultW }
 
 // SizeCDR implements [cdr.Message].
@@ -6170,7 +6213,7 @@ var cdrEvoEnumDefaultR = cdr.Type{
 		"\x02\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00HALTED\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoEnumDefaultR) CDRType() *cdr.Type { return &cdrEvoEnumDefaultR }
 
 // SizeCDR implements [cdr.Message].
@@ -6290,7 +6333,7 @@ var cdrEvoCommon = cdr.Type{
 		"\x01\x00\x00\x00\x01\x00p\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoCommon) CDRType() *cdr.Type { return &cdrEvoCommon }
 
 // SizeCDR implements [cdr.Message].
@@ -6416,12 +6459,12 @@ var cdrEvoFlattenedW = cdr.Type{
 		"\xdaH\"\xd4O\xb2h\u05b4\x80\x00\x00L\x00\x00\x00\xf2Q\x02\x00(\x00\x00\x00\xf2\x8c\x89v\xed\xbf\x98T\xdc\v=\x1a\xde\x10\xc5\x00" +
 		"\x00\x00\x00\x00\x10\x00\x00\x00evo::FlattenedW\x00\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x02\x00\x00\x00" +
 		"\x01\x00\x03\x00\x02\x00\x00\x00c\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*EvoCommon)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoFlattenedW) CDRType() *cdr.Type { return &cdrEvoFlattenedW }
 
 // SizeCDR implements [cdr.Message].
@@ -6556,7 +6599,7 @@ var cdrEvoFlattenedR = cdr.Type{
 		"\x02\x00\x00\x00\x01\x00\x03\x00\x02\x00\x00\x00c\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoFlattenedR) CDRType() *cdr.Type { return &cdrEvoFlattenedR }
 
 // SizeCDR implements [cdr.Message].
@@ -6687,7 +6730,7 @@ var cdrEvoAliasedW = cdr.Type{
 		"\v\x00\x00\x00evo::Count\x00\x00\x05\x00\x00\x00\x00\x00\x04\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoAliasedW) CDRType() *cdr.Type { return &cdrEvoAliasedW }
 
 // SizeCDR implements [cdr.Message].
@@ -6790,7 +6833,7 @@ var cdrEvoAliasedR = cdr.Type{
 		"\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoAliasedR) CDRType() *cdr.Type { return &cdrEvoAliasedR }
 
 // SizeCDR implements [cdr.Message].
@@ -6905,7 +6948,7 @@ var cdrEvoHashOrderW = cdr.Type{
 		"\x00\x00\x00\x00\x14\x00\x00\x00\x05\xb0H\a\x01\x00\x02\x00\x06\x00\x00\x00gamma\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoHashOrderW) CDRType() *cdr.Type { return &cdrEvoHashOrderW }
 
 // SizeCDR implements [cdr.Message].
@@ -7098,7 +7141,7 @@ var cdrEvoHashOrderR = cdr.Type{
 		"a\x00\x00\x00\x14\x00\x00\x00,\x17C\x03\x01\x00\x04\x00\x06\x00\x00\x00alpha\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*EvoHashOrderR) CDRType() *cdr.Type { return &cdrEvoHashOrderR }
 
 // SizeCDR implements [cdr.Message].

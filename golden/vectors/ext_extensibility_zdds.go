@@ -71,7 +71,7 @@ var cdrExtFin = cdr.Type{
 		"\x01\x00\x00\x00\x01\x00\x05\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtFin) CDRType() *cdr.Type { return &cdrExtFin }
 
 // SizeCDR implements [cdr.Message].
@@ -172,7 +172,7 @@ var cdrExtApp = cdr.Type{
 		"\x01\x00\x00\x00\x01\x00p\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtApp) CDRType() *cdr.Type { return &cdrExtApp }
 
 // SizeCDR implements [cdr.Message].
@@ -286,7 +286,7 @@ var cdrExtMut = cdr.Type{
 		"\x01\x00\x00\x00\x01\x00\n\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtMut) CDRType() *cdr.Type { return &cdrExtMut }
 
 // SizeCDR implements [cdr.Message].
@@ -448,14 +448,14 @@ var cdrExtFinalOuter = cdr.Type{
 		"J\xed%\xbac\x00\x00\x00\x02\x00\x00\x00f\x00\x00\x00 \x00\x00\x00\x02\x00\x00\x00\x01\x00\xf2% R\xadM2\xca1 Nm\x88\x03" +
 		"\xe4\x00\x00\x00\x02\x00\x00\x00a\x00\x00\x00 \x00\x00\x00\x03\x00\x00\x00\x01\x00\xf2\xbay\xed\x8f\xe0\xeb\xe1,L\xe9JfD\xa1\x00\x00\x00" +
 		"\x02\x00\x00\x00m\x00\x00\x00\x13\x00\x00\x00\x04\x00\x00\x00\x01\x00\x02\x00\x05\x00\x00\x00last\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*ExtFin)(nil),
 		(*ExtApp)(nil),
 		(*ExtMut)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtFinalOuter) CDRType() *cdr.Type { return &cdrExtFinalOuter }
 
 // SizeCDR implements [cdr.Message].
@@ -594,14 +594,14 @@ var cdrExtAppendableOuter = cdr.Type{
 		"\xeb\xe1,L\xe9JfD\xa1\x00\x00\x00\x02\x00\x00\x00m\x00\x00\x00\x12\x00\x00\x00\x01\x00\x00\x00\x01\x00\x02\x00\x04\x00\x00\x00mid\x00" +
 		"\x00\x00\x00\x00 \x00\x00\x00\x02\x00\x00\x00\x01\x00\xf2% R\xadM2\xca1 Nm\x88\x03\xe4\x00\x00\x00\x02\x00\x00\x00a\x00\x00\x00" +
 		" \x00\x00\x00\x03\x00\x00\x00\x01\x00\xf2hy\xb5\xf1J\u0317\xe4\x9eJ\xed%\xbac\x00\x00\x00\x02\x00\x00\x00f\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*ExtMut)(nil),
 		(*ExtApp)(nil),
 		(*ExtFin)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtAppendableOuter) CDRType() *cdr.Type { return &cdrExtAppendableOuter }
 
 // SizeCDR implements [cdr.Message].
@@ -766,14 +766,14 @@ var cdrExtMutableOuter = cdr.Type{
 		" \x00\x00\x00\x01\x00\x00\x00\x01\x00\xf2% R\xadM2\xca1 Nm\x88\x03\xe4\x00\x00\x00\x02\x00\x00\x00a\x00\x00\x00 \x00\x00\x00" +
 		"\x02\x00\x00\x00\x01\x00\xf2\xbay\xed\x8f\xe0\xeb\xe1,L\xe9JfD\xa1\x00\x00\x00\x02\x00\x00\x00m\x00\x00\x00%\x00\x00\x00\x03\x00\x00\x00" +
 		"\x01\x00\x80\xf2\x01\x00\x00\xf2\xbay\xed\x8f\xe0\xeb\xe1,L\xe9JfD\xa1\x00\x00\x03\x00\x00\x00ms\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*ExtFin)(nil),
 		(*ExtApp)(nil),
 		(*ExtMut)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtMutableOuter) CDRType() *cdr.Type { return &cdrExtMutableOuter }
 
 // SizeCDR implements [cdr.Message].
@@ -965,12 +965,12 @@ var cdrExtFinalChild = cdr.Type{
 		"K\xaf\x1f\xe6\xefn\"\x9d\xe5\xbb\x00\x00L\x00\x00\x00\xf2Q\x01\x00(\x00\x00\x00\xf2hy\xb5\xf1J\u0317\xe4\x9eJ\xed%\xbac\x00" +
 		"\x00\x00\x00\x00\x10\x00\x00\x00ext::FinalChild\x00\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x02\x00\x00\x00" +
 		"\x01\x00\x03\x00\x02\x00\x00\x00c\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*ExtFin)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtFinalChild) CDRType() *cdr.Type { return &cdrExtFinalChild }
 
 // SizeCDR implements [cdr.Message].
@@ -1080,12 +1080,12 @@ var cdrExtAppMiddle = cdr.Type{
 		"A\x7f\xae\x19\x86rS\x1anA\x00\x00L\x00\x00\x00\xf2Q\n\x00'\x00\x00\x00\xf2% R\xadM2\xca1 Nm\x88\x03\xe4\x00" +
 		"\x00\x00\x00\x00\x0f\x00\x00\x00ext::AppMiddle\x00\x00\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x02\x00\x00\x00" +
 		"\x01\x00\x02\x00\x02\x00\x00\x00c\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*ExtApp)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtAppMiddle) CDRType() *cdr.Type { return &cdrExtAppMiddle }
 
 // SizeCDR implements [cdr.Message].
@@ -1224,12 +1224,12 @@ var cdrExtAppGrandchild = cdr.Type{
 		"\x00\xca<\x16\x9d\xc5\x18d\x18Z\x00\x00P\x00\x00\x00\xf2Q\x02\x00+\x00\x00\x00\xf2:u\v\xacA\x7f\xae\x19\x86rS\x1anA\x00" +
 		"\x00\x00\x00\x00\x13\x00\x00\x00ext::AppGrandchild\x00\x00\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00" +
 		"\x03\x00\x00\x00\x01\x00\n\x00\x02\x00\x00\x00d\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*ExtAppMiddle)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtAppGrandchild) CDRType() *cdr.Type { return &cdrExtAppGrandchild }
 
 // SizeCDR implements [cdr.Message].
@@ -1375,12 +1375,12 @@ var cdrExtMutableChild = cdr.Type{
 		"\xf2\xbay\xed\x8f\xe0\xeb\xe1,L\xe9JfD\xa1\x00\x00\x00\x00\x00\x12\x00\x00\x00ext::MutableChil" +
 		"d\x00\x00\x00,\x00\x00\x00\x02\x00\x00\x00\x10\x00\x00\x00\x02\x00\x00\x00\x01\x00p\x00\x02\x00\x00\x00c\x00\x00\x00\x10\x00\x00\x00(\x00\x00\x00" +
 		"\x01\x00\x03\x00\x02\x00\x00\x00d\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*ExtMut)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtMutableChild) CDRType() *cdr.Type { return &cdrExtMutableChild }
 
 // SizeCDR implements [cdr.Message].
@@ -1561,7 +1561,7 @@ var cdrExtExplicitIds = cdr.Type{
 		"\x01\x00\n\x00\x02\x00\x00\x00e\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtExplicitIds) CDRType() *cdr.Type { return &cdrExtExplicitIds }
 
 // SizeCDR implements [cdr.Message].
@@ -1777,7 +1777,7 @@ var cdrExtHashedIds = cdr.Type{
 		"ing\x00\x00\x00\x00\x00\x15\x00\x00\x00\x03\x00\x00\x00\x01\x00\x03\x00\a\x00\x00\x00pinned\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtHashedIds) CDRType() *cdr.Type { return &cdrExtHashedIds }
 
 // SizeCDR implements [cdr.Message].
@@ -1969,7 +1969,7 @@ var cdrExtNamedHashes = cdr.Type{
 		"old_name\x00\x00\x00\x00\x18\x00\x00\x00;\"\x94\x03\x01\x00\x03\x00\n\x00\x00\x00following\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtNamedHashes) CDRType() *cdr.Type { return &cdrExtNamedHashes }
 
 // SizeCDR implements [cdr.Message].
@@ -2160,7 +2160,7 @@ var cdrExtUnderstood = cdr.Type{
 		"\x02\x00\x00\x00\x19\x00\x03\x00\x02\x00\x00\x00c\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtUnderstood) CDRType() *cdr.Type { return &cdrExtUnderstood }
 
 // SizeCDR implements [cdr.Message].
@@ -2305,7 +2305,7 @@ var cdrExtEmptyFinal = cdr.Type{
 		"\x10\x00\x00\x00ext::EmptyFinal\x00\x04\x00\x00\x00\x00\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtEmptyFinal) CDRType() *cdr.Type { return &cdrExtEmptyFinal }
 
 // SizeCDR implements [cdr.Message].
@@ -2387,7 +2387,7 @@ var cdrExtEmptyAppendable = cdr.Type{
 		"\x15\x00\x00\x00ext::EmptyAppendable\x00\x00\x00\x00\x04\x00\x00\x00\x00\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtEmptyAppendable) CDRType() *cdr.Type { return &cdrExtEmptyAppendable }
 
 // SizeCDR implements [cdr.Message].
@@ -2475,7 +2475,7 @@ var cdrExtEmptyMutable = cdr.Type{
 		"\x12\x00\x00\x00ext::EmptyMutable\x00\x00\x00\x04\x00\x00\x00\x00\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtEmptyMutable) CDRType() *cdr.Type { return &cdrExtEmptyMutable }
 
 // SizeCDR implements [cdr.Message].
@@ -2603,12 +2603,12 @@ var cdrExtHoldsEmptyFinal = cdr.Type{
 		"ptyFinal\x00\x00\x00\x00P\x00\x00\x00\x03\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x03\x00\x02\x00\x00\x00a\x00\x00\x00" +
 		" \x00\x00\x00\x01\x00\x00\x00\x01\x00\xf2d*\x9b\x19\x13\rH\x16\xd1\xec\xa5\xf9\xc1r\x00\x00\x00\x02\x00\x00\x00e\x00\x00\x00\x10\x00\x00\x00" +
 		"\x02\x00\x00\x00\x01\x00\x02\x00\x02\x00\x00\x00b\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*ExtEmptyFinal)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtHoldsEmptyFinal) CDRType() *cdr.Type { return &cdrExtHoldsEmptyFinal }
 
 // SizeCDR implements [cdr.Message].
@@ -2729,12 +2729,12 @@ var cdrExtHoldsEmptyAppendable = cdr.Type{
 		"ptyAppendable\x00\x00\x00P\x00\x00\x00\x03\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x03\x00\x02\x00\x00\x00" +
 		"a\x00\x00\x00 \x00\x00\x00\x01\x00\x00\x00\x01\x00\xf2\xed\xfa\xb4\x80\x1dz\b\xae\u0101\x16*\\\xd1\x00\x00\x00\x02\x00\x00\x00e\x00\x00\x00" +
 		"\x10\x00\x00\x00\x02\x00\x00\x00\x01\x00\x02\x00\x02\x00\x00\x00b\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*ExtEmptyAppendable)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtHoldsEmptyAppendable) CDRType() *cdr.Type { return &cdrExtHoldsEmptyAppendable }
 
 // SizeCDR implements [cdr.Message].
@@ -2852,12 +2852,12 @@ var cdrExtHoldsEmptyMutable = cdr.Type{
 		"ptyMutable\x00\x00P\x00\x00\x00\x03\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00\x03\x00\x02\x00\x00\x00a\x00\x00\x00" +
 		" \x00\x00\x00\x01\x00\x00\x00\x01\x00\xf27\xf8\xf5\xfd!T\xdcd\x1a\x9d\u07a9^\x94\x00\x00\x00\x02\x00\x00\x00e\x00\x00\x00\x10\x00\x00\x00" +
 		"\x02\x00\x00\x00\x01\x00\x02\x00\x02\x00\x00\x00b\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*ExtEmptyMutable)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtHoldsEmptyMutable) CDRType() *cdr.Type { return &cdrExtHoldsEmptyMutable }
 
 // SizeCDR implements [cdr.Message].
@@ -3003,12 +3003,12 @@ var cdrExtFromEmpty = cdr.Type{
 		"G:\xea\u0193\xdcT\x93\xf0\v\x00\x00L\x00\x00\x00\xf2Q\x02\x00'\x00\x00\x00\xf2\xed\xfa\xb4\x80\x1dz\b\xae\u0101\x16*\\\xd1\x00" +
 		"\x00\x00\x00\x00\x0f\x00\x00\x00ext::FromEmpty\x00\x00\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00" +
 		"\x01\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*ExtEmptyAppendable)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ExtFromEmpty) CDRType() *cdr.Type { return &cdrExtFromEmpty }
 
 // SizeCDR implements [cdr.Message].

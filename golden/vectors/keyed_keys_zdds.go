@@ -22,7 +22,7 @@ const (
 	KeyedSideAsk KeyedSide = 1
 )
 
-var cdrKeyedSide = cdr.Literals{
+var literalsOfKeyedSide = cdr.Literals{
 	{Name: "BID", Value: 0},
 	{Name: "ASK", Value: 1},
 }
@@ -31,7 +31,7 @@ var cdrKeyedSide = cdr.Literals{
 func (v KeyedSide) IsValid() bool { return v >= KeyedSideBid && v <= KeyedSideAsk }
 
 // String returns the IDL name of v.
-func (v KeyedSide) String() string { return cdrKeyedSide.Format("KeyedSide", int32(v)) }
+func (v KeyedSide) String() string { return literalsOfKeyedSide.Format("KeyedSide", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v KeyedSide) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -41,13 +41,26 @@ func (v *KeyedSide) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *KeyedSide) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrKeyedSide.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfKeyedSide.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *KeyedSide) DecodeJSON(r *cdr.JSONReader) {
-	*v = KeyedSide(r.Enum(cdrKeyedSide.Lookup))
+	*v = KeyedSide(r.Enum(literalsOfKeyedSide.Lookup))
 }
+
+var cdrKeyedSide = cdr.Type{
+	Name: "keyed::Side",
+	TypeObjects: "" +
+		"\xc2\x00\x00\x00\x02\x00\x00\x00\xf1LB\xf9\xd9v\x89\xa7sj\u02c9N|\xda\x00:\x00\x00\x00\xf1@\x01\x00\x02\x00\x00\x00 \x00\x00\x00" +
+		"*\x00\x00\x00\x02\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00aa=Z\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00" +
+		"\x00\x00\x9f\xb70\xca\xf2:\x9b\b\xdb\t\xd1\x1cA\xec\bkT\xc6\xc1\x00\x00\x00Z\x00\x00\x00\xf2@\x01\x00\x14\x00\x00\x00 \x00\x00\x00" +
+		"\f\x00\x00\x00keyed::Side\x00:\x00\x00\x00\x02\x00\x00\x00\x16\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x00\x00" +
+		"\x04\x00\x00\x00BID\x00\x00\x00\x00\x00\x16\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x04\x00\x00\x00ASK\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*KeyedSide) CDRType() *cdr.Type { return &cdrKeyedSide }
 
 // KeyedWholeKey is the final struct keyed::WholeKey.
 //
@@ -108,7 +121,7 @@ var cdrKeyedWholeKey = cdr.Type{
 		"\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedWholeKey) CDRType() *cdr.Type { return &cdrKeyedWholeKey }
 
 // SizeCDR implements [cdr.Message].
@@ -217,7 +230,7 @@ var cdrKeyedPartKey = cdr.Type{
 		"rk\x00\x00\x00\x00\x00\x00\x13\x00\x00\x00\x02\x00\x00\x00!\x00\x04\x00\x05\x00\x00\x00unit\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedPartKey) CDRType() *cdr.Type { return &cdrKeyedPartKey }
 
 // SizeCDR implements [cdr.Message].
@@ -386,7 +399,7 @@ var cdrKeyedTaggedKey = cdr.Type{
 		"lo\x00\x00\x00\x00\x00\x00\x14\x00\x00\x00\x03\x00\x00\x00\x01\x00\n\x00\x06\x00\x00\x00extra\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedTaggedKey) CDRType() *cdr.Type { return &cdrKeyedTaggedKey }
 
 // SizeCDR implements [cdr.Message].
@@ -582,7 +595,7 @@ var cdrKeyedOneLong = cdr.Type{
 		"\x00\x00\x00\x00\x16\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\b\x00\x00\x00payload\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedOneLong) CDRType() *cdr.Type { return &cdrKeyedOneLong }
 
 // SizeCDR implements [cdr.Message].
@@ -750,7 +763,7 @@ var cdrKeyedScattered = cdr.Type{
 		"\x00\x00\x00\x00\x16\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x04\x00\x00\x00ASK\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedScattered) CDRType() *cdr.Type { return &cdrKeyedScattered }
 
 // SizeCDR implements [cdr.Message].
@@ -987,7 +1000,7 @@ var cdrKeyedExactly16 = cdr.Type{
 		"\x03\x00\x00\x00\x01\x00\x02\x00\x05\x00\x00\x00rest\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedExactly16) CDRType() *cdr.Type { return &cdrKeyedExactly16 }
 
 // SizeCDR implements [cdr.Message].
@@ -1139,7 +1152,7 @@ var cdrKeyedJust17 = cdr.Type{
 		"\x05\x00\x00\x00more\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedJust17) CDRType() *cdr.Type { return &cdrKeyedJust17 }
 
 // SizeCDR implements [cdr.Message].
@@ -1282,7 +1295,7 @@ var cdrKeyedOpenString = cdr.Type{
 		"name\x00\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00v\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedOpenString) CDRType() *cdr.Type { return &cdrKeyedOpenString }
 
 // SizeCDR implements [cdr.Message].
@@ -1416,7 +1429,7 @@ var cdrKeyedString11 = cdr.Type{
 		"\x00\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00v\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedString11) CDRType() *cdr.Type { return &cdrKeyedString11 }
 
 // SizeCDR implements [cdr.Message].
@@ -1575,7 +1588,7 @@ var cdrKeyedString12 = cdr.Type{
 		"\x00\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00v\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedString12) CDRType() *cdr.Type { return &cdrKeyedString12 }
 
 // SizeCDR implements [cdr.Message].
@@ -1755,7 +1768,7 @@ var cdrKeyedArrayKey = cdr.Type{
 		"\x02\x00\x00\x00v\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedArrayKey) CDRType() *cdr.Type { return &cdrKeyedArrayKey }
 
 // SizeCDR implements [cdr.Message].
@@ -1905,7 +1918,7 @@ var cdrKeyedOutOfOrder = cdr.Type{
 		"\x06\x00\x00\x00first\x00\x00\x00\x10\x00\x00\x00\x0f\x00\x00\x00\x01\x00p\x00\x02\x00\x00\x00v\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedOutOfOrder) CDRType() *cdr.Type { return &cdrKeyedOutOfOrder }
 
 // SizeCDR implements [cdr.Message].
@@ -2106,7 +2119,7 @@ var cdrKeyedFinalOutOfOrder = cdr.Type{
 		"\a\x00\x00\x00second\x00\x00\x00\x00\x00\x00\x14\x00\x00\x00\x01\x00\x00\x00!\x00\x04\x00\x06\x00\x00\x00first\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedFinalOutOfOrder) CDRType() *cdr.Type { return &cdrKeyedFinalOutOfOrder }
 
 // SizeCDR implements [cdr.Message].
@@ -2257,13 +2270,13 @@ var cdrKeyedNestedWhole = cdr.Type{
 		"le\x00\x00R\x00\x00\x00\x02\x00\x00\x00 \x00\x00\x00\x00\x00\x00\x00!\x00\xf2\xa6\xa8\v{\x8c\xd4ppG\x95o\xc5\u0347\x00\x00\x00" +
 		"\x02\x00\x00\x00k\x00\x00\x00&\x00\x00\x00\x01\x00\x00\x00\x01\x00\xf2\uf487sm\uf4d8\r\xf7\xa3\xf1uq\x00\x00\x00\b\x00\x00\x00" +
 		"unkeyed\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*KeyedWholeKey)(nil),
 		(*KeyedPartKey)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedNestedWhole) CDRType() *cdr.Type { return &cdrKeyedNestedWhole }
 
 // SizeCDR implements [cdr.Message].
@@ -2408,12 +2421,12 @@ var cdrKeyedNestedPart = cdr.Type{
 		"dPart\x00\x00\x00P\x00\x00\x00\x03\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x01\x00p\x00\x02\x00\x00\x00v\x00\x00\x00 \x00\x00\x00" +
 		"\x01\x00\x00\x00!\x00\xf2\uf487sm\uf4d8\r\xf7\xa3\xf1uq\x00\x00\x00\x02\x00\x00\x00k\x00\x00\x00\x10\x00\x00\x00\x02\x00\x00\x00" +
 		"!\x00\x03\x00\x02\x00\x00\x00n\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*KeyedPartKey)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedNestedPart) CDRType() *cdr.Type { return &cdrKeyedNestedPart }
 
 // SizeCDR implements [cdr.Message].
@@ -2584,12 +2597,12 @@ var cdrKeyedNestedTagged = cdr.Type{
 		"\x1c\x00\x00\x00\x00\x00\x00\x00\x14\x00\x00\x00keyed::NestedTagged\x00<\x00\x00\x00\x02\x00\x00\x00" +
 		" \x00\x00\x00\x00\x00\x00\x00!\x00\xf2\xe4\xb8\xf4\xe2Sx\x82\x1f\xf9\x1d\xf0X\xaa\xcf\x00\x00\x00\x02\x00\x00\x00k\x00\x00\x00\x10\x00\x00\x00" +
 		"\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00v\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*KeyedTaggedKey)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedNestedTagged) CDRType() *cdr.Type { return &cdrKeyedNestedTagged }
 
 // SizeCDR implements [cdr.Message].
@@ -2767,7 +2780,7 @@ var cdrKeyedParent = cdr.Type{
 		"r\x00\x00\x00\x15\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\a\x00\x00\x00remark\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedParent) CDRType() *cdr.Type { return &cdrKeyedParent }
 
 // SizeCDR implements [cdr.Message].
@@ -2927,12 +2940,12 @@ var cdrKeyedInherited = cdr.Type{
 		"\f\xcc]?KMq[I)\x00\x00P\x00\x00\x00\xf2Q\x02\x00)\x00\x00\x00\xf2q`\t\xfcp\xbd\x12\x7f\"\x14\xb6W[3\x00" +
 		"\x00\x00\x00\x00\x11\x00\x00\x00keyed::Inherited\x00\x00\x00\x00\x18\x00\x00\x00\x01\x00\x00\x00\x10\x00\x00\x00" +
 		"\x02\x00\x00\x00\x01\x00\n\x00\x02\x00\x00\x00v\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*KeyedParent)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedInherited) CDRType() *cdr.Type { return &cdrKeyedInherited }
 
 // SizeCDR implements [cdr.Message].
@@ -3109,7 +3122,7 @@ var cdrKeyedHashedKeys = cdr.Type{
 		"slot\x00\x00\x00\x00\x10\x00\x00\x00\x9e6i\x01\x01\x00\t\x00\x02\x00\x00\x00v\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedHashedKeys) CDRType() *cdr.Type { return &cdrKeyedHashedKeys }
 
 // SizeCDR implements [cdr.Message].

@@ -71,7 +71,7 @@ var cdrMixStamp = cdr.Type{
 		"\x16\x00\x00\x00\x01\x00\x00\x00\x01\x00\a\x00\b\x00\x00\x00nanosec\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MixStamp) CDRType() *cdr.Type { return &cdrMixStamp }
 
 // SizeCDR implements [cdr.Message].
@@ -175,12 +175,12 @@ var cdrMixOrigin = cdr.Type{
 		"\x14\x00\x00\x00\x00\x00\x00\x00\f\x00\x00\x00mix::Origin\x00D\x00\x00\x00\x02\x00\x00\x00!\x00\x00\x00\x00\x00\x00\x00" +
 		"\x01\x00\xf2)\xd5HrW\xe7\xa4\xca9\x03\xbc\u01dac\x00\x00\x00\x03\x00\x00\x00at\x00\x00\x00\x00\x00\x00\x14\x00\x00\x00\x01\x00\x00\x00" +
 		"\x01\x00p\x00\x06\x00\x00\x00frame\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*MixStamp)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MixOrigin) CDRType() *cdr.Type { return &cdrMixOrigin }
 
 // SizeCDR implements [cdr.Message].
@@ -295,7 +295,7 @@ var cdrMixVec3 = cdr.Type{
 		"\x01\x00\n\x00\x02\x00\x00\x00z\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MixVec3) CDRType() *cdr.Type { return &cdrMixVec3 }
 
 // SizeCDR implements [cdr.Message].
@@ -356,7 +356,7 @@ const (
 	MixSeverityFatalLevel MixSeverity = 3
 )
 
-var cdrMixSeverity = cdr.Literals{
+var literalsOfMixSeverity = cdr.Literals{
 	{Name: "TRACE_LEVEL", Value: 0},
 	{Name: "INFO_LEVEL", Value: 1},
 	{Name: "WARN_LEVEL", Value: 2},
@@ -367,7 +367,7 @@ var cdrMixSeverity = cdr.Literals{
 func (v MixSeverity) IsValid() bool { return v >= MixSeverityTraceLevel && v <= MixSeverityFatalLevel }
 
 // String returns the IDL name of v.
-func (v MixSeverity) String() string { return cdrMixSeverity.Format("MixSeverity", int32(v)) }
+func (v MixSeverity) String() string { return literalsOfMixSeverity.Format("MixSeverity", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v MixSeverity) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -377,13 +377,30 @@ func (v *MixSeverity) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSO
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *MixSeverity) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrMixSeverity.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfMixSeverity.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *MixSeverity) DecodeJSON(r *cdr.JSONReader) {
-	*v = MixSeverity(r.Enum(cdrMixSeverity.Lookup))
+	*v = MixSeverity(r.Enum(literalsOfMixSeverity.Lookup))
 }
+
+var cdrMixSeverity = cdr.Type{
+	Name: "mix::Severity",
+	TypeObjects: "" +
+		"F\x01\x00\x00\x02\x00\x00\x00\xf16\xdf\v\x87\xfb\x9f\u07df\xe8\b\xb3\xd2-\xa1\x00b\x00\x00\x00\xf1@\x02\x00\x02\x00\x00\x00 \x00\x00\x00" +
+		"R\x00\x00\x00\x04\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\u07e4\r\x9f\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00" +
+		"\x00\x00\xec\x17\x15\xcd\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\xf1i\u05ea\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00" +
+		"\x00\x00\xe2d\ab\xf2w@\xa0m\x9b\xfe\xf2\xe54\a\xce\f|\x91\x00\x00\x00\xb6\x00\x00\x00\xf2@\x02\x00\x16\x00\x00\x00 \x00\x00\x00" +
+		"\x0e\x00\x00\x00mix::Severity\x00\x00\x00\x92\x00\x00\x00\x04\x00\x00\x00\x1e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00" +
+		"@\x00\x00\x00\f\x00\x00\x00TRACE_LEVEL\x00\x00\x00\x00\x00\x1d\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"\v\x00\x00\x00INFO_LEVEL\x00\x00\x00\x00\x00\x00\x1d\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\v\x00\x00\x00" +
+		"WARN_LEVEL\x00\x00\x00\x00\x00\x00\x1e\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00\x00\x00\x00\x00\f\x00\x00\x00FATA" +
+		"L_LEVEL\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*MixSeverity) CDRType() *cdr.Type { return &cdrMixSeverity }
 
 // MixScalar is the appendable union mix::Scalar.
 //
@@ -550,7 +567,7 @@ var cdrMixScalar = cdr.Type{
 		"\x02\x00\x00\x00s\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MixScalar) CDRType() *cdr.Type { return &cdrMixScalar }
 
 // SizeCDR implements [cdr.Message].
@@ -709,12 +726,12 @@ var cdrMixProperty = cdr.Type{
 		"\x00\x00\x00\x00\x0e\x00\x00\x00mix::Property\x00\x00\x00B\x00\x00\x00\x02\x00\x00\x00\x13\x00\x00\x00\x00\x00\x00\x00" +
 		"\x01\x00p \x05\x00\x00\x00name\x00\x00\x00\x00\"\x00\x00\x00\x01\x00\x00\x00\x01\x00\xf2\xe7\"\xb4+M\x8d\xbf\xfa\x84\xd6\x1b\xa5\xcb" +
 		"\xc1\x00\x00\x00\x04\x00\x00\x00val\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*MixScalar)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MixProperty) CDRType() *cdr.Type { return &cdrMixProperty }
 
 // SizeCDR implements [cdr.Message].
@@ -853,12 +870,12 @@ var cdrMixWaypoint = cdr.Type{
 		"t\x00\x00\x00\\\x00\x00\x00\x03\x00\x00\x00$\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2l\u0348Y\x05\x9b\xe6y\x92\u026dg\x83#\x00\x00\x00" +
 		"\x06\x00\x00\x00where\x00\x00\x00\x14\x00\x00\x00\x01\x00\x00\x00\t\x00\t\x00\x06\x00\x00\x00speed\x00\x00\x00\x14\x00\x00\x00" +
 		"\x02\x00\x00\x00\t\x00p\x10\x06\x00\x00\x00label\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*MixVec3)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MixWaypoint) CDRType() *cdr.Type { return &cdrMixWaypoint }
 
 // SizeCDR implements [cdr.Message].
@@ -1092,13 +1109,13 @@ var cdrMixInertial = cdr.Type{
 		"gyro\x00\x00\x00\x00#\x00\x00\x00\x02\x00\x00\x00\x01\x00\x90\xf3\x01\x00\x00\x00\x01\x00\x00\x00\t\n\x00\x00\t\x00\x00\x00gyro" +
 		"_cov\x00\x00\x00\x00$\x00\x00\x00\x03\x00\x00\x00\x01\x00\xf2l\u0348Y\x05\x9b\xe6y\x92\u026dg\x83#\x00\x00\x00\x06\x00\x00\x00" +
 		"accel\x00\x00\x00\x14\x00\x00\x00\x04\x00\x00\x00\x01\x00\x01\x00\x06\x00\x00\x00valid\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*MixOrigin)(nil),
 		(*MixVec3)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MixInertial) CDRType() *cdr.Type { return &cdrMixInertial }
 
 // SizeCDR implements [cdr.Message].
@@ -1279,13 +1296,13 @@ var cdrMixLogRecord = cdr.Type{
 		"\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\v\x00\x00\x00INFO_LEVEL\x00\x00\x00\x00\x00\x00\x1d\x00\x00\x00\x06\x00\x00\x00" +
 		"\x02\x00\x00\x00\x00\x00\x00\x00\v\x00\x00\x00WARN_LEVEL\x00\x00\x00\x00\x00\x00\x1e\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00" +
 		"\x00\x00\x00\x00\f\x00\x00\x00FATAL_LEVEL\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*MixStamp)(nil),
 		(*MixProperty)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MixLogRecord) CDRType() *cdr.Type { return &cdrMixLogRecord }
 
 // SizeCDR implements [cdr.Message].
@@ -1545,13 +1562,13 @@ var cdrMixMission = cdr.Type{
 		"E_LEVEL\x00\x00\x00\x00\x00\x1d\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\v\x00\x00\x00INFO_LEV" +
 		"EL\x00\x00\x00\x00\x00\x00\x1d\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\v\x00\x00\x00WARN_LEVEL\x00\x00" +
 		"\x00\x00\x00\x00\x1e\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00\x00\x00\x00\x00\f\x00\x00\x00FATAL_LEVEL\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*MixWaypoint)(nil),
 		(*MixStamp)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MixMission) CDRType() *cdr.Type { return &cdrMixMission }
 
 // SizeCDR implements [cdr.Message].

@@ -72,7 +72,7 @@ var cdrOptPos = cdr.Type{
 		"\x01\x00\x00\x00\x01\x00\x03\x00\x02\x00\x00\x00y\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*OptPos) CDRType() *cdr.Type { return &cdrOptPos }
 
 // SizeCDR implements [cdr.Message].
@@ -171,7 +171,7 @@ var cdrOptNote = cdr.Type{
 		"\x13\x00\x00\x00\x00\x00\x00\x00\x01\x00p\x00\x05\x00\x00\x00body\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*OptNote) CDRType() *cdr.Type { return &cdrOptNote }
 
 // SizeCDR implements [cdr.Message].
@@ -230,7 +230,7 @@ const (
 	OptToneSharp OptTone = 1
 )
 
-var cdrOptTone = cdr.Literals{
+var literalsOfOptTone = cdr.Literals{
 	{Name: "FLAT", Value: 0},
 	{Name: "SHARP", Value: 1},
 }
@@ -239,7 +239,7 @@ var cdrOptTone = cdr.Literals{
 func (v OptTone) IsValid() bool { return v >= OptToneFlat && v <= OptToneSharp }
 
 // String returns the IDL name of v.
-func (v OptTone) String() string { return cdrOptTone.Format("OptTone", int32(v)) }
+func (v OptTone) String() string { return literalsOfOptTone.Format("OptTone", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v OptTone) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -249,13 +249,26 @@ func (v *OptTone) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(da
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *OptTone) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrOptTone.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfOptTone.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *OptTone) DecodeJSON(r *cdr.JSONReader) {
-	*v = OptTone(r.Enum(cdrOptTone.Lookup))
+	*v = OptTone(r.Enum(literalsOfOptTone.Lookup))
 }
+
+var cdrOptTone = cdr.Type{
+	Name: "opt::Tone",
+	TypeObjects: "" +
+		"\xc4\x00\x00\x00\x02\x00\x00\x00\xf1se\xe2\xe3\xf2i\xf1\xddov\xda\aD\xe1\x00:\x00\x00\x00\xf1@\x01\x00\x02\x00\x00\x00 \x00\x00\x00" +
+		"*\x00\x00\x00\x02\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\xf8\x8aw\xe3\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00" +
+		"\x00\x00\x88\x00e\xc5\xf2\xf3\x81\xe5\xad\xf1\xb6\xb2@\x14\x92n\xa8\xa5\x9b\x00\x00\x00\\\x00\x00\x00\xf2@\x01\x00\x12\x00\x00\x00 \x00\x00\x00" +
+		"\n\x00\x00\x00opt::Tone\x00\x00\x00<\x00\x00\x00\x02\x00\x00\x00\x17\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x00\x00" +
+		"\x05\x00\x00\x00FLAT\x00\x00\x00\x00\x18\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x06\x00\x00\x00SHARP\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*OptTone) CDRType() *cdr.Type { return &cdrOptTone }
 
 // OptInFinal is the final struct opt::InFinal.
 //
@@ -366,7 +379,7 @@ var cdrOptInFinal = cdr.Type{
 		"\t\x00p\x00\x02\x00\x00\x00d\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*OptInFinal) CDRType() *cdr.Type { return &cdrOptInFinal }
 
 // SizeCDR implements [cdr.Message].
@@ -560,13 +573,13 @@ var cdrOptInAppendable = cdr.Type{
 		"\x04\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\t\x00\x05\x00\x02\x00\x00\x00a\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x02\x00\x02\x00\x00\x00" +
 		"b\x00\x00\x00 \x00\x00\x00\x02\x00\x00\x00\t\x00\xf2D\xa2d<\xe2I\xc3\xc1F\x8c1:g\xe3\x00\x00\x00\x02\x00\x00\x00c\x00\x00\x00" +
 		" \x00\x00\x00\x03\x00\x00\x00\t\x00\xf2\x1f\xf4Dx\xf6\r\xe1H\x1e;\u032a\xda(\x00\x00\x00\x02\x00\x00\x00d\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*OptPos)(nil),
 		(*OptNote)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*OptInAppendable) CDRType() *cdr.Type { return &cdrOptInAppendable }
 
 // SizeCDR implements [cdr.Message].
@@ -779,12 +792,12 @@ var cdrOptInMutable = cdr.Type{
 		"opt::InMutable\x00\x00d\x00\x00\x00\x04\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\t\x00\x03\x00\x02\x00\x00\x00" +
 		"a\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x02\x00\x00\x00b\x00\x00\x00\x10\x00\x00\x00\x02\x00\x00\x00\t\x00p\x00\x02\x00\x00\x00" +
 		"c\x00\x00\x00 \x00\x00\x00\x03\x00\x00\x00\t\x00\xf2D\xa2d<\xe2I\xc3\xc1F\x8c1:g\xe3\x00\x00\x00\x02\x00\x00\x00d\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*OptPos)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*OptInMutable) CDRType() *cdr.Type { return &cdrOptInMutable }
 
 // SizeCDR implements [cdr.Message].
@@ -1072,7 +1085,7 @@ var cdrOptOfCollections = cdr.Type{
 		"\x18\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x06\x00\x00\x00SHARP\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*OptOfCollections) CDRType() *cdr.Type { return &cdrOptOfCollections }
 
 // SizeCDR implements [cdr.Message].
@@ -1280,7 +1293,7 @@ var cdrOptAlignAfter = cdr.Type{
 		"\x01\x00\x05\x00\x02\x00\x00\x00d\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*OptAlignAfter) CDRType() *cdr.Type { return &cdrOptAlignAfter }
 
 // SizeCDR implements [cdr.Message].
@@ -1440,7 +1453,7 @@ var cdrOptLargeIds = cdr.Type{
 		"\x10\x00\x00\x00p\x11\x01\x00\t\x00\n\x00\x02\x00\x00\x00b\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*OptLargeIds) CDRType() *cdr.Type { return &cdrOptLargeIds }
 
 // SizeCDR implements [cdr.Message].
@@ -1625,13 +1638,13 @@ var cdrOptExternals = cdr.Type{
 		"\x10\x00\x00\x00\x00\x00\x00\x00\x05\x00\x04\x00\x02\x00\x00\x00a\x00\x00\x00 \x00\x00\x00\x01\x00\x00\x00\x05\x00\xf2D\xa2d<\xe2I\xc3\xc1F" +
 		"\x8c1:g\xe3\x00\x00\x00\x02\x00\x00\x00b\x00\x00\x00\x10\x00\x00\x00\x02\x00\x00\x00\x05\x00p\x00\x02\x00\x00\x00c\x00\x00\x00 \x00\x00\x00" +
 		"\x03\x00\x00\x00\r\x00\xf2\x1f\xf4Dx\xf6\r\xe1H\x1e;\u032a\xda(\x00\x00\x00\x02\x00\x00\x00d\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*OptPos)(nil),
 		(*OptNote)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*OptExternals) CDRType() *cdr.Type { return &cdrOptExternals }
 
 // SizeCDR implements [cdr.Message].
@@ -1783,7 +1796,7 @@ var cdrOptLink = cdr.Type{
 		"\xad(\x88\x84,\xf3\xdc`#\u011c\x00\x01\x00\x00\x00\x01\x00\x00\x00\x05\x00\x00\x00next\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*OptLink) CDRType() *cdr.Type { return &cdrOptLink }
 
 // SizeCDR implements [cdr.Message].
@@ -1946,7 +1959,7 @@ var cdrOptTree = cdr.Type{
 		"\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*OptTree) CDRType() *cdr.Type { return &cdrOptTree }
 
 // SizeCDR implements [cdr.Message].
@@ -2144,12 +2157,12 @@ var cdrOptExpr = cdr.Type{
 		"\x01\x00\x00\x00\x00\x00\x00\x00\b\x00\x00\x00literal\x00\x00\x00\x00\x009\x00\x00\x00\x01\x00\x00\x00\x05\x00\xb0\x00\x18\x00\x00\x00" +
 		"\xf2\x17)}\t\x8dt\xb4\xb0\x9b!\x92\xb1o\x8a\x00\x02\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\a\x00\x00\x00invo" +
 		"ke\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*OptCall)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*OptExpr) CDRType() *cdr.Type { return &cdrOptExpr }
 
 // SizeCDR implements [cdr.Message].
@@ -2320,12 +2333,12 @@ var cdrOptCall = cdr.Type{
 		"s\x00\x00\x00\xf2Q\x02\x00\x12\x00\x00\x00\x00\x00\x00\x00\n\x00\x00\x00opt::Call\x00\x00\x00S\x00\x00\x00\x02\x00\x00\x00" +
 		"\x11\x00\x00\x00\x00\x00\x00\x00\x01\x00p\x00\x03\x00\x00\x00fn\x00\x00\x00\x00\x00\x003\x00\x00\x00\x01\x00\x00\x00\x01\x00\x80\xf2\x01\x00\x00\xb0" +
 		"\x18\x00\x00\x00\xf2\x17)}\t\x8dt\xb4\xb0\x9b!\x92\xb1o\x8a\x00\x02\x00\x00\x00\x02\x00\x00\x00\x05\x00\x00\x00args\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*OptExpr)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*OptCall) CDRType() *cdr.Type { return &cdrOptCall }
 
 // SizeCDR implements [cdr.Message].

@@ -144,7 +144,7 @@ var cdrPrimClassic = cdr.Type{
 		"f32\x00\x00\x00\x00\x00\x12\x00\x00\x00\n\x00\x00\x00\x01\x00\n\x00\x04\x00\x00\x00f64\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*PrimClassic) CDRType() *cdr.Type { return &cdrPrimClassic }
 
 // SizeCDR implements [cdr.Message].
@@ -324,7 +324,7 @@ var cdrPrimSized = cdr.Type{
 		"\x01\x00\x06\x00\x02\x00\x00\x00g\x00\x00\x00\x10\x00\x00\x00\a\x00\x00\x00\x01\x00\a\x00\x02\x00\x00\x00h\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*PrimSized) CDRType() *cdr.Type { return &cdrPrimSized }
 
 // SizeCDR implements [cdr.Message].
@@ -530,7 +530,7 @@ var cdrPrimEachSize = cdr.Type{
 		"f32\x00\x00\x00\x00\x00\x12\x00\x00\x00\a\x00\x00\x00\x01\x00\n\x00\x04\x00\x00\x00f64\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*PrimEachSize) CDRType() *cdr.Type { return &cdrPrimEachSize }
 
 // SizeCDR implements [cdr.Message].
@@ -716,7 +716,7 @@ var cdrPrimPadThree = cdr.Type{
 		"\x01\x00\x00\x00\x13\x00\x00\x00\x00\x00\x00\x00\x01\x00\x02\x00\x05\x00\x00\x00only\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*PrimPadThree) CDRType() *cdr.Type { return &cdrPrimPadThree }
 
 // SizeCDR implements [cdr.Message].
@@ -825,7 +825,7 @@ var cdrPrimPadTwo = cdr.Type{
 		"t\x00\x00\x00\x13\x00\x00\x00\x01\x00\x00\x00\x01\x00\x03\x00\x05\x00\x00\x00last\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*PrimPadTwo) CDRType() *cdr.Type { return &cdrPrimPadTwo }
 
 // SizeCDR implements [cdr.Message].
@@ -940,7 +940,7 @@ var cdrPrimPadOne = cdr.Type{
 		"t\x00\x00\x00\x13\x00\x00\x00\x01\x00\x00\x00\x01\x00\x02\x00\x05\x00\x00\x00last\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*PrimPadOne) CDRType() *cdr.Type { return &cdrPrimPadOne }
 
 // SizeCDR implements [cdr.Message].
@@ -1093,7 +1093,7 @@ var cdrPrimEightAfterFour = cdr.Type{
 		"\x01\x00\n\x00\x02\x00\x00\x00f\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*PrimEightAfterFour) CDRType() *cdr.Type { return &cdrPrimEightAfterFour }
 
 // SizeCDR implements [cdr.Message].
@@ -1211,7 +1211,7 @@ var cdrPrimTail = cdr.Type{
 		"\x15\x00\x00\x00\x01\x00\x00\x00\x01\x00\x02\x00\a\x00\x00\x00narrow\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*PrimTail) CDRType() *cdr.Type { return &cdrPrimTail }
 
 // SizeCDR implements [cdr.Message].
@@ -1348,12 +1348,12 @@ var cdrPrimNestedAlign = cdr.Type{
 		"one\x00\x00\x00\x00\x00\x12\x00\x00\x00\x02\x00\x00\x00\x01\x00\x02\x00\x04\x00\x00\x00mid\x00\x00\x00\x00\x00\"\x00\x00\x00\x03\x00\x00\x00" +
 		"\x01\x00\xf2Re)\xc2J\x14\xf83\x1e\x1f%\x9e\x1f\xbe\x00\x00\x00\x04\x00\x00\x00two\x00\x00\x00\x00\x00\x13\x00\x00\x00\x04\x00\x00\x00" +
 		"\x01\x00\x03\x00\x05\x00\x00\x00last\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*PrimTail)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*PrimNestedAlign) CDRType() *cdr.Type { return &cdrPrimNestedAlign }
 
 // SizeCDR implements [cdr.Message].

@@ -101,7 +101,7 @@ var cdrTextPlain = cdr.Type{
 		"\x01\x00\n\x00\x06\x00\x00\x00after\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*TextPlain) CDRType() *cdr.Type { return &cdrTextPlain }
 
 // SizeCDR implements [cdr.Message].
@@ -232,7 +232,7 @@ var cdrTextBounded = cdr.Type{
 		"\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*TextBounded) CDRType() *cdr.Type { return &cdrTextBounded }
 
 // SizeCDR implements [cdr.Message].
@@ -381,7 +381,7 @@ var cdrTextTagged = cdr.Type{
 		"\x02\x00\x00\x00\x01\x00\x03\x00\x02\x00\x00\x00n\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*TextTagged) CDRType() *cdr.Type { return &cdrTextTagged }
 
 // SizeCDR implements [cdr.Message].
@@ -607,7 +607,7 @@ var cdrTextLists = cdr.Type{
 		"\x10\x00\x00\x00text::ShortName\x00\x06\x00\x00\x00\x00\x00p\f\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*TextLists) CDRType() *cdr.Type { return &cdrTextLists }
 
 // SizeCDR implements [cdr.Message].
@@ -796,7 +796,7 @@ var cdrTextWide = cdr.Type{
 		"\x14\x00\x00\x00\x03\x00\x00\x00\x01\x00\x04\x00\x06\x00\x00\x00after\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*TextWide) CDRType() *cdr.Type { return &cdrTextWide }
 
 // SizeCDR implements [cdr.Message].
@@ -957,7 +957,7 @@ var cdrTextWideLists = cdr.Type{
 		"marks\x00\x00\x00\x17\x00\x00\x00\x03\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x00\x11\x05\x00\x00\x00more\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*TextWideLists) CDRType() *cdr.Type { return &cdrTextWideLists }
 
 // SizeCDR implements [cdr.Message].
@@ -1118,7 +1118,7 @@ var cdrTextWideTagged = cdr.Type{
 		"body\x00\x00\x00\x00\x13\x00\x00\x00\x01\x00\x00\x00\x01\x00\x11\x00\x05\x00\x00\x00mark\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*TextWideTagged) CDRType() *cdr.Type { return &cdrTextWideTagged }
 
 // SizeCDR implements [cdr.Message].

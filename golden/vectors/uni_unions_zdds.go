@@ -25,7 +25,7 @@ const (
 	UniFigureBlob    UniFigure = 3
 )
 
-var cdrUniFigure = cdr.Literals{
+var literalsOfUniFigure = cdr.Literals{
 	{Name: "DOT", Value: 0},
 	{Name: "SEGMENT", Value: 1},
 	{Name: "BOX", Value: 2},
@@ -36,7 +36,7 @@ var cdrUniFigure = cdr.Literals{
 func (v UniFigure) IsValid() bool { return v >= UniFigureDot && v <= UniFigureBlob }
 
 // String returns the IDL name of v.
-func (v UniFigure) String() string { return cdrUniFigure.Format("UniFigure", int32(v)) }
+func (v UniFigure) String() string { return literalsOfUniFigure.Format("UniFigure", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v UniFigure) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -46,13 +46,29 @@ func (v *UniFigure) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *UniFigure) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrUniFigure.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfUniFigure.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *UniFigure) DecodeJSON(r *cdr.JSONReader) {
-	*v = UniFigure(r.Enum(cdrUniFigure.Lookup))
+	*v = UniFigure(r.Enum(literalsOfUniFigure.Lookup))
 }
+
+var cdrUniFigure = cdr.Type{
+	Name: "uni::Figure",
+	TypeObjects: "" +
+		"'\x01\x00\x00\x02\x00\x00\x00\xf1Y\xfb]\x96,\x03^t\xb6\x88\\\x93\x88k\x00b\x00\x00\x00\xf1@\x01\x00\x02\x00\x00\x00 \x00\x00\x00" +
+		"R\x00\x00\x00\x04\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00@g\x95!\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00" +
+		"\x00\x00I\xf1\xf9\xbe\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\xe6W\xcc\xe1\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00" +
+		"\x00\x00\x16I\xcf\xf0\xf2\xad\x8cTX\xd9\x16\xec5\xa0rBbsG\x00\x00\x00\x97\x00\x00\x00\xf2@\x01\x00\x14\x00\x00\x00 \x00\x00\x00" +
+		"\f\x00\x00\x00uni::Figure\x00w\x00\x00\x00\x04\x00\x00\x00\x16\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x00\x00" +
+		"\x04\x00\x00\x00DOT\x00\x00\x00\x00\x00\x1a\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\b\x00\x00\x00SEGMENT\x00" +
+		"\x00\x00\x00\x00\x16\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x04\x00\x00\x00BOX\x00\x00\x00\x00\x00\x17\x00\x00\x00\x06\x00\x00\x00" +
+		"\x03\x00\x00\x00\x00\x00\x00\x00\x05\x00\x00\x00BLOB\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*UniFigure) CDRType() *cdr.Type { return &cdrUniFigure }
 
 // UniSmall is the enum uni::Small.
 //
@@ -66,7 +82,7 @@ const (
 	UniSmallThird  UniSmall = 2
 )
 
-var cdrUniSmall = cdr.Literals{
+var literalsOfUniSmall = cdr.Literals{
 	{Name: "FIRST", Value: 0},
 	{Name: "SECOND", Value: 1},
 	{Name: "THIRD", Value: 2},
@@ -76,7 +92,7 @@ var cdrUniSmall = cdr.Literals{
 func (v UniSmall) IsValid() bool { return v >= UniSmallFirst && v <= UniSmallThird }
 
 // String returns the IDL name of v.
-func (v UniSmall) String() string { return cdrUniSmall.Format("UniSmall", int32(v)) }
+func (v UniSmall) String() string { return literalsOfUniSmall.Format("UniSmall", int32(v)) }
 
 // MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
 func (v UniSmall) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
@@ -86,13 +102,28 @@ func (v *UniSmall) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(d
 
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *UniSmall) EncodeJSON(w *cdr.JSONWriter) {
-	w.Enum(cdrUniSmall.Name(int32(*v)), int32(*v))
+	w.Enum(literalsOfUniSmall.Name(int32(*v)), int32(*v))
 }
 
 // DecodeJSON implements [cdr.JSONMessage].
 func (v *UniSmall) DecodeJSON(r *cdr.JSONReader) {
-	*v = UniSmall(r.Enum(cdrUniSmall.Lookup))
+	*v = UniSmall(r.Enum(literalsOfUniSmall.Lookup))
 }
+
+var cdrUniSmall = cdr.Type{
+	Name: "uni::Small",
+	TypeObjects: "" +
+		"\xf8\x00\x00\x00\x02\x00\x00\x00\xf1\xb1\xfd\xb7H~Y\xb3:\x8a\xb8\a\xbc.[\x00N\x00\x00\x00\xf1@\x01\x00\x02\x00\x00\x00\b\x00\x00\x00" +
+		">\x00\x00\x00\x03\x00\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00,&$\xa5\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x01\x00\x00\x00" +
+		"\x00\x00\"\x00\xbe\xcb\x00\x00\x0e\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\u00de\xfd\x06\xf2\xb0\x14\x983w\x10w\x8f\xe7fL\xd9!" +
+		"\x16\x00\x00\x00|\x00\x00\x00\xf2@\x01\x00\x13\x00\x00\x00\b\x00\x00\x00\v\x00\x00\x00uni::Small\x00\x00\\\x00\x00\x00" +
+		"\x03\x00\x00\x00\x18\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x00\x00\x06\x00\x00\x00FIRST\x00\x00\x00\x19\x00\x00\x00\x06\x00\x00\x00" +
+		"\x01\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00SECOND\x00\x00\x00\x00\x00\x00\x18\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00" +
+		"\x06\x00\x00\x00THIRD\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*UniSmall) CDRType() *cdr.Type { return &cdrUniSmall }
 
 // UniExtent is the final struct uni::Extent.
 //
@@ -154,7 +185,7 @@ var cdrUniExtent = cdr.Type{
 		"\x01\x00\x00\x00\x01\x00\t\x00\x02\x00\x00\x00h\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniExtent) CDRType() *cdr.Type { return &cdrUniExtent }
 
 // SizeCDR implements [cdr.Message].
@@ -337,7 +368,7 @@ var cdrUniByBool = cdr.Type{
 		"\x19\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x01\x00\x00\x00\x00\x00\x00\x00\x03\x00\x00\x00no\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniByBool) CDRType() *cdr.Type { return &cdrUniByBool }
 
 // SizeCDR implements [cdr.Message].
@@ -552,7 +583,7 @@ var cdrUniByChar = cdr.Type{
 		"other\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniByChar) CDRType() *cdr.Type { return &cdrUniByChar }
 
 // SizeCDR implements [cdr.Message].
@@ -750,7 +781,7 @@ var cdrUniByOctet = cdr.Type{
 		"ow\x00\x00\x00\x00\x00\x00\x1b\x00\x00\x00\x01\x00\x00\x00\x01\x00\x05\x00\x01\x00\x00\x00\xc8\x00\x00\x00\x05\x00\x00\x00wide\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniByOctet) CDRType() *cdr.Type { return &cdrUniByOctet }
 
 // SizeCDR implements [cdr.Message].
@@ -965,12 +996,12 @@ var cdrUniByShort = cdr.Type{
 		"name\x00\x00\x00\x003\x00\x00\x00\x01\x00\x00\x00\x01\x00\xf2\xde\xce\xdc4\x93M1oM\xe2\x89|\xc52\x00\x00\x00\x03\x00\x00\x00" +
 		"\x00\x00\x00\x00\x01\x00\x00\x00,\x01\x00\x00\x05\x00\x00\x00area\x00\x00\x00\x00\x18\x00\x00\x00\x02\x00\x00\x00A\x00\x01\x00\x00\x00\x00\x00" +
 		"\x06\x00\x00\x00other\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*UniExtent)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniByShort) CDRType() *cdr.Type { return &cdrUniByShort }
 
 // SizeCDR implements [cdr.Message].
@@ -1240,7 +1271,7 @@ var cdrUniByLong = cdr.Type{
 		"pair\x00\x00\x00\x00\x1a\x00\x00\x00\x02\x00\x00\x00\x01\x00p\b\x01\x00\x00\x00\xa0\x86\x01\x00\x04\x00\x00\x00tag\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniByLong) CDRType() *cdr.Type { return &cdrUniByLong }
 
 // SizeCDR implements [cdr.Message].
@@ -1463,7 +1494,7 @@ var cdrUniByULong = cdr.Type{
 		"\x00\x00\x00\x00\x1a\x00\x00\x00\x01\x00\x00\x00\x01\x00\n\x00\x01\x00\x00\x00\x00\x945w\x04\x00\x00\x00far\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniByULong) CDRType() *cdr.Type { return &cdrUniByULong }
 
 // SizeCDR implements [cdr.Message].
@@ -1655,7 +1686,7 @@ var cdrUniByInt8 = cdr.Type{
 		"\x1c\x00\x00\x00\x01\x00\x00\x00\x01\x00p\x00\x01\x00\x00\x00\x7f\x00\x00\x00\x06\x00\x00\x00above\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniByInt8) CDRType() *cdr.Type { return &cdrUniByInt8 }
 
 // SizeCDR implements [cdr.Message].
@@ -1879,12 +1910,12 @@ var cdrUniByEnum = cdr.Type{
 		"\x04\x00\x00\x00\x16\x00\x00\x00\x06\x00\x00\x00\x00\x00\x00\x00@\x00\x00\x00\x04\x00\x00\x00DOT\x00\x00\x00\x00\x00\x1a\x00\x00\x00\x06\x00\x00\x00" +
 		"\x01\x00\x00\x00\x00\x00\x00\x00\b\x00\x00\x00SEGMENT\x00\x00\x00\x00\x00\x16\x00\x00\x00\x06\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00" +
 		"\x04\x00\x00\x00BOX\x00\x00\x00\x00\x00\x17\x00\x00\x00\x06\x00\x00\x00\x03\x00\x00\x00\x00\x00\x00\x00\x05\x00\x00\x00BLOB\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*UniExtent)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniByEnum) CDRType() *cdr.Type { return &cdrUniByEnum }
 
 // SizeCDR implements [cdr.Message].
@@ -2101,7 +2132,7 @@ var cdrUniBySmallEnum = cdr.Type{
 		"\x00\x00\x00\x00\x06\x00\x00\x00THIRD\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniBySmallEnum) CDRType() *cdr.Type { return &cdrUniBySmallEnum }
 
 // SizeCDR implements [cdr.Message].
@@ -2319,7 +2350,7 @@ var cdrUniByAlias = cdr.Type{
 		"\xf20\x00\x00\x12\x00\x00\x00\x00\x00\x00\x00\n\x00\x00\x00uni::Code\x00\x00\x00\x05\x00\x00\x00\x00\x00\x06\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniByAlias) CDRType() *cdr.Type { return &cdrUniByAlias }
 
 // SizeCDR implements [cdr.Message].
@@ -2533,12 +2564,12 @@ var cdrUniTagged = cdr.Type{
 		"\x03\x00\x00\x00\x18\x00\x00\x00\x01\x00\x00\x00\x01\x00\x03\x00\x01\x00\x00\x00\x01\x00\x00\x00\x02\x00\x00\x00a\x00\x00\x00\x18\x00\x00\x00\x02\x00\x00\x00" +
 		"\x01\x00p\x00\x01\x00\x00\x00\x02\x00\x00\x00\x02\x00\x00\x00b\x00\x00\x00$\x00\x00\x00\x03\x00\x00\x00A\x00\xf2\xde\xce\xdc4\x93M1oM" +
 		"\xe2\x89|\xc52\x00\x00\x00\x00\x00\x00\x00\x02\x00\x00\x00c\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*UniExtent)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniTagged) CDRType() *cdr.Type { return &cdrUniTagged }
 
 // SizeCDR implements [cdr.Message].
@@ -2756,7 +2787,7 @@ var cdrUniTiny = cdr.Type{
 		"\x1a\x00\x00\x00\x01\x00\x00\x00\x01\x00\b\x00\x01\x00\x00\x00\x01\x00\x00\x00\x04\x00\x00\x00pos\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniTiny) CDRType() *cdr.Type { return &cdrUniTiny }
 
 // SizeCDR implements [cdr.Message].
@@ -2952,13 +2983,13 @@ var cdrUniOuter = cdr.Type{
 		"\x02\x00\x00\x00,\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2e;\xcb8h.\x8e3\xac)\x1d\xf0M\x15\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
 		"\x06\x00\x00\x00inner\x00\x00\x000\x00\x00\x00\x01\x00\x00\x00\x01\x00\x80\xf2\x01\x00\x00\xf2\xde\xce\xdc4\x93M1oM\xe2\x89|" +
 		"\xc52\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x06\x00\x00\x00areas\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*UniTiny)(nil),
 		(*UniExtent)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniOuter) CDRType() *cdr.Type { return &cdrUniOuter }
 
 // SizeCDR implements [cdr.Message].
@@ -3162,13 +3193,13 @@ var cdrUniHolder = cdr.Type{
 		"\x04\x00\x00\x00one\x00\x00\x00\x00\x00'\x00\x00\x00\x02\x00\x00\x00\x01\x00\x80\xf2\x01\x00\x00\xf2<\x04\xcc\x17\xa9]a\xba\x12\x12\x0el" +
 		"u<\x00\x00\x05\x00\x00\x00many\x00\x00\x00\x00*\x00\x00\x00\x03\x00\x00\x00\x01\x00\x90\xf2\x01\x00\x00\x00\x01\x00\x00\x00\x02\xf2e;" +
 		"\xcb8h.\x8e3\xac)\x1d\xf0M\x15\x04\x00\x00\x00two\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*UniTiny)(nil),
 		(*UniOuter)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniHolder) CDRType() *cdr.Type { return &cdrUniHolder }
 
 // SizeCDR implements [cdr.Message].
@@ -3332,13 +3363,13 @@ var cdrUniTaggedHolder = cdr.Type{
 		"r\x00\x00\x00R\x00\x00\x00\x02\x00\x00\x00\"\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf2e;\xcb8h.\x8e3\xac)\x1d\xf0M\x15\x00\x00\x00" +
 		"\x04\x00\x00\x00one\x00\x00\x00\x00\x00\"\x00\x00\x00\x01\x00\x00\x00\x01\x00\xf2<\x04\xcc\x17\xa9]a\xba\x12\x12\x0elu<\x00\x00\x00" +
 		"\x04\x00\x00\x00two\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*UniTiny)(nil),
 		(*UniOuter)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*UniTaggedHolder) CDRType() *cdr.Type { return &cdrUniTaggedHolder }
 
 // SizeCDR implements [cdr.Message].

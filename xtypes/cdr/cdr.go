@@ -96,16 +96,19 @@ type Type struct {
 	// dialect its XCDR1 is aligned as [FastDDS3] is.
 	NestsAppendable bool
 	// TypeObjects and Uses are read by package typeobject. Uses holds nil
-	// pointers to the structs and unions that TypeObjects refers to.
+	// pointers to the structs, unions and enums that TypeObjects refers to.
 	TypeObjects string
-	Uses        []Message
+	Uses        []Described
 }
+
+// Described is a pointer to a type that has a description. A generated type
+// answers on a nil pointer too. That of an enum has only a name and TypeObjects.
+type Described interface{ CDRType() *Type }
 
 // Message is a pointer to a generated struct or union, or a dynamic value.
 // Its methods are for this package to call.
 type Message interface {
-	// CDRType describes the message. A generated type answers on a nil pointer too.
-	CDRType() *Type
+	Described
 	// SizeCDR bounds the size of the encoded value, less the payload's header and padding.
 	SizeCDR(f Format) int
 	// MarshalCDR runs an [Encoder] over the value or its key, as m says.

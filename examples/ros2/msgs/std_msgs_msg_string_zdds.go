@@ -74,7 +74,7 @@ var cdrStdMsgsString = cdr.Type{
 		"g\x00\x00\x00\x1b\x00\x00\x00\x01\x00\x00\x00\x13\x00\x00\x00\x00\x00\x00\x00\x01\x00p\x00\x05\x00\x00\x00data\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*StdMsgsString) CDRType() *cdr.Type { return &cdrStdMsgsString }
 
 // SizeCDR implements [cdr.Message].

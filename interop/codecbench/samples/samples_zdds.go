@@ -65,7 +65,7 @@ var cdrTime = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Time) CDRType() *cdr.Type { return &cdrTime }
 
 // SizeCDR implements [cdr.Message].
@@ -164,7 +164,7 @@ var cdrHeader = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Header) CDRType() *cdr.Type { return &cdrHeader }
 
 // SizeCDR implements [cdr.Message].
@@ -272,7 +272,7 @@ var cdrVector3 = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Vector3) CDRType() *cdr.Type { return &cdrVector3 }
 
 // SizeCDR implements [cdr.Message].
@@ -386,7 +386,7 @@ var cdrQuaternion = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Quaternion) CDRType() *cdr.Type { return &cdrQuaternion }
 
 // SizeCDR implements [cdr.Message].
@@ -490,7 +490,7 @@ var cdrPose = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Pose) CDRType() *cdr.Type { return &cdrPose }
 
 // SizeCDR implements [cdr.Message].
@@ -600,7 +600,7 @@ var cdrPoseStamped = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*PoseStamped) CDRType() *cdr.Type { return &cdrPoseStamped }
 
 // SizeCDR implements [cdr.Message].
@@ -777,7 +777,7 @@ var cdrImu = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Imu) CDRType() *cdr.Type { return &cdrImu }
 
 // SizeCDR implements [cdr.Message].
@@ -920,7 +920,7 @@ var cdrPath = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Path) CDRType() *cdr.Type { return &cdrPath }
 
 // SizeCDR implements [cdr.Message].
@@ -1058,7 +1058,7 @@ var cdrCloud = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Cloud) CDRType() *cdr.Type { return &cdrCloud }
 
 // SizeCDR implements [cdr.Message].
@@ -1244,7 +1244,7 @@ var cdrStatus = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Status) CDRType() *cdr.Type { return &cdrStatus }
 
 // SizeCDR implements [cdr.Message].
@@ -1576,7 +1576,7 @@ var cdrValue = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Value) CDRType() *cdr.Type { return &cdrValue }
 
 // SizeCDR implements [cdr.Message].
@@ -1717,7 +1717,7 @@ var cdrValues = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Values) CDRType() *cdr.Type { return &cdrValues }
 
 // SizeCDR implements [cdr.Message].
@@ -1830,7 +1830,7 @@ var cdrNames = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Names) CDRType() *cdr.Type { return &cdrNames }
 
 // SizeCDR implements [cdr.Message].
@@ -1951,7 +1951,7 @@ var cdrTable = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Table) CDRType() *cdr.Type { return &cdrTable }
 
 // SizeCDR implements [cdr.Message].

@@ -96,7 +96,7 @@ var cdrKeyedSeq = cdr.Type{
 		"al\x00\x00\x00\x00\x00\x00\x1a\x00\x00\x00\x02\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x00\x02\b\x00\x00\x00baggage\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedSeq) CDRType() *cdr.Type { return &cdrKeyedSeq }
 
 // SizeCDR implements [cdr.Message].
@@ -248,7 +248,7 @@ var cdrKeylessSeq = cdr.Type{
 		"al\x00\x00\x00\x00\x00\x00\x1a\x00\x00\x00\x02\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x00\x02\b\x00\x00\x00baggage\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeylessSeq) CDRType() *cdr.Type { return &cdrKeylessSeq }
 
 // SizeCDR implements [cdr.Message].
@@ -388,7 +388,7 @@ var cdrWaypoint = cdr.Type{
 		"\x04\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x00\t\a\x00\x00\x00ranges\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Waypoint) CDRType() *cdr.Type { return &cdrWaypoint }
 
 // SizeCDR implements [cdr.Message].
@@ -548,12 +548,12 @@ var cdrRoute = cdr.Type{
 		"age\x00\x00\x00\x00\x00\x16\x00\x00\x00\x03\x00\x00\x00\x01\x00p\x00\b\x00\x00\x00vehicle\x00\x00\x00\x00\x00,\x00\x00\x00" +
 		"\x04\x00\x00\x00\x01\x00\x80\xf2\x01\x00\x00\xf2r\x11\xb7\xa0\u69e12Jed1\x05\xe6\x00\x00\n\x00\x00\x00waypoint" +
 		"s\x00\x00\x00",
-	Uses: []cdr.Message{
+	Uses: []cdr.Described{
 		(*Waypoint)(nil),
 	},
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Route) CDRType() *cdr.Type { return &cdrRoute }
 
 // SizeCDR implements [cdr.Message].

@@ -96,7 +96,7 @@ var cdrReading = cdr.Type{
 		"\x00\x00\x00\x00\x17\x00\x00\x00\x02\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x00\x02\x05\x00\x00\x00data\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Reading) CDRType() *cdr.Type { return &cdrReading }
 
 // SizeCDR implements [cdr.Message].
@@ -231,7 +231,7 @@ var cdrTick = cdr.Type{
 		"\x00\x00\x00\x00\x01\x00\a\x00\x04\x00\x00\x00seq\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Tick) CDRType() *cdr.Type { return &cdrTick }
 
 // SizeCDR implements [cdr.Message].
@@ -343,7 +343,7 @@ var cdrNamed = cdr.Type{
 		"\x01\x00\x00\x00!\x00p\x00\x05\x00\x00\x00name\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Named) CDRType() *cdr.Type { return &cdrNamed }
 
 // SizeCDR implements [cdr.Message].

@@ -96,7 +96,7 @@ var cdrKeyedSeq = cdr.Type{
 		"al\x00\x00\x00\x00\x00\x00\x1a\x00\x00\x00\x02\x00\x00\x00\x01\x00\x80\xf3\x01\x00\x00\x02\b\x00\x00\x00baggage\x00\x00\x00",
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*KeyedSeq) CDRType() *cdr.Type { return &cdrKeyedSeq }
 
 // SizeCDR implements [cdr.Message].

@@ -88,7 +88,7 @@ var cdrComponent = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Component) CDRType() *cdr.Type { return &cdrComponent }
 
 // SizeCDR implements [cdr.Message].
@@ -274,7 +274,7 @@ var cdrIdentifier = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Identifier) CDRType() *cdr.Type { return &cdrIdentifier }
 
 // SizeCDR implements [cdr.Message].
@@ -395,7 +395,7 @@ var cdrEntry = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Entry) CDRType() *cdr.Type { return &cdrEntry }
 
 // SizeCDR implements [cdr.Message].
@@ -491,7 +491,7 @@ var cdrSized = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Sized) CDRType() *cdr.Type { return &cdrSized }
 
 // SizeCDR implements [cdr.Message].
@@ -619,7 +619,7 @@ var cdrTypesIn = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*TypesIn) CDRType() *cdr.Type { return &cdrTypesIn }
 
 // SizeCDR implements [cdr.Message].
@@ -763,7 +763,7 @@ var cdrEquivalent = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Equivalent) CDRType() *cdr.Type { return &cdrEquivalent }
 
 // SizeCDR implements [cdr.Message].
@@ -884,7 +884,7 @@ var cdrTypesOut = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*TypesOut) CDRType() *cdr.Type { return &cdrTypesOut }
 
 // SizeCDR implements [cdr.Message].
@@ -1075,7 +1075,7 @@ var cdrDependenciesIn = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*DependenciesIn) CDRType() *cdr.Type { return &cdrDependenciesIn }
 
 // SizeCDR implements [cdr.Message].
@@ -1294,7 +1294,7 @@ var cdrDependenciesOut = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*DependenciesOut) CDRType() *cdr.Type { return &cdrDependenciesOut }
 
 // SizeCDR implements [cdr.Message].
@@ -1569,7 +1569,7 @@ var cdrCall = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Call) CDRType() *cdr.Type { return &cdrCall }
 
 // SizeCDR implements [cdr.Message].
@@ -1789,7 +1789,7 @@ var cdrTypesResult = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*TypesResult) CDRType() *cdr.Type { return &cdrTypesResult }
 
 // SizeCDR implements [cdr.Message].
@@ -1957,7 +1957,7 @@ var cdrDependenciesResult = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*DependenciesResult) CDRType() *cdr.Type { return &cdrDependenciesResult }
 
 // SizeCDR implements [cdr.Message].
@@ -2183,7 +2183,7 @@ var cdrOutcome = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Outcome) CDRType() *cdr.Type { return &cdrOutcome }
 
 // SizeCDR implements [cdr.Message].
@@ -2364,7 +2364,7 @@ var cdrRequestID = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*RequestID) CDRType() *cdr.Type { return &cdrRequestID }
 
 // SizeCDR implements [cdr.Message].
@@ -2475,7 +2475,7 @@ var cdrRequest = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Request) CDRType() *cdr.Type { return &cdrRequest }
 
 // SizeCDR implements [cdr.Message].
@@ -2616,7 +2616,7 @@ var cdrReply = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Reply) CDRType() *cdr.Type { return &cdrReply }
 
 // SizeCDR implements [cdr.Message].

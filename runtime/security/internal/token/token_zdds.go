@@ -64,7 +64,7 @@ var cdrProperty = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Property) CDRType() *cdr.Type { return &cdrProperty }
 
 // SizeCDR implements [cdr.Message].
@@ -162,7 +162,7 @@ var cdrBinaryProperty = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*BinaryProperty) CDRType() *cdr.Type { return &cdrBinaryProperty }
 
 // SizeCDR implements [cdr.Message].
@@ -268,7 +268,7 @@ var cdrBinaryProperties = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*BinaryProperties) CDRType() *cdr.Type { return &cdrBinaryProperties }
 
 // SizeCDR implements [cdr.Message].
@@ -408,7 +408,7 @@ var cdrDataHolder = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*DataHolder) CDRType() *cdr.Type { return &cdrDataHolder }
 
 // SizeCDR implements [cdr.Message].
@@ -540,7 +540,7 @@ var cdrDataTags = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*DataTags) CDRType() *cdr.Type { return &cdrDataTags }
 
 // SizeCDR implements [cdr.Message].
@@ -649,7 +649,7 @@ var cdrMessageIdentity = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MessageIdentity) CDRType() *cdr.Type { return &cdrMessageIdentity }
 
 // SizeCDR implements [cdr.Message].
@@ -793,7 +793,7 @@ var cdrParticipantGenericMessage = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*ParticipantGenericMessage) CDRType() *cdr.Type { return &cdrParticipantGenericMessage }
 
 // SizeCDR implements [cdr.Message].

@@ -283,7 +283,7 @@ var cdrSmallSequence = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*SmallSequence) CDRType() *cdr.Type { return &cdrSmallSequence }
 
 // SizeCDR implements [cdr.Message].
@@ -424,7 +424,7 @@ var cdrLargeSequence = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*LargeSequence) CDRType() *cdr.Type { return &cdrLargeSequence }
 
 // SizeCDR implements [cdr.Message].
@@ -562,7 +562,7 @@ var cdrSmallArray = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*SmallArray) CDRType() *cdr.Type { return &cdrSmallArray }
 
 // SizeCDR implements [cdr.Message].
@@ -709,7 +709,7 @@ var cdrLargeArray = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*LargeArray) CDRType() *cdr.Type { return &cdrLargeArray }
 
 // SizeCDR implements [cdr.Message].
@@ -841,7 +841,7 @@ var cdrSmallMap = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*SmallMap) CDRType() *cdr.Type { return &cdrSmallMap }
 
 // SizeCDR implements [cdr.Message].
@@ -971,7 +971,7 @@ var cdrLargeMap = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*LargeMap) CDRType() *cdr.Type { return &cdrLargeMap }
 
 // SizeCDR implements [cdr.Message].
@@ -1090,7 +1090,7 @@ var cdrComponent = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Component) CDRType() *cdr.Type { return &cdrComponent }
 
 // SizeCDR implements [cdr.Message].
@@ -1459,7 +1459,7 @@ var cdrIdentifier = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Identifier) CDRType() *cdr.Type { return &cdrIdentifier }
 
 // SizeCDR implements [cdr.Message].
@@ -1793,7 +1793,7 @@ var cdrConstant = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Constant) CDRType() *cdr.Type { return &cdrConstant }
 
 // SizeCDR implements [cdr.Message].
@@ -1948,7 +1948,7 @@ var cdrParameter = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Parameter) CDRType() *cdr.Type { return &cdrParameter }
 
 // SizeCDR implements [cdr.Message].
@@ -2079,7 +2079,7 @@ var cdrAnnotation = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Annotation) CDRType() *cdr.Type { return &cdrAnnotation }
 
 // SizeCDR implements [cdr.Message].
@@ -2211,7 +2211,7 @@ var cdrVerbatim = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Verbatim) CDRType() *cdr.Type { return &cdrVerbatim }
 
 // SizeCDR implements [cdr.Message].
@@ -2316,7 +2316,7 @@ var cdrTypeAnnotations = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*TypeAnnotations) CDRType() *cdr.Type { return &cdrTypeAnnotations }
 
 // SizeCDR implements [cdr.Message].
@@ -2477,7 +2477,7 @@ var cdrMemberAnnotations = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MemberAnnotations) CDRType() *cdr.Type { return &cdrMemberAnnotations }
 
 // SizeCDR implements [cdr.Message].
@@ -2688,7 +2688,7 @@ var cdrTypeDetail = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*TypeDetail) CDRType() *cdr.Type { return &cdrTypeDetail }
 
 // SizeCDR implements [cdr.Message].
@@ -2856,7 +2856,7 @@ var cdrMemberDetail = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MemberDetail) CDRType() *cdr.Type { return &cdrMemberDetail }
 
 // SizeCDR implements [cdr.Message].
@@ -2985,7 +2985,7 @@ var cdrCompleteHeader = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteHeader) CDRType() *cdr.Type { return &cdrCompleteHeader }
 
 // SizeCDR implements [cdr.Message].
@@ -3075,7 +3075,7 @@ var cdrMinimalHeader = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalHeader) CDRType() *cdr.Type { return &cdrMinimalHeader }
 
 // SizeCDR implements [cdr.Message].
@@ -3176,7 +3176,7 @@ var cdrUse = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Use) CDRType() *cdr.Type { return &cdrUse }
 
 // SizeCDR implements [cdr.Message].
@@ -3269,7 +3269,7 @@ var cdrMinimalUse = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalUse) CDRType() *cdr.Type { return &cdrMinimalUse }
 
 // SizeCDR implements [cdr.Message].
@@ -3410,7 +3410,7 @@ var cdrCompleteUse = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteUse) CDRType() *cdr.Type { return &cdrCompleteUse }
 
 // SizeCDR implements [cdr.Message].
@@ -3563,7 +3563,7 @@ var cdrMember = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Member) CDRType() *cdr.Type { return &cdrMember }
 
 // SizeCDR implements [cdr.Message].
@@ -3668,7 +3668,7 @@ var cdrMinimalMember = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalMember) CDRType() *cdr.Type { return &cdrMinimalMember }
 
 // SizeCDR implements [cdr.Message].
@@ -3780,7 +3780,7 @@ var cdrCompleteMember = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteMember) CDRType() *cdr.Type { return &cdrCompleteMember }
 
 // SizeCDR implements [cdr.Message].
@@ -3885,7 +3885,7 @@ var cdrMinimalStructHeader = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalStructHeader) CDRType() *cdr.Type { return &cdrMinimalStructHeader }
 
 // SizeCDR implements [cdr.Message].
@@ -3991,7 +3991,7 @@ var cdrCompleteStructHeader = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteStructHeader) CDRType() *cdr.Type { return &cdrCompleteStructHeader }
 
 // SizeCDR implements [cdr.Message].
@@ -4121,7 +4121,7 @@ var cdrMinimalStruct = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalStruct) CDRType() *cdr.Type { return &cdrMinimalStruct }
 
 // SizeCDR implements [cdr.Message].
@@ -4251,7 +4251,7 @@ var cdrCompleteStruct = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteStruct) CDRType() *cdr.Type { return &cdrCompleteStruct }
 
 // SizeCDR implements [cdr.Message].
@@ -4378,7 +4378,7 @@ var cdrMinimalBranch = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalBranch) CDRType() *cdr.Type { return &cdrMinimalBranch }
 
 // SizeCDR implements [cdr.Message].
@@ -4512,7 +4512,7 @@ var cdrCompleteBranch = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteBranch) CDRType() *cdr.Type { return &cdrCompleteBranch }
 
 // SizeCDR implements [cdr.Message].
@@ -4665,7 +4665,7 @@ var cdrCompleteDiscriminator = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteDiscriminator) CDRType() *cdr.Type { return &cdrCompleteDiscriminator }
 
 // SizeCDR implements [cdr.Message].
@@ -4837,7 +4837,7 @@ var cdrMinimalUnion = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalUnion) CDRType() *cdr.Type { return &cdrMinimalUnion }
 
 // SizeCDR implements [cdr.Message].
@@ -4976,7 +4976,7 @@ var cdrCompleteUnion = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteUnion) CDRType() *cdr.Type { return &cdrCompleteUnion }
 
 // SizeCDR implements [cdr.Message].
@@ -5095,7 +5095,7 @@ var cdrMinimalAlias = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalAlias) CDRType() *cdr.Type { return &cdrMinimalAlias }
 
 // SizeCDR implements [cdr.Message].
@@ -5203,7 +5203,7 @@ var cdrCompleteAlias = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteAlias) CDRType() *cdr.Type { return &cdrCompleteAlias }
 
 // SizeCDR implements [cdr.Message].
@@ -5295,7 +5295,7 @@ var cdrMinimalBound = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalBound) CDRType() *cdr.Type { return &cdrMinimalBound }
 
 // SizeCDR implements [cdr.Message].
@@ -5408,7 +5408,7 @@ var cdrCompleteBound = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteBound) CDRType() *cdr.Type { return &cdrCompleteBound }
 
 // SizeCDR implements [cdr.Message].
@@ -5531,7 +5531,7 @@ var cdrMinimalDims = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalDims) CDRType() *cdr.Type { return &cdrMinimalDims }
 
 // SizeCDR implements [cdr.Message].
@@ -5646,7 +5646,7 @@ var cdrCompleteDims = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteDims) CDRType() *cdr.Type { return &cdrCompleteDims }
 
 // SizeCDR implements [cdr.Message].
@@ -5763,7 +5763,7 @@ var cdrMinimalSequence = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalSequence) CDRType() *cdr.Type { return &cdrMinimalSequence }
 
 // SizeCDR implements [cdr.Message].
@@ -5871,7 +5871,7 @@ var cdrCompleteSequence = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteSequence) CDRType() *cdr.Type { return &cdrCompleteSequence }
 
 // SizeCDR implements [cdr.Message].
@@ -5979,7 +5979,7 @@ var cdrMinimalArray = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalArray) CDRType() *cdr.Type { return &cdrMinimalArray }
 
 // SizeCDR implements [cdr.Message].
@@ -6087,7 +6087,7 @@ var cdrCompleteArray = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteArray) CDRType() *cdr.Type { return &cdrCompleteArray }
 
 // SizeCDR implements [cdr.Message].
@@ -6217,7 +6217,7 @@ var cdrMinimalMap = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalMap) CDRType() *cdr.Type { return &cdrMinimalMap }
 
 // SizeCDR implements [cdr.Message].
@@ -6334,7 +6334,7 @@ var cdrCompleteMap = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteMap) CDRType() *cdr.Type { return &cdrCompleteMap }
 
 // SizeCDR implements [cdr.Message].
@@ -6428,7 +6428,7 @@ var cdrMinimalBits = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalBits) CDRType() *cdr.Type { return &cdrMinimalBits }
 
 // SizeCDR implements [cdr.Message].
@@ -6533,7 +6533,7 @@ var cdrCompleteBits = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteBits) CDRType() *cdr.Type { return &cdrCompleteBits }
 
 // SizeCDR implements [cdr.Message].
@@ -6640,7 +6640,7 @@ var cdrLiteral = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Literal) CDRType() *cdr.Type { return &cdrLiteral }
 
 // SizeCDR implements [cdr.Message].
@@ -6749,7 +6749,7 @@ var cdrMinimalLiteral = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalLiteral) CDRType() *cdr.Type { return &cdrMinimalLiteral }
 
 // SizeCDR implements [cdr.Message].
@@ -6860,7 +6860,7 @@ var cdrCompleteLiteral = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteLiteral) CDRType() *cdr.Type { return &cdrCompleteLiteral }
 
 // SizeCDR implements [cdr.Message].
@@ -6986,7 +6986,7 @@ var cdrMinimalEnum = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalEnum) CDRType() *cdr.Type { return &cdrMinimalEnum }
 
 // SizeCDR implements [cdr.Message].
@@ -7116,7 +7116,7 @@ var cdrCompleteEnum = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteEnum) CDRType() *cdr.Type { return &cdrCompleteEnum }
 
 // SizeCDR implements [cdr.Message].
@@ -7223,7 +7223,7 @@ var cdrBit = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Bit) CDRType() *cdr.Type { return &cdrBit }
 
 // SizeCDR implements [cdr.Message].
@@ -7322,7 +7322,7 @@ var cdrMinimalBit = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalBit) CDRType() *cdr.Type { return &cdrMinimalBit }
 
 // SizeCDR implements [cdr.Message].
@@ -7439,7 +7439,7 @@ var cdrCompleteBit = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteBit) CDRType() *cdr.Type { return &cdrCompleteBit }
 
 // SizeCDR implements [cdr.Message].
@@ -7571,7 +7571,7 @@ var cdrMinimalBitmask = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalBitmask) CDRType() *cdr.Type { return &cdrMinimalBitmask }
 
 // SizeCDR implements [cdr.Message].
@@ -7717,7 +7717,7 @@ var cdrCompleteBitmask = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteBitmask) CDRType() *cdr.Type { return &cdrCompleteBitmask }
 
 // SizeCDR implements [cdr.Message].
@@ -7850,7 +7850,7 @@ var cdrField = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Field) CDRType() *cdr.Type { return &cdrField }
 
 // SizeCDR implements [cdr.Message].
@@ -7953,7 +7953,7 @@ var cdrMinimalField = cdr.Type{
 	XCDR2:         true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalField) CDRType() *cdr.Type { return &cdrMinimalField }
 
 // SizeCDR implements [cdr.Message].
@@ -8074,7 +8074,7 @@ var cdrCompleteField = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteField) CDRType() *cdr.Type { return &cdrCompleteField }
 
 // SizeCDR implements [cdr.Message].
@@ -8210,7 +8210,7 @@ var cdrMinimalBitset = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*MinimalBitset) CDRType() *cdr.Type { return &cdrMinimalBitset }
 
 // SizeCDR implements [cdr.Message].
@@ -8356,7 +8356,7 @@ var cdrCompleteBitset = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*CompleteBitset) CDRType() *cdr.Type { return &cdrCompleteBitset }
 
 // SizeCDR implements [cdr.Message].
@@ -8733,7 +8733,7 @@ var cdrMinimal = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Minimal) CDRType() *cdr.Type { return &cdrMinimal }
 
 // SizeCDR implements [cdr.Message].
@@ -9137,7 +9137,7 @@ var cdrComplete = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Complete) CDRType() *cdr.Type { return &cdrComplete }
 
 // SizeCDR implements [cdr.Message].
@@ -9353,7 +9353,7 @@ var cdrTypeObject = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*TypeObject) CDRType() *cdr.Type { return &cdrTypeObject }
 
 // SizeCDR implements [cdr.Message].
@@ -9482,7 +9482,7 @@ var cdrSized = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Sized) CDRType() *cdr.Type { return &cdrSized }
 
 // SizeCDR implements [cdr.Message].
@@ -9612,7 +9612,7 @@ var cdrClosure = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Closure) CDRType() *cdr.Type { return &cdrClosure }
 
 // SizeCDR implements [cdr.Message].
@@ -9740,7 +9740,7 @@ var cdrTypeInformation = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*TypeInformation) CDRType() *cdr.Type { return &cdrTypeInformation }
 
 // SizeCDR implements [cdr.Message].
@@ -9875,7 +9875,7 @@ var cdrEntry = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Entry) CDRType() *cdr.Type { return &cdrEntry }
 
 // SizeCDR implements [cdr.Message].
@@ -9980,7 +9980,7 @@ var cdrEmbedded = cdr.Type{
 	NestsAppendable: true,
 }
 
-// CDRType implements [cdr.Message].
+// CDRType implements [cdr.Described].
 func (*Embedded) CDRType() *cdr.Type { return &cdrEmbedded }
 
 // SizeCDR implements [cdr.Message].
