@@ -67,6 +67,7 @@ func (p *Participant) Stats() ParticipantStats {
 	all.add(s.Readers)
 	s.Drops = all.Drops
 	p.drops.AddTo(s.Drops)
+	p.discovery.AddDropsTo(s.Drops)
 	return s
 }
 

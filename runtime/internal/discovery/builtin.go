@@ -48,6 +48,13 @@ func (s *Service) AddBuiltin(t BuiltinTopic) *Builtin {
 	return b
 }
 
+// AddDropsTo adds what the built-in readers have discarded to totals.
+func (s *Service) AddDropsTo(totals map[string]uint64) {
+	for _, b := range s.builtins {
+		b.Reader.Drops.AddTo(totals)
+	}
+}
+
 // MatchBuiltins matches those of p's built-in endpoints that can be. Locked.
 func (s *Service) MatchBuiltins(p *Participant) {
 	for _, b := range s.builtins {

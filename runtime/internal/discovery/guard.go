@@ -2,6 +2,7 @@ package discovery
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -109,18 +110,19 @@ type Refusal struct {
 
 const (
 	maxRefusals = 256
+	maxReason   = 1000 // it quotes a stranger's certificate
 	// refusalMemory is how long a refusal stands after it was last repeated.
 	refusalMemory = 2 * time.Minute
 )
 
 // Refuse notes why a participant is kept out, and logs that once. Locked.
 func (s *Service) Refuse(prefix wire.GUIDPrefix, from wire.Locator, reason string) {
-	r := Refusal{wire.GUID{Prefix: prefix, Entity: wire.EntityParticipant}, from, reason, s.engine.Now()}
+	r := Refusal{wire.GUID{Prefix: prefix, Entity: wire.EntityParticipant}, from, fmt.Sprintf("%.*s", maxReason, reason), s.engine.Now()}
 	if _, known := s.refusals[prefix]; !known {
 		if len(s.refusals) >= maxRefusals { // made-up participants cannot flood the log
 			return
 		}
-		s.config.Log.Warn("a participant is refused", "guid", r.GUID, "from", from, "reason", reason)
+		s.config.Log.Warn("a participant is refused", "guid", r.GUID, "from", from, "reason", r.Reason)
 	}
 	s.refusals[prefix] = r
 }

@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// keysInFlight is as good as no limit, since a key that is dropped is not asked for again.
-	// Messages are freed once acknowledged, and there is at most one for each match.
-	keysInFlight = 1 << 30
+	// keysInFlight bounds the messages that a peer can hold up by not acknowledging them. It is
+	// far above any honest need, since a key that is pushed out is not asked for again.
+	keysInFlight = 1 << 17
 	keyProperty  = "dds.cryp.keymat"
 )
 

@@ -180,10 +180,7 @@ func (c *Conn) RemoveRemote(other wire.GUID) {
 func (r *remote) checkOrigin(e *seal.Envelope) drops.Cause {
 	for _, k := range r.links {
 		if k.matched && k.in != nil && k.in.Addressed(e) {
-			if k.in.ProvesOrigin(e) {
-				return accepted
-			}
-			return DropForged
+			return checkOrigin(k.in, e)
 		}
 	}
 	return DropNoKey

@@ -87,9 +87,7 @@ func (in *incoming) message(datagram []byte) drops.Cause {
 			in.foreign = err != nil || to != in.self && to != wire.GUIDPrefix{}
 			fallthrough
 		case wire.KindInfoTS:
-			if !in.foreign {
-				in.plain = appendSubmessage(in.plain, &s, nil)
-			}
+			in.plain = appendSubmessage(in.plain, &s, nil)
 		case seal.KindPrefix:
 			var e seal.Envelope
 			var ok bool
@@ -119,8 +117,10 @@ func (in *incoming) openMessage(b []byte) ([]byte, drops.Cause) {
 	if in.peer == nil || in.peer.messageIn == nil {
 		return nil, DropNoKey
 	}
-	if in.config.Domain.Message.ProvesOrigin() && !in.peer.messageIn.ProvesOrigin(&e) {
-		return nil, DropForged
+	if in.config.Domain.Message.ProvesOrigin() {
+		if cause := checkOrigin(in.peer.messageIn, &e); cause != accepted {
+			return nil, cause
+		}
 	}
 	b, ok := in.peer.messageIn.Open(&e)
 	if !ok {
@@ -137,6 +137,16 @@ func (in *incoming) openMessage(b []byte) ([]byte, drops.Cause) {
 	}
 	in.trusted = true
 	return b, accepted
+}
+
+func checkOrigin(key *seal.Receiver, e *seal.Envelope) drops.Cause {
+	switch {
+	case !key.Addressed(e):
+		return DropNoKey
+	case !key.ProvesOrigin(e):
+		return DropForged
+	}
+	return accepted
 }
 
 func (in *incoming) plainSubmessage(s *wire.Submessage, e ends) drops.Cause {
