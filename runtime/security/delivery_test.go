@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -145,7 +144,7 @@ func TestHandshakesCompleteUnderLoss(t *testing.T) {
 }
 
 func TestFirstSampleIsPrompt(t *testing.T) {
-	inBothRoles(t, "", "", func(w *world, first, second string) {
+	inBothRoles(t, "", func(w *world, first, second string) {
 		a := w.member(first)
 		time.Sleep(time.Minute)
 		began := time.Now()
@@ -157,7 +156,7 @@ func TestFirstSampleIsPrompt(t *testing.T) {
 }
 
 func TestAuthenticationIsRepeated(t *testing.T) {
-	inBothRoles(t, "after a lease that only one side lost", "", func(w *world, first, second string) {
+	inBothRoles(t, "after a lease that only one side lost", func(w *world, first, second string) {
 		a, b := w.member(first), w.member(second)
 		s := w.connect(a, b)
 		w.Block(a.host, b.host)
@@ -169,7 +168,7 @@ func TestAuthenticationIsRepeated(t *testing.T) {
 		time.Sleep(5 * time.Second)
 		s.flows(64)
 	})
-	inBothRoles(t, "after a restart", "", func(w *world, first, second string) {
+	inBothRoles(t, "after a restart", func(w *world, first, second string) {
 		files := w.issue(anything(first))
 		a, b := w.joinWith(files), w.member(second)
 		s := w.connect(a, b)
@@ -194,7 +193,7 @@ func TestChangesAndGoodbyeComeBySecureTopics(t *testing.T) {
 		if lost := reader.Status().LivelinessLost; lost != 0 {
 			w.Errorf("an asserted writer lapsed %d times", lost)
 		}
-		if text := fmt.Sprintf("%s", b.Diagnose().Peers[0].UserData); !strings.Contains(text, "news") {
+		if text := string(b.Diagnose().Peers[0].UserData); text != "news" {
 			w.Errorf("the user data is %q", text)
 		}
 		kit.Check(w, a.Close())

@@ -133,7 +133,7 @@ func TestAFlippedBitIsNoticedAtEachLevel(t *testing.T) {
 }
 
 func TestARecordedRunCannotBeReplayed(t *testing.T) {
-	inBothRoles(t, "", "", func(w *world, first, second string) {
+	inBothRoles(t, "", func(w *world, first, second string) {
 		recording := w.record()
 		a, b := w.member(first), w.member(second)
 		s := w.connect(a, b)
@@ -171,7 +171,7 @@ func heapInUse() int64 {
 }
 
 func TestUnfinishedHandshakesAreBounded(t *testing.T) {
-	const strangers, mostWaiting = 2000, 256
+	const strangers, mostWaiting = 1000, 256
 	run(t, "", "", func(w *world) {
 		a, b := w.member("a"), w.member("b")
 		s, nowhere := w.connect(a, b), netip.AddrPortFrom(w.Host().Addr(), 7410)

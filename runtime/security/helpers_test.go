@@ -75,9 +75,9 @@ func (w *world) joinWith(files security.Files) *node { return w.join(kit.Must(se
 func (w *world) member(name string) *node            { return w.joinWith(w.issue(anything(name))) }
 
 // inBothRoles runs a test twice, so that each of two names initiates the handshake once.
-func inBothRoles(t *testing.T, name, changes string, test func(w *world, first, second string)) {
-	run(t, name+"/ab", changes, func(w *world) { test(w, "a", "b") })
-	run(t, name+"/ba", changes, func(w *world) { test(w, "b", "a") })
+func inBothRoles(t *testing.T, name string, test func(w *world, first, second string)) {
+	run(t, name+"/ab", "", func(w *world) { test(w, "a", "b") })
+	run(t, name+"/ba", "", func(w *world) { test(w, "b", "a") })
 }
 
 func (n *node) count(cause string) uint64 { return n.Stats().Drops[cause] }

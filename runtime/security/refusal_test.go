@@ -82,11 +82,11 @@ func TestIntrudersAreRefused(t *testing.T) {
 			return w.joinWith(files)
 		}},
 	} {
-		inBothRoles(t, c.name, "", func(w *world, first, second string) {
+		inBothRoles(t, c.name, func(w *world, first, second string) {
 			intruder := c.intruder(w, second)
 			honest := w.member(first)
 			w.noDataEitherWay(honest, intruder)
-			time.Sleep(70 * time.Second) // it keeps trying
+			time.Sleep(30 * time.Second) // the handshake is given up and tried again
 			if honest.knows(intruder) || honest.count("security_refused_participant") == 0 {
 				w.Errorf("counted %v", honest.Stats().Drops)
 			}
@@ -101,7 +101,7 @@ func TestIntrudersAreRefused(t *testing.T) {
 }
 
 func TestRefusedSideHasADiagnosisToo(t *testing.T) {
-	inBothRoles(t, "another CA", "", func(w *world, first, second string) {
+	inBothRoles(t, "another CA", func(w *world, first, second string) {
 		a, b := w.member(first), w.joinWith(newWorld(w, "").issue(anything(second)))
 		time.Sleep(time.Second)
 		for _, n := range []*node{a, b} {
@@ -168,18 +168,20 @@ func TestPermittedChangeOfPartitionMatchesAgain(t *testing.T) {
 	})
 }
 
-// briefly returns files whose certificate lasts, and whose permissions end in an hour.
+const briefLife = 2 * time.Minute
+
+// briefly returns files whose certificate lasts, and whose permissions do not.
 func (w *world) briefly(name string) security.Files {
 	files, brief := w.issue(anything(name)), anything(name)
-	brief.ValidFor = time.Hour
+	brief.ValidFor = briefLife
 	files.Permissions = w.issue(brief).Permissions
 	return files
 }
 
 func TestPermissionsExpireDuringARun(t *testing.T) {
 	for name, pass := range map[string]func(*node){
-		"in time":           func(*node) { time.Sleep(time.Hour) },
-		"by a clock's step": func(n *node) { n.host.StepClock(time.Hour); time.Sleep(time.Minute) },
+		"in time":           func(*node) { time.Sleep(briefLife) },
+		"by a clock's step": func(n *node) { n.host.StepClock(briefLife); time.Sleep(time.Minute) },
 	} {
 		run(t, "a peer's "+name, "", func(w *world) {
 			honest, lapsing := w.member("a"), w.join(rogue(w.briefly("b"), ignoreOwnExpiry))
@@ -196,7 +198,7 @@ func TestPermissionsExpireDuringARun(t *testing.T) {
 	run(t, "our own", "", func(w *world) {
 		lapsing, other := w.joinWith(w.briefly("a")), w.member("b")
 		s, own := w.connect(lapsing, other), lapsing.reader(qos.Reader{})
-		lapsing.host.StepClock(time.Hour) // the other still takes it for valid
+		lapsing.host.StepClock(briefLife) // the other still takes it for valid
 		time.Sleep(time.Minute)
 		w.nothingFlows(s.writer, s.reader)
 		w.nothingFlows(s.writer, own)
@@ -220,7 +222,7 @@ func TestBrokenSetUpFailsNewParticipant(t *testing.T) {
 		fails(dds.Config{Security: plugin, Domain: 231}, "governance.p7s: no rule for domain 231")
 		fails(dds.Config{Security: plugin, Domain: 1}, `permissions.p7s: grant "a" has no permission to join domain 1`)
 		fails(dds.Config{Security: plugin, GUIDPrefix: dds.GUIDPrefix{1}}, "GUIDPrefix")
-		time.Sleep(time.Hour)
+		time.Sleep(briefLife)
 		fails(dds.Config{Security: plugin}, `permissions.p7s: the grant for "CN=a" expired`)
 	})
 }

@@ -83,7 +83,7 @@ func New(e *engine.Engine, config Config) *Service {
 		topics: make(map[string]*topic), ignored: make(map[wire.GUID]bool), ignoredTopics: make(map[string]bool),
 	}
 	s.config.Local.Endpoints |= builtin.ParticipantWriter | builtin.ParticipantReader
-	s.announcer.timer = e.NewTimer(func(now clock.Time) { s.Do(func() { s.announce(now) }) })
+	s.timer = e.NewTimer(func(now clock.Time) { s.Do(func() { s.announce(now) }) })
 	s.sedp = s.newSEDP(BuiltinTopic{
 		WriterID: wire.EntityPublicationsWriter, ReaderID: wire.EntityPublicationsReader,
 		WriterBit: builtin.PublicationsWriter, ReaderBit: builtin.PublicationsReader, State: true,

@@ -20,6 +20,8 @@ const (
 	// Handshakes get a quarter of a processor in the long run, and half a second of one at a stretch.
 	dutyFactor = 4
 	burst      = 2 * time.Second
+	// maxPause keeps a turn that the system held up from being paid for many times over.
+	maxPause = 100 * time.Millisecond
 
 	lettersPerTurn = 16
 	// A repeat under the same number fills the gaps in a fragmented message, but a peer
@@ -66,7 +68,7 @@ func (w *worker) run() {
 		began := w.engine.Now()
 		w.turn()
 		now := w.engine.Now()
-		w.paidUntil = max(w.paidUntil, began-clock.Time(burst)).Add(dutyFactor * now.Sub(began))
+		w.paidUntil = min(max(w.paidUntil, began-clock.Time(burst)).Add(dutyFactor*now.Sub(began)), now.Add(maxPause))
 		if w.paidUntil > now {
 			select {
 			case <-w.engine.Closing():
