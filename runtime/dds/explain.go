@@ -1,6 +1,7 @@
 package dds
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,7 @@ import (
 	"unicode"
 
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
-	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/runtime/internal/rtps"
 )
 
 // maxListed bounds each list in an explanation.
@@ -47,15 +48,17 @@ func (e *endpoint) explain(err error, wanted int) error {
 	return withReasons(err, reasons)
 }
 
-// explainUnacked adds to the error of a wait that timed out which readers are behind.
+// explainUnacked adds to the error of a wait that timed out which readers are furthest behind.
 func (w *writer) explainUnacked(err error) error {
 	if !errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
+	readers := w.core.Readers()
+	slices.SortFunc(readers, func(a, b rtps.Progress) int { return cmp.Compare(a.Acked, b.Acked) })
 	var reasons []string
-	for _, r := range w.Status().Readers {
-		if r.QoS.Reliability == qos.Reliable {
-			reasons = append(reasons, fmt.Sprintf("reader %v has acknowledged up to sample %d", r.GUID, r.Acknowledged))
+	for _, r := range readers {
+		if r.Reliable && r.Acked == readers[0].Acked {
+			reasons = append(reasons, fmt.Sprintf("reader %v has not acknowledged sample %d", r.GUID, r.Acked))
 		}
 	}
 	return withReasons(err, reasons)

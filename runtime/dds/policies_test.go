@@ -124,7 +124,7 @@ func TestWriterLimits(t *testing.T) {
 			l.write(w, 1, 1, 2)
 			began := time.Now()
 			err := w.Write(l.Context(), sensor(1))
-			l.fails(err, dds.ErrFull, "Limits."+name)
+			l.fails(err, dds.ErrFull, "Limits."+name, r.GUID().String()+" has not acknowledged sample 1")
 			l.fails(err, context.DeadlineExceeded)
 			equal(l, time.Since(began), time.Second)
 			l.net.Heal()

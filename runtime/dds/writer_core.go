@@ -74,7 +74,7 @@ func (w *writer) send(ctx context.Context, c content, status wire.Status, at wir
 		err = w.core.Write(ctx, &o)
 	}
 	if err != nil {
-		return w.fail("writing", err)
+		return w.fail("writing", w.explainUnacked(err))
 	}
 	return nil
 }
