@@ -142,10 +142,14 @@ func liveHeap() int64 {
 
 func TestInstanceChurnKeepsMemoryFlat(t *testing.T) {
 	inLab(t, func(l *lab) {
-		const keys, rounds, warmUp = 500, 1000, 20
+		const keys, warmUp = 500, 20
+		rounds := uint32(1000)
+		if kit.Race {
+			rounds = 100 // which still shows a leak of seven bytes an instance
+		}
 		w, r := l.writer(qos.Writer{Durability: qos.TransientLocal}), l.reader(qos.Reader{Durability: qos.TransientLocal})
 		ctx, level, v := l.Context(), int64(0), new(kit.Reading)
-		for round := range uint32(rounds) {
+		for round := range rounds {
 			for key := range uint32(keys) {
 				v.Sensor = round*keys + key
 				kit.Check(l, errors.Join(w.Write(ctx, v), w.Dispose(ctx, v), w.Unregister(ctx, v)))

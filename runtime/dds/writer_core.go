@@ -130,7 +130,7 @@ func (w *writer) Close() error {
 	w.core.Seal()
 	var err error
 	if n := w.core.Linger(time.Now().Add(linger)); n > 0 {
-		err = w.fail("closing", fmt.Errorf("%d samples were %w within %v", n, ErrUndelivered, max(linger, 0)))
+		err = w.fail("closing", fmt.Errorf("%s %w within %v", counted(n, "sample"), ErrUndelivered, max(linger, 0)))
 		linger = 0
 	}
 	if w.core.DisposeAll() {
