@@ -27,11 +27,12 @@ type Description struct {
 type IDs struct{ Minimal, Complete ID }
 
 // Embed returns what generated code holds of t, for [cdr.Type]: the objects of t
-// and of the typedefs, enums and the like that it needs, and the structs and
-// unions that hold the rest. So the code grows only as the IDL does.
+// and of the typedefs and the like that it needs, and the structs, unions and
+// enums that hold the rest. So the code grows only as the IDL does.
 func (b *Builder) Embed(t xtypes.Named) (objects []byte, uses []xtypes.Named, err error) {
 	return b.embed(t, func(used xtypes.Named) bool {
-		return (used.Kind() == xtypes.KindStruct || used.Kind() == xtypes.KindUnion) && !b.madeUp[used]
+		kind := used.Kind()
+		return (kind == xtypes.KindStruct || kind == xtypes.KindUnion || kind == xtypes.KindEnum) && !b.madeUp[used]
 	})
 }
 
