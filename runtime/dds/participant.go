@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/engine"
@@ -71,11 +72,17 @@ func (p *Participant) start() error {
 	if err != nil {
 		return err
 	}
+	alarm := clock.RuntimeAlarm()
+	if c.Network == transport.System() {
+		if alarm, err = clock.SystemAlarm(); err != nil {
+			return errors.Join(err, conn.Close())
+		}
+	}
 	if session != nil {
 		conn = session.Protect(conn)
 	}
 	p.engine = engine.New(engine.Config{
-		Header: wire.Header{Version: wire.Version, Vendor: c.Vendor, Prefix: c.GUIDPrefix}, Conn: conn, Drops: &p.drops, Directed: session != nil,
+		Header: wire.Header{Version: wire.Version, Vendor: c.Vendor, Prefix: c.GUIDPrefix}, Conn: conn, Alarm: alarm, Drops: &p.drops, Directed: session != nil,
 		Limits: engine.Limits{
 			SampleSize: c.Limits.SampleSize, ReassemblyBytes: c.Limits.ReassemblyBytes,
 			OutOfOrderSamples: c.Limits.OutOfOrderSamples, OutOfOrderBytes: c.Limits.OutOfOrderBytes,

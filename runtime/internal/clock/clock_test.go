@@ -28,7 +28,7 @@ func TestWall(t *testing.T) {
 
 func withScheduler(t *testing.T, test func(t *testing.T, s *Scheduler)) {
 	synctest.Test(t, func(t *testing.T) {
-		s := NewScheduler()
+		s := NewScheduler(RuntimeAlarm())
 		defer s.Close()
 		test(t, s)
 	})
@@ -79,7 +79,7 @@ func TestTimerSetsItselfAgain(t *testing.T) {
 
 func TestCloseWaitsForARunningTimerAndStartsNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := NewScheduler()
+		s := NewScheduler(RuntimeAlarm())
 		finished := false
 		s.NewTimer(func(Time) { time.Sleep(time.Second); finished = true }).FireBy(s.Now())
 		s.NewTimer(func(Time) { t.Error("a timer started after Close") }).FireBy(s.Now() + 1)

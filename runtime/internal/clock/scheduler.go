@@ -7,46 +7,41 @@ import (
 	"time"
 )
 
+const infinite = time.Duration(Never)
+
 // Scheduler runs timers from one heap on one goroutine. With none due it does not wake.
 type Scheduler struct {
 	Clock
-	mu     sync.Mutex
-	timers timerHeap
-	alarm  *time.Timer
-	stop   chan struct{}
-	done   chan struct{}
+	done chan struct{}
+
+	mu      sync.Mutex
+	timers  timerHeap
+	alarm   Alarm
+	alarmAt Time
+	closed  bool
 }
 
-// NewScheduler starts a scheduler, which Close ends.
-func NewScheduler() *Scheduler {
-	s := &Scheduler{Clock: New(), alarm: time.NewTimer(time.Hour), stop: make(chan struct{}), done: make(chan struct{})}
-	s.alarm.Stop()
+// NewScheduler starts a scheduler, which Close ends along with its alarm.
+func NewScheduler(alarm Alarm) *Scheduler {
+	s := &Scheduler{Clock: New(), done: make(chan struct{}), alarm: alarm, alarmAt: Never}
 	go s.run()
 	return s
 }
 
 // Close waits for a running timer and starts no other.
 func (s *Scheduler) Close() {
-	close(s.stop)
+	s.mu.Lock()
+	s.closed = true
+	s.mu.Unlock()
+	s.alarm.Close()
 	<-s.done
-	s.alarm.Stop()
 }
 
 func (s *Scheduler) run() {
 	defer close(s.done)
-	for {
-		select {
-		case <-s.stop:
-			return
-		case <-s.alarm.C:
-		}
+	for s.alarm.Wait() {
 		for t, now := s.popDue(); t != nil; t, now = s.popDue() {
 			t.fire(now)
-			select {
-			case <-s.stop:
-				return
-			default:
-			}
 		}
 	}
 }
@@ -56,21 +51,34 @@ func (s *Scheduler) popDue() (*Timer, Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := s.Now()
-	if len(s.timers) == 0 {
+	if s.closed || len(s.timers) == 0 || s.timers[0].when() > now {
+		s.alarmAt = Never // it has rung
+		s.setAlarm()
 		return nil, now
 	}
 	t := s.timers[0]
-	if t.when() > now {
-		s.alarm.Reset(t.when().Sub(now))
-		return nil, now
-	}
-	t.remove()
+	t.place(Never)
+	s.alarmAt = 0
 	return t, now
 }
 
-// Timer calls a function on the scheduler's goroutine. It can only be brought forward,
-// so the data path seldom takes the scheduler's lock; a function that is called before
-// it has work to do sets its timer again.
+// setAlarm does nothing while timers are being run, which a zero alarmAt shows.
+func (s *Scheduler) setAlarm() {
+	at, d := Never, infinite
+	if len(s.timers) != 0 {
+		at = s.timers[0].when()
+	}
+	if at == s.alarmAt || s.alarmAt == 0 || s.closed {
+		return
+	}
+	if s.alarmAt = at; at != Never {
+		d = at.Sub(s.Now())
+	}
+	s.alarm.Set(d)
+}
+
+// Timer calls a function on the scheduler's goroutine. It may do so before there is work,
+// since the data path seldom troubles to put it off; the function then sets it again.
 type Timer struct {
 	scheduler *Scheduler
 	fire      func(now Time)
@@ -88,43 +96,39 @@ func (s *Scheduler) NewTimer(fire func(now Time)) *Timer {
 func (t *Timer) when() Time { return Time(t.at.Load()) }
 
 // FireBy makes the timer fire no later than at.
-func (t *Timer) FireBy(at Time) {
-	if at < t.when() {
-		t.advance(at)
+func (t *Timer) FireBy(at Time) { t.FireNear(at, infinite) }
+
+// FireNear is like FireBy, and also puts the timer off if it would fire more than slack early.
+// That costs less than waking in vain.
+func (t *Timer) FireNear(at Time, slack time.Duration) {
+	if early := at.Sub(t.when()); early < 0 || early > slack {
+		t.move(at, slack)
 	}
 }
 
-func (t *Timer) advance(at Time) {
+func (t *Timer) move(at Time, slack time.Duration) {
 	s := t.scheduler
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	was := t.when()
-	if at >= was {
-		return
-	}
-	t.at.Store(int64(at))
-	if was == Never {
-		heap.Push(&s.timers, t)
-	} else {
-		heap.Fix(&s.timers, t.index)
-	}
-	if t.index == 0 {
-		s.alarm.Reset(at.Sub(s.Now()))
+	if early := at.Sub(t.when()); early < 0 || early > slack {
+		t.place(at)
+		s.setAlarm()
 	}
 }
 
 // Stop unsets the timer. A call that has begun may still be running.
-func (t *Timer) Stop() {
-	t.scheduler.mu.Lock()
-	defer t.scheduler.mu.Unlock()
-	if t.when() != Never {
-		t.remove()
-	}
-}
+func (t *Timer) Stop() { t.FireNear(Never, 0) }
 
-func (t *Timer) remove() {
-	heap.Remove(&t.scheduler.timers, t.index)
-	t.at.Store(int64(Never))
+func (t *Timer) place(at Time) {
+	timers := &t.scheduler.timers
+	switch was := Time(t.at.Swap(int64(at))); {
+	case was == Never:
+		heap.Push(timers, t)
+	case at == Never:
+		heap.Remove(timers, t.index)
+	default:
+		heap.Fix(timers, t.index)
+	}
 }
 
 type timerHeap []*Timer

@@ -36,6 +36,7 @@ type Limits struct {
 type Config struct {
 	Header wire.Header
 	Conn   transport.Conn
+	Alarm  clock.Alarm
 	Limits Limits
 	// Drops counts what is discarded before it reaches an endpoint.
 	Drops *drops.Counters
@@ -62,6 +63,7 @@ type Engine struct {
 	pumps      []*pump
 	flusher    flusher
 	gate       gate
+	bundler    bundler
 	outboxes   sync.Pool
 	reassembly rtps.Reassembly
 
@@ -81,10 +83,10 @@ type Engine struct {
 
 // New returns an engine that sends, but receives nothing until Start.
 func New(config Config) *Engine {
-	e := &Engine{Config: config, Scheduler: clock.NewScheduler(), closing: make(chan struct{})}
+	e := &Engine{Config: config, Scheduler: clock.NewScheduler(config.Alarm), closing: make(chan struct{})}
 	e.reassembly.MaxSampleSize, e.reassembly.MaxMemory = config.Limits.SampleSize, int64(config.Limits.ReassemblyBytes)
-	e.outboxes.New = func() any { return rtps.NewOutbox(e.Header, &e.gate) }
-	e.gate.engine = e
+	e.outboxes.New = func() any { return rtps.NewOutbox(e.Header, &e.bundler) }
+	e.gate.engine, e.bundler.engine = e, e
 	e.flusher.wake = make(chan struct{}, 1)
 	for _, source := range config.Conn.Sources() {
 		e.pumps = append(e.pumps, newPump(e, source))

@@ -16,9 +16,9 @@ const (
 	// A batch leaves when it would no longer fit one system call, or has waited this long.
 	batchBytes = 62000
 	batchAge   = 100 * time.Microsecond
-	// In a burst that has lasted this long the caller does the sending, and the flusher only
-	// looks in at the same interval.
-	longBurst = time.Millisecond
+	// In a burst that has lasted this long the caller does all the sending, and waking the
+	// flusher for each batch would only take its processor. The tail leaves within as long again.
+	longBurst = 500 * time.Microsecond
 	// Up to maxCoasting writes share a reading of the clock, if each takes less than quickWrite.
 	quickWrite  = 450 * time.Nanosecond
 	maxCoasting = 7
@@ -59,7 +59,7 @@ func (b *batch) now(c *clock.Clock) clock.Time {
 // hold adds a write to the batch, and reports whether the batch can wait for more.
 func (b *batch) hold(size int, deliveries uint64, now clock.Time) bool {
 	pause := now.Sub(b.active)
-	if pause > longBurst/4 {
+	if pause > longBurst/2 {
 		b.began = now
 	}
 	if b.bytes == 0 {
@@ -80,7 +80,21 @@ func (b *batch) hold(size int, deliveries uint64, now clock.Time) bool {
 }
 
 func (b *batch) streaming(now clock.Time) bool {
-	return now.Sub(b.began) > longBurst && now.Sub(b.active) < batchAge
+	return b.run >= burstStart && now.Sub(b.began) > longBurst
+}
+
+// postpone sees to it that a batch which has just been opened is sent.
+func (w *Writer) postpone(now clock.Time) {
+	f := &w.engine.flusher
+	if !w.batch.listed {
+		w.batch.listed = true
+		f.add(w)
+	}
+	if w.batch.streaming(now) {
+		w.tail.FireNear(now.Add(longBurst), longBurst/2)
+	} else {
+		f.signal()
+	}
 }
 
 // flusher sends the tails of bursts. What gathers while it wakes makes the batch.
@@ -120,42 +134,28 @@ func (f *flusher) pop() *Writer {
 	return w
 }
 
-// flush sends the batches of writers that have paused. The caller holds no lock.
-func (f *flusher) flush() { f.sweep(false) }
-
-// sweep reports whether it left any batch to a writer that is still streaming.
-func (f *flusher) sweep(spareStreams bool) (spared bool) {
+// flush sends every batch that is open. The caller holds no lock.
+func (f *flusher) flush() {
 	for n := f.count.Load(); n > 0; n-- {
 		w := f.pop()
 		if w == nil {
-			break
+			return
 		}
 		w.mu.Lock()
-		now := w.engine.Now()
-		if w.batch.listed = spareStreams && w.batch.streaming(now); w.batch.listed {
-			f.add(w)
-			spared = true
-		} else if w.batch.bytes != 0 {
-			w.transmit(now)
+		if w.batch.listed = false; w.batch.bytes != 0 {
+			w.transmit(w.engine.Now())
 		}
 		w.mu.Unlock()
 	}
-	return spared
 }
 
 func (f *flusher) run(e *Engine) {
-	nap := time.NewTimer(longBurst)
-	nap.Stop()
-	defer nap.Stop()
 	for {
 		select {
 		case <-e.closing:
 			return
 		case <-f.wake:
-		case <-nap.C:
-		}
-		if f.sweep(true) {
-			nap.Reset(longBurst)
+			f.flush()
 		}
 	}
 }

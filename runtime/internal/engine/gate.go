@@ -36,8 +36,8 @@ type gate struct {
 
 var gateSeed = maphash.MakeSeed()
 
-// Send passes packets on to the Conn.
-func (g *gate) Send(route transport.Route, to wire.GUIDPrefix, packets []transport.Packet) {
+// send passes packets on to the Conn.
+func (g *gate) send(route transport.Route, to wire.GUIDPrefix, packets []transport.Packet) {
 	if g.strangers.Load() != 0 {
 		if p, ok := g.engine.peers.Load(to); ok && !p.(*Peer).Answered() {
 			packets = g.ration(route.Locator, packets)

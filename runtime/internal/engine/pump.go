@@ -13,9 +13,10 @@ import (
 const (
 	// A handler that runs longer than overrun loses its place on the receiving goroutine.
 	overrun = time.Millisecond
-	// watchPeriod is how often that is checked while handlers are being called.
-	watchPeriod = 20 * time.Millisecond
-	// standAside is how long the pump's goroutine leaves the source to a guest.
+	// That is checked half a watchPeriod to a whole one after it starts, so that in steady
+	// traffic the check can be put off and never wakes anything.
+	watchPeriod = 30 * time.Millisecond
+	// standAside is the longest that the source is left to a guest that has stopped polling.
 	standAside = time.Millisecond
 	// handlersFirst is how long guests keep away after they meet work for a handler.
 	handlersFirst = 10 * time.Millisecond
@@ -39,7 +40,8 @@ type pump struct {
 	served   atomic.Int64 // its last value
 	watchdog *clock.Timer
 
-	visited   atomic.Int64 // when a guest last polled
+	visited   atomic.Bool  // guests are polling
+	absence   *clock.Timer // fires once they have stopped
 	unwelcome atomic.Int64 // guests keep away until then
 	occupied  atomic.Bool  // a guest is spinning
 	recall    chan struct{}
@@ -55,6 +57,7 @@ func newPump(e *Engine, source transport.Source) *pump {
 			p.watchdog.FireBy(now.Add(overrun))
 		}
 	})
+	p.absence = e.NewTimer(func(clock.Time) { p.leave() })
 	return p
 }
 
@@ -98,7 +101,7 @@ func (p *pump) run() {
 					}
 				}
 			}
-			if p.standAside(now) {
+			if p.visited.Load() && p.standAside() {
 				spinning = 0
 				continue
 			}
@@ -123,7 +126,9 @@ func (p *pump) do(c *chore, now clock.Time) bool {
 	case r == nil:
 		p.engine.announced(c.announcement)
 	case !r.id.IsUser():
+		p.engine.bundler.hold()
 		r.serve()
+		p.engine.bundler.release()
 	case r.slow.Load():
 		go r.serve()
 	default:
@@ -131,33 +136,25 @@ func (p *pump) do(c *chore, now clock.Time) bool {
 		entered := max(int64(now), p.served.Load()+1)
 		p.served.Store(entered)
 		p.serving.Store(entered)
-		p.watchdog.FireBy(clock.Time(entered).Add(watchPeriod))
-		r.serve()
-		return p.serving.CompareAndSwap(entered, 0)
+		check := clock.Time(entered).Add(watchPeriod)
+		p.watchdog.FireBy(check)
+		if r.serve(); !p.serving.CompareAndSwap(entered, 0) {
+			return false
+		}
+		p.watchdog.FireNear(check, watchPeriod/2) // only now, since it may take a system call
 	}
 	return true
 }
 
 // standAside sleeps for as long as guests keep polling, since waiting on the source would
-// wake this goroutine for each of their datagrams. It reports whether it did.
-func (p *pump) standAside(now clock.Time) bool {
-	if now.Sub(clock.Time(p.visited.Load())) >= standAside {
+// wake this goroutine for each of their datagrams. It reports false if the engine closes.
+func (p *pump) standAside() bool {
+	select {
+	case <-p.recall:
+		return true
+	case <-p.engine.closing:
 		return false
 	}
-	if p.nap == nil {
-		p.nap = time.NewTimer(standAside)
-	}
-	defer p.nap.Stop()
-	for ; now.Sub(clock.Time(p.visited.Load())) < standAside; now = p.engine.Now() {
-		p.nap.Reset(standAside)
-		select {
-		case <-p.nap.C:
-		case <-p.recall:
-		case <-p.engine.closing:
-			return false
-		}
-	}
-	return true
 }
 
 // visit polls until a version changes, if heat allows. eachTurn may be nil.
@@ -192,9 +189,10 @@ func (p *pump) glance(now clock.Time) bool {
 	if !p.spinnable || int64(now) < p.unwelcome.Load() {
 		return false
 	}
-	if now.Sub(clock.Time(p.visited.Load())) > standAside/16 {
-		p.visited.Store(int64(now))
+	if !p.visited.Load() {
+		p.visited.Store(true)
 	}
+	p.absence.FireNear(now.Add(standAside), standAside/2)
 	if !p.mu.TryLock() {
 		return true
 	}
@@ -204,7 +202,7 @@ func (p *pump) glance(now clock.Time) bool {
 
 // leave gives the source back to the pump's goroutine.
 func (p *pump) leave() {
-	if p.visited.Load() != 0 && p.visited.Swap(0) != 0 {
+	if p.visited.Load() && p.visited.Swap(false) {
 		select {
 		case p.recall <- struct{}{}:
 		default:

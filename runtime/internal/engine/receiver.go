@@ -3,7 +3,6 @@ package engine
 import (
 	"bytes"
 	"math"
-	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
@@ -29,7 +28,6 @@ type chore struct {
 type receiver struct {
 	pump     *pump
 	callback func([]byte, wire.Locator)
-	nap      *time.Timer
 
 	now   clock.Time
 	bytes int
@@ -68,6 +66,10 @@ func (r *receiver) poll() bool {
 		volume += int64(r.pump.volume.Load()) * 15 / 16
 	}
 	r.pump.volume.Store(int32(min(volume, math.MaxInt32)))
+	if b := &r.pump.engine.bundler; len(r.writers)+len(r.inlets) > 2 {
+		b.hold()
+		defer b.release()
+	}
 	for _, w := range r.writers {
 		r.woke = w.settle(r.pump, r.now) || r.woke
 	}

@@ -119,16 +119,14 @@ func (w *Writer) write(ctx context.Context, o *Outgoing, payload *buffer.Buffer,
 		return 0, err
 	}
 	w.assert(now)
-	if w.id.IsUser() && w.batch.hold(size, w.engine.deliveries.Load(), now) {
-		if !w.batch.listed {
-			w.batch.listed = true
-			w.engine.flusher.add(w)
-			w.engine.flusher.signal()
+	if opens := w.batch.bytes == 0; w.id.IsUser() && w.batch.hold(size, w.engine.deliveries.Load(), now) {
+		if opens {
+			w.postpone(now)
 		}
 		return 0, nil
 	}
 	w.transmit(now)
-	if w.batch.active = w.engine.Now(); w.batch.run >= burstStart && w.batch.streaming(w.batch.active) {
+	if w.batch.active = w.engine.Now(); w.batch.streaming(w.batch.active) {
 		return w.batch.active, nil
 	}
 	return 0, nil

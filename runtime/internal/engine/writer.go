@@ -47,6 +47,7 @@ type Writer struct {
 	key       []byte // scratch
 	wall      wallClock
 	batch     batch
+	tail      *clock.Timer        // sends what is left of a long burst
 	acked     wire.SequenceNumber // as last seen; a late joiner moves it back
 	sealed    bool                // it takes no more writes
 	hideKeys  bool
@@ -63,7 +64,7 @@ type Writer struct {
 func (e *Engine) NewWriter(config WriterConfig) *Writer {
 	kept := writerHistory(&config.QoS)
 	w := &Writer{config: config, history: history.NewWriter(kept), asserted: e.Now()}
-	w.engine, w.id, w.timer = e, config.ID, e.NewTimer(w.tick)
+	w.engine, w.id, w.timer, w.tail = e, config.ID, e.NewTimer(w.tick), e.NewTimer(w.tick)
 	w.machine = rtps.NewWriter(rtps.WriterConfig{
 		ID:        config.ID,
 		AskEvery:  max(min(kept.Limits.Samples, kept.Limits.SamplesPerInstance, qos.DefaultWriterSamples)/4, 1),
@@ -74,7 +75,7 @@ func (e *Engine) NewWriter(config WriterConfig) *Writer {
 			config.Monitor.ReaderSilent(reader)
 		},
 	}, &w.history.Log)
-	// The runtime's timers are too coarse for a round trip on a lossy local link.
+	// A timer is too slow for a round trip on a lossy local link.
 	w.hurry = func(now clock.Time) {
 		if int64(now) >= w.due.Load() {
 			w.tick(now)
@@ -119,7 +120,7 @@ func (w *Writer) SetQoS(q qos.Writer) {
 	now := w.engine.Now()
 	w.config.QoS = q
 	w.history.SetTiming(q.Lifespan, q.Deadline, now)
-	w.schedule()
+	w.schedule(now)
 }
 
 // HideKeys makes the hashes of later instances MD5, however short their keys.
@@ -183,15 +184,17 @@ func (w *Writer) transmit(now clock.Time) {
 		w.history.Release(acked)
 		w.wake()
 	}
-	w.schedule()
+	w.schedule(now)
 }
 
-func (w *Writer) schedule() {
+func (w *Writer) schedule(now clock.Time) {
+	// Waking sooner than this would only get in the way of a caller that is still writing.
+	const soonest, slack = 250 * time.Microsecond, 12 * time.Millisecond
 	due := w.machine.Due()
 	if w.eager > 0 {
 		w.due.Store(int64(due))
 	}
-	w.timer.FireBy(min(due, w.history.Due(), w.leaseEnd()))
+	w.timer.FireNear(min(max(due, now.Add(soonest)), w.history.Due(), w.leaseEnd()), slack)
 }
 
 func (w *Writer) expire(now clock.Time) {
@@ -248,11 +251,12 @@ func (w *Writer) AssertLiveliness() error {
 	if w.sealed {
 		return ErrClosed
 	}
-	w.assert(w.engine.Now())
+	now := w.engine.Now()
+	w.assert(now)
 	out := w.engine.outbox()
 	w.machine.AssertLiveliness(out)
 	w.engine.outboxes.Put(out)
-	w.schedule()
+	w.schedule(now)
 	return nil
 }
 
@@ -332,6 +336,7 @@ func (w *Writer) Close() {
 		w.engine.manualWriters.Add(-1)
 	}
 	w.timer.Stop()
+	w.tail.Stop()
 	w.history = history.NewWriter(history.WriterConfig{})
 	repairs := w.machine.Repairs
 	w.machine = rtps.NewWriter(rtps.WriterConfig{}, &w.history.Log)

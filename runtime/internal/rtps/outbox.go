@@ -26,12 +26,13 @@ type Outbox struct {
 	start   int // of the open datagram in buf
 	limit   int // which that datagram may not pass; zero when none is open
 	stamp   wire.Timestamp
+	changes bool
 }
 
 // Sender transmits packets to a participant, or to all if its prefix is zero. It keeps no
-// reference to them.
+// reference to them. control says that they hold no change, so that later ones may overtake them.
 type Sender interface {
-	Send(route transport.Route, to wire.GUIDPrefix, packets []transport.Packet)
+	Send(route transport.Route, to wire.GUIDPrefix, packets []transport.Packet, control bool)
 }
 
 // NewOutbox returns an empty outbox whose messages carry header.
@@ -118,13 +119,15 @@ func (o *Outbox) close(body []byte) {
 func (o *Outbox) Flush() {
 	o.close(nil)
 	if len(o.packets) != 0 && o.route.Exists() {
-		o.sender.Send(o.route, o.to, o.packets)
+		o.sender.Send(o.route, o.to, o.packets, !o.changes)
 	}
 	clear(o.packets)
-	o.buf, o.packets, o.start = o.buf[:0], o.packets[:0], 0
+	o.buf, o.packets, o.start, o.changes = o.buf[:0], o.packets[:0], 0, false
 }
 
-func (o *Outbox) timestamp(t wire.Timestamp) {
+// beginChange dates the change that follows.
+func (o *Outbox) beginChange(t wire.Timestamp) {
+	o.changes = true
 	if t != o.stamp {
 		o.buf, o.stamp = wire.AppendInfoTS(o.buf, t), t
 	}
@@ -132,14 +135,14 @@ func (o *Outbox) timestamp(t wire.Timestamp) {
 
 func (o *Outbox) data(d *wire.Data, size int, t wire.Timestamp) {
 	o.reserve(wire.InfoTSSize + size)
-	o.timestamp(t)
+	o.beginChange(t)
 	o.buf = d.Append(o.buf)
 }
 
 // fragments packs f. If gather is set, its payload is sent from where it lies, and ends the datagram.
 func (o *Outbox) fragments(f *wire.DataFrag, t wire.Timestamp, gather bool) {
 	o.reserve(wire.InfoTSSize + f.Size())
-	o.timestamp(t)
+	o.beginChange(t)
 	if !gather {
 		o.buf = f.Append(o.buf)
 		return

@@ -35,11 +35,13 @@ type Manner struct {
 const (
 	// askInterval is how long a steady writer on a clean path goes without asking for an
 	// acknowledgement. Asking with each sample would double the packets and the wake-ups.
-	askInterval = 20 * time.Millisecond
+	askInterval = 100 * time.Millisecond
+	// A writer that pauses longer than this asks each time, or its timer would have to.
+	steadyPause = 20 * time.Millisecond
 	// askBytes keeps what awaits acknowledgement within the processor's cache.
 	askBytes = 96 << 10
 	// The least time that a writer waits for an answer, by how much the answer matters.
-	idlePatience  = askInterval + 5*time.Millisecond
+	idlePatience  = steadyPause + 5*time.Millisecond
 	eagerPatience = 2 * time.Millisecond
 	lossyPatience = 50 * time.Microsecond
 	firstPatience = 60 * time.Millisecond
@@ -72,7 +74,8 @@ type readerProxy struct {
 	ackCount    counter
 	nackCount   counter
 
-	owed        bool // a heartbeat that asks for an answer is due
+	owed        bool       // a heartbeat that asks for an answer is due
+	toldAt      clock.Time // of the last heartbeat
 	askedAt     clock.Time
 	askedBytes  int64
 	askedSeq    wire.SequenceNumber
@@ -153,6 +156,6 @@ func (r *readerProxy) wantsAnswer(every wire.SequenceNumber, now clock.Time) boo
 	if r.lossy(now) {
 		interval = r.rtt / 4
 	}
-	return r.owed || now.Sub(r.askedAt) >= interval || r.next.seq-r.askedSeq >= every ||
+	return r.owed || now.Sub(r.askedAt) >= interval || now.Sub(r.toldAt) >= steadyPause || r.next.seq-r.askedSeq >= every ||
 		r.sent-r.askedBytes >= int64(min(r.window/4, askBytes)) || r.room() == 0
 }

@@ -229,5 +229,5 @@ func (w *Writer) heartbeat(out *Outbox, r *readerProxy, ask bool, now clock.Time
 		r.silentSince = cmp.Or(r.silentSince, now)
 		r.owed, r.askedAt, r.askedBytes, r.askedSeq = false, now, r.sent, r.next.seq
 	}
-	r.probeAt = now.Add(r.patience(w.eager || r.room() == 0, now))
+	r.toldAt, r.probeAt = now, now.Add(r.patience(w.eager || r.room() == 0, now))
 }
