@@ -3,10 +3,14 @@
 package main
 
 import (
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/zdds-go/zdds/interop/peers/cli"
 )
@@ -73,10 +77,21 @@ func (w *worker[T, P]) preparePing() (start func()) {
 			send(ping)
 			return
 		}
-		go func() {
-			for range time.Tick(time.Second / time.Duration(w.rate)) {
-				send(ping)
-			}
-		}()
+		go pace(time.Second/time.Duration(w.rate), func() { send(ping) })
 	}
+}
+
+// pace calls tick from a kernel timer, as the C twin does. A time.Ticker wakes several threads
+// for each tick, which would be counted as the cost of DDS.
+func pace(period time.Duration, tick func()) {
+	fd := cli.Must(unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_NONBLOCK))
+	every := unix.NsecToTimespec(int64(period))
+	cli.Check(unix.TimerfdSettime(fd, 0, &unix.ItimerSpec{Interval: every, Value: every}, nil))
+	var ticks uint64
+	cli.Check(cli.Must(os.NewFile(uintptr(fd), "timer").SyscallConn()).Read(func(fd uintptr) bool {
+		if _, _, errno := unix.RawSyscall(unix.SYS_READ, fd, uintptr(unsafe.Pointer(&ticks)), 8); errno == 0 {
+			tick()
+		}
+		return false
+	}))
 }
