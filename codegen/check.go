@@ -110,7 +110,7 @@ func (g *generator) warnOfVendors(d *idl.Decl, warned trait) (found trait) {
 	for _, h := range vendorHazards {
 		harmless := h.trait == holdsEnumCollection && g.representation(d.Type) == xtypes.XCDR1
 		if warned&h.trait == 0 && g.has(d.Type, h.trait) && !harmless {
-			g.warnf(d, "%s holds %s, which Cyclone DDS and Fast DDS encode differently; writers follow Cyclone DDS unless given another dialect",
+			g.warnf(d, "%s holds %s, which Cyclone DDS and Fast DDS encode differently; writers follow Cyclone DDS unless their QoS sets Layout",
 				d.Name(), h.what)
 			found |= h.trait
 		}
