@@ -126,9 +126,10 @@ func (w *Writer) Add(i *Written, payload *buffer.Buffer, status wire.Status, at 
 	}
 	c := w.append()
 	c.Timestamp, c.Payload, c.Instance, c.Status, c.written = at, payload, i, status, now
-	if i.held == 0 {
+	switch i.held {
+	case 0:
 		i.oldest = c.Seq
-	} else if i.held == w.config.Depth {
+	case w.config.Depth:
 		w.overfull = append(w.overfull, i)
 	}
 	i.newest, i.status = c.Seq, status
