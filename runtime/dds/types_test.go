@@ -35,6 +35,7 @@ func typeFromIDL(t *testing.T, source string) *dynamic.Type {
 
 // tapLookups counts the datagrams that ask for types, and drops them while drop is set.
 func tapLookups(n *ddstest.Network) (count *atomic.Int32, drop *atomic.Bool) {
+	n.SetLink(ddstest.Link{Delay: 20 * time.Millisecond}) // repairs follow the round trip, and these never succeed
 	count, drop = new(atomic.Int32), new(atomic.Bool)
 	n.Tap(func(d *ddstest.Datagram) bool {
 		if !bytes.Contains(d.Data, []byte("dds.builtin.TOS.")) {
