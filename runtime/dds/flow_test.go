@@ -140,3 +140,19 @@ func TestFullReaderIsWaitedForHoweverLong(t *testing.T) {
 		kit.Check(t, w.WaitAcked(kit.Within(t, time.Millisecond)))
 	})
 }
+
+func TestRepairsThatNeverArriveSlowDown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n := ddstest.NewNetwork(ddstest.Config{})
+		w, readers := fanOut(t, n, 1)
+		kit.Check(t, w.WaitMatched(t.Context(), 1))
+		heal := n.Tap(func(d *ddstest.Datagram) bool { return len(d.Data) < 1000 })
+		kit.Check(t, w.Write(t.Context(), &kit.Reading{Data: make([]byte, 1200)}))
+		time.Sleep(3 * time.Second)
+		if repairs := w.Stats().Repairs; repairs > 40 {
+			t.Errorf("the sample was sent again %d times", repairs)
+		}
+		heal()
+		kit.Must(readers[0].Take(kit.Within(t, 300*time.Millisecond), new(kit.Reading)))
+	})
+}

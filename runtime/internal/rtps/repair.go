@@ -3,6 +3,7 @@ package rtps
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
@@ -28,6 +29,27 @@ type resent struct {
 type repairs struct {
 	requests []request
 	underway []resent
+
+	// A path may carry requests but not their repairs, as when it drops long datagrams.
+	oldest    position // what was asked for first, the last time
+	futile    uint     // how often in a row it has been sent
+	notBefore clock.Time
+}
+
+// mayRepair slows down the repairs for a reader whose oldest request is never satisfied.
+func (r *readerProxy) mayRepair(now clock.Time) bool {
+	const prompt, slowest = 8, 250 * time.Millisecond
+	if at := r.requests[0].position; at != r.oldest {
+		r.oldest, r.futile, r.notBefore = at, 0, 0
+	}
+	if now < r.notBefore {
+		r.requests, r.probeAt = r.requests[:0], r.notBefore
+		return false
+	}
+	if r.futile++; r.futile > prompt {
+		r.notBefore = now.Add(min(time.Millisecond<<min(r.futile-prompt, 8), slowest))
+	}
+	return true
 }
 
 const (
@@ -146,6 +168,9 @@ func (w *Writer) repair(out *Outbox, r *readerProxy, now clock.Time) {
 	slices.SortFunc(r.requests, func(a, b request) int {
 		return cmp.Or(cmp.Compare(a.seq, b.seq), cmp.Compare(a.fragment, b.fragment))
 	})
+	if !r.mayRepair(now) {
+		return
+	}
 	budget := r.window
 	if r.Native {
 		budget = max(r.room(), 1)

@@ -27,7 +27,7 @@ func (a *AckNack) Size() int { return SubmessageHeaderSize + 20 + a.Missing.bitm
 // Append appends the submessage.
 func (a *AckNack) Append(b []byte) []byte {
 	b = AppendSubmessageHeader(b, KindAckNack, flagIf(a.Final, flagFinal), a.Size()-SubmessageHeaderSize)
-	b = a.Missing.Base.append(a.Endpoints.append(b))
+	b = a.Missing.Base.append(a.appendIDs(b))
 	return le.AppendUint32(a.Missing.appendBitmap(b), uint32(a.Count))
 }
 
@@ -60,6 +60,6 @@ func (n *NackFrag) Size() int { return SubmessageHeaderSize + 24 + n.Missing.bit
 // Append appends the submessage.
 func (n *NackFrag) Append(b []byte) []byte {
 	b = AppendSubmessageHeader(b, KindNackFrag, 0, n.Size()-SubmessageHeaderSize)
-	b = le.AppendUint32(n.Seq.append(n.Endpoints.append(b)), uint32(n.Missing.Base))
+	b = le.AppendUint32(n.Seq.append(n.appendIDs(b)), uint32(n.Missing.Base))
 	return le.AppendUint32(n.Missing.appendBitmap(b), uint32(n.Count))
 }

@@ -67,7 +67,7 @@ func (d *Data) Append(b []byte) []byte {
 	}
 	inline := d.InlineQoS.Size() != 0
 	b = AppendSubmessageHeader(b, KindData, flags|flagIf(inline, flagInlineQoS), d.Size()-SubmessageHeaderSize)
-	b = d.Seq.append(d.Endpoints.append(le.AppendUint32(b, 16<<16)))
+	b = d.Seq.append(d.appendIDs(le.AppendUint32(b, 16<<16)))
 	if inline {
 		b = d.InlineQoS.append(b)
 	}
@@ -114,7 +114,7 @@ func (f *DataFrag) AppendHead(b []byte) []byte {
 	inline := f.InlineQoS.Size() != 0
 	flags := flagIf(inline, flagInlineQoS) | flagIf(f.KeyOnly, flagFragKey)
 	b = AppendSubmessageHeader(b, KindDataFrag, flags, f.Size()-SubmessageHeaderSize)
-	b = f.Seq.append(f.Endpoints.append(le.AppendUint32(b, 28<<16)))
+	b = f.Seq.append(f.appendIDs(le.AppendUint32(b, 28<<16)))
 	b = le.AppendUint16(le.AppendUint32(b, uint32(f.First)), uint16(f.Fragments()))
 	b = le.AppendUint32(le.AppendUint16(b, f.FragmentSize), f.SampleSize)
 	if inline {

@@ -25,5 +25,5 @@ func (g *Gap) Size() int { return SubmessageHeaderSize + 24 + g.List.bitmapSize(
 // Append appends the submessage.
 func (g *Gap) Append(b []byte) []byte {
 	b = AppendSubmessageHeader(b, KindGap, 0, g.Size()-SubmessageHeaderSize)
-	return g.List.appendBitmap(g.List.Base.append(g.Start.append(g.Endpoints.append(b))))
+	return g.List.appendBitmap(g.List.Base.append(g.Start.append(g.appendIDs(b))))
 }

@@ -43,7 +43,7 @@ func (h *Heartbeat) Parse(s *Submessage) error {
 func (h *Heartbeat) Append(b []byte) []byte {
 	flags := flagIf(h.Final, flagFinal) | flagIf(h.Liveliness, flagLiveliness)
 	b = AppendSubmessageHeader(b, KindHeartbeat, flags, HeartbeatSize-SubmessageHeaderSize)
-	return le.AppendUint32(h.Last.append(h.First.append(h.Endpoints.append(b))), uint32(h.Count))
+	return le.AppendUint32(h.Last.append(h.First.append(h.appendIDs(b))), uint32(h.Count))
 }
 
 // HeartbeatFrag says how much of a fragmented change a writer has sent.
@@ -70,5 +70,5 @@ func (h *HeartbeatFrag) Parse(s *Submessage) error {
 // Append appends the submessage.
 func (h *HeartbeatFrag) Append(b []byte) []byte {
 	b = AppendSubmessageHeader(b, KindHeartbeatFrag, 0, HeartbeatFragSize-SubmessageHeaderSize)
-	return le.AppendUint32(le.AppendUint32(h.Seq.append(h.Endpoints.append(b)), uint32(h.Last)), uint32(h.Count))
+	return le.AppendUint32(le.AppendUint32(h.Seq.append(h.appendIDs(b)), uint32(h.Last)), uint32(h.Count))
 }

@@ -121,7 +121,7 @@ type Endpoints struct{ Reader, Writer EntityID }
 
 func endpoints(b []byte) Endpoints { return Endpoints{entityID(b), entityID(b[4:])} }
 
-func (e Endpoints) append(b []byte) []byte { return e.Writer.append(e.Reader.append(b)) }
+func (e Endpoints) appendIDs(b []byte) []byte { return e.Writer.append(e.Reader.append(b)) }
 
 // Count orders a sender's control submessages. It wraps.
 type Count int32

@@ -28,6 +28,6 @@ func (r *Receipt) Size() int { return SubmessageHeaderSize + 20 + r.Missing.bitm
 // Append appends the submessage.
 func (r *Receipt) Append(b []byte) []byte {
 	b = AppendSubmessageHeader(b, KindReceipt, 0, r.Size()-SubmessageHeaderSize)
-	b = le.AppendUint32(r.Endpoints.append(b), uint32(r.Heartbeat))
+	b = le.AppendUint32(r.appendIDs(b), uint32(r.Heartbeat))
 	return r.Missing.appendBitmap(r.Missing.Base.append(b))
 }
