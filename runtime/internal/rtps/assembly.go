@@ -54,7 +54,7 @@ func (a *assembly) nextMissing(index int) int {
 
 // HandleDataFrag takes fragments of a change.
 func (p *WriterProxy) HandleDataFrag(f *wire.DataFrag, at wire.Timestamp, now clock.Time) {
-	if !p.admit(f.Seq, now) {
+	if !p.admit(f.Seq, f.Reader, now) {
 		return
 	}
 	if !p.Reliable && f.Seq-p.next >= unreliableAssemblies {

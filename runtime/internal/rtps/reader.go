@@ -12,6 +12,7 @@ import (
 // Why a reader drops what it is sent. A reliable one asks again for all but DropTooLarge.
 const (
 	DropDuplicate      drops.Cause = "duplicate"
+	DropOverheard      drops.Cause = "overheard_before_match"
 	DropTooLarge       drops.Cause = "sample_too_large"
 	DropOutOfOrder     drops.Cause = "out_of_order_limit"
 	DropReassemblyFull drops.Cause = "reassembly_limit"

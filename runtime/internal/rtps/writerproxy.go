@@ -78,7 +78,13 @@ func (p *WriterProxy) sync(first wire.SequenceNumber, now clock.Time) {
 }
 
 // admit reports whether a change is still awaited.
-func (p *WriterProxy) admit(seq wire.SequenceNumber, now clock.Time) bool {
+func (p *WriterProxy) admit(seq wire.SequenceNumber, to wire.EntityID, now clock.Time) bool {
+	// Until the writer knows this reader it keeps nothing for it, so a value overheard on its
+	// way to others might never be followed by the end of its instance.
+	if !p.synced && p.Reliable && p.Native && to == wire.EntityUnknown {
+		p.sink.Drop(DropOverheard)
+		return false
+	}
 	if !p.synced && (!p.Reliable || p.SkipHistory) {
 		p.sync(seq, now)
 	}
@@ -93,7 +99,7 @@ func (p *WriterProxy) admit(seq wire.SequenceNumber, now clock.Time) bool {
 func (p *WriterProxy) HandleData(c *Change, now clock.Time) {
 	seq := c.Seq
 	if seq != p.next || !p.synced {
-		if !p.admit(seq, now) {
+		if !p.admit(seq, c.Reader, now) {
 			return
 		}
 		if !p.Reliable {
