@@ -170,3 +170,15 @@ func TestSecurityAfterALeaseThatOneSideLost(t *testing.T) {
 		}
 	}
 }
+
+// Cyclone sends the last message of its handshake once, and then takes us for authenticated.
+func TestSecurityAfterALostFinalMessage(t *testing.T) {
+	t.Parallel()
+	initiator, replier := secureFolders(t, keystore.Options{})
+	host := harness.Loopback(t, harness.Link{})
+	dropArrivals(host, "udp length 750-1300 limit rate 1/hour burst 1 packets") // nothing earlier has that size
+	sub := host.Sub(harness.Cyclone, harness.Options{Security: initiator})
+	pub := host.Pub(harness.ZDDS.Tuned("udp"), harness.Options{Security: replier})
+	pub.Never(time.Second, "matched count=1")
+	meet(pub, sub)
+}

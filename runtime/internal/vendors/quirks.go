@@ -28,6 +28,8 @@ type Quirks struct {
 	AskedFromZero bool
 	// NeverAsksForHandshake means that, having forgotten us, it waits in silence for us to start again.
 	NeverAsksForHandshake bool
+	// SendsFinalOnce means that it takes a handshake for finished whether or not its last message arrives.
+	SendsFinalOnce bool
 	// PlainBuiltinMessages means that it leaves plain SEDP, liveliness and TypeLookup out of RTPS protection.
 	PlainBuiltinMessages bool
 }
@@ -38,6 +40,7 @@ func QuirksOf(id wire.VendorID, protocol wire.ProtocolVersion, product ProductVe
 	case Cyclone:
 		return Quirks{
 			BareKeys:                       protocol.Minor < 5, // 0.10 speaks RTPS 2.1, and 11 speaks 2.5
+			SendsFinalOnce:                 true,
 			PlainBuiltinMessages:           true,
 			SkipsToFirstHeartbeat:          true,
 			OffersHistoryToVolatileReaders: true,

@@ -55,7 +55,7 @@ type Guard struct {
 	worker    worker
 
 	peers     map[wire.GUIDPrefix]*peer
-	farewells map[wire.GUIDPrefix][]byte
+	farewells map[wire.GUIDPrefix][][]byte
 	waiting   []*peer // those that are not members, oldest first
 	expiry    *clock.Timer
 	expired   bool // our own rights
@@ -67,7 +67,7 @@ func New(local *builtin.Participant, config Config) *Guard {
 	local.Prefix = pki.Prefix(config.Identity.Chain[0], local.Prefix)
 	local.Security = participantParameters(config.Rule, local.Order)
 	local.Endpoints |= builtin.StatelessWriter | builtin.StatelessReader
-	g := &Guard{config: config, self: local.Prefix, peers: make(map[wire.GUIDPrefix]*peer), farewells: make(map[wire.GUIDPrefix][]byte)}
+	g := &Guard{config: config, self: local.Prefix, peers: make(map[wire.GUIDPrefix]*peer), farewells: make(map[wire.GUIDPrefix][][]byte)}
 	g.worker = worker{Guard: g, mailbox: handshake.NewMailbox(), wake: make(chan struct{}, 1)}
 	return g
 }

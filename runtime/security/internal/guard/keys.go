@@ -50,6 +50,12 @@ func (g *Guard) linkToSelf(from, to wire.GUID) error {
 
 // sendKeys sends an endpoint's keys to another, or with no entities, the participant's.
 func (g *Guard) sendKeys(class string, from, to wire.GUID, keys []seal.Material) {
+	if g.volatile.Writer.Write(context.Background(), &engine.Outgoing{Payload: g.keysMessage(class, from, to, keys), For: &to.Prefix}) != nil {
+		g.count(dropUnusableKey)
+	}
+}
+
+func (g *Guard) keysMessage(class string, from, to wire.GUID, keys []seal.Material) []byte {
 	g.keysSent++
 	m := token.ParticipantGenericMessage{
 		MessageIdentity:            token.MessageIdentity{SourceGuid: wire.GUID{Prefix: g.self, Entity: shield.VolatileWriter}.Bytes(), SequenceNumber: g.keysSent},
@@ -64,13 +70,8 @@ func (g *Guard) sendKeys(class string, from, to wire.GUID, keys []seal.Material)
 			ClassId: token.KeyClass, BinaryProperties: []token.BinaryProperty{{Name: keyProperty, Value: key.Marshal()}},
 		})
 	}
-	payload, err := cdr.Marshal(&m, cdr.XCDR1)
-	if err == nil {
-		err = g.volatile.Writer.Write(context.Background(), &engine.Outgoing{Payload: payload, For: &to.Prefix})
-	}
-	if err != nil {
-		g.count(dropUnusableKey)
-	}
+	payload, _ := cdr.Marshal(&m, cdr.XCDR1) // its strings are constants
+	return payload
 }
 
 func (g *Guard) heardKeys(payload []byte, c *history.Sample) {

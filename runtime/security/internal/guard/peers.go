@@ -19,19 +19,27 @@ import (
 // maxWaiting bounds the participants whose first handshake is unfinished.
 const maxWaiting = 256
 
+// candidate is what an announcement claims, which anyone could have sent.
+type candidate struct {
+	prefix    wire.GUIDPrefix
+	from      wire.Locator
+	addresses transport.Addresses
+	claimed   wire.Header
+	foreign   bool // it is another vendor's
+	// finalWait, if not zero, is how long to wait for a final message that will not be repeated.
+	finalWait time.Duration
+}
+
 // peer is a participant that announces security. It waits until a handshake makes it a member.
 type peer struct {
-	prefix  wire.GUIDPrefix
-	from    wire.Locator
-	claimed wire.Header     // by its announcement, which anyone could have sent
-	route   transport.Route // while it waits
-	giveUp  clock.Time
+	candidate
+	route  transport.Route // while it waits
+	giveUp clock.Time
 
 	answered  bool // it has sent a handshake message
 	explained bool // a reason for keeping it out has been given
 	confirmed bool // it has used the key of the latest handshake
 
-	foreign bool // it is another vendor's
 	// offerEvery is how often it needs the offer of a new handshake, if it does.
 	offerEvery time.Duration
 
@@ -51,10 +59,10 @@ func (g *Guard) Admit(stranger *discovery.Participant) bool {
 	if !secured && bool(g.config.Rule.AllowUnauthenticated) {
 		return true
 	}
-	p := &peer{
-		prefix: data.Prefix, from: stranger.HeardFrom, claimed: wire.Header{Version: data.Version, Vendor: data.Vendor},
-		giveUp: g.engine.Now().Add(handshake.Timeout), foreign: !data.ZDDS,
-	}
+	p := &peer{candidate: candidate{
+		prefix: data.Prefix, from: stranger.HeardFrom, addresses: data.Addresses,
+		claimed: wire.Header{Version: data.Version, Vendor: data.Vendor}, foreign: !data.ZDDS,
+	}}
 	if !secured {
 		g.refuse(p, "it has no certificate, and governance lets in no unauthenticated participant")
 		return false
@@ -63,7 +71,10 @@ func (g *Guard) Admit(stranger *discovery.Participant) bool {
 		g.refuse(p, err.Error())
 		return false
 	}
-	g.await(p, data.Addresses)
+	if data.Quirks().SendsFinalOnce {
+		p.finalWait = firstFinalWait
+	}
+	g.await(p)
 	return false
 }
 
@@ -74,9 +85,9 @@ func (g *Guard) agree(data *builtin.Participant) error {
 	return nil
 }
 
-func (g *Guard) await(p *peer, addresses transport.Addresses) {
-	addresses.SharedMemory = nil
-	if p.route = g.conn.Routes(transport.Peer{Prefix: p.prefix, Addresses: addresses, HeardFrom: p.from}).Discovery; !p.route.Exists() {
+func (g *Guard) await(p *peer) {
+	p.addresses.SharedMemory, p.giveUp = nil, g.engine.Now().Add(handshake.Timeout)
+	if p.route = g.conn.Routes(transport.Peer{Prefix: p.prefix, Addresses: p.addresses, HeardFrom: p.from}).Discovery; !p.route.Exists() {
 		g.conn.Forget(p.prefix)
 		g.refuse(p, "it announces no address that can be reached from here")
 		return
@@ -152,8 +163,7 @@ func (g *Guard) ParticipantChanged(member *discovery.Participant, present bool) 
 	switch prefix := member.Data.Prefix; {
 	case !present:
 		if member.Authenticated && !member.Data.ZDDS {
-			sealed, _ := g.conn.SealForLater(g.discovery.SecureGoodbye(prefix)) // not every vendor has the topic
-			g.keepFarewell(prefix, sealed)
+			g.keepFarewell(prefix, sealAll(g.conn, g.discovery.SecureGoodbye(prefix)))
 		}
 		g.conn.RemovePeer(prefix)
 		if p := g.peers[prefix]; p != nil && p.member == member {

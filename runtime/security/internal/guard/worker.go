@@ -153,6 +153,8 @@ func (w *worker) receive(letter handshake.Letter) {
 		})
 	case outcome != nil:
 		w.finish(p, outcome)
+	case p.awaitsOnlyFinal():
+		w.with(p, func() { p.giveUp = min(p.giveUp, w.engine.Now().Add(p.finalWait)) })
 	}
 	if !slices.Contains(w.talking, p) {
 		w.talking = append(w.talking, p)
@@ -218,11 +220,12 @@ func (w *worker) transmit() {
 	}
 	var errands []errand
 	w.discovery.Do(func() {
-		for len(w.waiting) > 0 && w.engine.Now() >= w.waiting[0].giveUp {
-			w.abandon(w.waiting[0])
-		}
-		if len(w.waiting) > 0 {
-			w.timer.FireBy(w.waiting[0].giveUp)
+		for _, p := range slices.Clone(w.waiting) {
+			if w.engine.Now() >= p.giveUp {
+				w.abandon(p)
+			} else {
+				w.timer.FireBy(p.giveUp)
+			}
 		}
 		w.talking = slices.DeleteFunc(w.talking, func(p *peer) bool {
 			return p.member == nil || p.machine == nil || p.machine.Wake() == clock.Never
@@ -241,8 +244,21 @@ func (w *worker) transmit() {
 	}
 }
 
+func (p *peer) awaitsOnlyFinal() bool {
+	return p.finalWait != 0 && p.machine != nil && p.machine.Unproven() != nil
+}
+
 func (w *worker) abandon(p *peer) {
 	w.count(dropUnfinished)
+	if p.awaitsOnlyFinal() {
+		w.keepFarewell(p.prefix, w.disposableFarewell(p.prefix, p.machine.Unproven()))
+		if again := (&peer{candidate: p.candidate}); 2*p.finalWait < handshake.Timeout {
+			again.finalWait *= 2
+			w.forget(p)
+			w.await(again)
+			return
+		}
+	}
 	if !p.explained {
 		w.refuse(p, unfinished)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/security/internal/pki"
+	"github.com/zdds-go/zdds/runtime/security/internal/seal"
 	"github.com/zdds-go/zdds/runtime/security/internal/token"
 )
 
@@ -121,6 +122,15 @@ func (m *Machine) Confirm(now clock.Time, offerEvery time.Duration) error {
 	err := m.request(now)
 	m.due, m.interval, m.end = now.Add(offerEvery), offerEvery, clock.Never
 	return err
+}
+
+// Unproven returns the key of a first handshake that lacks only the final message, or nil.
+// Anyone may be at the other end of it.
+func (m *Machine) Unproven() *seal.Material {
+	if m.initiates() || m.running == nil || m.finished != nil {
+		return nil
+	}
+	return &m.running.outcome.Exchange
 }
 
 // Receive takes a message from the peer, and returns an outcome if that finishes a handshake.

@@ -70,6 +70,9 @@ func New(inner transport.Conn, self wire.GUIDPrefix, config Config) *Conn {
 	return c
 }
 
+// Disposable returns a Conn like c that shares no key with it.
+func (c *Conn) Disposable() *Conn { return New(c.Conn, c.self, c.config) }
+
 // Sources returns the places where verified datagrams arrive.
 func (c *Conn) Sources() []transport.Source { return c.sources }
 

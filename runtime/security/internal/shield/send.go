@@ -67,9 +67,11 @@ func (c *Conn) SealForLater(plain []byte) (sealed []byte, ok bool) {
 	return c.sealMessage(new(outgoing), plain)
 }
 
-// SendSealed transmits a message from SealForLater.
-func (c *Conn) SendSealed(route transport.Route, sealed []byte) {
-	c.Conn.Send(c.innerRoute(route), []transport.Packet{{Head: sealed}})
+// SendSealed transmits messages from SealForLater.
+func (c *Conn) SendSealed(route transport.Route, sealed [][]byte) {
+	for _, message := range sealed {
+		c.Conn.Send(c.innerRoute(route), []transport.Packet{{Head: message}})
+	}
 }
 
 // innerRoute is the reverse of what Routes does to a route.
