@@ -43,6 +43,7 @@ type Outbox struct {
 	jumps    uint32 // order[jumps%blocks] is being filled
 	released uint32 // order[released%blocks] is being read
 	patience time.Duration
+	copier   copier
 
 	lastSerial, lastConsumed uint32 // at the previous Check
 	stalls                   int
@@ -84,7 +85,8 @@ func (o *Outbox) Write(head, body []byte) error {
 		}
 	}
 	record := o.segment[o.at+recordHeader:]
-	copy(record[copy(record, head):], body)
+	o.copier.copy(record, head)
+	o.copier.copy(record[len(head):], body)
 	o.publish(tagDatagram|uint32(length), o.at+size)
 	if asleep := o.segment.word(asleepWord); asleep.Load() != 0 {
 		asleep.Store(0)
