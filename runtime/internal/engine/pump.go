@@ -70,9 +70,9 @@ func (p *pump) relieve(since clock.Time) {
 
 func (p *pump) run() {
 	var (
-		heat           heat
-		idle, spinning clock.Time // since when there has been nothing, and until when to poll
-		work           chore
+		heat heat
+		idle clock.Time // since when there has been nothing
+		work chore
 	)
 	for {
 		p.mu.Lock()
@@ -90,27 +90,19 @@ func (p *pump) run() {
 		if p.spinnable {
 			now := p.engine.Now()
 			if got {
-				if spinning != 0 {
-					heat.succeeded()
-				}
+				heat.stop(true)
 				heat.waited(arrived.Sub(idle))
 				// A goroutine that was just woken would have to wait behind this one.
-				if idle, spinning = now, 0; !woke {
-					if d := heat.spin(int(p.volume.Load())); d != 0 {
-						spinning = now.Add(d)
-					}
+				if idle = now; !woke {
+					heat.start(int(p.volume.Load()), now)
 				}
 			}
 			if p.visited.Load() && p.standAside() {
-				spinning = 0
+				heat.stop(false)
 				continue
 			}
-			if now < spinning {
+			if heat.again(&p.engine.Clock, now) {
 				continue
-			}
-			if spinning != 0 {
-				heat.failed()
-				spinning = 0
 			}
 		}
 		if !got && !p.source.Wait() {
@@ -164,22 +156,18 @@ func (p *pump) visit(h *heat, now clock.Time, version *atomic.Uint32, was uint32
 		return
 	}
 	defer p.occupied.Store(false)
-	if d := h.spin(int(p.volume.Load())); d != 0 {
-		for until, more := now.Add(d), true; more; now = p.engine.Now() {
-			more = p.glance(now)
-			if eachTurn != nil {
-				eachTurn(now)
-			}
-			if version.Load() != was {
-				h.succeeded()
-				return
-			}
-			if now >= until {
-				h.failed()
-				break
-			}
+	for more := h.start(int(p.volume.Load()), now); more; now = p.engine.Now() {
+		more = p.glance(now)
+		if eachTurn != nil {
+			eachTurn(now)
 		}
+		if version.Load() != was {
+			h.stop(true)
+			return
+		}
+		more = more && h.again(&p.engine.Clock, now)
 	}
+	h.stop(false)
 	p.leave()
 }
 

@@ -36,6 +36,8 @@ func (w *Writer) push(out *Outbox, readers []*readerProxy, route *transport.Rout
 			if spent == 0 && r.acked == r.next.seq {
 				r.acked = reached.seq // all of it was for others
 			}
+			// A reader that is moved past changes which have left the log must hear of it.
+			r.owed = r.owed || r.Reliable && r.next.seq < w.first(r)
 			r.next = reached
 			if spent == 0 || !r.Reliable {
 				continue

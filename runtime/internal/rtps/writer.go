@@ -215,6 +215,10 @@ func (w *Writer) nextHeartbeat(r *readerProxy) wire.Heartbeat {
 // heartbeat follows every transmission, so that a reader learns of a loss at once.
 // Unless it asks for an answer, a reader that lacks nothing stays silent.
 func (w *Writer) heartbeat(out *Outbox, r *readerProxy, ask bool, now clock.Time) {
+	r.toldAt, r.probeAt = now, now.Add(r.patience(w.eager || r.room() == 0, now))
+	if !ask && r.Route.Lossless {
+		return
+	}
 	h := w.nextHeartbeat(r)
 	h.Final = !ask
 	if r.Reliable && r.next.fragment != 0 && r.Native {
@@ -229,5 +233,4 @@ func (w *Writer) heartbeat(out *Outbox, r *readerProxy, ask bool, now clock.Time
 		r.silentSince = cmp.Or(r.silentSince, now)
 		r.owed, r.askedAt, r.askedBytes, r.askedSeq = false, now, r.sent, r.next.seq
 	}
-	r.toldAt, r.probeAt = now, now.Add(r.patience(w.eager || r.room() == 0, now))
 }

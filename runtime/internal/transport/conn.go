@@ -73,6 +73,8 @@ type Route struct {
 	SubmessageOverhead int
 	// Capacity is the most bytes worth having in flight.
 	Capacity int
+	// Lossless says that a packet is lost only by some fault, so that looking for loss can wait.
+	Lossless bool
 
 	// discovery sends from the discovery socket, so that bulk data cannot crowd it out.
 	discovery bool

@@ -91,7 +91,7 @@ func (m *sharedMemory) route(p Peer, udp Route) Route {
 	if l.udp.Store(&udp); l.down.Load() {
 		return Route{}
 	}
-	return Route{Locator: wire.Locator{Kind: shm.LocatorKind, Address: address}, MaxDatagram: shm.MaxDatagram, Capacity: shm.Capacity, link: l}
+	return Route{Locator: wire.Locator{Kind: shm.LocatorKind, Address: address}, MaxDatagram: shm.MaxDatagram, Capacity: shm.Capacity, Lossless: true, link: l}
 }
 
 // flush waits for peers to take in the segments that they have just been offered.

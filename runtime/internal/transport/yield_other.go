@@ -1,0 +1,6 @@
+//go:build !linux
+
+package transport
+
+// Yield does nothing where no Source is spinnable.
+func Yield() {}
