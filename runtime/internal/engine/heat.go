@@ -26,6 +26,7 @@ const (
 // given up for longer and longer when it finds nothing.
 type heat struct {
 	hot      bool
+	sharing  bool // the last yield ran another process
 	limit    time.Duration
 	failures uint8
 	skip     uint16
@@ -42,6 +43,9 @@ func (h *heat) start(bytes int, now clock.Time) bool {
 		h.skip--
 	default:
 		h.until, h.yieldAt = now.Add(h.limit), now.Add(yieldEvery)
+		if h.sharing {
+			h.yieldAt = now
+		}
 	}
 	return h.until != 0
 }
@@ -55,6 +59,7 @@ func (h *heat) again(c *clock.Clock, now clock.Time) bool {
 	case now >= h.yieldAt:
 		transport.Yield()
 		back := c.Now()
+		h.sharing = back.Sub(now) > yieldEvery
 		if h.yieldAt = back.Add(yieldEvery); back.Sub(now) > crowded {
 			h.fail(5)
 		}
