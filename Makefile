@@ -4,7 +4,7 @@ PEER_PACKAGES = g++ cyclonedds-dev cyclonedds-tools libfastrtps-dev libfastcdr-d
 
 ISOLATE = $(CURDIR)/interop/isolate
 
-.PHONY: demo test generate interop bench bench-wide peers peer-packages
+.PHONY: demo test generate interop bench bench-wide bench-codec peers peer-packages
 
 demo: export ZDDS_DISCOVERY = localhost
 demo:
@@ -27,6 +27,9 @@ bench: peers
 
 bench-wide: peers
 	go run -tags interop -exec $(ISOLATE) ./interop/bench --wide $(ARGS)
+
+bench-codec: peers
+	go run ./interop/codecbench $(ARGS)
 
 # Modules are fetched here because the namespace reaches no network.
 peers:

@@ -98,7 +98,9 @@ func (h *Host) openTap(device string) (tap *os.File) {
 	h.t.Helper()
 	h.Do(func() {
 		fd, err := unix.Open("/dev/net/tun", unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
-		check(h.t, err)
+		if err != nil {
+			h.t.Fatalf("a link with a delay needs /dev/net/tun: %v", err)
+		}
 		request, err := unix.NewIfreq(device)
 		check(h.t, err)
 		request.SetUint16(unix.IFF_TAP | unix.IFF_NO_PI)
