@@ -18,8 +18,6 @@ type BuiltinTopic struct {
 	Depth int
 	// Secure is for authenticated participants only.
 	Secure bool
-	// ToSelf matches the local writer with the local reader too.
-	ToSelf bool
 	// Suits, if set, says which participants to match with.
 	Suits func(*Participant) bool
 }
@@ -64,7 +62,7 @@ func (s *Service) MatchBuiltins(p *Participant) {
 
 func (b *Builtin) match(p *Participant, guard Guard) {
 	t, data := &b.topic, p.Data
-	if p.Local && !t.ToSelf || t.Secure && !p.Authenticated || t.Suits != nil && !t.Suits(p) {
+	if p.Local || t.Secure && !p.Authenticated || t.Suits != nil && !t.Suits(p) {
 		return
 	}
 	if data.Endpoints.Has(t.WriterBit) && guard.Connect(p, t, t.ReaderID, t.WriterID) {

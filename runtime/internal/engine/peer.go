@@ -63,7 +63,7 @@ func (p *Peer) trust() {
 // Assert takes a message of the Writer Liveliness Protocol.
 func (p *Peer) Assert(manual bool) {
 	now := p.engine.Now()
-	if manual {
+	if p.heard.Store(int64(now)); manual {
 		p.asserted.Store(int64(now))
 	}
 	if p.lapsed.Load() == 0 {

@@ -115,11 +115,9 @@ func (p *pump) run() {
 // do runs a chore, and reports whether the caller is still the pump's goroutine.
 func (p *pump) do(c *chore, now clock.Time) bool {
 	switch r := c.reader; {
-	case r == nil:
-		p.engine.announced(c.announcement)
-	case !r.id.IsUser():
+	case r == nil || !r.id.IsUser():
 		p.engine.bundler.hold()
-		r.serve()
+		c.do(p.engine)
 		p.engine.bundler.release()
 	case r.slow.Load():
 		go r.serve()
@@ -202,11 +200,7 @@ func (p *pump) leave() {
 func (p *pump) pollAsGuest() bool {
 	got := p.poll()
 	for c := (chore{}); p.next(&c); {
-		if c.reader != nil {
-			go c.reader.serve()
-		} else {
-			go p.engine.announced(c.announcement)
-		}
+		go c.do(p.engine)
 		p.unwelcome.Store(int64(p.engine.Now().Add(handlersFirst)))
 		p.leave()
 	}

@@ -23,6 +23,14 @@ type chore struct {
 	announcement *Announcement
 }
 
+func (c chore) do(e *Engine) {
+	if c.reader != nil {
+		c.reader.serve()
+	} else {
+		e.announced(c.announcement)
+	}
+}
+
 // receiver takes datagrams apart and hands the pieces to endpoints. What they owe in
 // return is settled once for the whole batch. The pump's lock guards it.
 type receiver struct {
@@ -66,7 +74,7 @@ func (r *receiver) poll() bool {
 		volume += int64(r.pump.volume.Load()) * 15 / 16
 	}
 	r.pump.volume.Store(int32(min(volume, math.MaxInt32)))
-	if b := &r.pump.engine.bundler; len(r.writers)+len(r.inlets) > 2 {
+	if b := &r.pump.engine.bundler; len(r.writers) > 1 || len(r.inlets) > 1 {
 		b.hold()
 		defer b.release()
 	}

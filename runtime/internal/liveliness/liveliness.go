@@ -24,13 +24,13 @@ const (
 // Topic is the protocol's built-in topic.
 var Topic = discovery.BuiltinTopic{
 	WriterID: wire.EntityLivelinessWriter, ReaderID: wire.EntityLivelinessReader,
-	WriterBit: builtin.LivelinessWriter, ReaderBit: builtin.LivelinessReader, State: true, ToSelf: true,
+	WriterBit: builtin.LivelinessWriter, ReaderBit: builtin.LivelinessReader, State: true,
 }
 
 // SecureTopic serves the writers whose liveliness is protected.
 var SecureTopic = discovery.BuiltinTopic{
 	WriterID: wire.EntitySecureLivelinessWriter, ReaderID: wire.EntitySecureLivelinessReader,
-	WriterBit: builtin.SecureLivelinessWriter, ReaderBit: builtin.SecureLivelinessReader, State: true, ToSelf: true, Secure: true,
+	WriterBit: builtin.SecureLivelinessWriter, ReaderBit: builtin.SecureLivelinessReader, State: true, Secure: true,
 }
 
 // Service vouches for local writers that have a lease, and is silent while none has.
@@ -77,6 +77,7 @@ func (s *Service) send(a *sender, now clock.Time) {
 	m := builtin.Assertion{Prefix: s.engine.Header.Prefix, Kind: a.kind}
 	// Only a writer that is closed refuses this.
 	_ = s.topic.Writer.Write(context.Background(), &engine.Outgoing{Payload: m.Append(nil), Hash: m.KeyHash()})
+	s.discovery.Self().Peer.Assert(a == &s.manual)
 	if a == &s.automatic {
 		a.timer.FireBy(next)
 	}
