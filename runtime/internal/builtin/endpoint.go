@@ -3,6 +3,7 @@ package builtin
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -125,20 +126,41 @@ const defaultBlockingTime = 100 * time.Millisecond
 // ParsePublication reads a payload that the participant from sent.
 // QoS.Layout is what the writer announces if it is ours, and otherwise its vendor's.
 func ParsePublication(payload []byte, from *Participant) (*Publication, error) {
-	p := &Publication{QoS: qos.Writer{MaxBlockingTime: defaultBlockingTime, Representation: qos.XCDR1, Layout: from.Quirks().Layout}}
-	if err := p.parse(payload, p.table(from.ZDDS)); err != nil {
-		return nil, err
-	}
-	return p, nil
+	defaults := qos.Writer{MaxBlockingTime: defaultBlockingTime, Representation: qos.XCDR1, Layout: from.Quirks().Layout}
+	return parseEndpoint(&publicationParsers, Publication{QoS: defaults}, payload, from.ZDDS)
 }
 
 // ParseSubscription reads a payload that the participant from sent.
 func ParseSubscription(payload []byte, from *Participant) (*Subscription, error) {
-	s := &Subscription{QoS: qos.Reader{Reliability: qos.BestEffort, Representation: qos.XCDR1}}
-	if err := s.parse(payload, s.table(from.ZDDS)); err != nil {
+	defaults := qos.Reader{Reliability: qos.BestEffort, Representation: qos.XCDR1}
+	return parseEndpoint(&subscriptionParsers, Subscription{QoS: defaults}, payload, from.ZDDS)
+}
+
+// parser keeps a table that is bound to its value, since making one costs more than using it.
+type parser[T any] struct {
+	value T
+	own   bool
+	table []parameter
+}
+
+var publicationParsers, subscriptionParsers sync.Pool
+
+func parseEndpoint[T any, P interface {
+	*T
+	table(own bool) []parameter
+	parse(payload []byte, table []parameter) error
+}](pool *sync.Pool, defaults T, payload []byte, own bool) (*T, error) {
+	p, ok := pool.Get().(*parser[T])
+	if !ok || p.own != own {
+		p = &parser[T]{own: own}
+		p.table = P(&p.value).table(own)
+	}
+	defer pool.Put(p)
+	p.value = defaults
+	if err := P(&p.value).parse(payload, p.table); err != nil {
 		return nil, err
 	}
-	return s, nil
+	return new(p.value), nil
 }
 
 func (e *Endpoint) parse(payload []byte, table []parameter) error {
