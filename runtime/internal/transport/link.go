@@ -17,7 +17,7 @@ const (
 	packetCost   = 1 << 10 // in bytes, beyond a packet's own
 
 	admitWithin          = 100 * time.Millisecond
-	checkEvery           = 250 * time.Millisecond
+	checkEvery           = 750 * time.Millisecond // each check wakes several of Go's threads
 	firstRetry, maxRetry = time.Second, time.Minute
 )
 

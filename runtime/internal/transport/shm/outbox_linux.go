@@ -19,9 +19,9 @@ const (
 	// warmBytes is how far into a block light traffic goes.
 	warmBytes = 16 << 10
 	// stalledChecks is how many times in a row Check may find that nothing was read.
-	stalledChecks = 4
+	stalledChecks = 2
 	// quietChecks is how many checks in a row must pass with no burst before its memory is returned.
-	quietChecks = 8
+	quietChecks = 3
 	lightBlocks = 2
 )
 
@@ -158,7 +158,7 @@ func (o *Outbox) reclaim() error {
 func (o *Outbox) Admitted() bool { return o.segment.word(consumedWord).Load() != 0 }
 
 // Check finds a receiver that has died or stopped, or has lost its place in a damaged
-// segment. It is called a few times a second after a Write, until it reports settled.
+// segment. It is called about once a second after a Write, until it reports settled.
 func (o *Outbox) Check() (settled bool, err error) {
 	consumed := o.segment.word(consumedWord).Load()
 	stalled := consumed == o.lastConsumed && consumed != o.lastSerial
