@@ -1,0 +1,42 @@
+// Quickstart sends its argument as a note. With no argument, it waits for a note and prints it.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
+)
+
+//go:generate go tool zddsgen note.idl
+
+func main() {
+	ctx := context.Background()
+	p, err := dds.NewParticipant(dds.Config{})
+	check(err)
+	defer p.Close()
+
+	if len(os.Args) > 1 {
+		w, err := NewNoteWriter(p, "Notes", qos.Writer{})
+		check(err)
+		check(w.WaitMatched(ctx, 1))
+		check(w.Write(ctx, &Note{Author: "me", Text: os.Args[1]}))
+		check(w.WaitAcked(ctx))
+		return
+	}
+	r, err := NewNoteReader(p, "Notes", qos.Reader{})
+	check(err)
+	var note Note
+	_, err = r.Take(ctx, &note)
+	check(err)
+	fmt.Println(note.Author, "says", note.Text)
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
