@@ -49,7 +49,7 @@ func (l pingPong) measure(t *trial) figures {
 	t.await(ping, "running")
 	window := t.Time
 	if l.hertz > 0 {
-		window *= 2
+		window *= 5 // settling must cover the move to shared memory, which comes after 60 samples
 	}
 	return t.observe(window, []*harness.Process{ping}, pong)
 }

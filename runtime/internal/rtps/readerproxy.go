@@ -35,7 +35,8 @@ type Manner struct {
 const (
 	// askInterval is how long a steady writer on a clean path goes without asking for an
 	// acknowledgement. Asking with each sample would double the packets and the wake-ups.
-	askInterval = 100 * time.Millisecond
+	askInterval         = 100 * time.Millisecond
+	losslessAskInterval = time.Second
 	// A writer that pauses longer than this asks each time, or its timer would have to.
 	steadyPause = 20 * time.Millisecond
 	// askBytes keeps what awaits acknowledgement within the processor's cache.
@@ -155,6 +156,8 @@ func (r *readerProxy) wantsAnswer(every wire.SequenceNumber, now clock.Time) boo
 	interval := askInterval
 	if r.lossy(now) {
 		interval = r.rtt / 4
+	} else if r.Route.Lossless {
+		interval = losslessAskInterval
 	}
 	return r.owed || now.Sub(r.askedAt) >= interval || now.Sub(r.toldAt) >= steadyPause || r.next.seq-r.askedSeq >= every ||
 		r.sent-r.askedBytes >= int64(min(r.window/4, askBytes)) || r.room() == 0
