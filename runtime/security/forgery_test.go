@@ -230,3 +230,54 @@ func TestAHandshakeDoesNotHoldUpEstablishedTraffic(t *testing.T) {
 		}
 	})
 }
+
+func TestReplaysDoNotKeepADeadParticipantAlive(t *testing.T) {
+	for name, changes := range map[string]string{"default": "", "authentication only": plainTopics + everywhere("NONE", "NONE")} {
+		run(t, name, changes, func(w *world) {
+			a, b := w.member("a"), w.member("b")
+			s := w.connect(a, b)
+			time.Sleep(5 * time.Minute)
+			recording := w.record()
+			s.flows(64)
+			time.Sleep(5 * time.Second)
+			recorded := recording()
+			if matches := s.reader.Status().Matches; matches != 1 {
+				w.Fatalf("a living peer was matched %d times", matches)
+			}
+			a.host.Kill()
+			for range 2*b.Diagnose().Peers[0].Lease/time.Second + 1 {
+				for _, d := range recorded {
+					if d.Sender == a.host && d.Receiver == b.host {
+						w.Inject(d.From, b.address(), d.Data)
+					}
+				}
+				time.Sleep(time.Second)
+			}
+			if b.knows(a) {
+				w.Error("it is still there after two leases")
+			}
+		})
+	}
+}
+
+func TestHandshakesCannotFloodAThirdParty(t *testing.T) {
+	run(t, "", "", func(w *world) {
+		a, victim, sent := w.member("a"), netip.AddrPortFrom(w.Host().Addr(), 7410), 0
+		w.Tap(func(d *ddstest.Datagram) bool {
+			if d.To == victim {
+				sent += len(d.Data)
+			}
+			return true
+		})
+		for i := range 200 { // with such prefixes, they are sent requests
+			p := builtin.Participant{Prefix: wire.GUIDPrefix{0xff, 0xff, 0xff, byte(i)}, Security: []wire.Parameter{{ID: 0x1001, Value: make([]byte, 16)}}}
+			w.forge(p.Prefix, victim, a, announcement(&p, victim, 1))
+			time.Sleep(time.Millisecond)
+		}
+		time.Sleep(10 * time.Second)
+		w.connect(a, w.member("b")).flows(64)
+		if time.Sleep(30 * time.Second); sent == 0 || sent > 3<<20 {
+			w.Errorf("%d bytes were sent", sent)
+		}
+	})
+}

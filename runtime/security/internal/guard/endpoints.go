@@ -24,6 +24,8 @@ func (g *Guard) Connect(p *discovery.Participant, t *discovery.BuiltinTopic, loc
 			return true
 		}
 		rule.Submessage = g.config.Rule.Discovery
+	case pulseWriter:
+		rule.Submessage = access.Sign
 	default:
 		return true
 	}
@@ -54,7 +56,7 @@ func protectionOf(rule *access.TopicRule) discovery.Protection {
 	return discovery.Protection{Discovery: bool(rule.ProtectDiscovery), Liveliness: bool(rule.ProtectLiveliness), Keys: rule.Payload.Encrypts()}
 }
 
-// Describe permits a local endpoint, makes its keys, and announces its protection.
+// Describe permits a local endpoint, gives it its rule, and announces its protection.
 func (g *Guard) Describe(d discovery.Description) (discovery.Protection, error) {
 	rule, err := g.permit(g.discovery.Self(), d)
 	if err != nil {

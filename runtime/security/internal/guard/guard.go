@@ -53,6 +53,7 @@ type Guard struct {
 	discovery *discovery.Service
 	volatile  *discovery.Builtin
 	worker    worker
+	pulse     pulse
 
 	peers     map[wire.GUIDPrefix]*peer
 	farewells map[wire.GUIDPrefix][][]byte
@@ -60,6 +61,7 @@ type Guard struct {
 	expiry    *clock.Timer
 	expired   bool // our own rights
 	keysSent  int64
+	allowance allowance
 }
 
 // New makes the guard of the participant local, and gives that its GUID and its tokens.
@@ -95,6 +97,7 @@ func (g *Guard) Attach(e *engine.Engine, d *discovery.Service) {
 		WriterBit: builtin.VolatileSecureWriter, ReaderBit: builtin.VolatileSecureReader, Secure: true, Depth: keysInFlight,
 	})
 	g.volatile.Reader.OnPayload(g.heardKeys)
+	g.attachPulse()
 	g.worker.timer = e.NewTimer(func(clock.Time) { g.worker.signal() })
 	g.expiry = e.NewTimer(func(clock.Time) { d.Do(g.checkExpiry) })
 	d.Observe(g)
@@ -103,6 +106,7 @@ func (g *Guard) Attach(e *engine.Engine, d *discovery.Service) {
 // Run does the handshakes until the engine closes.
 func (g *Guard) Run() {
 	g.discovery.Do(g.checkExpiry)
+	g.discovery.Do(g.beat)
 	g.worker.local = handshake.Local{
 		Prefix: g.self, Identity: &g.config.Identity, Authority: g.config.Authority,
 		Permissions: g.config.Permissions, Announcement: g.announcement,

@@ -45,6 +45,9 @@ type peer struct {
 
 	member *discovery.Participant
 	rights *Rights
+	// pulseDue is when a zdds member is taken for dead, whatever is heard in its name.
+	pulseDue clock.Time
+	charged  time.Duration // to the allowance of its address
 
 	conversation // the worker's alone
 }
@@ -141,7 +144,7 @@ func (g *Guard) dismiss(p *peer) {
 // enrol makes a member of a peer that has finished a handshake, in place of what it was.
 func (g *Guard) enrol(p *peer, data *builtin.Participant, rights *Rights, exchange *seal.Material) {
 	g.dismiss(p)
-	key := g.conn.AddPeer(p.prefix, shield.Peer{Exchange: exchange, PlainBuiltins: data.Quirks().PlainBuiltinMessages})
+	key := g.conn.AddPeer(p.prefix, shield.Peer{Exchange: exchange, PlainBuiltins: data.Quirks().PlainBuiltinMessages, SealedLookup: data.ZDDS})
 	member := g.discovery.Admit(data, p.from)
 	if member == nil {
 		g.conn.RemovePeer(p.prefix)
@@ -149,6 +152,8 @@ func (g *Guard) enrol(p *peer, data *builtin.Participant, rights *Rights, exchan
 		return
 	}
 	p.member, p.rights, p.confirmed = member, rights, false
+	g.expectPulse(p, handshake.Timeout) // its first has to wait for keys
+	g.allowance.refund(p)
 	delete(g.farewells, p.prefix)
 	if data.Quirks().NeverAsksForHandshake {
 		p.offerEvery = offerEvery

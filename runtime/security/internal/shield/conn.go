@@ -47,8 +47,7 @@ type Conn struct {
 
 	mu      sync.RWMutex // the data path only reads
 	lastKey seal.KeyID
-	message *seal.Sender
-	locals  map[wire.EntityID]*local
+	locals  map[wire.EntityID]Rule
 	peers   map[wire.GUIDPrefix]*peer
 }
 
@@ -57,13 +56,12 @@ func New(inner transport.Conn, self wire.GUIDPrefix, config Config) *Conn {
 	c := &Conn{
 		Conn: inner, config: config, self: self,
 		submessageOverhead: seal.Submessage.Overhead(), // the exchange of keys always needs it
-		locals:             make(map[wire.EntityID]*local),
+		locals:             make(map[wire.EntityID]Rule),
 		peers:              make(map[wire.GUIDPrefix]*peer),
 	}
 	if slices.ContainsFunc(config.Domain.Topics, func(t access.TopicRule) bool { return t.Payload != access.None }) {
 		c.submessageOverhead += seal.Payload.Overhead()
 	}
-	c.message = c.newSender(config.Domain.Message)
 	for _, inner := range inner.Sources() {
 		c.sources = append(c.sources, newSource(c, inner))
 	}
@@ -76,7 +74,7 @@ func (c *Conn) Disposable() *Conn { return New(c.Conn, c.self, c.config) }
 // Sources returns the places where verified datagrams arrive.
 func (c *Conn) Sources() []transport.Source { return c.sources }
 
-// Routes leaves room for protection. It offers no multicast, since each receiver may need its own tag.
+// Routes leaves room for protection. It offers no multicast, since each peer has its own keys.
 func (c *Conn) Routes(p transport.Peer) transport.Routes {
 	routes := c.Conn.Routes(p)
 	routes.Multicast = transport.Route{}

@@ -17,15 +17,16 @@ func public(id wire.EntityID) bool {
 
 func volatile(id wire.EntityID) bool { return id == VolatileWriter || id == VolatileReader }
 
-// plainBuiltin reports whether id is a built-in endpoint that has no keys of its own.
-func plainBuiltin(id wire.EntityID) bool {
+// plainBuiltin reports whether id is a built-in endpoint that needs no keys of its own with p.
+func (p *peer) plainBuiltin(id wire.EntityID) bool {
 	switch id {
 	case wire.EntityPublicationsWriter, wire.EntityPublicationsReader,
 		wire.EntitySubscriptionsWriter, wire.EntitySubscriptionsReader,
-		wire.EntityLivelinessWriter, wire.EntityLivelinessReader,
-		wire.EntityTypeRequestWriter, wire.EntityTypeRequestReader,
-		wire.EntityTypeReplyWriter, wire.EntityTypeReplyReader:
+		wire.EntityLivelinessWriter, wire.EntityLivelinessReader:
 		return true
+	case wire.EntityTypeRequestWriter, wire.EntityTypeRequestReader,
+		wire.EntityTypeReplyWriter, wire.EntityTypeReplyReader:
+		return !p.SealedLookup
 	}
 	return false
 }

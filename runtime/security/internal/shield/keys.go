@@ -12,19 +12,18 @@ import (
 // Rule says how an endpoint is protected.
 type Rule struct{ Submessage, Payload access.Protection }
 
-// local is an endpoint of this participant.
-type local struct {
-	Rule
-	submessage, payload *seal.Sender
-}
+// ownKeys are those of a local endpoint towards one peer.
+type ownKeys struct{ submessage, payload *seal.Sender }
 
-// peer is a participant that has been let in, or this one.
+// peer is a participant that has been let in, or this one. Every datagram is sealed for one
+// peer anyway, so no two are given the same key: none can read, or forge, what another is sent.
 type peer struct {
 	Peer
 	exchange   *seal.Sender
 	exchangeIn *seal.Receiver
 	messageOut *seal.Sender
 	messageIn  *seal.Receiver
+	own        map[wire.EntityID]ownKeys // by local endpoint
 	remotes    map[wire.EntityID]*remote
 	byKey      map[seal.KeyID]*remote
 	unmatched  int // links that have keys and wait for discovery
@@ -36,6 +35,8 @@ type Peer struct {
 	Exchange *seal.Material
 	// PlainBuiltins excuses its unprotected built-in endpoints from message protection.
 	PlainBuiltins bool
+	// SealedLookup says that TypeLookup never passes without keys of its own.
+	SealedLookup bool
 }
 
 func (c *Conn) newSender(p access.Protection) *seal.Sender {
@@ -70,14 +71,20 @@ func newReceiver(m seal.Material, p access.Protection) (*seal.Receiver, error) {
 	return seal.NewReceiver(m), nil
 }
 
-// AddLocal makes the keys of an endpoint, unless it has them. Until then, nothing that it sends leaves.
+// AddLocal gives an endpoint its rule. Until then, nothing that it sends leaves.
 func (c *Conn) AddLocal(id wire.EntityID, rule Rule) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.locals[id] != nil {
-		return
+	c.locals[id] = rule
+}
+
+// ownKeys returns the keys of a local endpoint towards p, and makes them if need be.
+func (c *Conn) ownKeys(p *peer, id wire.EntityID) ownKeys {
+	l, made := p.own[id]
+	if made {
+		return l
 	}
-	l := &local{Rule: rule}
+	rule := c.locals[id]
 	// Fast DDS sends no protected payload to a reader that has sent no key, though it has no use for one.
 	if rule.Submessage != access.None || rule.Payload != access.None && id.IsReader() {
 		l.submessage = c.newSender(rule.Submessage)
@@ -85,7 +92,8 @@ func (c *Conn) AddLocal(id wire.EntityID, rule Rule) {
 	if rule.Payload != access.None && id.IsWriter() {
 		l.payload = c.newSender(rule.Payload)
 	}
-	c.locals[id] = l
+	p.own[id] = l
+	return l
 }
 
 // RemoveLocal forgets an endpoint and all its links.
@@ -94,6 +102,7 @@ func (c *Conn) RemoveLocal(id wire.EntityID) {
 	defer c.mu.Unlock()
 	delete(c.locals, id)
 	for _, p := range c.peers {
+		delete(p.own, id)
 		for _, r := range p.remotes {
 			p.unlink(r, id)
 		}
@@ -105,7 +114,7 @@ func (c *Conn) AddPeer(prefix wire.GUIDPrefix, description Peer) seal.Material {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	p := newPeer()
-	p.Peer, p.messageOut = description, c.forReceiver(c.message, c.config.Domain.Message)
+	p.Peer, p.messageOut = description, c.forReceiver(c.newSender(c.config.Domain.Message), c.config.Domain.Message)
 	if p.Exchange != nil {
 		p.exchange, p.exchangeIn = seal.NewSender(*p.Exchange), seal.NewReceiver(*p.Exchange)
 	}
@@ -123,7 +132,7 @@ func (c *Conn) AddUnauthenticated(prefix wire.GUIDPrefix) {
 }
 
 func newPeer() *peer {
-	return &peer{remotes: make(map[wire.EntityID]*remote), byKey: make(map[seal.KeyID]*remote)}
+	return &peer{own: make(map[wire.EntityID]ownKeys), remotes: make(map[wire.EntityID]*remote), byKey: make(map[seal.KeyID]*remote)}
 }
 
 // RemovePeer shuts a participant out.

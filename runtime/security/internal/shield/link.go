@@ -37,19 +37,20 @@ var (
 
 // link finds or makes a link. It returns nil, and no error, if the local endpoint has gone.
 func (c *Conn) link(id wire.EntityID, other wire.GUID) (*peer, *remote, *link, error) {
-	p, l := c.peers[other.Prefix], c.locals[id]
+	p := c.peers[other.Prefix]
 	if p == nil {
 		return nil, nil, nil, errNoPeer
 	}
-	if l == nil {
+	rule, open := c.locals[id]
+	if !open {
 		return nil, nil, nil, nil
 	}
 	r := p.remotes[other.Entity]
 	if r == nil {
-		r = &remote{id: other.Entity, rule: l.Rule, links: make(map[wire.EntityID]*link)}
+		r = &remote{id: other.Entity, rule: rule, links: make(map[wire.EntityID]*link)}
 		p.remotes[r.id] = r
 	}
-	if r.rule != l.Rule {
+	if r.rule != rule {
 		return nil, nil, nil, errOtherRule
 	}
 	if r.links[id] == nil {
@@ -102,9 +103,9 @@ func (c *Conn) Match(id wire.EntityID, other wire.GUID) (keys []seal.Material, r
 	}
 	k.matched = true
 	p.unmatched--
-	l := c.locals[id]
+	l := c.ownKeys(p, id)
 	if l.submessage != nil && k.out == nil {
-		k.out = c.forReceiver(l.submessage, l.Submessage)
+		k.out = c.forReceiver(l.submessage, r.rule.Submessage)
 	}
 	if k.out != nil {
 		keys = append(keys, k.out.Material())

@@ -160,7 +160,7 @@ func (in *incoming) plainSubmessage(s *wire.Submessage, e ends) drops.Cause {
 		return DropUnprotected
 	}
 	switch r := in.peer.remotes[e.from]; {
-	case r == nil && plainBuiltin(e.from) && e.sameTopic() && (in.trusted || in.peer.PlainBuiltins):
+	case r == nil && in.peer.plainBuiltin(e.from) && e.sameTopic() && (in.trusted || in.peer.PlainBuiltins):
 		return in.accept(s, nil)
 	case r == nil || !in.trusted || r.rule.Submessage != access.None:
 		return DropUnprotected

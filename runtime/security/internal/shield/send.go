@@ -152,9 +152,9 @@ func (c *Conn) pathOf(p *peer, e ends) path {
 	}
 	r := p.remotes[e.to]
 	if r == nil || r.links[e.from] == nil || !r.links[e.from].matched {
-		return path{ends: e, open: r == nil && plainBuiltin(e.from)}
+		return path{ends: e, open: r == nil && p.plainBuiltin(e.from)}
 	}
-	found := path{ends: e, open: true, payload: c.locals[e.from].payload}
+	found := path{ends: e, open: true, payload: p.own[e.from].payload}
 	if r.rule.Submessage != access.None {
 		found.submessage = r.links[e.from].out
 	}

@@ -171,3 +171,19 @@ func FuzzReceive(f *testing.F) {
 		}
 	})
 }
+
+func TestNoTwoPeersGetTheSameKey(t *testing.T) {
+	p := newPair(t, access.Encrypt)
+	seen := make(map[string]bool)
+	for _, prefix := range []wire.GUIDPrefix{{3}, {4}, {4}} { // the last has left and come back
+		messageKey := p.from.AddPeer(prefix, Peer{})
+		keys, _, err := p.from.Match(secret.Writer, wire.GUID{Prefix: prefix, Entity: secret.Reader})
+		p.check(err)
+		for _, m := range append(keys, messageKey) {
+			seen[string(m.Key)] = true
+		}
+	}
+	if len(seen) != 9 {
+		t.Errorf("three peers have %d different keys for message, submessage and payload", len(seen))
+	}
+}
