@@ -2,6 +2,7 @@ package ros2
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -12,7 +13,12 @@ import (
 )
 
 // NewParticipant joins the domain that ROS nodes in this environment join. See [Configure].
+// Where SROS 2's variables enforce security, it refuses a config that has none.
 func NewParticipant(config dds.Config) (*dds.Participant, error) {
+	enforced := variable("ROS_SECURITY_ENABLE") == "true" && variable("ROS_SECURITY_STRATEGY") == "Enforce"
+	if enforced && config.Security == nil && config.Network == nil {
+		return nil, errors.New("ros2: ROS_SECURITY_STRATEGY=Enforce forbids plain text; set Config.Security to security.Load of an enclave's folder")
+	}
 	config, err := Configure(config)
 	if err != nil {
 		return nil, err
@@ -34,10 +40,14 @@ func Configure(config dds.Config) (dds.Config, error) {
 		}
 		config.Domain = int(domain)
 	}
-	if config.Discovery != 0 || variable("ZDDS_DISCOVERY") != "" {
-		return config, nil
+	found, err := configureDiscovery(config)
+	if config.Discovery == 0 && variable("ZDDS_DISCOVERY") == "" {
+		return found, err
 	}
-	return configureDiscovery(config)
+	if config.Discovery != dds.DiscoverLocalhost && variable("ZDDS_DISCOVERY") != "localhost" {
+		config.Peers = found.Peers // the range is chosen, but the peers may not be
+	}
+	return config, nil
 }
 
 func configureDiscovery(config dds.Config) (dds.Config, error) {

@@ -25,6 +25,8 @@ func TestEnvironment(t *testing.T) {
 		{"ROS_DOMAIN_ID=233", dds.Config{}, `ros2: ROS_DOMAIN_ID="233": want a number from 0 to 232`},
 		{"ROS_STATIC_PEERS=a;b", dds.Config{}, "0 subnet [a b] "},
 		{"ROS_STATIC_PEERS=a", dds.Config{Peers: []string{"c"}}, "0 subnet [c] "},
+		{"ROS_STATIC_PEERS=a", dds.Config{Discovery: dds.DiscoverPeers}, "0 peers [a] "},
+		{"ROS_STATIC_PEERS=a", dds.Config{Discovery: dds.DiscoverLocalhost}, "0 localhost [] "},
 		{"ROS_LOCALHOST_ONLY=1 ROS_STATIC_PEERS=a", dds.Config{}, "0 localhost [] "},
 		{"ROS_LOCALHOST_ONLY=true", dds.Config{}, "0 subnet [] "},
 		{"ROS_LOCALHOST_ONLY=1", dds.Config{Discovery: dds.DiscoverSubnet}, "0 subnet [] "},
@@ -53,5 +55,14 @@ func TestEnvironment(t *testing.T) {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
+	}
+}
+
+func TestEnforcedSecurityForbidsPlainText(t *testing.T) {
+	t.Setenv("ROS_SECURITY_ENABLE", "true")
+	t.Setenv("ROS_SECURITY_STRATEGY", "Enforce")
+	// The domain is no good, so that no socket opens whatever happens.
+	if _, err := ros2.NewParticipant(dds.Config{Domain: 999}); !strings.Contains(fmt.Sprint(err), "Config.Security") {
+		t.Errorf("got %v", err)
 	}
 }
