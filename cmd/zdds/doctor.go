@@ -65,7 +65,7 @@ func (c *doctorCommand) Run(ctx context.Context, s *session) error {
 		d.reportSolitude()
 	}
 	d.checkListedPeers(heard)
-	d.checkParticipants(peers, domain.strangers())
+	d.checkParticipants(peers, domain.strangers(), s.flags.Keys != "")
 	topics := domain.topics()
 	if c.Topic != "" {
 		t := lookUp(topics, c.Topic)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/zdds-go/zdds/runtime/dds"
 )
@@ -114,8 +113,11 @@ func (d *diagnosis) checkListedPeers(heard []dds.ParticipantInfo) {
 	}
 }
 
+// handshakeWriter is the built-in endpoint that every secured participant has.
+const handshakeWriter dds.Capabilities = 1 << 22
+
 // checkParticipants reports those that are heard but cannot be talked with.
-func (d *diagnosis) checkParticipants(heard []dds.ParticipantInfo, problems []dds.Problem) {
+func (d *diagnosis) checkParticipants(heard []dds.ParticipantInfo, problems []dds.Problem, haveKeys bool) {
 	for _, problem := range problems {
 		i := slices.IndexFunc(heard, func(p dds.ParticipantInfo) bool { return p.GUID == problem.Other })
 		if i < 0 {
@@ -124,14 +126,18 @@ func (d *diagnosis) checkParticipants(heard []dds.ParticipantInfo, problems []dd
 		}
 		p := heard[i]
 		subject := fmt.Sprintf("participant %v (%s)", p.GUID.Prefix, processOf(p))
-		if p.Answered || !strings.Contains(problem.Reason, "has not answered") {
-			d.problem(subject, strings.Replace(problem.Reason, "Config.Security", "--keys, or Config.Security in Go", 1))
-			continue
+		switch secured := p.Capabilities.Has(handshakeWriter); {
+		case secured && !haveKeys:
+			d.problem(subject, "it uses DDS-Security, and does not answer a participant that has no keys",
+				"give a participant's folder with --keys, or Config.Security in Go")
+		case secured || p.Answered:
+			d.problem(subject, problem.Reason)
+		default:
+			d.problem(subject,
+				fmt.Sprintf("it is reachable only one way: it is heard, but does not answer what is sent to %s", joined(p.DiscoveryUnicast)),
+				"let those UDP ports through its firewall, and check the route to it",
+				"if that address is not on a network that the two hosts share, "+interfaceSetting(p.Vendor))
 		}
-		d.problem(subject,
-			fmt.Sprintf("it is reachable only one way: it is heard, but does not answer what is sent to %s", joined(p.DiscoveryUnicast)),
-			"let those UDP ports through its firewall, and check the route to it",
-			"if that address is not on a network that the two hosts share, "+interfaceSetting(p.Vendor))
 	}
 }
 

@@ -106,6 +106,11 @@ func obstacles(offered *qos.Writer, requested *qos.Reader, writer, reader *party
 		return append(found, obstacle{
 			fmt.Sprintf("their hashes of %q differ, so they match but samples are misread", shownType(writer.TypeName)), oneDefinition,
 		})
+	case requested.TypeConsistency.RequireTypeInformation && !writer.HasTypeInformation:
+		return append(found, obstacle{
+			"TypeConsistency: the reader requires type information, and the writer announces only its type's name",
+			"let the writer announce its type, or clear the reader's RequireTypeInformation",
+		})
 	case writer.model == nil || reader.model == nil:
 		return found
 	}

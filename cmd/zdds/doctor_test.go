@@ -32,12 +32,14 @@ func TestDoctorExplainsEachUnmatchedPair(t *testing.T) {
 		l.reader("Apart", qos.Reader{})
 		l.writer("Names", qos.Writer{TypeName: "Other", OmitTypeInformation: true})
 		l.reader("Names", qos.Reader{})
+		l.writer("Strict", qos.Writer{OmitTypeInformation: true})
+		l.reader("Strict", qos.Reader{TypeConsistency: qos.TypeConsistency{RequireTypeInformation: true}})
 		l.writer("Keys", qos.Writer{})
 		must(dds.NewRawReader(l.join(dds.Config{}), "Keys", dds.RawType{Name: "KeyedSeq"}, qos.Reader{}))
 		l.writer("Members", qos.Writer{})
 		changed := l.compile("struct KeyedSeq { double seq; @key uint32 keyval; sequence<octet> baggage; };", "KeyedSeq")
 		must(dds.NewDynamicReader(l.join(dds.Config{}), "Members", changed, qos.Reader{}))
-		l.start("doctor").ends(exitProblems, "0 compatible pairs, 5 problems",
+		l.start("doctor").ends(exitProblems, "0 compatible pairs, 6 problems", "the reader requires type information",
 			"and likewise 1 more pair cause: Reliability: the writer offers BestEffort and the reader requests Reliable mend: set the writer's Reliability to Reliable",
 			`the writer is in ["a"] and the reader in the default one`, `the writer's type is "Other" and the reader's is "KeyedSeq"`,
 			"one type has a key and the other has none", "cannot be read from the writer's: member")

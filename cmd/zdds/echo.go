@@ -67,7 +67,7 @@ func (c *echoCommand) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
 func (c *echoCommand) silence(domain *survey) error {
 	text := fmt.Sprintf("no sample came for %v", time.Duration(c.Timeout))
 	for _, problem := range domain.Diagnose().Problems {
-		if problem.Topic != "" && !qosMismatch.MatchString(problem.Reason) {
+		if problem.Topic != "" && !ofOtherKinds(domain.Participant, problem.Other, problem.Endpoint) {
 			return timeout{fmt.Errorf("%s: %s", text, escape(problem.String()))}
 		}
 	}

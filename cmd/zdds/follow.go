@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -112,8 +111,18 @@ func readerFor(w *dds.Publication) qos.Reader {
 	}
 }
 
-// qosMismatch knows the reasons that the runtime gives for a follower's readers and the writers of other kinds.
-var qosMismatch = regexp.MustCompile(`^\w+: the writer (offers|is in) `)
+// ofOtherKinds reports whether policies keep a writer from a reader, as they do from all of
+// a follower's readers but one. It also passes over a writer that has gone.
+func ofOtherKinds(p *dds.Participant, writer, reader dds.GUID) bool {
+	writers, readers := p.Publications(), p.Subscriptions()
+	i := slices.IndexFunc(writers, func(w dds.Publication) bool { return w.GUID == writer })
+	j := slices.IndexFunc(readers, func(r dds.Subscription) bool { return r.GUID == reader })
+	if i < 0 || j < 0 {
+		return writer != dds.GUID{} && reader != dds.GUID{}
+	}
+	offered, requested := writers[i].QoS, readers[j].QoS
+	return !qos.SharePartition(offered.Partitions, requested.Partitions) || len(qos.Mismatches(offered, requested)) > 0
+}
 
 var fillPattern = strings.NewReplacer("*", "", "?", "_")
 

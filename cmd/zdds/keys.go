@@ -86,17 +86,6 @@ func (c *keysAddCommand) Run(s *session) error {
 	return err
 }
 
-// wirePatterns is wireTopic for names that may have wildcards.
-func wirePatterns(patterns []string) (onWire []string) {
-	for _, pattern := range patterns {
-		if strings.HasPrefix(pattern, "/") {
-			pattern = "rt" + pattern
-		}
-		onWire = append(onWire, pattern)
-	}
-	return onWire
-}
-
 // domain returns the number of the domain that the flags and the environment choose.
 func (s *session) domain() (int, error) {
 	s.flags.Keys = "" // they may be the very ones that are being made

@@ -43,6 +43,9 @@ func (c *pubCommand) Validate() error { return c.Source.Validate() }
 
 func (c *pubCommand) fromArgument() bool { return c.Sample != "" && c.Sample != "-" }
 
+// endless reports whether the argument is repeated until Ctrl-C.
+func (c *pubCommand) endless() bool { return c.fromArgument() && c.Rate != 0 && c.Count == 0 }
+
 func (c *pubCommand) Run(ctx context.Context, s *session) error {
 	domain, t, err := c.findTopic(ctx, s)
 	if err != nil {
@@ -57,7 +60,7 @@ func (c *pubCommand) Run(ctx context.Context, s *session) error {
 		samples = c.repeat(readSamples(strings.NewReader(c.Sample), typ.Type))
 	}
 	err = c.publish(ctx, s, samples, func() (*dds.Writer[dynamic.Value], error) { return c.openWriter(ctx, s, domain, t, typ) })
-	if errors.Is(err, context.Canceled) && c.fromArgument() && c.Rate != 0 && c.Count == 0 {
+	if errors.Is(err, context.Canceled) && c.endless() {
 		return nil // Ctrl-C is the only end
 	}
 	return err

@@ -157,3 +157,22 @@ func TestPubWritesToAROSSubscription(t *testing.T) {
 		}
 	})
 }
+
+func TestPubDoesNotPileUpARepeatedCommand(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		robot, console := l.network.Host(), l.network.Host()
+		r := must(perf.NewKeyedSeqReader(l.join(dds.Config{Network: robot}), "T", qos.Reader{}))
+		pub := l.startWith(&session{network: console}, "pub", "T", "{}", "--rate", "20")
+		time.Sleep(time.Second)
+		l.network.Block(console, robot)
+		time.Sleep(2 * time.Second)
+		before := len(r.Read())
+		l.network.Heal()
+		time.Sleep(time.Second)
+		if n := len(r.Read()) - before; n == 0 || n > 21 {
+			l.Errorf("%d commands came in the second after the link did", n)
+		}
+		pub.interrupt()
+		pub.ends(0)
+	})
+}

@@ -20,6 +20,9 @@ func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey,
 		return nil, err
 	}
 	q := qos.Writer{Partitions: partitions, Strength: c.Strength, NoAutoDispose: true}
+	if c.endless() {
+		q.History = qos.KeepLast(1) // a reader that was out of reach must not get a backlog of commands
+	}
 	readers := slices.DeleteFunc(slices.Clone(t.readers), func(r dds.Subscription) bool { return !qos.SharePartition(partitions, r.QoS.Partitions) })
 	description := typ.New().CDRType()
 	satisfy(&q, readers, description.XCDR1)

@@ -120,12 +120,3 @@ func (c *echoCommand) measure(ctx context.Context, s *session, domain *survey, t
 	}
 	return nil
 }
-
-// printLine prints a line of figures, as text or as JSON.
-func printLine[T fmt.Stringer](s *session, asJSON bool, line T) error {
-	if asJSON {
-		return printJSON(s.stdout, line)
-	}
-	_, err := fmt.Fprintln(s.stdout, line)
-	return err
-}

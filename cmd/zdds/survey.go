@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/dds"
-	"github.com/zdds-go/zdds/runtime/ros2"
 )
 
 const (
@@ -186,22 +185,4 @@ func (s *survey) absence(t *topic, topics []*topic) string {
 	}
 	return fmt.Sprintf("there is no %q among %s in domain %d; the topics are %s",
 		name, counted(peers, "participant"), s.Domain(), abridged(append(alike, others...)))
-}
-
-// wireTopic gives a ROS name, which starts with a slash, the form that it has in DDS.
-func wireTopic(name string) string {
-	if onWire, err := ros2.DDSTopic(name); err == nil && name[0] == '/' {
-		return onWire
-	}
-	return name
-}
-
-func shownTopic(name string) string {
-	ros, _ := ros2.ROSTopic(name)
-	return cmp.Or(ros, name)
-}
-
-func shownType(name string) string {
-	ros, _ := ros2.ROSType(name)
-	return cmp.Or(ros, name)
 }

@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"log/slog"
-	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -116,29 +114,11 @@ func reason(err error) string {
 	return strings.NewReplacer("dds: waiting for ", "no ", "dds: ", "", ": "+context.DeadlineExceeded.Error(), "").Replace(err.Error())
 }
 
-// warnings shows the runtime's warnings as the tool's notes.
-type warnings struct {
-	session *session
-	attrs   []slog.Attr
-}
-
-func (warnings) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
-
-func (h warnings) Handle(_ context.Context, r slog.Record) error {
-	var details []string
-	for _, a := range slices.AppendSeq(slices.Clone(h.attrs), r.Attrs) {
-		if h.session.following && a.Key == "reason" && qosMismatch.MatchString(a.Value.String()) {
-			return nil
-		} else if a.Key != "dds_domain" {
-			details = append(details, "; "+a.Key+": "+a.Value.Resolve().String())
-		}
+// printLine prints a line of figures, as text or as JSON.
+func printLine[T fmt.Stringer](s *session, asJSON bool, line T) error {
+	if asJSON {
+		return printJSON(s.stdout, line)
 	}
-	h.session.note("warning: %s%s", r.Message, strings.Join(details, ""))
-	return nil
+	_, err := fmt.Fprintln(s.stdout, line)
+	return err
 }
-
-func (h warnings) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return warnings{h.session, slices.Concat(h.attrs, attrs)}
-}
-
-func (h warnings) WithGroup(string) slog.Handler { return h }

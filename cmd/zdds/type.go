@@ -65,15 +65,3 @@ func holdsBytes(t xtypes.Type) bool {
 	}
 	return false
 }
-
-// findTopic joins the domain, and waits for a topic for as long as limit, or for ever if that is zero.
-func (s *session) findTopic(ctx context.Context, name string, needWriter bool, limit time.Duration) (domain *survey, t *topic, err error) {
-	if domain, err = s.survey(); err != nil {
-		return nil, nil, err
-	}
-	err = s.await(ctx, limit, func(ctx context.Context) (err error) {
-		t, err = domain.awaitTopic(ctx, name, needWriter)
-		return err
-	})
-	return domain, t, err
-}

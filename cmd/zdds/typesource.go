@@ -165,11 +165,3 @@ func structsOf(program *idl.Program) (names []string) {
 	}
 	return names
 }
-
-var typeHashField = regexp.MustCompile(`(?:^|;)typehash=(RIHS01_[0-9a-f]{64});`)
-
-// hashesDiffer reports whether two ROS endpoints, by their user data, have different definitions of a message.
-func hashesDiffer(a, b []byte) bool {
-	x, y := typeHashField.FindSubmatch(a), typeHashField.FindSubmatch(b)
-	return x != nil && y != nil && string(x[1]) != string(y[1])
-}
