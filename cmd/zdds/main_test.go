@@ -133,6 +133,7 @@ func TestHelpAndBadCalls(t *testing.T) {
 			"echo":                  `expected "<topic>"`,
 			"echo T --info --stats": "can't be used together",
 			"echo T --type A":       "--type needs --idl",
+			"echo T --idl none.idl": "--idl: ",
 			"echo T --timeout soon": "not a time",
 			"ls --domain 233":       "domains run from 0 to 232",
 			"ls --discovery far":    "not subnet, localhost or peers",

@@ -72,6 +72,11 @@ func (f *typeFlags) Validate() error {
 	if len(f.IDL) == 0 && f.TypeName != "" {
 		return errors.New("--type needs --idl, to say where the type is")
 	}
+	for _, path := range f.IDL { // they are compiled only once the topic is found, which may be never
+		if _, err := os.Stat(path); err != nil {
+			return fmt.Errorf("--idl: %w", err)
+		}
+	}
 	return nil
 }
 

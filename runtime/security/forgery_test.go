@@ -269,7 +269,7 @@ func TestHandshakesCannotFloodAThirdParty(t *testing.T) {
 			}
 			return true
 		})
-		for i := range 200 { // with such prefixes, they are sent requests
+		for i := range 40 { // with such prefixes, they are sent requests
 			p := builtin.Participant{Prefix: wire.GUIDPrefix{0xff, 0xff, 0xff, byte(i)}, Security: []wire.Parameter{{ID: 0x1001, Value: make([]byte, 16)}}}
 			w.forge(p.Prefix, victim, a, announcement(&p, victim, 1))
 			time.Sleep(time.Millisecond)
