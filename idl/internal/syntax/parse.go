@@ -64,7 +64,7 @@ func Parse(tokens []scan.Token, report *source.Report) (*Unit, *Specification) {
 	}
 	spec, err := grammar().ParseFromLexer(peeker(u.Tokens))
 	if err != nil {
-		u.Report(err, report)
+		u.reportAll(err, report)
 		return u, nil
 	}
 	return u, spec
