@@ -2,14 +2,10 @@ package codegen
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/zdds-go/zdds/idl"
 	"github.com/zdds-go/zdds/xtypes"
 )
-
-// maxTypeSize keeps the copies that a method makes of a value within the largest stack frame.
-const maxTypeSize = 256 << 20
 
 func (p *plan) errorf(d *idl.Decl, format string, args ...any) {
 	p.diagnostics = append(p.diagnostics, p.prog.Diagnose(d.Pos, false, fmt.Sprintf(format, args...)))
@@ -39,9 +35,6 @@ func (g *generator) check() {
 }
 
 func (g *generator) checkType(d *idl.Decl) {
-	if !isHuge(d.Type) && g.memoryOf(slot{typ: d.Type}).size > maxTypeSize {
-		g.errorf(d, "%s takes over %d MiB; use a sequence in place of so large an array", d.Name(), maxTypeSize>>20)
-	}
 	for _, part := range xtypes.Parts(d.Type) {
 		g.checkPart(d, part)
 	}
@@ -72,21 +65,9 @@ func (g *generator) checkPart(d *idl.Decl, t xtypes.Type) {
 		if _, named := xtypes.Resolve(t).(xtypes.Named); !named {
 			g.checkUnmixed(d, t)
 		}
-	case *xtypes.Map:
-		if !isOrdered(t.Key.Type) {
-			g.errorf(d, "%s has a map whose key is %v; a key must be a number, character, enum, bitmask or string", d.Name(), t.Key.Type)
-		}
-		g.checkPart(d, t.Elem.Type)
-	case *xtypes.Sequence, *xtypes.Array:
+	case *xtypes.Sequence, *xtypes.Array, *xtypes.Map:
 		g.checkPart(d, slot{typ: t}.element().typ)
 	}
-}
-
-func isOrdered(t xtypes.Type) bool {
-	holder, isScalar := xtypes.Holder(t)
-	_, isString := xtypes.Resolve(t).(*xtypes.String)
-	return isString || isScalar && xtypes.Resolve(t).Kind() != xtypes.KindBitset &&
-		!slices.Contains([]xtypes.Primitive{xtypes.Bool, xtypes.Float128}, holder)
 }
 
 func (g *generator) checkUnmixed(d *idl.Decl, t xtypes.Named) {

@@ -7,12 +7,9 @@
 package codegen
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
-	"sync"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -60,25 +57,20 @@ func Generate(prog *idl.Program, opts Options) ([]*File, idl.Diagnostics, error)
 		return nil, nil, g.diagnostics
 	}
 	files := make([]*File, len(g.units))
-	errs := make([]error, len(g.units))
-	// Formatting takes most of the time, and needs nothing but the file.
-	var formatting sync.WaitGroup
-	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
+	pieces := make([][]*piece, len(g.units))
+	formatter := newFormatter()
 	for i, u := range g.units {
-		files[i] = &File{Name: u.name, source: u.source.Path, declares: u.declares}
-		code := g.file(u)
-		slots <- struct{}{}
-		formatting.Go(func() {
-			defer func() { <-slots }()
-			var buf bytes.Buffer
-			if err := code.Render(&buf); err != nil {
-				errs[i] = fmt.Errorf("internal error in the Go for %s: %w", u.source.Path, err)
-			}
-			files[i].Content = buf.Bytes()
-		})
+		pieces[i] = g.file(u, formatter)
 	}
-	formatting.Wait()
-	return files, g.diagnostics, errors.Join(errs...)
+	formatter.Wait()
+	for i, u := range g.units {
+		content, err := join(pieces[i])
+		if err != nil {
+			return nil, nil, fmt.Errorf("internal error in the Go for %s: %w", u.source.Path, err)
+		}
+		files[i] = &File{Name: u.name, Content: content, source: u.source.Path, declares: u.declares}
+	}
+	return files, g.diagnostics, nil
 }
 
 // generator prints the declarations of one program.
@@ -103,7 +95,10 @@ const (
 	headerEnd   = ". DO NOT EDIT."
 )
 
-func (g *generator) file(u *unit) *jen.File {
+// file prints a unit a few declarations at a time, since their trees take
+// far more memory than their text.
+func (g *generator) file(u *unit, formatter *formatter) []*piece {
+	const declsPerPiece = 8
 	f := jen.NewFile(g.opts.Package)
 	f.HeaderComment(headerStart + plainText(g.opts.SourceName(u.source.Path)) + headerEnd)
 	f.ImportNames(map[string]string{cdrPath: "cdr", ddsPath: "dds", qosPath: "qos"})
@@ -114,14 +109,19 @@ func (g *generator) file(u *unit) *jen.File {
 			f.ImportName(p.Path, p.Name)
 		}
 	}
+	var pieces []*piece
+	for decls := range slices.Chunk(u.decls, declsPerPiece) {
+		for _, d := range decls {
+			g.declaration(f, d)
+		}
+		pieces = append(pieces, formatter.declarations(f))
+	}
 	if u.hasTypes() {
 		f.Comment("If this does not build, the file and package cdr are from different versions of zdds: generate it again.")
 		f.Const().Id("_").Op("=").Add(cdr("SupportsZddsgenV1"))
 	}
-	for _, d := range u.decls {
-		g.declaration(f, d)
-	}
-	return f
+	// The head comes last, when the imports are known.
+	return slices.Insert(pieces, 0, formatter.start(drain(f)))
 }
 
 func (g *generator) declaration(f *jen.File, d *idl.Decl) {

@@ -138,7 +138,7 @@ func (b body) decodeRun(s step) {
 				b.Add(cdr("GetArray").Call(block.value(), number(c.offset), c.at.whole()))
 			} else {
 				b.Add(c.at.set(b.fromHolder(block.call(primitiveNames[c.holder], number(c.offset)), c.typ)))
-				b.checkEnum(decoder, c.at, c.slot)
+				b.checkScalar(decoder, c.at, c.slot)
 			}
 		}
 	})
@@ -173,7 +173,7 @@ func (b body) decodeValue(x place, s slot) {
 		b.trim(x, s)
 	default:
 		b.decodeUnchecked(x, s)
-		b.checkEnum(decoder, x, s)
+		b.checkScalar(decoder, x, s)
 		b.checkBound(decoder, x, s)
 	}
 }

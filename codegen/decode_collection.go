@@ -87,15 +87,12 @@ func (b body) decodeEntries(x place, s slot, n jen.Code) {
 // trim cuts a string, sequence or map to its bound.
 func (b body) trim(x place, s slot) {
 	bound := number(min(s.bound(), math.MaxInt32))
-	kept := jen.Min(jen.Len(x.value()), bound)
 	switch {
 	case s.is(xtypes.KindString16):
 		b.Add(x.set(cdr("TrimWide").Call(x.value(), bound)))
 	case s.is(xtypes.KindMap):
-		key := jen.Id(b.local("key"))
-		b.For(jen.List(jen.Id("_"), key).Op(":=").Range().Add(cdr("SortedKeys")).Call(x.value()).Index(kept, jen.Empty())).
-			Block(jen.Delete(x.value(), key))
+		b.Add(cdr("TrimMap").Call(x.value(), bound, entryVisitor(s)))
 	default:
-		b.Add(x.set(x.operand().Index(jen.Empty(), kept)))
+		b.Add(x.set(x.operand().Index(jen.Empty(), jen.Min(jen.Len(x.value()), bound))))
 	}
 }

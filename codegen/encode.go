@@ -110,7 +110,7 @@ func (b body) encodeTagged(x place, s slot, id uint32) {
 		if s.external {
 			x, s = orZero(x), s.target()
 		}
-		b.checkEnum(encoder, x, s)
+		b.checkScalar(encoder, x, s)
 		room := place{code: encoder.call("Member", memberID(id), number(holder.Size()))}
 		b.Add(room.call("Put"+primitiveNames[holder], number(0), toHolder(x, s.typ)))
 		return
@@ -160,7 +160,7 @@ func (b body) put(c cell) {
 		b.Add(cdr("PutArray").Call(block.value(), number(c.offset), c.at.whole()))
 		return
 	}
-	b.checkEnum(encoder, c.at, c.slot)
+	b.checkScalar(encoder, c.at, c.slot)
 	b.Add(block.call("Put"+primitiveNames[c.holder], number(c.offset), toHolder(c.at, c.typ)))
 }
 
@@ -176,10 +176,20 @@ func toHolder(x place, t xtypes.Type) *jen.Statement {
 	return primitiveType(holder).Call(x.value())
 }
 
-// checkEnum tells the encoder or decoder if x is an enum with a value that it lacks.
-func (b body) checkEnum(codec, x place, s slot) {
+// checkScalar tells the encoder or decoder if x is an enum with a value that it lacks, or a number out of range.
+func (b body) checkScalar(codec, x place, s slot) {
 	if s.is(xtypes.KindEnum) {
 		b.If(jen.Op("!").Add(x.call("IsValid"))).Block(codec.call("BadEnum", jen.Lit(s.name), toHolder(x, s.typ)))
+	}
+	var outside []jen.Code
+	if s.limits.Min != nil {
+		outside = append(outside, x.value().Op("<").Add(b.literal(s.typ, s.limits.Min)))
+	}
+	if s.limits.Max != nil {
+		outside = append(outside, x.value().Op(">").Add(b.literal(s.typ, s.limits.Max)))
+	}
+	if outside != nil {
+		b.If(joined("||", outside, 2)).Block(codec.call("OutOfRange", jen.Lit(s.name), jen.Lit(s.limits.String())))
 	}
 }
 
@@ -223,7 +233,7 @@ func (b body) encodeValue(x place, s slot) {
 		x, s = orZero(x), s.target()
 	}
 	b.checkBound(encoder, x, s)
-	b.checkEnum(encoder, x, s)
+	b.checkScalar(encoder, x, s)
 	switch t := xtypes.Resolve(s.typ).(type) {
 	case *xtypes.String:
 		b.Add(encoder.call(stringMethod(t), x.value()))
@@ -276,7 +286,7 @@ func (b body) encodeCollection(x place, s slot) {
 		b.encodeArray(x, s)
 	case s.is(xtypes.KindMap):
 		b.Add(encoder.call("Length", jen.Len(x.value())))
-		b.eachEntry(x, func(b body, key, elem place) {
+		b.eachEntry(x, s, func(b body, key, elem place) {
 			b.encodeValue(key, s.key())
 			b.encodeValue(elem, s.element())
 		})

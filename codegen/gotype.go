@@ -7,6 +7,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/layout"
 )
 
 // primitiveNames are the names of the primitives in package cdr's methods.
@@ -102,11 +103,8 @@ func remarks(m *xtypes.Member) *jen.Statement {
 		notes = append(notes, xtypes.Resolve(m.Type).String())
 	}
 	c := m.EffectiveConstraints()
-	if c.Min != nil {
-		notes = append(notes, fmt.Sprint("at least ", c.Min))
-	}
-	if c.Max != nil {
-		notes = append(notes, fmt.Sprint("at most ", c.Max))
+	if limits := (layout.Range{Min: c.Min, Max: c.Max}); limits.Limited() {
+		notes = append(notes, limits.String())
 	}
 	if c.Unit != "" {
 		notes = append(notes, "in "+c.Unit)

@@ -50,7 +50,7 @@ func (b body) writeJSONUnion(u union) {
 // isBase64 reports whether the JSON form of a slot is bytes.
 func isBase64(s slot) bool {
 	if s.is(xtypes.KindSequence) || s.is(xtypes.KindArray) {
-		return s.element().isNumber() && layout.IsOctet(s.element().typ)
+		return !s.element().pointer() && layout.IsOctet(s.element().typ)
 	}
 	return isOpaque(s.typ)
 }
@@ -63,10 +63,13 @@ func hasJSONMethods(s slot) bool {
 // writeJSON writes x. It evaluates w, which may write a name, once and first.
 func (b body) writeJSON(w, x place, s slot) {
 	holder, isScalar := xtypes.Holder(s.typ)
+	// A nil external is the zero value, as on the wire, unless that may have no end.
+	resolved := xtypes.Resolve(s.typ)
+	zeroIfNil := s.boxed || s.external && !s.optional && (!isAggregate(resolved) || !b.recursive(resolved))
 	switch {
-	case s.boxed && isList(s):
+	case zeroIfNil && isList(s):
 		b.withTarget(x, func(b body, target place) { b.writeJSON(w, target, s.target()) })
-	case s.boxed:
+	case zeroIfNil:
 		b.writeJSON(w, orZero(x), s.target())
 	case s.pointer():
 		b.when(x.value().Op("!=").Nil(), func(b body) { b.writeJSON(w, x.pointee(), s.target()) }).Else().Block(w.call("Null"))
@@ -84,7 +87,7 @@ func (b body) writeJSON(w, x place, s slot) {
 		b.Add(w.call("String", x.value()))
 	case s.is(xtypes.KindMap):
 		b.Add(w.call("BeginObject"))
-		b.eachEntry(x, func(b body, key, elem place) {
+		b.eachEntry(x, s, func(b body, key, elem place) {
 			b.Add(jsonWriter.call("BeginKey"))
 			b.writeJSON(jsonWriter, key, s.key())
 			b.Add(jsonWriter.call("EndKey"))
@@ -147,6 +150,9 @@ func (b body) readJSONUnion(u union) {
 	b.Add(jsonReader.call("BeginObject"))
 	b.Switch().BlockFunc(func(cases *jen.Group) {
 		for _, br := range u.branches {
+			if _, selectable := u.LabelOf(br.Branch); !selectable {
+				continue
+			}
 			cases.Case(jsonMember(br.Name)).BlockFunc(b.statements(func(b body) {
 				s := br.slot.unboxed()
 				x := b.temporary("x", s, readJSONAssigns(s))

@@ -26,7 +26,7 @@ func List(prog *idl.Program, opts Options) ([]Listing, error) {
 	var list []Listing
 	for _, f := range prog.Files {
 		for _, d := range f.Decls {
-			if d.Type != nil {
+			if g.symbols[d.Type] != nil {
 				list = append(list, g.listing(d.Type))
 			}
 		}

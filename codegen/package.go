@@ -18,6 +18,7 @@ import (
 
 	"github.com/zdds-go/zdds/idl"
 	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/layout"
 )
 
 // typeDirective starts the last line of a generated type's doc comment.
@@ -173,6 +174,7 @@ func fingerprint(t xtypes.Named) string {
 	switch t := t.(type) {
 	case *xtypes.Alias:
 		fmt.Fprintln(h, t.Default)
+		fingerprintRange(h, &xtypes.Member{Type: t})
 	case *xtypes.Enum:
 		fmt.Fprintln(h, t.BitBound)
 		for _, l := range t.Literals {
@@ -203,4 +205,11 @@ func fingerprint(t xtypes.Named) string {
 
 func fingerprintMember(w io.Writer, m *xtypes.Member) {
 	fmt.Fprintln(w, m.Name, m.ID, m.Key, m.KeyPaths, m.Optional, m.External, m.MustUnderstand, m.TryConstruct, m.Default)
+	fingerprintRange(w, m)
+}
+
+func fingerprintRange(w io.Writer, m *xtypes.Member) {
+	if limits := layout.RangeOf(m); limits.Limited() {
+		fmt.Fprintln(w, limits)
+	}
 }

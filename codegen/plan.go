@@ -58,10 +58,11 @@ func newPlan(prog *idl.Program, opts Options, facts *facts) *plan {
 		fieldsOf:  map[*xtypes.Struct][]field{},
 	}
 	n := namer{plan: p, opts: opts, facts: facts, names: newScope(messageMethods...)}
-	files := scope{}
+	files, oversized := scope{}, p.leaveOutOversized(facts)
 	// Included files come first, so that their names do not depend on who includes them.
 	for _, f := range prog.Files {
 		n.unit = &unit{source: f, decls: p.localDecls(f, opts.Use)}
+		n.unit.decls = slices.DeleteFunc(n.unit.decls, func(d *idl.Decl) bool { return oversized[d.Type] })
 		if len(n.unit.decls) == 0 {
 			continue
 		}

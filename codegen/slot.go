@@ -16,6 +16,7 @@ type slot struct {
 	optional, external bool
 	try                xtypes.TryConstruct
 	initial            xtypes.Value // @default
+	limits             layout.Range
 	keyPaths           [][]string
 	// boxed is set for a branch that is external only inside its union; see branchSlots.
 	boxed bool
@@ -24,7 +25,7 @@ type slot struct {
 func memberSlot(m *xtypes.Member) slot {
 	return slot{
 		name: m.Name, typ: m.Type, optional: m.Optional, external: m.External || isHuge(m.Type),
-		try: m.TryConstruct, initial: m.EffectiveConstraints().Default, keyPaths: m.KeyPaths,
+		try: m.TryConstruct, initial: m.EffectiveConstraints().Default, limits: layout.RangeOf(m), keyPaths: m.KeyPaths,
 	}
 }
 
@@ -114,7 +115,7 @@ func (s slot) is(kind xtypes.Kind) bool { return !s.pointer() && xtypes.Resolve(
 // isNumber reports whether collections of the slot are copied in bulk.
 func (s slot) isNumber() bool {
 	p, ok := xtypes.Resolve(s.typ).(xtypes.Primitive)
-	return ok && !s.pointer() && p != xtypes.Bool && p != xtypes.Char16 && p != xtypes.Float128
+	return ok && !s.pointer() && !s.limits.Limited() && p != xtypes.Bool && p != xtypes.Char16 && p != xtypes.Float128
 }
 
 // A place is an addressable Go value, given by an expression for it or for a pointer to it.

@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"github.com/dave/jennifer/jen"
+
+	"github.com/zdds-go/zdds/xtypes"
 )
 
 const (
@@ -131,13 +133,22 @@ func (b body) eachElement(list place, each func(b body, elem place)) {
 	b.loop(jen.Add(i).Op(":=").Range().Add(list.value()), func(b body) { each(b, list.index(i)) })
 }
 
-// eachEntry loops over a map in key order.
-func (b body) eachEntry(m place, each func(b body, key, elem place)) {
-	key, elem := b.local("key"), b.local("elem")
-	b.loop(jen.List(jen.Id("_"), jen.Id(key)).Op(":=").Range().Add(cdr("SortedKeys")).Call(m.value()), func(b body) {
-		b.define(m.index(jen.Id(key)).value(), elem)
-		each(b, variable(key), variable(elem))
-	})
+// eachEntry visits a map in key order. A plain call, unlike a range over a
+// function, keeps the encoder on the stack whether or not it is inlined.
+func (b body) eachEntry(m place, s slot, each func(b body, key, elem place)) {
+	key, elem := variable(b.local("key")), variable(b.local("elem"))
+	b.depth++
+	b.Add(entryVisitor(s).Call(m.value(), jen.Func().
+		Params(key.value().Add(b.slotType(s.key())), elem.value().Add(b.slotType(s.element()))).
+		Add(b.nested(func(b body) { each(b, key, elem) }))))
+}
+
+// entryVisitor returns the function that visits a map in key order.
+func entryVisitor(s slot) *jen.Statement {
+	if xtypes.Resolve(s.key().typ) == xtypes.Bool {
+		return cdr("EachBoolEntry")
+	}
+	return cdr("EachEntry")
 }
 
 // guardDepth makes a method of a recursive type return when values nest too deeply.

@@ -120,11 +120,9 @@ func (g *generator) branchAccessors(f *jen.File, u union, br branch, constructor
 	if br.slot.boxed {
 		stored, loaded = variable("x").address(), orZero(br.at()).value()
 	}
-	var label int64
-	if len(br.Labels) > 0 {
-		label = br.Labels[0]
-	} else {
-		label, _ = t.UnusedLabel() // the front end refuses a default that nothing selects
+	label, selectable := t.LabelOf(br.Branch)
+	if !selectable {
+		return
 	}
 	documented(f, "%s returns the %s whose branch %s is x.", constructor, g.symbols[t].name, br.Name).
 		Func().Id(constructor).Params(x).Add(g.goType(t)).Block(jen.Return(g.goType(t).Values(

@@ -23,13 +23,14 @@ typedef string Grid[2][1];
 typedef sequence<boolean, 3> Bools;
 typedef map<E, sequence<float>, 2> Table;
 typedef fixed<3, 1> Money;
+typedef @range(min=0, max=9) octet Digit;
 `
 
 // combinations returns IDL that uses each kind of type in each kind of place.
 func combinations() []byte {
 	types := []string{
 		"boolean", "wchar", "double", "long double", "Money", "string<3>", "wstring<3>", "E", "Narrow", "M", "B",
-		"Flat", "Empty", "Keyed", "Tagged", "U", "Longs", "Grid", "Bools", "Table",
+		"Flat", "Empty", "Keyed", "Tagged", "U", "Longs", "Grid", "Bools", "Table", "Digit",
 	}
 	places := []string{
 		"T $", "@optional T $", "@external T $", "@try_construct(USE_DEFAULT) T $", "@try_construct(TRIM) @external T $",

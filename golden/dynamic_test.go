@@ -32,6 +32,7 @@ func transcript(m cdr.Message, doc []byte) (lines []string) {
 	}
 	for _, f := range roundtrip.Formats() {
 		note(nil, cdr.UnmarshalJSON(doc, m.(cdr.JSONMessage)))
+		note(cdr.AppendJSON(nil, m.(cdr.JSONMessage)))
 		note(nil, f.Dialect.Unmarshal(note(f.Append(nil, m)), m))
 		note(cdr.AppendJSON(nil, m.(cdr.JSONMessage)))
 		hash, err := cdr.KeyHash(m)

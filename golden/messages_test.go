@@ -57,5 +57,6 @@ var messages = []cdr.Message{
 	new(features.Point), new(features.Bulk), new(features.LateKey), new(features.Plain),
 	new(features.ByKey), new(features.OddKeys), new(features.PartKey), new(features.Nothing),
 	new(features.Roomy), new(features.Claims), new(features.LongMember), new(features.Boxes),
-	new(features.Lopsided), new(features.Lopsideds),
+	new(features.Lopsided), new(features.Lopsideds), new(features.OddMaps), new(features.Limits),
+	new(features.TaggedLimits), new(features.Covered),
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zdds-go/zdds/idl"
 	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/layout"
 )
 
 func addSeeds(f *testing.F, pattern string, add func(text string)) {
@@ -76,7 +77,7 @@ func checkProgram(t *testing.T, prog *idl.Program) {
 		}
 	}
 	for _, root := range roots {
-		xtypes.MaxKeySize(root)
+		layout.MaxKeySize(root)
 		for part := range xtypes.Reachable(root) {
 			if _, named := part.(xtypes.Named); named && !declared[part] || part.Kind() == xtypes.KindNone {
 				t.Errorf("%v uses %q, which is not in the program", root, part)

@@ -127,6 +127,15 @@ func (t *Union) DefaultBranch() *Branch {
 	return nil
 }
 
+// LabelOf returns a discriminator value that selects b. A default branch has
+// none if the other labels take every value.
+func (t *Union) LabelOf(b *Branch) (int64, bool) {
+	if len(b.Labels) > 0 {
+		return b.Labels[0], true
+	}
+	return t.UnusedLabel()
+}
+
 // UnusedLabel returns the first discriminator value that no label names, which
 // selects the default branch or none. It fails if the labels cover every value.
 func (t *Union) UnusedLabel() (int64, bool) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zdds-go/zdds/idl"
 	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/layout"
 )
 
 // declaredT compiles IDL and returns its type T.
@@ -20,7 +21,7 @@ func declaredT(t *testing.T, text string) xtypes.Type {
 }
 
 func TestMaxKeySize(t *testing.T) {
-	const tooLong = xtypes.KeyHashSize + 1
+	const tooLong = 17
 	for text, want := range map[string]int{
 		"struct T { long a; };": 0,
 		"struct T { @key long a; @key long long b; @key long c; };":                           16,
@@ -48,7 +49,7 @@ func TestMaxKeySize(t *testing.T) {
 		"union T switch (@key short) { case 1: string s; };":                                  2,
 		"union U switch (octet) { case 1: long a; case 2: char b; }; struct T { @key U u; };": 8,
 	} {
-		if size, fits := xtypes.MaxKeySize(declaredT(t, text)); size != want || fits != (want < tooLong) {
+		if size, fits := layout.MaxKeySize(declaredT(t, text)); size != want || fits != (want < tooLong) {
 			t.Errorf("%s: got %d, %v; want %d", text, size, fits, want)
 		}
 	}

@@ -521,41 +521,36 @@ func (v *Maps) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(data,
 func (v *Maps) EncodeJSON(w *cdr.JSONWriter) {
 	w.BeginObject()
 	w.Name("counts").BeginObject()
-	for _, key := range cdr.SortedKeys(v.Counts) {
-		elem := v.Counts[key]
+	cdr.EachEntry(v.Counts, func(key string, elem int32) {
 		w.BeginKey()
 		w.String(key)
 		w.EndKey()
 		w.Int(int64(elem))
-	}
+	})
 	w.EndObject()
 	w.Name("names").BeginObject()
-	for _, key := range cdr.SortedKeys(v.Names) {
-		elem := v.Names[key]
+	cdr.EachEntry(v.Names, func(key int32, elem string) {
 		w.BeginKey()
 		w.Int(int64(key))
 		w.EndKey()
 		w.String(elem)
-	}
+	})
 	w.EndObject()
 	w.Name("hues").BeginObject()
-	for _, key := range cdr.SortedKeys(v.Hues) {
-		elem := v.Hues[key]
+	cdr.EachEntry(v.Hues, func(key int32, elem Hue) {
 		w.BeginKey()
 		w.Int(int64(key))
 		w.EndKey()
 		elem.EncodeJSON(w)
-	}
+	})
 	w.EndObject()
 	w.Name("nested").BeginObject()
-	for _, key := range cdr.SortedKeys(v.Nested) {
-		elem := v.Nested[key]
+	cdr.EachEntry(v.Nested, func(key Hue, elem map[string][]float64) {
 		w.BeginKey()
 		key.EncodeJSON(w)
 		w.EndKey()
 		w.BeginObject()
-		for _, key2 := range cdr.SortedKeys(elem) {
-			elem2 := elem[key2]
+		cdr.EachEntry(elem, func(key2 string, elem2 []float64) {
 			w.BeginKey()
 			w.String(key2)
 			w.EndKey()
@@ -564,9 +559,9 @@ func (v *Maps) EncodeJSON(w *cdr.JSONWriter) {
 				w.Float64(elem2[k])
 			}
 			w.EndList()
-		}
+		})
 		w.EndObject()
-	}
+	})
 	w.EndObject()
 	w.EndObject()
 }
@@ -715,46 +710,41 @@ func (v *Maps) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *Maps) EncodeCDR(e *cdr.Encoder) {
 	e.Length(len(v.Counts))
-	for _, key := range cdr.SortedKeys(v.Counts) {
-		elem := v.Counts[key]
+	cdr.EachEntry(v.Counts, func(key string, elem int32) {
 		e.String(key)
 		e.Int32(elem)
-	}
+	})
 	list := e.BeginCollection(cdr.Delimited)
 	e.Length(len(v.Names))
-	for _, key := range cdr.SortedKeys(v.Names) {
-		elem := v.Names[key]
+	cdr.EachEntry(v.Names, func(key int32, elem string) {
 		e.Int32(key)
 		e.String(elem)
-	}
+	})
 	e.End(list)
 	e.Length(len(v.Hues))
-	for _, key := range cdr.SortedKeys(v.Hues) {
-		elem := v.Hues[key]
+	cdr.EachEntry(v.Hues, func(key int32, elem Hue) {
 		e.Int32(key)
 		if !elem.IsValid() {
 			e.BadEnum("hues[]", int32(elem))
 		}
 		e.Int32(int32(elem))
-	}
+	})
 	e.Bound("nested", len(v.Nested), 2)
 	list = e.BeginCollection(cdr.Delimited)
 	e.Length(len(v.Nested))
-	for _, key := range cdr.SortedKeys(v.Nested) {
-		elem := v.Nested[key]
+	cdr.EachEntry(v.Nested, func(key Hue, elem map[string][]float64) {
 		if !key.IsValid() {
 			e.BadEnum("a key of nested", int32(key))
 		}
 		e.Int32(int32(key))
 		list := e.BeginCollection(cdr.Delimited)
 		e.Length(len(elem))
-		for _, key2 := range cdr.SortedKeys(elem) {
-			elem2 := elem[key2]
+		cdr.EachEntry(elem, func(key2 string, elem2 []float64) {
 			e.WString(key2)
 			cdr.WriteSequence(e, elem2)
-		}
+		})
 		e.End(list)
-	}
+	})
 	e.End(list)
 }
 
@@ -1361,11 +1351,7 @@ func (v *Defaults) EncodeJSON(w *cdr.JSONWriter) {
 	} else {
 		w.Name("absent").Null()
 	}
-	if v.Boxed != nil {
-		w.Name("boxed").Int(int64(*v.Boxed))
-	} else {
-		w.Name("boxed").Null()
-	}
+	w.Name("boxed").Int(int64(*cdr.OrZero(v.Boxed)))
 	w.Name("dials").BeginList()
 	for i := range v.Dials {
 		v.Dials[i].EncodeJSON(w)
@@ -2074,11 +2060,7 @@ func (v *Wide) EncodeJSON(w *cdr.JSONWriter) {
 	case 18446744073709551615, 1:
 		w.Name("f").Float32(v.f)
 	default:
-		if v.text != nil {
-			w.Name("text").String(*v.text)
-		} else {
-			w.Name("text").Null()
-		}
+		w.Name("text").String(*cdr.OrZero(v.text))
 	}
 	w.EndObject()
 }
@@ -2360,13 +2342,12 @@ func (v *Loose) EncodeJSON(w *cdr.JSONWriter) {
 	w.EndList()
 	w.Name("wide").String(v.Wide)
 	w.Name("entries").BeginObject()
-	for _, key := range cdr.SortedKeys(v.Entries) {
-		elem := v.Entries[key]
+	cdr.EachEntry(v.Entries, func(key int32, elem int32) {
 		w.BeginKey()
 		w.Int(int64(key))
 		w.EndKey()
 		w.Int(int64(elem))
-	}
+	})
 	w.EndObject()
 	w.Name("hue").Int(int64(v.Hue))
 	w.Name("inner").BeginList()
@@ -2491,11 +2472,10 @@ func (v *Loose) EncodeCDR(e *cdr.Encoder) {
 	cdr.WriteSequence(e, v.Few)
 	e.WString(v.Wide)
 	e.Length(len(v.Entries))
-	for _, key := range cdr.SortedKeys(v.Entries) {
-		elem := v.Entries[key]
+	cdr.EachEntry(v.Entries, func(key int32, elem int32) {
 		e.Int32(key)
 		e.Int32(elem)
-	}
+	})
 	e.Int32(v.Hue)
 	list := e.BeginCollection(cdr.Delimited)
 	e.Length(len(v.Inner))
@@ -2597,13 +2577,12 @@ func (v *Strict) EncodeJSON(w *cdr.JSONWriter) {
 	w.EndList()
 	w.Name("wide").String(v.Wide)
 	w.Name("entries").BeginObject()
-	for _, key := range cdr.SortedKeys(v.Entries) {
-		elem := v.Entries[key]
+	cdr.EachEntry(v.Entries, func(key int32, elem int32) {
 		w.BeginKey()
 		w.Int(int64(key))
 		w.EndKey()
 		w.Int(int64(elem))
-	}
+	})
 	w.EndObject()
 	v.Hue.EncodeJSON(w.Name("hue"))
 	w.Name("inner").BeginList()
@@ -2738,11 +2717,10 @@ func (v *Strict) EncodeCDR(e *cdr.Encoder) {
 	e.WString(v.Wide)
 	e.Bound("entries", len(v.Entries), 1)
 	e.Length(len(v.Entries))
-	for _, key := range cdr.SortedKeys(v.Entries) {
-		elem := v.Entries[key]
+	cdr.EachEntry(v.Entries, func(key int32, elem int32) {
 		e.Int32(key)
 		e.Int32(elem)
-	}
+	})
 	if !v.Hue.IsValid() {
 		e.BadEnum("hue", int32(v.Hue))
 	}
@@ -2772,9 +2750,7 @@ func (v *Strict) DecodeCDR(d *cdr.Decoder) {
 		elem := d.Int32()
 		v.Entries[key] = elem
 	}
-	for _, key := range cdr.SortedKeys(v.Entries)[min(len(v.Entries), 1):] {
-		delete(v.Entries, key)
-	}
+	cdr.TrimMap(v.Entries, 1, cdr.EachEntry)
 	attempt := d.Try()
 	v.Hue = Hue(d.Int32())
 	if !v.Hue.IsValid() {
@@ -4959,45 +4935,34 @@ func (v *Boxes) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(data
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *Boxes) EncodeJSON(w *cdr.JSONWriter) {
 	w.BeginObject()
-	if v.Corners != nil {
+	{
+		p := cdr.OrZero(v.Corners)
 		w.Name("corners").BeginList()
-		for i := range *v.Corners {
-			(*v.Corners)[i].EncodeJSON(w)
+		for i := range *p {
+			(*p)[i].EncodeJSON(w)
 		}
 		w.EndList()
-	} else {
-		w.Name("corners").Null()
 	}
-	if v.Names != nil {
+	{
+		p := cdr.OrZero(v.Names)
 		w.Name("names").BeginList()
-		for i := range *v.Names {
-			w.String((*v.Names)[i])
+		for i := range *p {
+			w.String((*p)[i])
 		}
 		w.EndList()
-	} else {
-		w.Name("names").Null()
 	}
 	w.Name("points").BeginList()
 	for i := range v.Points {
-		if v.Points[i] != nil {
-			v.Points[i].EncodeJSON(w)
-		} else {
-			w.Null()
-		}
+		cdr.OrZero(v.Points[i]).EncodeJSON(w)
 	}
 	w.EndList()
 	w.Name("places").BeginObject()
-	for _, key := range cdr.SortedKeys(v.Places) {
-		elem := v.Places[key]
+	cdr.EachEntry(v.Places, func(key int16, elem *Point) {
 		w.BeginKey()
 		w.Int(int64(key))
 		w.EndKey()
-		if elem != nil {
-			elem.EncodeJSON(w)
-		} else {
-			w.Null()
-		}
-	}
+		cdr.OrZero(elem).EncodeJSON(w)
+	})
 	w.EndObject()
 	w.EndObject()
 }
@@ -5144,11 +5109,10 @@ func (v *Boxes) EncodeCDR(e *cdr.Encoder) {
 	e.End(list)
 	list = e.BeginCollection(cdr.Delimited)
 	e.Length(len(v.Places))
-	for _, key := range cdr.SortedKeys(v.Places) {
-		elem := v.Places[key]
+	cdr.EachEntry(v.Places, func(key int16, elem *Point) {
 		e.Int16(key)
 		cdr.OrZero(elem).EncodeCDR(e)
-	}
+	})
 	e.End(list)
 }
 
@@ -5191,6 +5155,847 @@ func (v *Boxes) DecodeCDR(d *cdr.Decoder) {
 		v.Places[key] = elem
 	}
 	d.End(list)
+}
+
+// Covered is the final union features::Covered.
+//
+//zdds:type features::Covered 510ab486
+type Covered struct {
+	discriminator Tilt
+	down          int32
+	flat          int32
+	never         string
+}
+
+// NewCovered returns the default Covered, which is not the zero value.
+func NewCovered() Covered {
+	var v Covered
+	v.discriminator = TiltDown
+	return v
+}
+
+// NewCoveredDown returns the Covered whose branch down is x.
+func NewCoveredDown(x int32) Covered {
+	return Covered{discriminator: TiltDown, down: x}
+}
+
+// Down returns the branch down, and whether it is selected.
+func (v Covered) Down() (int32, bool) { return v.down, v.branch() == "down" }
+
+// SetDown selects the branch down and sets it to x.
+func (v *Covered) SetDown(x int32) { *v = NewCoveredDown(x) }
+
+// NewCoveredFlat returns the Covered whose branch flat is x.
+func NewCoveredFlat(x int32) Covered {
+	return Covered{discriminator: TiltFlat, flat: x}
+}
+
+// Flat returns the branch flat, and whether it is selected.
+func (v Covered) Flat() (int32, bool) { return v.flat, v.branch() == "flat" }
+
+// SetFlat selects the branch flat and sets it to x.
+func (v *Covered) SetFlat(x int32) { *v = NewCoveredFlat(x) }
+
+// Discriminator returns the value that selects the branch.
+func (v Covered) Discriminator() Tilt { return v.discriminator }
+
+// SetDiscriminator sets the value that selects the branch.
+// If that is another branch than before, it has its default value.
+func (v *Covered) SetDiscriminator(disc Tilt) {
+	name := v.branch()
+	v.discriminator = disc
+	if v.branch() != name {
+		*v = Covered{discriminator: disc}
+	}
+}
+
+// branch returns the IDL name of the selected branch, if there is one.
+func (v *Covered) branch() string {
+	switch v.discriminator {
+	case TiltDown:
+		return "down"
+	case TiltFlat:
+		return "flat"
+	default:
+		return "never"
+	}
+}
+
+// NewCoveredWriter returns a writer of Covered samples on a topic.
+func NewCoveredWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Covered], error) {
+	return dds.NewWriter[Covered](p, topic, q)
+}
+
+// NewCoveredReader returns a reader of Covered samples on a topic.
+func NewCoveredReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Covered], error) {
+	return dds.NewReader[Covered](p, topic, q)
+}
+
+// Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
+func (v *Covered) Equal(o *Covered) bool {
+	return *v == *o
+}
+
+// Clone returns a copy of v that shares no memory with it.
+func (v *Covered) Clone() Covered {
+	return *v
+}
+
+// MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
+func (v Covered) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
+
+// UnmarshalJSON sets v from its JSON form.
+func (v *Covered) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(data, v) }
+
+// EncodeJSON implements [cdr.JSONMessage].
+func (v *Covered) EncodeJSON(w *cdr.JSONWriter) {
+	w.BeginObject()
+	v.discriminator.EncodeJSON(w.Name("_d"))
+	switch v.discriminator {
+	case TiltDown:
+		w.Name("down").Int(int64(v.down))
+	case TiltFlat:
+		w.Name("flat").Int(int64(v.flat))
+	default:
+		w.Name("never").String(v.never)
+	}
+	w.EndObject()
+}
+
+// DecodeJSON implements [cdr.JSONMessage].
+func (v *Covered) DecodeJSON(r *cdr.JSONReader) {
+	*v = NewCovered()
+	r.BeginObject()
+	switch {
+	case r.Member("down"):
+		x := int32(r.Int(32))
+		v.SetDown(x)
+	case r.Member("flat"):
+		x := int32(r.Int(32))
+		v.SetFlat(x)
+	}
+	if r.Member("_d") {
+		var disc Tilt
+		disc.DecodeJSON(r)
+		name := v.branch()
+		v.SetDiscriminator(disc)
+		r.Selects(v.branch() == name)
+	}
+	r.EndObject()
+}
+
+var cdrCovered = cdr.Type{
+	Name:          "features::Covered",
+	Extensibility: cdr.Final,
+	Encoding:      cdr.XCDR1,
+	XCDR1:         true,
+	XCDR2:         true,
+	TypeObjects: "" +
+		"8\x01\x00\x00\x02\x00\x00\x00\xf1\xa1p\xc5\xe6W\xfeN\a@-\xb7\xb3\x1b\xee\x00l\x00\x00\x00\xf1R\x01\x00\x00\x00\x00\x00\x11\x00\x00\x00" +
+		"\x11\x00\xf1\xd0\xe9z`\xdc\r\xb4Z\"O\u05d7a\xf8\x00\x00\x00H\x00\x00\x00\x03\x00\x00\x00\x14\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00" +
+		"\x01\x00\x00\x00\xfe\xff\xff\xfft\xe83:\x14\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x01\x00\x00\x00\x00\x00\x00\x007\xfc~\xde\x10\x00\x00\x00" +
+		"\x02\x00\x00\x00A\x00p\x00\x00\x00\x00\x00\xc7V\x1d\xb7\xf2\xbc\x83\xeb\x8e\xd5\x1c\xfed\x03n\xa0\x80\x11\t\x00\xa0\x00\x00\x00\xf2R\x01\x00" +
+		"\x1a\x00\x00\x00\x00\x00\x00\x00\x12\x00\x00\x00features::Covered\x00\x00\x00\x13\x00\x00\x00\x11\x00\xf2\x84" +
+		"\u055a\xc3\\\xa7>{\x8fz\x8e\xb5\x8f\x1b\x00\x00\x00`\x00\x00\x00\x03\x00\x00\x00\x1b\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04\x00\x01\x00\x00\x00" +
+		"\xfe\xff\xff\xff\x05\x00\x00\x00down\x00\x00\x00\x00\x1b\x00\x00\x00\x01\x00\x00\x00\x01\x00\x04\x00\x01\x00\x00\x00\x00\x00\x00\x00\x05\x00\x00\x00" +
+		"flat\x00\x00\x00\x00\x18\x00\x00\x00\x02\x00\x00\x00A\x00p\x00\x00\x00\x00\x00\x06\x00\x00\x00never\x00\x00\x00",
+	Uses: []cdr.Described{
+		(*Tilt)(nil),
+	},
+}
+
+// CDRType implements [cdr.Described].
+func (*Covered) CDRType() *cdr.Type { return &cdrCovered }
+
+// SizeCDR implements [cdr.Message].
+func (v *Covered) SizeCDR(f cdr.Format) int {
+	n := 7
+	switch v.discriminator {
+	case TiltDown:
+		n += 7
+	case TiltFlat:
+		n += 7
+	default:
+		n += 8 + len(v.never)
+	}
+	return n
+}
+
+// MarshalCDR implements [cdr.Message].
+func (v *Covered) MarshalCDR(dst []byte, m cdr.Mode) ([]byte, error) {
+	var e cdr.Encoder
+	e.Begin(dst, m, &cdrCovered)
+	if !m.KeyOnly() {
+		v.EncodeCDR(&e)
+	}
+	return e.Finish()
+}
+
+// UnmarshalCDR implements [cdr.Message].
+func (v *Covered) UnmarshalCDR(payload []byte, m cdr.Mode) error {
+	if m.KeyOnly() {
+		*v = Covered{}
+		return nil
+	}
+	var d cdr.Decoder
+	d.Begin(payload, m, &cdrCovered)
+	v.DecodeCDR(&d)
+	return d.Finish()
+}
+
+// EncodeCDR writes v as part of a payload.
+func (v *Covered) EncodeCDR(e *cdr.Encoder) {
+	if !v.discriminator.IsValid() {
+		e.BadEnum("the discriminator", int32(v.discriminator))
+	}
+	e.Enum(int32(v.discriminator), 1)
+	switch v.discriminator {
+	case TiltDown:
+		e.Int32(v.down)
+	case TiltFlat:
+		e.Int32(v.flat)
+	default:
+		e.String(v.never)
+	}
+}
+
+// DecodeCDR reads v as part of a payload.
+func (v *Covered) DecodeCDR(d *cdr.Decoder) {
+	disc := Tilt(d.Enum(1, true))
+	if !disc.IsValid() {
+		d.BadEnum("the discriminator", int32(disc))
+	}
+	if disc != v.discriminator {
+		*v = Covered{discriminator: disc}
+	}
+	switch v.discriminator {
+	case TiltDown:
+		v.down = d.Int32()
+	case TiltFlat:
+		v.flat = d.Int32()
+	default:
+		d.String(&v.never)
+	}
+}
+
+// OddMaps is the final struct features::OddMaps.
+//
+//zdds:type features::OddMaps a1450ac3
+type OddMaps struct {
+	One   map[bool]string   `json:"one"` // map<boolean, string, 1>
+	Both  map[bool]int32    `json:"both"`
+	Reals map[float32]int32 `json:"reals"`
+}
+
+// NewOddMapsWriter returns a writer of OddMaps samples on a topic.
+func NewOddMapsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[OddMaps], error) {
+	return dds.NewWriter[OddMaps](p, topic, q)
+}
+
+// NewOddMapsReader returns a reader of OddMaps samples on a topic.
+func NewOddMapsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[OddMaps], error) {
+	return dds.NewReader[OddMaps](p, topic, q)
+}
+
+// Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
+func (v *OddMaps) Equal(o *OddMaps) bool {
+	return maps.Equal(v.One, o.One) &&
+		maps.Equal(v.Both, o.Both) &&
+		maps.Equal(v.Reals, o.Reals)
+}
+
+// Clone returns a copy of v that shares no memory with it.
+func (v *OddMaps) Clone() OddMaps {
+	c := *v
+	c.One = maps.Clone(c.One)
+	c.Both = maps.Clone(c.Both)
+	c.Reals = maps.Clone(c.Reals)
+	return c
+}
+
+// MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
+func (v OddMaps) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
+
+// UnmarshalJSON sets v from its JSON form.
+func (v *OddMaps) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(data, v) }
+
+// EncodeJSON implements [cdr.JSONMessage].
+func (v *OddMaps) EncodeJSON(w *cdr.JSONWriter) {
+	w.BeginObject()
+	w.Name("one").BeginObject()
+	cdr.EachBoolEntry(v.One, func(key bool, elem string) {
+		w.BeginKey()
+		w.Bool(key)
+		w.EndKey()
+		w.String(elem)
+	})
+	w.EndObject()
+	w.Name("both").BeginObject()
+	cdr.EachBoolEntry(v.Both, func(key bool, elem int32) {
+		w.BeginKey()
+		w.Bool(key)
+		w.EndKey()
+		w.Int(int64(elem))
+	})
+	w.EndObject()
+	w.Name("reals").BeginObject()
+	cdr.EachEntry(v.Reals, func(key float32, elem int32) {
+		w.BeginKey()
+		w.Float32(key)
+		w.EndKey()
+		w.Int(int64(elem))
+	})
+	w.EndObject()
+	w.EndObject()
+}
+
+// DecodeJSON implements [cdr.JSONMessage].
+func (v *OddMaps) DecodeJSON(r *cdr.JSONReader) {
+	*v = OddMaps{}
+	r.BeginObject()
+	if r.Member("one") {
+		v.One = map[bool]string{}
+		r.BeginObject()
+		for _, name := range r.Keys() {
+			r.Key(name)
+			key := r.Bool()
+			r.Member(name)
+			elem := r.Text()
+			v.One[key] = elem
+		}
+		r.EndObject()
+	}
+	if r.Member("both") {
+		v.Both = map[bool]int32{}
+		r.BeginObject()
+		for _, name := range r.Keys() {
+			r.Key(name)
+			key := r.Bool()
+			r.Member(name)
+			elem := int32(r.Int(32))
+			v.Both[key] = elem
+		}
+		r.EndObject()
+	}
+	if r.Member("reals") {
+		v.Reals = map[float32]int32{}
+		r.BeginObject()
+		for _, name := range r.Keys() {
+			r.Key(name)
+			key := r.Float32()
+			r.Member(name)
+			elem := int32(r.Int(32))
+			v.Reals[key] = elem
+		}
+		r.EndObject()
+	}
+	r.EndObject()
+}
+
+var cdrOddMaps = cdr.Type{
+	Name:          "features::OddMaps",
+	Extensibility: cdr.Final,
+	Encoding:      cdr.XCDR1,
+	XCDR1:         true,
+	XCDR2:         true,
+	TypeObjects: "" +
+		"\x1c\x01\x00\x00\x02\x00\x00\x00\xf1C\xd0\x10\xa1\u008b\x95\x86]A ]n2\x00_\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"O\x00\x00\x00\x03\x00\x00\x00\x15\x00\x00\x00\x00\x00\x00\x00\x03\x00\xa0\xf3\x01\x00\x01p\x00\x00\x01\x00\x01\xf9|])\x00\x00\x00\x13\x00\x00\x00" +
+		"\x01\x00\x00\x00\x01\x00\xa0\xf3\x01\x00\x00\x04\x01\x00\x01\xf6\xcb>\x81\x00\x13\x00\x00\x00\x02\x00\x00\x00\x01\x00\xa0\xf3\x01\x00\x00\x04\x01\x00\t}" +
+		"\x1d\xbc'\xf2U\xee\xb8@\xa6\x92!e\x0e%\xbc\x93\xcew\x00\x00\x90\x00\x00\x00\xf2Q\x01\x00\x1a\x00\x00\x00\x00\x00\x00\x00\x12\x00\x00\x00" +
+		"features::OddMaps\x00\x00\x00h\x00\x00\x00\x03\x00\x00\x00\x1e\x00\x00\x00\x00\x00\x00\x00\x03\x00\xa0\xf3" +
+		"\x01\x00\x01p\x00\x00\x01\x00\x01\x00\x00\x00\x04\x00\x00\x00one\x00\x00\x00\x00\x00\x1b\x00\x00\x00\x01\x00\x00\x00\x01\x00\xa0\xf3\x01\x00\x00\x04" +
+		"\x01\x00\x01\x00\x05\x00\x00\x00both\x00\x00\x00\x00\x1c\x00\x00\x00\x02\x00\x00\x00\x01\x00\xa0\xf3\x01\x00\x00\x04\x01\x00\t\x00\x06\x00\x00\x00" +
+		"reals\x00\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*OddMaps) CDRType() *cdr.Type { return &cdrOddMaps }
+
+// SizeCDR implements [cdr.Message].
+func (v *OddMaps) SizeCDR(f cdr.Format) int {
+	n := 28 + len(v.One) + 7*len(v.Both) + len(v.Both) + 7*len(v.Reals) +
+		7*len(v.Reals)
+	for _, elem := range v.One {
+		n += 8 + len(elem)
+	}
+	return n
+}
+
+// MarshalCDR implements [cdr.Message].
+func (v *OddMaps) MarshalCDR(dst []byte, m cdr.Mode) ([]byte, error) {
+	var e cdr.Encoder
+	e.Begin(dst, m, &cdrOddMaps)
+	if !m.KeyOnly() {
+		v.EncodeCDR(&e)
+	}
+	return e.Finish()
+}
+
+// UnmarshalCDR implements [cdr.Message].
+func (v *OddMaps) UnmarshalCDR(payload []byte, m cdr.Mode) error {
+	if m.KeyOnly() {
+		*v = OddMaps{}
+		return nil
+	}
+	var d cdr.Decoder
+	d.Begin(payload, m, &cdrOddMaps)
+	v.DecodeCDR(&d)
+	return d.Finish()
+}
+
+// EncodeCDR writes v as part of a payload.
+func (v *OddMaps) EncodeCDR(e *cdr.Encoder) {
+	e.Bound("one", len(v.One), 1)
+	list := e.BeginCollection(cdr.Delimited)
+	e.Length(len(v.One))
+	cdr.EachBoolEntry(v.One, func(key bool, elem string) {
+		e.Bool(key)
+		e.String(elem)
+	})
+	e.End(list)
+	e.Length(len(v.Both))
+	cdr.EachBoolEntry(v.Both, func(key bool, elem int32) {
+		e.Bool(key)
+		e.Int32(elem)
+	})
+	e.Length(len(v.Reals))
+	cdr.EachEntry(v.Reals, func(key float32, elem int32) {
+		e.Float32(key)
+		e.Int32(elem)
+	})
+}
+
+// DecodeCDR reads v as part of a payload.
+func (v *OddMaps) DecodeCDR(d *cdr.Decoder) {
+	list, n := d.BeginSequence(cdr.Delimited, 5)
+	for range cdr.ResetMap(d, &v.One, n) {
+		key := d.Bool()
+		var elem string
+		d.String(&elem)
+		v.One[key] = elem
+	}
+	d.End(list)
+	cdr.TrimMap(v.One, 1, cdr.EachBoolEntry)
+	for range cdr.ResetMap(d, &v.Both, d.Length(5)) {
+		key := d.Bool()
+		elem := d.Int32()
+		v.Both[key] = elem
+	}
+	for range cdr.ResetMap(d, &v.Reals, d.Length(8)) {
+		key := d.Float32()
+		elem := d.Int32()
+		v.Reals[key] = elem
+	}
+}
+
+// Percent is the typedef features::Percent.
+//
+//zdds:type features::Percent f0264f8d
+type Percent = byte
+
+// Limits is the final struct features::Limits.
+//
+//zdds:type features::Limits 29db8db8
+type Limits struct {
+	Step   int32      `json:"step"` // from -5 to 5
+	Gain   float32    `json:"gain"` // at most 0.1
+	Levels [2]Percent `json:"levels"`
+	Charge *Percent   `json:"charge"` // from 10 to 100
+	Gear   int16      `json:"gear"`   // from 1 to 3
+}
+
+// NewLimits returns the default Limits, which is not the zero value.
+func NewLimits() Limits {
+	var v Limits
+	v.Gear = 1
+	return v
+}
+
+// NewLimitsWriter returns a writer of Limits samples on a topic.
+func NewLimitsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Limits], error) {
+	return dds.NewWriter[Limits](p, topic, q)
+}
+
+// NewLimitsReader returns a reader of Limits samples on a topic.
+func NewLimitsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Limits], error) {
+	return dds.NewReader[Limits](p, topic, q)
+}
+
+// Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
+func (v *Limits) Equal(o *Limits) bool {
+	return v.Step == o.Step &&
+		cdr.EqualFloat(v.Gain, o.Gain) &&
+		v.Levels == o.Levels &&
+		(v.Charge == o.Charge || v.Charge != nil && o.Charge != nil && *v.Charge == *o.Charge) &&
+		v.Gear == o.Gear
+}
+
+// Clone returns a copy of v that shares no memory with it.
+func (v *Limits) Clone() Limits {
+	c := *v
+	if c.Charge != nil {
+		c.Charge = new(*c.Charge)
+	}
+	return c
+}
+
+// MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
+func (v Limits) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
+
+// UnmarshalJSON sets v from its JSON form.
+func (v *Limits) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(data, v) }
+
+// EncodeJSON implements [cdr.JSONMessage].
+func (v *Limits) EncodeJSON(w *cdr.JSONWriter) {
+	w.BeginObject()
+	w.Name("step").Int(int64(v.Step))
+	w.Name("gain").Float32(v.Gain)
+	w.Name("levels").Bytes(v.Levels[:])
+	if v.Charge != nil {
+		w.Name("charge").Uint(uint64(*v.Charge))
+	} else {
+		w.Name("charge").Null()
+	}
+	w.Name("gear").Int(int64(v.Gear))
+	w.EndObject()
+}
+
+// DecodeJSON implements [cdr.JSONMessage].
+func (v *Limits) DecodeJSON(r *cdr.JSONReader) {
+	*v = NewLimits()
+	r.BeginObject()
+	if r.Member("step") {
+		v.Step = int32(r.Int(32))
+	}
+	if r.Member("gain") {
+		v.Gain = r.Float32()
+	}
+	if r.Member("levels") {
+		r.ByteArray(v.Levels[:])
+	}
+	if r.Member("charge") {
+		v.Charge = new(Percent)
+		*v.Charge = byte(r.Uint(8))
+	}
+	if r.Member("gear") {
+		v.Gear = int16(r.Int(16))
+	}
+	r.EndObject()
+}
+
+var cdrLimits = cdr.Type{
+	Name:          "features::Limits",
+	Extensibility: cdr.Final,
+	Encoding:      cdr.XCDR2,
+	XCDR1:         true,
+	XCDR2:         true,
+	TypeObjects: "" +
+		"1\x02\x00\x00\x04\x00\x00\x00\xf1\xf9\xfc\x9bs\xbb\x95\x1d\x1a\x17\x94p\xa7\xa7.\x00\x8b\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"{\x00\x00\x00\x05\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\x04'd\u029d\x00\v\x00\x00\x00\x01\x00\x00\x00\x01\x00\t\xd2\xd7KG\x00" +
+		"$\x00\x00\x00\x02\x00\x00\x00\x01\x00\x90\xf1\x01\x00\x00\x00\x01\x00\x00\x00\x02\xf1WT\x12\r\xa0\x15\xfd\x86\xa9\x03\u0614\xad\x8c\x83n\xb5\xe3" +
+		"\x19\x00\x00\x00\x03\x00\x00\x00\t\x00\xf1WT\x12\r\xa0\x15\xfd\x86\xa9\x03\u0614\xad\x8cA\xa2\xe0?\x00\x00\x00\v\x00\x00\x00\x04\x00\x00\x00" +
+		"\x02\x00\x03\xfa\xe0\x05\xcf\xf2]'\xc35\xf9y\xd5>\xdd]\xd2=j\t\x00\x00\x14\x01\x00\x00\xf2Q\x01\x00\x19\x00\x00\x00\x00\x00\x00\x00" +
+		"\x11\x00\x00\x00features::Limits\x00\x00\x00\x00\xec\x00\x00\x00\x05\x00\x00\x00*\x00\x00\x00\x00\x00\x00\x00" +
+		"\x01\x00\x04\x00\x05\x00\x00\x00step\x00\x01\x00\x00\x11\x00\x00\x00\x00\x01\x04\x00\xfb\xff\xff\xff\x01\x04\x00\x00\x05\x00\x00\x00\x00\x00\x00\x00" +
+		"\"\x00\x00\x00\x01\x00\x00\x00\x01\x00\t\x00\x05\x00\x00\x00gain\x00\x01\x00\x00\t\x00\x00\x00\x00\x00\x01\t\xcd\xcc\xcc=\x00\x00\x00\x00" +
+		"-\x00\x00\x00\x02\x00\x00\x00\x01\x00\x90\xf2\x01\x00\x00\x00\x01\x00\x00\x00\x02\xf233<('tf\xf49,\xb8\v\x96\x9e\a\x00\x00\x00" +
+		"levels\x00\x00\x00\x00\x00\x00/\x00\x00\x00\x03\x00\x00\x00\t\x00\xf233<('tf\xf49,\xb8\v\x96\x9e\x00\x00\x00" +
+		"\a\x00\x00\x00charge\x00\x01\x06\x00\x00\x00\x00\x01\x02\n\x00\x00\x00\x00$\x00\x00\x00\x04\x00\x00\x00\x02\x00\x03\x00\x05\x00\x00\x00" +
+		"gear\x00\x01\x00\x00\v\x00\x00\x00\x00\x01\x03\x00\x01\x00\x01\x03\x03\x00\x00\x00\xf1WT\x12\r\xa0\x15\xfd\x86\xa9\x03\u0614\xad\x8c\x00" +
+		"\x0f\x00\x00\x00\xf10\x00\x00\x00\x00\x00\x00\x03\x00\x00\x00\x00\x00\x02\xf233<('tf\xf49,\xb8\v\x96\x9e\x00\x00-\x00\x00\x00" +
+		"\xf20\x00\x00\x1a\x00\x00\x00\x00\x00\x00\x00\x12\x00\x00\x00features::Percent\x00\x00\x00\x05\x00\x00\x00" +
+		"\x00\x00\x02\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*Limits) CDRType() *cdr.Type { return &cdrLimits }
+
+// SizeCDR implements [cdr.Message].
+func (v *Limits) SizeCDR(f cdr.Format) int {
+	n := 23
+	if v.Charge != nil {
+		n++
+	}
+	return n
+}
+
+// MarshalCDR implements [cdr.Message].
+func (v *Limits) MarshalCDR(dst []byte, m cdr.Mode) ([]byte, error) {
+	var e cdr.Encoder
+	e.Begin(dst, m, &cdrLimits)
+	if !m.KeyOnly() {
+		v.EncodeCDR(&e)
+	}
+	return e.Finish()
+}
+
+// UnmarshalCDR implements [cdr.Message].
+func (v *Limits) UnmarshalCDR(payload []byte, m cdr.Mode) error {
+	if m.KeyOnly() {
+		*v = Limits{}
+		return nil
+	}
+	var d cdr.Decoder
+	d.Begin(payload, m, &cdrLimits)
+	v.DecodeCDR(&d)
+	return d.Finish()
+}
+
+// EncodeCDR writes v as part of a payload.
+func (v *Limits) EncodeCDR(e *cdr.Encoder) {
+	b := e.Block(4, 8)
+	if v.Step < -5 || v.Step > 5 {
+		e.OutOfRange("step", "from -5 to 5")
+	}
+	b.PutInt32(0, v.Step)
+	if v.Gain > 0.1 {
+		e.OutOfRange("gain", "at most 0.1")
+	}
+	b.PutFloat32(4, v.Gain)
+	for i := range v.Levels {
+		if v.Levels[i] < 0 || v.Levels[i] > 100 {
+			e.OutOfRange("levels[]", "from 0 to 100")
+		}
+		e.Uint8(v.Levels[i])
+	}
+	if member, ok := e.BeginOptional(3, v.Charge != nil); ok {
+		if *v.Charge < 10 || *v.Charge > 100 {
+			e.OutOfRange("charge", "from 10 to 100")
+		}
+		e.Uint8(*v.Charge)
+		e.EndMember(member)
+	}
+	if v.Gear < 1 || v.Gear > 3 {
+		e.OutOfRange("gear", "from 1 to 3")
+	}
+	e.Int16(v.Gear)
+}
+
+// DecodeCDR reads v as part of a payload.
+func (v *Limits) DecodeCDR(d *cdr.Decoder) {
+	if d.Has(4, 8) {
+		b := d.Take(8)
+		v.Step = b.Int32(0)
+		if v.Step < -5 || v.Step > 5 {
+			d.OutOfRange("step", "from -5 to 5")
+		}
+		v.Gain = b.Float32(4)
+		if v.Gain > 0.1 {
+			d.OutOfRange("gain", "at most 0.1")
+		}
+	}
+	for i := range v.Levels {
+		v.Levels[i] = d.Uint8()
+		if v.Levels[i] < 0 || v.Levels[i] > 100 {
+			d.OutOfRange("levels[]", "from 0 to 100")
+		}
+	}
+	if member, ok := d.BeginOptional(); ok {
+		if cdr.Alloc(d, &v.Charge) {
+			*v.Charge = d.Uint8()
+			if *v.Charge < 10 || *v.Charge > 100 {
+				d.OutOfRange("charge", "from 10 to 100")
+			}
+		}
+		d.End(member)
+	} else {
+		v.Charge = nil
+	}
+	attempt := d.Try()
+	v.Gear = d.Int16()
+	if v.Gear < 1 || v.Gear > 3 {
+		d.OutOfRange("gear", "from 1 to 3")
+	}
+	if d.Failed(attempt) {
+		v.Gear = 1
+	}
+}
+
+// TaggedLimits is the mutable struct features::TaggedLimits.
+//
+//zdds:type features::TaggedLimits 856014e8
+type TaggedLimits struct {
+	Low    float64   `json:"low"` // at least -1.5
+	Levels []Percent `json:"levels"`
+}
+
+// NewTaggedLimitsWriter returns a writer of TaggedLimits samples on a topic.
+func NewTaggedLimitsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[TaggedLimits], error) {
+	return dds.NewWriter[TaggedLimits](p, topic, q)
+}
+
+// NewTaggedLimitsReader returns a reader of TaggedLimits samples on a topic.
+func NewTaggedLimitsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[TaggedLimits], error) {
+	return dds.NewReader[TaggedLimits](p, topic, q)
+}
+
+// Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
+func (v *TaggedLimits) Equal(o *TaggedLimits) bool {
+	return cdr.EqualFloat(v.Low, o.Low) &&
+		bytes.Equal(v.Levels, o.Levels)
+}
+
+// Clone returns a copy of v that shares no memory with it.
+func (v *TaggedLimits) Clone() TaggedLimits {
+	c := *v
+	c.Levels = slices.Clone(c.Levels)
+	return c
+}
+
+// MarshalJSON returns the JSON form of v; see [cdr.JSONMessage].
+func (v TaggedLimits) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, &v) }
+
+// UnmarshalJSON sets v from its JSON form.
+func (v *TaggedLimits) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(data, v) }
+
+// EncodeJSON implements [cdr.JSONMessage].
+func (v *TaggedLimits) EncodeJSON(w *cdr.JSONWriter) {
+	w.BeginObject()
+	w.Name("low").Float64(v.Low)
+	w.Name("levels").Bytes(v.Levels)
+	w.EndObject()
+}
+
+// DecodeJSON implements [cdr.JSONMessage].
+func (v *TaggedLimits) DecodeJSON(r *cdr.JSONReader) {
+	*v = TaggedLimits{}
+	r.BeginObject()
+	if r.Member("low") {
+		v.Low = r.Float64()
+	}
+	if r.Member("levels") {
+		v.Levels = r.Bytes()
+	}
+	r.EndObject()
+}
+
+var cdrTaggedLimits = cdr.Type{
+	Name:          "features::TaggedLimits",
+	Extensibility: cdr.Mutable,
+	Encoding:      cdr.XCDR2,
+	XCDR1:         true,
+	XCDR2:         true,
+	TypeObjects: "" +
+		"a\x01\x00\x00\x04\x00\x00\x00\xf1\"\xa7\x11*\xbasfR\x8a\xcb8-\u073b\x00F\x00\x00\x00\xf1Q\x04\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
+		"6\x00\x00\x00\x02\x00\x00\x00\v\x00\x00\x00\x00\x00\x00\x00\x01\x00\nS\xcc\xed\x8d\x00\x1e\x00\x00\x00\x01\x00\x00\x00\x01\x00\x80\xf1\x01\x00\x00\xf1" +
+		"WT\x12\r\xa0\x15\xfd\x86\xa9\x03\u0614\xad\x8c\x83n\xb5\xe3\xf2[\xecB;\xa7\x15_aE<pa#\x03\x00\x00\x00\x89\x00\x00\x00" +
+		"\xf2Q\x04\x00\x1f\x00\x00\x00\x00\x00\x00\x00\x17\x00\x00\x00features::TaggedLimits\x00\x00" +
+		"]\x00\x00\x00\x02\x00\x00\x00'\x00\x00\x00\x00\x00\x00\x00\x01\x00\n\x00\x04\x00\x00\x00low\x00\x01\x00\x00\x00\x0e\x00\x00\x00\x00\x01\n\x00" +
+		"\x00\x00\x00\x00\x00\x00\xf8\xbf\x00\x00\x00\x00)\x00\x00\x00\x01\x00\x00\x00\x01\x00\x80\xf2\x01\x00\x00\xf233<('tf\xf49,\xb8\v" +
+		"\x96\x9e\x00\x00\a\x00\x00\x00levels\x00\x00\x00\xf1WT\x12\r\xa0\x15\xfd\x86\xa9\x03\u0614\xad\x8c\x0f\x00\x00\x00\xf10\x00\x00" +
+		"\x00\x00\x00\x00\x03\x00\x00\x00\x00\x00\x02\xf233<('tf\xf49,\xb8\v\x96\x9e\x00\x00-\x00\x00\x00\xf20\x00\x00\x1a\x00\x00\x00" +
+		"\x00\x00\x00\x00\x12\x00\x00\x00features::Percent\x00\x00\x00\x05\x00\x00\x00\x00\x00\x02\x00\x00",
+}
+
+// CDRType implements [cdr.Described].
+func (*TaggedLimits) CDRType() *cdr.Type { return &cdrTaggedLimits }
+
+// SizeCDR implements [cdr.Message].
+func (v *TaggedLimits) SizeCDR(f cdr.Format) int {
+	return 52 + len(v.Levels)
+}
+
+// MarshalCDR implements [cdr.Message].
+func (v *TaggedLimits) MarshalCDR(dst []byte, m cdr.Mode) ([]byte, error) {
+	var e cdr.Encoder
+	e.Begin(dst, m, &cdrTaggedLimits)
+	if !m.KeyOnly() {
+		v.EncodeCDR(&e)
+	}
+	return e.Finish()
+}
+
+// UnmarshalCDR implements [cdr.Message].
+func (v *TaggedLimits) UnmarshalCDR(payload []byte, m cdr.Mode) error {
+	if m.KeyOnly() {
+		*v = TaggedLimits{}
+		return nil
+	}
+	var d cdr.Decoder
+	d.Begin(payload, m, &cdrTaggedLimits)
+	v.DecodeCDR(&d)
+	return d.Finish()
+}
+
+// EncodeCDR writes v as part of a payload.
+func (v *TaggedLimits) EncodeCDR(e *cdr.Encoder) {
+	if e.Bare() {
+		if v.Low < -1.5 {
+			e.OutOfRange("low", "at least -1.5")
+		}
+		e.Float64(v.Low)
+		e.Length(len(v.Levels))
+		for i := range v.Levels {
+			if v.Levels[i] < 0 || v.Levels[i] > 100 {
+				e.OutOfRange("levels[]", "from 0 to 100")
+			}
+			e.Uint8(v.Levels[i])
+		}
+		return
+	}
+	body := e.BeginMutable()
+	b := e.Members(12, 8)
+	b.PutUint32(0, e.Header(0, 8))
+	if v.Low < -1.5 {
+		e.OutOfRange("low", "at least -1.5")
+	}
+	b.PutFloat64(4, v.Low)
+	member := e.BeginMember(1, cdr.ByteCount)
+	e.Length(len(v.Levels))
+	for i := range v.Levels {
+		if v.Levels[i] < 0 || v.Levels[i] > 100 {
+			e.OutOfRange("levels[]", "from 0 to 100")
+		}
+		e.Uint8(v.Levels[i])
+	}
+	e.EndMember(member)
+	e.EndMutable(body)
+}
+
+// DecodeCDR reads v as part of a payload.
+func (v *TaggedLimits) DecodeCDR(d *cdr.Decoder) {
+	if d.Bare() {
+		v.Low = d.Float64()
+		if v.Low < -1.5 {
+			d.OutOfRange("low", "at least -1.5")
+		}
+		v.Levels = cdr.Resize(d, v.Levels, d.Packed(d.Length(1), 1, 1))
+		for i := range v.Levels {
+			v.Levels[i] = d.Uint8()
+			if v.Levels[i] < 0 || v.Levels[i] > 100 {
+				d.OutOfRange("levels[]", "from 0 to 100")
+			}
+		}
+		return
+	}
+	v.Low = 0
+	var seen [1]bool
+	var members cdr.Members
+	d.BeginMutable(&members)
+	for d.NextMember(&members) {
+		switch members.ID {
+		case 0:
+			v.Low = d.Float64()
+			if v.Low < -1.5 {
+				d.OutOfRange("low", "at least -1.5")
+			}
+		case 1:
+			seen[0] = true
+			v.Levels = cdr.Resize(d, v.Levels, d.Packed(d.Length(1), 1, 1))
+			for i := range v.Levels {
+				v.Levels[i] = d.Uint8()
+				if v.Levels[i] < 0 || v.Levels[i] > 100 {
+					d.OutOfRange("levels[]", "from 0 to 100")
+				}
+			}
+		default:
+			d.UnknownMember(&members)
+		}
+	}
+	if !seen[0] {
+		v.Levels = v.Levels[:0]
+	}
 }
 
 // LongMember is the mutable struct features::LongMember.

@@ -1575,21 +1575,9 @@ func (v *OptExternals) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJS
 // EncodeJSON implements [cdr.JSONMessage].
 func (v *OptExternals) EncodeJSON(w *cdr.JSONWriter) {
 	w.BeginObject()
-	if v.A != nil {
-		w.Name("a").Int(int64(*v.A))
-	} else {
-		w.Name("a").Null()
-	}
-	if v.B != nil {
-		v.B.EncodeJSON(w.Name("b"))
-	} else {
-		w.Name("b").Null()
-	}
-	if v.C != nil {
-		w.Name("c").String(*v.C)
-	} else {
-		w.Name("c").Null()
-	}
+	w.Name("a").Int(int64(*cdr.OrZero(v.A)))
+	cdr.OrZero(v.B).EncodeJSON(w.Name("b"))
+	w.Name("c").String(*cdr.OrZero(v.C))
 	if v.D != nil {
 		v.D.EncodeJSON(w.Name("d"))
 	} else {

@@ -73,6 +73,29 @@ func TestStringsOfEveryLength(t *testing.T) {
 	}
 }
 
+func TestStringsThatShareMemory(t *testing.T) {
+	const text = "\x01\x80\xffabcdefghijklmnopq"
+	for n := range len(text) {
+		for nul := range n + 1 {
+			sent := []byte(text[:n] + "\x00")
+			sent[nul] = 0
+			got := []string{"", "", "", strings.Repeat("?", n), "", strings.Repeat("?", n), ""}
+			roundTrip(t, Format{Encoding: XCDR1}, func(e *Encoder) {
+				for range got {
+					WriteSequence(e, sent)
+				}
+			}, func(d *Decoder) {
+				for i := range got {
+					d.String(&got[i])
+				}
+			})
+			if slices.ContainsFunc(got, func(s string) bool { return s != text[:nul] }) {
+				t.Errorf("%q gave %q", sent, got)
+			}
+		}
+	}
+}
+
 func TestStringsAsOthersWriteThem(t *testing.T) {
 	for encoded, want := range map[string]string{"\x00\x00\x00\x00": "", "\x04\x00\x00\x00a\x00b\x00": "a"} {
 		got := "old"

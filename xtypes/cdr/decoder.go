@@ -168,6 +168,13 @@ func (d *Decoder) BadEnum(member string, value int32) {
 	}
 }
 
+// OutOfRange rejects the sample because the named member is not within its limits.
+func (d *Decoder) OutOfRange(member, limits string) {
+	if d.rejected == nil {
+		d.reject(rangeProblem(member, limits))
+	}
+}
+
 func (d *Decoder) reject(problem string) {
 	if !d.skimming {
 		d.rejected = fmt.Errorf("cdr: decode %s: %w: %s", d.typ.Name, ErrValue, problem)

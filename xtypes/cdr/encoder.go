@@ -95,6 +95,9 @@ func (e *Encoder) overBound(member string, n int, bound uint32) {
 // BadEnum fails the encoding because the named member's value is no literal of its enum.
 func (e *Encoder) BadEnum(member string, value int32) { e.fail(enumProblem(member, value)) }
 
+// OutOfRange fails the encoding because the named member is not within its limits.
+func (e *Encoder) OutOfRange(member, limits string) { e.fail(rangeProblem(member, limits)) }
+
 // Enter reports whether a value of a recursive type may be written, in which case
 // Leave must follow. It stops a value that holds itself.
 func (e *Encoder) Enter() bool {
@@ -122,4 +125,8 @@ func boundProblem(member string, n int, bound uint32) string {
 
 func enumProblem(member string, value int32) string {
 	return fmt.Sprintf("%s is %d, which is not a value of its enum", member, value)
+}
+
+func rangeProblem(member, limits string) string {
+	return member + " is out of range: it must be " + limits
 }

@@ -17,15 +17,18 @@ func (r *JSONReader) number() string {
 	return s
 }
 
-// Bool reads a boolean.
+// Bool reads a boolean, which as the key of a map is quoted.
 //
 //go:noinline
 func (r *JSONReader) Bool() bool {
-	x, ok := r.value.(bool)
-	if !ok {
+	switch r.value {
+	case true, "true":
+		return true
+	case false, "false":
+	default:
 		r.want("true or false")
 	}
-	return x
+	return false
 }
 
 // Int reads a signed integer of the given width.

@@ -22,7 +22,7 @@ import (
 //   - A map is an object, in key order.
 //
 // Reading also takes a list for base64, a number for an enum or character, a
-// string for a number, and a union's branch without "_d". Members that are left
+// string for a number or boolean, and a union's branch without "_d". Members that are left
 // out get their defaults; unknown ones are an error.
 type JSONMessage interface {
 	EncodeJSON(w *JSONWriter)

@@ -2,40 +2,87 @@ package cdr
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"sync"
 )
 
-// smallMap is the size up to which a map's keys are sorted on the stack.
-const smallMap = 16
-
-// recentOrders holds sorted keys of larger maps, by their number. A map that is
-// written again mostly has the same keys, and checking that is far quicker than sorting.
-var recentOrders = sync.Pool{New: func() any { return new([13]any) }}
-
-// SortedKeys returns the keys of m in the order in which they are encoded.
-// The result must not be changed.
-func SortedKeys[K cmp.Ordered, V any](m map[K]V) []K { return sortedKeys(make([]K, 0, smallMap), m) }
-
-func sortedKeys[K cmp.Ordered, V any](small []K, m map[K]V) []K {
-	if len(m) <= smallMap {
-		return appendSortedKeys(small, m)
-	}
-	orders := recentOrders.Get().(*[13]any)
-	defer recentOrders.Put(orders)
-	order := &orders[len(m)%len(orders)]
-	keys, _ := (*order).([]K)
-	if len(keys) != len(m) || slices.ContainsFunc(keys, func(k K) bool { _, ok := m[k]; return !ok }) {
-		keys = appendSortedKeys(make([]K, 0, len(m)), m)
-		*order = keys
-	}
-	return keys
+type entry[K, V any] struct {
+	key   K
+	value V
 }
 
-func appendSortedKeys[K cmp.Ordered, V any](keys []K, m map[K]V) []K {
-	for k := range m {
-		keys = append(keys, k)
+// recentOrders holds the sorted keys of some maps, by their number. A map that is
+// written again mostly has the same keys, and looking them up is far quicker than sorting.
+type recentOrders[K, V any] [13][]entry[K, V]
+
+// orderPools has a *sync.Pool of recentOrders for each type of map.
+var orderPools sync.Map
+
+func orderPool[K comparable, V any]() *sync.Pool {
+	t := reflect.TypeFor[map[K]V]()
+	pool, ok := orderPools.Load(t)
+	if !ok {
+		pool, _ = orderPools.LoadOrStore(t, &sync.Pool{New: func() any { return new(recentOrders[K, V]) }})
 	}
-	slices.Sort(keys)
-	return keys
+	return pool.(*sync.Pool)
+}
+
+// EachEntry visits the entries of m in the order in which they are encoded: that of their keys.
+func EachEntry[K cmp.Ordered, V any](m map[K]V, visit func(K, V)) {
+	if len(m) == 0 {
+		return
+	}
+	pool := orderPool[K, V]()
+	orders := pool.Get().(*recentOrders[K, V])
+	order := &orders[len(m)%len(orders)]
+	if !lookUp(*order, m) {
+		clear(*order)
+		*order = appendSorted(slices.Grow((*order)[:0], len(m)), m)
+	}
+	var zero V
+	for i, e := range *order {
+		visit(e.key, e.value)
+		(*order)[i].value = zero // the pool must not keep the user's values alive
+	}
+	pool.Put(orders)
+}
+
+// lookUp gives entries their values in m, and reports whether they are all of m.
+func lookUp[K comparable, V any](entries []entry[K, V], m map[K]V) bool {
+	ok := len(entries) == len(m)
+	for i := 0; ok && i < len(entries); i++ {
+		entries[i].value, ok = m[entries[i].key]
+	}
+	return ok
+}
+
+func appendSorted[K cmp.Ordered, V any](entries []entry[K, V], m map[K]V) []entry[K, V] {
+	for key, value := range m {
+		entries = append(entries, entry[K, V]{key, value})
+	}
+	slices.SortFunc(entries, func(a, b entry[K, V]) int { return cmp.Compare(a.key, b.key) })
+	return entries
+}
+
+// EachBoolEntry is [EachEntry] for boolean keys, of which false comes first.
+func EachBoolEntry[V any](m map[bool]V, visit func(bool, V)) {
+	for _, key := range [...]bool{false, true} {
+		if value, ok := m[key]; ok {
+			visit(key, value)
+		}
+	}
+}
+
+// TrimMap keeps the first entries of m, as many as its bound allows. each is [EachEntry] or [EachBoolEntry].
+func TrimMap[K comparable, V any](m map[K]V, bound uint32, each func(map[K]V, func(K, V))) {
+	if uint64(len(m)) <= uint64(bound) {
+		return
+	}
+	var entries []entry[K, V]
+	each(m, func(key K, value V) { entries = append(entries, entry[K, V]{key, value}) })
+	clear(m)
+	for _, e := range entries[:bound] {
+		m[e.key] = e.value
+	}
 }

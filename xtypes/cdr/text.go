@@ -3,6 +3,7 @@ package cdr
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -69,7 +70,7 @@ func (d *Decoder) String(s *string) {
 				same = d.skimming || string(text[:n]) == *s
 			}
 			if d.pos = end; !same && !d.skimming {
-				*s = d.keep(text[:n])
+				*s = d.keep(d.buf[at+4 : end-1 : len(d.buf)])
 			}
 			return
 		}
@@ -78,18 +79,41 @@ func (d *Decoder) String(s *string) {
 }
 
 func (d *Decoder) resizedString(s *string) {
-	text := d.Take(d.Length(1)).buf
-	if len(text) > 0 && text[len(text)-1] != 0 { // some writers give an empty string no terminator
+	n := d.Length(1)
+	at := d.pos
+	switch d.pos += n; {
+	case n > 0 && d.buf[d.pos-1] != 0:
 		d.fail("a string has no terminator")
-	} else if !d.skimming {
-		*s = d.keep(text)
+	case d.skimming:
+	case n == 0: // some writers give an empty string no terminator
+		*s = ""
+	default:
+		*s = d.keep(d.buf[at : d.pos-1 : len(d.buf)])
 	}
 }
 
-// keep copies text, up to any NUL, into a string. A sample's first string is alone in its memory.
-// Further short ones share it, a few hundred bytes at most, which saves most allocations.
+// keep copies text, up to any NUL, into a string. Its capacity holds a terminator, and no more than the payload.
 func (d *Decoder) keep(text []byte) string {
-	const short, shared = 48, 256
+	// As in writing, two words beat calls. They take in the terminator, and the unused rest is written over later.
+	if len(text) > 16 || cap(text) < 16 || len(d.text)-d.textUsed < 16 {
+		return d.keepAny(text)
+	}
+	head, tail := le.Uint64(text[:8]), le.Uint64(text[8:16])
+	room := d.text[d.textUsed : d.textUsed+16]
+	le.PutUint64(room, head)
+	le.PutUint64(room[8:], tail)
+	n := bits.TrailingZeros64(zeroBytes(head)) / 8
+	if n == 8 {
+		n += bits.TrailingZeros64(zeroBytes(tail)) / 8
+	}
+	d.textUsed += n
+	return bytesString(room[:n])
+}
+
+// keepAny is keep for any text. A sample's first string is alone in its memory.
+// Further short ones share it, a few hundred bytes at most, which saves most allocations.
+func (d *Decoder) keepAny(text []byte) string {
+	const short, shared = 48, 512
 	if i := bytes.IndexByte(text, 0); i >= 0 {
 		text = text[:i] // as C reads it
 	}
@@ -99,7 +123,7 @@ func (d *Decoder) keep(text []byte) string {
 		return string(text)
 	}
 	if n > len(d.text)-d.textUsed {
-		d.text, d.textUsed = make([]byte, min(max(short, 4*len(d.text)), shared, n+len(d.buf)-d.pos)), 0
+		d.text, d.textUsed = make([]byte, min(max(short, 8*len(d.text)), shared, n+len(d.buf)-d.pos)), 0
 	}
 	room := d.text[d.textUsed : d.textUsed+n]
 	d.textUsed += copy(room, text)

@@ -130,6 +130,8 @@ func assign(c codec, n *node, v xtypes.Value) bool {
 type pointer struct {
 	target   slot
 	optional bool
+	// nullable is set if an unset value is null in JSON. The default of a recursive type may have no end.
+	nullable bool
 }
 
 func (p *pointer) reset(n *node) { n.resize(0) }
@@ -153,11 +155,17 @@ func (p *pointer) decode(d *decoder, n *node) {
 }
 
 func (p *pointer) writeJSON(w *cdr.JSONWriter, n *node) {
-	if p.optional && len(n.parts) == 0 {
+	if p.nullable && len(n.parts) == 0 {
 		w.Null()
 	} else {
 		p.target.writeJSON(w, p.value(n))
 	}
 }
 
-func (p *pointer) readJSON(r *cdr.JSONReader, n *node) { p.target.readJSON(r, &n.resize(1)[0]) }
+func (p *pointer) readJSON(r *cdr.JSONReader, n *node) {
+	if r.Null() {
+		p.reset(n)
+	} else {
+		p.target.readJSON(r, &n.resize(1)[0])
+	}
+}

@@ -21,10 +21,11 @@ type compiler struct {
 
 // usage is a type with all else that decides its codec.
 type usage struct {
-	t     xtypes.Type
-	trim  bool
-	key   bool           // only what is part of a key is encoded
-	paths *xtypes.Member // the key member whose KeyPaths choose those parts, if any
+	t      xtypes.Type
+	trim   bool
+	limits layout.Range
+	key    bool           // only what is part of a key is encoded
+	paths  *xtypes.Member // the key member whose KeyPaths choose those parts, if any
 }
 
 func newCompiler(root xtypes.Named) *compiler {
@@ -40,9 +41,13 @@ func newCompiler(root xtypes.Named) *compiler {
 // slot compiles the use of e.Type in the way that u says.
 func (c *compiler) slot(e xtypes.Element, optional bool, u usage) slot {
 	u.t, u.trim = xtypes.Resolve(e.Type), e.TryConstruct == xtypes.Trim
+	if !u.limits.Limited() {
+		u.limits = layout.RangeOf(&xtypes.Member{Type: e.Type})
+	}
 	s := slot{codec: c.codec(u), cost: c.costs.of(u.t)}
 	if optional || e.External {
-		s.codec = &pointer{target: s, optional: optional}
+		named, _ := u.t.(xtypes.Named)
+		s.codec = &pointer{target: s, optional: optional, nullable: optional || c.recursive[named]}
 	}
 	if optional {
 		s.cost = nodeCost
@@ -53,7 +58,7 @@ func (c *compiler) slot(e xtypes.Element, optional bool, u usage) slot {
 
 func (c *compiler) codec(u usage) codec {
 	if _, isScalar := xtypes.Holder(u.t); isScalar {
-		u = usage{t: u.t}
+		u = usage{t: u.t, limits: u.limits}
 	}
 	if c.codecs[u] == nil {
 		c.codecs[u] = c.compile(u)
@@ -63,7 +68,7 @@ func (c *compiler) codec(u usage) codec {
 
 func (c *compiler) compile(u usage) codec {
 	if holder, ok := xtypes.Holder(u.t); ok && holder != xtypes.Float128 {
-		return newScalar(u.t, holder)
+		return newScalar(u.t, holder, u.limits)
 	}
 	switch t := u.t.(type) {
 	case *xtypes.Struct:
@@ -98,7 +103,7 @@ func (c *compiler) list(elem xtypes.Element, u usage) *list {
 	return l
 }
 
-// plainHolder returns what encodes e, if a collection of e is a run of numbers that need no checks.
+// plainHolder returns what encodes e, if a collection of e is a run of numbers other than enums.
 func plainHolder(e xtypes.Element) (xtypes.Primitive, bool) {
 	holder, ok := layout.Scalar(e.Type)
 	return holder, ok && !e.External && xtypes.Resolve(e.Type).Kind() != xtypes.KindEnum
@@ -119,7 +124,7 @@ func (c *compiler) mapping(t *xtypes.Map, u usage) *mapping {
 }
 
 func (c *compiler) member(m *xtypes.Member, key bool) *member {
-	u := usage{key: key}
+	u := usage{key: key, limits: layout.RangeOf(m)}
 	if key && len(m.KeyPaths) > 0 {
 		u.paths = m
 	}
@@ -172,18 +177,16 @@ func (c *compiler) union(t *xtypes.Union, u usage) *union {
 	for _, b := range t.Branches {
 		m := b.Member
 		m.Optional = false // the discriminator already says whether it is there
-		compiled := branch{member: c.member(&m, u.key)}
-		for _, label := range slices.Backward(b.Labels) {
-			compiled.label, un.byLabel[uint64(label)] = uint64(label), compiled.member
+		compiled := c.member(&m, u.key)
+		for _, label := range b.Labels {
+			un.byLabel[uint64(label)] = compiled
 		}
 		if b.IsDefault {
-			un.otherwise = compiled.member
+			un.otherwise = compiled
 		}
-		if len(b.Labels) == 0 {
-			unused, _ := t.UnusedLabel()
-			compiled.label = uint64(unused)
+		if label, selectable := t.LabelOf(b); selectable {
+			un.branches = append(un.branches, branch{compiled, uint64(label)})
 		}
-		un.branches = append(un.branches, compiled)
 	}
 	return un
 }

@@ -64,6 +64,9 @@ func (l *list) encode(e *encoder, n *node) {
 		e.Length(l.length(n))
 	}
 	if l.plain != nil {
+		for i := 0; l.plain.ranged && i < n.numbers.length(); i++ {
+			l.plain.check(e, l.plain.widen(n.numbers.at(i)))
+		}
 		n.numbers.write(&e.Encoder)
 	} else {
 		for i := range n.parts {
@@ -100,6 +103,15 @@ func (l *list) decodeNumbers(d *decoder, n *node, length int) {
 	n.numbers.read(&d.Decoder)
 	for i := 0; l.plain.holder == xtypes.Bool && i < length; i++ {
 		n.numbers.set(i, l.plain.widen(n.numbers.at(i)))
+	}
+	for i := 0; l.plain.ranged && i < length; i++ {
+		switch {
+		case !l.plain.outOfRange(l.plain.widen(n.numbers.at(i))):
+		case l.elem.useDefault:
+			n.numbers.set(i, l.plain.initial)
+		default:
+			d.OutOfRange(d.member, l.plain.limits.String())
+		}
 	}
 }
 

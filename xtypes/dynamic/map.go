@@ -64,13 +64,12 @@ func (m *mapping) encode(e *encoder, n *node) {
 func (m *mapping) decode(d *decoder, n *node) {
 	frame := d.BeginCollection(m.framing)
 	length := d.Length(m.minSize)
-	keep := m.limit.decode(d, length)
 	for i := range d.grow(n, length) {
 		m.key.decode(d, &n.parts[i])
 		m.elem.decode(d, &n.parts[i].resize(1)[0])
 	}
-	n.resize(min(keep, len(n.parts)))
 	m.order(n)
+	n.resize(m.limit.decode(d, len(n.parts)))
 	d.End(frame)
 }
 

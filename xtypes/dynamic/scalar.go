@@ -15,6 +15,8 @@ type scalar struct {
 	signed  bool
 	initial uint64 // the default value
 	enum    *enum
+	limits  layout.Range
+	ranged  bool
 	bitset  []*xtypes.Bitfield // not nil for a bitset: its named fields
 }
 
@@ -23,8 +25,8 @@ type enum struct {
 	values map[string]int32
 }
 
-func newScalar(t xtypes.Type, holder xtypes.Primitive) *scalar {
-	s := &scalar{holder: holder, size: holder.Size(), signed: holder.IsSigned()}
+func newScalar(t xtypes.Type, holder xtypes.Primitive, limits layout.Range) *scalar {
+	s := &scalar{holder: holder, size: holder.Size(), signed: holder.IsSigned(), limits: limits, ranged: limits.Limited()}
 	switch t := t.(type) {
 	case *xtypes.Enum:
 		s.signed = layout.SignedEnum(t)
@@ -105,12 +107,34 @@ func (s *scalar) constant(v xtypes.Value) uint64 {
 
 func (s *scalar) reset(n *node) { n.bits = s.initial }
 
-func (s *scalar) encode(e *encoder, n *node) {
+// less compares numbers as Go does, so NaN is within any range.
+func (s *scalar) less(a, b uint64) bool {
 	switch {
+	case s.holder.IsFloat():
+		return s.float(a) < s.float(b)
+	case s.signed:
+		return int64(a) < int64(b)
+	}
+	return a < b
+}
+
+func (s *scalar) outOfRange(bits uint64) bool {
+	return s.limits.Min != nil && s.less(bits, s.constant(s.limits.Min)) ||
+		s.limits.Max != nil && s.less(s.constant(s.limits.Max), bits)
+}
+
+// check fails the encoding if the type does not allow the value.
+func (s *scalar) check(e *encoder, bits uint64) {
+	if s.enum != nil && !s.enum.has(bits) {
+		e.BadEnum(e.member, int32(bits))
+	} else if s.ranged && s.outOfRange(bits) {
+		e.OutOfRange(e.member, s.limits.String())
+	}
+}
+
+func (s *scalar) encode(e *encoder, n *node) {
+	switch s.check(e, n.bits); {
 	case s.enum != nil:
-		if !s.enum.has(n.bits) {
-			e.BadEnum(e.member, int32(n.bits))
-		}
 		e.Enum(int32(n.bits), s.size)
 	case s.holder == xtypes.Char16:
 		e.WChar(uint16(n.bits))
@@ -141,6 +165,9 @@ func (s *scalar) decode(d *decoder, n *node) {
 		n.bits = s.widen(uint64(d.Uint32()))
 	default:
 		n.bits = d.Uint64()
+	}
+	if s.ranged && s.outOfRange(n.bits) {
+		d.OutOfRange(d.member, s.limits.String())
 	}
 }
 

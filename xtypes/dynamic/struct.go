@@ -45,9 +45,7 @@ func (m *member) encodeScalar(e *encoder, n *node) {
 	if p, ok := c.(*pointer); ok {
 		c, n = p.target.codec, p.value(n)
 	}
-	if enum := c.(*scalar).enum; enum != nil && !enum.has(n.bits) {
-		e.BadEnum(m.name, int32(n.bits))
-	}
+	c.(*scalar).check(e, n.bits)
 	switch b := e.Member(m.header, m.size); m.size {
 	case 1:
 		b.PutUint8(0, uint8(n.bits))

@@ -112,9 +112,11 @@ func TestSmallPayloadCannotClaimMuchMemory(t *testing.T) {
 
 func TestValueThatNeverEndsIsAnError(t *testing.T) {
 	v := valueOf(t, "struct T; struct T { @external T left; @external T right; };", "{}")
-	_, jsonErr := v.AppendJSON(nil)
-	if _, err := cdr.Marshal(v, cdr.XCDR2); err == nil || jsonErr == nil {
-		t.Errorf("got %v and %v", err, jsonErr)
+	if _, err := cdr.Marshal(v, cdr.XCDR2); err == nil {
+		t.Error("it was encoded")
+	}
+	if text, err := v.AppendJSON(nil); err != nil || string(text) != `{"left":null,"right":null}` {
+		t.Errorf("got %s, error %v", text, err)
 	}
 }
 

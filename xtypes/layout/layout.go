@@ -30,7 +30,7 @@ func DescribeAs(t xtypes.Named, representation xtypes.Representations, nestsAppe
 		NestsAppendable: nestsAppendable,
 	}
 	if desc.Keyed {
-		_, desc.ShortKey = xtypes.MaxKeySize(t)
+		_, desc.ShortKey = MaxKeySize(t)
 	}
 	if representation == xtypes.XCDR1 {
 		desc.Encoding = cdr.XCDR1

@@ -67,7 +67,7 @@ func value(t xtypes.Type, c *xt.Constant) xtypes.Value {
 	return xtypes.UintValue(bits)
 }
 
-// limits drops a minimum and maximum that contradict each other. They change no byte.
+// limits drops a minimum and maximum that contradict each other.
 func limits(low, high xtypes.Value) (xtypes.Value, xtypes.Value) {
 	if exceeds[xtypes.IntValue](low, high) || exceeds[xtypes.UintValue](low, high) || exceeds[xtypes.FloatValue](low, high) {
 		return nil, nil

@@ -1,6 +1,8 @@
 package roundtrip
 
 import (
+	"bytes"
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -47,6 +49,9 @@ func (r *random) length(bound uint32) int {
 
 func (r *random) value(t xtypes.Type) {
 	r.fuel--
+	if r.limited(&xtypes.Member{Type: t}) {
+		return
+	}
 	switch t := xtypes.Resolve(t).(type) {
 	case xtypes.Primitive:
 		r.primitive(t, 8*t.Size())
@@ -91,9 +96,37 @@ func (r *random) value(t xtypes.Type) {
 func (r *random) member(m *xtypes.Member, optional bool) {
 	if r.w.Name(m.Name); optional && r.length(1) == 0 || m.External && r.fuel < -300 {
 		r.w.Null()
-	} else {
+	} else if !r.limited(m) {
 		r.value(m.Type)
 	}
+}
+
+// limit returns one end of m's range, or nil if it has none.
+func (r *random) limit(m *xtypes.Member) xtypes.Value {
+	limits := layout.RangeOf(m)
+	if limits.Limited() && r.IntN(2) == 0 {
+		return cmp.Or(limits.Min, limits.Max)
+	}
+	return cmp.Or(limits.Max, limits.Min)
+}
+
+// limited writes one end of m's range, if it has a range.
+func (r *random) limited(m *xtypes.Member) bool {
+	switch x := r.limit(m).(type) {
+	case xtypes.IntValue:
+		r.w.Int(int64(x))
+	case xtypes.UintValue:
+		r.w.Uint(uint64(x))
+	case xtypes.FloatValue:
+		if xtypes.Resolve(m.Type) == xtypes.Float32 {
+			r.w.Float32(float32(x))
+		} else {
+			r.w.Float64(float64(x))
+		}
+	default:
+		return false
+	}
+	return true
 }
 
 func (r *random) union(t *xtypes.Union) {
@@ -128,7 +161,11 @@ func (r *random) union(t *xtypes.Union) {
 
 func (r *random) list(n int, elem xtypes.Type) {
 	if layout.IsOctet(elem) {
-		r.bytes(n)
+		if x, ok := r.limit(&xtypes.Member{Type: elem}).(xtypes.UintValue); ok {
+			r.w.Bytes(bytes.Repeat([]byte{byte(x)}, n))
+		} else {
+			r.bytes(n)
+		}
 		return
 	}
 	r.w.BeginList()

@@ -133,11 +133,18 @@ func (c *Checker) annotatedElement(t xtypes.Type, annotations []*syntax.Annotati
 
 func (c *Checker) mapType(m *syntax.Map) xtypes.Type {
 	t := &xtypes.Map{Key: c.element(m.Key), Elem: c.element(m.Elem), Bound: c.bound(m.Bound)}
-	_, isScalar := xtypes.Holder(t.Key.Type)
-	if _, isString := xtypes.Resolve(t.Key.Type).(*xtypes.String); !isScalar && !isString && usable(t.Key.Type) && c.current != nil {
-		c.current.lacks = cmp.Or(c.current.lacks, t.String()+", and the key of a map must be a primitive, string, enum or bitmask")
+	if !isOrdered(t.Key.Type) && usable(t.Key.Type) && c.current != nil {
+		c.current.lacks = cmp.Or(c.current.lacks, t.String()+", and the key of a map must be a primitive of up to 64 bits, a string, an enum or a bitmask")
 	}
 	return t
+}
+
+// isOrdered reports whether values of t have an order in which a map's entries can be encoded.
+func isOrdered(t xtypes.Type) bool {
+	t = xtypes.Resolve(t)
+	_, isScalar := xtypes.Holder(t)
+	_, isString := t.(*xtypes.String)
+	return isString || isScalar && t.Kind() != xtypes.KindBitset && t != xtypes.Float128
 }
 
 func (c *Checker) bound(b *syntax.Bound) uint32 {

@@ -30,6 +30,11 @@ func (c *Checker) union(decl *syntax.Union, s *site) xtypes.Type {
 			}
 		})
 	})
+	if b := t.DefaultBranch(); b != nil && usable(t.Discriminator.Type) {
+		if _, selectable := t.LabelOf(b); !selectable {
+			c.report.Warnf(c.pos(decl.Name.Pos), "%s has a case for every value, so nothing selects its default branch, %s", t.Name, b.Name)
+		}
+	}
 	c.end(d)
 	return t
 }

@@ -1913,13 +1913,12 @@ func (v *Table) UnmarshalJSON(data []byte) error { return cdr.UnmarshalJSON(data
 func (v *Table) EncodeJSON(w *cdr.JSONWriter) {
 	w.BeginObject()
 	w.Name("items").BeginObject()
-	for _, key := range cdr.SortedKeys(v.Items) {
-		elem := v.Items[key]
+	cdr.EachEntry(v.Items, func(key string, elem int32) {
 		w.BeginKey()
 		w.String(key)
 		w.EndKey()
 		w.Int(int64(elem))
-	}
+	})
 	w.EndObject()
 	w.EndObject()
 }
@@ -1988,11 +1987,10 @@ func (v *Table) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *Table) EncodeCDR(e *cdr.Encoder) {
 	e.Length(len(v.Items))
-	for _, key := range cdr.SortedKeys(v.Items) {
-		elem := v.Items[key]
+	cdr.EachEntry(v.Items, func(key string, elem int32) {
 		e.String(key)
 		e.Int32(elem)
-	}
+	})
 }
 
 // DecodeCDR reads v as part of a payload.
