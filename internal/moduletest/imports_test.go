@@ -1,0 +1,73 @@
+package moduletest
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+// What the generator and a program without security may link, besides the standard library.
+var (
+	frontEnd  = []string{"idl/...", "xtypes", "github.com/alecthomas/participle/...", "golang.org/x/text/..."}
+	generator = append([]string{"codegen", "xtypes/...", "github.com/dave/jennifer/...", "golang.org/x/tools/...", "golang.org/x/mod/...", "golang.org/x/sync/..."}, frontEnd...)
+	internals = []string{"runtime/internal/...", "runtime/qos", "xtypes/...", "golang.org/x/net/...", "golang.org/x/sys/..."}
+	program   = append([]string{"runtime/dds"}, internals...)
+)
+
+// importRules says all that packages may depend on, directly or not, besides the standard
+// library. The first rule that names a package applies. A pattern is as for the go command.
+var importRules = []struct {
+	packages string
+	may      []string
+}{
+	{"xtypes", nil},
+	{"xtypes/cdr", nil},
+	// The generator's own output bootstraps because, with -codecs-only, it needs only cdr.
+	{"xtypes/typeobject/internal/xt", []string{"xtypes/cdr"}},
+	{"runtime/internal/typelookup/rpc", []string{"xtypes/cdr"}},
+	{"xtypes/...", []string{"xtypes/..."}},
+	{"idl/...", frontEnd},
+	{"codegen/...", generator},
+	{"cmd/zddsgen", generator},
+
+	{"runtime/internal/wire", nil},
+	{"runtime/qos", []string{"runtime/internal/fnmatch"}},
+	{"runtime/internal/testkit", program},
+	{"runtime/internal/...", internals},
+	{"runtime/security/...", append([]string{"runtime/security/...", "github.com/smallstep/pkcs7/..."}, internals...)},
+	{"runtime/...", program},
+	{"examples/quickstart", program},
+}
+
+func TestImportsRunOneWay(t *testing.T) {
+	all := packages(t)
+	standard := map[string]bool{}
+	for _, p := range all {
+		standard[p.ImportPath] = p.Standard
+	}
+	ruled := map[string]bool{}
+	for _, rule := range importRules {
+		applied := false
+		for _, p := range all {
+			dir, ours := p.dir()
+			if !ours || ruled[dir] || !matches(rule.packages, dir) {
+				continue
+			}
+			ruled[dir], applied = true, true
+			for _, dependency := range p.Deps {
+				name := strings.TrimPrefix(dependency, module)
+				if !standard[dependency] && !slices.ContainsFunc(rule.may, func(pattern string) bool { return matches(pattern, name) }) {
+					t.Errorf("%s depends on %s", dir, name)
+				}
+			}
+		}
+		if !applied {
+			t.Errorf("the rule for %s applies to no package", rule.packages)
+		}
+	}
+}
+
+func matches(pattern, name string) bool {
+	parent, wild := strings.CutSuffix(pattern, "/...")
+	return name == parent || wild && strings.HasPrefix(name, parent+"/")
+}
