@@ -98,3 +98,18 @@ func BenchmarkRoundTrip(b *testing.B) {
 		}
 	})
 }
+
+func TestNoSharedMemoryKeepsOneWriterOnUDP(t *testing.T) {
+	config := dds.Config{Domain: 57, DomainTag: t.Name(), Discovery: dds.DiscoverLocalhost, SharedMemory: dds.On}
+	a, b := kit.Join(t, config), kit.Join(t, config)
+	usual, r := readingPair(t, a, b, "t")
+	if !usual.Status().Readers[0].Route.SharedMemory {
+		t.Skip("this build has no shared memory")
+	}
+	w := kit.Must(kit.NewReadingWriter(a, "t", qos.Writer{NoSharedMemory: true}))
+	kit.Check(t, w.WaitMatched(kit.Within(t, time.Minute), 1))
+	if route := w.Status().Readers[0].Route; route.SharedMemory || !route.Address.Addr().IsLoopback() {
+		t.Errorf("the route is %+v", route)
+	}
+	stream(t, w, []*dds.Reader[kit.Reading]{r}, 20, 64, 70_000)
+}
