@@ -55,9 +55,11 @@ type endpoint struct {
 	// mu orders changes of QoS with each other and with Close.
 	mu     sync.Mutex
 	closed bool
+	closer closer
 }
 
-func (e *endpoint) init(p *Participant, topic string, t topicType, typeName string, omitTypeInformation bool) error {
+// init describes a new endpoint, unless invalid, which is the verdict on its QoS, or a name is at fault.
+func (e *endpoint) init(p *Participant, topic string, t topicType, typeName string, omitTypeInformation bool, invalid error) error {
 	e.participant, e.topic, e.typ, e.log = p, topic, t, p.log.With("topic", topic)
 	e.monitor.endpoint = e
 	e.common = builtin.Endpoint{Topic: topic, TypeName: cmp.Or(typeName, t.Name)}
@@ -66,8 +68,10 @@ func (e *endpoint) init(p *Participant, topic string, t topicType, typeName stri
 		return errors.New("a topic's name cannot be empty or hold a NUL")
 	case e.common.TypeName == "":
 		return errors.New("the type has no name")
+	case invalid == nil && !omitTypeInformation:
+		p.types.Describe(&e.common, t.Type)
 	}
-	return p.types.describe(&e.common, t, omitTypeInformation)
+	return invalid
 }
 
 // fail says which endpoint an error, which may be nil, is about.
@@ -78,17 +82,15 @@ func (e *endpoint) fail(doing string, err error) error {
 	return fmt.Errorf("dds: %s %q: %w", doing, e.topic, err)
 }
 
-// markClosed reports whether this call is the one to close the endpoint.
-func (e *endpoint) markClosed() bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	was := e.closed
-	e.closed = true
-	return !was
-}
-
-func (e *endpoint) withdraw() error {
-	e.monitor.close()
-	e.participant.endpoints.remove(e.guid.Entity)
-	return e.fail("closing", e.participant.discovery.Withdraw(e.guid.Entity))
+// close withdraws the endpoint once stop has ended its traffic.
+func (e *endpoint) close(stop func() error) error {
+	return e.closer.once(func() error {
+		e.mu.Lock()
+		e.closed = true
+		e.mu.Unlock()
+		err := stop()
+		e.monitor.close()
+		e.participant.endpoints.remove(e.guid.Entity)
+		return e.fail("closing", errors.Join(err, e.participant.discovery.Withdraw(e.guid.Entity)))
+	})
 }

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"sync"
 
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
@@ -19,6 +18,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/engine"
 	"github.com/zdds-go/zdds/runtime/internal/liveliness"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/typing"
 	"github.com/zdds-go/zdds/runtime/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
@@ -32,10 +32,10 @@ type Participant struct {
 	drops     drops.Counters
 	engine    *engine.Engine
 	discovery *discovery.Service
-	types     *typeService
+	types     *typing.Service
 	endpoints registry
 
-	closeOnce sync.Once
+	closer closer
 }
 
 // NewParticipant joins a domain. The participant runs until Close.
@@ -92,7 +92,7 @@ func (p *Participant) start() error {
 		Local: local, MaxParticipants: c.Limits.Participants, MaxEndpoints: c.Limits.Endpoints, Log: p.log,
 	})
 	p.engine.OnAssert = liveliness.New(p.engine, p.discovery, liveliness.Topic).Asserted
-	p.types = newTypeService(p)
+	p.types = typing.New(p.engine, p.discovery, p.log)
 	if session != nil {
 		p.secure(session)
 	}
@@ -130,8 +130,8 @@ func (p *Participant) AssertLiveliness() { p.engine.AssertLiveliness() }
 // Close closes the participant's readers and writers, says goodbye and frees its sockets.
 // It waits up to Config.Linger for samples to be acknowledged, and reports those that are
 // not with [ErrUndelivered]. A second call returns nil.
-func (p *Participant) Close() (err error) {
-	p.closeOnce.Do(func() {
+func (p *Participant) Close() error {
+	return p.closer.once(func() (err error) {
 		writers, readers := p.endpoints.close()
 		// Our own writers must not wait for readers that nobody will take from again.
 		for _, r := range readers {
@@ -139,6 +139,6 @@ func (p *Participant) Close() (err error) {
 		}
 		err = errors.Join(err, closeWriters(writers), p.discovery.Close())
 		p.logs.flush()
+		return err
 	})
-	return err
 }

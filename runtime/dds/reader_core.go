@@ -24,7 +24,7 @@ type reader struct {
 }
 
 func (r *reader) open(p *Participant, topic string, t topicType, q qos.Reader, filter *engine.Filter) error {
-	if err := errors.Join(r.init(p, topic, t, q.TypeName, q.OmitTypeInformation), q.Validate(), t.allow(q.Representation)); err != nil {
+	if err := r.init(p, topic, t, q.TypeName, q.OmitTypeInformation, errors.Join(q.Validate(), t.allow(q.Representation))); err != nil {
 		return err
 	}
 	kind := wire.KindKeylessReader
@@ -113,12 +113,11 @@ func (r *reader) WaitMatched(ctx context.Context, n int) error {
 }
 
 func (r *reader) Close() error {
-	if !r.markClosed() {
+	return r.close(func() error {
+		if r.unfeed != nil {
+			r.participant.discovery.Do(r.unfeed)
+		}
+		r.core.Close()
 		return nil
-	}
-	if r.unfeed != nil {
-		r.participant.discovery.Do(r.unfeed)
-	}
-	r.core.Close()
-	return r.withdraw()
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/typing"
 	"github.com/zdds-go/zdds/xtypes"
@@ -15,21 +14,6 @@ import (
 
 // ErrNoTypeInformation reports endpoints that announce only their type's name, as those of ROS 2 do.
 var ErrNoTypeInformation = typing.ErrNotAnnounced
-
-// typeService announces local types and judges remote ones.
-type typeService struct{ *typing.Service }
-
-func newTypeService(p *Participant) *typeService {
-	return &typeService{typing.New(p.engine, p.discovery, p.log)}
-}
-
-// describe adds the type information of a new endpoint.
-func (s *typeService) describe(e *builtin.Endpoint, t topicType, omit bool) error {
-	if !omit {
-		s.Describe(e, t.Type)
-	}
-	return nil
-}
 
 // A RemoteType is the type of a writer or reader in the domain.
 type RemoteType struct {

@@ -26,7 +26,7 @@ type writer struct {
 }
 
 func (w *writer) open(p *Participant, topic string, t topicType, q qos.Writer) error {
-	if err := errors.Join(w.init(p, topic, t, q.TypeName, q.OmitTypeInformation), q.Validate(), t.allow(q.Representation)); err != nil {
+	if err := w.init(p, topic, t, q.TypeName, q.OmitTypeInformation, errors.Join(q.Validate(), t.allow(q.Representation))); err != nil {
 		return err
 	}
 	format, kind := cdr.Format{Encoding: cdr.XCDR1, Dialect: cdr.Dialect(q.Layout)}, wire.KindKeylessWriter
@@ -120,24 +120,22 @@ func (w *writer) AssertLiveliness() error {
 	return w.fail("asserting the liveliness of", w.core.AssertLiveliness())
 }
 
-func (w *writer) Close() error {
-	if !w.markClosed() {
-		return nil
-	}
+func (w *writer) Close() error { return w.close(w.stop) }
+
+func (w *writer) stop() (err error) {
 	// The disposals are no samples of the user's, so they hold Close up only briefly.
 	const disposeLinger = 100 * time.Millisecond
 	linger := w.participant.config.Linger
 	w.core.Seal()
-	var err error
 	if n := w.core.Linger(time.Now().Add(linger)); n > 0 {
-		err = w.fail("closing", fmt.Errorf("%s %w within %v", counted(n, "sample"), ErrUndelivered, max(linger, 0)))
+		err = fmt.Errorf("%s %w within %v", counted(n, "sample"), ErrUndelivered, max(linger, 0))
 		linger = 0
 	}
 	if w.core.DisposeAll() {
 		w.core.Linger(time.Now().Add(min(linger, disposeLinger)))
 	}
 	w.core.Close()
-	return errors.Join(err, w.withdraw())
+	return err
 }
 
 // closeWriters closes writers side by side, so that their waits do not add up.

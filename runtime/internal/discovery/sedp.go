@@ -65,6 +65,9 @@ func (s *Service) announceEndpoint(d Description, local *Local) error {
 // Withdraw unmatches a local endpoint and says goodbye for it.
 func (s *Service) Withdraw(id wire.EntityID) (err error) {
 	s.engine.Conn.Flush()
+	if s.matchesLocally(id) {
+		s.engine.Drain() // as a peer does when it hears the goodbye
+	}
 	s.Do(func() {
 		if e := s.self.endpoints[id]; e != nil {
 			s.removeEndpoint(e, false)
@@ -72,6 +75,17 @@ func (s *Service) Withdraw(id wire.EntityID) (err error) {
 		}
 	})
 	return err
+}
+
+func (s *Service) matchesLocally(id wire.EntityID) (found bool) {
+	s.Do(func() {
+		if e := s.self.endpoints[id]; e != nil {
+			for other, pair := range e.Local.pairs {
+				found = found || other.Local != nil && pair.Standing == Matched
+			}
+		}
+	})
+	return found
 }
 
 var errMisnamed = errors.New("its GUID does not fit its sender or its kind")
