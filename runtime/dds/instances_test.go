@@ -177,3 +177,15 @@ func TestStats(t *testing.T) {
 		equal(l, l.participant(r).Stats(), dds.ParticipantStats{Readers: dds.Stats{Samples: 3, Bytes: 48, Drops: replaced}, Drops: replaced})
 	})
 }
+
+func TestRawWriterWithoutHashesKeepsInstancesApart(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w := kit.Must(dds.NewRawWriter(l.join(dds.Config{}), "readings", dds.RawType{Name: "Reading", Keyed: true}, qos.Writer{}))
+		r := l.reader(qos.Reader{History: qos.KeepLast(1)})
+		for n := range uint32(3) {
+			l.ok(w.Write(l.Context(), &dds.Raw{Payload: kit.Must(cdr.Marshal(sensor(n), cdr.XCDR1))}))
+		}
+		l.ok(w.Dispose(l.Context(), &dds.Raw{}))
+		l.takes(r, "0:0 1:0 2:0 0:disposed")
+	})
+}

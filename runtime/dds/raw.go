@@ -15,6 +15,7 @@ type Raw struct {
 	Payload []byte
 	// Instance is the key's hash. A raw reader has it only from writers that send one,
 	// as zdds and Fast DDS do; the samples of others all fall in the zero instance.
+	// A raw writer sends no zero hash with a payload, so that readers find the key there.
 	Instance Instance
 }
 

@@ -153,6 +153,7 @@ func (w *Writer) add(i *history.Written, o *Outgoing, payload *buffer.Buffer, no
 			hash = o.Message.CDRType().HashKey(w.key)
 		}
 		i = w.history.Register(w.key, hash)
+		i.Unhashed = o.Message == nil && hash == wire.KeyHash{}
 	}
 	at := o.Timestamp
 	if at == 0 {

@@ -70,7 +70,8 @@ type Instance struct {
 	soleWriter  [1]registration // backs writers until there are two
 	withheld    *entry          // the last sample that the time-based filter held back
 
-	deadline, separation, purge *moment[Instance]
+	deadline          *moment[wire.KeyHash]
+	separation, purge *moment[*Instance]
 
 	Key      []byte // never changes; nil where the reader does not know the type
 	latest   wire.Timestamp
@@ -143,9 +144,8 @@ func (i *Instance) revive() {
 }
 
 func (r *Reader) addInstance(hash wire.KeyHash, key []byte) *Instance {
-	i, deadline := r.deadlines.newInstance()
-	i.Hash, i.deadline, i.writers = hash, deadline, i.soleWriter[:0]
-	i.Key = keep(key, &i.Hash)
+	i := &Instance{Hash: hash}
+	i.Key, i.writers = keep(key, &i.Hash), i.soleWriter[:0]
 	r.instances.add(i)
 	return i
 }
@@ -192,7 +192,7 @@ func (r *Reader) forgetIfSpent(i *Instance) {
 		return
 	}
 	i.forgotten, r.recent = true, nil
-	i.deadline.leave()
+	r.deadlines.stop(i.deadline)
 	i.separation.leave()
 	i.purge.leave()
 	if r.instances.remove(i); r.instances.count == 0 {
@@ -207,7 +207,7 @@ func (r *Reader) forgetIfSpent(i *Instance) {
 func (r *Reader) end(i *Instance, state InstanceState, a *Arrival) {
 	r.releaseWithheld(i)
 	i.state = state
-	i.deadline.leave()
+	r.deadlines.stop(i.deadline)
 	i.separation.leave()
 	i.purge.leave()
 	r.purges[state].touch(&i.purge, i, a.Received)

@@ -69,8 +69,9 @@ type Reader struct {
 	sweepAt, sweepNotBefore clock.Time
 	queue
 
-	deadlines, separations timeline[Instance]
-	purges                 [NoWriters + 1]timeline[Instance]
+	deadlines   timeline[wire.KeyHash]
+	separations timeline[*Instance]
+	purges      [NoWriters + 1]timeline[*Instance]
 }
 
 // NewReader returns an empty history.
@@ -87,7 +88,7 @@ func (r *Reader) SetTiming(t ReaderTiming, now clock.Time) {
 	r.purges[NoWriters].setPeriod(t.PurgeNoWriters)
 	for _, i := range r.instances.all() {
 		if starting && i.state == Alive {
-			r.deadlines.touch(&i.deadline, i, now)
+			r.deadlines.touch(&i.deadline, i.Hash, now)
 		}
 		if !i.separation.waiting() {
 			r.releaseWithheld(i)
@@ -163,7 +164,7 @@ func (r *Reader) apply(i *Instance, a *Arrival) {
 	if i.state != Alive {
 		i.revive()
 	}
-	r.deadlines.touch(&i.deadline, i, a.Received)
+	r.deadlines.renew(&i.deadline, i.Hash, a.Received)
 	e := r.newEntry(i, a)
 	if i.separation.waiting() && i.separation.at.Add(r.separations.period) > a.Received {
 		r.withhold(e)
@@ -247,8 +248,5 @@ func (r *Reader) Expire(now clock.Time, missed func(wire.KeyHash)) {
 			}
 		}
 	}
-	for i := r.deadlines.popDue(now); i != nil; i = r.deadlines.popDue(now) {
-		r.deadlines.touch(&i.deadline, i, now)
-		missed(i.Hash)
-	}
+	r.deadlines.restartDue(now, missed)
 }

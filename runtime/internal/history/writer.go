@@ -26,11 +26,13 @@ type WriterConfig struct {
 type Written struct {
 	Key  []byte
 	Hash wire.KeyHash
+	// Unhashed says that a raw writer was given no hash, so its payloads may be of any key.
+	Unhashed bool
 
 	status         wire.Status // of its latest change
 	oldest, newest wire.SequenceNumber
 	held, released int
-	deadline       *moment[Written]
+	deadline       *moment[wire.KeyHash]
 }
 
 func (i *Written) key() []byte { return i.Key }
@@ -50,7 +52,7 @@ type Writer struct {
 	unreleased    wire.SequenceNumber // changes before this are acknowledged by every reader
 	held, pending Usage
 	lifespan      time.Duration
-	deadlines     timeline[Written]
+	deadlines     timeline[wire.KeyHash]
 }
 
 // NewWriter returns an empty history.
@@ -63,7 +65,7 @@ func (w *Writer) SetTiming(lifespan, deadline time.Duration, now clock.Time) {
 	w.deadlines.setPeriod(deadline)
 	for i := range w.Instances() {
 		if starting && i.status == 0 {
-			w.deadlines.touch(&i.deadline, i, now)
+			w.deadlines.touch(&i.deadline, i.Hash, now)
 		}
 	}
 }
@@ -87,9 +89,8 @@ func (w *Writer) Lookup(key []byte) *Written {
 
 // Register adds an instance. A change of it must follow.
 func (w *Writer) Register(key []byte, hash wire.KeyHash) *Written {
-	i, deadline := w.deadlines.newInstance()
-	i.Hash, i.deadline, w.recent = hash, deadline, i
-	i.Key = keep(key, &i.Hash)
+	i := &Written{Hash: hash}
+	i.Key, w.recent = keep(key, &i.Hash), i
 	w.instances.add(i)
 	return i
 }
@@ -137,9 +138,9 @@ func (w *Writer) Add(i *Written, payload *buffer.Buffer, status wire.Status, at 
 	w.held.add(len(payload.Contents()))
 	w.pending.add(len(payload.Contents()))
 	if status == 0 {
-		w.deadlines.touch(&i.deadline, i, now)
+		w.deadlines.renew(&i.deadline, i.Hash, now)
 	} else {
-		i.deadline.leave()
+		w.deadlines.stop(i.deadline)
 	}
 	return c
 }
@@ -223,9 +224,6 @@ func (w *Writer) Expire(now clock.Time, missed func(wire.KeyHash)) (expired int)
 		expired++
 	}
 	w.tidy()
-	for i := w.deadlines.popDue(now); i != nil; i = w.deadlines.popDue(now) {
-		w.deadlines.touch(&i.deadline, i, now)
-		missed(i.Hash)
-	}
+	w.deadlines.restartDue(now, missed)
 	return expired
 }

@@ -36,6 +36,8 @@ func (r *readerProxy) describe(d *wire.Data, c *history.Change) {
 	d.Seq, d.Payload, d.Status, d.KeyOnly = c.Seq, c.Payload.Contents(), c.Status, c.Status != 0
 	d.KeyHash, d.HasKeyHash = c.Instance.Hash, d.Writer.IsKeyed()
 	switch {
+	case c.Instance.Unhashed && len(d.Payload) != 0:
+		d.HasKeyHash = false
 	case d.KeyOnly && r.HashOnlyKeys:
 		d.Payload = nil
 	case c.BareKeyAt == 0:
