@@ -24,7 +24,8 @@ type Config struct {
 	Domain int
 	// DomainTag divides a domain: only participants with the same tag see each other.
 	DomainTag string
-	// Name and UserData are announced to peers, and mean nothing to DDS.
+	// Name and UserData are announced to peers, and mean nothing to DDS. They must fit
+	// one datagram, which leaves about 64,000 bytes.
 	Name     string
 	UserData []byte
 
@@ -101,7 +102,7 @@ const (
 )
 
 // Limits bound what peers can make a participant hold. A zero field means the default.
-// What is past a limit is refused, counted and logged.
+// What is past a limit is refused, counted and logged; samples out of order are only counted.
 type Limits struct {
 	// SampleSize is the largest serialized sample to write or take: 256 MiB, and at most 1 GiB.
 	SampleSize int

@@ -2,6 +2,7 @@ package discovery
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,6 +21,8 @@ const (
 	// The high bits of our announcements' numbers are the start time in milliseconds, so
 	// that a restart shows even if the GUID was chosen and stays the same.
 	incarnationShift = 20
+	// An announcement is one datagram, which must also hold the headers.
+	maxAnnouncement = 65000
 )
 
 // announcer is the sending half of SPDP.
@@ -48,6 +51,10 @@ func (s *Service) describeSelf() error {
 	payload, err := data.Append(nil)
 	if err != nil || bytes.Equal(payload, s.payload) {
 		return err
+	}
+	if len(payload) > maxAnnouncement {
+		return fmt.Errorf("%w: the participant, with its Name and UserData, takes %d bytes, and the limit is %d",
+			builtin.ErrTooLarge, len(payload), maxAnnouncement)
 	}
 	if s.self.seq == 0 {
 		s.self.seq = wire.SequenceNumber(s.engine.Conn.WallTime().UnixMilli()) << incarnationShift & (wire.MaxSequenceNumber - 1)

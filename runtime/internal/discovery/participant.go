@@ -28,6 +28,7 @@ type Participant struct {
 	timer       *clock.Timer
 	greetGap    time.Duration // between announcements sent to it alone, for want of an answer
 	greetAt     clock.Time
+	foundAt     clock.Time
 	missedSince clock.Time // when it was last lost, if it was
 	elsewhere   clock.Time // since when it has been heard, but not from HeardFrom
 	ourAddresses
@@ -59,7 +60,7 @@ func (s *Service) routesTo(p *Participant, e *builtin.Endpoint) transport.Routes
 func (s *Service) add(p *Participant) {
 	s.participants[p.Data.Prefix], p.endpoints = p, make(map[wire.EntityID]*Endpoint)
 	delete(s.refusals, p.Data.Prefix)
-	p.Peer = s.engine.AddPeer(p.Data.Prefix, p.Data.ZDDS)
+	p.Peer, p.foundAt = s.engine.AddPeer(p.Data.Prefix, p.Data.ZDDS), s.engine.Now()
 	if !p.Local {
 		s.config.Log.Debug("participant found", "guid", p.Data.GUID(), "address", p.Routes.Discovery.Locator)
 		p.timer = s.engine.NewTimer(func(now clock.Time) { s.Do(func() { s.tend(p, now) }) })

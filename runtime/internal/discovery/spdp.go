@@ -87,13 +87,19 @@ func (s *Service) heardAnnouncement(a *engine.Announcement) {
 	case p == nil:
 		s.found(data, a)
 	case p.Local || data.Prefix != a.Header.Prefix: // only a participant itself changes its data
-	case data.ZDDS != p.Data.ZDDS || incarnation(data, a.Seq) > p.incarnation():
+	case data.ZDDS != p.Data.ZDDS || s.restarted(p, incarnation(data, a.Seq)):
 		s.Evict(p, false)
 		s.found(data, a)
 	case a.Seq > p.seq:
 		p.seq, p.HeardFrom = a.Seq, a.From
 		s.update(p, data)
 	}
+}
+
+// restarted reports whether an announcement comes from a new run of p. One that seems older
+// does too, as when the clock was set back, once p is too old for it to have been overtaken.
+func (s *Service) restarted(p *Participant, incarnation int64) bool {
+	return incarnation > p.incarnation() || incarnation < p.incarnation() && s.engine.Now().Sub(p.foundAt) > departureMemory
 }
 
 func (s *Service) update(p *Participant, data *builtin.Participant) {

@@ -31,6 +31,8 @@ var (
 func (in *inlet) Accept(c *rtps.Change, now clock.Time) bool {
 	r := in.reader
 	switch {
+	case in.predecessor != nil && in.mustWait():
+		return in.block()
 	case c.Unintelligible:
 		return in.discard(c, DropUndecodable, errUnintelligible)
 	case c.Status&wire.Filtered != 0 || c.Status == 0 && (c.KeyOnly || len(c.Payload) == 0):

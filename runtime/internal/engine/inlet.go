@@ -34,6 +34,8 @@ type inlet struct {
 	keyLayout   cdr.KeyLayout
 	hiddenKeys  bool
 	incarnation int64
+	// predecessor is an earlier match with the same writer, whose backlog comes first.
+	predecessor *inlet
 
 	touchedBy *pump
 	listed    bool // among the reader's blocked
@@ -71,12 +73,6 @@ func (in *inlet) detach() {
 	if in.lapsed {
 		in.peer.lapsed.Add(-1)
 	}
-}
-
-// finish ends a writer that has gone, once its samples are in the history.
-func (in *inlet) finish(now clock.Time) {
-	in.Close()
-	in.loseInstances(now)
 }
 
 func (in *inlet) loseInstances(now clock.Time) {

@@ -55,11 +55,10 @@ type Reader struct {
 	history *history.Reader
 	shared  rtps.Reader
 
-	inlets  map[wire.GUID]*inlet
-	blocked []*inlet // those with a change that waits for room, or for the filter
-	// resumeAt keeps a writer that was lost and is found again from repeating itself.
-	resumeAt  map[wire.GUID]resumption
+	inlets    map[wire.GUID]*inlet
+	blocked   []*inlet // those with a change that waits for room, or for the filter
 	fullSince clock.Time
+	former    formerWriters
 
 	key   []byte // scratch
 	wall  wallClock
@@ -71,13 +70,6 @@ type Reader struct {
 	slow    atomic.Bool
 	stopped atomic.Bool // closed, for the handler, which holds no lock
 }
-
-type resumption struct {
-	next        wire.SequenceNumber
-	incarnation int64
-}
-
-const maxResumptions = 1024
 
 // NewReader returns a reader that has no writers.
 func (e *Engine) NewReader(config ReaderConfig) *Reader {
@@ -150,47 +142,6 @@ func (r *Reader) publish() (woke, due bool) {
 	return woke, due
 }
 
-// Match adds a writer, or changes the route and the policies of one that is matched.
-func (r *Reader) Match(peer *Peer, w RemoteWriter) {
-	r.change(func(now clock.Time) {
-		in := r.inlets[w.GUID]
-		if in == nil {
-			next := wire.SequenceNumber(1)
-			if at, ok := r.resumeAt[w.GUID]; ok && at.incarnation == w.Incarnation {
-				next = at.next
-			}
-			delete(r.resumeAt, w.GUID)
-			in = newInlet(r, peer, &w, next, now)
-			r.inlets[w.GUID] = in
-			peer.attach(in)
-		}
-		in.update(&w)
-		in.answer(now)
-	})
-}
-
-// Unmatch removes a writer. What it sent in order is still delivered. If it may come back,
-// as after a lost lease, a volatile reader remembers how far it had got.
-func (r *Reader) Unmatch(writer wire.GUID, mayReturn bool) {
-	r.change(func(now clock.Time) {
-		in := r.inlets[writer]
-		if in == nil {
-			return
-		}
-		delete(r.inlets, writer)
-		in.detach()
-		if mayReturn && r.id.IsUser() && in.Reliable && r.config.QoS.Durability == qos.Volatile {
-			if r.resumeAt == nil || len(r.resumeAt) >= maxResumptions {
-				r.resumeAt = make(map[wire.GUID]resumption)
-			}
-			r.resumeAt[writer] = resumption{in.Arrived(), in.incarnation}
-		}
-		if !in.listed {
-			in.finish(now)
-		}
-	})
-}
-
 // Feed adds a change that comes from within the participant, and has no payload.
 // source is the same at every call.
 func (r *Reader) Feed(source *history.Source, origin *history.Origin, instance wire.KeyHash, status wire.Status) {
@@ -213,8 +164,14 @@ func (r *Reader) resume(now clock.Time) {
 		in.Deliver(now)
 		if in.listed = in.Blocked(); !in.gone {
 			in.answer(now)
-		} else if !in.listed {
+		}
+		switch {
+		case in.listed:
+		case in.gone:
 			in.finish(now)
+			r.timer.FireBy(now) // its successor may have had its turn
+		case in.lapsed:
+			in.loseInstances(now) // which the backlog has revived
 		}
 		return !in.listed
 	})
@@ -274,7 +231,7 @@ func (r *Reader) Close() {
 	for _, in := range r.blocked {
 		in.Close()
 	}
-	r.inlets, r.blocked = nil, nil
+	r.inlets, r.blocked, r.former = nil, nil, formerWriters{}
 	r.history = history.NewReader(history.ReaderConfig{}, &r.Drops)
 	r.shared = rtps.Reader{}
 	r.timer.Stop()

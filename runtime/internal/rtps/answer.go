@@ -57,6 +57,11 @@ func (p *WriterProxy) HandleHeartbeat(h *wire.Heartbeat, now clock.Time) {
 	if !p.heard {
 		p.heard, p.retries, p.retryAt = true, 0, clock.Never
 		p.owed = true
+		// Other vendors do not say when a writer has started again under the same GUID.
+		if !p.Native && p.next == p.resumedAt && h.Last+1 < p.next {
+			p.Close()
+			p.next, p.floor, p.synced = 1, 0, false
+		}
 	}
 	if p.owed = p.owed || !h.Final; !p.Reliable {
 		return

@@ -117,7 +117,7 @@ func (p *WriterProxy) beginAssembly(f *wire.DataFrag, now clock.Time) *slot {
 
 // refuse skips a change that is too large, so that the stream goes on.
 func (p *WriterProxy) refuse(seq wire.SequenceNumber, now clock.Time) {
-	if seq-p.next < maxReach {
+	if p.reaches(seq) {
 		p.sink.Drop(DropTooLarge)
 		p.sink.Lose(1)
 		p.dismiss(seq)

@@ -63,9 +63,13 @@ type Reader struct {
 	MaxAhead, MaxAheadBytes int
 
 	ahead, aheadBytes   int
+	tracked             int        // slots in all the proxies' rings
 	ackNacks, nackFrags wire.Count // one series for all writers, so that it survives a rematch
 	spare               []*slot
 }
 
 // Ahead returns how many changes wait for an earlier one, or for room.
 func (r *Reader) Ahead() int { return r.ahead }
+
+// Overfull reports whether changes that were due have taken those past their bounds.
+func (r *Reader) Overfull() bool { return r.ahead > r.MaxAhead || r.aheadBytes > r.MaxAheadBytes }

@@ -6,8 +6,16 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-// maxReach is how far past the change that is due a reader keeps track.
-const maxReach = 1 << 16
+const (
+	// maxReach is how far past the change that is due a reader keeps track.
+	maxReach = 1 << 16
+	// A GAP is believed only as far as a reader asks, which bounds the work that one can cause.
+	gapReach = (maxChangeSets + 1) * wire.SetSpan
+	// Once a reader's rings have this many slots in all, none grows past one ACKNACK's reach.
+	maxTracked = 16 * maxReach
+	// A recycled slot keeps a bitmap of fragments up to this many words.
+	maxSpareBitmap = 1024
+)
 
 // slot is a change that cannot be delivered yet.
 type slot struct {
@@ -34,15 +42,27 @@ func (r *reorder) at(seq wire.SequenceNumber) *slot {
 	return r.slots[int(seq)&(len(r.slots)-1)]
 }
 
-// set fills or empties the slot of a change that is within reach.
-func (r *reorder) set(seq wire.SequenceNumber, s *slot) {
-	if reach := int(seq - r.next); reach >= len(r.slots) {
-		grown := make([]*slot, max(1<<bits.Len(uint(reach)), 16))
-		for held := r.next; held < r.end; held++ {
-			grown[int(held)&(len(grown)-1)] = r.at(held)
-		}
-		r.slots = grown
+// reaches reports whether a change can be given a slot, and makes the ring fit it.
+func (p *WriterProxy) reaches(seq wire.SequenceNumber) bool {
+	reach := seq - p.next
+	switch {
+	case reach < wire.SequenceNumber(len(p.slots)):
+		return reach >= 0
+	// Until it is synced, the stream may turn out to start far on.
+	case reach >= maxReach, reach >= wire.SetSpan && (!p.synced || p.reader.tracked >= maxTracked):
+		return false
 	}
+	grown := make([]*slot, max(1<<bits.Len(uint(reach)), 16))
+	for held := p.next; held < p.end; held++ {
+		grown[int(held)&(len(grown)-1)] = p.at(held)
+	}
+	p.reader.tracked += len(grown) - len(p.slots)
+	p.slots = grown
+	return true
+}
+
+// set fills or empties the slot of a change that the ring reaches.
+func (r *reorder) set(seq wire.SequenceNumber, s *slot) {
 	r.slots[int(seq)&(len(r.slots)-1)] = s
 	r.end = max(r.end, seq+1)
 }
@@ -50,11 +70,7 @@ func (r *reorder) set(seq wire.SequenceNumber, s *slot) {
 // newSlot returns a slot for a change of the given size, or nil if too much is waiting.
 func (p *WriterProxy) newSlot(seq wire.SequenceNumber, size int) *slot {
 	r := p.reader
-	reach := wire.SequenceNumber(maxReach)
-	if !p.synced {
-		reach = wire.SetSpan // the stream may turn out to start far on
-	}
-	if seq != p.next && (seq-p.next >= reach || r.ahead >= r.MaxAhead || size > r.MaxAheadBytes-r.aheadBytes) {
+	if seq != p.next && (r.ahead >= r.MaxAhead || size > r.MaxAheadBytes-r.aheadBytes) || !p.reaches(seq) {
 		p.sink.Drop(DropOutOfOrder)
 		return nil
 	}
@@ -84,7 +100,7 @@ func (p *WriterProxy) vacate(seq wire.SequenceNumber) {
 	r.ahead, r.aheadBytes = r.ahead-1, r.aheadBytes-s.size
 	r.Buffers.Put(s.Buffer)
 	s.Change, s.missing = Change{}, 0
-	if len(r.spare) < 4096 {
+	if len(r.spare) < 4096 && cap(s.have) <= maxSpareBitmap {
 		r.spare = append(r.spare, s)
 	}
 }

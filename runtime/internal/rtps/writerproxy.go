@@ -26,17 +26,18 @@ type WriterProxy struct {
 	reorder
 	answerer
 
-	synced  bool                // it is known where the stream starts
-	floor   wire.SequenceNumber // nothing before this will come
-	counted wire.SequenceNumber // what is missing from here on counts as lost
-	blocked bool                // the sink has no room for the change that is due
-	largest int                 // the largest change that has been put together
+	synced    bool                // it is known where the stream starts
+	floor     wire.SequenceNumber // nothing before this will come
+	counted   wire.SequenceNumber // what is missing from here on counts as lost
+	blocked   bool                // the sink has no room for the change that is due
+	resumedAt wire.SequenceNumber // where an earlier match left off
+	largest   int                 // the largest change that has been put together
 }
 
 // NewWriterProxy returns a proxy that expects the change numbered next.
 func NewWriterProxy(reader *Reader, remote RemoteWriter, next wire.SequenceNumber, sink Sink) *WriterProxy {
 	p := &WriterProxy{RemoteWriter: remote, reader: reader, sink: sink, counted: wire.MaxSequenceNumber}
-	p.next = next
+	p.next, p.resumedAt = next, next
 	if !remote.Reliable && !remote.Native {
 		p.retryAt = clock.Never
 	}
@@ -63,12 +64,15 @@ func (p *WriterProxy) Waiting() *Change {
 	return nil
 }
 
-// Close frees what is held.
-func (p *WriterProxy) Close() {
-	for ; p.next < p.end; p.next++ {
-		p.vacate(p.next)
+// Close frees what is held, and returns how many changes that was.
+func (p *WriterProxy) Close() (discarded int) {
+	held := p.reader.ahead
+	for seq := p.next; seq < p.end; seq++ {
+		p.vacate(seq)
 	}
-	p.blocked = false
+	p.reader.tracked -= len(p.slots)
+	p.reorder, p.blocked = reorder{next: p.next}, false
+	return held - p.reader.ahead
 }
 
 // sync fixes the first change that this reader is owed.
@@ -141,12 +145,12 @@ func (p *WriterProxy) HandleGap(g *wire.Gap, now clock.Time) {
 		p.counted = max(p.counted, g.List.Base)
 		p.floor = max(p.floor, g.List.Base)
 	} else {
-		for seq := max(g.Start, p.next); seq < min(g.List.Base, p.next+maxReach); seq++ {
+		for seq := max(g.Start, p.next); seq < min(g.List.Base, p.next+gapReach); seq++ {
 			p.dismiss(seq)
 		}
 	}
 	for seq := range g.List.All() {
-		if seq >= p.next && seq-p.next < maxReach {
+		if seq >= p.next && seq-p.next < gapReach {
 			p.dismiss(seq)
 		}
 	}
@@ -154,7 +158,7 @@ func (p *WriterProxy) HandleGap(g *wire.Gap, now clock.Time) {
 }
 
 func (p *WriterProxy) dismiss(seq wire.SequenceNumber) {
-	if s := p.at(seq); s == nil || s.partial() {
+	if s := p.at(seq); s == nil && p.reaches(seq) || s.partial() {
 		p.vacate(seq)
 		p.set(seq, irrelevant)
 	}
