@@ -136,7 +136,7 @@ func (e *echo) read(ctx context.Context, r *dds.Reader[dynamic.Value]) error {
 		if line, err = value.AppendJSON(line[:0]); err != nil {
 			return err
 		}
-		if e.Info {
+		if line = escapeJSON(line); e.Info {
 			line = appendInfo(line, &info)
 		}
 		line = append(line, '\n')

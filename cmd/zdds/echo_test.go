@@ -42,6 +42,7 @@ func TestEchoHearsEachKindOfWriterOnce(t *testing.T) {
 		kinds := []qos.Writer{
 			{}, qos.SensorDataWriter(), qos.LatestStateWriter(), {Ownership: qos.Exclusive}, {LatencyBudget: time.Second},
 			{Partitions: []string{"a", "b"}}, {Partitions: []string{"b"}}, {Partitions: []string{"arm?/*"}}, {Representation: qos.XCDR2},
+			{Partitions: []string{"leg[1-4]/*"}},
 		}
 		want := []string{`{"seq":0,"keyval":0,"baggage":""}`}
 		for i, q := range kinds {
@@ -122,13 +123,13 @@ func (l lab) rosWriter(topic string) *dds.Writer[msgs.StdMsgsString] {
 func TestEchoTakesAROSTypeFromFiles(t *testing.T) {
 	t.Setenv("ROS_DISTRO", "jazzy")
 	inLab(t, ddstest.Config{}, func(l lab) {
-		l.check(l.rosWriter("/chatter").Write(l.Context(), &msgs.StdMsgsString{Data: "hi\x1b\u009b"}))
+		l.check(l.rosWriter("/chatter").Write(l.Context(), &msgs.StdMsgsString{Data: "hi\x1b\u009b\u202eé"}))
 		l.start("echo", "/chatter").ends(exitFailure, `"std_msgs/msg/String"`, "zdds echo /chatter --idl /opt/ros/jazzy/share")
 
 		share, message := l.file("std_msgs/msg/String.msg", "string data")
 		_, onWire := l.file("string.idl", "module std_msgs { module msg { module dds_ { struct String_ { string data; }; }; }; };")
 		for _, path := range []string{share, share + "/std_msgs/", message, onWire} {
-			l.start("echo", "/chatter", "-n", "1", "--idl", path).ends(0, `{"data":"hi\u001b\u009b"}`)
+			l.start("echo", "/chatter", "-n", "1", "--idl", path).ends(0, `{"data":"hi\u001b\u009b\u202eé"}`)
 		}
 		l.start("echo", "rt/chatter", "-n", "1", "--idl", share, "--type", "std_msgs/msg/String").ends(0, `{"data":`)
 

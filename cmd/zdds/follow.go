@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -124,13 +125,20 @@ func ofOtherKinds(p *dds.Participant, writer, reader dds.GUID) bool {
 	return !qos.SharePartition(offered.Partitions, requested.Partitions) || len(qos.Mismatches(offered, requested)) > 0
 }
 
-var fillPattern = strings.NewReplacer("*", "", "?", "_")
+var (
+	fillPattern = strings.NewReplacer("*", "", "?", "_")
+	// charClass finds the first character that a class such as [1-4] allows.
+	charClass = regexp.MustCompile(`\[([^]!^])[^]]*]`)
+)
 
 // namesOf returns a name that matches each of an endpoint's partitions, since a pattern never matches a pattern.
 func namesOf(partitions []string) []string {
 	names := make([]string, max(len(partitions), 1))
 	for i, partition := range partitions {
-		names[i] = fillPattern.Replace(partition)
+		// Cyclone DDS takes brackets literally, so that name stays.
+		if names[i] = fillPattern.Replace(partition); names[i] != partition && charClass.MatchString(partition) {
+			names = append(names, charClass.ReplaceAllString(names[i], "$1"))
+		}
 	}
 	return names
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -33,25 +34,31 @@ func escapeExcept(text, kept string) string {
 	return b.String()
 }
 
-// printJSON prints v on one line. It escapes the controls that package json lets through.
+// printJSON prints v on one line.
 func printJSON[T any](w io.Writer, v T) error {
 	text, err := json.Marshal(v)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = w.Write(append(escapeJSON(text), '\n'))
 	}
-	var b bytes.Buffer
+	return err
+}
+
+// escapeJSON escapes what JSON lets through and a terminal obeys, such as a change of the text's direction.
+func escapeJSON(text []byte) []byte {
+	if !slices.ContainsFunc(text, func(b byte) bool { return b > '~' }) {
+		return text
+	}
+	escaped := make([]byte, 0, len(text)+1)
 	for _, r := range string(text) {
 		if strconv.IsPrint(r) {
-			b.WriteRune(r)
+			escaped = utf8.AppendRune(escaped, r)
 			continue
 		}
 		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&b, `\u%04x`, unit)
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
 		}
 	}
-	b.WriteByte('\n')
-	_, err = b.WriteTo(w)
-	return err
+	return escaped
 }
 
 // A page is a report under construction. All text that goes into it is escaped.
