@@ -59,7 +59,7 @@ func (p *Participant) Diagnose() Diagnosis {
 		}
 	}
 	slices.SortStableFunc(d.Problems, func(a, b Problem) int {
-		return cmp.Or(cmp.Compare(a.Topic, b.Topic), compareGUIDs(a.Endpoint, b.Endpoint))
+		return cmp.Or(cmp.Compare(a.Topic, b.Topic), a.Endpoint.Compare(b.Endpoint))
 	})
 	return d
 }

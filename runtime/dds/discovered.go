@@ -3,7 +3,6 @@ package dds
 import (
 	"cmp"
 	"crypto/md5"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -160,7 +159,7 @@ func (p *Participant) Participants() (all []ParticipantInfo) {
 			all = append(all, p.participantInfo(found)())
 		}
 	})
-	slices.SortFunc(all, func(a, b ParticipantInfo) int { return compareGUIDs(a.GUID, b.GUID) })
+	slices.SortFunc(all, func(a, b ParticipantInfo) int { return a.GUID.Compare(b.GUID) })
 	return all
 }
 
@@ -173,7 +172,7 @@ func (p *Participant) descriptions() (all []discovery.Description) {
 			}
 		}
 	})
-	slices.SortFunc(all, func(a, b discovery.Description) int { return compareGUIDs(a.Common().GUID, b.Common().GUID) })
+	slices.SortFunc(all, func(a, b discovery.Description) int { return a.Common().GUID.Compare(b.Common().GUID) })
 	return all
 }
 
@@ -206,26 +205,6 @@ func (p *Participant) Topics() (all []Topic) {
 	}
 	slices.SortFunc(all, func(a, b Topic) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.TypeName, b.TypeName)) })
 	return slices.Compact(all)
-}
-
-// Ignore forgets, for good, a remote participant with all its endpoints, or one remote writer
-// or reader. It need not have been discovered yet. The other side is not told.
-func (p *Participant) Ignore(guid GUID) error {
-	return p.change("ignoring "+guid.String(), func() error {
-		if guid.Prefix == p.config.GUIDPrefix {
-			return errors.New("it is local; a reader's IgnoreLocal ignores local writers")
-		}
-		p.discovery.Ignore(guid)
-		return nil
-	})
-}
-
-// IgnoreTopic forgets, for good, the remote writers and readers of a topic.
-func (p *Participant) IgnoreTopic(name string) error {
-	return p.change("ignoring a topic", func() error {
-		p.discovery.IgnoreTopic(name)
-		return nil
-	})
 }
 
 // SetUserData announces data in place of Config.UserData.

@@ -62,6 +62,6 @@ func (p *Participant) refusals() (found []Problem) {
 			found = append(found, Problem{Other: r.GUID, From: r.From.AddrPort(), Reason: fmt.Sprintf("kept out (heard from %v): %s", r.From, r.Reason)})
 		}
 	})
-	slices.SortFunc(found, func(a, b Problem) int { return compareGUIDs(a.Other, b.Other) })
+	slices.SortFunc(found, func(a, b Problem) int { return a.Other.Compare(b.Other) })
 	return found
 }

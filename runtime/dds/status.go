@@ -1,7 +1,6 @@
 package dds
 
 import (
-	"bytes"
 	"maps"
 	"net/netip"
 	"slices"
@@ -79,15 +78,10 @@ type MatchedWriter struct {
 	Alive bool
 }
 
-func compareGUIDs(a, b GUID) int {
-	x, y := a.Bytes(), b.Bytes()
-	return bytes.Compare(x[:], y[:])
-}
-
 // pairs returns how the endpoint stands with each other, in order of GUID.
 func (e *endpoint) pairs() (pairs []discovery.Pair) {
 	e.participant.discovery.Do(func() { pairs = slices.Collect(e.local.Pairs()) })
-	slices.SortFunc(pairs, func(a, b discovery.Pair) int { return compareGUIDs(a.Other.Common().GUID, b.Other.Common().GUID) })
+	slices.SortFunc(pairs, func(a, b discovery.Pair) int { return a.Other.Common().GUID.Compare(b.Other.Common().GUID) })
 	return pairs
 }
 

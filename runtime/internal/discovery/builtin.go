@@ -66,7 +66,7 @@ func (b *Builtin) match(p *Participant, guard Guard) {
 		return
 	}
 	if data.Endpoints.Has(t.WriterBit) && guard.Connect(p, t, t.ReaderID, t.WriterID) {
-		b.Reader.Match(p.Peer, engine.RemoteWriter{Vendor: data.Vendor, RemoteWriter: rtps.RemoteWriter{
+		b.Reader.Match(p.Peer, engine.RemoteWriter{RemoteWriter: rtps.RemoteWriter{
 			GUID: wire.GUID{Prefix: data.Prefix, Entity: t.WriterID}, Route: p.Routes.Discovery,
 			Reliable: true, Native: data.ZDDS, AskedFromZero: data.Quirks().AskedFromZero,
 		}})

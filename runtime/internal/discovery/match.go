@@ -141,7 +141,7 @@ func (s *Service) matchReader(local, other *Endpoint) transport.Route {
 func (s *Service) matchWriter(local, other *Endpoint) transport.Route {
 	routes, requested, quirks := s.routesTo(other.Owner, other.Common()), &local.Subscription.QoS, other.Owner.Data.Quirks()
 	w := engine.RemoteWriter{
-		QoS: other.Publication.QoS, Vendor: other.Owner.Data.Vendor, Address: routes.Data.Locator, Incarnation: other.Owner.incarnation(),
+		QoS: other.Publication.QoS, Address: routes.Data.Locator, Incarnation: other.Owner.incarnation(),
 	}
 	w.RemoteWriter = rtps.RemoteWriter{
 		GUID: other.Publication.GUID, Route: routes.Data, Reliable: requested.Reliability == qos.Reliable, Native: other.Owner.Data.ZDDS,

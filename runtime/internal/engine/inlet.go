@@ -16,7 +16,6 @@ import (
 type RemoteWriter struct {
 	rtps.RemoteWriter
 	QoS       qos.Writer
-	Vendor    wire.VendorID
 	Address   wire.Locator // of its participant, for users to see
 	KeyLayout cdr.KeyLayout
 	// HiddenKeys says that its key hashes are MD5, however short the keys.
@@ -63,7 +62,7 @@ func newInlet(r *Reader, peer *Peer, w *RemoteWriter, next wire.SequenceNumber, 
 func (in *inlet) update(w *RemoteWriter) {
 	in.Route = w.Route
 	layout := cmp.Or(in.reader.config.QoS.Layout, w.QoS.Layout)
-	in.source.Origin = &history.Origin{Writer: w.GUID, Vendor: w.Vendor, Address: w.Address.AddrPort(), Dialect: cdr.Dialect(layout)}
+	in.source.Origin = &history.Origin{Writer: w.GUID, Address: w.Address.AddrPort(), Dialect: cdr.Dialect(layout)}
 	in.source.Strength, in.source.Lifespan = w.QoS.Strength, w.QoS.Lifespan
 }
 
@@ -108,43 +107,4 @@ func (in *inlet) settle(p *pump, now clock.Time) (woke, due bool) {
 		in.answer(now)
 	}
 	return r.publish()
-}
-
-// assert takes a sign of life from the writer itself.
-func (in *inlet) assert(now clock.Time) {
-	if in.asserted = now; in.lapsed {
-		in.checkLease(now)
-	}
-}
-
-func (in *inlet) leaseEnd() clock.Time {
-	if in.lease == 0 {
-		return clock.Never
-	}
-	last := in.asserted
-	switch in.liveliness {
-	case qos.Automatic:
-		last = max(last, in.peer.Heard())
-	case qos.ManualByParticipant:
-		last = max(last, clock.Time(in.peer.asserted.Load()))
-	}
-	return last.Add(in.lease)
-}
-
-func (in *inlet) checkLease(now clock.Time) {
-	end := in.leaseEnd()
-	alive := now < end
-	if alive {
-		in.reader.timer.FireBy(end)
-	}
-	if alive != in.lapsed {
-		return
-	}
-	in.reader.config.Monitor.LivelinessChanged(in.GUID, alive)
-	if in.lapsed = !alive; alive {
-		in.peer.lapsed.Add(-1)
-	} else {
-		in.peer.lapsed.Add(1)
-		in.loseInstances(now)
-	}
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -216,111 +215,11 @@ func (w *Writer) tick(now clock.Time) {
 	w.transmit(now)
 }
 
-func (w *Writer) leaseEnd() clock.Time {
-	q := &w.config.QoS
-	if q.Liveliness == qos.Automatic || q.Lease == 0 || w.lapsed && q.Liveliness == qos.ManualByTopic {
-		return clock.Never
-	}
-	return w.asserted.Add(q.Lease)
-}
-
-func (w *Writer) checkLease(now clock.Time) {
-	if at := w.engine.Asserted(); w.config.QoS.Liveliness == qos.ManualByParticipant && at > w.asserted {
-		w.asserted, w.lapsed = at, false
-	}
-	if now < w.leaseEnd() {
-		return
-	}
-	if !w.lapsed {
-		w.config.Monitor.LivelinessLost()
-	}
-	w.asserted, w.lapsed = now, true // another writer may revive it, so look again
-}
-
-func (w *Writer) assert(now clock.Time) {
-	w.asserted, w.lapsed = now, false
-	if w.id.IsUser() {
-		w.engine.assert(now)
-	}
-}
-
-// AssertLiveliness tells the readers that the writer is alive.
-func (w *Writer) AssertLiveliness() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.sealed {
-		return ErrClosed
-	}
-	now := w.engine.Now()
-	w.assert(now)
-	out := w.engine.outbox()
-	w.machine.AssertLiveliness(out)
-	w.engine.outboxes.Put(out)
-	w.schedule(now)
-	return nil
-}
-
 // Readers returns how far each matched reader has got.
 func (w *Writer) Readers() []rtps.Progress {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.Collect(w.machine.Readers())
-}
-
-// WaitMatched waits until n readers are known to have matched the writer.
-func (w *Writer) WaitMatched(ctx context.Context, n int) error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.until(ctx, func() bool {
-		confirmed := 0
-		for r := range w.machine.Readers() {
-			if r.Confirmed {
-				confirmed++
-			}
-		}
-		return confirmed >= n
-	}, nil)
-}
-
-// Acked reports whether every reader has all that has been written.
-func (w *Writer) Acked() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.machine.Acked() > w.history.Last()
-}
-
-// WaitAcked waits until every reader has all that was written before the call.
-func (w *Writer) WaitAcked(ctx context.Context) error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	last := w.history.Last()
-	return w.untilAcked(ctx, func() bool { return w.machine.Acked() > last })
-}
-
-// untilAcked asks for acknowledgements at once, and waits for a condition that they bring about.
-func (w *Writer) untilAcked(ctx context.Context, done func() bool) error {
-	now := w.engine.Now()
-	w.eager++
-	w.machine.SetEager(true, now)
-	w.transmit(now)
-	err := w.until(ctx, done, w.hurry)
-	if w.eager--; w.eager == 0 {
-		w.machine.SetEager(false, now)
-	}
-	return err
-}
-
-// Seal refuses further writes, those that are waiting included.
-func (w *Writer) Seal() { w.change(func() { w.sealed = true }) }
-
-// Linger waits for acknowledgements until a deadline, and returns how many samples lack one.
-func (w *Writer) Linger(deadline time.Time) (undelivered int) {
-	ctx, cancel := context.WithDeadline(context.Background(), deadline)
-	defer cancel()
-	if w.WaitAcked(ctx) == nil {
-		return 0
-	}
-	return w.Stats().Waiting
 }
 
 // Close frees the writer.

@@ -11,6 +11,8 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
+var noLimits = Limits{Unlimited, Unlimited, Unlimited, Unlimited}
+
 // BenchmarkExpiry spreads 100,000 values over the instances of a writer and a reader, and
 // times the end of each value's lifespan, or as many missed deadlines.
 func BenchmarkExpiry(b *testing.B) {
@@ -22,8 +24,8 @@ func BenchmarkExpiry(b *testing.B) {
 		for _, instances := range []int{1000, 100_000} {
 			b.Run(fmt.Sprint(policy.name, "/", instances), func(b *testing.B) {
 				now, source := clock.Time(1), &Source{Origin: new(Origin)}
-				w := NewWriter(WriterConfig{Depth: samples / instances, Retain: samples / instances, Limits: NoLimits})
-				r := NewReader(ReaderConfig{Depth: samples / instances, Limits: NoLimits}, new(drops.Counters))
+				w := NewWriter(WriterConfig{Depth: samples / instances, Retain: samples / instances, Limits: noLimits})
+				r := NewReader(ReaderConfig{Depth: samples / instances, Limits: noLimits}, new(drops.Counters))
 				w.SetTiming(policy.lifespan, policy.deadline, now)
 				r.SetTiming(ReaderTiming{Deadline: policy.deadline}, now)
 				var expiring time.Duration

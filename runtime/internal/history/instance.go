@@ -33,7 +33,6 @@ type Source struct {
 // Origin names a writer. Samples refer to it, so it never changes.
 type Origin struct {
 	Writer  wire.GUID
-	Vendor  wire.VendorID
 	Address netip.AddrPort
 	Dialect cdr.Dialect
 	// Fed stands in for the payload in a reader that is fed from within its participant.
@@ -45,12 +44,7 @@ func (s *Source) outranks(other *Source) bool {
 	if s.Strength != other.Strength {
 		return s.Strength > other.Strength
 	}
-	return lowerGUID(s.Writer, other.Writer)
-}
-
-func lowerGUID(a, b wire.GUID) bool {
-	x, y := a.Bytes(), b.Bytes()
-	return bytes.Compare(x[:], y[:]) < 0
+	return s.Writer.Compare(other.Writer) < 0
 }
 
 // Generations count how often an instance has come back to life, by what it came back from.

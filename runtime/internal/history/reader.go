@@ -182,7 +182,7 @@ func (r *Reader) arbitrate(i *Instance, a *Arrival) drops.Cause {
 	}
 	if r.config.BySourceTime {
 		tie := a.Timestamp == i.latest && i.latestBy != nil
-		if a.Timestamp < i.latest || tie && lowerGUID(i.latestBy.Writer, a.Source.Writer) {
+		if a.Timestamp < i.latest || tie && i.latestBy.Writer.Compare(a.Source.Writer) < 0 {
 			return DropOutdated
 		}
 		i.latest, i.latestBy = a.Timestamp, a.Source.Origin

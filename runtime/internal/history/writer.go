@@ -158,10 +158,10 @@ func (w *Writer) Trim() {
 	w.tidy()
 }
 
-// Release notes that every reader has the changes before seq, and reports whether that is news.
-func (w *Writer) Release(seq wire.SequenceNumber) bool {
+// Release notes that every reader has the changes before seq.
+func (w *Writer) Release(seq wire.SequenceNumber) {
 	if seq <= w.unreleased {
-		return false
+		return
 	}
 	for c := w.From(w.unreleased); c != nil && c.Seq < seq; c = w.From(w.unreleased) {
 		i, keep := c.Instance, w.config.Retain
@@ -180,7 +180,6 @@ func (w *Writer) Release(seq wire.SequenceNumber) bool {
 	}
 	w.unreleased = seq
 	w.tidy()
-	return true
 }
 
 // remove drops a change, which is the oldest of its instance.

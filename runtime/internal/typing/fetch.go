@@ -80,7 +80,7 @@ func (s *Service) FetchFrom(ctx context.Context, find func() []*discovery.Endpoi
 		return Source{}, nil, fmt.Errorf("no writer or reader was found: %w", err)
 	}
 	slices.SortFunc(sources, func(a, b Source) int {
-		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.GUID.String(), b.GUID.String()))
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), a.GUID.Compare(b.GUID))
 	})
 	asked := map[remoteKey]bool{}
 	for _, src := range sources {

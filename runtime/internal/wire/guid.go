@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
@@ -111,6 +113,11 @@ func (g GUID) Bytes() (b [16]byte) {
 	copy(b[:], g.Prefix[:])
 	binary.BigEndian.PutUint32(b[12:], uint32(g.Entity))
 	return b
+}
+
+// Compare orders GUIDs by their wire form.
+func (g GUID) Compare(other GUID) int {
+	return cmp.Or(bytes.Compare(g.Prefix[:], other.Prefix[:]), cmp.Compare(g.Entity, other.Entity))
 }
 
 // Participant returns the GUID of the participant that g belongs to.
