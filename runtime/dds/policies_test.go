@@ -284,3 +284,21 @@ func TestReaderDataLifecycle(t *testing.T) {
 		l.takes(r, "2:1 2:disposed 2:2")
 	})
 }
+
+func TestLifespanSparesTheEndOfAnInstance(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w, r := l.writer(qos.Writer{Lifespan: time.Second}), l.reader(qos.Reader{})
+		l.write(w, 1, 1)
+		l.write(w, 2, 1)
+		l.takes(r, "1:1 2:1")
+		l.net.Partition(l.host(w), l.host(r))
+		l.ok(w.Unregister(l.Context(), sensor(1)))
+		l.ok(w.Dispose(l.Context(), sensor(2)))
+		l.write(w, 2, 2) // which supersedes the dispose, and expires
+		l.wait(2 * time.Second)
+		l.net.Heal()
+		l.ok(w.WaitAcked(kit.Within(l, 5*time.Second)))
+		l.takes(r, "1:disposed")
+		equal(l, w.Stats().Queued, 0)
+	})
+}

@@ -216,8 +216,8 @@ func (w *Writer) admit(ctx context.Context, o *Outgoing, size int) (*history.Wri
 	}
 	waitErr := w.untilAcked(ctx, func() bool {
 		i, refusal, err = w.fits(o, size)
-		held, pending := w.history.Held()
-		return refusal == history.Admitted || pending.Samples == 0 && (w.config.QoS.Lifespan == 0 || held.Samples == 0)
+		_, pending := w.history.Held()
+		return refusal == history.Admitted || pending.Samples == 0 && !w.history.Expiring()
 	})
 	switch {
 	case errors.Is(waitErr, ErrClosed):

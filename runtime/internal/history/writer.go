@@ -50,6 +50,7 @@ type Writer struct {
 	recent        *Written
 	overfull      []*Written
 	unreleased    wire.SequenceNumber // changes before this are acknowledged by every reader
+	immortal      wire.SequenceNumber // no change before this is a value
 	held, pending Usage
 	lifespan      time.Duration
 	deadlines     timeline[wire.KeyHash]
@@ -207,19 +208,42 @@ func (w *Writer) tidy() {
 	}
 }
 
-// Due returns when Expire next has work.
-func (w *Writer) Due() clock.Time {
+// mortal returns the value that will expire first, or nil. The end of an instance does not
+// expire, since a reader that missed it would believe in the instance for ever.
+func (w *Writer) mortal() *Change {
 	if w.lifespan == 0 || w.live == 0 {
-		return w.deadlines.due()
+		return nil
 	}
-	return min(w.deadlines.due(), w.changes[w.head].written.Add(w.lifespan))
+	c := &w.changes[w.head]
+	if c.Seq < w.immortal {
+		c = w.From(w.immortal)
+	}
+	for c != nil && c.Status != 0 {
+		w.immortal = c.Seq + 1
+		c = w.From(w.immortal)
+	}
+	return c
 }
 
-// Expire drops the changes whose lifespan is over and returns their number,
+// Expiring reports whether time alone will make room.
+func (w *Writer) Expiring() bool { return w.mortal() != nil }
+
+// Due returns when Expire next has work.
+func (w *Writer) Due() clock.Time {
+	if c := w.mortal(); c != nil {
+		return min(w.deadlines.due(), c.written.Add(w.lifespan))
+	}
+	return w.deadlines.due()
+}
+
+// Expire drops the values whose lifespan is over and returns their number,
 // and passes each instance that has missed its deadline to missed.
 func (w *Writer) Expire(now clock.Time, missed func(wire.KeyHash)) (expired int) {
-	for w.lifespan != 0 && w.live > 0 && w.changes[w.head].written.Add(w.lifespan) <= now {
-		w.remove(&w.changes[w.head])
+	for c := w.mortal(); c != nil && c.written.Add(w.lifespan) <= now; c = w.mortal() {
+		for c.Instance.oldest != c.Seq { // an end that the value has undone
+			w.remove(w.From(c.Instance.oldest))
+		}
+		w.remove(c)
 		expired++
 	}
 	w.tidy()
