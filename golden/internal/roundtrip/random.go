@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/zdds-go/zdds/xtypes"
@@ -73,11 +74,11 @@ func (r *random) value(t xtypes.Type) {
 		}
 		r.w.EndObject()
 	case *xtypes.Sequence:
-		r.list(r.length(t.Bound), t.Elem.Type)
+		r.list(r.length(t.Bound), t.Elem)
 	case *xtypes.Array:
-		elem := t.Elem.Type
+		elem := t.Elem
 		if len(t.Dims) > 1 {
-			elem = &xtypes.Array{Elem: t.Elem, Dims: t.Dims[1:]}
+			elem = xtypes.Element{Type: &xtypes.Array{Elem: t.Elem, Dims: t.Dims[1:]}}
 		}
 		r.list(int(t.Dims[0]), elem)
 	case *xtypes.Map:
@@ -94,11 +95,20 @@ func (r *random) value(t xtypes.Type) {
 }
 
 func (r *random) member(m *xtypes.Member, optional bool) {
-	if r.w.Name(m.Name); optional && r.length(1) == 0 || m.External && r.fuel < -300 {
+	if r.w.Name(m.Name); optional && r.length(1) == 0 || m.External && r.fuel < -300 && holdsItself(m.Type) {
 		r.w.Null()
 	} else if !r.limited(m) {
 		r.value(m.Type)
 	}
+}
+
+// holdsItself reports whether t is a struct or union of which an unset external is null.
+func holdsItself(t xtypes.Type) bool {
+	t = xtypes.Resolve(t)
+	_, named := t.(xtypes.Named)
+	return named && slices.ContainsFunc(xtypes.Parts(t), func(part xtypes.Type) bool {
+		return slices.Contains(slices.Collect(xtypes.Reachable(part)), t)
+	})
 }
 
 // limit returns one end of m's range, or nil if it has none.
@@ -159,9 +169,9 @@ func (r *random) union(t *xtypes.Union) {
 	r.w.EndObject()
 }
 
-func (r *random) list(n int, elem xtypes.Type) {
-	if layout.IsOctet(elem) {
-		if x, ok := r.limit(&xtypes.Member{Type: elem}).(xtypes.UintValue); ok {
+func (r *random) list(n int, elem xtypes.Element) {
+	if layout.IsOctet(elem.Type) && !elem.External {
+		if x, ok := r.limit(&xtypes.Member{Type: elem.Type}).(xtypes.UintValue); ok {
 			r.w.Bytes(bytes.Repeat([]byte{byte(x)}, n))
 		} else {
 			r.bytes(n)
@@ -170,7 +180,7 @@ func (r *random) list(n int, elem xtypes.Type) {
 	}
 	r.w.BeginList()
 	for range n {
-		r.value(elem)
+		r.value(elem.Type)
 	}
 	r.w.EndList()
 }
