@@ -51,7 +51,7 @@ type pump struct {
 func newPump(e *Engine, source transport.Source) *pump {
 	p := &pump{engine: e, source: source, recall: make(chan struct{}, 1)}
 	p.spinnable = source.Spinnable() && runtime.GOMAXPROCS(0) > 1
-	p.receiver.init(p)
+	p.init(p)
 	p.watchdog = e.NewTimer(func(now clock.Time) {
 		if p.relieve(now - clock.Time(overrun)); p.serving.Load() != 0 {
 			p.watchdog.FireBy(now.Add(overrun))

@@ -69,7 +69,7 @@ func (d *Data) Append(b []byte) []byte {
 	b = AppendSubmessageHeader(b, KindData, flags|flagIf(inline, flagInlineQoS), d.Size()-SubmessageHeaderSize)
 	b = d.Seq.append(d.appendIDs(le.AppendUint32(b, 16<<16)))
 	if inline {
-		b = d.InlineQoS.append(b)
+		b = d.appendInline(b)
 	}
 	return appendPadding(append(b, d.Payload...), len(d.Payload))
 }
@@ -118,7 +118,7 @@ func (f *DataFrag) AppendHead(b []byte) []byte {
 	b = le.AppendUint16(le.AppendUint32(b, uint32(f.First)), uint16(f.Fragments()))
 	b = le.AppendUint32(le.AppendUint16(b, f.FragmentSize), f.SampleSize)
 	if inline {
-		b = f.InlineQoS.append(b)
+		b = f.appendInline(b)
 	}
 	return b
 }

@@ -44,7 +44,7 @@ func (q *InlineQoS) Size() int {
 	return size
 }
 
-func (q *InlineQoS) append(b []byte) []byte {
+func (q *InlineQoS) appendInline(b []byte) []byte {
 	if q.HasKeyHash {
 		b = le.AppendUint32(b, uint32(PIDKeyHash)|16<<16)
 		b = le.AppendUint64(le.AppendUint64(b, le.Uint64(q.KeyHash[:])), le.Uint64(q.KeyHash[8:]))
