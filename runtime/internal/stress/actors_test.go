@@ -142,6 +142,7 @@ func (r *reader) expect(e *writer, since uint32) {
 func (w *world) closeWriter() {
 	if len(w.writers) != 0 {
 		i := w.IntN(len(w.writers))
+		w.note("close", w.writers[i].GUID())
 		_ = w.writers[i].Close() // what it could not deliver was never acknowledged
 		w.writers = slices.Delete(w.writers, i, i+1)
 	}
@@ -150,6 +151,7 @@ func (w *world) closeWriter() {
 func (w *world) closeReader() {
 	if len(w.readers) != 0 {
 		i := w.IntN(len(w.readers))
+		w.note("close", w.readers[i].GUID())
 		kit.Check(w.t, w.readers[i].Close())
 		w.readers = slices.Delete(w.readers, i, i+1)
 	}

@@ -73,6 +73,14 @@ func newWorld(t *testing.T, seed uint64) *world {
 	return w
 }
 
+// note records a step, which is shown if the seed fails.
+func (w *world) note(step ...any) { w.t.Log(append([]any{time.Now().Format("04:05.000")}, step...)...) }
+
+func (w *world) heal() {
+	w.network.Heal()
+	w.note("heal")
+}
+
 func pick[T any](w *world, from ...T) T { return from[w.IntN(len(from))] }
 
 func (w *world) boot(prefix dds.GUIDPrefix) *node {
@@ -94,6 +102,7 @@ func (w *world) restart() {
 	}
 	time.Sleep(time.Duration(1+w.IntN(500)) * time.Millisecond)
 	w.nodes[i] = w.boot(prefix)
+	w.note("restart", old.host.Addr(), old.GUID(), "as", w.nodes[i].host.Addr(), w.nodes[i].GUID())
 }
 
 func (w *world) changeLink() {
@@ -106,7 +115,11 @@ func (w *world) changeLink() {
 func (w *world) cut() {
 	from, to := pick(w, w.nodes...).host, pick(w, w.nodes...).host
 	if from != to {
-		pick(w, w.network.Block, w.network.Partition)(from, to)
+		both := w.IntN(2) == 1
+		if w.network.Block(from, to); both {
+			w.network.Block(to, from)
+		}
+		w.note("cut", from.Addr(), to.Addr(), "both ways:", both)
 	}
 }
 
@@ -114,9 +127,9 @@ func (w *world) upheaval() {
 	pause := func() { time.Sleep(pick(w, time.Millisecond, 100*time.Millisecond, time.Second, lease+time.Second)) }
 	for range 20 {
 		pick(w, w.addWriter, w.addReader, w.addWriter, w.addReader, w.closeWriter, w.closeReader, w.changeQoS,
-			w.restart, w.changeLink, w.cut, w.network.Heal, pause, pause, w.burst, w.burst, w.burst, w.burst)()
+			w.restart, w.changeLink, w.cut, w.heal, pause, pause, w.burst, w.burst, w.burst, w.burst)()
 	}
-	w.network.Heal()
+	w.heal()
 	w.network.SetLink(ddstest.Link{Loss: 0.02, Delay: time.Millisecond})
 	time.Sleep(settling)
 }
@@ -161,7 +174,7 @@ func (w *world) roughWeather() {
 		w.cut()
 		w.burst()
 		time.Sleep(time.Second)
-		w.network.Heal()
+		w.heal()
 		time.Sleep(2 * time.Second)
 	}
 	for range 12 {
