@@ -142,7 +142,7 @@ func (s *Service) announce(now clock.Time) {
 	s.timer.FireBy(now.Add(s.period))
 	s.forgetRefusals(now)
 	for prefix, d := range s.departed {
-		if now >= d.until {
+		if now.Sub(d.at) >= departureMemory {
 			delete(s.departed, prefix)
 		}
 	}

@@ -11,11 +11,20 @@ import (
 
 // departure keeps an announcement that its goodbye overtook from reviving a participant.
 type departure struct {
-	seq   wire.SequenceNumber
-	until clock.Time
+	seq wire.SequenceNumber
+	at  clock.Time
 }
 
-const departureMemory = 2 * time.Second
+const (
+	departureMemory = 2 * time.Second
+	// A participant that restarts under the same GUID waits until its last run's packets,
+	// which nothing tells from the new ones, have left the network.
+	quarantine = 500 * time.Millisecond
+)
+
+func (d departure) bars(seq wire.SequenceNumber, now clock.Time) bool {
+	return now.Sub(d.at) < quarantine || now.Sub(d.at) < departureMemory && seq <= d.seq
+}
 
 // heard takes an announcement or a goodbye.
 func (s *Service) heard(a *engine.Announcement) {
@@ -50,8 +59,12 @@ func (s *Service) heardGoodbye(a *engine.Announcement) {
 func (s *Service) leave(p *Participant, seq wire.SequenceNumber) {
 	s.config.Log.Debug("participant left", "guid", p.Data.GUID())
 	s.Evict(p, false)
+	s.noteDeparture(p, max(seq, p.seq))
+}
+
+func (s *Service) noteDeparture(p *Participant, seq wire.SequenceNumber) {
 	if len(s.departed) < s.config.MaxParticipants {
-		s.departed[p.Data.Prefix] = departure{max(seq, p.seq), s.engine.Now().Add(departureMemory)}
+		s.departed[p.Data.Prefix] = departure{seq, s.engine.Now()}
 	}
 }
 
@@ -79,8 +92,7 @@ func (s *Service) heardAnnouncement(a *engine.Announcement) {
 		s.engine.Drops.Add(DropOtherDomain, 1)
 		return
 	}
-	left, ok := s.departed[data.Prefix]
-	if ok && a.Seq <= left.seq && s.engine.Now() < left.until || s.ignored[data.GUID()] {
+	if s.departed[data.Prefix].bars(a.Seq, s.engine.Now()) || s.ignored[data.GUID()] {
 		return
 	}
 	switch p = s.participants[data.Prefix]; {
@@ -88,8 +100,8 @@ func (s *Service) heardAnnouncement(a *engine.Announcement) {
 		s.found(data, a)
 	case p.Local || data.Prefix != a.Header.Prefix: // only a participant itself changes its data
 	case data.ZDDS != p.Data.ZDDS || s.restarted(p, incarnation(data, a.Seq)):
-		s.Evict(p, false)
-		s.found(data, a)
+		s.Evict(p, true) // the new run may have heard of our endpoints already
+		s.noteDeparture(p, 0)
 	case a.Seq > p.seq:
 		p.seq, p.HeardFrom = a.Seq, a.From
 		s.update(p, data)
