@@ -46,11 +46,11 @@ func Get(size int) *Buffer {
 }
 
 // allocate makes small buffers several at a time, since a history that needs one more
-// is growing, and pools the others.
+// is growing, and pools the others. Any of them keeps all alive, so they are few.
 func allocate(class, capacity int) *Buffer {
 	count := 1
-	if class < cachedSizes {
-		count = 8
+	if capacity <= 1280 {
+		count = 4
 	}
 	buffers, memory := make([]Buffer, count), make([]byte, count*capacity)
 	for i := range buffers {

@@ -86,6 +86,8 @@ func (in *inlet) finish(now clock.Time) {
 	if leaving := in.reader.former.leaving; leaving[in.GUID] == in {
 		delete(leaving, in.GUID)
 	}
-	in.Close()
+	if stranded := in.Close(); stranded > 0 { // behind a hole that will never be filled
+		in.reader.Drops.Add(DropLost, stranded)
+	}
 	in.loseInstances(now)
 }
