@@ -14,7 +14,6 @@ require (
 	golang.org/x/sys v0.51.0
 	golang.org/x/text v0.45.0
 	golang.org/x/tools v0.54.0
-	pgregory.net/rapid v1.3.0
 )
 
 require (
