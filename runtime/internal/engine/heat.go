@@ -69,7 +69,7 @@ func (h *heat) again(c *clock.Clock, now clock.Time) bool {
 
 func (h *heat) fail(weight uint8) {
 	h.failures = min(h.failures+weight, 7+2*weight)
-	h.until, h.skip = 0, uint16(1<<h.failures>>4)
+	h.until, h.skip = 0, uint16(uint32(1)<<h.failures>>4)
 }
 
 // stop ends a spell of polling, which found what it waited for or was called off.
