@@ -182,7 +182,7 @@ func (w *Writer) lookup(o *Outgoing) (i *history.Written, err error) {
 	return w.history.Lookup(w.key), nil
 }
 
-// fits is lookup, and says too what keeps the change out for now.
+// fits is lookup, and says too which limit, if any, keeps the change out.
 func (w *Writer) fits(o *Outgoing, size int) (*history.Written, history.Refusal, error) {
 	i, err := w.lookup(o)
 	switch {

@@ -39,7 +39,7 @@ func (l *timeline[I]) touch(slot **moment[I], instance I, now clock.Time) {
 	}
 }
 
-// renew is like touch, but may leave the place as it is for now. Only stop undoes it.
+// renew is like touch, but may put the move off until settle. Only stop undoes it.
 func (l *timeline[I]) renew(slot **moment[I], instance I, now clock.Time) {
 	if l.period != 0 {
 		l.postpone(slot, instance, now)
