@@ -67,11 +67,11 @@ type toolchain struct {
 
 var toolchains = map[Vendor]toolchain{
 	VendorCyclone: {
-		packages: "cyclonedds-dev cyclonedds-tools",
+		packages: "cyclonedds-dev cyclonedds-tools pkgconf",
 		backend:  "cyclone.c",
-		generate: `for f; do idlc $INCLUDE "$f"; done; gcc -O2 -c *.c`,
-		compile:  "gcc -O2 -Wall -Wextra",
-		link:     `gcc -rdynamic "$@" -lddsc -pthread`,
+		generate: `for f; do idlc $INCLUDE "$f"; done; gcc -O2 $(pkg-config --cflags CycloneDDS) -c *.c`,
+		compile:  "gcc -O2 -Wall -Wextra $(pkg-config --cflags CycloneDDS)",
+		link:     `gcc -rdynamic "$@" $(pkg-config --libs CycloneDDS) -Wl,-rpath,"$(pkg-config --variable=libdir CycloneDDS)" -pthread`,
 	},
 	VendorFastDDS: {
 		packages: "libfastrtps-dev libfastcdr-dev fastddsgen",
@@ -82,6 +82,17 @@ var toolchains = map[Vendor]toolchain{
 	},
 }
 
+// CycloneVersion returns the release of Cyclone DDS that pkg-config finds, on which the peers are built.
+func CycloneVersion(t T) string {
+	t.Helper()
+	return aboutCyclone(t, "--modversion")
+}
+
+func aboutCyclone(t T, question string) string {
+	t.Helper()
+	return once(question, func() string { return strings.TrimSpace(runIn(t, "", "pkg-config", question, "CycloneDDS")) })
+}
+
 func (i Implementation) buildNative(t T, program Program) string {
 	t.Helper()
 	tools := toolchains[i.Vendor]
@@ -89,6 +100,9 @@ func (i Implementation) buildNative(t T, program Program) string {
 		return runIn(t, "", "sh", "-c", "dpkg-query --show g++ "+tools.packages+" || { echo install these first >&2; exit 1; }")
 	})
 	recipe := fmt.Sprint(tools, versions)
+	if i.Vendor == VendorCyclone {
+		recipe += CycloneVersion(t) + aboutCyclone(t, "--variable=libdir")
+	}
 	source := func(name string) string { return filepath.Join(Root(t), "interop", "peers", name) }
 	headers := []string{source("native/cli.h"), source("native/hex.h"), source("native/vendor.h"), source("probe.idl")}
 

@@ -6,7 +6,12 @@
 #include <string.h>
 
 #include <dds/dds.h>
+#include <dds/version.h>
+#if DDS_VERSION_MAJOR == 0
 #include <dds/ddsi/ddsi_cdrstream.h>
+#else
+#include <dds/ddsi/ddsi_serdata.h>
+#endif
 
 #include "cli.h"
 #include "probe.h"
@@ -20,7 +25,7 @@ struct endpoint {
   void *messages[take_batch]; // reused, so that taking allocates nothing
 };
 
-static dds_entity_t participant;
+static dds_entity_t participant, latest_topic;
 
 static dds_return_t must(dds_return_t result, const char *what) {
   if (result < 0) die("%s: %s", what, dds_strretcode(result));
@@ -73,7 +78,9 @@ void participant_open(void) {
   if (option("security", NULL)) set_security(q, option("security", NULL));
   participant = must(dds_create_participant((dds_domainid_t)number("domain", 0), q, NULL), "participant");
   dds_delete_qos(q);
+#if DDS_VERSION_MAJOR == 0
   dds_write_set_batch(tuned("batch"));
+#endif
 }
 
 void participant_close(void) { must(dds_delete(participant), "closing"); }
@@ -107,6 +114,9 @@ static dds_qos_t *endpoint_qos(void) {
   dds_qset_ownership(q, (dds_ownership_kind_t)number("ownership", 0));
   dds_qset_ownership_strength(q, (int32_t)number("strength", 0));
   dds_qset_writer_data_lifecycle(q, !number("no-autodispose", 0));
+#if DDS_VERSION_MAJOR > 0
+  dds_qset_writer_batching(q, tuned("batch"));
+#endif
   if (option("partitions", NULL)) set_partitions(q, option("partitions", NULL));
   if (option("user-data", NULL)) dds_qset_userdata(q, option("user-data", NULL), strlen(option("user-data", NULL)));
   if (number("xcdr", 0)) {
@@ -168,10 +178,10 @@ static endpoint *open_endpoint(endpoint_maker *make, const char *name, const han
   endpoint *e = calloc(1, sizeof *e);
   e->on = h;
   for (int i = 0; i < take_batch; i++) e->messages[i] = dds_alloc(descriptor()->m_size);
-  dds_entity_t topic = must(dds_create_topic(participant, descriptor(), name, NULL, NULL), "topic");
+  latest_topic = must(dds_create_topic(participant, descriptor(), name, NULL, NULL), "topic");
   dds_qos_t *q = endpoint_qos();
   dds_listener_t *l = listener_for(e);
-  e->entity = must(make(participant, topic, q, l), "endpoint");
+  e->entity = must(make(participant, latest_topic, q, l), "endpoint");
   dds_delete_listener(l);
   dds_delete_qos(q);
   return e;
@@ -205,6 +215,8 @@ void probe_stamp(message *m, uint32_t key, uint32_t seq) {
   s->seq = seq;
 }
 
+#if DDS_VERSION_MAJOR == 0
+
 message *message_decode(uint8_t *payload, size_t size) {
   uint16_t id;
   memcpy(&id, payload, sizeof id);
@@ -236,5 +248,35 @@ uint8_t *message_encode(message *m, size_t *size) {
   dds_ostream_fini(&out);
   return payload;
 }
+
+#else
+
+static const struct ddsi_sertype *sertype(void) {
+  const struct ddsi_sertype *type;
+  must(dds_get_entity_sertype(latest_topic, &type), "type");
+  return type;
+}
+
+message *message_decode(uint8_t *payload, size_t size) {
+  ddsrt_iovec_t whole = {.iov_base = payload, .iov_len = size};
+  struct ddsi_serdata *data = ddsi_serdata_from_ser_iov(sertype(), SDK_DATA, 1, &whole, size);
+  if (!data) return NULL;
+  message *m = dds_alloc(descriptor()->m_size);
+  if (!ddsi_serdata_to_sample(data, m, NULL, NULL)) die("cannot decode a sample");
+  ddsi_serdata_unref(data);
+  return m;
+}
+
+uint8_t *message_encode(message *m, size_t *size) {
+  struct ddsi_serdata *data = ddsi_serdata_from_sample(sertype(), SDK_DATA, m);
+  if (!data) die("cannot encode a sample");
+  *size = ddsi_serdata_size(data);
+  uint8_t *payload = malloc(*size);
+  ddsi_serdata_to_ser(data, 0, *size, payload);
+  ddsi_serdata_unref(data);
+  return payload;
+}
+
+#endif
 
 void message_free(message *m) { dds_sample_free(m, descriptor(), DDS_FREE_ALL); }
