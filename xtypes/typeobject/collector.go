@@ -59,8 +59,13 @@ func (c *Collector) Add(offered Set) error {
 
 func (c *Collector) take(group ID, offered Set) error {
 	var hashed []Object
+	taken := Set{}
 	for id := range group.Members() {
 		object := offered[id]
+		if group.Length == 0 && len(object) <= MaxSize && hashObjects([]Object{object}, false) != id.Hash {
+			object = reencode(object, false) // the hash is of zeroed padding, which Fast DDS 3 does not send
+		}
+		taken[id] = object
 		if c.size += len(object); c.size > MaxSize {
 			return fmt.Errorf("the type takes more than %d bytes", MaxSize)
 		}
@@ -75,11 +80,11 @@ func (c *Collector) take(group ID, offered Set) error {
 		return fmt.Errorf("the object sent for %v has another hash", group)
 	}
 	for id := range group.Members() {
-		uses, err := offered[id].Uses()
+		uses, err := taken[id].Uses()
 		if err != nil {
 			return fmt.Errorf("the object %v: %w", id, err)
 		}
-		c.objects[id] = offered[id]
+		c.objects[id] = taken[id]
 		for _, used := range uses {
 			c.want(used)
 		}

@@ -113,8 +113,13 @@ func NewObject(body []byte, bigEndian bool) Object {
 	if !bigEndian {
 		return append(binary.LittleEndian.AppendUint32(nil, uint32(len(body))), body...)
 	}
+	return reencode(append(binary.BigEndian.AppendUint32(nil, uint32(len(body))), body...), true)
+}
+
+// reencode returns an object in the form that is hashed, or nil if it is malformed.
+func reencode(data []byte, bigEndian bool) Object {
 	var decoded xt.TypeObject
-	if decode(append(binary.BigEndian.AppendUint32(nil, uint32(len(body))), body...), true, &decoded) != nil {
+	if decode(data, bigEndian, &decoded) != nil {
 		return nil
 	}
 	object, _ := encode(&decoded)

@@ -145,6 +145,33 @@ func TestForgedObjectIsRefused(t *testing.T) {
 	}
 }
 
+// Fast DDS 3 hashes an object in a zeroed buffer, and sends it from one that earlier replies have used.
+func TestPaddingOfAnObjectMayHoldAnything(t *testing.T) {
+	p := newPair(t, typetest.Compile(t, "@final struct T { long name; long next; };")["T"])
+	p.fetch()
+	p.exchange(func(reply []byte) []byte {
+		const clean, stale = "name\x00\x00\x00\x00", "name\x00\x00\x00\xee" // a terminator, two absent optionals, padding
+		if !bytes.Contains(reply, []byte(clean)) {
+			t.Fatalf("no padding in %x", reply)
+		}
+		return bytes.Replace(reply, []byte(clean), []byte(stale), 1)
+	})
+	p.wantFetched()
+}
+
+// Fast DDS 3 refuses with an exception and an outcome that selects no branch.
+func TestExceptionIsARefusal(t *testing.T) {
+	p := mission(t)
+	p.fetch()
+	p.exchange(func(reply []byte) []byte {
+		const headerAndRequestID = 4 + 24
+		return append(reply[:headerAndRequestID], 5, 0, 0, 0, 4, 0, 0, 0, 0xff, 0xff, 0xff, 0x7f)
+	})
+	if len(p.results) != 1 || !errors.Is(p.results[0], ErrRefused) {
+		t.Errorf("got %v", p.results)
+	}
+}
+
 func TestReplyThatNamesAnotherRequestCounts(t *testing.T) {
 	p := mission(t)
 	p.fetch()
