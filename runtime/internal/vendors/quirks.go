@@ -49,8 +49,8 @@ func QuirksOf(id wire.VendorID, protocol wire.ProtocolVersion, product ProductVe
 		q := Quirks{Layout: qos.FastDDS3Layout, MatchesByTypeName: true, AskedFromZero: true, NeverAsksForHandshake: true}
 		if product[0] < 3 { // only 3 and later announce their version
 			q.Layout, q.MayNotReadXCDR2, q.NonstandardTypeLookup = qos.FastDDS2Layout, true, true
-			q.HashOnlyKeys = true
 		}
+		q.HashOnlyKeys = product.before(ProductVersion{3, 0, 2})
 		return q
 	}
 	return Quirks{}

@@ -4,6 +4,7 @@ package vendors
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -55,6 +56,8 @@ func Name(id wire.VendorID) string {
 
 // ProductVersion is a release as major, minor, patch and revision. Zero means unknown.
 type ProductVersion [4]byte
+
+func (v ProductVersion) before(w ProductVersion) bool { return slices.Compare(v[:], w[:]) < 0 }
 
 // AnnouncesProductVersion reports whether parameter 0x8000 is a ProductVersion under id.
 func AnnouncesProductVersion(id wire.VendorID) bool { return id == Connext || id == FastDDS }

@@ -22,6 +22,11 @@ func TestQuirksFollowTheRelease(t *testing.T) {
 	if !QuirksOf(FastDDS, old, ProductVersion{}).MayNotReadXCDR2 || QuirksOf(FastDDS, old, ProductVersion{3}).MayNotReadXCDR2 {
 		t.Error("only Fast DDS 2 matches an encoding that it cannot read")
 	}
+	for product, want := range map[ProductVersion]bool{{}: true, {3, 0, 0}: true, {3, 0, 1}: true, {3, 0, 2}: false, {3, 1, 0}: false} {
+		if got := QuirksOf(FastDDS, old, product).HashOnlyKeys; got != want {
+			t.Errorf("Fast DDS %v: HashOnlyKeys is %v", product, got)
+		}
+	}
 	if q := QuirksOf(0x0abc, old, ProductVersion{}); q != (Quirks{}) {
 		t.Errorf("an unknown vendor has %+v", q)
 	}
