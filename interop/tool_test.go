@@ -65,7 +65,10 @@ func TestToolLooksInsideDDSPerf(t *testing.T) {
 	requireTexts(t, host.Run(zdds, "doctor"), "1 participant", "0 problems")
 
 	idl := filepath.Join(t.TempDir(), "perf.idl")
-	requireTexts(t, host.Shell("%s type DDSPerfRDataKS 2>&1 >%s", zdds, idl), "Cyclone DDS 0.10 describes int8 as char")
+	notes, version := host.Shell("%s type DDSPerfRDataKS 2>&1 >%s", zdds, idl), harness.CycloneVersion(t)
+	if strings.Contains(notes, "Cyclone DDS 0.10 describes int8 as char") != strings.HasPrefix(version, "0.10.") {
+		t.Errorf("of Cyclone DDS %s the tool notes %q", version, notes)
+	}
 	requireConsecutive(t, host.Run(buildAsUser(t, "perfreader", idl)), "%d", 5)
 
 	echo := host.Start(nil, zdds, "echo", "DDSPerfRDataKS")
