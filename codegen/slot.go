@@ -36,7 +36,7 @@ func isHuge(t xtypes.Type) bool {
 	if !ok {
 		return false
 	}
-	dims, elem := layout.Flatten(array)
+	dims, elem := array.Flatten()
 	p, _ := xtypes.Resolve(elem.Type).(xtypes.Primitive)
 	return (&xtypes.Array{Dims: dims}).Len()*uint64(p.Size()) > maxTypeSize
 }

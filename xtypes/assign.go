@@ -1,11 +1,6 @@
 package xtypes
 
-import (
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
-)
+import "slices"
 
 // Consistency says how far a writer's type may differ from a reader's. The zero
 // value is the default of XTypes' type consistency policy.
@@ -29,51 +24,6 @@ type Consistency struct {
 	// Int8AsChar says that one side describes int8 as char and uint8 as octet,
 	// as Cyclone DDS 0.10 does.
 	Int8AsChar bool
-}
-
-// Mismatch says why a reader's type is not assignable from a writer's.
-type Mismatch struct {
-	// Member is the path to the member that differs, such as "route[].speed".
-	// It is empty if the types differ as a whole.
-	Member string
-	Reason string
-}
-
-// Error returns the member and the reason, with a peer's control characters escaped.
-func (m *Mismatch) Error() string {
-	text := "the type " + m.Reason
-	if m.Member != "" {
-		text = "member " + m.Member + " " + m.Reason
-	}
-	quoted := strconv.QuoteToGraphic(text)
-	return quoted[1 : len(quoted)-1]
-}
-
-func mismatch(format string, args ...any) *Mismatch {
-	return &Mismatch{Reason: fmt.Sprintf(format, args...)}
-}
-
-func differs[T any](what string, reader, writer T) *Mismatch {
-	return mismatch("%s %v in the reader and %v in the writer", what, reader, writer)
-}
-
-// only reports a property that holds on one side.
-func only(what string, inReader bool) *Mismatch {
-	if inReader {
-		return mismatch("%s in the reader only", what)
-	}
-	return mismatch("%s in the writer only", what)
-}
-
-// within puts a step in front of the path of m, which may be nil.
-func (m *Mismatch) within(step string) *Mismatch {
-	if m != nil {
-		if m.Member != "" && !strings.HasPrefix(m.Member, "[") {
-			step += "."
-		}
-		m.Member = step + m.Member
-	}
-	return m
 }
 
 // Assignable returns nil if a reader of one type can take the samples of a
@@ -142,9 +92,7 @@ func (a *assigner) check(reader, writer Type, at place) *Mismatch {
 	case *Enum:
 		return a.enums(r, writer.(*Enum), at)
 	case *Bitmask:
-		if w := writer.(*Bitmask); r.BitBound != w.BitBound {
-			return differs("has a bit bound of", r.BitBound, w.BitBound)
-		}
+		return a.bitmasks(r, writer.(*Bitmask))
 	case *Bitset:
 		return a.bitsets(r, writer.(*Bitset))
 	case *Fixed:
@@ -167,18 +115,9 @@ func (a *assigner) check(reader, writer Type, at place) *Mismatch {
 		if !slices.Equal(readerDims, writerDims) {
 			return differs("has dimensions", readerDims, writerDims)
 		}
-		return a.elements(readerElem, writerElem, at)
+		return a.elements(readerElem.Type, writerElem.Type, at)
 	}
 	return nil
-}
-
-// Flatten returns the dimensions of t followed by those of any arrays that are
-// its elements, and the innermost element with aliases resolved.
-func (t *Array) Flatten() (dims []uint32, elem Type) {
-	for ok := true; ok; t, ok = elem.(*Array) {
-		dims, elem = append(dims, t.Dims...), Resolve(t.Elem.Type)
-	}
-	return dims, elem
 }
 
 // sameBits reports whether x may stand for y although its kind is another.
@@ -189,26 +128,12 @@ func (a *assigner) sameBits(x, y Type) bool {
 	return x == y || a.Int8AsChar && (x == Int8 && y == Char8 || x == Uint8 && y == Byte)
 }
 
-func describe(t Type) string {
-	if named, ok := t.(Named); ok {
-		return strings.TrimSpace(t.Kind().String() + " " + named.Declaration().Name)
-	}
-	return t.String()
-}
-
 func (a *assigner) bounds(reader, writer uint32, checked bool) *Mismatch {
 	shorter := reader != 0 && (writer == 0 || writer > reader)
 	if checked && shorter || a.DisallowCoercion && reader != writer {
 		return differs("is", describeBound(reader), describeBound(writer))
 	}
 	return nil
-}
-
-func describeBound(bound uint32) string {
-	if bound == 0 {
-		return "unbounded"
-	}
-	return fmt.Sprint("bounded by ", bound)
 }
 
 func (a *assigner) elements(reader, writer Type, at place) *Mismatch {
@@ -230,58 +155,16 @@ func (a *assigner) maps(r, w *Map, at place) *Mismatch {
 	return a.elements(r.Elem.Type, w.Elem.Type, at)
 }
 
-func (a *assigner) enums(r, w *Enum, at place) *Mismatch {
-	if r.Holder() != w.Holder() {
-		return differs("has a bit bound of", r.BitBound, w.BitBound)
+// rules returns the extensibility by whose rules two aggregates are compared.
+// If that is Final, why explains it.
+func (a *assigner) rules(r, w Extensibility, at place) (rules Extensibility, why string, m *Mismatch) {
+	switch {
+	case r == w && r == Appendable && a.XCDR1 && at != outermost:
+		return Final, "a nested type cannot grow in XCDR1", nil
+	case r == w:
+		return r, "the type is final", nil
+	case a.XCDR1 && r != Mutable && w != Mutable:
+		return Final, "the type is final on one side", nil
 	}
-	closed := a.DisallowCoercion || r.Extensibility == Final || w.Extensibility == Final
-	byValue, byName := map[int32]*Literal{}, map[NameHash]*Literal{}
-	for _, l := range r.Literals {
-		byValue[l.Value], byName[l.NameHash] = l, l
-	}
-	for _, l := range w.Literals {
-		same, namesake := byValue[l.Value], byName[l.NameHash]
-		switch {
-		case a.IgnoreMemberNames || r.IgnoreLiteralNames || w.IgnoreLiteralNames || same == namesake:
-		case same != nil:
-			return differs(fmt.Sprintf("calls the value %d", l.Value), spell(same.Name, same.NameHash), spell(l.Name, l.NameHash))
-		default:
-			return differs("gives "+spell(namesake.Name, l.NameHash)+" the value", namesake.Value, l.Value)
-		}
-		if same == nil && (closed || at == inKey) {
-			return only("has the literal "+spell(l.Name, l.NameHash), false)
-		}
-		delete(byValue, l.Value)
-	}
-	for _, l := range r.Literals {
-		if closed && byValue[l.Value] != nil {
-			return only("has the literal "+spell(l.Name, l.NameHash), true)
-		}
-	}
-	return nil
-}
-
-func (a *assigner) bitsets(r, w *Bitset) *Mismatch {
-	if r.Holder() != w.Holder() {
-		return differs("is held in", r.Holder(), w.Holder())
-	}
-	for i, sides := range [][2]*Bitset{{r, w}, {w, r}} {
-		others := sides[1].AllFields()
-		for _, f := range sides[0].AllFields() {
-			if f.NameHash != (NameHash{}) && !slices.ContainsFunc(others, func(o *Bitfield) bool {
-				return o.Position == f.Position && o.Bits == f.Bits && (a.IgnoreMemberNames || o.NameHash == f.NameHash)
-			}) {
-				return only(fmt.Sprintf("has %d bits at position %d", f.Bits, f.Position), i == 0).within(spell(f.Name, f.NameHash))
-			}
-		}
-	}
-	return nil
-}
-
-// spell returns a name, or its hash if a minimal TypeObject gave no more.
-func spell(name string, hash NameHash) string {
-	if name == "" {
-		return fmt.Sprintf("#%x", hash[:])
-	}
-	return name
+	return 0, "", differs("is", r, w)
 }

@@ -39,6 +39,8 @@ func TestAssignable(t *testing.T) {
 		growing   = "@appendable struct T { long a; };"
 		grown     = "@appendable struct T { long a; long b; };"
 		nested    = "struct T { sequence<I> i; };"
+		pair      = "struct I { long a; long b; }; struct T { I k; };\n"
+		keyChoice = "union U switch (E) { case A: long a; }; struct T { @key U u; };"
 		choice    = "union T switch (long) { case 1: long a; };"
 		twoChoice = "union T switch (long) { case 1: long a; case 2: string b; };"
 	)
@@ -84,8 +86,18 @@ func TestAssignable(t *testing.T) {
 			"member i.y is in the writer only, and is part of the key"},
 		{"@appendable struct I { @key long x; }; struct T { @key I i; };", "@appendable struct I { @key long x; long y; }; struct T { @key I i; };", options{}, ""},
 		{"@appendable enum E { A }; struct T { @key E e; };", "@appendable enum E { A, B }; struct T { @key E e; };", options{}, "member e has the literal B in the writer only"},
+		{pair + "#pragma keylist T k.a\n", pair + "#pragma keylist T k.b\n", options{}, "member k.a is a key in the reader only"},
+		{pair + "#pragma keylist T k.a\n", "struct I { @key long a; long b; }; struct T { @key I k; };", options{}, ""},
+		{"@appendable enum E { A };" + keyChoice, "@appendable enum E { A, B };" + keyChoice, options{}, "member u._d has the literal B in the writer only"},
 
 		// Enums, bitmasks and bitsets.
+		{"@ignore_literal_names enum T { A };", "@ignore_literal_names enum T { B };", options{}, ""},
+		{"@ignore_literal_names enum T { A };", "enum T { B };", options{}, "the type calls the value 0 A in the reader and B in the writer"},
+		{"@ignore_literal_names enum T { A };", "@ignore_literal_names enum T { B };", options{DisallowCoercion: true},
+			"the type calls the value 0 A in the reader and B in the writer"},
+		{"bitmask T { A };", "bitmask T { B, C };", options{}, ""},
+		{"bitmask T { A };", "bitmask T { A, B };", options{DisallowCoercion: true}, "the type has the flag B at position 1 in the writer only"},
+		{"bitmask T { A, B };", "bitmask T { B, A };", options{DisallowCoercion: true}, "the type has the flag A at position 0 in the reader only"},
 		{"@appendable enum T { A };", "@appendable enum T { A, B };", options{}, ""},
 		{"enum T { A, B };", "@appendable enum T { A, B };", options{}, ""},
 		{"@final enum T { A, B };", "@final enum T { A };", options{}, "the type has the literal B in the reader only"},
@@ -102,6 +114,9 @@ func TestAssignable(t *testing.T) {
 		{"@mutable union T switch (long) { case 2: string b; case 1: long a; };", "@mutable " + twoChoice, options{}, "member b has id 1 in the reader and 2 in the writer"},
 		{"@appendable union T switch (long) { case 1: long a; default: long c; };", "@appendable " + twoChoice, options{}, "member c is int32 in the reader and string in the writer"},
 		{"@appendable union T switch (long) { case 3: long c; };", "@appendable " + choice, options{}, "the type has no case that is in both the reader and the writer"},
+		{"@appendable union T switch (long) { case 1: long a; default: long c; };", "@appendable union T switch (long) { case 2: long b; default: long c; };", options{},
+			"the type has no case that is in both the reader and the writer"},
+		{"@appendable union T switch (long) { default: long c; };", "@appendable union T switch (long) { default: long c; };", options{}, ""},
 		{"union T switch (short) { case 1: long a; };", choice, options{}, "member _d is int16 in the reader and int32 in the writer"},
 
 		// Cyclone DDS 0.10's description of the same IDL.
@@ -114,6 +129,16 @@ func TestAssignable(t *testing.T) {
 		if c.want == "" && err != nil || c.want != "" && (!errors.As(err, &mismatch) || err.Error() != c.want) {
 			t.Errorf("reader %s\nwriter %s\nwith %+v\n got %v\nwant %s", c.reader, c.writer, c.options, err, c.want)
 		}
+	}
+}
+
+// XCDR2 frames an array of external arrays, and not one of two dimensions.
+func TestExternalRowsAreNoDimension(t *testing.T) {
+	long := xtypes.Element{Type: xtypes.Int32}
+	rows := &xtypes.Array{Dims: []uint32{2}, Elem: xtypes.Element{Type: &xtypes.Array{Dims: []uint32{3}, Elem: long}, External: true}}
+	got := fmt.Sprint(xtypes.Assignable(&xtypes.Array{Dims: []uint32{2, 3}, Elem: long}, rows, xtypes.Consistency{}))
+	if want := "the type has dimensions [2 3] in the reader and [2] in the writer"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -44,6 +44,37 @@ func (t *Struct) NestedKeys(paths [][]string) []*Member {
 	return byID(keys)
 }
 
+// NarrowedType returns m's type as XTypes would say it. With KeyPaths that is a
+// new copy of the type, and of its aliases and bases, whose keys are the chosen members.
+func (m *Member) NarrowedType() Type {
+	if len(m.KeyPaths) == 0 {
+		return m.Type
+	}
+	return narrowType(m.Type, m.KeyPaths)
+}
+
+func narrowType(t Type, paths [][]string) Type {
+	switch t := t.(type) {
+	case *Alias:
+		alias := *t
+		alias.Target = narrowType(t.Target, paths)
+		return &alias
+	case *Struct:
+		st := *t
+		st.Base, st.Members = narrowType(t.Base, paths), nil
+		for _, m := range t.Members {
+			member := *m
+			member.Key, member.KeyPaths = false, nil
+			if key := narrowKey(m, paths); key != nil {
+				member.Key, member.KeyPaths = true, key.KeyPaths
+			}
+			st.Members = append(st.Members, &member)
+		}
+		return &st
+	}
+	return t
+}
+
 // narrowKey returns a copy of m that keeps the paths through it, or nil if there are none.
 func narrowKey(m *Member, paths [][]string) *Member {
 	key := *m

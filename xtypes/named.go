@@ -1,6 +1,9 @@
 package xtypes
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Named is a declared type: an [Alias], [Enum], [Bitmask], [Bitset], [Struct] or [Union].
 type Named interface {
@@ -36,7 +39,7 @@ type Enum struct {
 	BitBound uint16     // 1 to 32
 	Literals []*Literal // in declaration order
 	// IgnoreLiteralNames is set by @ignore_literal_names: only values count
-	// when the enum is compared with another.
+	// when the enum is compared with another that has it too.
 	IgnoreLiteralNames bool
 }
 
@@ -138,6 +141,11 @@ func (t *Bitset) AllFields() []*Bitfield {
 		return t.Fields[:len(t.Fields):len(t.Fields)]
 	}
 	return append(t.Base.AllFields(), t.Fields...)
+}
+
+// NamedFields is [Bitset.AllFields] without the padding.
+func (t *Bitset) NamedFields() []*Bitfield {
+	return slices.DeleteFunc(slices.Clone(t.AllFields()), func(f *Bitfield) bool { return f.NameHash == NameHash{} })
 }
 
 // Bits returns the width of all fields, padding and the bases' included.

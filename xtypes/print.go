@@ -191,7 +191,8 @@ func when(condition bool, text string) string {
 
 func (p *printer) printEnum(t *Enum) {
 	name := p.begin(t)
-	p.line("@%v%s", t.Extensibility, when(t.BitBound != 32, fmt.Sprintf(" @bit_bound(%d)", t.BitBound)))
+	p.line("@%v%s%s", t.Extensibility, when(t.BitBound != 32, fmt.Sprintf(" @bit_bound(%d)", t.BitBound)),
+		when(t.IgnoreLiteralNames, " @ignore_literal_names"))
 	p.line("enum %s {", name)
 	next, fallback := int64(0), t.Default()
 	for i, l := range t.Literals {

@@ -10,6 +10,7 @@ package xtypes
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -145,4 +146,18 @@ func Holder(t Type) (Primitive, bool) {
 		return t.Holder(), true
 	}
 	return 0, false
+}
+
+// Flatten returns the dimensions of t and of the arrays that it is an array of,
+// and the innermost element. An external element is a value of its own, and ends them.
+func (t *Array) Flatten() (dims []uint32, elem Element) {
+	dims, elem = t.Dims, t.Elem
+	for !elem.External {
+		inner, ok := Resolve(elem.Type).(*Array)
+		if !ok {
+			break
+		}
+		dims, elem = slices.Concat(dims, inner.Dims), inner.Elem
+	}
+	return dims, elem
 }

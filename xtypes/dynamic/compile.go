@@ -82,7 +82,7 @@ func (c *compiler) compile(u usage) codec {
 		l.limit = limit{t.Bound, u.trim}
 		return l
 	case *xtypes.Array:
-		dims, elem := layout.Flatten(t)
+		dims, elem := t.Flatten()
 		l := c.list(elem, u)
 		l.count = 1
 		for _, n := range dims {

@@ -84,7 +84,7 @@ func (s keySizer) measure(offset int, t xtypes.Type) int {
 	case *xtypes.Map:
 		return s.counted(offset, t.Bound, t.Key.Type, t.Elem.Type)
 	case *xtypes.Array:
-		dims, elem := Flatten(t)
+		dims, elem := t.Flatten()
 		count := uint64(1)
 		for _, n := range dims {
 			count = min(count*uint64(n), tooLong)

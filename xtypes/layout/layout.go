@@ -61,13 +61,13 @@ func NestsAppendable(t xtypes.Type) bool {
 }
 
 // Framing returns whether a sequence, array or map has a DHEADER. An array of
-// arrays is one array, so the caller must not frame the inner ones: see [Flatten].
+// arrays is one array, so the caller must not frame the inner ones: see [xtypes.Array.Flatten].
 func Framing(t xtypes.Type) cdr.Framing {
 	switch t := xtypes.Resolve(t).(type) {
 	case *xtypes.Sequence:
 		return elementFraming(t.Elem.Type)
 	case *xtypes.Array:
-		_, elem := Flatten(t)
+		_, elem := t.Flatten()
 		return elementFraming(elem.Type)
 	case *xtypes.Map:
 		// As in Fast DDS, the one peer with maps: the value type alone decides.
@@ -86,20 +86,6 @@ func elementFraming(t xtypes.Type) cdr.Framing {
 		return cdr.Enumerated
 	}
 	return cdr.Delimited
-}
-
-// Flatten returns the dimensions of t and of the arrays that it is an array of,
-// and the innermost element.
-func Flatten(t *xtypes.Array) (dims []uint32, elem xtypes.Element) {
-	dims, elem = t.Dims, t.Elem
-	for !elem.External {
-		inner, ok := xtypes.Resolve(elem.Type).(*xtypes.Array)
-		if !ok {
-			break
-		}
-		dims, elem = slices.Concat(dims, inner.Dims), inner.Elem
-	}
-	return dims, elem
 }
 
 // Scalar returns the primitive that encodes t, if it has 1, 2, 4 or 8 bytes in

@@ -59,42 +59,28 @@ func (b *Builder) uses(t xtypes.Type) []xtypes.Named {
 	return xtypes.Uses(t)
 }
 
-// memberType returns m's type. A TypeObject cannot say that only some parts of a
-// member are keys, so those parts become the keys of a copy of its type.
+// memberType returns m's narrowed type, which is the same one each time.
 func (b *Builder) memberType(m *xtypes.Member) xtypes.Type {
 	if len(m.KeyPaths) == 0 {
 		return m.Type
 	}
 	if b.narrowed[m] == nil {
-		b.narrowed[m] = b.narrow(m.Type, m.KeyPaths)
+		b.narrowed[m] = m.NarrowedType()
+		b.nameCopy(b.narrowed[m], fmt.Sprintf("_Key%x", xtypes.HashName(fmt.Sprint(m.KeyPaths))))
 	}
 	return b.narrowed[m]
 }
 
-func (b *Builder) narrow(t xtypes.Type, paths [][]string) xtypes.Type {
-	switch original := t.(type) {
+// nameCopy gives a narrowed type a name of its own, since the original may be in use too.
+func (b *Builder) nameCopy(t xtypes.Type, suffix string) {
+	switch t := t.(type) {
 	case *xtypes.Alias:
-		alias := *original
-		alias.Target, t = b.narrow(original.Target, paths), &alias
+		t.Name, b.madeUp[t] = t.Name+suffix, true
+		b.nameCopy(t.Target, suffix)
 	case *xtypes.Struct:
-		st := *original
-		st.Base, st.Members, t = b.narrow(original.Base, paths), nil, &st
-		keys := original.NestedKeys(paths)
-		for _, m := range original.Members {
-			member := *m
-			member.Key, member.KeyPaths = false, nil
-			if i := slices.IndexFunc(keys, func(key *xtypes.Member) bool { return key.ID == m.ID }); i >= 0 {
-				member.Key, member.KeyPaths = true, keys[i].KeyPaths
-			}
-			st.Members = append(st.Members, &member)
-		}
-	default:
-		return t
+		t.Name, b.madeUp[t] = t.Name+suffix, true
+		b.nameCopy(t.Base, suffix)
 	}
-	// The original may be in use too, so the copy needs a name of its own.
-	t.(xtypes.Named).Declaration().Name += fmt.Sprintf("_Key%x", xtypes.HashName(fmt.Sprint(paths)))
-	b.madeUp[t] = true
-	return t
 }
 
 // build makes the objects of a strongly connected component, given those of all that it uses.

@@ -118,6 +118,19 @@ func TestKeyPathsBecomeKeys(t *testing.T) {
 	}
 }
 
+func TestObjectsKeepIgnoreLiteralNames(t *testing.T) {
+	version := func(literal string) xtypes.Named {
+		return typetest.Compile(t, "@ignore_literal_names enum E { "+literal+" }; struct T { E e; };")["T"]
+	}
+	checkRoundTrip(t, "annotated", version("OLD"))
+	if err := xtypes.Assignable(describe(t, version("OLD")).Model, describe(t, version("NEW")).Model, xtypes.Consistency{}); err != nil {
+		t.Error(err)
+	}
+	if OldCycloneProblem(version("OLD")) == "" {
+		t.Error("other vendors are shown a flag that only zdds knows")
+	}
+}
+
 func TestIndescribableTypeFailsItsUsers(t *testing.T) {
 	types := typetest.Compile(t, "struct Price { fixed<5, 2> amount; }; struct T { sequence<Price> prices; };")
 	if _, _, err := new(Builder).IDs(types["T"]); err == nil || !strings.Contains(err.Error(), `"Price" has a fixed<5, 2>`) {

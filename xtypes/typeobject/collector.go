@@ -10,7 +10,7 @@ import (
 
 // A Collector gathers the objects of one type from a source that is not trusted.
 // It takes only those that the type needs and that have the right hash, up to
-// [MaxSize] and [MaxObjects].
+// [MaxSize] and a limit on their number.
 type Collector struct {
 	root    ID
 	objects Set
@@ -89,15 +89,15 @@ func (c *Collector) take(group ID, offered Set) error {
 			c.want(used)
 		}
 	}
-	if c.count > MaxObjects {
-		return fmt.Errorf("the type has more than %d objects", MaxObjects)
+	if c.count > maxObjects {
+		return fmt.Errorf("the type has more than %d objects", maxObjects)
 	}
 	return nil
 }
 
 // Model returns the type, once nothing is missing. From minimal objects it has no
 // names, only their hashes. It refuses a type that breaks the rules of XTypes,
-// such as one that contains itself, or that is past [MaxDepth] or [MaxParts].
+// such as one that contains itself, or that is too deep or has too many parts.
 func (c *Collector) Model() (xtypes.Named, error) {
 	t, err := c.objects.model(c.root)
 	if err != nil {

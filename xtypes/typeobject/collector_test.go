@@ -78,10 +78,10 @@ func TestCollectorRefusesImpossibleTypes(t *testing.T) {
 		{&xtypes.Enum{BitBound: 32}, "no literals"},
 		{&xtypes.Bitmask{BitBound: 8, Flags: []*xtypes.Flag{{Position: 8}}}, "do not fit"},
 		{wrapped(maxAnonymous+1, sequenceOf), "collections nest more than 32 deep"},
-		{wrapped(MaxDepth, func(t xtypes.Type) xtypes.Type { return structOf("T", t) }), "nest more than 256 deep"},
-		{structOf("T", repeated(MaxObjects, func(i int) xtypes.Type { return structOf(fmt.Sprint("S", i)) })...), "more than 4096 objects"},
+		{wrapped(maxDepth, func(t xtypes.Type) xtypes.Type { return structOf("T", t) }), "nest more than 256 deep"},
+		{structOf("T", repeated(maxObjects, func(i int) xtypes.Type { return structOf(fmt.Sprint("S", i)) })...), "more than 4096 objects"},
 		{structOf(strings.Repeat("n", 250), repeated(MaxSize/250, ints)...), "more than 2097152 bytes"},
-		{structOf("T", repeated(MaxParts/1000, func(i int) xtypes.Type {
+		{structOf("T", repeated(maxParts/1000, func(i int) xtypes.Type {
 			return &xtypes.Struct{Decl: xtypes.Decl{Name: fmt.Sprint("D", i)}, Base: base}
 		})...), "more than 100000 parts"},
 	} {

@@ -26,6 +26,10 @@ func oldCycloneProblem(t xtypes.Type) string {
 	switch t.Kind() {
 	case xtypes.KindInt8, xtypes.KindUint8, xtypes.KindString16, xtypes.KindBitset, xtypes.KindMap:
 		return "it does not know " + t.Kind().String()
+	case xtypes.KindEnum:
+		if t.(*xtypes.Enum).IgnoreLiteralNames {
+			return "it does not know zdds's flag for @ignore_literal_names"
+		}
 	case xtypes.KindStruct:
 		st := t.(*xtypes.Struct)
 		switch {

@@ -1,7 +1,6 @@
 package typeobject
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/zdds-go/zdds/xtypes"
@@ -24,6 +23,50 @@ type reader struct {
 	err       error
 }
 
+// Uses returns the identifiers that o refers to, perhaps more than once.
+func (o Object) Uses() ([]ID, error) {
+	var object xt.TypeObject
+	if err := decode(o, false, &object); err != nil {
+		return nil, err
+	}
+	var uses []ID
+	r := reader{find: func(id ID) *xt.TypeObject {
+		uses = append(uses, id)
+		return nil
+	}}
+	r.object(&object)
+	r.finish()
+	return uses, r.err
+}
+
+// model returns the declared type with the given identifier.
+func (s Set) model(id ID) (xtypes.Named, error) {
+	decoded := map[ID]*xt.TypeObject{}
+	r := reader{named: map[ID]xtypes.Named{}}
+	r.find = func(id ID) *xt.TypeObject {
+		if decoded[id] == nil {
+			decoded[id] = new(xt.TypeObject)
+			if s[id] == nil {
+				r.fail("the object %v is missing", id)
+			} else if err := decode(s[id], false, decoded[id]); err != nil {
+				r.fail("the object %v: %w", id, err)
+			}
+		}
+		return decoded[id]
+	}
+	t, declared := r.hashed(id).(xtypes.Named)
+	if r.finish(); !declared {
+		r.fail("the object %v is of an anonymous type", id)
+	}
+	if r.err == nil {
+		r.validate(t)
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	return t, nil
+}
+
 func (r *reader) finish() {
 	for i := 0; i < len(r.queue) && r.err == nil; i++ {
 		r.queue[i]()
@@ -42,8 +85,8 @@ func (r *reader) fail(format string, args ...any) xtypes.Type {
 
 // count notes n more parts, and reports whether reading may go on.
 func (r *reader) count(n int) bool {
-	if r.parts += n; r.parts > MaxParts {
-		r.fail("the type has more than %d parts", MaxParts)
+	if r.parts += n; r.parts > maxParts {
+		r.fail("the type has more than %d parts", maxParts)
 	}
 	return r.err == nil
 }
@@ -67,14 +110,6 @@ func (r *reader) hashed(id ID) xtypes.Type {
 		r.named[id] = named
 	}
 	return t
-}
-
-func (r *reader) object(o *xt.TypeObject) xtypes.Type {
-	if minimal, ok := o.Minimal(); ok {
-		return r.minimal(&minimal)
-	}
-	complete, _ := o.Complete()
-	return r.complete(&complete)
 }
 
 // identifier returns the type that id refers to.
@@ -134,116 +169,4 @@ func (r *reader) array(elem xt.Use, dims []uint32) xtypes.Type {
 
 func (r *reader) mapping(key, elem xt.Use, bound uint32) xtypes.Type {
 	return &xtypes.Map{Key: r.element(key), Elem: r.element(elem), Bound: bound}
-}
-
-func (r *reader) alias(name string, target *xt.Identifier) xtypes.Type {
-	if r.aliases >= MaxDepth {
-		return r.fail("types nest more than %d deep", MaxDepth)
-	}
-	outer := r.anonymous
-	r.aliases, r.anonymous = r.aliases+1, 0
-	alias := &xtypes.Alias{Decl: xtypes.Decl{Name: name}, Target: r.identifier(target)}
-	r.aliases, r.anonymous = r.aliases-1, outer
-	for a, ok := alias, true; ok; a, ok = a.Target.(*xtypes.Alias) {
-		r.count(1) // every use of it walks the whole chain
-	}
-	return alias
-}
-
-// declaration reads a type's flags. With no extensibility among them, as Fast DDS
-// describes an enum, the type has XTypes' default.
-func declaration(name string, flags xt.Flags) xtypes.Decl {
-	d := xtypes.Decl{Name: name, Extensibility: xtypes.Appendable, Nested: flags&xt.IsNested != 0}
-	if flags&xt.IsFinal != 0 {
-		d.Extensibility = xtypes.Final
-	} else if flags&xt.IsMutable != 0 {
-		d.Extensibility = xtypes.Mutable
-	}
-	return d
-}
-
-func aggregate(flags xt.Flags) xtypes.Aggregate {
-	return xtypes.Aggregate{AutoIDHash: flags&xt.IsAutoidHash != 0}
-}
-
-// A naming is what either kind of object says about a member besides its layout.
-type naming struct {
-	name    string
-	hash    xtypes.NameHash
-	builtin *xt.MemberAnnotations
-}
-
-func named(d *xt.MemberDetail) naming {
-	if d.Name == "" {
-		return naming{builtin: d.Builtin}
-	}
-	return naming{d.Name, xtypes.HashName(d.Name), d.Builtin}
-}
-
-func (r *reader) member(c *xt.Member, n naming) xtypes.Member {
-	m := xtypes.Member{
-		Name: n.name, NameHash: n.hash, ID: c.Id, Type: r.identifier(&c.Type),
-		Key: c.Flags&xt.IsKey != 0, Optional: c.Flags&xt.IsOptional != 0, External: c.Flags&xt.IsExternal != 0,
-		MustUnderstand: c.Flags&xt.IsMustUnderstand != 0, TryConstruct: tryConstruct(c.Flags),
-	}
-	if a := n.builtin; a != nil {
-		m.Min, m.Max = limits(value(m.Type, a.Min), value(m.Type, a.Max))
-		m.Unit = *cmp.Or(a.Unit, new(""))
-		m.HasHashID, m.HashID = a.HashId != nil, *cmp.Or(a.HashId, new(""))
-	}
-	return m
-}
-
-// structure returns a struct whose n members will come from member.
-func (r *reader) structure(name string, flags xt.Flags, base *xt.Identifier, n int, member func(int) xtypes.Member) xtypes.Type {
-	t := &xtypes.Struct{Decl: declaration(name, flags), Aggregate: aggregate(flags)}
-	r.queue = append(r.queue, func() {
-		if base.Discriminator() != xt.KindNone {
-			t.Base = r.identifier(base)
-		}
-		for i := 0; i < n && r.count(1); i++ {
-			t.Members = append(t.Members, new(member(i)))
-		}
-	})
-	return t
-}
-
-// union returns a union whose n branches will come from branch.
-func (r *reader) union(name string, flags xt.Flags, selector *xt.Use, n int, branch func(int) (*xt.Member, []int32, naming)) xtypes.Type {
-	t := &xtypes.Union{Decl: declaration(name, flags), Aggregate: aggregate(flags)}
-	r.queue = append(r.queue, func() {
-		t.Discriminator = xtypes.Discriminator{
-			Type: r.identifier(&selector.Type), Key: selector.Flags&xt.IsKey != 0, TryConstruct: tryConstruct(selector.Flags),
-		}
-		for i := 0; i < n && r.count(1); i++ {
-			common, labels, naming := branch(i)
-			b := &xtypes.Branch{Member: r.member(common, naming), IsDefault: common.Flags&xt.IsDefault != 0}
-			b.Key, b.Optional = false, false
-			for j := 0; j < len(labels) && r.count(1); j++ {
-				b.Labels = append(b.Labels, widenLabel(t.Discriminator.Type, labels[j]))
-			}
-			t.Branches = append(t.Branches, b)
-		}
-	})
-	return t
-}
-
-func literal(c xt.Literal, n naming) *xtypes.Literal {
-	return &xtypes.Literal{Name: n.name, NameHash: n.hash, Value: c.Value, IsDefault: c.Flags&xt.IsDefault != 0}
-}
-
-func bit(c xt.Bit, n naming) *xtypes.Flag {
-	return &xtypes.Flag{Name: n.name, NameHash: n.hash, Position: c.Position}
-}
-
-func (r *reader) bitset(name string, fields []*xtypes.Bitfield) xtypes.Type {
-	t := &xtypes.Bitset{Decl: xtypes.Decl{Name: name}, Fields: fields}
-	if problem := bitsetProblem(t); problem != "" { // at once, since finding its size walks its fields
-		return r.fail("bitset %q %s", name, problem)
-	}
-	return t
-}
-
-func field(c xt.Field, n naming) *xtypes.Bitfield {
-	return &xtypes.Bitfield{Name: n.name, NameHash: n.hash, Position: c.Position, Bits: c.Width, Holder: xtypes.Primitive(c.Holder)}
 }

@@ -1,46 +1,27 @@
 package typeobject
 
 import (
+	"cmp"
+
 	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/typeobject/internal/xt"
 )
 
-func each[From, To any](from []From, convert func(*From) To) []To {
-	to := make([]To, len(from))
-	for i := range from {
-		to[i] = convert(&from[i])
-	}
-	return to
-}
-
-// selected returns a union's branch, for a caller that has looked at the discriminator.
-func selected[T any](branch T, _ bool) *T { return &branch }
-
-func (r *reader) minimal(o *xt.Minimal) xtypes.Type {
+func (r *reader) object(either *xt.TypeObject) xtypes.Type {
+	o, d := split(either)
 	switch o.Discriminator() {
 	case xt.KindAlias:
-		return r.alias("", &selected(o.AliasType()).Body.Common.Type)
+		return r.alias(d.name, &selected(o.AliasType()).Body.Common.Type)
 	case xt.KindStruct:
-		t := selected(o.StructType())
-		return r.structure("", t.Flags, &t.Header.Base, len(t.Members), func(i int) xtypes.Member {
-			return r.member(&t.Members[i].Common, naming{hash: t.Members[i].Name})
-		})
+		return r.structure(selected(o.StructType()), d)
 	case xt.KindUnion:
-		t := selected(o.UnionType())
-		return r.union("", t.Flags, &t.Selector.Common, len(t.Branches), func(i int) (*xt.Member, []int32, naming) {
-			return &t.Branches[i].Common, t.Branches[i].Labels, naming{hash: t.Branches[i].Name}
-		})
+		return r.union(selected(o.UnionType()), d)
 	case xt.KindEnum:
-		t := selected(o.EnumType())
-		literals := each(t.Literals, func(l *xt.MinimalLiteral) *xtypes.Literal { return literal(l.Common, naming{hash: l.Name}) })
-		return &xtypes.Enum{Decl: declaration("", t.Flags), BitBound: t.Header.BitBound, Literals: literals}
+		return readEnum(selected(o.EnumType()), d)
 	case xt.KindBitmask:
-		t := selected(o.BitmaskType())
-		flags := each(t.Bits, func(b *xt.MinimalBit) *xtypes.Flag { return bit(b.Common, naming{hash: b.Name}) })
-		return &xtypes.Bitmask{Decl: declaration("", t.Flags), BitBound: t.Header.BitBound, Flags: flags}
+		return readBitmask(selected(o.BitmaskType()), d)
 	case xt.KindBitset:
-		t := selected(o.BitsetType())
-		return r.bitset("", each(t.Fields, func(f *xt.MinimalField) *xtypes.Bitfield { return field(f.Common, naming{hash: f.Name}) }))
+		return r.bitset(selected(o.BitsetType()), d)
 	case xt.KindSequence:
 		t := selected(o.SequenceType())
 		return r.sequence(t.Element.Common, t.Header.Bound)
@@ -54,86 +35,109 @@ func (r *reader) minimal(o *xt.Minimal) xtypes.Type {
 	return r.fail("an object is of the unknown kind %#x", o.Discriminator())
 }
 
-func (r *reader) complete(o *xt.Complete) xtypes.Type {
-	switch o.Discriminator() {
-	case xt.KindAlias:
-		t := selected(o.AliasType())
-		return r.alias(t.Header.Detail.Name, &t.Body.Common.Type)
-	case xt.KindStruct:
-		t := selected(o.StructType())
-		return r.structure(t.Header.Detail.Name, t.Flags, &t.Header.Base, len(t.Members), func(i int) xtypes.Member {
-			return r.member(&t.Members[i].Common, named(&t.Members[i].Detail))
-		})
-	case xt.KindUnion:
-		t := selected(o.UnionType())
-		return r.union(t.Header.Detail.Name, t.Flags, &t.Selector.Common, len(t.Branches), func(i int) (*xt.Member, []int32, naming) {
-			return &t.Branches[i].Common, t.Branches[i].Labels, named(&t.Branches[i].Detail)
-		})
-	case xt.KindEnum:
-		t := selected(o.EnumType())
-		literals := each(t.Literals, func(l *xt.CompleteLiteral) *xtypes.Literal { return literal(l.Common, named(&l.Detail)) })
-		return &xtypes.Enum{Decl: declaration(t.Header.Detail.Name, t.Flags), BitBound: t.Header.BitBound, Literals: literals}
-	case xt.KindBitmask:
-		t := selected(o.BitmaskType())
-		flags := each(t.Bits, func(b *xt.CompleteBit) *xtypes.Flag { return bit(b.Common, named(&b.Detail)) })
-		return &xtypes.Bitmask{Decl: declaration(t.Header.Detail.Name, t.Flags), BitBound: t.Header.BitBound, Flags: flags}
-	case xt.KindBitset:
-		t := selected(o.BitsetType())
-		fields := each(t.Fields, func(f *xt.CompleteField) *xtypes.Bitfield { return field(f.Common, named(&f.Detail)) })
-		return r.bitset(t.Header.Detail.Name, fields)
-	case xt.KindSequence:
-		t := selected(o.SequenceType())
-		return r.sequence(t.Element.Common, t.Header.Bound)
-	case xt.KindArray:
-		t := selected(o.ArrayType())
-		return r.array(t.Element.Common, t.Header.Dims)
-	case xt.KindMap:
-		t := selected(o.MapType())
-		return r.mapping(t.Key.Common, t.Element.Common, t.Header.Bound)
+func (r *reader) alias(name string, target *xt.Identifier) xtypes.Type {
+	if r.aliases >= maxDepth {
+		return r.fail("types nest more than %d deep", maxDepth)
 	}
-	return r.fail("an object is of the unknown kind %#x", o.Discriminator())
+	outer := r.anonymous
+	r.aliases, r.anonymous = r.aliases+1, 0
+	alias := &xtypes.Alias{Decl: xtypes.Decl{Name: name}, Target: r.identifier(target)}
+	r.aliases, r.anonymous = r.aliases-1, outer
+	for a, ok := alias, true; ok; a, ok = a.Target.(*xtypes.Alias) {
+		r.count(1) // every use of it walks the whole chain
+	}
+	return alias
 }
 
-// Uses returns the identifiers that o refers to, perhaps more than once.
-func (o Object) Uses() ([]ID, error) {
-	var object xt.TypeObject
-	if err := decode(o, false, &object); err != nil {
-		return nil, err
+// declaration reads a type's flags. With no extensibility among them, as Fast DDS
+// describes an enum, the type has XTypes' default.
+func declaration(name string, flags xt.Flags) xtypes.Decl {
+	d := xtypes.Decl{Name: name, Extensibility: xtypes.Appendable, Nested: flags&xt.IsNested != 0}
+	if flags&xt.IsFinal != 0 {
+		d.Extensibility = xtypes.Final
+	} else if flags&xt.IsMutable != 0 {
+		d.Extensibility = xtypes.Mutable
 	}
-	var uses []ID
-	r := reader{find: func(id ID) *xt.TypeObject {
-		uses = append(uses, id)
-		return nil
-	}}
-	r.object(&object)
-	r.finish()
-	return uses, r.err
+	return d
 }
 
-// model returns the declared type with the given identifier.
-func (s Set) model(id ID) (xtypes.Named, error) {
-	decoded := map[ID]*xt.TypeObject{}
-	r := reader{named: map[ID]xtypes.Named{}}
-	r.find = func(id ID) *xt.TypeObject {
-		if decoded[id] == nil {
-			decoded[id] = new(xt.TypeObject)
-			if s[id] == nil {
-				r.fail("the object %v is missing", id)
-			} else if err := decode(s[id], false, decoded[id]); err != nil {
-				r.fail("the object %v: %w", id, err)
-			}
+func aggregate(flags xt.Flags) xtypes.Aggregate {
+	return xtypes.Aggregate{AutoIDHash: flags&xt.IsAutoidHash != 0}
+}
+
+func (r *reader) member(c *xt.Member, hash xt.NameHash, detail *xt.MemberDetail) xtypes.Member {
+	m := xtypes.Member{
+		Name: detail.Name, NameHash: hash, ID: c.Id, Type: r.identifier(&c.Type),
+		Key: c.Flags&xt.IsKey != 0, Optional: c.Flags&xt.IsOptional != 0, External: c.Flags&xt.IsExternal != 0,
+		MustUnderstand: c.Flags&xt.IsMustUnderstand != 0, TryConstruct: tryConstruct(c.Flags),
+	}
+	if a := detail.Builtin; a != nil {
+		m.Min, m.Max = limits(value(m.Type, a.Min), value(m.Type, a.Max))
+		m.Unit = *cmp.Or(a.Unit, new(""))
+		m.HasHashID, m.HashID = a.HashId != nil, *cmp.Or(a.HashId, new(""))
+	}
+	return m
+}
+
+func (r *reader) structure(o *xt.MinimalStruct, d details) xtypes.Type {
+	t := &xtypes.Struct{Decl: declaration(d.name, o.Flags), Aggregate: aggregate(o.Flags)}
+	r.queue = append(r.queue, func() {
+		if o.Header.Base.Discriminator() != xt.KindNone {
+			t.Base = r.identifier(&o.Header.Base)
 		}
-		return decoded[id]
+		for i := 0; i < len(o.Members) && r.count(1); i++ {
+			t.Members = append(t.Members, new(r.member(&o.Members[i].Common, o.Members[i].Name, d.part(i))))
+		}
+	})
+	return t
+}
+
+func (r *reader) union(o *xt.MinimalUnion, d details) xtypes.Type {
+	t := &xtypes.Union{Decl: declaration(d.name, o.Flags), Aggregate: aggregate(o.Flags)}
+	r.queue = append(r.queue, func() {
+		selector := &o.Selector.Common
+		t.Discriminator = xtypes.Discriminator{
+			Type: r.identifier(&selector.Type), Key: selector.Flags&xt.IsKey != 0, TryConstruct: tryConstruct(selector.Flags),
+		}
+		for i := 0; i < len(o.Branches) && r.count(1); i++ {
+			t.Branches = append(t.Branches, r.branch(&o.Branches[i], d.part(i), t.Discriminator.Type))
+		}
+	})
+	return t
+}
+
+func (r *reader) branch(o *xt.MinimalBranch, detail *xt.MemberDetail, discriminator xtypes.Type) *xtypes.Branch {
+	b := &xtypes.Branch{Member: r.member(&o.Common, o.Name, detail), IsDefault: o.Common.Flags&xt.IsDefault != 0}
+	b.Key, b.Optional = false, false
+	for i := 0; i < len(o.Labels) && r.count(1); i++ {
+		b.Labels = append(b.Labels, widenLabel(discriminator, o.Labels[i]))
 	}
-	t, declared := r.hashed(id).(xtypes.Named)
-	if r.finish(); !declared {
-		r.fail("the object %v is of an anonymous type", id)
+	return b
+}
+
+func readEnum(o *xt.MinimalEnum, d details) xtypes.Type {
+	literals := each(o.Literals, func(i int, l *xt.MinimalLiteral) *xtypes.Literal {
+		return &xtypes.Literal{Name: d.part(i).Name, NameHash: l.Name, Value: l.Common.Value, IsDefault: l.Common.Flags&xt.IsDefault != 0}
+	})
+	return &xtypes.Enum{
+		Decl: declaration(d.name, o.Flags), BitBound: o.Header.BitBound, Literals: literals, IgnoreLiteralNames: o.Flags&xt.IgnoresLiteralNames != 0,
 	}
-	if r.err == nil {
-		r.validate(t)
+}
+
+func readBitmask(o *xt.MinimalBitmask, d details) xtypes.Type {
+	flags := each(o.Bits, func(i int, b *xt.MinimalBit) *xtypes.Flag {
+		return &xtypes.Flag{Name: d.part(i).Name, NameHash: b.Name, Position: b.Common.Position}
+	})
+	return &xtypes.Bitmask{Decl: declaration(d.name, o.Flags), BitBound: o.Header.BitBound, Flags: flags}
+}
+
+func (r *reader) bitset(o *xt.MinimalBitset, d details) xtypes.Type {
+	t := &xtypes.Bitset{Decl: xtypes.Decl{Name: d.name}, Fields: each(o.Fields, func(i int, f *xt.MinimalField) *xtypes.Bitfield {
+		c := f.Common
+		return &xtypes.Bitfield{Name: d.part(i).Name, NameHash: f.Name, Position: c.Position, Bits: c.Width, Holder: xtypes.Primitive(c.Holder)}
+	})}
+	if problem := bitsetProblem(t); problem != "" { // at once, since finding its size walks its fields
+		return r.fail("bitset %q %s", d.name, problem)
 	}
-	if r.err != nil {
-		return nil, r.err
-	}
-	return t, nil
+	return t
 }

@@ -18,12 +18,14 @@ import (
 	"github.com/zdds-go/zdds/xtypes/typeobject/internal/xt"
 )
 
-// The limits on one type, with all that it uses, when it is read from TypeObjects.
+// MaxSize is how many bytes the objects of a peer's type may take, with all that it uses.
+const MaxSize = 2 << 20
+
+// The other limits on one type, with all that it uses, when it is read from TypeObjects.
 const (
-	MaxSize    = 2 << 20 // bytes of objects
-	MaxObjects = 4096
-	MaxDepth   = 256     // of declared types within each other
-	MaxParts   = 100_000 // members, inherited ones each time, labels, literals and collections
+	maxObjects = 4096
+	maxDepth   = 256     // of declared types within each other
+	maxParts   = 100_000 // members, inherited ones each time, labels, literals and collections
 	// maxAnonymous is how deeply anonymous collections may nest.
 	maxAnonymous = 32
 )
@@ -72,7 +74,7 @@ func (id ID) Members() iter.Seq[ID] {
 }
 
 func (id ID) valid() bool {
-	return (id.Kind == Minimal || id.Kind == Complete) && id.Length <= MaxDepth &&
+	return (id.Kind == Minimal || id.Kind == Complete) && id.Length <= maxDepth &&
 		(id.Length == 0 || 1 <= id.Index && id.Index <= id.Length)
 }
 

@@ -35,8 +35,8 @@ func (r *reader) checkDepth(groups [][]xtypes.Named) {
 				depth = max(depth, depths[used])
 			}
 		}
-		if depth += len(group); depth > MaxDepth {
-			r.fail("types nest more than %d deep", MaxDepth)
+		if depth += len(group); depth > maxDepth {
+			r.fail("types nest more than %d deep", maxDepth)
 		}
 		for _, t := range group {
 			depths[t] = depth

@@ -187,6 +187,11 @@ const IsNested Flags = 8
 // IsAutoidHash is the constant xt::IS_AUTOID_HASH.
 const IsAutoidHash Flags = 16
 
+// IgnoresLiteralNames is the constant xt::IGNORES_LITERAL_NAMES.
+//
+// XTypes has no flag for @ignore_literal_names, so this one is shown only to zdds.
+const IgnoresLiteralNames Flags = 32768
+
 // Hash is the typedef xt::Hash.
 //
 //zdds:type xt::Hash c16744aa
