@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -10,13 +12,15 @@ import (
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/typematch"
 )
 
 // A party is what decides, besides QoS, whom an endpoint matches.
 type party struct {
 	dds.EndpointInfo
-	owner dds.ParticipantInfo
-	model xtypes.Named // nil if it cannot be fetched
+	owner     dds.ParticipantInfo
+	model     xtypes.Named
+	unfetched error // why there is no model
 }
 
 func (p *party) String() string {
@@ -34,12 +38,12 @@ func fetchParties(ctx context.Context, domain *survey, topics []*topic) map[dds.
 			continue
 		}
 		for _, e := range t.endpoints() {
-			p := &party{EndpointInfo: e}
+			p := &party{EndpointInfo: e, unfetched: typematch.ErrNameOnly}
 			p.owner, _ = domain.LookupParticipant(e.GUID)
 			if parties[e.GUID] = p; e.HasTypeInformation {
 				fetching.Go(func() {
-					remote, _ := domain.FetchEndpointType(ctx, e.GUID) // names decide then
-					p.model = remote.Model
+					remote, err := domain.FetchEndpointType(ctx, e.GUID)
+					p.model, p.unfetched = remote.Model, err
 				})
 			}
 		}
@@ -94,40 +98,45 @@ func obstacles(offered *qos.Writer, requested *qos.Reader, writer, reader *party
 	for _, m := range qos.Mismatches(*offered, *requested) {
 		found = append(found, obstacle{fmt.Sprintf("%v: the writer offers %s and the reader requests %s", m.Policy, m.Offered, m.Requested), m.Mend})
 	}
-	const oneDefinition = "generate both from one definition"
-	switch byModel := writer.comparesModels() && reader.comparesModels(); {
-	case !byModel && writer.TypeName != reader.TypeName:
-		return append(found, obstacle{
-			fmt.Sprintf("the writer's type is %q and the reader's is %q", writer.TypeName, reader.TypeName), "use one type, or register both under one name",
-		})
-	case writer.Keyed != reader.Keyed:
-		return append(found, obstacle{"one type has a key and the other has none", "mark the same members @key"})
-	case hashesDiffer(offered.UserData, requested.UserData):
-		return append(found, obstacle{
-			fmt.Sprintf("their hashes of %q differ, so they match but samples are misread", shownType(writer.TypeName)), oneDefinition,
-		})
-	case requested.TypeConsistency.RequireTypeInformation && !writer.HasTypeInformation:
-		return append(found, obstacle{
-			"TypeConsistency: the reader requires type information, and the writer announces only its type's name",
-			"let the writer announce its type, or clear the reader's RequireTypeInformation",
-		})
-	case writer.model == nil || reader.model == nil:
-		return found
-	}
-	policy := requested.TypeConsistency
-	err := xtypes.Assignable(reader.model, writer.model, xtypes.Consistency{
-		DisallowCoercion: policy.DisallowCoercion, IgnoreMemberNames: policy.IgnoreMemberNames, PreventWidening: policy.PreventWidening,
-		CheckSequenceBounds: policy.CheckSequenceBounds, CheckStringBounds: policy.CheckStringBounds,
-		XCDR1: offered.Representation != qos.XCDR2, Int8AsChar: describesInt8AsChar(writer.owner) || describesInt8AsChar(reader.owner),
-	})
-	if err != nil {
-		found = append(found, obstacle{fmt.Sprintf("the reader's type cannot be read from the writer's: %v", err), oneDefinition})
-	}
-	return found
+	return append(found, typeObstacles(offered, requested, writer, reader)...)
 }
 
-// comparesModels is false for an endpoint that others match by its type's name.
-func (p *party) comparesModels() bool { return p.model != nil && p.owner.Vendor != vendorFastDDS }
+func typeObstacles(offered *qos.Writer, requested *qos.Reader, writer, reader *party) []obstacle {
+	pair := typematch.Pair{
+		Writer: writer.forMatching(), Reader: reader.forMatching(),
+		Policy: typematch.Policy(requested.TypeConsistency), XCDR2: offered.Representation == qos.XCDR2,
+	}
+	compared := cmp.Or(writer.unfetched, reader.unfetched)
+	if compared == nil {
+		compared = xtypes.Assignable(reader.model, writer.model, pair.Consistency())
+	}
+	const oneDefinition = "generate both from one definition"
+	mismatch, differs := errors.AsType[*xtypes.Mismatch](compared)
+	switch refusal := pair.Judge(func() error { return compared }); {
+	case refusal != nil:
+		return []obstacle{{refusal.Cause, refusal.Mend}}
+	case writer.Keyed != reader.Keyed:
+		return []obstacle{{"one type has a key and the other has none", "mark the same members @key"}}
+	case hashesDiffer(offered.UserData, requested.UserData):
+		return []obstacle{{fmt.Sprintf("their hashes of %q differ, so they match but samples are misread", shownType(writer.TypeName)), oneDefinition}}
+	case differs:
+		return []obstacle{{fmt.Sprintf("their type names match, but samples may be misread: %v", mismatch), oneDefinition}}
+	}
+	return nil
+}
+
+func (p *party) forMatching() typematch.Endpoint {
+	e := typematch.Endpoint{
+		TypeName: p.TypeName, ZDDS: p.owner.Vendor == vendorZDDS,
+		MatchesByName: p.owner.Vendor == vendorFastDDS, Int8AsChar: describesInt8AsChar(p.owner),
+	}
+	if e.ZDDS && p.model != nil {
+		e.Visibility = typematch.VisibilityOf(p.TypeName, p.model)
+	} else if p.HasTypeInformation {
+		e.Visibility = typematch.Public
+	}
+	return e
+}
 
 func partitionList(partitions []string) string {
 	if len(partitions) == 0 {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"net/netip"
 	"testing"
 	"time"
@@ -42,8 +43,40 @@ func TestDoctorExplainsEachUnmatchedPair(t *testing.T) {
 		l.start("doctor").ends(exitProblems, "0 compatible pairs, 6 problems", "the reader requires type information",
 			"and likewise 1 more pair cause: Reliability: the writer offers BestEffort and the reader requests Reliable mend: set the writer's Reliability to Reliable",
 			`the writer is in ["a"] and the reader in the default one`, `the writer's type is "Other" and the reader's is "KeyedSeq"`,
-			"one type has a key and the other has none", "cannot be read from the writer's: member")
+			"one type has a key and the other has none", `cannot be read from the writer's "KeyedSeq": member`)
 	})
+}
+
+func TestDoctorAgreesWithTheRuntimeOnTypes(t *testing.T) {
+	const same, changed = "struct KeyedSeq { uint32 seq; @key uint32 keyval; sequence<octet> baggage; };", "struct KeyedSeq { @key double keyval; };"
+	strict := qos.TypeConsistency{RequireTypeInformation: true}
+	for name, c := range map[string]struct {
+		idl     string
+		reader  qos.Reader
+		matches bool
+	}{
+		"another name":                {idl: same, reader: qos.Reader{TypeName: "Other"}, matches: true},
+		"another type":                {idl: changed},
+		"another type, by name":       {idl: changed, reader: qos.Reader{OmitTypeInformation: true}, matches: true},
+		"a strict reader with a name": {idl: same, reader: qos.Reader{OmitTypeInformation: true, TypeConsistency: strict}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inLab(t, ddstest.Config{}, func(l lab) {
+				l.writer("T", qos.Writer{})
+				r := must(dds.NewDynamicReader(l.join(dds.Config{}), "T", l.compile(c.idl, "KeyedSeq"), c.reader))
+				ctx, cancel := context.WithTimeout(l.Context(), time.Minute)
+				defer cancel()
+				if err := r.WaitMatched(ctx, 1); (err == nil) != c.matches {
+					l.Fatalf("waiting for a match gave %v", err)
+				}
+				if doctor := l.start("doctor", "T"); c.matches {
+					doctor.ends(0, "1 compatible pair")
+				} else {
+					doctor.ends(exitProblems, "0 compatible pairs")
+				}
+			})
+		})
+	}
 }
 
 func TestDoctorExplainsListedPeers(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/xtypes"
 )
 
@@ -45,16 +44,6 @@ func (c *typeCommand) Run(ctx context.Context, s *session) error {
 	}
 	_, err = io.WriteString(s.stdout, xtypes.FormatIDL(model))
 	return err
-}
-
-const (
-	vendorFastDDS dds.VendorID = 0x010f
-	vendorCyclone dds.VendorID = 0x0110
-)
-
-// describesInt8AsChar knows Cyclone DDS 0.10 by its version of RTPS.
-func describesInt8AsChar(p dds.ParticipantInfo) bool {
-	return p.Vendor == vendorCyclone && p.Protocol.Minor < 5
 }
 
 func holdsBytes(t xtypes.Type) bool {

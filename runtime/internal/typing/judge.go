@@ -3,11 +3,11 @@ package typing
 import (
 	"bytes"
 	"errors"
-	"fmt"
 
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/typematch"
 	"github.com/zdds-go/zdds/xtypes/typeobject"
 )
 
@@ -18,57 +18,50 @@ type question struct {
 	xtypes.Consistency
 }
 
-var (
-	errAwaited = errors.New("the peer's type is being fetched")
-	errOmitted = errors.New("one of the two announces only its type's name")
-)
+var errAwaited = errors.New("the peer's type is being fetched")
 
-// JudgeTypes implements discovery.TypeJudge. Types decide where both are known, and otherwise their names.
+// JudgeTypes implements discovery.TypeJudge.
 func (s *Service) JudgeTypes(writer, reader *discovery.Endpoint) discovery.Verdict {
 	local, other := reader, writer
 	if local.Local == nil {
 		local, other = writer, reader
 	}
-	names := discovery.ByName{}.JudgeTypes(writer, reader)
-	required := reader.Subscription.QoS.TypeConsistency.RequireTypeInformation
-	if peer := other.Owner.Data; !peer.ZDDS && (len(local.Common().TypeInformation) == 0 || peer.Quirks().MatchesByTypeName) {
-		// The peer goes by names, and a match needs both sides. Its type is still checked,
-		// unless it would not know of our refusal or the user chose the name to match it.
-		if names.Standing != discovery.Matched || !required && (peer.Quirks().MatchesByTypeName || s.renamed(local)) {
-			return names
-		}
+	pair := typematch.Pair{
+		Writer: s.party(writer), Reader: s.party(reader),
+		Policy: typematch.Policy(reader.Subscription.QoS.TypeConsistency), XCDR2: writer.Publication.QoS.Representation == qos.XCDR2,
 	}
-	err := s.compare(local, other, consistency(writer, reader))
-	mismatch, differs := errors.AsType[*xtypes.Mismatch](err)
+	var compared error
+	refusal := pair.Judge(func() error {
+		compared = s.compare(local, other, pair.Consistency())
+		return compared
+	})
 	switch {
-	case err == nil:
-		return discovery.Verdict{Standing: discovery.Matched}
-	case differs:
-		return discovery.Verdict{Standing: discovery.InconsistentType, Reason: fmt.Sprintf(
-			"the reader's type %q cannot be read from the writer's %q: %v", reader.Common().TypeName, writer.Common().TypeName, mismatch)}
-	case errors.Is(err, errAwaited):
-		return discovery.Verdict{Standing: discovery.Undecided, Reason: err.Error()}
-	case required:
-		return discovery.Verdict{Standing: discovery.InconsistentType, Reason: fmt.Sprintf(
-			"TypeConsistency: the reader requires type information, and %v", err)}
+	case errors.Is(compared, errAwaited):
+		return discovery.Verdict{Standing: discovery.Undecided, Reason: compared.Error()}
+	case refusal != nil:
+		return discovery.Verdict{Standing: discovery.InconsistentType, Reason: refusal.Cause + "; " + refusal.Mend}
 	}
-	return names
+	return discovery.Verdict{Standing: discovery.Matched}
 }
 
-// renamed reports whether a local endpoint goes by another name than its type's.
-func (s *Service) renamed(local *discovery.Endpoint) bool {
-	ids, ok := announced(local)
-	return ok && s.locals[ids.Complete].Model.Declaration().Name != local.Common().TypeName
+func (s *Service) party(e *discovery.Endpoint) typematch.Endpoint {
+	return typematch.Endpoint{
+		TypeName: e.Common().TypeName, Visibility: s.visibility(e), ZDDS: e.Owner.Data.ZDDS,
+		MatchesByName: e.Owner.Data.Quirks().MatchesByTypeName, Int8AsChar: peerOf(e.Owner).Quirks.OldObjects,
+	}
 }
 
-func consistency(writer, reader *discovery.Endpoint) xtypes.Consistency {
-	policy := reader.Subscription.QoS.TypeConsistency
-	return xtypes.Consistency{
-		DisallowCoercion: policy.DisallowCoercion, IgnoreMemberNames: policy.IgnoreMemberNames, PreventWidening: policy.PreventWidening,
-		CheckSequenceBounds: policy.CheckSequenceBounds, CheckStringBounds: policy.CheckStringBounds,
-		XCDR1:      writer.Publication.QoS.Representation != qos.XCDR2,
-		Int8AsChar: peerOf(writer.Owner).Quirks.OldObjects || peerOf(reader.Owner).Quirks.OldObjects,
+func (s *Service) visibility(e *discovery.Endpoint) typematch.Visibility {
+	switch common := e.Common(); {
+	case len(common.TypeInformation) > 0:
+		return typematch.Public
+	case len(common.PrivateTypeInformation) == 0:
+		return typematch.NameOnly
+	case e.Local == nil:
+		return typematch.Private // why makes no difference to us, who see it
 	}
+	ids, _ := announced(e)
+	return typematch.VisibilityOf(e.Common().TypeName, s.locals[ids.Complete].Model)
 }
 
 // compare returns nil if the types agree, a *xtypes.Mismatch if they do not, and
@@ -80,7 +73,7 @@ func (s *Service) compare(local, other *discovery.Endpoint, c xtypes.Consistency
 	ours, haveOurs := announced(local)
 	theirs, haveTheirs := announced(other)
 	if !haveOurs || !haveTheirs {
-		return errOmitted
+		return typematch.ErrNameOnly
 	}
 	if ours.Minimal == theirs.Minimal || ours.Complete == theirs.Complete {
 		return nil

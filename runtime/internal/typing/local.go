@@ -8,6 +8,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/engine"
 	"github.com/zdds-go/zdds/runtime/internal/typelookup"
 	"github.com/zdds-go/zdds/xtypes/cdr"
+	"github.com/zdds-go/zdds/xtypes/typematch"
 	"github.com/zdds-go/zdds/xtypes/typeobject"
 )
 
@@ -15,7 +16,7 @@ import (
 type localType struct {
 	*typeobject.Description
 	offer typelookup.Offer
-	// private keeps it from Cyclone DDS 0.10, and so out of the standard parameter.
+	// private keeps its objects from Cyclone DDS 0.10.
 	private    bool
 	registered bool
 	users      int // endpoints that have been described and not withdrawn
@@ -67,12 +68,9 @@ func (s *Service) Register(t *cdr.Type) (ids typeobject.IDs, err error) {
 }
 
 // Describe adds its type's information to a new local endpoint, if the type has any.
-//
-// Other vendors disregard the name of a type whose information they see. So an
-// endpoint that goes by another name than its type's shows that only to zdds.
 func (s *Service) Describe(e *builtin.Endpoint, t *cdr.Type) {
 	err := s.add(t, func(l *localType) {
-		if l.users++; l.private || e.TypeName != t.Name {
+		if l.users++; typematch.VisibilityOf(e.TypeName, l.Model) != typematch.Public {
 			e.PrivateTypeInformation = l.Information
 		} else {
 			e.TypeInformation = l.Information
