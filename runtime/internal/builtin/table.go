@@ -71,7 +71,9 @@ const (
 )
 
 func appendList(b []byte, order wire.ByteOrder, table []parameter, security []wire.Parameter) ([]byte, error) {
-	c := codec{order: order, writing: true}
+	const usualSize = 512
+	b = slices.Grow(b, usualSize)
+	c := codec{order: order, writing: true, data: make([]byte, 0, usualSize/4)}
 	for _, row := range table {
 		for c.index = 0; c.index < row.copies; c.index++ {
 			c.data = c.data[:0]

@@ -108,8 +108,11 @@ func (s *Service) Start() error {
 	s.self.Routes = s.routesTo(s.self, nil)
 	s.add(s.self)
 	s.engine.Start(s.heard)
-	s.announce(s.engine.Now())
-	s.watching.Go(s.watchNetwork)
+	s.watching.Go(func() {
+		// The caller meanwhile makes its endpoints.
+		s.Do(func() { s.announce(s.engine.Now()) })
+		s.watchNetwork()
+	})
 	if s.session != nil {
 		s.watching.Go(s.session.Run)
 	}

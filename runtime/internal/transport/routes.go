@@ -38,7 +38,9 @@ func (c *conn) Routes(p Peer) Routes {
 	if r.Discovery.Exists() {
 		c.noteParticipant(v, r.Discovery.Locator.AddrPort())
 	}
-	r.Multicast = c.multicastRoute(v, p.DataMulticast, cmp.Or(r.Data, r.Discovery).Locator.AddrPort().Addr())
+	if p.Prefix != c.Prefix {
+		r.Multicast = c.multicastRoute(v, p.DataMulticast, cmp.Or(r.Data, r.Discovery).Locator.AddrPort().Addr())
+	}
 	if r.Data.Exists() && v.all.isLocal(r.Data.Locator.AddrPort().Addr()) {
 		r.SharedMemory = c.shared.route(p, r.Data)
 	}
