@@ -4,19 +4,19 @@ package clock
 
 import (
 	"os"
-	"syscall"
 	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/zdds-go/zdds/runtime/internal/poller"
 )
 
 // timerFile is a timerfd in Go's poller. One of Go's own timers is rounded up to a
 // millisecond and wakes several threads, which at 100 samples a second costs more than the
 // samples do. The system calls here never block, and are raw so as to wake no thread either.
 type timerFile struct {
-	file  *os.File
-	raw   syscall.RawConn
+	file  *poller.File
 	fd    uintptr
 	rung  func(uintptr) bool
 	count uint64
@@ -28,13 +28,12 @@ func SystemAlarm() (Alarm, error) {
 	if err != nil {
 		return nil, os.NewSyscallError("timerfd_create", err)
 	}
-	t := &timerFile{file: os.NewFile(uintptr(fd), "timer"), fd: uintptr(fd)}
+	t := &timerFile{file: poller.Adopt(fd, "timer"), fd: uintptr(fd)}
 	t.rung = func(fd uintptr) bool {
 		_, _, errno := unix.RawSyscall(unix.SYS_READ, fd, uintptr(unsafe.Pointer(&t.count)), unsafe.Sizeof(t.count))
 		return errno == 0
 	}
-	t.raw, err = t.file.SyscallConn()
-	return t, err
+	return t, nil
 }
 
 func (t *timerFile) Set(d time.Duration) {
@@ -46,5 +45,5 @@ func (t *timerFile) Set(d time.Duration) {
 	_, _, _ = unix.RawSyscall6(unix.SYS_TIMERFD_SETTIME, t.fd, 0, uintptr(unsafe.Pointer(&setting)), 0, 0, 0) // the arguments are valid
 }
 
-func (t *timerFile) Wait() bool { return t.raw.Read(t.rung) == nil }
+func (t *timerFile) Wait() bool { return t.file.Park(t.rung) }
 func (t *timerFile) Close()     { _ = t.file.Close() }

@@ -16,8 +16,9 @@ const (
 	spinBytesPerMicrosecond = 4000
 	maxSpinTime             = 500 * time.Microsecond
 	// The system often wakes the peer on this very core. Yielding lets it run, and shows the
-	// system two busy processes, which it then parts.
-	yieldEvery = 3 * time.Microsecond
+	// system two busy processes, which it then parts. A yield that runs nothing delays a datagram,
+	// so the next comes later.
+	yieldEvery, maxYieldGap = 3 * time.Microsecond, 24 * time.Microsecond
 	// A yield that lasts this long went to some other work, which makes polling worse than sleep.
 	crowded = time.Millisecond
 )
@@ -26,7 +27,7 @@ const (
 // given up for longer and longer when it finds nothing.
 type heat struct {
 	hot      bool
-	sharing  bool // the last yield ran another process
+	yieldGap time.Duration // zero if the last yield ran another process
 	limit    time.Duration
 	failures uint8
 	skip     uint16
@@ -42,10 +43,7 @@ func (h *heat) start(bytes int, now clock.Time) bool {
 	case h.skip > 0:
 		h.skip--
 	default:
-		h.until, h.yieldAt = now.Add(h.limit), now.Add(yieldEvery)
-		if h.sharing {
-			h.yieldAt = now
-		}
+		h.until, h.yieldAt = now.Add(h.limit), now.Add(h.yieldGap)
 	}
 	return h.until != 0
 }
@@ -59,8 +57,10 @@ func (h *heat) again(c *clock.Clock, now clock.Time) bool {
 	case now >= h.yieldAt:
 		transport.Yield()
 		back := c.Now()
-		h.sharing = back.Sub(now) > yieldEvery
-		if h.yieldAt = back.Add(yieldEvery); back.Sub(now) > crowded {
+		if h.yieldGap = min(max(2*h.yieldGap, yieldEvery), maxYieldGap); back.Sub(now) > yieldEvery {
+			h.yieldGap = 0
+		}
+		if h.yieldAt = back.Add(max(h.yieldGap, yieldEvery)); back.Sub(now) > crowded {
 			h.fail(5)
 		}
 	}

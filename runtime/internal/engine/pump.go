@@ -87,16 +87,16 @@ func (p *pump) run() {
 		}
 		p.mu.Unlock()
 
-		if p.spinnable {
-			now := p.engine.Now()
-			if got {
-				heat.stop(true)
-				heat.waited(arrived.Sub(idle))
-				// A goroutine that was just woken would have to wait behind this one.
-				if idle = now; !woke {
-					heat.start(int(p.volume.Load()), now)
-				}
+		now := p.engine.Now()
+		if got {
+			heat.stop(true)
+			heat.waited(arrived.Sub(idle))
+			// A goroutine that was just woken would have to wait behind this one.
+			if idle = now; p.spinnable && !woke {
+				heat.start(int(p.volume.Load()), now)
 			}
+		}
+		if p.spinnable {
 			if p.visited.Load() && p.standAside() {
 				heat.stop(false)
 				continue
@@ -105,7 +105,8 @@ func (p *pump) run() {
 				continue
 			}
 		}
-		if !got && !p.source.Wait() {
+		// After a long wait a second batch is unlikely, and Wait looks for one anyway.
+		if (!got || !heat.hot) && !p.source.Wait() {
 			p.engine.goroutines.Done()
 			return
 		}

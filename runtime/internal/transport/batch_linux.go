@@ -93,7 +93,7 @@ func transmit(fd int, to Destination, packets []Packet, segment bool) (sent int,
 	if len(packets) == 1 && len(packets[0].Body) == 0 && !to.Source.IsValid() {
 		var address sockaddr
 		address.set(to)
-		if errno := sendto(fd, packets[0].Head, &address); errno != 0 {
+		if errno := sendto(fd, packets[0].Head, address[:]); errno != 0 {
 			return 0, errno
 		}
 		return 1, 0

@@ -105,13 +105,11 @@ func (c *conn) whyUnused(v *view, i *Interface) string {
 	return "it has only IPv6 addresses, and IPv6 is off"
 }
 
-const emptyMessageSize = 20
-
 // listenForEchoes passes on the empty messages that come to the discovery groups.
 func (c *conn) listenForEchoes(work *sync.WaitGroup) <-chan []byte {
 	echoes := make(chan []byte, 64)
 	receive := func(datagram []byte, _ wire.Locator) {
-		if len(datagram) == emptyMessageSize {
+		if len(datagram) == wire.HeaderSize {
 			select {
 			case echoes <- bytes.Clone(datagram):
 			default:
@@ -145,9 +143,9 @@ func (c *conn) tryMulticast(ctx context.Context, i *Interface, echoes <-chan []b
 	} else if joinFailure != nil {
 		return fmt.Sprint("cannot join the group: ", joinFailure)
 	}
-	var prefix wire.GUIDPrefix
-	rand.Read(prefix[:])
-	message := append([]byte("RTPS\x02\x05\x00\x00"), prefix[:]...)
+	header := wire.Header{Version: wire.Version}
+	rand.Read(header.Prefix[:])
+	message := header.Append(nil)
 	to := Destination{Address: g.locator.AddrPort(), Interface: i.Index, Source: i.source(s.group)}
 	if _, err := s.discovery.Send(to, []Packet{{Head: message}}); err != nil {
 		return fmt.Sprint("cannot send: ", err)

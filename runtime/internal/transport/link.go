@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
@@ -17,7 +18,7 @@ const (
 	packetCost   = 1 << 10 // in bytes, beyond a packet's own
 
 	admitWithin          = 100 * time.Millisecond
-	checkEvery           = 750 * time.Millisecond // each check wakes several of Go's threads
+	checkEvery           = 750 * time.Millisecond
 	firstRetry, maxRetry = time.Second, time.Minute
 )
 
@@ -25,6 +26,7 @@ const (
 // and by UDP before that and after a failure.
 type link struct {
 	conn    *conn
+	timers  *clock.Scheduler
 	peer    wire.GUIDPrefix
 	address shm.Address
 	udp     atomic.Pointer[Route]
@@ -35,7 +37,7 @@ type link struct {
 	dialed time.Time
 	spent  int // on UDP
 	retry  time.Duration
-	timer  *time.Timer // checks the outbox, or ends the time down
+	timer  *clock.Timer // checks the outbox, or ends the time down
 	timing bool
 	closed bool
 }
@@ -103,22 +105,17 @@ func (l *link) stop() {
 	if l.outbox != nil {
 		l.outbox.Close()
 	}
-	if l.timer != nil {
-		l.timer.Stop()
-	}
+	l.timer.Stop()
 	l.outbox, l.spent, l.timing = nil, 0, false
 	l.down.Store(true)
 }
 
 func (l *link) tickAfter(d time.Duration) {
-	if l.timing = true; l.timer == nil {
-		l.timer = time.AfterFunc(d, l.tick)
-	} else {
-		l.timer.Reset(d)
-	}
+	l.timing = true
+	l.timer.FireBy(l.timers.Now().Add(d))
 }
 
-func (l *link) tick() {
+func (l *link) tick(clock.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.timing = false; l.closed {

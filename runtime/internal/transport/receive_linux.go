@@ -16,15 +16,17 @@ const (
 	largeMessage = 16 << 10
 	// backlog is how many calls in a row must find datagrams to be worth a batch's memory.
 	backlog = 256
+	// Traffic is light until this many datagrams are found waiting, or one that is this long.
+	heavyCount, heavySize = 4, 2 << 10
 )
 
 // receiver is the state of Poll. It grows with the traffic, so an idle socket costs little.
 type receiver struct {
-	messages   []mmsghdr
-	slots      []slot
-	streak     int    // calls in a row that found small datagrams
-	coalescing bool   // UDP_GRO has been asked for
-	overflows  uint32 // as last reported by the kernel
+	messages  []mmsghdr
+	slots     []slot
+	streak    int    // calls in a row that found small datagrams
+	heavy     bool   // there has been traffic that could fill the buffer
+	overflows uint32 // as last reported by the kernel
 }
 
 type slot struct {
@@ -49,9 +51,7 @@ func (r *receiver) allocate(count int) {
 // prepare returns the messages to fill. A lone datagram is fetched alone, because the
 // kernel would look for a second before returning the first.
 func (r *receiver) prepare(bulk bool) []mmsghdr {
-	if r.slots == nil {
-		r.allocate(1)
-	} else if bulk && r.streak >= backlog && len(r.slots) == 1 {
+	if bulk && r.streak >= backlog && len(r.slots) == 1 {
 		r.allocate(receiveBatch)
 	}
 	messages := r.messages
@@ -68,22 +68,54 @@ func (r *receiver) prepare(bulk bool) []mmsghdr {
 // Poll returns at once with a lone datagram. Under a backlog it takes several, so that
 // the caller answers them together.
 func (s *linuxSocket) Poll(receive func([]byte, wire.Locator)) bool {
+	s.polled()
 	total := s.fetch(receive)
 	for count := total; count > 0 && total < pollBatch && (s.streak > 1 || !s.Bulk); total += count {
 		count = s.fetch(receive)
 	}
+	if total >= heavyCount && !s.heavy {
+		s.becomeHeavy()
+	}
 	return total > 0
+}
+
+// becomeHeavy is put off because it makes each call dearer, and because the kernel patches
+// its own code for the first socket that asks for UDP_GRO.
+func (s *linuxSocket) becomeHeavy() {
+	s.open.RLock()
+	defer s.open.RUnlock()
+	if s.heavy = true; s.Bulk {
+		_ = s.setOption(unix.IPPROTO_UDP, unix.UDP_GRO, 1)
+	}
+}
+
+// fetchPlain takes one datagram by the cheapest call, which tells nothing of offload or overflow.
+func (s *linuxSocket) fetchPlain(receive func([]byte, wire.Locator)) int {
+	slot := &s.slots[0]
+	s.open.RLock()
+	length, errno := recvfrom(s.fd, slot.data, &slot.from)
+	s.open.RUnlock()
+	if errno != 0 {
+		s.streak = 0
+		return 0
+	}
+	if s.streak = min(s.streak+1, backlog); length >= min(heavySize, s.buffer/64) {
+		s.becomeHeavy()
+	}
+	receive(slot.data[:length:length], slot.from.locator())
+	return 1
 }
 
 // fetch makes one system call, and returns how many messages it gave.
 func (s *linuxSocket) fetch(receive func([]byte, wire.Locator)) int {
+	if s.slots == nil {
+		s.allocate(1)
+	}
+	if !s.heavy {
+		return s.fetchPlain(receive)
+	}
 	messages := s.prepare(s.Bulk)
 	s.open.RLock()
-	if s.Bulk && !s.coalescing && s.streak > 1 {
-		// Not sooner, because the kernel patches its own code for the first socket that asks.
-		s.coalescing = true
-		_ = s.setOption(unix.IPPROTO_UDP, unix.UDP_GRO, 1)
-	}
 	count, _ := mmsg(unix.SYS_RECVMMSG, s.fd, messages)
 	s.open.RUnlock()
 	if s.streak = min(s.streak+1, backlog); count == 0 || messages[0].length >= largeMessage {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
@@ -17,6 +18,7 @@ type sharedMemory struct {
 	conn   *conn
 	inbox  *shm.Inbox
 	fences []*fence
+	timers *clock.Scheduler // of the links, which may have to wait for a sender
 
 	mu    sync.Mutex
 	links map[wire.GUIDPrefix]*link // nil once closed
@@ -26,11 +28,21 @@ func (c *conn) startSharedMemory(done <-chan struct{}) {
 	if _, real := c.host.(system); !real || c.NoSharedMemory {
 		return
 	}
+	var err error
+	if c.shared, err = newSharedMemory(c, done); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		c.Logger.Warn("shared memory is unavailable; using UDP", "error", err)
+	}
+}
+
+func newSharedMemory(c *conn, done <-chan struct{}) (*sharedMemory, error) {
 	m := &sharedMemory{conn: c, links: map[wire.GUIDPrefix]*link{}}
 	for _, s := range c.stacks {
 		m.fences = append(m.fences, newFence(s))
 	}
-	var err error
+	alarm, err := clock.SystemAlarm()
+	if err != nil {
+		return nil, err
+	}
 	m.inbox, err = shm.Listen(shm.Options{
 		CopyAll: c.CopyShared,
 		Admit: func() {
@@ -44,11 +56,12 @@ func (c *conn) startSharedMemory(done <-chan struct{}) {
 			}
 		},
 	})
-	if err == nil {
-		c.shared = m
-	} else if !errors.Is(err, errors.ErrUnsupported) {
-		c.Logger.Warn("shared memory is unavailable; using UDP", "error", err)
+	if err != nil {
+		alarm.Close()
+		return nil, err
 	}
+	m.timers = clock.NewScheduler(alarm)
+	return m, nil
 }
 
 // guard returns the Source for a data socket.
@@ -85,7 +98,8 @@ func (m *sharedMemory) route(p Peer, udp Route) Route {
 	l := m.links[p.Prefix]
 	if l == nil || l.address != address {
 		l.close()
-		l = &link{conn: m.conn, peer: p.Prefix, address: address}
+		l = &link{conn: m.conn, timers: m.timers, peer: p.Prefix, address: address}
+		l.timer = m.timers.NewTimer(l.tick)
 		m.links[p.Prefix] = l
 	}
 	if l.udp.Store(&udp); l.down.Load() {
@@ -127,5 +141,6 @@ func (m *sharedMemory) close() error {
 	}
 	m.links = nil
 	m.mu.Unlock()
+	m.timers.Close()
 	return m.inbox.Close()
 }

@@ -9,8 +9,6 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/zdds-go/zdds/runtime/internal/transport/epoll"
 )
 
 // linuxSocket is kept out of Go's poller, so it cannot be a net.UDPConn.
@@ -23,39 +21,38 @@ type linuxSocket struct {
 	open  sync.RWMutex // held for reading while a descriptor is in use
 	lane               // its fd is negative once closed
 	lanes map[netip.Addr]*lane
+	local shortcuts
 
-	set   *epoll.Set
-	armed bool
-	woken func(uintptr) bool
-
+	*waiter
 	receiver
 }
 
 func (system) Listen(b Binding) (Socket, error) {
-	address := unix.Sockaddr(&unix.SockaddrInet6{Port: int(b.Address.Port())})
-	if a := b.Address.Addr(); a.Is4() {
-		address = &unix.SockaddrInet4{Port: int(b.Address.Port()), Addr: a.As4()}
-	} else if !a.IsMulticast() { // binding a link-local group would tie the socket to one interface
-		address = &unix.SockaddrInet6{Port: int(b.Address.Port()), Addr: a.As16()}
-	}
 	fd, err := udpSocket(b.Address.Addr())
 	if err != nil {
 		return nil, err
 	}
 	s := &linuxSocket{Binding: b, lane: lane{fd: fd}}
-	s.woken = s.armOrCollect
-	if err = s.bind(address); err == nil {
+	if err = s.bind(); err == nil {
 		s.tune()
-		s.set, err = epoll.New()
+		s.waiter, err = newWaiter(fd)
 	}
 	if err != nil {
 		_ = unix.Close(fd)
 		return nil, err
 	}
-	if err := s.set.Control(unix.EPOLL_CTL_ADD, fd, unix.EPOLLONESHOT); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
 	return s, nil
+}
+
+func socketAddress(at netip.AddrPort) unix.Sockaddr {
+	switch a, port := at.Addr(), int(at.Port()); {
+	case a.Is4():
+		return &unix.SockaddrInet4{Port: port, Addr: a.As4()}
+	case a.IsMulticast(): // binding a link-local group would tie the socket to one interface
+		return &unix.SockaddrInet6{Port: port}
+	default:
+		return &unix.SockaddrInet6{Port: port, Addr: a.As16()}
+	}
 }
 
 func udpSocket(a netip.Addr) (int, error) {
@@ -78,7 +75,7 @@ func (s *linuxSocket) setOption(level, option, value int) error {
 	return os.NewSyscallError("setsockopt", unix.SetsockoptInt(s.fd, level, option, value))
 }
 
-func (s *linuxSocket) bind(address unix.Sockaddr) (err error) {
+func (s *linuxSocket) bind() (err error) {
 	a := s.Address.Addr()
 	level, allGroups := unix.IPPROTO_IP, unix.IP_MULTICAST_ALL
 	if a.Is6() {
@@ -93,10 +90,13 @@ func (s *linuxSocket) bind(address unix.Sockaddr) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := unix.Bind(s.fd, address); errors.Is(err, unix.EADDRINUSE) {
+	if err := unix.Bind(s.fd, socketAddress(s.Address)); errors.Is(err, unix.EADDRINUSE) {
 		return ErrPortTaken
 	} else if err != nil {
 		return err
+	}
+	if s.port = s.Address.Port(); s.port != 0 {
+		return nil
 	}
 	switch bound, err := unix.Getsockname(s.fd); bound := bound.(type) {
 	case *unix.SockaddrInet4:
@@ -144,30 +144,13 @@ func (s *linuxSocket) membership(group netip.Addr, index, option4, option6 int) 
 	return unix.SetsockoptIPv6Mreq(s.fd, unix.IPPROTO_IPV6, option6, &unix.IPv6Mreq{Multiaddr: group.As16(), Interface: uint32(index)})
 }
 
-func (s *linuxSocket) Wait() bool {
-	s.armed = false
-	return s.set.Park(s.woken)
-}
-
-// armOrCollect asks for one event, which comes at once if a datagram is waiting.
-// Collecting it keeps later datagrams from waking anyone.
-func (s *linuxSocket) armOrCollect(uintptr) bool {
-	if !s.armed {
-		s.armed = true
-		s.open.RLock()
-		defer s.open.RUnlock()
-		return s.set.Control(unix.EPOLL_CTL_MOD, s.fd, unix.EPOLLIN|unix.EPOLLONESHOT) != nil
-	}
-	var events [1]unix.EpollEvent
-	return len(s.set.Ready(events[:])) > 0
-}
-
 func (s *linuxSocket) Close() error {
-	err := s.set.Close()
+	err := s.waiter.close()
 	s.open.Lock()
 	defer s.open.Unlock()
 	err = errors.Join(err, unix.Close(s.fd))
 	s.fd = -1
 	s.closeLanes()
+	s.local.close()
 	return err
 }

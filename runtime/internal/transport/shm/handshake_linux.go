@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"net"
 	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/zdds-go/zdds/runtime/internal/poller"
 )
 
 const (
@@ -20,7 +21,14 @@ const (
 	acceptRetry      = 100 * time.Millisecond
 )
 
-func (a Address) socketName() string { return "@zdds/" + hex.EncodeToString(a[:]) }
+func (a Address) socketAddress() unix.Sockaddr {
+	return &unix.SockaddrUnix{Name: "@zdds/" + hex.EncodeToString(a[:])}
+}
+
+func unixSocket() (int, error) {
+	socket, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
+	return socket, os.NewSyscallError("socket", err)
+}
 
 func sameUser(socket int) bool {
 	peer, err := unix.GetsockoptUcred(socket, unix.SOL_SOCKET, unix.SO_PEERCRED)
@@ -29,11 +37,11 @@ func sameUser(socket int) bool {
 
 // connect does not wait: a Unix socket is connected as soon as it is in the listener's queue.
 func connect(a Address) (int, error) {
-	socket, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
+	socket, err := unixSocket()
 	if err != nil {
-		return 0, os.NewSyscallError("socket", err)
+		return 0, err
 	}
-	err = unix.Connect(socket, &unix.SockaddrUnix{Name: a.socketName()})
+	err = unix.Connect(socket, a.socketAddress())
 	if errors.Is(err, unix.ECONNREFUSED) || err == nil && !sameUser(socket) {
 		err = ErrUnreachable
 	}
@@ -43,77 +51,108 @@ func connect(a Address) (int, error) {
 	return socket, nil
 }
 
+func bind(a Address) (*poller.File, error) {
+	socket, err := unixSocket()
+	if err != nil {
+		return nil, err
+	}
+	if err = unix.Bind(socket, a.socketAddress()); err == nil {
+		err = unix.Listen(socket, maxSenders)
+	}
+	if err != nil {
+		return nil, errors.Join(os.NewSyscallError("listen", err), unix.Close(socket))
+	}
+	return poller.Adopt(socket, "inbox"), nil
+}
+
 func (in *Inbox) accept() {
-	for {
-		conn, err := in.listener.AcceptUnix()
-		if err != nil { // out of descriptors, unless closed
-			select {
-			case <-in.life.Done():
-				return
-			case <-time.After(acceptRetry):
-				continue
-			}
+	var socket int
+	var err error
+	for in.listener.Park(func(listener uintptr) bool {
+		socket, _, err = unix.Accept4(int(listener), unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK)
+		return !errors.Is(err, unix.EAGAIN)
+	}) {
+		if err == nil {
+			socket := socket
+			in.workers.Go(func() { in.attend(socket) })
+			continue
 		}
-		in.workers.Go(func() {
-			defer conn.Close()
-			defer context.AfterFunc(in.life, func() { conn.Close() })()
-			if err := in.welcome(conn); err != nil && in.life.Err() == nil {
-				in.Refused(err)
-			}
-		})
+		select { // out of descriptors
+		case <-in.life.Done():
+		case <-time.After(acceptRetry):
+		}
 	}
 }
 
-// welcome takes a sender's segment, and moves its socket from Go's poller to the Inbox's own.
-func (in *Inbox) welcome(conn *net.UnixConn) (err error) {
-	raw, err := conn.SyscallConn()
-	if err != nil {
-		return err
+// attend admits a sender, and waits for its end or its removal.
+func (in *Inbox) attend(socket int) {
+	s := &sender{link: poller.Adopt(socket, "sender")}
+	defer s.link.Close()
+	defer context.AfterFunc(in.life, s.link.Interrupt)()
+	if err := in.welcome(s, socket); err != nil {
+		if in.count.Add(-1); in.life.Err() == nil {
+			in.Refused(err)
+		}
+		return
 	}
-	s := &sender{}
-	if err := raw.Control(func(fd uintptr) { s.socket, err = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) }); err != nil {
-		return err
-	}
-	if err != nil {
-		return err
-	}
-	in.count.Add(1)
-	switch {
-	case !sameUser(s.socket):
-		err = errors.New("the sender is another user")
-	case in.count.Load() > maxSenders:
-		err = fmt.Errorf("there are already %d senders", maxSenders)
-	default:
-		s.segment, err = receiveSegment(conn)
-	}
+	err := passFile(socket, in.bellFD)
+	in.Admit()
+	in.add(s)
+	// A sender that cannot ring, mostly because it has gone, ends with what it has written.
 	if err == nil {
-		in.Admit()
-		err = in.add(s)
+		s.link.Park(func(uintptr) bool { return hungUp(socket) })
 	}
+	s.ended.Store(true)
+	in.bell.Interrupt()
+}
+
+// welcome counts a sender, and maps its segment.
+func (in *Inbox) welcome(s *sender, socket int) (err error) {
+	if in.count.Add(1) > maxSenders {
+		return fmt.Errorf("there are already %d senders", maxSenders)
+	}
+	if !sameUser(socket) {
+		return errors.New("the sender is another user")
+	}
+	defer time.AfterFunc(handshakeTimeout, s.link.Interrupt).Stop()
+	var file int
+	err = errors.New("the sender offered no segment in time")
+	s.link.Park(func(uintptr) bool {
+		received, failure := receiveFile(socket)
+		if errors.Is(failure, unix.EAGAIN) {
+			return false
+		}
+		file, err = received, failure
+		return true
+	})
 	if err != nil {
-		in.release(s)
+		return err
 	}
+	defer unix.Close(file)
+	s.segment, err = mapSegment(file)
 	return err
 }
 
-func receiveSegment(conn *net.UnixConn) (segment, error) {
-	if err := conn.SetReadDeadline(time.Now().Add(handshakeTimeout)); err != nil {
-		return nil, err
-	}
+func passFile(socket, file int) error {
+	return os.NewSyscallError("sendmsg", unix.Sendmsg(socket, []byte{version}, unix.UnixRights(file), nil, unix.MSG_NOSIGNAL))
+}
+
+// receiveFile does not wait.
+func receiveFile(socket int) (int, error) {
 	control := make([]byte, unix.CmsgSpace(4))
-	_, length, _, _, err := conn.ReadMsgUnix(make([]byte, 1), control)
+	_, length, _, _, err := unix.Recvmsg(socket, make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC)
 	if err != nil {
-		return nil, err
+		return 0, os.NewSyscallError("recvmsg", err)
 	}
 	var files []int
 	if items, _ := unix.ParseSocketControlMessage(control[:length]); len(items) > 0 {
 		files, _ = unix.ParseUnixRights(&items[0])
 	}
+	if len(files) == 1 {
+		return files[0], nil
+	}
 	for _, file := range files {
-		defer unix.Close(file)
+		_ = unix.Close(file)
 	}
-	if len(files) != 1 {
-		return nil, errors.New("the sender offered no segment")
-	}
-	return mapSegment(files[0])
+	return 0, errors.New("the peer passed no file")
 }

@@ -4,14 +4,14 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"net"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/zdds-go/zdds/runtime/internal/transport/epoll"
+	"github.com/zdds-go/zdds/runtime/internal/poller"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
@@ -22,8 +22,9 @@ var inboxes sync.Map
 type Inbox struct {
 	Options
 	address  Address
-	listener *net.UnixListener
-	set      *epoll.Set
+	listener *poller.File
+	bell     *poller.File // an event counter, which senders add to and nobody reads
+	bellFD   int
 	life     context.Context
 	end      context.CancelFunc
 	workers  sync.WaitGroup
@@ -37,9 +38,8 @@ type Inbox struct {
 
 	private []byte // Poll's copy of a datagram
 
-	slept  bool // Wait's
-	woken  func(uintptr) bool
-	events [16]unix.EpollEvent
+	slept bool // Wait's
+	woken func(uintptr) bool
 }
 
 // Listen returns an Inbox with a new Address.
@@ -48,11 +48,12 @@ func Listen(options Options) (in *Inbox, err error) {
 	rand.Read(in.address[1:])
 	in.senders.Store(new([]*sender))
 	in.woken = in.sleepOrWake
-	if in.set, err = epoll.New(); err != nil {
-		return nil, err
+	if in.bellFD, err = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK); err != nil {
+		return nil, os.NewSyscallError("eventfd", err)
 	}
-	if in.listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: in.address.socketName()}); err != nil {
-		return nil, errors.Join(err, in.set.Close())
+	in.bell = poller.Adopt(in.bellFD, "doorbell")
+	if in.listener, err = bind(in.address); err != nil {
+		return nil, errors.Join(err, in.bell.Close())
 	}
 	in.life, in.end = context.WithCancel(context.Background())
 	inboxes.Store(in.address, in)
@@ -66,18 +67,14 @@ func (in *Inbox) Address() Address { return in.address }
 // Spinnable is true: an empty Poll reads one cached word for each sender.
 func (in *Inbox) Spinnable() bool { return true }
 
-func (in *Inbox) add(s *sender) error {
+func (in *Inbox) add(s *sender) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if err := in.set.Control(unix.EPOLL_CTL_ADD, s.socket, unix.EPOLLIN); err != nil {
-		return err
-	}
 	s.moveTo(0)
 	s.watched.Store(int32(s.at))
 	senders := append(slices.Clip(*in.senders.Load()), s)
 	in.senders.Store(&senders)
-	in.set.Interrupt()
-	return nil
+	in.bell.Interrupt()
 }
 
 // remove is called with polling held.
@@ -86,17 +83,8 @@ func (in *Inbox) remove(s *sender) {
 	defer in.mu.Unlock()
 	senders := slices.DeleteFunc(slices.Clone(*in.senders.Load()), func(other *sender) bool { return other == s })
 	in.senders.Store(&senders)
-	if !in.closed.Load() {
-		_ = in.set.Control(unix.EPOLL_CTL_DEL, s.socket, 0) // closing is not enough while a forked child has a copy
-	}
-	in.release(s)
-}
-
-func (in *Inbox) release(s *sender) {
-	if s.segment != nil {
-		s.segment.unmap()
-	}
-	_ = unix.Close(s.socket)
+	s.segment.unmap()
+	s.link.Interrupt() // closing it tells the sender, if that is still there
 	in.count.Add(-1)
 }
 
@@ -129,11 +117,10 @@ func (in *Inbox) Poll(receive func([]byte, wire.Locator)) (found bool) {
 // Wait blocks until Poll may have something. It returns false once the Inbox is closed.
 func (in *Inbox) Wait() bool {
 	in.slept = false
-	return in.set.Park(in.woken)
+	return in.bell.Park(in.woken)
 }
 
-// sleepOrWake asks the senders to ring. Their rings are cleared only before the next
-// sleep, which keeps system calls off the way from a ring to its datagram.
+// sleepOrWake asks the senders to ring.
 func (in *Inbox) sleepOrWake(uintptr) bool {
 	if in.slept {
 		return true
@@ -145,18 +132,10 @@ func (in *Inbox) sleepOrWake(uintptr) bool {
 	if slices.ContainsFunc(senders, (*sender).pending) {
 		return true
 	}
-	events := in.set.Ready(in.events[:])
-	for _, event := range events {
-		for _, s := range senders {
-			if s.socket == int(event.Fd) && (event.Events&unix.EPOLLHUP != 0 || !doorbell(unix.SYS_RECVFROM, s.socket)) {
-				s.ended.Store(true)
-			}
-		}
-	}
 	for _, s := range senders {
 		s.segment.word(asleepWord).Store(1)
 	}
-	return len(events) == len(in.events) || slices.ContainsFunc(senders, (*sender).pending)
+	return slices.ContainsFunc(senders, (*sender).pending)
 }
 
 // Close does not wait for a Poll that is running, which then releases the segments itself.
@@ -169,7 +148,7 @@ func (in *Inbox) Close() error {
 	in.closed.Store(true)
 	in.mu.Unlock()
 	in.removeAll()
-	return errors.Join(err, in.set.Close())
+	return errors.Join(err, in.bell.Close())
 }
 
 func (in *Inbox) removeAll() {

@@ -34,6 +34,7 @@ var (
 type Outbox struct {
 	segment   segment
 	socket    int
+	bell      int    // the receiver's, or negative until it has come
 	neighbour *Inbox // the receiver, if it is in this process
 
 	at, end  int    // of the next record, and of its block
@@ -61,8 +62,8 @@ func Dial(a Address) (*Outbox, error) {
 		return nil, errors.Join(err, unix.Close(socket))
 	}
 	defer unix.Close(file)
-	o := &Outbox{segment: s, socket: socket, at: blockStart(0), end: blockStart(1), inUse: 1, patience: maxPatience}
-	if err := unix.Sendmsg(socket, []byte{version}, unix.UnixRights(file), nil, unix.MSG_NOSIGNAL); err != nil {
+	o := &Outbox{segment: s, socket: socket, bell: -1, at: blockStart(0), end: blockStart(1), inUse: 1, patience: maxPatience}
+	if err := passFile(socket, file); err != nil {
 		o.Close()
 		return nil, err
 	}
@@ -104,12 +105,26 @@ func (o *Outbox) publish(tag uint32, next int) {
 }
 
 func (o *Outbox) ring() error {
-	if o.neighbour != nil && o.stalls == 0 {
-		o.neighbour.set.Interrupt()
-	} else if !doorbell(unix.SYS_SENDTO, o.socket) {
+	if o.neighbour != nil {
+		o.neighbour.bell.Interrupt()
+	} else if !o.fetchBell() {
 		return errGone
+	} else if o.bell >= 0 { // if not, the receiver has yet to look at the segment
+		ringBell(o.bell)
 	}
 	return nil
+}
+
+// fetchBell reports false if the receiver's bell will never come.
+func (o *Outbox) fetchBell() bool {
+	if o.bell >= 0 {
+		return true
+	}
+	bell, err := receiveFile(o.socket)
+	if err == nil {
+		o.bell = bell
+	}
+	return err == nil || errors.Is(err, unix.EAGAIN)
 }
 
 // jump moves to the lowest free block, waiting for one if need be.
@@ -164,6 +179,10 @@ func (o *Outbox) Check() (settled bool, err error) {
 	stalled := consumed == o.lastConsumed && consumed != o.lastSerial
 	settled = consumed == o.serial && o.serial == o.lastSerial
 	o.lastConsumed, o.lastSerial = consumed, o.serial
+	// A file left in a socket counts against a limit on all of the user's programs.
+	if !o.fetchBell() || hungUp(o.socket) {
+		return false, errGone
+	}
 	if stalled {
 		if o.stalls++; o.stalls >= stalledChecks {
 			return false, errStalled
@@ -190,4 +209,7 @@ func (o *Outbox) Check() (settled bool, err error) {
 func (o *Outbox) Close() {
 	o.segment.unmap()
 	_ = unix.Close(o.socket) // nothing is buffered in it
+	if o.bell >= 0 {
+		_ = unix.Close(o.bell)
+	}
 }

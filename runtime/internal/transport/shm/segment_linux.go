@@ -105,10 +105,15 @@ func wake(word *atomic.Uint32) {
 	_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWake, 1)
 }
 
-// doorbell sends or receives one byte on a link's socket. It never blocks, so it bypasses
-// the scheduler. It reports whether the other end is still there.
-func doorbell(call uintptr, socket int) bool {
-	var b byte
-	n, _, errno := unix.RawSyscall6(call, uintptr(socket), uintptr(unsafe.Pointer(&b)), 1, unix.MSG_DONTWAIT|unix.MSG_NOSIGNAL, 0, 0)
-	return n == 1 || errno == unix.EAGAIN
+// ringBell adds one to an event counter. That never blocks, so it bypasses the scheduler.
+func ringBell(bell int) {
+	one := uint64(1)
+	_, _, _ = unix.RawSyscall(unix.SYS_WRITE, uintptr(bell), uintptr(unsafe.Pointer(&one)), unsafe.Sizeof(one)) // Check finds a receiver that has not woken
+}
+
+// hungUp reports whether the other end of a socket has closed.
+func hungUp(socket int) bool {
+	event, noWait := unix.PollFd{Fd: int32(socket)}, unix.Timespec{}
+	_, _, _ = unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&event)), 1, uintptr(unsafe.Pointer(&noWait)), 0, 0, 0)
+	return event.Revents&unix.POLLHUP != 0
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"sync/atomic"
 
+	"github.com/zdds-go/zdds/runtime/internal/poller"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
@@ -18,7 +19,7 @@ const (
 // sender is the receiving end of a link. Its place in the segment is kept privately.
 type sender struct {
 	segment segment
-	socket  int
+	link    *poller.File // its socket
 	ended   atomic.Bool  // its socket has closed
 	watched atomic.Int32 // at, for Wait to read
 

@@ -2,8 +2,8 @@
 //
 // Each direction has a segment of its own. The sender makes it, as a sealed anonymous file,
 // and passes it over an abstract Unix socket, so nothing outlives the two processes. The
-// socket then serves as a doorbell for a receiver that sleeps, and tells it of the sender's
-// end. Neither side trusts what the other writes in the segment.
+// receiver answers with its doorbell, to ring when it sleeps, and the socket then tells each
+// of the other's end. Neither side trusts what the other writes in the segment.
 package shm
 
 import (

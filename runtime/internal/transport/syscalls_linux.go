@@ -2,8 +2,8 @@
 
 package transport
 
-// This file holds the UDP path's unsafe code: the kernel's structures for moving many
-// datagrams in one call. The sockets never block, so the calls bypass the scheduler.
+// This file holds the UDP path's unsafe code: its system calls and their structures.
+// The sockets never block, so the calls bypass the scheduler.
 
 import (
 	"encoding/binary"
@@ -28,10 +28,30 @@ func mmsg(call uintptr, fd int, messages []mmsghdr) (int, unix.Errno) {
 	return int(n), 0
 }
 
-func sendto(fd int, datagram []byte, to *sockaddr) unix.Errno {
+// sendto takes no address for a connected socket.
+func sendto(fd int, datagram, to []byte) unix.Errno {
 	_, _, errno := unix.RawSyscall6(unix.SYS_SENDTO, uintptr(fd), uintptr(unsafe.Pointer(unsafe.SliceData(datagram))), uintptr(len(datagram)),
-		0, uintptr(unsafe.Pointer(to)), uintptr(len(to)))
+		0, uintptr(unsafe.Pointer(unsafe.SliceData(to))), uintptr(len(to)))
 	return errno
+}
+
+func recvfrom(fd int, into []byte, from *sockaddr) (int, unix.Errno) {
+	size := uint32(len(from))
+	n, _, errno := unix.RawSyscall6(unix.SYS_RECVFROM, uintptr(fd), uintptr(unsafe.Pointer(&into[0])), uintptr(len(into)),
+		0, uintptr(unsafe.Pointer(from)), uintptr(unsafe.Pointer(&size)))
+	return int(n), errno
+}
+
+func epollControl(set, op, socket int) unix.Errno {
+	event := unix.EpollEvent{Events: unix.EPOLLIN}
+	_, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_CTL, uintptr(set), uintptr(op), uintptr(socket), uintptr(unsafe.Pointer(&event)), 0, 0)
+	return errno
+}
+
+func epollReady(set uintptr) bool {
+	var event unix.EpollEvent
+	n, _, _ := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, set, uintptr(unsafe.Pointer(&event)), 1, 0, 0, 0)
+	return n != 0
 }
 
 // extend lengthens v to cover b, if b follows it in memory.

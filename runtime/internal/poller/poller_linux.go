@@ -1,0 +1,40 @@
+// Package poller parks goroutines on descriptors, in Go's poller, and leaves the reading to them.
+// Its users make raw system calls, since an ordinary one wakes the runtime's monitor thread.
+package poller
+
+import (
+	"os"
+	"syscall"
+	"time"
+)
+
+// File is a descriptor in Go's poller, which is told of each event once.
+type File struct {
+	file *os.File
+	raw  syscall.RawConn
+}
+
+// Adopt takes over a descriptor that does not block.
+func Adopt(fd int, name string) *File {
+	f := &File{file: os.NewFile(uintptr(fd), name)}
+	f.raw, _ = f.file.SyscallConn() // it fails only for a nil file
+	return f
+}
+
+// Park calls done, and again after each event, until it returns true or Interrupt is called.
+// Events from before the first call are forgotten. It returns false once the File is closed.
+func (f *File) Park(done func(fd uintptr) bool) bool {
+	err := f.raw.Read(done)
+	if timeout, ok := err.(interface{ Timeout() bool }); ok && timeout.Timeout() {
+		err = f.file.SetReadDeadline(time.Time{})
+	}
+	return err == nil
+}
+
+// Interrupt ends the current or the next Park, with no system call.
+func (f *File) Interrupt() {
+	_ = f.file.SetReadDeadline(time.Unix(1, 0)) // it fails only once closed
+}
+
+// Close ends Park, and waits for a running done.
+func (f *File) Close() error { return f.file.Close() }
