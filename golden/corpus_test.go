@@ -21,48 +21,35 @@ import (
 	"github.com/zdds-go/zdds/codegen"
 	"github.com/zdds-go/zdds/golden/internal/roundtrip"
 	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/internal/typetest"
 	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 	"github.com/zdds-go/zdds/xtypes/layout"
 )
 
-const (
-	corpusDir = "../../shared/corpus"
-	// corpusModule lies under this package, so that it may import roundtrip.
-	corpusModule = "github.com/zdds-go/zdds/golden/corpus"
-)
+// corpusModule lies under this package, so that it may import roundtrip.
+const corpusModule = "github.com/zdds-go/zdds/golden/corpus"
 
 // TestCorpus generates each valid file of the corpus on its own, and vets the
 // results. It then compiles them and takes random values of every type through
 // them. That copy has no writers and readers: they are the same two lines for each
 // type, which vet has type-checked, and compiling them would take most of the time.
 func TestCorpus(t *testing.T) {
-	manifest, err := os.ReadFile(filepath.Join(corpusDir, "MANIFEST.tsv"))
-	if errors.Is(err, os.ErrNotExist) && os.Getenv("CI") != "true" {
-		t.Skip("there is no corpus at", corpusDir)
-	} else if err != nil {
-		t.Fatal(err)
-	}
+	files := typetest.CorpusFiles(t)
 	m := newModule(t)
-	rows := strings.Split(strings.TrimSpace(string(manifest)), "\n")[1:]
-	for _, row := range rows {
-		columns := strings.Split(row, "\t")
-		var dirs []string
-		for dir := range strings.SplitSeq(columns[1], ":") {
-			dirs = append(dirs, filepath.Join(corpusDir, dir))
-		}
-		err := m.add(filepath.Join(corpusDir, columns[0]), dirs)
-		if columns[2] == "ok" && err != nil {
-			t.Errorf("%s: %v", columns[0], err)
-		} else if columns[2] == "error" && !hasPosition(err) {
-			t.Errorf("%s: got error %v, want one with a position", columns[0], err)
+	for _, f := range files {
+		err := m.add(f.Path, f.Options.IncludeDirs)
+		if f.Valid && err != nil {
+			t.Errorf("%s: %v", f.Name, err)
+		} else if !f.Valid && !hasPosition(err) {
+			t.Errorf("%s: got error %v, want one with a position", f.Name, err)
 		}
 	}
 	m.write("combinations.idl", combinations())
 	if err := m.add(filepath.Join(m.dir, "combinations.idl"), nil); err != nil {
 		t.Error(err)
 	}
-	t.Logf("%d files gave %d packages and %d structs and unions", len(rows), len(m.batches), len(m.trials))
+	t.Logf("%d files gave %d packages and %d structs and unions", len(files), len(m.batches), len(m.trials))
 	m.writeMain()
 	m.run("vet", "./whole/...")
 	m.run("run", "-gcflags="+corpusModule+"/...=-N -l -dwarf=false", "-ldflags=-s -w", ".")

@@ -10,48 +10,21 @@ import (
 	"testing"
 
 	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/internal/typetest"
 	"github.com/zdds-go/zdds/xtypes"
 )
 
-const corpus = "../../shared/corpus"
-
-type corpusRow struct {
-	path  string
-	opts  idl.Options
-	valid bool
-}
-
-func corpusRows(t *testing.T) []corpusRow {
-	t.Helper()
-	manifest, err := os.ReadFile(filepath.Join(corpus, "MANIFEST.tsv"))
-	if err != nil && os.Getenv("CI") != "true" {
-		t.Skip("the corpus is not beside the checkout")
-	} else if err != nil {
-		t.Fatal(err)
-	}
-	var rows []corpusRow
-	for _, line := range strings.Split(strings.TrimSpace(string(manifest)), "\n")[1:] {
-		fields := strings.Split(line, "\t")
-		row := corpusRow{path: filepath.Join(corpus, fields[0]), valid: fields[2] == "ok"}
-		for dir := range strings.SplitSeq(fields[1], ":") {
-			row.opts.IncludeDirs = append(row.opts.IncludeDirs, filepath.Join(corpus, dir))
-		}
-		rows = append(rows, row)
-	}
-	return rows
-}
-
 func TestCorpus(t *testing.T) {
-	for _, row := range corpusRows(t) {
-		prog, err := idl.Load([]string{row.path}, row.opts)
+	for _, row := range typetest.CorpusFiles(t) {
+		prog, err := idl.Load([]string{row.Path}, row.Options)
 		switch {
-		case row.valid && err != nil:
-			t.Errorf("%s is refused:\n%v", row.path, err)
-		case row.valid:
-			checkKeysKept(t, row.path, prog)
+		case row.Valid && err != nil:
+			t.Errorf("%s is refused:\n%v", row.Path, err)
+		case row.Valid:
+			checkKeysKept(t, row.Path, prog)
 			checkProgram(t, prog)
 		case !slices.ContainsFunc(prog.Diagnostics, func(d idl.Diagnostic) bool { return !d.Warning && d.Pos.Line > 0 }):
-			t.Errorf("%s is not refused with a position: %v", row.path, err)
+			t.Errorf("%s is not refused with a position: %v", row.Path, err)
 		}
 	}
 }
@@ -114,14 +87,14 @@ func checkKeysKept(t *testing.T, path string, prog *idl.Program) {
 // TestROSFilesMatchRosidl compares our reading of ROS files with the IDL that rosidl makes of them.
 func TestROSFilesMatchRosidl(t *testing.T) {
 	pairs := 0
-	for _, row := range corpusRows(t) {
-		stem, found := strings.CutSuffix(row.path, ".expected.idl")
+	for _, row := range typetest.CorpusFiles(t) {
+		stem, found := strings.CutSuffix(row.Path, ".expected.idl")
 		if !found {
 			continue
 		}
 		pairs++
 		layout := func(path string) string {
-			prog, err := idl.Load([]string{path}, row.opts)
+			prog, err := idl.Load([]string{path}, row.Options)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -136,7 +109,7 @@ func TestROSFilesMatchRosidl(t *testing.T) {
 			return b.String()
 		}
 		ours := layout(stem + "." + filepath.Base(filepath.Dir(stem)))
-		if theirs := layout(row.path); theirs == "" || !strings.HasPrefix(ours, theirs) {
+		if theirs := layout(row.Path); theirs == "" || !strings.HasPrefix(ours, theirs) {
 			t.Errorf("%s:\n%s\nwant it to start with:\n%s", stem, ours, theirs)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/internal/typetest"
 	"github.com/zdds-go/zdds/interop/harness"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes"
@@ -82,10 +83,7 @@ func rosWireType(name string) string {
 // Each message goes from a peer to generated code and to zdds echo, and from the first to another peer.
 func TestROSMessagesCrossBothWays(t *testing.T) {
 	t.Parallel()
-	corpus := filepath.Join(harness.Root(t), "..", "shared", "corpus")
-	if _, err := os.Stat(corpus); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("the corpus is not beside the checkout")
-	}
+	corpus := typetest.CorpusDir(t)
 	args, types, peerIDL := loadROSMessages(t, corpus)
 	zdds, relayProgram := zddsTool(t), buildAsUser(t, "rosrelay", args...)
 	for _, vendor := range []harness.Implementation{harness.Cyclone, harness.FastDDS} {

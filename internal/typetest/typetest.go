@@ -89,22 +89,3 @@ func Table(t testing.TB, name string) [][]string {
 	t.Helper()
 	return rows(t, path("testdata", "vectors", name))
 }
-
-// Corpus calls each with the name and types of every valid file of the corpus
-// whose name starts with prefix. It skips the test where the corpus is absent, except in CI.
-func Corpus(t *testing.T, prefix string, each func(file string, types Types)) {
-	t.Helper()
-	dir := path("..", "shared", "corpus")
-	if _, err := os.Stat(dir); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("the corpus is not beside the checkout")
-	}
-	for _, row := range rows(t, filepath.Join(dir, "MANIFEST.tsv")) {
-		if file, includes, expect := row[0], row[1], row[2]; expect == "ok" && strings.HasPrefix(file, prefix) {
-			var opts idl.Options
-			for include := range strings.SplitSeq(includes, ":") {
-				opts.IncludeDirs = append(opts.IncludeDirs, filepath.Join(dir, include))
-			}
-			each(file, load(t, []string{filepath.Join(dir, file)}, opts))
-		}
-	}
-}
