@@ -37,7 +37,7 @@ func (c *Checker) corbaInterface(d *syntax.Definition) {
 			continue
 		}
 		for _, s := range append([]*scope{base.scope}, base.scope.inherited...) {
-			if len(sym.scope.inherited) < MaxDepth && !slices.Contains(sym.scope.inherited, s) {
+			if len(sym.scope.inherited) < maxDepth && !slices.Contains(sym.scope.inherited, s) {
 				sym.scope.inherited = append(sym.scope.inherited, s)
 			}
 		}

@@ -83,10 +83,12 @@ func (s *scope) descend(parts []string) *symbol {
 // that, and the symbol stays out of the scope.
 func (c *Checker) declare(id syntax.Ident, sym *symbol) *symbol {
 	sym.name, sym.pos = xtypes.JoinName(c.scope.name, id.Text), c.pos(id.Pos)
-	if old := c.scope.names[id.Text]; old != nil && !old.yields {
-		c.report.Errorf(sym.pos, "%s is already declared, as a %s at %v", sym.name, old.describe(), old.pos)
-	} else {
+	if old := c.scope.names[id.Text]; old == nil || old.yields {
 		c.scope.add(id.Text, sym)
+	} else if old.pos == sym.pos {
+		c.report.Errorf(sym.pos, "%s is declared twice here: by a macro, or because the file is included again with other macros", sym.name)
+	} else {
+		c.report.Errorf(sym.pos, "%s is already declared, as a %s at %v", sym.name, old.describe(), old.pos)
 	}
 	return sym
 }

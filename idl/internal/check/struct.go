@@ -68,8 +68,8 @@ func (c *Checker) base(d *Decl, bases []*syntax.Name) xtypes.Type {
 		c.errorf(bases[0].Pos, "%s cannot be its own base", d.Name)
 	case !base.complete:
 		c.errorf(bases[0].Pos, "%s is incomplete here: it must be defined before it is a base", base.Name)
-	case base.depth >= MaxDepth:
-		c.errorf(bases[0].Pos, "bases nest deeper than the limit of %d", MaxDepth)
+	case base.depth >= maxDepth:
+		c.errorf(bases[0].Pos, "bases nest deeper than the limit of %d", maxDepth)
 	default:
 		d.depth, d.size, d.annotatedKey = base.depth+1, base.size, base.annotatedKey
 		return named

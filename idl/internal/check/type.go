@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// MaxDepth is the longest chain of typedefs and collections, or of bases.
-	MaxDepth = 100
+	// maxDepth is the longest chain of typedefs and collections, or of bases.
+	maxDepth = 100
 	// MaxSize is the most bytes that a value may take before its sequences are filled.
 	MaxSize = 2000 << 20
 )
@@ -166,8 +166,8 @@ func (c *Checker) declared(t xtypes.Type, d *syntax.Declarator) xtypes.Type {
 		t = array
 	}
 	switch {
-	case c.depth(t) > MaxDepth:
-		c.errorf(d.Name.Pos, "the type of %s nests typedefs and collections deeper than the limit of %d", d.Name.Text, MaxDepth)
+	case c.depth(t) > maxDepth:
+		c.errorf(d.Name.Pos, "the type of %s nests typedefs and collections deeper than the limit of %d", d.Name.Text, maxDepth)
 	case c.size(t) > MaxSize:
 		c.errorf(d.Name.Pos, "%s is larger than the limit of %d MiB", d.Name.Text, MaxSize>>20)
 	default:

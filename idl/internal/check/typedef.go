@@ -68,7 +68,7 @@ func isROSHelper(scoped string) bool {
 func (c *Checker) constant(k *syntax.Const, s *site) {
 	d := &Decl{Doc: c.notes(s, "a constant").Doc}
 	if k.Type.Name != nil && k.Type.Name.Word() == "fixed" {
-		v, _ := c.eval(c.unit, k.Value, nil)
+		v, _ := c.eval(c.unit, k.Value, &xtypes.Fixed{})
 		d.Type = constant.FixedType(v)
 	} else {
 		c.building(d, func() { d.Type = c.typeOf(k.Type) })

@@ -16,12 +16,20 @@ type Evaluator struct {
 	Report *source.Report
 	// Lookup returns the value of a name, or reports why it has none.
 	Lookup func(*syntax.Name) (Value, bool)
-	// Target is the type that the result is for, if known. It decides what ~ means.
+	// Target is the type that the result is for, if known. It decides what ~ and / mean.
 	Target xtypes.Type
 }
 
 // Eval returns the value of e, or reports why it has none.
 func (ev *Evaluator) Eval(e *syntax.Expr) (Value, bool) {
+	v, ok := ev.eval(e)
+	if !ok {
+		return Value{}, false
+	}
+	return v.result(ev.Target), true
+}
+
+func (ev *Evaluator) eval(e *syntax.Expr) (Value, bool) {
 	if e.Name != nil {
 		return ev.Lookup(e.Name)
 	}
@@ -29,24 +37,16 @@ func (ev *Evaluator) Eval(e *syntax.Expr) (Value, bool) {
 		v, err := Literal(e.Literals)
 		return v, ev.check(e, err)
 	}
-	x, ok := ev.Eval(e.Operands[0])
-	switch {
-	case len(e.Operands) == 1:
-		if ok {
-			v, err := ev.unary(e.Op, x)
-			return v, ev.check(e, err)
-		}
-	case e.Op == "?" || e.Op == "&&" || e.Op == "||":
-		if ok {
-			return ev.lazy(e, !x.IsZero())
-		}
-	default:
-		if y, okY := ev.Eval(e.Operands[1]); ok && okY {
-			v, err := binary(e.Op, x, y)
-			return v, ev.check(e, err)
-		}
+	operands, allOK := make([]Value, len(e.Operands)), true
+	for i, operand := range e.Operands {
+		v, ok := ev.eval(operand)
+		operands[i], allOK = v, allOK && ok
 	}
-	return Value{}, false
+	if !allOK {
+		return Value{}, false
+	}
+	v, err := ev.apply(e.Op, operands)
+	return v, ev.check(e, err)
 }
 
 func (ev *Evaluator) check(e *syntax.Expr, err error) bool {
@@ -56,73 +56,60 @@ func (ev *Evaluator) check(e *syntax.Expr, err error) bool {
 	return err == nil
 }
 
-// lazy finishes an operator that evaluates only the operands it needs.
-func (ev *Evaluator) lazy(e *syntax.Expr, first bool) (Value, bool) {
-	switch {
-	case e.Op == "?" && first:
-		return ev.Eval(e.Operands[1])
-	case e.Op == "?":
-		return ev.Eval(e.Operands[2])
-	case first == (e.Op == "||"):
-		return truth(first), true
-	}
-	v, ok := ev.Eval(e.Operands[1])
-	return truth(!v.IsZero()), ok
-}
-
-// numeric returns v as an operand: an enumerator or character counts as its number.
-func (v Value) numeric(op string) (Value, error) {
-	switch v.Kind {
-	case Enumerator, Char:
-		return v.as(Int), nil
-	case Bool, String:
-		return v, fmt.Errorf("%s cannot be applied to %v", op, v)
-	}
-	return v, nil
-}
-
-func (ev *Evaluator) unary(op string, x Value) (Value, error) {
-	x, err := x.numeric(op)
-	switch {
-	case err != nil || op == "+":
-		return x, err
-	case op == "!":
-		return truth(x.IsZero()), nil
-	case op == "-" && x.Kind == Float:
-		return MakeFloat(-x.float), nil
-	case op == "-":
-		return binary(op, MakeInt(0), x)
-	case x.Kind != Int:
-		return x, fmt.Errorf("~ needs an integer, not %v", x)
-	}
-	if p, _ := xtypes.Holder(ev.Target); p.IsUnsigned() && x.number.Sign() >= 0 {
-		bits := 8 * p.Size()
-		if mask, ok := xtypes.Resolve(ev.Target).(*xtypes.Bitmask); ok {
-			bits = int(mask.BitBound)
+func (ev *Evaluator) apply(op string, operands []Value) (Value, error) {
+	for i, v := range operands {
+		switch v.Kind {
+		case Enumerator, Char:
+			operands[i] = v.as(Int)
+		case Bool, String:
+			return v, fmt.Errorf("%s cannot be applied to %v", op, v)
 		}
-		return binary("^", x, MakeUint(^uint64(0)>>(64-bits)))
 	}
-	return makeInteger(new(big.Int).Not(x.number.Num()))
+	switch x := operands[0]; {
+	case len(operands) == 2:
+		return ev.binary(op, x, operands[1])
+	case op == "+":
+		return x, nil
+	case op == "~":
+		return complement(x)
+	case x.Kind == Float:
+		return MakeFloat(-x.float), nil
+	default:
+		return ev.binary(op, MakeInt(0), x)
+	}
 }
 
-func binary(op string, x, y Value) (Value, error) {
-	x, errX := x.numeric(op)
-	y, errY := y.numeric(op)
-	switch {
-	case errX != nil:
-		return x, errX
-	case errY != nil:
-		return y, errY
-	case (op == "/" || op == "%") && y.toFloat() == 0:
-		return y, errors.New("division by zero")
-	case x.Kind == Int && y.Kind == Int:
-		v, err := integerOp(op, x.number.Num(), y.number.Num())
-		v.bitPattern = op == "<<" || (op == "|" || op == "^" || op == "&") && (x.bitPattern || y.bitPattern)
-		return v, err
-	case x.Kind == Float || y.Kind == Float:
-		return floatOp(op, x.toFloat(), y.toFloat())
+func (ev *Evaluator) binary(op string, x, y Value) (Value, error) {
+	if op == "/" || op == "%" || op == ">>" {
+		x, y = x.operand(ev.Target), y.operand(ev.Target)
 	}
-	return fixedOp(op, x.number, y.number)
+	if (op == "/" || op == "%") && y.toFloat() == 0 {
+		return y, errors.New("division by zero")
+	}
+	kind := max(x.Kind, y.Kind)
+	if kind == Int && op == "/" && !new(big.Rat).Quo(x.number, y.number).IsInt() {
+		kind = quotientKind(ev.Target)
+	}
+	switch kind {
+	case Int:
+		return integerOp(op, x, y)
+	case Fixed:
+		return fixedOp(op, x.number, y.number)
+	}
+	return floatOp(op, x.toFloat(), y.toFloat())
+}
+
+// quotientKind is what 1/2 is for a target: IDL gives each part of an expression the type of the whole.
+func quotientKind(target xtypes.Type) Kind {
+	switch t := xtypes.Resolve(target).(type) {
+	case *xtypes.Fixed:
+		return Fixed
+	case xtypes.Primitive:
+		if t.IsFloat() {
+			return Float
+		}
+	}
+	return Int
 }
 
 var integerOps = map[string]func(z, x, y *big.Int) *big.Int{
@@ -130,26 +117,21 @@ var integerOps = map[string]func(z, x, y *big.Int) *big.Int{
 	"|": (*big.Int).Or, "^": (*big.Int).Xor, "&": (*big.Int).And,
 }
 
-// comparisons gives each operator's result for less, equal and greater.
-var comparisons = map[string][3]bool{
-	"<": {true, false, false}, "<=": {true, true, false}, "==": {false, true, false},
-	"!=": {true, false, true}, ">=": {false, true, true}, ">": {false, false, true},
-}
-
-func integerOp(op string, x, y *big.Int) (Value, error) {
-	if apply := integerOps[op]; apply != nil {
-		return makeInteger(apply(new(big.Int), x, y))
-	}
-	if results, ok := comparisons[op]; ok {
-		return truth(results[x.Cmp(y)+1]), nil
-	}
-	if !y.IsUint64() || y.Uint64() > 63 {
+func integerOp(op string, x, y Value) (Value, error) {
+	n := new(big.Int)
+	switch by, ok := y.Uint64(); {
+	case integerOps[op] != nil:
+		integerOps[op](n, x.number.Num(), y.number.Num())
+	case !ok || by > 63:
 		return Value{}, fmt.Errorf("a shift is by 0 to 63 bits, not %v", y)
+	case op == "<<":
+		n.Lsh(x.number.Num(), uint(by))
+	default:
+		n.Rsh(x.number.Num(), uint(by))
 	}
-	if op == "<<" {
-		return makeInteger(new(big.Int).Lsh(x, uint(y.Uint64())))
-	}
-	return makeInteger(new(big.Int).Rsh(x, uint(y.Uint64())))
+	v, err := makeInteger(n, x.leadingOnes || y.leadingOnes)
+	v.bitPattern = op == "<<" || (op == "|" || op == "^" || op == "&") && (x.bitPattern || y.bitPattern)
+	return v, err
 }
 
 func floatOp(op string, x, y float64) (Value, error) {

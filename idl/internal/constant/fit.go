@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -42,7 +43,7 @@ func fitPrimitive(v Value, p xtypes.Primitive) (xtypes.Value, error) {
 	switch {
 	case p == xtypes.Bool:
 		if n, ok := v.Int64(); v.Kind == Bool || v.Kind == Int && ok && (n == 0 || n == 1) {
-			return xtypes.BoolValue(!v.IsZero()), nil
+			return xtypes.BoolValue(v.number.Sign() != 0), nil
 		}
 	case p.IsFloat():
 		if v.Kind > Float {
@@ -89,6 +90,9 @@ func fitString(v Value, t *xtypes.String) (xtypes.Value, error) {
 	}
 	if t.Bound != 0 && uint64(length) > uint64(t.Bound) {
 		return nil, fmt.Errorf("%v is longer than %v allows", v, t)
+	}
+	if strings.ContainsRune(v.text, 0) {
+		return xtypes.StringValue(v.text), fmt.Errorf("%v holds a NUL, which IDL allows in no string", v)
 	}
 	return xtypes.StringValue(v.text), nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -22,8 +23,9 @@ func Literal(texts []string) (Value, error) {
 	switch first := texts[0]; first[len(first)-1] {
 	case '"':
 		var b strings.Builder
+		wide := slices.ContainsFunc(texts, func(text string) bool { return text[0] == 'L' })
 		for _, text := range texts {
-			s, err := unquote(text)
+			s, err := unquote(text, wide)
 			if err != nil {
 				return Value{}, err
 			}
@@ -62,7 +64,7 @@ func number(text string) (Value, error) {
 
 func character(text string) (Value, error) {
 	// Read as wide, an escape is the character with that code.
-	s, err := unquote("L" + strings.TrimPrefix(text, "L"))
+	s, err := unquote(text, true)
 	if err != nil {
 		return Value{}, err
 	}
@@ -90,11 +92,11 @@ const (
 
 // unquote returns the content of a quoted literal. An octal or hex escape is a
 // byte in a narrow literal and a character in a wide one.
-func unquote(text string) (string, error) {
+func unquote(text string, wide bool) (string, error) {
 	if err := CheckEncoding(text); err != nil {
 		return "", err
 	}
-	text, wide := strings.CutPrefix(text, "L")
+	text = strings.TrimPrefix(text, "L")
 	var b strings.Builder
 	for rest := text[1 : len(text)-1]; ; {
 		plain, escape, found := strings.Cut(rest, `\`)
@@ -115,8 +117,6 @@ func unescape(b *strings.Builder, s string, wide bool) (string, error) {
 	switch i := strings.IndexByte(escapeLetters, c); {
 	case i >= 0:
 		b.WriteByte(escapeValues[i])
-		return s[1:], nil
-	case c == '\n':
 		return s[1:], nil
 	case c == 'u':
 		most, wide = 4, true

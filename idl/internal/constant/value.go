@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/big"
 	"strconv"
+	"strings"
 
 	"github.com/zdds-go/zdds/xtypes"
 )
@@ -35,6 +36,8 @@ type Value struct {
 	enum   *xtypes.Enum
 	// bitPattern is set on what was written in hex or shifted, which may fill a sign bit.
 	bitPattern bool
+	// leadingOnes is set on a negative integer that comes of ~. See [complement].
+	leadingOnes bool
 }
 
 // MakeInt returns an integer.
@@ -50,13 +53,11 @@ func MakeFloat(f float64) Value { return Value{Kind: Float, float: f} }
 func MakeString(s string) Value { return Value{Kind: String, text: s} }
 
 // MakeBool returns a boolean.
-func MakeBool(b bool) Value { return truth(b).as(Bool) }
-
-func truth(b bool) Value {
+func MakeBool(b bool) Value {
 	if b {
-		return MakeInt(1)
+		return MakeInt(1).as(Bool)
 	}
-	return MakeInt(0)
+	return MakeInt(0).as(Bool)
 }
 
 func (v Value) as(kind Kind) Value {
@@ -92,9 +93,6 @@ func Of(t xtypes.Type, value xtypes.Value) Value {
 	return Value{}
 }
 
-// IsZero reports whether v is zero or false.
-func (v Value) IsZero() bool { return v.number != nil && v.number.Sign() == 0 }
-
 // Int64 returns the value of an integer or enumerator that fits.
 func (v Value) Int64() (int64, bool) {
 	if v.Kind != Int && v.Kind != Enumerator || !v.number.Num().IsInt64() {
@@ -103,14 +101,22 @@ func (v Value) Int64() (int64, bool) {
 	return v.number.Num().Int64(), true
 }
 
-// Text returns the value of a string.
-func (v Value) Text() string { return v.text }
+// Uint64 returns the value of an integer or character that is not negative.
+func (v Value) Uint64() (uint64, bool) {
+	if v.Kind != Int && v.Kind != Char || !v.number.Num().IsUint64() {
+		return 0, false
+	}
+	return v.number.Num().Uint64(), true
+}
 
 // String describes v for a message.
 func (v Value) String() string {
 	switch v.Kind {
 	case Int:
 		return v.number.RatString()
+	case Fixed:
+		scale, _ := v.number.FloatPrec()
+		return v.number.FloatString(scale) + "d"
 	case Bool:
 		return "a boolean"
 	case Char:
@@ -120,7 +126,11 @@ func (v Value) String() string {
 	case Enumerator:
 		return "an enumerator of " + v.enum.Name
 	}
-	return strconv.FormatFloat(v.toFloat(), 'g', -1, 64)
+	text := strconv.FormatFloat(v.float, 'g', -1, 64)
+	if strings.Trim(text, "-0123456789") == "" {
+		return text + ".0"
+	}
+	return text
 }
 
 func (v Value) toFloat() float64 {
@@ -140,11 +150,12 @@ func Less(a, b xtypes.Value) bool {
 	return x.Kind == Float && y.Kind == Float && x.float < y.float
 }
 
-func makeInteger(n *big.Int) (Value, error) {
-	if !n.IsInt64() && !n.IsUint64() {
-		return Value{}, errors.New("the value does not fit 64 bits")
+func makeInteger(n *big.Int, ofComplement bool) (Value, error) {
+	v := Value{Kind: Int, number: new(big.Rat).SetInt(n), leadingOnes: ofComplement && n.Sign() < 0}
+	if n.IsInt64() || n.IsUint64() || v.leadingOnes && v.significantBits() <= 64 {
+		return v, nil
 	}
-	return Value{Kind: Int, number: new(big.Rat).SetInt(n)}, nil
+	return Value{}, errors.New("the value does not fit 64 bits")
 }
 
 func makeFinite(f float64) (Value, error) {

@@ -3,19 +3,11 @@
 package preprocess
 
 import (
+	"hash/maphash"
 	"strings"
 
 	"github.com/zdds-go/zdds/idl/internal/scan"
 	"github.com/zdds-go/zdds/idl/internal/source"
-)
-
-const (
-	// MaxDepth is how deep includes, and macros within macros, may nest.
-	MaxDepth = 200
-	// Macros and repeated includes may make BaseGrowth tokens, and GrowthFactor
-	// more for each token of source.
-	BaseGrowth   = 500_000
-	GrowthFactor = 20
 )
 
 // Host is what the preprocessor works for.
@@ -25,7 +17,7 @@ type Host interface {
 	Include(name string, angled bool, at source.Pos) *source.File
 	// Emit takes ownership of some complete top-level definitions.
 	Emit(tokens []scan.Token)
-	// Finished is called at the end of a file that has been emitted.
+	// Finished is called at the end of the first reading of a file.
 	Finished(*source.File)
 }
 
@@ -36,54 +28,42 @@ type Preprocessor struct {
 	report  *source.Report
 	defines []string
 	tokens  map[*source.File][]scan.Token
-	emitted map[inclusion]outerMacros
-	// budget is how many more tokens may be made; below 0 all work stops.
-	budget int
-	// opened counts braces, to tell them apart.
-	opened int
+	// emitted has the hashes of what files have given.
+	emitted map[uint64]bool
+	// readings has the first and the latest reading of each inclusion.
+	readings map[inclusion][]reading
+	seed     maphash.Seed
+	stopped  bool
 }
-
-// inclusion is a file within some braces, or at the top level.
-type inclusion struct {
-	file  *source.File
-	brace int
-}
-
-// outerMacros are the definitions of the macros that a file used and others defined.
-type outerMacros map[string]string
 
 // New returns a preprocessor. Each of defines is "name" or "name=value".
 func New(host Host, report *source.Report, defines []string) *Preprocessor {
 	return &Preprocessor{
-		host: host, report: report, defines: defines, budget: BaseGrowth,
-		tokens: map[*source.File][]scan.Token{}, emitted: map[inclusion]outerMacros{},
+		host: host, report: report, defines: defines, seed: maphash.MakeSeed(),
+		tokens: map[*source.File][]scan.Token{}, emitted: map[uint64]bool{}, readings: map[inclusion][]reading{},
 	}
 }
 
 // run is the preprocessing of one file and all that it includes.
 type run struct {
 	*Preprocessor
-	macros map[string]*macro
-	read   map[inclusion]outerMacros
-	once   map[*source.File]bool
+	macros macroSet
 	stack  []*frame
-	out    []scan.Token
-	// braces are the numbers of those that are open.
-	braces []int
-}
+	// budget is how many more tokens may be made. The counted files have added to it.
+	budget  int
+	counted map[*source.File]bool
 
-// frame is a file being read.
-type frame struct {
-	file       *source.File
-	conditions []condition
-	outer      outerMacros
-	// muted is set if the file has been emitted before, and is read for its macros.
-	muted bool
+	out []scan.Token
+	// held counts the spans of out that may be taken back.
+	held int
+	// braces are those that are open, each as the hash of its file's text up to it.
+	braces        []uint64
+	midDefinition bool
 }
 
 // Run preprocesses f.
 func (p *Preprocessor) Run(f *source.File) {
-	r := &run{Preprocessor: p, macros: map[string]*macro{}, read: map[inclusion]outerMacros{}, once: map[*source.File]bool{}}
+	r := &run{Preprocessor: p, macros: macroSet{}, budget: baseGrowth, counted: map[*source.File]bool{}}
 	for _, define := range p.defines {
 		name, value, found := strings.Cut(define, "=")
 		if !found {
@@ -96,55 +76,9 @@ func (p *Preprocessor) Run(f *source.File) {
 	r.flush()
 }
 
-func (r *run) top() *frame { return r.stack[len(r.stack)-1] }
-
-// cost counts tokens, a long one as several.
-func cost(tokens ...scan.Token) int {
-	const bytesPerToken = 64
-	n := len(tokens)
-	for i := range tokens {
-		n += (len(tokens[i].Text) + len(tokens[i].Doc) + len(tokens[i].Remark)) / bytesPerToken
-	}
-	return n
-}
-
-func (r *run) spend(tokens int, at source.Pos) bool {
-	if r.budget >= 0 && tokens > r.budget {
-		r.report.Errorf(at, "macros or includes expand without end: they exceed the limit of %d tokens and %d for each in the source", BaseGrowth, GrowthFactor)
-	}
-	r.budget = max(r.budget-tokens, -1)
-	return r.budget >= 0
-}
-
-func (r *run) abort(at source.Pos, format string, args ...any) {
-	if r.budget >= 0 {
-		r.report.Errorf(at, format, args...)
-	}
-	r.budget = -1
-}
-
-func (r *run) flush() {
-	if len(r.out) > 0 && r.budget >= 0 {
-		r.host.Emit(r.out)
-	}
-	r.out = nil
-}
-
-// flushIfComplete emits what is pending unless it ends inside a definition.
-func (r *run) flushIfComplete() {
-	for i := len(r.out) - 1; i >= 0 && len(r.braces) == 0; i-- {
-		if t := &r.out[i]; t.Is(";") || t.Is("}") || i == 0 && t.Kind >= scan.Directive {
-			r.flush()
-			return
-		} else if t.Kind < scan.Directive {
-			return
-		}
-	}
-}
-
 func (r *run) process(tokens []scan.Token) {
 	f := r.top()
-	for len(tokens) > 0 && r.budget >= 0 {
+	for len(tokens) > 0 && !r.stopped {
 		n := 1
 		if startsDirective(&tokens[0]) {
 			for n < len(tokens) && !tokens[n].StartsLine {
@@ -155,8 +89,9 @@ func (r *run) process(tokens []scan.Token) {
 			for n < len(tokens) && !startsDirective(&tokens[n]) {
 				n++
 			}
-			if f.active() && !f.muted {
-				r.text(tokens[:n])
+			if start := len(r.out); f.active() {
+				r.out = r.expand(r.out, tokens[:n], 0)
+				r.wrote(start)
 			}
 		}
 		if last := &tokens[n-1]; last.Kind == scan.Invalid && strings.HasPrefix(last.Text, "/*") {
@@ -170,16 +105,3 @@ func (r *run) process(tokens []scan.Token) {
 }
 
 func startsDirective(t *scan.Token) bool { return t.StartsLine && t.Is("#") }
-
-func (r *run) text(tokens []scan.Token) {
-	start := len(r.out)
-	r.out = r.expand(r.out, tokens, 0)
-	for i := start; i < len(r.out); i++ {
-		if t := &r.out[i]; t.Is("{") {
-			r.opened++
-			r.braces = append(r.braces, r.opened)
-		} else if t.Is("}") && len(r.braces) > 0 {
-			r.braces = r.braces[:len(r.braces)-1]
-		}
-	}
-}

@@ -7,8 +7,11 @@ import (
 	"golang.org/x/text/encoding/charmap"
 )
 
-func (s *scanner) lineComment(rest string) {
-	line, _, _ := strings.Cut(rest, "\n")
+func (s *scanner) lineComment() {
+	line, continued := s.restOfLine()
+	if len(line) < len("//") {
+		line, continued = "//", &s.splices[s.splicesUpTo(s.at)] // the marker itself is split
+	}
 	body := line[2:]
 	// "//@key long id;" on a line of its own is code that was commented out.
 	if strings.HasPrefix(body, "@") && (s.newlines == 0 || !looksLikeCode(body)) {
@@ -16,23 +19,28 @@ func (s *scanner) lineComment(rest string) {
 	} else {
 		s.comment(line, body, true)
 	}
-	s.continueComment()
+	s.continueComment(continued)
 }
 
 // Continuation is the text of the Directive that marks where a comment swallows a line of code.
 const Continuation = `\`
 
 // continueComment passes the lines that a backslash adds to a comment, as it
-// does in C and so in other IDL compilers.
-func (s *scanner) continueComment() {
-	for s.at < len(s.text) && s.text[s.at-1] == '\\' {
-		next, _, _ := strings.Cut(s.text[s.at+1:], "\n")
-		if code := strings.TrimSpace(next); code == "" || strings.HasPrefix(code, "//") {
+// does in C and so in other IDL compilers. Blanks after the backslash undo that.
+func (s *scanner) continueComment(by *splice) {
+	for by != nil {
+		line, next := s.restOfLine()
+		code := strings.TrimSpace(line)
+		if by.padded() || code == "" && next == nil || strings.HasPrefix(code, "//") {
+			s.newline()
 			return
 		}
-		s.at--
-		s.emit(Directive, len(Continuation))
-		s.skip(1 + len(next))
+		if code != "" {
+			mark := s.emit(Directive, 0)
+			mark.Text, mark.Pos.Offset = Continuation, by.from
+		}
+		s.skip(len(line))
+		by = next
 	}
 }
 
@@ -81,7 +89,7 @@ func (s *scanner) comment(text, body string, endsLine bool) {
 		return
 	}
 	if s.newlines == 0 && endsLine {
-		s.remark(text)
+		s.remark(s.written(s.at, s.at+len(text)))
 	} else {
 		if s.docStart < 0 {
 			s.docStart = s.at

@@ -10,7 +10,8 @@ import (
 
 // File returns the tokens of f.
 func File(f *source.File) []Token {
-	s := scanner{text: f.Text, base: source.Pos{File: f}, newlines: 1, docStart: -1}
+	s := scanner{file: f, newlines: 1, docStart: -1}
+	s.text, s.splices = joinLines(f.Text)
 	s.tokens = make([]Token, 0, len(f.Text)/8)
 	return s.run()
 }
@@ -25,10 +26,11 @@ func Text(text string, pos source.Pos) []Token {
 }
 
 type scanner struct {
-	text   string
-	base   source.Pos
-	at     int
-	tokens []Token
+	file    *source.File
+	text    string // with continued lines joined
+	splices []splice
+	at      int
+	tokens  []Token
 
 	// What has been passed since the last token.
 	spaced           bool
@@ -46,6 +48,7 @@ func (s *scanner) run() []Token {
 			s.skip(1)
 		case c == '\n':
 			s.newline()
+			s.skip(1)
 		case IsLetter(c):
 			s.word(rest)
 		case isDigit(c) || c == '.' && len(rest) > 1 && isDigit(rest[1]):
@@ -53,7 +56,7 @@ func (s *scanner) run() []Token {
 		case c == '"' || c == '\'':
 			s.quoted(rest, 0)
 		case strings.HasPrefix(rest, "//"):
-			s.lineComment(rest)
+			s.lineComment()
 		case strings.HasPrefix(rest, "/*"):
 			s.blockComment(rest)
 		default:
@@ -77,15 +80,15 @@ func (s *scanner) newline() {
 	if !s.lineUsed {
 		s.blank, s.docStart = true, -1
 	}
-	s.lineUsed = false
+	s.lineUsed, s.spaced = false, true
 	s.newlines++
-	s.skip(1)
 }
 
 func (s *scanner) emit(kind Kind, n int) *Token {
-	t := Token{Kind: kind, Text: s.text[s.at : s.at+n], Pos: s.base.Add(s.at), StartsLine: s.newlines > 0, Spaced: s.spaced}
+	t := Token{Kind: kind, Text: s.text[s.at : s.at+n], StartsLine: s.newlines > 0, Spaced: s.spaced}
+	t.Pos = source.Pos{File: s.file, Offset: s.offset(s.at)}
 	if s.docStart >= 0 && kind != Directive {
-		t.Doc, s.docStart = s.text[s.docStart:s.docEnd], -1
+		t.Doc, s.docStart = s.written(s.docStart, s.docEnd), -1
 	}
 	s.tokens = append(s.tokens, t)
 	s.at += n
@@ -124,7 +127,7 @@ func (s *scanner) quoted(rest string, open int) {
 	n := open + 1
 	for ; n < len(rest) && rest[n] != '\n'; n++ {
 		switch {
-		case rest[n] == '\\':
+		case rest[n] == '\\' && !strings.HasPrefix(rest[n+1:], "\n"):
 			n++
 		case rest[n] != rest[open]:
 		case rest[n] == '"':
@@ -152,8 +155,6 @@ func (s *scanner) sign(rest string) {
 	switch {
 	case strings.ContainsRune(";,{}()[]<>:=+-*/%~|^&@#!?.", r):
 		s.emit(Punct, 1)
-	case r == '\\' && strings.HasPrefix(strings.TrimLeft(rest[1:], " \t"), "\n"):
-		s.skip(strings.IndexByte(rest, '\n') + 1)
 	case unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b':
 		s.skip(size)
 	default:

@@ -2,8 +2,8 @@ package source
 
 import "fmt"
 
-// MaxProblems is how many errors, and how many warnings, are reported.
-const MaxProblems = 1000
+// maxProblems is how many errors, and how many warnings, are reported.
+const maxProblems = 1000
 
 // Problem is an error or warning.
 type Problem struct {
@@ -35,7 +35,7 @@ func (r *Report) Warnf(pos Pos, format string, args ...any) {
 func (r *Report) Errors() int { return r.errors }
 
 func (r *Report) add(count *int, pos Pos, what, format string, args []any) {
-	if *count > MaxProblems {
+	if *count > maxProblems {
 		*count++
 		return
 	}
@@ -47,8 +47,8 @@ func (r *Report) add(count *int, pos Pos, what, format string, args []any) {
 		r.seen = map[Problem]bool{}
 	}
 	r.seen[p] = true
-	if *count++; *count > MaxProblems {
-		p.Message = fmt.Sprintf("more than %d %s; the rest are not shown", MaxProblems, what)
+	if *count++; *count > maxProblems {
+		p.Message = fmt.Sprintf("more than %d %s; the rest are not shown", maxProblems, what)
 	}
 	r.Problems = append(r.Problems, p)
 }

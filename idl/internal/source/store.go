@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 )
 
-// MaxFileSize is the size in bytes of the largest file that is read.
-const MaxFileSize = 32 << 20
+// maxFileSize is the size in bytes of the largest file that is read.
+const maxFileSize = 32 << 20
 
 // Store reads files, each once however its path is spelt.
 type Store struct {
@@ -83,8 +83,8 @@ func (s *Store) read(path string) ([]byte, error) {
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, errors.New("it is not a regular file")
-	case info.Size() > MaxFileSize:
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", MaxFileSize>>20)
+	case info.Size() > maxFileSize:
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxFileSize>>20)
 	case s.fsys == nil:
 		return os.ReadFile(path)
 	}

@@ -5,10 +5,12 @@ import (
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/zdds-go/zdds/idl/internal/scan"
 )
 
-// MaxOperators is the most operators and brackets that one expression may have.
-const MaxOperators = 1000
+// maxOperators is the most operators and brackets that one expression may have.
+const maxOperators = 1000
 
 // Expr is a constant expression: a name, a literal, or Op applied to one, two
 // or (for "?") three operands.
@@ -108,8 +110,8 @@ func (p *exprParser) binary(lowest int) (*Expr, error) {
 
 func (p *exprParser) unary() (*Expr, error) {
 	t := p.lex.Peek()
-	if p.operators++; p.operators > MaxOperators {
-		return nil, participle.Errorf(t.Pos, "this expression has more than the limit of %d operators", MaxOperators)
+	if p.operators++; p.operators > maxOperators {
+		return nil, participle.Errorf(t.Pos, "this expression has more than the limit of %d operators", maxOperators)
 	}
 	e := &Expr{Pos: t.Pos}
 	switch {
@@ -126,7 +128,13 @@ func (p *exprParser) unary() (*Expr, error) {
 		for p.lex.Peek().Type == stringToken {
 			e.Literals = append(e.Literals, p.lex.Next().Value)
 		}
-	case t.Type == identToken || t.Value == "::":
+	case p.condition && t.Value != "" && scan.IsLetter(t.Value[0]):
+		// IDL's keywords and scopes mean nothing to the preprocessor.
+		e.Name = &Name{Pos: t.Pos, Parts: []string{p.lex.Next().Value}}
+		if p.lex.Peek().Value == "(" {
+			return nil, participle.Errorf(t.Pos, "%s is not a macro with parameters", t.Value)
+		}
+	case t.Type == identToken || t.Value == "::" && !p.condition:
 		e.Name = new(Name)
 		return e, e.Name.Parse(p.lex)
 	default:

@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// MaxNesting is how deep braces and templates may nest.
-	MaxNesting = 100
-	// MaxNameLength is the length of the longest identifier.
-	MaxNameLength = 1000
+	// maxNesting is how deep braces and templates may nest.
+	maxNesting = 100
+	// maxNameLength is the length of the longest identifier.
+	maxNameLength = 1000
 )
 
 // Unit is the tokens that a tree was parsed from.
@@ -113,8 +113,8 @@ func newUnit(tokens []scan.Token, report *source.Report) (u *Unit, ok bool) {
 		case scan.Directive:
 			u.Directives = append(u.Directives, Aside{t, len(u.Tokens)})
 		default:
-			if t.Kind == scan.Ident && len(t.Text) > MaxNameLength {
-				report.Errorf(t.Pos, "this name is longer than the limit of %d characters", MaxNameLength)
+			if t.Kind == scan.Ident && len(t.Text) > maxNameLength {
+				report.Errorf(t.Pos, "this name is longer than the limit of %d characters", maxNameLength)
 				ok = false
 			}
 			u.Tokens = append(u.Tokens, t)
@@ -137,8 +137,8 @@ func (u *Unit) checkNesting(report *source.Report) bool {
 		case ">":
 			angles = max(0, angles-1)
 		}
-		if braces+angles > MaxNesting {
-			report.Errorf(u.Tokens[i].Pos, "declarations nest deeper than the limit of %d", MaxNesting)
+		if braces+angles > maxNesting {
+			report.Errorf(u.Tokens[i].Pos, "declarations nest deeper than the limit of %d", maxNesting)
 			return false
 		}
 	}
