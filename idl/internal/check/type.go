@@ -14,8 +14,8 @@ import (
 const (
 	// maxDepth is the longest chain of typedefs and collections, or of bases.
 	maxDepth = 100
-	// MaxSize is the most bytes that a value may take before its sequences are filled.
-	MaxSize = 2000 << 20
+	// maxSize is the most bytes that a value may take before its sequences are filled.
+	maxSize = 2000 << 20
 )
 
 // builtin is a type that has a keyword.
@@ -168,8 +168,8 @@ func (c *Checker) declared(t xtypes.Type, d *syntax.Declarator) xtypes.Type {
 	switch {
 	case c.depth(t) > maxDepth:
 		c.errorf(d.Name.Pos, "the type of %s nests typedefs and collections deeper than the limit of %d", d.Name.Text, maxDepth)
-	case c.size(t) > MaxSize:
-		c.errorf(d.Name.Pos, "%s is larger than the limit of %d MiB", d.Name.Text, MaxSize>>20)
+	case c.size(t) > maxSize:
+		c.errorf(d.Name.Pos, "%s is larger than the limit of %d MiB", d.Name.Text, maxSize>>20)
 	default:
 		return t
 	}
@@ -197,7 +197,7 @@ func (c *Checker) size(t xtypes.Type) uint64 {
 	}
 	switch t := xtypes.Resolve(t).(type) {
 	case *xtypes.Array:
-		return min(t.Len()*max(1, c.size(t.Elem.Type)), MaxSize+1)
+		return min(t.Len()*max(1, c.size(t.Elem.Type)), maxSize+1)
 	case *xtypes.Struct, *xtypes.Union:
 		return c.declOf[t].size
 	}

@@ -100,14 +100,15 @@ func ParseArgs(tokens []scan.Token) (*Unit, *Args) {
 
 func newUnit(tokens []scan.Token, report *source.Report) (u *Unit, ok bool) {
 	u, ok = &Unit{Tokens: tokens[:0]}, true
-	for i, t := range tokens {
+	wordReported := false // a word in another alphabet is one mistake
+	for _, t := range tokens {
+		wordReported = wordReported && !t.Spaced && t.Kind != scan.Punct
 		switch t.Kind {
 		case scan.Invalid:
-			// A word in another alphabet is one mistake.
-			if ok || t.Spaced || tokens[i-1].Kind != scan.Invalid {
+			if !wordReported {
 				report.Errorf(t.Pos, "%s", t.Complaint())
 			}
-			ok = false
+			ok, wordReported = false, true
 		case scan.Pragma, scan.SkippedPragma:
 			u.Pragmas = append(u.Pragmas, Aside{t, len(u.Tokens)})
 		case scan.Directive:
