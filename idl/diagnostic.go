@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Position is a place in a source file. Lines and columns count from 1, columns
@@ -43,7 +44,7 @@ func (d Diagnostic) String() string {
 	}
 	b.WriteString(printable(d.Message))
 	if d.Source != "" {
-		b.WriteString(excerpt([]rune(d.Source), d.Pos.Column-1))
+		b.WriteString(excerpt(d.Source, d.Pos.Column-1))
 	}
 	for _, from := range d.IncludedFrom {
 		b.WriteString("\n  included from " + printable(from.String()))
@@ -54,8 +55,10 @@ func (d Diagnostic) String() string {
 // excerptReach is how many characters of a line are shown on each side of the caret.
 const excerptReach = 100
 
-func excerpt(line []rune, column int) string {
-	column = max(0, min(column, len(line)))
+func excerpt(text string, column int) string {
+	column = max(column, 0)
+	line := []rune(text[:min(len(text), utf8.UTFMax*(column+excerptReach))]) // the rest may be megabytes
+	column = min(column, len(line))
 	before := printable(string(line[max(0, column-excerptReach):column]))
 	after := printable(string(line[column:min(len(line), column+excerptReach)]))
 	indent := strings.Map(func(r rune) rune {
