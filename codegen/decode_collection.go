@@ -41,7 +41,11 @@ func (b body) decodeCollection(x place, s slot) {
 			n = begin(b.minSize(elem))
 		}
 		b.Add(x.set(cdr("Resize").Call(decoder.address(), x.value(), n)))
-		b.eachElement(x, func(b body, at place) { b.decodeElement(at, elem) })
+		if elem.is(xtypes.KindString8) && elem.bound() == 0 {
+			b.Add(decoder.call("Strings", x.value()))
+		} else {
+			b.eachElement(x, func(b body, at place) { b.decodeElement(at, elem) })
+		}
 	}
 	if framing != xcdr.Plain {
 		b.Add(decoder.call("End", jen.Id("list")))

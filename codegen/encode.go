@@ -84,9 +84,12 @@ func (b body) encodeMemberRun(members []member) {
 
 func (b body) encodeUnion(u union) {
 	encode := func(b body, x place, s slot, id uint32) {
-		if u.Extensibility == xtypes.Mutable {
+		switch holder, isScalar := layout.Scalar(s.typ); {
+		case u.Extensibility == xtypes.Mutable:
 			b.encodeTagged(x, s, id)
-		} else {
+		case isScalar && !s.pointer(): // a Block is inlined, and a call would be most of a small union's time
+			b.putAlone(encoder.call("Block", number(holder.Size()), number(holder.Size())), x, s)
+		default:
 			b.encodeSteps(b.steps(member{slot: s, at: x}))
 		}
 	}
@@ -110,14 +113,19 @@ func (b body) encodeTagged(x place, s slot, id uint32) {
 		if s.external {
 			x, s = orZero(x), s.target()
 		}
-		b.checkScalar(encoder, x, s)
-		room := place{code: encoder.call("Member", memberID(id), number(holder.Size()))}
-		b.Add(room.call("Put"+primitiveNames[holder], number(0), toHolder(x, s.typ)))
+		b.putAlone(encoder.call("Member", memberID(id), number(holder.Size())), x, s)
 		return
 	}
 	b.define(encoder.call("BeginMember", memberID(id), cdr(lengthCodes[layout.LengthCode(s.typ)])), "member")
 	b.encodeValue(x, s)
 	b.Add(encoder.call("EndMember", jen.Id("member")))
+}
+
+// putAlone writes a scalar into the Block that room gives.
+func (b body) putAlone(room *jen.Statement, x place, s slot) {
+	holder, _ := layout.Scalar(s.typ)
+	b.checkScalar(encoder, x, s)
+	b.Add(place{code: room}.call("Put"+primitiveNames[holder], number(0), toHolder(x, s.typ)))
 }
 
 func (b body) encodeSteps(steps []step) {

@@ -279,14 +279,14 @@ func (v *Fare) EncodeCDR(e *cdr.Encoder) {
 	if !v.discriminator.IsValid() {
 		e.BadEnum("the discriminator", int32(v.discriminator))
 	}
-	e.Int32(int32(v.discriminator))
+	e.Block(4, 4).PutInt32(0, int32(v.discriminator))
 	switch v.discriminator {
 	case TransportWalk:
-		e.Int32(v.steps)
+		e.Block(4, 4).PutInt32(0, v.steps)
 	case TransportBike:
-		e.Int16(v.minutes)
+		e.Block(2, 2).PutInt16(0, v.minutes)
 	default:
-		e.Uint8(v.zone)
+		e.Block(1, 1).PutUint8(0, v.zone)
 	}
 }
 

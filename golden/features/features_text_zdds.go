@@ -812,18 +812,18 @@ func (v *Reserved) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *Reserved) EncodeCDR(e *cdr.Encoder) {
-	e.Uint8(v.discriminator)
+	e.Block(1, 1).PutUint8(0, v.discriminator)
 	switch v.discriminator {
 	case 'a':
-		e.Int32(v.discriminator_)
+		e.Block(4, 4).PutInt32(0, v.discriminator_)
 	case 10:
-		e.Int32(v.func_)
+		e.Block(4, 4).PutInt32(0, v.func_)
 	case '\'':
-		e.Int32(v.setFunc)
+		e.Block(4, 4).PutInt32(0, v.setFunc)
 	case 'd':
-		e.Int32(v.readByte)
+		e.Block(4, 4).PutInt32(0, v.readByte)
 	default:
-		e.Int32(v.branch_)
+		e.Block(4, 4).PutInt32(0, v.branch_)
 	}
 }
 

@@ -1922,7 +1922,7 @@ func (v *Choice) EncodeCDR(e *cdr.Encoder) {
 	if !v.discriminator.IsValid() {
 		e.BadEnum("the discriminator", int32(v.discriminator))
 	}
-	e.Int32(int32(v.discriminator))
+	e.Block(4, 4).PutInt32(0, int32(v.discriminator))
 	switch v.discriminator {
 	case HueWarm:
 		e.Int16(v.dial.Turns)
@@ -1959,9 +1959,7 @@ func (v *Choice) DecodeCDR(d *cdr.Decoder) {
 	case HueHot:
 		list, n := d.BeginSequence(cdr.Delimited, 4)
 		v.names = cdr.Resize(d, v.names, n)
-		for i := range v.names {
-			d.String(&v.names[i])
-		}
+		d.Strings(v.names)
 		d.End(list)
 	}
 }
@@ -2142,10 +2140,10 @@ func (v *Wide) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *Wide) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginAppendable()
-	e.Uint64(v.discriminator)
+	e.Block(8, 8).PutUint64(0, v.discriminator)
 	switch v.discriminator {
 	case 18446744073709551615, 1:
-		e.Float32(v.f)
+		e.Block(4, 4).PutFloat32(0, v.f)
 	default:
 		e.String(*cdr.OrZero(v.text))
 	}
@@ -2500,9 +2498,7 @@ func (v *Loose) DecodeCDR(d *cdr.Decoder) {
 	v.Hue = d.Int32()
 	list, n := d.BeginSequence(cdr.Delimited, 4)
 	v.Inner = cdr.Resize(d, v.Inner, n)
-	for i := range v.Inner {
-		d.String(&v.Inner[i])
-	}
+	d.Strings(v.Inner)
 	d.End(list)
 	d.String(&v.Whole)
 	d.String(&v.Refused)
@@ -3566,7 +3562,7 @@ func (v *ByKey) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *ByKey) EncodeCDR(e *cdr.Encoder) {
-	e.Int16(v.discriminator)
+	e.Block(2, 2).PutInt16(0, v.discriminator)
 	switch v.discriminator {
 	case 1:
 		e.String(v.text)
@@ -3587,7 +3583,7 @@ func (v *ByKey) DecodeCDR(d *cdr.Decoder) {
 
 // EncodeKeyCDR writes v as part of a key.
 func (v *ByKey) EncodeKeyCDR(e *cdr.Encoder) {
-	e.Int16(v.discriminator)
+	e.Block(2, 2).PutInt16(0, v.discriminator)
 }
 
 // DecodeKeyCDR reads v as part of a key.
@@ -3800,9 +3796,7 @@ func (v *OddKeys) DecodeCDR(d *cdr.Decoder) {
 	if d.More(body, 4) {
 		list, n := d.BeginSequence(cdr.Delimited, 4)
 		v.Words = cdr.Resize(d, v.Words, n)
-		for i := range v.Words {
-			d.String(&v.Words[i])
-		}
+		d.Strings(v.Words)
 		d.End(list)
 		d.Bound("words", len(v.Words), 2)
 	} else {
@@ -3864,9 +3858,7 @@ func (v *OddKeys) DecodeKeyCDR(d *cdr.Decoder) {
 	if d.More(body, 4) {
 		list, n := d.BeginSequence(cdr.Delimited, 4)
 		v.Words = cdr.Resize(d, v.Words, n)
-		for i := range v.Words {
-			d.String(&v.Words[i])
-		}
+		d.Strings(v.Words)
 		d.End(list)
 		d.Bound("words", len(v.Words), 2)
 	} else {
@@ -3901,9 +3893,7 @@ func (v *OddKeys) scanKey(d *cdr.Decoder) {
 	d.BeginAppendable()
 	list, n := d.BeginSequence(cdr.Delimited, 4)
 	v.Words = cdr.Resize(d, v.Words, n)
-	for i := range v.Words {
-		d.String(&v.Words[i])
-	}
+	d.Strings(v.Words)
 	d.End(list)
 	d.Bound("words", len(v.Words), 2)
 	list = d.BeginCollection(cdr.Delimited)
@@ -4694,7 +4684,7 @@ func (v *Lopsided) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *Lopsided) EncodeCDR(e *cdr.Encoder) {
-	e.Uint8(v.discriminator)
+	e.Block(1, 1).PutUint8(0, v.discriminator)
 	switch v.discriminator {
 	case 0:
 		{
@@ -4706,7 +4696,7 @@ func (v *Lopsided) EncodeCDR(e *cdr.Encoder) {
 			e.End(list)
 		}
 	case 1:
-		e.Uint8(v.small)
+		e.Block(1, 1).PutUint8(0, v.small)
 	case 2:
 		cdr.OrZero(v.large).EncodeCDR(e)
 	}
@@ -5132,9 +5122,7 @@ func (v *Boxes) DecodeCDR(d *cdr.Decoder) {
 	if cdr.Alloc(d, &v.Names) {
 		list, n := d.BeginSequence(cdr.Delimited, 4)
 		*v.Names = cdr.Resize(d, *v.Names, n)
-		for i := range *v.Names {
-			d.String(&(*v.Names)[i])
-		}
+		d.Strings(*v.Names)
 		d.End(list)
 	}
 	list, n := d.BeginSequence(cdr.Delimited, 8)
@@ -5351,9 +5339,9 @@ func (v *Covered) EncodeCDR(e *cdr.Encoder) {
 	e.Enum(int32(v.discriminator), 1)
 	switch v.discriminator {
 	case TiltDown:
-		e.Int32(v.down)
+		e.Block(4, 4).PutInt32(0, v.down)
 	case TiltFlat:
-		e.Int32(v.flat)
+		e.Block(4, 4).PutInt32(0, v.flat)
 	default:
 		e.String(v.never)
 	}

@@ -1859,9 +1859,7 @@ func (v *CollNestedSeqs) DecodeCDR(d *cdr.Decoder) {
 	for i := range v.Words {
 		list, n := d.BeginSequence(cdr.Delimited, 4)
 		v.Words[i] = cdr.Resize(d, v.Words[i], n)
-		for j := range v.Words[i] {
-			d.String(&v.Words[i][j])
-		}
+		d.Strings(v.Words[i])
 		d.End(list)
 	}
 	d.End(list)
@@ -2411,9 +2409,7 @@ func (v *CollTaggedSeqs) DecodeCDR(d *cdr.Decoder) {
 		v.D = cdr.ReadSequence(d, v.D)
 		list, n := d.BeginSequence(cdr.Delimited, 4)
 		v.E = cdr.Resize(d, v.E, n)
-		for i := range v.E {
-			d.String(&v.E[i])
-		}
+		d.Strings(v.E)
 		d.End(list)
 		list, n = d.BeginSequence(cdr.Delimited, 3)
 		v.F = cdr.Resize(d, v.F, n)
@@ -2453,9 +2449,7 @@ func (v *CollTaggedSeqs) DecodeCDR(d *cdr.Decoder) {
 			seen[4] = true
 			list, n := d.BeginSequence(cdr.Delimited, 4)
 			v.E = cdr.Resize(d, v.E, n)
-			for i := range v.E {
-				d.String(&v.E[i])
-			}
+			d.Strings(v.E)
 			d.End(list)
 		case 5:
 			seen[5] = true

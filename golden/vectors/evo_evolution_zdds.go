@@ -4829,10 +4829,10 @@ func (v *EvoChoiceOld) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *EvoChoiceOld) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginAppendable()
-	e.Int32(v.discriminator)
+	e.Block(4, 4).PutInt32(0, v.discriminator)
 	switch v.discriminator {
 	case 1:
-		e.Int32(v.a)
+		e.Block(4, 4).PutInt32(0, v.a)
 	case 2:
 		e.String(v.b)
 	}
@@ -5053,14 +5053,14 @@ func (v *EvoChoiceNew) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *EvoChoiceNew) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginAppendable()
-	e.Int32(v.discriminator)
+	e.Block(4, 4).PutInt32(0, v.discriminator)
 	switch v.discriminator {
 	case 1:
-		e.Int32(v.a)
+		e.Block(4, 4).PutInt32(0, v.a)
 	case 2:
 		e.String(v.b)
 	case 3:
-		e.Float64(v.c)
+		e.Block(8, 8).PutFloat64(0, v.c)
 	}
 	e.End(body)
 }

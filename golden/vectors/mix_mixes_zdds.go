@@ -611,14 +611,14 @@ func (v *MixScalar) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *MixScalar) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginAppendable()
-	e.Int16(v.discriminator)
+	e.Block(2, 2).PutInt16(0, v.discriminator)
 	switch v.discriminator {
 	case 1:
-		e.Bool(v.b)
+		e.Block(1, 1).PutBool(0, v.b)
 	case 2:
-		e.Int64(v.i)
+		e.Block(8, 8).PutInt64(0, v.i)
 	case 3:
-		e.Float64(v.r)
+		e.Block(8, 8).PutFloat64(0, v.r)
 	case 4:
 		e.String(v.s)
 	}

@@ -2185,10 +2185,10 @@ func (v *OptExpr) EncodeCDR(e *cdr.Encoder) {
 	}
 	defer e.Leave()
 	body := e.BeginAppendable()
-	e.Uint8(v.discriminator)
+	e.Block(1, 1).PutUint8(0, v.discriminator)
 	switch v.discriminator {
 	case 0:
-		e.Int32(v.literal)
+		e.Block(4, 4).PutInt32(0, v.literal)
 	case 1:
 		cdr.OrZero(v.invoke).EncodeCDR(e)
 	}

@@ -693,9 +693,7 @@ func (v *TextLists) DecodeCDR(d *cdr.Decoder) {
 	d.End(list)
 	list, n := d.BeginSequence(cdr.Delimited, 4)
 	v.Many = cdr.Resize(d, v.Many, n)
-	for i := range v.Many {
-		d.String(&v.Many[i])
-	}
+	d.Strings(v.Many)
 	d.End(list)
 	list, n = d.BeginSequence(cdr.Delimited, 4)
 	v.Few = cdr.Resize(d, v.Few, n)

@@ -407,10 +407,10 @@ func (v *UniByBool) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *UniByBool) EncodeCDR(e *cdr.Encoder) {
-	e.Bool(v.discriminator)
+	e.Block(1, 1).PutBool(0, v.discriminator)
 	switch v.discriminator {
 	case true:
-		e.Float64(v.yes)
+		e.Block(8, 8).PutFloat64(0, v.yes)
 	case false:
 		e.String(v.no)
 	}
@@ -624,14 +624,14 @@ func (v *UniByChar) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *UniByChar) EncodeCDR(e *cdr.Encoder) {
-	e.Uint8(v.discriminator)
+	e.Block(1, 1).PutUint8(0, v.discriminator)
 	switch v.discriminator {
 	case 'i':
-		e.Int32(v.whole)
+		e.Block(4, 4).PutInt32(0, v.whole)
 	case 'f', 'd':
-		e.Float64(v.real)
+		e.Block(8, 8).PutFloat64(0, v.real)
 	default:
-		e.Uint8(v.other)
+		e.Block(1, 1).PutUint8(0, v.other)
 	}
 }
 
@@ -820,12 +820,12 @@ func (v *UniByOctet) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *UniByOctet) EncodeCDR(e *cdr.Encoder) {
-	e.Uint8(v.discriminator)
+	e.Block(1, 1).PutUint8(0, v.discriminator)
 	switch v.discriminator {
 	case 1:
-		e.Int16(v.narrow)
+		e.Block(2, 2).PutInt16(0, v.narrow)
 	case 200:
-		e.Int64(v.wide)
+		e.Block(8, 8).PutInt64(0, v.wide)
 	}
 }
 
@@ -1043,7 +1043,7 @@ func (v *UniByShort) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *UniByShort) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginAppendable()
-	e.Int16(v.discriminator)
+	e.Block(2, 2).PutInt16(0, v.discriminator)
 	switch v.discriminator {
 	case -7:
 		e.String(v.name)
@@ -1052,7 +1052,7 @@ func (v *UniByShort) EncodeCDR(e *cdr.Encoder) {
 		b.PutFloat32(0, v.area.W)
 		b.PutFloat32(4, v.area.H)
 	default:
-		e.Bool(v.other)
+		e.Block(1, 1).PutBool(0, v.other)
 	}
 	e.End(body)
 }
@@ -1313,7 +1313,7 @@ func (v *UniByLong) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *UniByLong) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginAppendable()
-	e.Int32(v.discriminator)
+	e.Block(4, 4).PutInt32(0, v.discriminator)
 	switch v.discriminator {
 	case -100000:
 		cdr.WriteSequence(e, v.list)
@@ -1533,12 +1533,12 @@ func (v *UniByULong) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *UniByULong) EncodeCDR(e *cdr.Encoder) {
-	e.Uint32(v.discriminator)
+	e.Block(4, 4).PutUint32(0, v.discriminator)
 	switch v.discriminator {
 	case 0:
-		e.Uint8(v.none)
+		e.Block(1, 1).PutUint8(0, v.none)
 	case 2000000000:
-		e.Float64(v.far)
+		e.Block(8, 8).PutFloat64(0, v.far)
 	}
 }
 
@@ -1725,10 +1725,10 @@ func (v *UniByInt8) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *UniByInt8) EncodeCDR(e *cdr.Encoder) {
-	e.Int8(v.discriminator)
+	e.Block(1, 1).PutInt8(0, v.discriminator)
 	switch v.discriminator {
 	case 3:
-		e.Int16(v.below)
+		e.Block(2, 2).PutInt16(0, v.below)
 	case 127:
 		e.String(v.above)
 	}
@@ -1953,12 +1953,12 @@ func (v *UniByEnum) EncodeCDR(e *cdr.Encoder) {
 	if !v.discriminator.IsValid() {
 		e.BadEnum("the discriminator", int32(v.discriminator))
 	}
-	e.Int32(int32(v.discriminator))
+	e.Block(4, 4).PutInt32(0, int32(v.discriminator))
 	switch v.discriminator {
 	case UniFigureDot:
-		e.Uint8(v.size)
+		e.Block(1, 1).PutUint8(0, v.size)
 	case UniFigureSegment:
-		e.Float64(v.len)
+		e.Block(8, 8).PutFloat64(0, v.len)
 	case UniFigureBox:
 		b := e.Block(4, 8)
 		b.PutFloat32(0, v.area.W)
@@ -2169,9 +2169,9 @@ func (v *UniBySmallEnum) EncodeCDR(e *cdr.Encoder) {
 	e.Enum(int32(v.discriminator), 1)
 	switch v.discriminator {
 	case UniSmallFirst:
-		e.Uint8(v.a)
+		e.Block(1, 1).PutUint8(0, v.a)
 	default:
-		e.Int32(v.b)
+		e.Block(4, 4).PutInt32(0, v.b)
 	}
 	e.End(body)
 }
@@ -2380,10 +2380,10 @@ func (v *UniByAlias) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *UniByAlias) EncodeCDR(e *cdr.Encoder) {
-	e.Uint16(v.discriminator)
+	e.Block(2, 2).PutUint16(0, v.discriminator)
 	switch v.discriminator {
 	case 10:
-		e.Int32(v.ten)
+		e.Block(4, 4).PutInt32(0, v.ten)
 	case 65535:
 		e.String(v.top)
 	}
@@ -2817,12 +2817,12 @@ func (v *UniTiny) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *UniTiny) EncodeCDR(e *cdr.Encoder) {
-	e.Int8(v.discriminator)
+	e.Block(1, 1).PutInt8(0, v.discriminator)
 	switch v.discriminator {
 	case -1:
-		e.Uint8(v.neg)
+		e.Block(1, 1).PutUint8(0, v.neg)
 	case 1:
-		e.Uint64(v.pos)
+		e.Block(8, 8).PutUint64(0, v.pos)
 	}
 }
 
@@ -3020,7 +3020,7 @@ func (v *UniOuter) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *UniOuter) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginAppendable()
-	e.Uint8(v.discriminator)
+	e.Block(1, 1).PutUint8(0, v.discriminator)
 	switch v.discriminator {
 	case 0:
 		v.inner.EncodeCDR(e)

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -92,6 +94,92 @@ func TestStringsThatShareMemory(t *testing.T) {
 			if slices.ContainsFunc(got, func(s string) bool { return s != text[:nul] }) {
 				t.Errorf("%q gave %q", sent, got)
 			}
+		}
+	}
+}
+
+// Short strings take other ways where the buffer has room to spare.
+func TestStringsInBuffersOfEverySize(t *testing.T) {
+	const text = "\x01\x80\xffabcdefghijklmnopq"
+	for n := range len(text) {
+		for spare := range 48 {
+			write := func(s string) ([]byte, error) {
+				var e Encoder
+				e.Begin(bytes.Repeat([]byte{0xee}, spare)[:0], Mode{format: Format{Encoding: XCDR1, BigEndian: true}}, &plain)
+				e.Uint8(7)
+				e.String(s)
+				return e.Finish()
+			}
+			want := append([]byte{7, 0, 0, 0, 0, 0, 0, byte(n + 1)}, text[:n]+"\x00"...)
+			if got, err := write(text[:n]); err != nil || !bytes.HasPrefix(got[headerSize:], want) {
+				t.Errorf("%q in %d bytes gave %x, error %v", text[:n], spare, got, err)
+			}
+			for nul := range n {
+				if _, err := write(text[:nul] + "\x00" + text[nul+1:n]); !errors.Is(err, ErrValue) {
+					t.Errorf("a NUL at %d of %d in %d bytes gave %v", nul, n, spare, err)
+				}
+			}
+		}
+	}
+}
+
+func TestStringsReadAsStringDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for trial := range 3000 {
+		f, old := Format{Encoding: XCDR1, BigEndian: trial%2 == 0}, make([]string, 80)
+		payload := roundTrip(t, f, func(e *Encoder) {
+			for i := range old {
+				sent := []byte("\x01\x80\xffabcdefghijklmnopq"[:random.IntN(20)] + "\x00")
+				old[i] = string(sent[:len(sent)-1])
+				if at := random.IntN(len(sent)); at < len(old[i]) {
+					sent[at] = []byte{0, '?', '?', sent[at]}[random.IntN(4)]
+				}
+				WriteSequence(e, sent)
+			}
+		}, func(*Decoder) {})
+		if trial%3 == 0 {
+			payload[random.IntN(len(payload))]++
+		}
+		want, got := slices.Clone(old), slices.Clone(old)
+		var single, bulk Decoder
+		single.Begin(payload, Mode{}, &plain)
+		for i := range want {
+			single.String(&want[i])
+		}
+		bulk.Begin(payload, Mode{}, &plain)
+		bulk.Strings(got)
+		clear(payload)
+		if err := single.Finish(); (err == nil) != (bulk.Finish() == nil) || err == nil && !slices.Equal(got, want) {
+			t.Fatalf("got %q, %v\nwant %q, %v", got, bulk.Finish(), want, err)
+		}
+	}
+}
+
+func TestOrderOfALargeMapIsFreed(t *testing.T) {
+	const large = 20_000
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	write := func(n int) {
+		m := map[int][8]int64{}
+		for i := range n {
+			m[i] = [8]int64{}
+		}
+		EachEntry(m, func(int, [8]int64) {})
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that the small maps find the large one's pool
+	for small := 1; small <= 13; small++ {
+		runtime.GC()
+		before := heap()
+		write(large)
+		for range 3 {
+			write(small)
+			runtime.GC()
+		}
+		if kept := heap() - before; kept > 8*large {
+			t.Fatalf("maps of %d entries keep %d bytes alive", small, kept)
 		}
 	}
 }

@@ -12,20 +12,22 @@ type entry[K, V any] struct {
 	value V
 }
 
-// recentOrders holds the sorted keys of some maps, by their number. A map that is
-// written again mostly has the same keys, and looking them up is far quicker than sorting.
-type recentOrders[K, V any] [13][]entry[K, V]
+// recentOrders holds the sorted keys of some maps of one type, by their number. A map that
+// is written again mostly has the same keys, and looking them up is far quicker than sorting.
+// Each is a pool of *[]entry, so that the collector frees an order that has gone out of use.
+type recentOrders [13]sync.Pool
 
-// orderPools has a *sync.Pool of recentOrders for each type of map.
-var orderPools sync.Map
+// ordersByType has a *recentOrders for each type of map.
+var ordersByType sync.Map
 
-func orderPool[K comparable, V any]() *sync.Pool {
+func orderPool[K comparable, V any](m map[K]V) *sync.Pool {
 	t := reflect.TypeFor[map[K]V]()
-	pool, ok := orderPools.Load(t)
+	found, ok := ordersByType.Load(t)
 	if !ok {
-		pool, _ = orderPools.LoadOrStore(t, &sync.Pool{New: func() any { return new(recentOrders[K, V]) }})
+		found, _ = ordersByType.LoadOrStore(t, new(recentOrders))
 	}
-	return pool.(*sync.Pool)
+	orders := found.(*recentOrders)
+	return &orders[len(m)%len(orders)]
 }
 
 // EachEntry visits the entries of m in the order in which they are encoded: that of their keys.
@@ -33,9 +35,12 @@ func EachEntry[K cmp.Ordered, V any](m map[K]V, visit func(K, V)) {
 	if len(m) == 0 {
 		return
 	}
-	pool := orderPool[K, V]()
-	orders := pool.Get().(*recentOrders[K, V])
-	order := &orders[len(m)%len(orders)]
+	pool := orderPool(m)
+	order, ok := pool.Get().(*[]entry[K, V])
+	const slack = 1024 // entries; beyond that a small map must not keep a large one's memory alive
+	if !ok || cap(*order) > 2*len(m)+slack {
+		order = new([]entry[K, V])
+	}
 	if !lookUp(*order, m) {
 		clear(*order)
 		*order = appendSorted(slices.Grow((*order)[:0], len(m)), m)
@@ -45,7 +50,7 @@ func EachEntry[K cmp.Ordered, V any](m map[K]V, visit func(K, V)) {
 		visit(e.key, e.value)
 		(*order)[i].value = zero // the pool must not keep the user's values alive
 	}
-	pool.Put(orders)
+	pool.Put(order)
 }
 
 // lookUp gives entries their values in m, and reports whether they are all of m.

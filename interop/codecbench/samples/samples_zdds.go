@@ -1619,12 +1619,12 @@ func (v *Value) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *Value) EncodeCDR(e *cdr.Encoder) {
-	e.Int32(v.discriminator)
+	e.Block(4, 4).PutInt32(0, v.discriminator)
 	switch v.discriminator {
 	case 0:
-		e.Int64(v.whole)
+		e.Block(8, 8).PutInt64(0, v.whole)
 	case 1:
-		e.Float64(v.real)
+		e.Block(8, 8).PutFloat64(0, v.real)
 	case 2:
 		e.String(v.text)
 	case 3:
@@ -1878,9 +1878,7 @@ func (v *Names) EncodeCDR(e *cdr.Encoder) {
 func (v *Names) DecodeCDR(d *cdr.Decoder) {
 	list, n := d.BeginSequence(cdr.Delimited, 4)
 	v.Items = cdr.Resize(d, v.Items, n)
-	for i := range v.Items {
-		d.String(&v.Items[i])
-	}
+	d.Strings(v.Items)
 	d.End(list)
 }
 

@@ -313,7 +313,7 @@ func (v *Identifier) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *Identifier) EncodeCDR(e *cdr.Encoder) {
-	e.Uint8(v.discriminator)
+	e.Block(1, 1).PutUint8(0, v.discriminator)
 	switch v.discriminator {
 	case 176:
 		v.component.EncodeCDR(e)
@@ -1609,7 +1609,7 @@ func (v *Call) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *Call) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginAppendable()
-	e.Int32(v.discriminator)
+	e.Block(4, 4).PutInt32(0, v.discriminator)
 	switch v.discriminator {
 	case 25318099:
 		v.types.EncodeCDR(e)
@@ -1651,7 +1651,7 @@ func (v *Call) DecodeCDR(d *cdr.Decoder) {
 // EncodeKeyCDR writes v as part of a key.
 func (v *Call) EncodeKeyCDR(e *cdr.Encoder) {
 	body := e.BeginAppendable()
-	e.Int32(v.discriminator)
+	e.Block(4, 4).PutInt32(0, v.discriminator)
 	switch v.discriminator {
 	case 25318099:
 		v.types.EncodeCDR(e)
@@ -1827,7 +1827,7 @@ func (v *TypesResult) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *TypesResult) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginAppendable()
-	e.Int32(v.discriminator)
+	e.Block(4, 4).PutInt32(0, v.discriminator)
 	switch v.discriminator {
 	case 0:
 		v.result.EncodeCDR(e)
@@ -1995,7 +1995,7 @@ func (v *DependenciesResult) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *DependenciesResult) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginAppendable()
-	e.Int32(v.discriminator)
+	e.Block(4, 4).PutInt32(0, v.discriminator)
 	switch v.discriminator {
 	case 0:
 		v.result.EncodeCDR(e)
@@ -2029,7 +2029,7 @@ func (v *DependenciesResult) DecodeCDR(d *cdr.Decoder) {
 // EncodeKeyCDR writes v as part of a key.
 func (v *DependenciesResult) EncodeKeyCDR(e *cdr.Encoder) {
 	body := e.BeginAppendable()
-	e.Int32(v.discriminator)
+	e.Block(4, 4).PutInt32(0, v.discriminator)
 	switch v.discriminator {
 	case 0:
 		v.result.EncodeKeyCDR(e)
@@ -2223,7 +2223,7 @@ func (v *Outcome) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *Outcome) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginAppendable()
-	e.Int32(v.discriminator)
+	e.Block(4, 4).PutInt32(0, v.discriminator)
 	switch v.discriminator {
 	case 25318099:
 		v.types.EncodeCDR(e)
@@ -2265,7 +2265,7 @@ func (v *Outcome) DecodeCDR(d *cdr.Decoder) {
 // EncodeKeyCDR writes v as part of a key.
 func (v *Outcome) EncodeKeyCDR(e *cdr.Encoder) {
 	body := e.BeginAppendable()
-	e.Int32(v.discriminator)
+	e.Block(4, 4).PutInt32(0, v.discriminator)
 	switch v.discriminator {
 	case 25318099:
 		v.types.EncodeCDR(e)

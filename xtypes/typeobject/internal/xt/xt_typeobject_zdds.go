@@ -1500,12 +1500,12 @@ func (v *Identifier) EncodeCDR(e *cdr.Encoder) {
 		return
 	}
 	defer e.Leave()
-	e.Uint8(v.discriminator)
+	e.Block(1, 1).PutUint8(0, v.discriminator)
 	switch v.discriminator {
 	case 112, 114:
-		e.Uint8(v.smallString)
+		e.Block(1, 1).PutUint8(0, v.smallString)
 	case 113, 115:
-		e.Uint32(v.largeString)
+		e.Block(4, 4).PutUint32(0, v.largeString)
 	case 128:
 		v.smallSequence.EncodeCDR(e)
 	case 129:
@@ -1849,18 +1849,18 @@ func (v *Constant) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *Constant) EncodeCDR(e *cdr.Encoder) {
-	e.Uint8(v.discriminator)
+	e.Block(1, 1).PutUint8(0, v.discriminator)
 	switch v.discriminator {
 	case 1:
-		e.Bool(v.truth)
+		e.Block(1, 1).PutBool(0, v.truth)
 	case 2, 12, 13, 16:
-		e.Uint8(v.bits8)
+		e.Block(1, 1).PutUint8(0, v.bits8)
 	case 3, 6, 17:
-		e.Uint16(v.bits16)
+		e.Block(2, 2).PutUint16(0, v.bits16)
 	case 4, 7, 9, 64:
-		e.Uint32(v.bits32)
+		e.Block(4, 4).PutUint32(0, v.bits32)
 	case 5, 8, 10:
-		e.Uint64(v.bits64)
+		e.Block(8, 8).PutUint64(0, v.bits64)
 	case 11:
 		cdr.WriteArray(e, v.bits128[:])
 	case 32:
@@ -8770,7 +8770,7 @@ func (v *Minimal) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *Minimal) EncodeCDR(e *cdr.Encoder) {
-	e.Uint8(v.discriminator)
+	e.Block(1, 1).PutUint8(0, v.discriminator)
 	switch v.discriminator {
 	case 48:
 		cdr.OrZero(v.aliasType).EncodeCDR(e)
@@ -9174,7 +9174,7 @@ func (v *Complete) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 
 // EncodeCDR writes v as part of a payload.
 func (v *Complete) EncodeCDR(e *cdr.Encoder) {
-	e.Uint8(v.discriminator)
+	e.Block(1, 1).PutUint8(0, v.discriminator)
 	switch v.discriminator {
 	case 48:
 		cdr.OrZero(v.aliasType).EncodeCDR(e)
@@ -9391,7 +9391,7 @@ func (v *TypeObject) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 // EncodeCDR writes v as part of a payload.
 func (v *TypeObject) EncodeCDR(e *cdr.Encoder) {
 	body := e.BeginAppendable()
-	e.Uint8(v.discriminator)
+	e.Block(1, 1).PutUint8(0, v.discriminator)
 	switch v.discriminator {
 	case 241:
 		v.minimal.EncodeCDR(e)
