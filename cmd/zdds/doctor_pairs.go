@@ -115,8 +115,6 @@ func typeObstacles(offered *qos.Writer, requested *qos.Reader, writer, reader *p
 	switch refusal := pair.Judge(func() error { return compared }); {
 	case refusal != nil:
 		return []obstacle{{refusal.Cause, refusal.Mend}}
-	case writer.Keyed != reader.Keyed:
-		return []obstacle{{"one type has a key and the other has none", "mark the same members @key"}}
 	case hashesDiffer(offered.UserData, requested.UserData):
 		return []obstacle{{fmt.Sprintf("their hashes of %q differ, so they match but samples are misread", shownType(writer.TypeName)), oneDefinition}}
 	case differs:
@@ -127,7 +125,7 @@ func typeObstacles(offered *qos.Writer, requested *qos.Reader, writer, reader *p
 
 func (p *party) forMatching() typematch.Endpoint {
 	e := typematch.Endpoint{
-		TypeName: p.TypeName, ZDDS: p.owner.Vendor == vendorZDDS,
+		TypeName: p.TypeName, Keyed: p.Keyed, ZDDS: p.owner.Vendor == vendorZDDS,
 		MatchesByName: p.owner.Vendor == vendorFastDDS, Int8AsChar: describesInt8AsChar(p.owner),
 	}
 	if e.ZDDS && p.model != nil {

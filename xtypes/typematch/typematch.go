@@ -37,6 +37,7 @@ func VisibilityOf(typeName string, t xtypes.Named) Visibility {
 type Endpoint struct {
 	TypeName   string
 	Visibility Visibility
+	Keyed      bool
 	ZDDS       bool
 	// MatchesByName says that its vendor ignores others' types.
 	MatchesByName bool
@@ -73,6 +74,14 @@ var ErrNameOnly = errors.New("one of the two announces only its type's name")
 // Judge returns nil if the pair matches. Unless names decide, it calls compare for
 // the result of [xtypes.Assignable], or any other error if a type cannot be had.
 func (p Pair) Judge(compare func() error) *Refusal {
+	refusal := p.judgeTypes(compare)
+	if refusal == nil && p.Writer.Keyed != p.Reader.Keyed {
+		return &Refusal{"one type has a key and the other has none", "mark the same members @key"}
+	}
+	return refusal
+}
+
+func (p Pair) judgeTypes(compare func() error) *Refusal {
 	if p.namesDecide(p.Writer, p.Reader) || p.namesDecide(p.Reader, p.Writer) {
 		return p.byName()
 	}

@@ -49,18 +49,6 @@ type TypeJudge interface {
 	JudgeTypes(writer, reader *Endpoint) Verdict
 }
 
-// ByName takes types to agree if their names do.
-type ByName struct{}
-
-// JudgeTypes compares the type names.
-func (ByName) JudgeTypes(writer, reader *Endpoint) Verdict {
-	if w, r := writer.Publication.TypeName, reader.Subscription.TypeName; w != r {
-		return Verdict{Standing: InconsistentType, Reason: fmt.Sprintf(
-			"the writer's type is %q and the reader's is %q; use one type, or set TypeName in one's QoS", w, r)}
-	}
-	return Verdict{Standing: Matched}
-}
-
 // Rematch judges anew each pair that an endpoint is in. Locked.
 func (s *Service) Rematch(e *Endpoint) {
 	if s.Endpoint(e.Common().GUID) != e {
@@ -92,11 +80,7 @@ func (s *Service) judge(writer, reader *Endpoint) Verdict {
 		}
 		return Verdict{IncompatibleQoS, reason, found}
 	}
-	v := s.Types.JudgeTypes(writer, reader)
-	if v.Standing == Matched && w.GUID.Entity.IsKeyed() != r.GUID.Entity.IsKeyed() {
-		return Verdict{Standing: InconsistentType, Reason: "one type has a key and the other has none; mark the same members @key"}
-	}
-	return v
+	return s.Types.JudgeTypes(writer, reader)
 }
 
 func (s *Service) setPair(local, other *Endpoint, v Verdict, mayReturn bool) {

@@ -42,7 +42,7 @@ type Observer interface {
 
 // Service is one participant's view of its domain.
 type Service struct {
-	// Types decides whether two endpoints' types agree. It may be set before Start.
+	// Types decides whether two endpoints' types agree. It is set before Start.
 	Types TypeJudge
 
 	engine    *engine.Engine
@@ -78,7 +78,7 @@ type Service struct {
 // New returns a service that announces nothing until Start.
 func New(e *engine.Engine, config Config) *Service {
 	s := &Service{
-		Types: ByName{}, guard: unguarded{}, engine: e, config: config,
+		guard: unguarded{}, engine: e, config: config,
 		participants: make(map[wire.GUIDPrefix]*Participant), departed: make(map[wire.GUIDPrefix]departure),
 		topics: make(map[string]*topic), ignored: make(map[wire.GUID]bool), ignoredTopics: make(map[string]bool),
 	}

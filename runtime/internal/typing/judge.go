@@ -46,7 +46,7 @@ func (s *Service) JudgeTypes(writer, reader *discovery.Endpoint) discovery.Verdi
 
 func (s *Service) party(e *discovery.Endpoint) typematch.Endpoint {
 	return typematch.Endpoint{
-		TypeName: e.Common().TypeName, Visibility: s.visibility(e), ZDDS: e.Owner.Data.ZDDS,
+		TypeName: e.Common().TypeName, Visibility: s.visibility(e), Keyed: e.Common().GUID.Entity.IsKeyed(), ZDDS: e.Owner.Data.ZDDS,
 		MatchesByName: e.Owner.Data.Quirks().MatchesByTypeName, Int8AsChar: peerOf(e.Owner).Quirks.OldObjects,
 	}
 }
