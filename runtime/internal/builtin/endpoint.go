@@ -63,22 +63,13 @@ func (e *Endpoint) table(own bool) []parameter {
 
 func (p *Publication) table(own bool) []parameter {
 	q := &p.QoS
-	table := slices.Concat(p.Endpoint.table(own), []parameter{
-		reliability(&q.Reliability, &q.MaxBlockingTime),
-		durability(&q.Durability),
-		history(&q.History),
-		period(pidDeadline, "Deadline", &q.Deadline),
+	shared := sharedPolicies{
+		&q.Reliability, &q.MaxBlockingTime, &q.Durability, &q.History, &q.Deadline, &q.LatencyBudget, &q.Liveliness, &q.Lease,
+		&q.Ownership, &q.DestinationOrder, &q.Presentation, &q.Partitions, &q.UserData, &q.TopicData, &q.GroupData,
+	}
+	table := slices.Concat(p.Endpoint.table(own), shared.table(), []parameter{
 		period(0x002b, "Lifespan", &q.Lifespan),
-		duration(pidLatencyBudget, "LatencyBudget", &q.LatencyBudget),
-		liveliness(&q.Liveliness, &q.Lease),
-		ownership(&q.Ownership),
 		{0x0006, "Strength", when(q.Strength != 0), func(c *codec) { word(c, &q.Strength) }},
-		destinationOrder(&q.DestinationOrder),
-		presentation(&q.Presentation),
-		partitions(&q.Partitions),
-		octets(pidUserData, "UserData", &q.UserData),
-		octets(pidTopicData, "TopicData", &q.TopicData),
-		octets(pidGroupData, "GroupData", &q.GroupData),
 		representation(&q.Representation, true),
 	})
 	if own {
@@ -91,21 +82,12 @@ func (p *Publication) table(own bool) []parameter {
 func (s *Subscription) table(own bool) []parameter {
 	q := &s.QoS
 	unusedBlockingTime := defaultBlockingTime
-	return slices.Concat(s.Endpoint.table(own), []parameter{
-		reliability(&q.Reliability, &unusedBlockingTime),
-		durability(&q.Durability),
-		history(&q.History),
-		period(pidDeadline, "Deadline", &q.Deadline),
+	shared := sharedPolicies{
+		&q.Reliability, &unusedBlockingTime, &q.Durability, &q.History, &q.Deadline, &q.LatencyBudget, &q.Liveliness, &q.Lease,
+		&q.Ownership, &q.DestinationOrder, &q.Presentation, &q.Partitions, &q.UserData, &q.TopicData, &q.GroupData,
+	}
+	return slices.Concat(s.Endpoint.table(own), shared.table(), []parameter{
 		duration(0x0004, "MinSeparation", &q.MinSeparation),
-		duration(pidLatencyBudget, "LatencyBudget", &q.LatencyBudget),
-		liveliness(&q.Liveliness, &q.Lease),
-		ownership(&q.Ownership),
-		destinationOrder(&q.DestinationOrder),
-		presentation(&q.Presentation),
-		partitions(&q.Partitions),
-		octets(pidUserData, "UserData", &q.UserData),
-		octets(pidTopicData, "TopicData", &q.TopicData),
-		octets(pidGroupData, "GroupData", &q.GroupData),
 		representation(&q.Representation, false),
 		typeConsistency(&q.TypeConsistency),
 	})

@@ -4,19 +4,45 @@ import (
 	"math"
 	"time"
 
-	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
 // The rows for the policies that writers and readers share. A policy at the wire's default
 // is left out, but for reliability and durability, whose defaults vendors have confused.
 
-const (
-	pidDeadline      wire.ParameterID = 0x0023
-	pidLatencyBudget wire.ParameterID = 0x0027
-	pidGroupData     wire.ParameterID = 0x002d
-	pidTopicData     wire.ParameterID = 0x002e
-)
+// sharedPolicies points to them in a qos.Writer or a qos.Reader.
+type sharedPolicies struct {
+	reliability                    *qos.Reliability
+	maxBlockingTime                *time.Duration
+	durability                     *qos.Durability
+	history                        *qos.History
+	deadline, latencyBudget        *time.Duration
+	liveliness                     *qos.Liveliness
+	lease                          *time.Duration
+	ownership                      *qos.Ownership
+	destinationOrder               *qos.DestinationOrder
+	presentation                   *qos.Presentation
+	partitions                     *[]string
+	userData, topicData, groupData *[]byte
+}
+
+func (q *sharedPolicies) table() []parameter {
+	return []parameter{
+		reliability(q.reliability, q.maxBlockingTime),
+		durability(q.durability),
+		history(q.history),
+		period(0x0023, "Deadline", q.deadline),
+		duration(0x0027, "LatencyBudget", q.latencyBudget),
+		liveliness(q.liveliness, q.lease),
+		ownership(q.ownership),
+		destinationOrder(q.destinationOrder),
+		presentation(q.presentation),
+		partitions(q.partitions),
+		octets(pidUserData, "UserData", q.userData),
+		octets(0x002e, "TopicData", q.topicData),
+		octets(0x002d, "GroupData", q.groupData),
+	}
+}
 
 func reliability(kind *qos.Reliability, maxBlockingTime *time.Duration) parameter {
 	const bestEffort, reliable = 1, 2
