@@ -102,7 +102,7 @@ const (
 )
 
 // Limits bound what peers can make a participant hold. A zero field means the default.
-// What is past a limit is refused, counted and logged; samples out of order are only counted.
+// What is past a limit is refused, counted and, the first time, logged.
 type Limits struct {
 	// SampleSize is the largest serialized sample to write or take: 256 MiB, and at most 1 GiB.
 	SampleSize int
@@ -113,6 +113,9 @@ type Limits struct {
 	OutOfOrderSamples, OutOfOrderBytes int
 	// Participants and Endpoints bound the remote ones: 4096 and 262144.
 	Participants, Endpoints int
+	// StrangerRate is the bytes a second that are sent to an address until its participant has
+	// shown that it receives there: 25 KiB, and at least 4 KiB. Twenty seconds' worth may go at once.
+	StrangerRate int
 }
 
 func (l *Limits) resolve() error {
@@ -123,6 +126,10 @@ func (l *Limits) resolve() error {
 	l.ReassemblyBytes = cmp.Or(l.ReassemblyBytes, max(512<<20, l.SampleSize))
 	l.OutOfOrderSamples, l.OutOfOrderBytes = cmp.Or(l.OutOfOrderSamples, 32768), cmp.Or(l.OutOfOrderBytes, 32<<20)
 	l.Participants, l.Endpoints = cmp.Or(l.Participants, 4096), cmp.Or(l.Endpoints, 262144)
+	// The longest datagram must fit what may go at once.
+	if l.StrangerRate = cmp.Or(l.StrangerRate, 25<<10); l.StrangerRate < 4<<10 {
+		return fmt.Errorf("Config.Limits.StrangerRate is %d; the least is 4096", l.StrangerRate)
+	}
 	if l.SampleSize > min(buffer.MaxSize, l.ReassemblyBytes) {
 		return fmt.Errorf("Config.Limits.SampleSize is %d, which is more than 1 GiB or than ReassemblyBytes", l.SampleSize)
 	}

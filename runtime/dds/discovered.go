@@ -46,7 +46,7 @@ type ParticipantInfo struct {
 	Route Route
 	// LastHeard is when its latest message came.
 	LastHeard time.Time
-	// Answered says that it has replied to us, so that traffic passes both ways.
+	// Answered says that it has proved that it hears us, so that traffic passes both ways.
 	Answered bool
 }
 

@@ -13,7 +13,10 @@ import (
 // It refuses to write a value of another type.
 func NewDynamicWriter(p *Participant, topic string, t *dynamic.Type, q qos.Writer) (*Writer[dynamic.Value], error) {
 	return newWriter(p, topic, q, typeOf(t.New()), func(v *dynamic.Value) content {
-		if !t.Equal(v.Type()) {
+		switch {
+		case v == nil:
+			return content{}
+		case !t.Equal(v.Type()):
 			return content{message: misfit{v}}
 		}
 		return content{message: v}

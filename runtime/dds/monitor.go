@@ -61,8 +61,8 @@ func (m *monitor) next(ctx context.Context) (*queuedEvent, error) {
 
 // emit queues an event that stands alone. The lock is held.
 func (m *monitor) emit(e Event, other discovery.Description) {
-	if e.Count = max(e.Count, 1); !m.closed && m.events.push(e, other) && m.listened {
-		m.endpoint.participant.drops.Add(dropEvent, 1)
+	if e.Count = max(e.Count, 1); !m.closed && m.events.push(e, other) && m.listened && m.endpoint.participant.drops.Add(dropEvent, 1) {
+		m.endpoint.log.Warn("events come faster than they are taken, and the oldest was dropped; more are only counted", "counter", dropEvent)
 	}
 }
 

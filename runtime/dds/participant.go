@@ -85,8 +85,9 @@ func (p *Participant) start() error {
 		Header: wire.Header{Version: wire.Version, Vendor: c.Vendor, Prefix: c.GUIDPrefix}, Conn: conn, Alarm: alarm, Drops: &p.drops, Directed: session != nil,
 		Limits: engine.Limits{
 			SampleSize: c.Limits.SampleSize, ReassemblyBytes: c.Limits.ReassemblyBytes,
-			OutOfOrderSamples: c.Limits.OutOfOrderSamples, OutOfOrderBytes: c.Limits.OutOfOrderBytes,
+			OutOfOrderSamples: c.Limits.OutOfOrderSamples, OutOfOrderBytes: c.Limits.OutOfOrderBytes, StrangerRate: c.Limits.StrangerRate,
 		},
+		Log: p.log,
 	})
 	p.discovery = discovery.New(p.engine, discovery.Config{
 		Local: local, MaxParticipants: c.Limits.Participants, MaxEndpoints: c.Limits.Endpoints, Log: p.log,

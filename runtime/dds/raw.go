@@ -46,6 +46,9 @@ func (r *Raw) instance() Instance { return r.Instance }
 var errNoHeader = errors.New("the payload is shorter than its four-byte header")
 
 func (r *Raw) describe(o *engine.Outgoing) error {
+	if r == nil {
+		return errNilValue
+	}
 	o.Payload, o.Hash = r.Payload, r.Instance
 	if len(r.Payload) < 4 && (o.Status == 0 || len(r.Payload) != 0) {
 		return errNoHeader

@@ -42,20 +42,28 @@ func newReader[T any](p *Participant, topic string, q qos.Reader, t topicType, f
 
 // Take waits for the oldest sample and decodes it into v, reusing v's memory.
 // If the info is not Valid, the sample says that an instance has ended, and v holds its key.
+// A nil v is an error. A panic in v's codec reaches the caller, and costs only that sample.
 func (r *Reader[T]) Take(ctx context.Context, v *T) (info SampleInfo, err error) {
-	err = r.reader.take(ctx, nil, r.target(v), &info)
+	err = r.take(ctx, nil, v, &info)
 	return info, err
 }
 
 // TakeInstance is like Take, for the samples of one instance.
 func (r *Reader[T]) TakeInstance(ctx context.Context, of Instance, v *T) (info SampleInfo, err error) {
-	err = r.reader.take(ctx, &of, r.target(v), &info)
+	err = r.take(ctx, &of, v, &info)
 	return info, err
 }
 
-// TryTake is like Take, but reports false instead of waiting.
+func (r *Reader[T]) take(ctx context.Context, of *Instance, v *T, info *SampleInfo) error {
+	if v == nil {
+		return r.reader.fail("taking from", errNilValue)
+	}
+	return r.reader.take(ctx, of, r.target(v), info)
+}
+
+// TryTake is like Take, but reports false instead of waiting or failing.
 func (r *Reader[T]) TryTake(v *T) (info SampleInfo, ok bool) {
-	ok = r.reader.tryTake(r.target(v), &info)
+	ok = v != nil && r.reader.tryTake(r.target(v), &info)
 	return info, ok
 }
 
@@ -132,6 +140,9 @@ func (r *Reader[T]) read(of *Instance) (samples []Sample[T]) {
 
 // Lookup returns the instance with key's key members and its state, if the reader knows it.
 func (r *Reader[T]) Lookup(key *T) (i Instance, state InstanceState, ok bool) {
+	if key == nil {
+		return i, state, false
+	}
 	return r.reader.lookup(key, r.target(key).Message)
 }
 

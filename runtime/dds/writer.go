@@ -25,7 +25,12 @@ type Writer[T any] struct {
 
 // NewWriter makes a writer. Generated code wraps it, as in NewShapeWriter.
 func NewWriter[T any, M Message[T]](p *Participant, topic string, q qos.Writer) (*Writer[T], error) {
-	return newWriter(p, topic, q, typeOf(M(new(T))), func(v *T) content { return content{message: M(v)} })
+	return newWriter(p, topic, q, typeOf(M(new(T))), func(v *T) content {
+		if v == nil {
+			return content{}
+		}
+		return content{message: M(v)}
+	})
 }
 
 func newWriter[T any](p *Participant, topic string, q qos.Writer, t topicType, contentOf func(*T) content) (*Writer[T], error) {
@@ -37,7 +42,8 @@ func newWriter[T any](p *Participant, topic string, q qos.Writer, t topicType, c
 }
 
 // Write publishes v, and keeps no reference to it. It blocks only while the history is full
-// of samples that readers have not acknowledged.
+// of samples that readers have not acknowledged. A nil v is an error. A panic in v's codec
+// reaches the caller, and leaves the writer as it was.
 func (w *Writer[T]) Write(ctx context.Context, v *T) error {
 	return w.writer.send(ctx, w.content(v), 0, 0)
 }

@@ -18,6 +18,8 @@ import (
 // ErrUndelivered reports samples that a reliable reader had not acknowledged when their writer closed.
 var ErrUndelivered = errors.New("not acknowledged")
 
+var errNilValue = errors.New("the value is nil")
+
 // writer is the part of a Writer that does not depend on its type.
 type writer struct {
 	endpoint
@@ -52,7 +54,7 @@ func (w *writer) open(p *Participant, topic string, t topicType, q qos.Writer) e
 	return nil
 }
 
-// content is what is written: a message, or else a raw sample.
+// content is what is written: a message, or else a raw sample. A nil value has neither.
 type content struct {
 	message cdr.Message
 	raw     *Raw

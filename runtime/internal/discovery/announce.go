@@ -120,7 +120,7 @@ func (s *Service) everyone() []transport.Route {
 		seen[r.Locator] = true
 	}
 	for _, p := range s.participants {
-		if r := p.Routes.Discovery; !p.Local && p.Peer.Answered() && !seen[r.Locator] {
+		if r := p.Routes.Discovery; !p.Local && p.Peer.Receives(r) && !seen[r.Locator] {
 			seen[r.Locator], routes = true, append(routes, r)
 		}
 	}

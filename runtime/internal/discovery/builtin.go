@@ -76,6 +76,7 @@ func (b *Builtin) match(p *Participant, guard Guard) {
 			GUID: wire.GUID{Prefix: data.Prefix, Entity: t.ReaderID}, Route: p.Routes.Discovery,
 			Reliable: true, Manner: rtps.Manner{Native: data.ZDDS}, Durable: t.State,
 			StartsAtHeartbeat: !t.State && data.Quirks().SkipsToFirstHeartbeat,
+			Doubted:           t.WriterID == challenger(data) && !p.Peer.Receives(p.Routes.Discovery),
 		})
 	}
 }

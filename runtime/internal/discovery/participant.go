@@ -75,6 +75,9 @@ func (s *Service) add(p *Participant) {
 
 // changed applies a participant's new data or routes.
 func (s *Service) changed(p *Participant) {
+	if p.Peer.Expect(p.Routes.Discovery); p.Authenticated {
+		p.Peer.Vouch()
+	}
 	for _, o := range s.observers {
 		o.ParticipantChanged(p, true)
 	}
@@ -105,7 +108,7 @@ func (s *Service) tend(p *Participant, now clock.Time) {
 		s.Evict(p, true)
 		return
 	}
-	if !p.Peer.Answered() {
+	if !p.Peer.Receives(p.Routes.Discovery) {
 		if now >= p.greetAt {
 			s.greet(p, now)
 		}

@@ -117,6 +117,7 @@ func (s *Service) heardEndpoint(payload []byte, c *history.Sample, writer, secur
 			s.drop(DropEndpointLimit, "too many remote endpoints; raise Config.Limits.Endpoints", "limit", s.config.MaxEndpoints)
 		case s.mayChange(p.endpoints[common.GUID.Entity], secure):
 			if protection, ok := s.guard.Examine(p, d, secure); ok {
+				s.checkLocators(common.GUID, common.Unicast)
 				s.putEndpoint(p, d, protection, nil)
 			}
 		}

@@ -92,6 +92,7 @@ func (s *Service) heardAnnouncement(a *engine.Announcement) {
 		s.engine.Drops.Add(DropOtherDomain, 1)
 		return
 	}
+	s.checkLocators(data.GUID(), data.DiscoveryUnicast, data.DataUnicast)
 	if s.departed[data.Prefix].bars(a.Seq, s.engine.Now()) || s.ignored[data.GUID()] {
 		return
 	}

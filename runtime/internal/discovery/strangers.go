@@ -3,11 +3,26 @@ package discovery
 import (
 	"slices"
 	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
 // A stranger is a participant that has never answered. Anyone can invent one, so it is
 // believed only briefly, and gives way to newcomers.
 const strangerLease = 35 * time.Second
+
+// challenger is the writer that has a participant show where it receives. A challenge holds its
+// topic up for a round trip, so it keeps off SEDP where it can.
+func challenger(data *builtin.Participant) wire.EntityID {
+	switch {
+	case data.Endpoints.Has(builtin.LivelinessReader):
+		return wire.EntityLivelinessWriter
+	case data.Endpoints.Has(builtin.PublicationsReader):
+		return wire.EntityPublicationsWriter
+	}
+	return wire.EntitySubscriptionsWriter
+}
 
 func (p *Participant) lease() time.Duration {
 	if p.Peer.Answered() {

@@ -10,6 +10,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/history"
 	"github.com/zdds-go/zdds/runtime/internal/rtps"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
@@ -91,14 +92,14 @@ var errExpired = errors.New("its lifespan was over on arrival; check that the ho
 // identify finds the instance of a change, nil if new, and fills in its key and hash.
 // Vendors disagree on hashes, so only zdds's own are trusted over the key members.
 func (in *inlet) identify(c *rtps.Change, a *history.Arrival) (i *history.Instance, err error) {
-	r, m := in.reader, in.reader.config.Scratch
+	r := in.reader
 	if !r.id.IsKeyed() {
 		return r.history.Lookup(a.Hash), nil
 	}
 	if c.HasKeyHash {
 		a.Hash = c.KeyHash
 	}
-	if m == nil {
+	if r.config.Scratch == nil {
 		return r.history.Lookup(a.Hash), nil
 	}
 	if c.HasKeyHash && in.Native {
@@ -106,6 +107,15 @@ func (in *inlet) identify(c *rtps.Change, a *history.Arrival) (i *history.Instan
 			return i, nil
 		}
 	}
+	returned := false
+	defer contain(&returned, &err)
+	i, err = in.decodeKey(c, a)
+	returned = true
+	return i, err
+}
+
+func (in *inlet) decodeKey(c *rtps.Change, a *history.Arrival) (i *history.Instance, err error) {
+	r, m := in.reader, in.reader.config.Scratch
 	switch dialect := in.source.Dialect; {
 	case len(c.Payload) == 0:
 		if i = r.history.LookupAlias(c.KeyHash); i != nil && c.HasKeyHash {
@@ -155,26 +165,34 @@ func (in *inlet) block() bool {
 // discard counts a change as dropped. A detail makes the first of its cause worth telling of.
 func (in *inlet) discard(c *rtps.Change, cause drops.Cause, detail error) bool {
 	in.reader.history.Buffers.Put(c.Buffer)
-	in.reader.drop(in.GUID, cause, detail)
+	in.reader.drop(in.GUID, cause, 1, detail)
 	return true
 }
 
-func (r *Reader) drop(writer wire.GUID, cause drops.Cause, detail error) {
-	if r.Drops.Add(cause, 1) && detail != nil {
+func (r *Reader) drop(writer wire.GUID, cause drops.Cause, count int, detail error) {
+	if count > 0 && r.Drops.Add(cause, count) && detail != nil {
 		r.config.Monitor.FirstDrop(writer, cause, detail)
 	}
 }
 
 // Lose counts changes that will never come.
 func (in *inlet) Lose(count int64) {
-	in.reader.Drops.Add(DropLost, int(min(count, 1<<30)))
-	in.reader.config.Monitor.SamplesLost(in.GUID, count)
+	r := in.reader
+	if !r.id.IsUser() && r.config.QoS.Durability != qos.Volatile {
+		return // a later change has replaced them, or they served a challenge
+	}
+	r.Drops.Add(DropLost, int(min(count, 1<<30)))
+	r.config.Monitor.SamplesLost(in.GUID, count)
 }
 
 var limitErrors = map[drops.Cause]error{
 	rtps.DropTooLarge:       errors.New("it is larger than Config.Limits.SampleSize"),
 	rtps.DropReassemblyFull: errors.New("unfinished samples fill Config.Limits.ReassemblyBytes"),
+	rtps.DropOutOfOrder:     errors.New("samples that wait for an earlier one, or for room, fill Config.Limits.OutOfOrderSamples or OutOfOrderBytes"),
 }
 
+// Stranger reports whether the writer's participant has yet to pass a challenge.
+func (in *inlet) Stranger() bool { return !in.peer.Answered() }
+
 // Drop counts a submessage that the proxy discarded.
-func (in *inlet) Drop(cause drops.Cause) { in.reader.drop(in.GUID, cause, limitErrors[cause]) }
+func (in *inlet) Drop(cause drops.Cause) { in.reader.drop(in.GUID, cause, 1, limitErrors[cause]) }

@@ -7,6 +7,7 @@ package engine
 
 import (
 	"errors"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -30,6 +31,7 @@ type Limits struct {
 	SampleSize                         int
 	ReassemblyBytes                    int
 	OutOfOrderSamples, OutOfOrderBytes int // for each reader
+	StrangerRate                       int
 }
 
 // Config is what is fixed about an Engine.
@@ -40,6 +42,7 @@ type Config struct {
 	Limits Limits
 	// Drops counts what is discarded before it reaches an endpoint.
 	Drops *drops.Counters
+	Log   *slog.Logger
 	// Directed gives each reader datagrams of its own, which name it.
 	Directed bool
 }
@@ -84,7 +87,7 @@ type Engine struct {
 // New returns an engine that sends, but receives nothing until Start.
 func New(config Config) *Engine {
 	e := &Engine{Config: config, Scheduler: clock.NewScheduler(config.Alarm), closing: make(chan struct{})}
-	e.reassembly.MaxSampleSize, e.reassembly.MaxMemory = config.Limits.SampleSize, int64(config.Limits.ReassemblyBytes)
+	e.reassembly.MaxSampleSize, e.reassembly.MaxMemory = config.Limits.SampleSize, config.Limits.ReassemblyBytes
 	e.outboxes.New = func() any { return rtps.NewOutbox(e.Header, &e.bundler) }
 	e.gate.engine, e.bundler.engine = e, e
 	e.flusher.wake = make(chan struct{}, 1)

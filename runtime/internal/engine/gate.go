@@ -12,22 +12,21 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-// DropStrangerRate counts the packets withheld from participants that have never answered.
+// DropStrangerRate counts the packets withheld from addresses where a participant is not known to receive.
 const DropStrangerRate drops.Cause = "stranger_rate_limit"
 
 const (
-	// One address is sent strangerBurst packets at once, and then one in each strangerInterval.
-	strangerBurst    = 1024
-	strangerInterval = 20 * time.Millisecond
-	// A packet counts once for each strangerPacket bytes, or part of that.
+	// An address may be sent at once what Limits.StrangerRate allows in this time.
+	strangerBurst = 20 * time.Second
+	// A packet's length is rounded up to a multiple of this, which bounds their number too.
 	strangerPacket = 512
 )
 
-// gate limits what is sent to strangers. Anyone can announce a participant at someone else's
-// address, and a real one answers as soon as it hears of us.
+// gate limits what is sent to an address until the participant has shown that it receives there.
+// Anyone can announce a participant at someone else's address, and acknowledge in its name.
 type gate struct {
-	engine    *Engine
-	strangers atomic.Int32
+	engine  *Engine
+	doubted atomic.Int32 // peers that we may send to at such an address
 
 	mu sync.Mutex
 	// Addresses share a few allowances, which bounds both this table and the total.
@@ -38,8 +37,8 @@ var gateSeed = maphash.MakeSeed()
 
 // send passes packets on to the Conn.
 func (g *gate) send(route transport.Route, to wire.GUIDPrefix, packets []transport.Packet) {
-	if g.strangers.Load() != 0 {
-		if p, ok := g.engine.peers.Load(to); ok && !p.(*Peer).Answered() {
+	if g.doubted.Load() != 0 {
+		if p := g.engine.peer(to); p != nil && p.rationed(route) {
 			packets = g.ration(route.Locator, packets)
 		}
 	}
@@ -51,13 +50,19 @@ func (g *gate) send(route transport.Route, to wire.GUIDPrefix, packets []transpo
 func (g *gate) ration(to wire.Locator, packets []transport.Packet) []transport.Packet {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	now, spent := g.engine.Now(), &g.spentUntil[maphash.Bytes(gateSeed, to.Address[:])%uint64(len(g.spentUntil))]
+	e := g.engine
+	now, spent := e.Now(), &g.spentUntil[maphash.Bytes(gateSeed, to.Address[:])%uint64(len(g.spentUntil))]
 	for i, p := range packets {
-		if spent.Sub(now) >= strangerBurst*strangerInterval {
-			g.engine.Drops.Add(DropStrangerRate, len(packets)-i)
+		size := (len(p.Head) + len(p.Body) + strangerPacket - 1) &^ (strangerPacket - 1)
+		until := max(*spent, now).Add(time.Duration(size) * time.Second / time.Duration(e.Limits.StrangerRate))
+		if until.Sub(now) > strangerBurst {
+			if e.Drops.Add(DropStrangerRate, len(packets)-i) {
+				e.Log.Warn("a participant has not shown that it receives at an address, and messages past "+
+					"Config.Limits.StrangerRate are withheld; more are only counted", "address", to, "counter", DropStrangerRate)
+			}
 			return packets[:i]
 		}
-		*spent = max(*spent, now).Add(time.Duration(1+(len(p.Head)+len(p.Body))/strangerPacket) * strangerInterval)
+		*spent = until
 	}
 	return packets
 }

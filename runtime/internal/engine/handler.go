@@ -18,7 +18,12 @@ type Handler struct {
 
 // SetHandler replaces the handler; nil removes it. Samples that are queued go to the new one first.
 // A built-in reader's handler runs on the receiving goroutine unwatched, so it must not block.
-func (r *Reader) SetHandler(h *Handler) { r.change(func(clock.Time) { r.handler.Store(h) }) }
+func (r *Reader) SetHandler(h *Handler) {
+	if h != nil {
+		h.Into.contained = true
+	}
+	r.change(func(clock.Time) { r.handler.Store(h) })
+}
 
 // OnPayload sets the handler of a built-in reader. The payload is valid only during the call.
 func (r *Reader) OnPayload(handle func(payload []byte, s *history.Sample)) {

@@ -23,6 +23,7 @@ const maxResumptions = 1024
 
 // Match adds a writer, or changes the route and the policies of one that is matched.
 func (r *Reader) Match(peer *Peer, w RemoteWriter) {
+	peer.Expect(w.Route)
 	r.change(func(now clock.Time) {
 		in := r.inlets[w.GUID]
 		if in == nil {
@@ -54,7 +55,7 @@ func (r *Reader) Unmatch(writer wire.GUID, mayReturn bool) {
 		if in.listed && len(f.leaving) != 0 && r.shared.Overfull() {
 			r.blocked = slices.DeleteFunc(r.blocked, func(other *inlet) bool { return other == in })
 			in.listed = false
-			r.Drops.Add(DropHistoryFull, in.Close())
+			r.drop(writer, DropHistoryFull, in.Close(), ErrFull)
 		}
 		if mayReturn && r.id.IsUser() && in.Reliable && r.config.QoS.Durability == qos.Volatile {
 			if f.resumeAt == nil || len(f.resumeAt) >= maxResumptions {

@@ -24,41 +24,35 @@ type Peer struct {
 
 	mu     sync.RWMutex
 	inlets map[wire.EntityID][]*inlet // by writer; a slice is never changed in place
+	proof
 }
 
 // AddPeer starts to accept messages from a participant.
 func (e *Engine) AddPeer(prefix wire.GUIDPrefix, native bool) *Peer {
 	p := &Peer{engine: e, prefix: prefix, Native: native, inlets: make(map[wire.EntityID][]*inlet)}
 	p.heard.Store(int64(e.Now()))
-	e.gate.strangers.Add(1)
-	if prefix == e.Header.Prefix {
-		p.trust()
-	}
+	p.revise(func() { p.exempt = prefix == e.Header.Prefix })
 	e.peers.Store(prefix, p)
 	e.generation.Add(1)
+	return p
+}
+
+// peer returns the peer with a prefix, or nil.
+func (e *Engine) peer(prefix wire.GUIDPrefix) *Peer {
+	found, _ := e.peers.Load(prefix)
+	p, _ := found.(*Peer)
 	return p
 }
 
 // Remove stops accepting messages from the peer, which has been unmatched.
 func (p *Peer) Remove() {
 	p.engine.peers.CompareAndDelete(p.prefix, p)
-	p.trust()
+	p.revise(func() { p.exempt = true })
 	p.engine.generation.Add(1)
 }
 
 // Heard returns when the last message came from the peer.
 func (p *Peer) Heard() clock.Time { return clock.Time(p.heard.Load()) }
-
-// Answered reports whether the peer has addressed one of our writers, which shows that
-// our messages reach it.
-func (p *Peer) Answered() bool { return p.answered.Load() }
-
-// trust ends the peer's time as a stranger.
-func (p *Peer) trust() {
-	if !p.answered.Load() && !p.answered.Swap(true) {
-		p.engine.gate.strangers.Add(-1)
-	}
-}
 
 // Assert takes a message of the Writer Liveliness Protocol.
 func (p *Peer) Assert(manual bool) {

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -82,26 +83,33 @@ func (e *Engine) NewReader(config ReaderConfig) *Reader {
 	if depth := q.History.Depth(); depth != 0 {
 		kept.Depth, kept.Limits = depth, keepLastLimits(q.Limits)
 	}
+	if config.Filter != nil {
+		config.Filter.Into.contained = true
+	}
 	r := &Reader{config: config, inlets: make(map[wire.GUID]*inlet)}
 	r.engine, r.id, r.timer = e, config.ID, e.NewTimer(r.tick)
-	r.config.Monitor = cmp.Or[ReaderMonitor](config.Monitor, unmonitored{})
+	r.config.Monitor = cmp.Or[ReaderMonitor](config.Monitor, unmonitored{e.Log})
 	r.history = history.NewReader(kept, &r.Drops)
 	r.shared = rtps.Reader{
-		ID: config.ID, Buffers: &r.history.Buffers, Reassembly: &e.reassembly,
+		ID: config.ID, Buffers: &r.history.Buffers, Reassembly: &e.reassembly, Lock: &r.mu,
 		MaxAhead: e.Limits.OutOfOrderSamples, MaxAheadBytes: e.Limits.OutOfOrderBytes,
 	}
 	r.SetQoS(config.QoS)
 	return r
 }
 
-type unmonitored struct{}
+// unmonitored serves a built-in reader.
+type unmonitored struct{ log *slog.Logger }
 
 func (unmonitored) DeadlineMissed(wire.KeyHash)                             {}
 func (unmonitored) LivelinessChanged(wire.GUID, bool)                       {}
 func (unmonitored) SamplesLost(wire.GUID, int64)                            {}
 func (unmonitored) SampleRejected(wire.GUID, wire.KeyHash, history.Refusal) {}
-func (unmonitored) FirstDrop(wire.GUID, drops.Cause, error)                 {}
 func (unmonitored) StaysFull()                                              {}
+
+func (u unmonitored) FirstDrop(writer wire.GUID, cause drops.Cause, detail error) {
+	u.log.Warn("a sample of a built-in topic was dropped; more of the kind are only counted", "writer", writer, "counter", cause, "reason", detail)
+}
 
 // SetQoS applies the policies that can change.
 func (r *Reader) SetQoS(q qos.Reader) {

@@ -128,10 +128,7 @@ func (r *receiver) receive(datagram []byte, from wire.Locator) {
 func (r *receiver) findPeer() {
 	e := r.pump.engine
 	if generation := e.generation.Load(); generation != r.generation || r.prefix != r.header.Prefix {
-		r.generation, r.prefix, r.peer, r.writer, r.matched = generation, r.header.Prefix, nil, wire.EntityUnknown, nil
-		if p, ok := e.peers.Load(r.prefix); ok {
-			r.peer = p.(*Peer)
-		}
+		r.generation, r.prefix, r.peer, r.writer, r.matched = generation, r.header.Prefix, e.peer(r.header.Prefix), wire.EntityUnknown, nil
 	}
 	if r.peer != nil && r.peer.Heard() != r.now {
 		r.peer.heard.Store(int64(r.now))
@@ -283,7 +280,6 @@ func (r *receiver) toWriter(id wire.EntityID, handle func(*Writer)) {
 	if !ok {
 		return
 	}
-	r.peer.trust()
 	w := found.(*Writer)
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -16,17 +16,31 @@ type Target struct {
 	Hash    *wire.KeyHash // may be nil
 	// Fed, in a reader that is fed, takes the place of the others.
 	Fed func(*history.Origin)
+
+	contained bool // a panic in the codec is an error
 }
 
-func (t Target) value(payload []byte, dialect cdr.Dialect) error {
+func (t *Target) value(payload []byte, dialect cdr.Dialect) error {
 	if t.Message == nil {
 		*t.Payload = append((*t.Payload)[:0], payload...)
 		return nil
 	}
-	return dialect.Unmarshal(payload, t.Message)
+	return t.decode(payload, dialect, false)
 }
 
-func (t Target) sample(s *history.Sample) error {
+func (t *Target) decode(b []byte, dialect cdr.Dialect, key bool) (err error) {
+	returned := !t.contained
+	defer contain(&returned, &err)
+	if key {
+		err = cdr.UnmarshalKey(b, t.Message)
+	} else {
+		err = dialect.Unmarshal(b, t.Message)
+	}
+	returned = true
+	return err
+}
+
+func (t *Target) sample(s *history.Sample) error {
 	if t.Fed != nil {
 		t.Fed(s.Origin)
 		return nil
@@ -37,7 +51,7 @@ func (t Target) sample(s *history.Sample) error {
 	if s.Valid || t.Message == nil {
 		return t.value(s.Payload.Contents(), s.Origin.Dialect)
 	}
-	return cdr.UnmarshalKey(s.Instance.Key, t.Message)
+	return t.decode(s.Instance.Key, s.Origin.Dialect, true)
 }
 
 // Take waits for the oldest sample of an instance, or of all if that is nil.
@@ -46,20 +60,18 @@ func (r *Reader) Take(ctx context.Context, of *wire.KeyHash, into Target, s *his
 		return err
 	}
 	r.mu.Lock()
-	var err error
-	if !r.take(of, into, s) {
-		err = r.until(ctx, func() bool { return r.take(of, into, s) }, nil)
+	defer r.mu.Unlock()
+	if r.take(of, into, s) {
+		return nil
 	}
-	r.mu.Unlock()
-	return err
+	return r.until(ctx, func() bool { return r.take(of, into, s) }, nil)
 }
 
 // TryTake is like Take, but reports false where that would wait or fail.
 func (r *Reader) TryTake(of *wire.KeyHash, into Target, s *history.Sample) bool {
 	r.mu.Lock()
-	ok := r.take(of, into, s)
-	r.mu.Unlock()
-	return ok
+	defer r.mu.Unlock()
+	return r.take(of, into, s)
 }
 
 func (r *Reader) instance(of *wire.KeyHash) (i *history.Instance, ok bool) {
@@ -92,16 +104,20 @@ func (r *Reader) take(of *wire.KeyHash, into Target, s *history.Sample) bool {
 			err = into.sample(s)
 			r.history.Buffers.Put(s.Payload)
 		} else {
-			r.mu.Unlock()
-			err = into.sample(s)
-			buffer.Put(s.Payload)
-			r.mu.Lock()
+			err = r.decodeUnlocked(into, s)
 		}
 		if s.Payload = nil; err == nil {
 			return true
 		}
-		r.drop(s.Origin.Writer, DropUndecodable, err)
+		r.drop(s.Origin.Writer, DropUndecodable, 1, err)
 	}
+}
+
+func (r *Reader) decodeUnlocked(into Target, s *history.Sample) error {
+	r.mu.Unlock()
+	defer r.mu.Lock()
+	defer buffer.Put(s.Payload)
+	return into.sample(s)
 }
 
 // Read decodes each queued sample of an instance, or of all if that is nil, and leaves it
@@ -111,7 +127,7 @@ func (r *Reader) Read(of *wire.KeyHash, next func() Target, decoded func(*histor
 	defer r.mu.Unlock()
 	if i, ok := r.instance(of); ok {
 		r.history.Read(i, r.engine.Now(), func(s *history.Sample) {
-			if next().sample(s) == nil { // one that fails is counted when it is taken
+			if into := next(); into.sample(s) == nil { // one that fails is counted when it is taken
 				decoded(s)
 			}
 		})

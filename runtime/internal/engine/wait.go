@@ -41,11 +41,12 @@ func (w *Writer) untilAcked(ctx context.Context, done func() bool) error {
 	w.eager++
 	w.machine.SetEager(true, now)
 	w.transmit(now)
-	err := w.until(ctx, done, w.hurry)
-	if w.eager--; w.eager == 0 {
-		w.machine.SetEager(false, now)
-	}
-	return err
+	defer func() { // done may call a codec that panics
+		if w.eager--; w.eager == 0 {
+			w.machine.SetEager(false, now)
+		}
+	}()
+	return w.until(ctx, done, w.hurry)
 }
 
 // Seal refuses further writes, those that are waiting included.

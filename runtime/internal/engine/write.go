@@ -11,6 +11,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/rtps"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
@@ -47,7 +48,7 @@ func (w *Writer) Write(ctx context.Context, o *Outgoing) error {
 	}
 	var payload *buffer.Buffer
 	if size > lockedCopy {
-		if size > buffer.MaxSize {
+		if size > buffer.MaxSize || o.Message == nil && size > w.engine.Limits.SampleSize {
 			return w.tooLarge(size)
 		}
 		payload = buffer.Get(size)
@@ -56,10 +57,7 @@ func (w *Writer) Write(ctx context.Context, o *Outgoing) error {
 			return err
 		}
 	}
-	w.mu.Lock()
-	sent, err := w.write(ctx, o, payload, size)
-	pump := w.pump
-	w.mu.Unlock()
+	sent, pump, err := w.write(ctx, o, payload, size)
 	// A caller that streams collects its own acknowledgements, which keeps the window open
 	// with no other goroutine awake.
 	if sent != 0 && pump != nil && w.id.IsUser() {
@@ -69,7 +67,11 @@ func (w *Writer) Write(ctx context.Context, o *Outgoing) error {
 }
 
 func (w *Writer) tooLarge(size int) error {
-	return fmt.Errorf("%w: %d bytes, and the limit is %d (Config.Limits.SampleSize)", ErrTooLarge, size, w.engine.Limits.SampleSize)
+	err := fmt.Errorf("%w: %d bytes, and the limit is %d (Config.Limits.SampleSize)", ErrTooLarge, size, w.engine.Limits.SampleSize)
+	if w.Drops.Add(rtps.DropTooLarge, 1) && w.config.Monitor != nil {
+		w.config.Monitor.FirstDrop(w.GUID(), rtps.DropTooLarge, err)
+	}
+	return err
 }
 
 func (w *Writer) encode(payload *buffer.Buffer, o *Outgoing) (err error) {
@@ -97,8 +99,10 @@ func (w *Writer) encodeKey(payload *buffer.Buffer, m cdr.Message) (bareAt int, e
 	return bareAt, err
 }
 
-// write returns the time if it sent a batch of a stream.
-func (w *Writer) write(ctx context.Context, o *Outgoing, payload *buffer.Buffer, size int) (streamed clock.Time, err error) {
+// write returns the time if it sent a batch of a stream, and where acknowledgements arrive.
+func (w *Writer) write(ctx context.Context, o *Outgoing, payload *buffer.Buffer, size int) (streamed clock.Time, from *pump, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock() // the codec may panic
 	if payload == nil {
 		payload = w.history.Buffers.Get(size)
 		err = w.encode(payload, o)
@@ -116,20 +120,20 @@ func (w *Writer) write(ctx context.Context, o *Outgoing, payload *buffer.Buffer,
 	}
 	if err != nil {
 		w.history.Buffers.Put(payload)
-		return 0, err
+		return 0, nil, err
 	}
 	w.assert(now)
 	if opens := w.batch.bytes == 0; w.id.IsUser() && w.batch.hold(size, w.engine.deliveries.Load(), now) {
 		if opens {
 			w.postpone(now)
 		}
-		return 0, nil
+		return 0, nil, nil
 	}
 	w.transmit(now)
 	if w.batch.active = w.engine.Now(); w.batch.streaming(w.batch.active) {
-		return w.batch.active, nil
+		return w.batch.active, w.pump, nil
 	}
-	return 0, nil
+	return 0, nil, nil
 }
 
 // add puts a change of an instance, nil if new, in the history, and returns its size.
@@ -239,12 +243,28 @@ func (w *Writer) DisposeAll() bool {
 		return false
 	}
 	now, last := w.engine.Now(), w.history.Last()
-	o := Outgoing{Message: w.config.Scratch, Status: wire.Unregistered}
 	for i := range w.history.Instances() {
-		if i.Status() == 0 && (o.Message == nil || cdr.UnmarshalKey(i.Key, o.Message) == nil) {
-			_, _ = w.add(i, &o, w.history.Buffers.Get(0), now) // the key has been encoded before
+		if i.Status() != 0 {
+			continue
+		}
+		if err := w.unregister(i, now); err != nil && w.Drops.Add(DropUndecodable, 1) {
+			w.config.Monitor.FirstDrop(w.GUID(), DropUndecodable, err)
 		}
 	}
 	w.transmit(now)
 	return w.history.Last() != last
+}
+
+func (w *Writer) unregister(i *history.Written, now clock.Time) (err error) {
+	returned := false
+	defer contain(&returned, &err)
+	o := Outgoing{Message: w.config.Scratch, Status: wire.Unregistered}
+	if o.Message != nil {
+		err = cdr.UnmarshalKey(i.Key, o.Message)
+	}
+	if err == nil {
+		_, err = w.add(i, &o, w.history.Buffers.Get(0), now)
+	}
+	returned = true
+	return err
 }

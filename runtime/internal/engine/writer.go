@@ -21,6 +21,8 @@ const DropReaderGone drops.Cause = "reader_left_unacknowledged"
 type WriterMonitor interface {
 	DeadlineMissed(wire.KeyHash)
 	LivelinessLost()
+	// FirstDrop reports the first drop of each cause that an operator should hear of.
+	FirstDrop(writer wire.GUID, cause drops.Cause, detail error)
 	// ReaderSilent reports a reader that is no longer waited for, until it answers.
 	ReaderSilent(wire.GUID)
 }
@@ -65,10 +67,12 @@ func (e *Engine) NewWriter(config WriterConfig) *Writer {
 	w := &Writer{config: config, history: history.NewWriter(kept), asserted: e.Now()}
 	w.engine, w.id, w.timer, w.tail = e, config.ID, e.NewTimer(w.tick), e.NewTimer(w.tick)
 	w.machine = rtps.NewWriter(rtps.WriterConfig{
-		ID:        config.ID,
-		AskEvery:  max(min(kept.Limits.Samples, kept.Limits.SamplesPerInstance, qos.DefaultWriterSamples)/4, 1),
-		KeepsLast: kept.Depth != history.Unlimited,
-		Directed:  e.Directed || !config.ID.IsUser(),
+		ID:         config.ID,
+		AskEvery:   max(min(kept.Limits.Samples, kept.Limits.SamplesPerInstance, qos.DefaultWriterSamples)/4, 1),
+		KeepsLast:  kept.Depth != history.Unlimited,
+		Directed:   e.Directed || !config.ID.IsUser(),
+		Proved:     e.proved,
+		Challenges: config.ID == wire.EntityLivelinessWriter,
 		GaveUp: func(reader wire.GUID, lacked int) {
 			w.countLacked(lacked)
 			config.Monitor.ReaderSilent(reader)
@@ -126,7 +130,12 @@ func (w *Writer) SetQoS(q qos.Writer) {
 func (w *Writer) HideKeys() { w.change(func() { w.hideKeys = w.id.IsKeyed() }) }
 
 // Match adds a reader, or changes the routes of one that is matched.
-func (w *Writer) Match(r rtps.RemoteReader) { w.change(func() { w.machine.Match(r) }) }
+func (w *Writer) Match(r rtps.RemoteReader) {
+	if p := w.engine.peer(r.GUID.Prefix); p != nil {
+		p.Expect(r.Route)
+	}
+	w.change(func() { w.machine.Match(r) })
+}
 
 // Unmatch removes a reader.
 func (w *Writer) Unmatch(reader wire.GUID) {

@@ -64,6 +64,12 @@ func (l *Log) From(seq wire.SequenceNumber) *Change {
 	return nil
 }
 
+// Skip sets aside the next n numbers, which no change will have, and returns the first.
+func (l *Log) Skip(n wire.SequenceNumber) wire.SequenceNumber {
+	l.last += n
+	return l.last - n + 1
+}
+
 func (l *Log) append() *Change {
 	if len(l.changes) == cap(l.changes) && l.live <= len(l.changes)/2 {
 		l.compact()

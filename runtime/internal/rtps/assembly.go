@@ -82,7 +82,7 @@ func (p *WriterProxy) HandleDataFrag(f *wire.DataFrag, at wire.Timestamp, now cl
 	if s.partial() {
 		return
 	}
-	p.reader.Reassembly.release(s.size)
+	p.reader.Reassembly.release(&s.claim)
 	p.largest = max(p.largest, s.size)
 	if p.Reliable {
 		p.Deliver(now)
@@ -92,32 +92,63 @@ func (p *WriterProxy) HandleDataFrag(f *wire.DataFrag, at wire.Timestamp, now cl
 }
 
 func (p *WriterProxy) beginAssembly(f *wire.DataFrag, now clock.Time) *slot {
-	limits := p.reader.Reassembly
 	total := (int64(f.SampleSize) + int64(f.FragmentSize) - 1) / int64(f.FragmentSize)
-	if int64(f.SampleSize) > int64(limits.MaxSampleSize) || total > maxFragments {
+	if int64(f.SampleSize) > int64(p.reader.Reassembly.MaxSampleSize) || total > maxFragments {
 		p.refuse(f.Seq, now)
 		return nil
 	}
-	// A writer that has sent such samples before is not starved by others' empty claims.
 	size := int(f.SampleSize)
-	if !limits.reserve(size, (f.Seq == p.next || !p.Reliable) && size/2 <= p.largest) {
-		p.sink.Drop(DropReassemblyFull)
-		return nil
-	}
-	s := p.newSlot(f.Seq, size)
+	s := p.claimSlot(f.Seq, size, now)
 	if s == nil {
-		limits.release(size)
 		return nil
 	}
-	s.size, s.Seq, s.Endpoints, s.Buffer = size, f.Seq, f.Endpoints, p.reader.Buffers.Get(size)
+	s.Seq, s.Endpoints, s.Buffer = f.Seq, f.Endpoints, p.reader.Buffers.Get(size)
 	s.Payload = s.Buffer.Bytes
 	s.begin(f.FragmentSize, int(total))
 	return s
 }
 
+// claimSlot returns a slot that has its share of the reassembly memory, or nil.
+func (p *WriterProxy) claimSlot(seq wire.SequenceNumber, size int, now clock.Time) *slot {
+	// What a best-effort writer left unfinished will not be repaired, and must not keep this out.
+	mayAbandon := !p.Reliable && seq > max(p.next, p.floor)
+	if mayAbandon && !p.reader.hasRoom(size) {
+		p.abandon(seq, now)
+		mayAbandon = false
+	}
+	s := p.newSlot(seq, size)
+	if s == nil {
+		return nil
+	}
+	if s.claim = (claim{owner: p, slot: s, rank: p.rank(seq, size), began: now}); p.reader.Reassembly.reserve(&s.claim) {
+		return s
+	}
+	s.claim = claim{}
+	if p.vacate(seq); mayAbandon {
+		p.abandon(seq, now)
+		return p.claimSlot(seq, size, now)
+	}
+	p.sink.Drop(DropReassemblyFull)
+	return nil
+}
+
+func (p *WriterProxy) rank(seq wire.SequenceNumber, size int) rank {
+	switch {
+	case p.sink.Stranger():
+		return ofStranger
+	case p.Reliable && seq != p.next:
+		return early
+	case size/2 > p.largest:
+		return due
+	}
+	return accustomed
+}
+
 // refuse skips a change that is too large, so that the stream goes on.
 func (p *WriterProxy) refuse(seq wire.SequenceNumber, now clock.Time) {
-	if p.reaches(seq) {
+	if s := p.at(seq); s != nil && !s.partial() {
+		p.sink.Drop(DropDuplicate)
+	} else if p.tracks(seq) {
 		p.sink.Drop(DropTooLarge)
 		p.sink.Lose(1)
 		p.dismiss(seq)

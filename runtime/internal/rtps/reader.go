@@ -1,7 +1,7 @@
 package rtps
 
 import (
-	"sync/atomic"
+	"sync"
 
 	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
@@ -34,30 +34,17 @@ type Sink interface {
 	Lose(count int64)
 	// Drop reports a submessage that was discarded.
 	Drop(drops.Cause)
+	// Stranger reports whether the writer may have been invented.
+	Stranger() bool
 }
-
-// Reassembly bounds the memory that all of a participant's unfinished samples may take.
-type Reassembly struct {
-	MaxSampleSize int
-	MaxMemory     int64
-	used          atomic.Int64
-}
-
-func (r *Reassembly) reserve(size int, regardless bool) bool {
-	if r.used.Add(int64(size)) > r.MaxMemory && !regardless {
-		r.release(size)
-		return false
-	}
-	return true
-}
-
-func (r *Reassembly) release(size int) { r.used.Add(int64(-size)) }
 
 // Reader is what the proxies of one reader share. The reader's lock guards it and them.
 type Reader struct {
 	ID         wire.EntityID
 	Buffers    *buffer.Cache
 	Reassembly *Reassembly
+	// Lock is tried only by another reader, which needs the memory of this one's assemblies.
+	Lock *sync.Mutex
 	// MaxAhead and MaxAheadBytes bound the changes that wait for an earlier one, or for room.
 	// The change that is due never counts as over.
 	MaxAhead, MaxAheadBytes int

@@ -23,6 +23,8 @@ type RemoteReader struct {
 	// MaxSilence is how long it may leave heartbeats unanswered and still hold the writer back,
 	// for its participant can live on after it has stopped matching. Zero means for ever.
 	MaxSilence time.Duration
+	// Doubted has a reliable, durable reader challenged until it shows that Route reaches it.
+	Doubted bool
 }
 
 // Manner is how a reader wants its data. Only readers of one manner can share a datagram.
@@ -58,6 +60,7 @@ type readerProxy struct {
 	RemoteReader
 	flow
 	repairs
+	challenge
 
 	start wire.SequenceNumber // the first change meant for the reader
 	acked wire.SequenceNumber // it has every change before this
@@ -121,7 +124,7 @@ func (r *readerProxy) answers() bool { return r.Reliable || r.Native && !r.confi
 
 // outstanding reports whether an answer would tell the writer anything.
 func (r *readerProxy) outstanding() bool {
-	return r.answers() && (!r.confirmed || r.acked < r.next.seq || r.next.fragment != 0)
+	return r.answers() && (!r.confirmed || r.acked < r.next.seq || r.next.fragment != 0 || r.doubted)
 }
 
 // budget is how many bytes of new data the reader may be sent now.
@@ -141,6 +144,8 @@ func (r *readerProxy) patience(eager bool, now clock.Time) time.Duration {
 	switch {
 	case !r.confirmed: // the reader asks too, once it knows the writer
 		return min(firstPatience<<min(r.unanswered, 16), maxPatience)
+	case r.doubted && r.acked == r.next.seq: // until its next challenge
+		return min(firstPatience<<min(r.attempts+r.unanswered, 16), maxPatience)
 	case r.lossy(now) && r.Native:
 		wait += lossyPatience
 	case eager || r.lossy(now):

@@ -21,6 +21,7 @@ const (
 type slot struct {
 	Change
 	assembly
+	claim claim // while it is partial
 }
 
 // irrelevant fills the place of a change that will never come.
@@ -61,17 +62,38 @@ func (p *WriterProxy) reaches(seq wire.SequenceNumber) bool {
 	return true
 }
 
+// tracks is like reaches, and counts a change that it refuses.
+func (p *WriterProxy) tracks(seq wire.SequenceNumber) bool {
+	switch {
+	case p.reaches(seq):
+		return true
+	case p.synced:
+		p.sink.Drop(DropOutOfOrder)
+	default:
+		p.sink.Drop(DropOverheard)
+	}
+	return false
+}
+
 // set fills or empties the slot of a change that the ring reaches.
 func (r *reorder) set(seq wire.SequenceNumber, s *slot) {
 	r.slots[int(seq)&(len(r.slots)-1)] = s
 	r.end = max(r.end, seq+1)
 }
 
+// hasRoom reports whether a change may wait for an earlier one.
+func (r *Reader) hasRoom(size int) bool {
+	return r.ahead < r.MaxAhead && size <= r.MaxAheadBytes-r.aheadBytes
+}
+
 // newSlot returns a slot for a change of the given size, or nil if too much is waiting.
 func (p *WriterProxy) newSlot(seq wire.SequenceNumber, size int) *slot {
 	r := p.reader
-	if seq != p.next && (r.ahead >= r.MaxAhead || size > r.MaxAheadBytes-r.aheadBytes) || !p.reaches(seq) {
+	if seq != p.next && !r.hasRoom(size) {
 		p.sink.Drop(DropOutOfOrder)
+		return nil
+	}
+	if !p.tracks(seq) {
 		return nil
 	}
 	r.ahead, r.aheadBytes = r.ahead+1, r.aheadBytes+size
@@ -81,6 +103,7 @@ func (p *WriterProxy) newSlot(seq wire.SequenceNumber, size int) *slot {
 	} else {
 		s = new(slot)
 	}
+	s.size = size
 	p.set(seq, s)
 	return s
 }
@@ -95,7 +118,7 @@ func (p *WriterProxy) vacate(seq wire.SequenceNumber) {
 		return
 	}
 	if s.partial() {
-		r.Reassembly.release(s.size)
+		r.Reassembly.release(&s.claim)
 	}
 	r.ahead, r.aheadBytes = r.ahead-1, r.aheadBytes-s.size
 	r.Buffers.Put(s.Buffer)

@@ -111,10 +111,10 @@ func (w *Writer) HandleAckNack(from wire.GUIDPrefix, m *wire.AckNack, now clock.
 	}
 	if m.Missing.Base == 0 || m.Missing.Base == 1 && !m.Final && m.Missing.Empty() {
 		// It has just matched, and has seen no heartbeat.
-		r.greeted, r.owed = true, r.Reliable || r.Native
+		r.greeted, r.owed = r.span == 0, r.Reliable || r.Native
 		return false
 	}
-	if !r.ackCount.fresh(m.Count, now) {
+	if !r.ackCount.fresh(m.Count, now) || r.span != 0 && !w.judgeAnswer(r, &m.Missing) {
 		return false
 	}
 	confirmed, r.confirmed, r.dormant, r.silentSince = !r.confirmed, true, false, 0
@@ -146,7 +146,7 @@ func (w *Writer) HandleAckNack(from wire.GUIDPrefix, m *wire.AckNack, now clock.
 	}
 	r.outlive(now)
 	r.requestChanges(&m.Missing)
-	r.owed = r.owed || !m.Final && m.Missing.Empty()
+	r.owed = r.owed || m.Missing.Empty() && (!m.Final || r.doubted && r.attempts < promptChallenges && w.canChallenge(r, now))
 	return confirmed
 }
 

@@ -22,6 +22,10 @@ type WriterConfig struct {
 	Directed bool
 	// GaveUp is told of a reader that has passed its MaxSilence, and how many changes it lacks.
 	GaveUp func(reader wire.GUID, lacked int)
+	// Proved is told where a doubted reader has shown that it receives.
+	Proved func(wire.GUIDPrefix, wire.Locator)
+	// Challenges sets the log's first numbers aside, so that new readers can be challenged at once.
+	Challenges bool
 }
 
 // Writer sends a log to its readers, and repairs what the reliable ones miss.
@@ -38,10 +42,14 @@ type Writer struct {
 	heartbeats wire.Count // one series for all readers, so that it survives a rematch
 	eager      bool
 	due        clock.Time
+	spansUntil clock.Time // the allowance of spans for challenges is spent until then
 }
 
 // NewWriter returns a writer that has no readers.
 func NewWriter(config WriterConfig, log *history.Log) *Writer {
+	if config.Challenges {
+		log.Skip(challengeSpan)
+	}
 	return &Writer{config: config, log: log, byGUID: make(map[wire.GUID]*readerProxy), due: clock.Never}
 }
 
@@ -57,7 +65,11 @@ func (w *Writer) Match(remote RemoteReader) {
 		r.next.seq, r.askedSeq, r.owed = r.acked, r.acked, r.answers()
 		w.readers, w.byGUID[remote.GUID] = append(w.readers, r), r
 		w.sharedFrom = max(w.sharedFrom, r.start)
+		if r.doubted = remote.Doubted; r.doubted && w.config.Challenges {
+			r.open(1)
+		}
 	}
+	r.doubt(&remote)
 	r.setRoutes(remote.Route, remote.Multicast)
 	w.regroup = true
 }
@@ -216,7 +228,7 @@ func (w *Writer) nextHeartbeat(r *readerProxy) wire.Heartbeat {
 // Unless it asks for an answer, a reader that lacks nothing stays silent.
 func (w *Writer) heartbeat(out *Outbox, r *readerProxy, ask bool, now clock.Time) {
 	r.toldAt, r.probeAt = now, now.Add(r.patience(w.eager || r.room() == 0, now))
-	if !ask && r.Route.Lossless {
+	if !ask && r.Route.Lossless || r.doubted && w.challenge(out, r, now) {
 		return
 	}
 	h := w.nextHeartbeat(r)

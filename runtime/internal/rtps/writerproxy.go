@@ -130,7 +130,7 @@ func (p *WriterProxy) HandleData(c *Change, now clock.Time) {
 		}
 	}
 	if s := p.newSlot(seq, len(c.Payload)); s != nil {
-		s.Change, s.size = *c, len(c.Payload)
+		s.Change = *c
 		s.Buffer = p.reader.Buffers.Copy(c.Payload)
 		s.Payload = s.Buffer.Contents()
 	}

@@ -13,8 +13,8 @@ const (
 	maxDatagram = 65504
 	// minMTU keeps room for an announcement, which may not be split; IP fragments it if need be.
 	minMTU = 1280
-	// maxCandidates bounds the work that one announcement can cause.
-	maxCandidates = 32
+	// MaxCandidates bounds the work that one announcement can cause.
+	MaxCandidates = 32
 )
 
 func (c *conn) Routes(p Peer) Routes {
@@ -66,7 +66,7 @@ const (
 func (c *conn) choose(v *view, locators []wire.Locator, heard netip.Addr) Route {
 	var best, fallback Route
 	rank := unusable
-	for _, l := range locators[:min(len(locators), maxCandidates)] {
+	for _, l := range locators[:min(len(locators), MaxCandidates)] {
 		at := l.AddrPort()
 		if !at.IsValid() || at.Addr().IsMulticast() {
 			continue
