@@ -112,9 +112,9 @@ func ParsePublication(payload []byte, from *Participant) (*Publication, error) {
 	return parseEndpoint(&publicationParsers, Publication{QoS: defaults}, payload, from.ZDDS)
 }
 
-// ParseSubscription reads a payload that the participant from sent.
+// ParseSubscription reads a payload that the participant from sent. QoS.Layout is its vendor's.
 func ParseSubscription(payload []byte, from *Participant) (*Subscription, error) {
-	defaults := qos.Reader{Reliability: qos.BestEffort, Representation: qos.XCDR1}
+	defaults := qos.Reader{Reliability: qos.BestEffort, Representation: qos.XCDR1, Layout: from.Quirks().Layout}
 	return parseEndpoint(&subscriptionParsers, Subscription{QoS: defaults}, payload, from.ZDDS)
 }
 

@@ -97,5 +97,5 @@ func TestFastDDS(t *testing.T) {
 		Representation: qos.XCDR1, Layout: qos.FastDDS2Layout,
 	})
 	same(t, must(ParseSubscription(captured("fastdds-default-reader"), p)).QoS,
-		qos.Reader{Reliability: qos.BestEffort, Representation: qos.XCDR1})
+		qos.Reader{Reliability: qos.BestEffort, Representation: qos.XCDR1, Layout: qos.FastDDS2Layout})
 }
