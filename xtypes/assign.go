@@ -24,6 +24,9 @@ type Consistency struct {
 	// Int8AsChar says that one side describes int8 as char and uint8 as octet,
 	// as Cyclone DDS 0.10 does.
 	Int8AsChar bool
+	// WideEnums says that the writer sends every enum in 4 bytes, as Fast DDS does,
+	// which also leaves their bit bounds out of its TypeObjects.
+	WideEnums bool
 }
 
 // Assignable returns nil if a reader of one type can take the samples of a

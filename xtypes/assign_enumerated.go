@@ -6,7 +6,7 @@ import (
 )
 
 func (a *assigner) enums(r, w *Enum, at place) *Mismatch {
-	if r.Holder() != w.Holder() {
+	if r.Holder() != w.Holder() && !a.WideEnums {
 		return differs("has a bit bound of", r.BitBound, w.BitBound)
 	}
 	closed := a.DisallowCoercion || r.Extensibility == Final || w.Extensibility == Final

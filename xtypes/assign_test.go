@@ -103,6 +103,7 @@ func TestAssignable(t *testing.T) {
 		{"@final enum T { A, B };", "@final enum T { A };", options{}, "the type has the literal B in the reader only"},
 		{"enum T { A, B };", "enum T { A, C };", options{}, "the type calls the value 1 B in the reader and C in the writer"},
 		{"@bit_bound(8) enum T { A };", "enum T { A };", options{}, "the type has a bit bound of 8 in the reader and 32 in the writer"},
+		{"@bit_bound(8) enum T { A };", "enum T { A };", options{WideEnums: true}, ""},
 		{"@bit_bound(9) bitmask M { A }; struct T { M m; };", "struct T { uint16 m; };", options{}, ""},
 		{"@bit_bound(9) bitmask M { A }; struct T { M m[2]; };", "struct T { uint16 m[2]; };", options{}, "member m[] is bitmask M in the reader and uint16 in the writer"},
 		{"bitset T { bitfield<2> a; };", "bitset T { bitfield<3> a; };", options{}, "member a has 2 bits at position 0 in the reader only"},

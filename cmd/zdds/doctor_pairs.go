@@ -105,6 +105,7 @@ func typeObstacles(offered *qos.Writer, requested *qos.Reader, writer, reader *p
 	pair := typematch.Pair{
 		Writer: writer.forMatching(), Reader: reader.forMatching(),
 		Policy: typematch.Policy(requested.TypeConsistency), XCDR2: offered.Representation == qos.XCDR2,
+		WideEnums: offered.Layout != qos.StandardLayout,
 	}
 	compared := cmp.Or(writer.unfetched, reader.unfetched)
 	if compared == nil {

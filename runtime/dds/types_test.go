@@ -63,6 +63,9 @@ func TestWhatDecidesATypeMatch(t *testing.T) {
 		"final in XCDR1":     {writer: "struct T { long a; };", reader: narrow, lookups: true},
 		"final in XCDR2":     {writer: narrow, reader: "struct T { long a; };", lookups: true, refusal: "final in the reader and appendable in the writer"},
 		"one name, no match": {writer: narrow, reader: other, lookups: true, refusal: "member a is float in the reader and int32 in the writer"},
+		"enums of 4 bytes": {
+			writer: "enum E { A }; struct T { E e; };", reader: "@bit_bound(8) enum E { A }; struct T { E e; };", w: qos.Writer{Layout: qos.FastDDS3Layout}, lookups: true,
+		},
 		"the reader's policy": {
 			writer: narrow, reader: wide, r: qos.Reader{TypeConsistency: qos.TypeConsistency{PreventWidening: true}}, lookups: true, refusal: "prevents type widening",
 		},

@@ -63,6 +63,7 @@ type Pair struct {
 	Writer, Reader Endpoint
 	Policy         Policy
 	XCDR2          bool // what the writer sends
+	WideEnums      bool // its layout is one of Fast DDS's
 }
 
 // A Refusal says why a pair does not match.
@@ -106,9 +107,9 @@ func (p Pair) judgeTypes(compare func() error) *Refusal {
 
 // namesDecide reports whether the types do not count because e cannot see the other's.
 // Then e goes by names, and a match needs both sides. The other still checks e's type,
-// unless e would not know of its refusal or the user chose the name to match e.
+// unless the user chose the name to match e.
 func (p Pair) namesDecide(e, other Endpoint) bool {
-	unchecked := !p.Policy.RequireTypeInformation && (e.MatchesByName || other.Visibility == Renamed)
+	unchecked := !p.Policy.RequireTypeInformation && other.Visibility == Renamed
 	return !e.sees(other) && (e.TypeName != other.TypeName || unchecked)
 }
 
@@ -128,6 +129,6 @@ func (p Pair) Consistency() xtypes.Consistency {
 	return xtypes.Consistency{
 		DisallowCoercion: q.DisallowCoercion, IgnoreMemberNames: q.IgnoreMemberNames, PreventWidening: q.PreventWidening,
 		CheckSequenceBounds: q.CheckSequenceBounds, CheckStringBounds: q.CheckStringBounds,
-		XCDR1: !p.XCDR2, Int8AsChar: p.Writer.Int8AsChar || p.Reader.Int8AsChar,
+		XCDR1: !p.XCDR2, WideEnums: p.WideEnums, Int8AsChar: p.Writer.Int8AsChar || p.Reader.Int8AsChar,
 	}
 }

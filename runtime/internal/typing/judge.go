@@ -29,6 +29,7 @@ func (s *Service) JudgeTypes(writer, reader *discovery.Endpoint) discovery.Verdi
 	pair := typematch.Pair{
 		Writer: s.party(writer), Reader: s.party(reader),
 		Policy: typematch.Policy(reader.Subscription.QoS.TypeConsistency), XCDR2: writer.Publication.QoS.Representation == qos.XCDR2,
+		WideEnums: writer.Publication.QoS.Layout != qos.StandardLayout,
 	}
 	var compared error
 	refusal := pair.Judge(func() error {
