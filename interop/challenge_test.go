@@ -3,36 +3,24 @@
 package interop
 
 import (
-	"slices"
 	"testing"
-	"time"
 
 	"github.com/zdds-go/zdds/interop/harness"
-	"github.com/zdds-go/zdds/runtime/dds"
 )
 
-func TestPeersPassTheChallenge(t *testing.T) {
+// Beyond a router, a peer that failed the challenge would take minutes to get this much.
+func TestRoutedPeersPassTheChallenge(t *testing.T) {
 	t.Parallel()
-	harness.Each(t, harness.Pairs, func(t *testing.T, pair harness.Pair) {
-		harness.Inside(t, harness.Link{}, func(host *harness.Host) {
-			if pair.Pub.Vendor == harness.VendorZDDS {
-				host.Sub(pair.Sub, harness.Options{})
-			} else {
-				host.Pub(pair.Pub, harness.Options{})
-			}
-			p, err := dds.NewParticipant(dds.Config{})
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer p.Close()
-			began := time.Now()
-			for !slices.ContainsFunc(p.Participants(), func(peer dds.ParticipantInfo) bool { return !peer.Local && peer.Answered }) {
-				if time.Since(began) > harness.Patience {
-					t.Fatalf("no peer has passed: %v", p.Diagnose())
-				}
-				time.Sleep(time.Millisecond)
-			}
-			t.Logf("passed after %v", time.Since(began))
-		})
+	const standardPorts, size = `<Discovery><ParticipantIndex>auto</ParticipantIndex></Discovery>`, 4 << 20
+	var pairs []harness.Pair
+	for _, sub := range []harness.Implementation{harness.ZDDS, harness.Cyclone.WithXML(standardPorts), harness.FastDDS} {
+		pairs = append(pairs, harness.Pair{Pub: harness.ZDDS, Sub: sub})
+	}
+	harness.Each(t, pairs, func(t *testing.T, pair harness.Pair) {
+		a, b := routed(t, harness.Link{})
+		pub, sub := a.Pub(pair.Pub, harness.Options{Env: []string{"ZDDS_PEERS=10.2.0.2"}}), b.Sub(pair.Sub, harness.Options{})
+		harness.AwaitMatch(pub, sub)
+		pub.Write(0, 0, size)
+		sub.AwaitSample(0, 0, size)
 	})
 }

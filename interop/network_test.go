@@ -25,6 +25,17 @@ func cable(t *testing.T, addressA, addressB string) (a, b *harness.Host) {
 	return a, b
 }
 
+// routed returns hosts at 10.1.0.2 and 10.2.0.2, with a router between them.
+func routed(t *testing.T, toB harness.Link) (a, b *harness.Host) {
+	a, router := cable(t, "10.1.0.2/24", "10.1.0.1/24")
+	b = harness.NewHost(t)
+	harness.Connect(b, "10.2.0.2/24", router, "10.2.0.1/24", toB)
+	router.Shell("echo 1 >/proc/sys/net/ipv4/ip_forward")
+	a.Shell("ip route add default via 10.1.0.1")
+	b.Shell("ip route add default via 10.2.0.1")
+	return a, b
+}
+
 // dropArrivals discards the packets that match an nftables expression, until the result is called.
 func dropArrivals(h *harness.Host, match string) (undo func()) {
 	h.Shell(`nft 'add table inet cut; add chain inet cut in { type filter hook prerouting priority 0; }; add rule inet cut in %s drop'`, match)
@@ -208,12 +219,7 @@ func TestPeerKilledAndRestarted(t *testing.T) {
 
 func TestRoutedPathWithASmallerMTU(t *testing.T) {
 	t.Parallel()
-	a, router := cable(t, "10.1.0.2/24", "10.1.0.1/24")
-	b := harness.NewHost(t)
-	harness.Connect(b, "10.2.0.2/24", router, "10.2.0.1/24", harness.Link{MTU: 1400})
-	router.Shell("echo 1 >/proc/sys/net/ipv4/ip_forward")
-	a.Shell("ip route add default via 10.1.0.1")
-	b.Shell("ip route add default via 10.2.0.1")
+	a, b := routed(t, harness.Link{MTU: 1400})
 	pub, sub := a.Pub(harness.ZDDS, harness.Options{Env: []string{"ZDDS_PEERS=10.2.0.2"}}), b.Sub(harness.ZDDS, harness.Options{})
 	meet(pub, sub)
 	// Once the router has objected, datagrams soon come to fit, and IP splits no more.

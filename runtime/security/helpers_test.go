@@ -43,7 +43,7 @@ type world struct {
 
 func newWorld(t testing.TB, changes string) *world {
 	ca := kit.Must(keystore.NewAuthority(keystore.Options{Governance: governance(changes)}))
-	return &world{t, ddstest.NewNetwork(ddstest.Config{Link: ddstest.Link{Delay: time.Millisecond}}), ca}
+	return &world{t, ddstest.NewNetwork(ddstest.Config{Routed: true, Link: ddstest.Link{Delay: time.Millisecond}}), ca}
 }
 
 // run is a subtest in a world of its own, in virtual time.
@@ -65,9 +65,11 @@ type node struct {
 	log  *logBuffer
 }
 
-func (w *world) join(plugin dds.Security) *node {
-	n := &node{host: w.Host(), log: new(logBuffer)}
-	n.Participant = kit.Join(w, dds.Config{Network: n.host, Security: plugin, Logger: slog.New(slog.NewTextHandler(n.log, nil))})
+func (w *world) join(plugin dds.Security) *node { return w.joinAt(w.Host(), plugin) }
+
+func (w *world) joinAt(host *ddstest.Host, plugin dds.Security, peers ...string) *node {
+	n := &node{host: host, log: new(logBuffer)}
+	n.Participant = kit.Join(w, dds.Config{Network: host, Peers: peers, Security: plugin, Logger: slog.New(slog.NewTextHandler(n.log, nil))})
 	return n
 }
 

@@ -13,7 +13,7 @@ const maxProven = 8
 
 // proof is what is known of where a peer receives. The peer's lock guards it.
 type proof struct {
-	proven    []netip.Addr // where it has passed a challenge, oldest first
+	proven    []netip.Addr // where it has shown that it receives, oldest first
 	awaited   netip.Addr   // an address in use that is not among them
 	scattered bool         // there may be others
 	exempt    bool         // it is the local participant, or has gone
@@ -21,7 +21,7 @@ type proof struct {
 	doubted   bool         // it counts in gate.doubted
 }
 
-// Answered reports whether the peer has passed a challenge, which shows that our messages reach it.
+// Answered reports whether the peer has shown that our messages reach it.
 func (p *Peer) Answered() bool { return p.answered.Load() }
 
 // Receives reports whether the peer is known to receive what is sent along a route.
@@ -56,13 +56,31 @@ func (p *Peer) Expect(route transport.Route) {
 	})
 }
 
-// proved notes that a participant has passed a challenge.
-func (e *Engine) proved(prefix wire.GUIDPrefix, l wire.Locator) {
-	p, at := e.peer(prefix), l.AddrPort().Addr()
-	if p == nil {
-		return
+// passed notes that a participant has passed a challenge.
+func (e *Engine) passed(prefix wire.GUIDPrefix, l wire.Locator) {
+	if p := e.peer(prefix); p != nil {
+		p.prove(l.AddrPort().Addr())
 	}
+}
+
+// answeredFrom takes a neighbour's word for its address. A router does not let in packets that
+// claim to be from our own subnet, and whoever is already there can flood it without us.
+// So on one network nothing rests on how a vendor answers a challenge.
+func (p *Peer) answeredFrom(source wire.Locator) {
+	at := source.AddrPort().Addr()
+	p.mu.RLock()
+	known := slices.Contains(p.proven, at)
+	p.mu.RUnlock()
+	if !known && p.engine.Conn.IsNeighbour(at) {
+		p.prove(at)
+	}
+}
+
+func (p *Peer) prove(at netip.Addr) {
 	p.revise(func() {
+		if slices.Contains(p.proven, at) {
+			return
+		}
 		if len(p.proven) == maxProven {
 			p.proven = slices.Delete(p.proven, 0, 1)
 		}

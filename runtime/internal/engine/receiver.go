@@ -280,6 +280,7 @@ func (r *receiver) toWriter(id wire.EntityID, handle func(*Writer)) {
 	if !ok {
 		return
 	}
+	r.peer.answeredFrom(r.from)
 	w := found.(*Writer)
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -71,7 +71,7 @@ func (e *Engine) NewWriter(config WriterConfig) *Writer {
 		AskEvery:   max(min(kept.Limits.Samples, kept.Limits.SamplesPerInstance, qos.DefaultWriterSamples)/4, 1),
 		KeepsLast:  kept.Depth != history.Unlimited,
 		Directed:   e.Directed || !config.ID.IsUser(),
-		Proved:     e.proved,
+		Proved:     e.passed,
 		Challenges: config.ID == wire.EntityLivelinessWriter,
 		GaveUp: func(reader wire.GUID, lacked int) {
 			w.countLacked(lacked)

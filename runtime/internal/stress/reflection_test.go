@@ -122,13 +122,13 @@ func TestRealParticipantsAreNotRationed(t *testing.T) {
 		for variant, tap := range map[string]func(*ddstest.Datagram) bool{"": func(*ddstest.Datagram) bool { return true }, ", with no liveliness topic": withoutLiveliness} {
 			t.Run(name+variant, func(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) {
-					n := ddstest.NewNetwork(ddstest.Config{Link: ddstest.Link{Delay: time.Millisecond}})
+					n := ddstest.NewNetwork(ddstest.Config{Routed: true, Link: ddstest.Link{Delay: time.Millisecond}})
 					n.Tap(tap)
-					writing, reading := n.Host(), n.Host()
-					p := kit.Join(t, dds.Config{Network: writing, Logger: quiet})
+					writing, reading := n.Host("10.1.0.1/24"), n.Host() // not neighbours, so the challenge decides
+					p := kit.Join(t, dds.Config{Network: writing, Peers: []string{reading.Addr().String()}, Logger: quiet})
 					w := kit.Must(kit.NewReadingWriter(p, "stream", qos.Writer{}))
 					r := kit.Must(kit.NewReadingReader(kit.Join(t, dds.Config{Network: reading, Logger: quiet}), "stream", qos.Reader{}))
-					kit.Check(t, w.WaitMatched(t.Context(), 1))
+					kit.Check(t, w.WaitMatched(kit.Within(t, time.Minute), 1))
 					happen(n, writing, reading)
 					kit.Check(t, w.Write(t.Context(), &kit.Reading{Data: make([]byte, 4<<20)}))
 					_, err := r.Take(kit.Within(t, time.Second), new(kit.Reading))
@@ -139,5 +139,28 @@ func TestRealParticipantsAreNotRationed(t *testing.T) {
 				})
 			})
 		}
+	}
+}
+
+func TestNeighbourNeedNotPassTheChallenge(t *testing.T) {
+	for address, rationed := range map[string]bool{"10.1.0.2/24": false, "10.2.0.2/24": true} {
+		synctest.Test(t, func(t *testing.T) {
+			n := ddstest.NewNetwork(ddstest.Config{Routed: true})
+			livelinessPair := []byte{0, 2, 0, 0xc7, 0, 2, 0, 0xc2}
+			n.Tap(func(d *ddstest.Datagram) bool {
+				copy(d.Data, bytes.ReplaceAll(d.Data, livelinessPair, []byte{0, 9, 0, 0xc7, 0, 9, 0, 0xc2}))
+				return true
+			})
+			reading := n.Host(address)
+			p := kit.Join(t, dds.Config{Network: n.Host("10.1.0.1/24"), Peers: []string{reading.Addr().String()}, Logger: quiet, Linger: -1})
+			w := kit.Must(kit.NewReadingWriter(p, "stream", qos.Writer{}))
+			r := kit.Must(kit.NewReadingReader(kit.Join(t, dds.Config{Network: reading, Logger: quiet}), "stream", qos.Reader{}))
+			kit.Check(t, w.WaitMatched(kit.Within(t, time.Minute), 1))
+			kit.Check(t, w.Write(t.Context(), &kit.Reading{Data: make([]byte, 4<<20)}))
+			_, err := r.Take(kit.Within(t, time.Second), new(kit.Reading))
+			if withheld := p.Stats().Drops["stranger_rate_limit"]; (err != nil) != rationed || (withheld != 0) != rationed {
+				t.Errorf("at %s: %d withheld, and %v", address, withheld, err)
+			}
+		})
 	}
 }

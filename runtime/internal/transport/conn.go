@@ -3,6 +3,7 @@
 package transport
 
 import (
+	"net/netip"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -19,6 +20,8 @@ type Conn interface {
 	AnnounceRoutes() []Route
 	// Routes chooses how to reach a remote participant, or this one. It does not block.
 	Routes(Peer) Routes
+	// IsNeighbour reports whether an address is this host's, or on one of its subnets.
+	IsNeighbour(netip.Addr) bool
 	// Forget releases what is held for a participant that has gone.
 	Forget(wire.GUIDPrefix)
 	// Send transmits packets in order, and keeps no reference to them. What cannot be

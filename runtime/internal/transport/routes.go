@@ -47,6 +47,11 @@ func (c *conn) Routes(p Peer) Routes {
 	return r
 }
 
+func (c *conn) IsNeighbour(a netip.Addr) bool {
+	v := c.view.Load()
+	return isUnicast(a) && (v.all.isLocal(a) || v.usable.neighbour(a) != nil)
+}
+
 func (c *conn) Forget(prefix wire.GUIDPrefix) { c.shared.forget(prefix) }
 
 // likelihood ranks a peer's addresses by how sure we are of reaching it there.
