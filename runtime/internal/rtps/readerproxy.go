@@ -164,6 +164,6 @@ func (r *readerProxy) wantsAnswer(every wire.SequenceNumber, now clock.Time) boo
 	} else if r.Route.Lossless {
 		interval = losslessAskInterval
 	}
-	return r.owed || now.Sub(r.askedAt) >= interval || now.Sub(r.toldAt) >= steadyPause || r.next.seq-r.askedSeq >= every ||
+	return r.owed || r.doubted || now.Sub(r.askedAt) >= interval || now.Sub(r.toldAt) >= steadyPause || r.next.seq-r.askedSeq >= every ||
 		r.sent-r.askedBytes >= int64(min(r.window/4, askBytes)) || r.room() == 0
 }
