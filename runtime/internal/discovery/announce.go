@@ -18,6 +18,7 @@ const (
 	maxAnnouncePeriod     = 3 * time.Second
 	// The first announcements follow each other quickly, in case one is lost.
 	firstAnnouncePeriod = 50 * time.Millisecond
+	localProbeDelay     = 5 * time.Millisecond
 	// The high bits of our announcements' numbers are the start time in milliseconds, so
 	// that a restart shows even if the GUID was chosen and stays the same.
 	incarnationShift = 20
@@ -131,14 +132,36 @@ func (s *Service) steadyPeriod() time.Duration {
 	return min(s.config.Local.Lease/announcementsPerLease, maxAnnouncePeriod)
 }
 
+// announceFirst puts off the ports of this host if multicast has gone out, for then they are
+// only a fall-back, and trying them all would hold up the first answers.
+func (s *Service) announceFirst(now clock.Time) {
+	s.routes = s.engine.Conn.AnnounceRoutes()
+	isMulticast := func(r transport.Route) bool { return r.Locator.AddrPort().Addr().IsMulticast() }
+	multicast := slices.ContainsFunc(s.routes, isMulticast)
+	soon, later := []transport.Route(nil), make([]transport.Route, 0, len(s.routes))
+	for _, r := range s.routes {
+		if multicast && r.Via == 0 && !isMulticast(r) {
+			later = append(later, r)
+		} else {
+			soon = append(soon, r)
+		}
+	}
+	s.announceTo(soon, wire.GUIDPrefix{})
+	s.engine.NewTimer(func(clock.Time) { s.Do(func() { s.announceTo(later, wire.GUIDPrefix{}) }) }).FireBy(now.Add(localProbeDelay))
+	s.announced(now)
+}
+
 func (s *Service) announce(now clock.Time) {
-	steady := s.steadyPeriod()
-	if s.period == 0 || s.period >= steady {
+	if s.period == 0 || s.period >= s.steadyPeriod() {
 		s.announceTo(s.everyone(), wire.GUIDPrefix{})
 	} else {
 		s.announceTo(s.routes, wire.GUIDPrefix{}) // those that are known have been greeted
 	}
-	s.period = min(max(3*s.period, firstAnnouncePeriod), steady)
+	s.announced(now)
+}
+
+func (s *Service) announced(now clock.Time) {
+	s.period = min(max(3*s.period, firstAnnouncePeriod), s.steadyPeriod())
 	s.timer.FireBy(now.Add(s.period))
 	s.forgetRefusals(now)
 	for prefix, d := range s.departed {

@@ -107,12 +107,9 @@ func (s *Service) Start() error {
 	}
 	s.self.Routes = s.routesTo(s.self, nil)
 	s.add(s.self)
+	s.announceFirst(s.engine.Now())
 	s.engine.Start(s.heard)
-	s.watching.Go(func() {
-		// The caller meanwhile makes its endpoints.
-		s.Do(func() { s.announce(s.engine.Now()) })
-		s.watchNetwork()
-	})
+	s.watching.Go(s.watchNetwork)
 	if s.session != nil {
 		s.watching.Go(s.session.Run)
 	}

@@ -77,7 +77,7 @@ func (c *conn) AnnounceRoutes() []Route {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	v := c.view.Load()
-	var routes []Route
+	routes := make([]Route, 0, 2*probeStep)
 	for _, s := range c.stacks {
 		for _, i := range v.usable {
 			if s.discoveryGroup.joined(&i) {
@@ -86,7 +86,7 @@ func (c *conn) AnnounceRoutes() []Route {
 		}
 	}
 	probes := c.probes(v)
-	seen := make(map[wire.Locator]bool)
+	seen := make(map[wire.Locator]bool, probeStep*len(probes))
 	for _, p := range probes {
 		route := c.unicastRoute(v, locator(p.address, p.ports[0]), p.address.Zone()).forDiscovery()
 		if !route.Exists() {
