@@ -89,13 +89,16 @@ func (s settings) selected() ([]row, error) {
 
 // race gives the contenders turns, so that a change in the machine's load falls on all of them.
 func (s settings) race(r row) outcome {
-	began := time.Now()
+	began, runs := time.Now(), s.Runs
+	if r.noisy {
+		runs *= noisyFactor
+	}
 	o := outcome{row: r, entries: make([]entry, len(r.contenders))}
 	for i, c := range r.contenders {
-		o.entries[i] = entry{c, make([]figures, s.Runs)}
+		o.entries[i] = entry{c, make([]figures, runs)}
 	}
 	var trials sync.WaitGroup
-	for run := range s.Runs {
+	for run := range runs {
 		for _, e := range o.entries {
 			trials.Go(func() { e.runs[run] = runTrial(s, r, e.contender) })
 			if !r.together {

@@ -94,7 +94,7 @@ func (s settings) publish(tables string, outcomes []outcome) error {
 		if !found {
 			job.Fatalf("%s lacks the lines %q and %q", path, begin, end)
 		}
-		section := fmt.Sprintf("![Ratios to the best peer](%s.svg)\n\n`make %[1]s` on %d cores of %s with %s; %d runs of each.\n\n%s",
+		section := fmt.Sprintf("![Ratios to the best peer](%s.svg)\n\n`make %[1]s` on %d cores of %s with %s; %d runs of each, or more in the noisiest rows.\n\n%s",
 			name, runtime.NumCPU(), processor(&job), runtime.Version(), s.Runs, tables)
 		job.check(os.WriteFile(filepath.Join(docs, name+".svg"), []byte(renderChart(outcomes)), 0o644))
 		job.check(os.WriteFile(path, []byte(head+begin+section+end+foot), 0o644))

@@ -7,6 +7,8 @@ import "github.com/zdds-go/zdds/interop/harness"
 const (
 	kib = 1 << 10
 	mib = 1 << 20
+
+	noisyFactor = 3
 )
 
 // row is one load, and who runs it.
@@ -19,6 +21,8 @@ type row struct {
 	contenders []contender
 	// secure encrypts data and metadata, and signs each message.
 	secure bool
+	// noisy gives it noisyFactor times the runs, since they differ by more than the contenders do.
+	noisy bool
 	// together runs all trials at once, for a load that is no load.
 	together bool
 	// noCPU leaves the row out of the table of CPU time for each sample.
@@ -52,7 +56,7 @@ func latencyRows() []row {
 			contenders: []contender{zdds, cyclone, fastBuffers},
 		},
 		{
-			name: "rtt-udp", title: "Round trip, 64 B, UDP", measure: pingPong{size: 64}.measure,
+			name: "rtt-udp", title: "Round trip, 64 B, UDP", measure: pingPong{size: 64}.measure, noisy: true,
 			metrics:    []metric{median.aim(2), tail.aim(1)},
 			contenders: []contender{zddsUDP, cyclone, cycloneBig, fastUDP, fastBuffers, cyclonePerf},
 		},
@@ -107,12 +111,12 @@ func upkeepRows() []row {
 	paced := func(name, title string, hertz int, us contender) row {
 		return row{
 			name: name, title: title, measure: pingPong{size: 64, hertz: hertz}.measure,
-			metrics: []metric{median.aim(1), cpuPerSample.aim(1)}, contenders: []contender{us, cyclone}, noCPU: true,
+			metrics: []metric{median.aim(1), cpuPerSample.aim(1)}, contenders: []contender{us, cyclone}, noCPU: true, noisy: true,
 		}
 	}
 	return []row{
 		{
-			name: "first", title: "New participant to first sample", measure: firstSample, noCPU: true,
+			name: "first", title: "New participant to first sample", measure: firstSample, noCPU: true, noisy: true,
 			metrics: []metric{elapsed.aim(2)}, contenders: []contender{zdds, cyclone, fast, fastTimers},
 		},
 		{
