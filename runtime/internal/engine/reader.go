@@ -63,6 +63,7 @@ type Reader struct {
 
 	key   []byte // scratch
 	wall  wallClock
+	pace  pace
 	fresh bool          // something has been queued that takers have not been told of
 	ready chan struct{} // nil until asked for
 

@@ -61,6 +61,13 @@ func (r *Reader) Take(ctx context.Context, of *wire.KeyHash, into Target, s *his
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if pump := r.pump; pump != nil {
+		if now := r.pace.due(&r.engine.Clock); now != 0 {
+			r.mu.Unlock()
+			pump.glance(now)
+			r.mu.Lock()
+		}
+	}
 	if r.take(of, into, s) {
 		return nil
 	}
