@@ -35,6 +35,7 @@ type pump struct {
 	serving  atomic.Int64
 	served   atomic.Int64 // its last value
 	watchdog *clock.Timer
+	roused   atomic.Int64 // when a handler last ran after a whole watchPeriod without one
 
 	visited   atomic.Bool  // guests are polling
 	absence   *clock.Timer // fires once they have stopped
@@ -102,11 +103,19 @@ func (p *pump) run() {
 			}
 		}
 		// After a long wait a second batch is unlikely, and Wait looks for one anyway.
-		if (!got || !heat.hot) && !p.source.Wait() {
+		if (!got || !heat.hot) && !p.sleep(now) {
 			p.engine.goroutines.Done()
 			return
 		}
 	}
+}
+
+// sleep calls the watchdog off if samples are so sparse that it would wake us before the next.
+func (p *pump) sleep(now clock.Time) bool {
+	if now.Sub(clock.Time(p.roused.Load())) < watchPeriod/2 {
+		p.watchdog.Stop()
+	}
+	return p.source.Wait()
 }
 
 // do runs a chore, and reports whether the caller is still the pump's goroutine.
@@ -121,7 +130,9 @@ func (p *pump) do(c *chore, now clock.Time) bool {
 	default:
 		// Each entry has its own value, even when the clock stands still.
 		entered := max(int64(now), p.served.Load()+1)
-		p.served.Store(entered)
+		if entered-p.served.Swap(entered) >= int64(watchPeriod) {
+			p.roused.Store(entered)
+		}
 		p.serving.Store(entered)
 		check := clock.Time(entered).Add(watchPeriod)
 		p.watchdog.FireBy(check)
