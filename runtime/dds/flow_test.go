@@ -2,6 +2,7 @@ package dds_test
 
 import (
 	"errors"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -65,6 +66,44 @@ func TestReadersOnOneSubnetShareDatagrams(t *testing.T) {
 			}
 		})
 	}
+}
+
+// A busy reader gets to its multicast socket later than to its own.
+func TestLateMulticastIsNotTakenForLoss(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n := ddstest.NewNetwork(ddstest.Config{Link: ddstest.Link{Delay: 100 * time.Microsecond}})
+		w, readers := fanOut(t, n, 4)
+		kit.Check(t, w.WaitMatched(t.Context(), 4))
+		var mu sync.Mutex
+		var waiting []ddstest.Datagram
+		n.Tap(func(d *ddstest.Datagram) bool {
+			mu.Lock()
+			defer mu.Unlock()
+			if d.To.Addr().IsMulticast() && d.Receiver == d.Sender {
+				waiting = append(waiting, *d)
+			}
+			return !d.To.Addr().IsMulticast()
+		})
+		go func() {
+			for tick := time.Tick(40 * time.Millisecond); ; {
+				select {
+				case <-t.Context().Done():
+					return
+				case <-tick:
+				}
+				mu.Lock()
+				for _, d := range waiting {
+					n.Inject(d.From, d.To, d.Data)
+				}
+				waiting = nil
+				mu.Unlock()
+			}
+		}()
+		// A tail of up to 8 KiB is asked after by unicast.
+		if stream(t, w, readers, 2000, 1024); w.Stats().Repairs > uint64(8*len(readers)) {
+			t.Errorf("%d repairs", w.Stats().Repairs)
+		}
+	})
 }
 
 func TestSlowReaderDoesNotSlowTheOthersOfAKeepLastWriter(t *testing.T) {

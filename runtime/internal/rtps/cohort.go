@@ -1,6 +1,8 @@
 package rtps
 
 import (
+	"time"
+
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -26,6 +28,17 @@ type cohorts struct {
 // multicasts reports whether r is sent data by multicast. Only repair can make up for a
 // network that drops it, and heavy loss suggests such a network.
 func (r *readerProxy) multicasts() bool { return r.Reliable && r.Multicast.Exists() && !r.overflowed }
+
+// questionRoute is the way for a heartbeat that goes alone. By unicast it would overtake what
+// waits in a busy reader's multicast socket, all of which would then seem lost. But only
+// unicast finds a reader that multicast has stopped reaching.
+func (r *readerProxy) questionRoute(now clock.Time) *transport.Route {
+	const backlog, longestBusy = 8 << 10, 100 * time.Millisecond
+	if r.sharing && r.multicasts() && r.sent-r.drained > backlog && (r.silentSince == 0 || now.Sub(r.silentSince) < longestBusy) {
+		return &r.Multicast
+	}
+	return &r.Route
+}
 
 func (w *Writer) formGroups() {
 	type key struct {

@@ -43,7 +43,7 @@ func (w *Writer) push(out *Outbox, readers []*readerProxy, route *transport.Rout
 				continue
 			}
 			r.sent += int64(spent)
-			if multicast {
+			if r.sharing = multicast; multicast {
 				out.readdress(r.GUID.Prefix)
 			}
 			w.heartbeat(out, r, r.wantsAnswer(wire.SequenceNumber(w.config.AskEvery), now), now)

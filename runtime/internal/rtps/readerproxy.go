@@ -85,6 +85,7 @@ type readerProxy struct {
 	askedSeq    wire.SequenceNumber
 	probeAt     clock.Time
 	unanswered  uint // heartbeats sent by the timer since the reader last made progress
+	sharing     bool // its latest changes went by multicast
 	transmitted bool // served in a cohort, during this Transmit
 }
 

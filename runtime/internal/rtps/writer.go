@@ -162,7 +162,7 @@ func (w *Writer) Transmit(out *Outbox, now clock.Time) {
 			w.judgeSilence(r, now)
 		}
 		if r.owed {
-			out.address(&r.Route, r.GUID.Prefix)
+			out.address(r.questionRoute(now), r.GUID.Prefix)
 			w.heartbeat(out, r, true, now)
 		}
 		if r.outstanding() {
