@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/netip"
 	"runtime"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -36,6 +37,14 @@ func (w *world) rejects(counter string, from, to *node, submessages []byte) {
 	w.forge(from.GUID().Prefix, from.address(), to, submessages)
 	if time.Sleep(time.Millisecond); to.count(counter) == before {
 		w.Errorf("%s has not moved: %v", counter, to.Stats().Drops)
+	}
+}
+
+// reachedLimit checks that a limit's refusals were counted, and that only the first was logged.
+func (w *world) reachedLimit(n *node, counter string) {
+	w.Helper()
+	if logged := strings.Count(n.log.String(), "counter="+counter); logged != 1 || n.count(counter) < 2 {
+		w.Errorf("%s is %d, and was logged %d times", counter, n.count(counter), logged)
 	}
 }
 
@@ -187,14 +196,16 @@ func TestUnfinishedHandshakesAreBounded(t *testing.T) {
 				late = w.member("c")
 			}
 		}
-		if grown := heapInUse() - before; grown > 16<<20 || a.count("security_unfinished_handshake") < strangers-mostWaiting || !a.knows(late) {
+		if grown := heapInUse() - before; grown > 16<<20 || a.count("security_handshake_limit") < strangers-mostWaiting || !a.knows(late) {
 			w.Errorf("grew by %d bytes, counted %v; the real peer is in: %v", grown, a.Stats().Drops, a.knows(late))
 		}
 		s.flows(64)
 		time.Sleep(time.Minute)
-		if a.count("security_unfinished_handshake") != strangers || heapInUse()-before > 4<<20 {
+		if a.count("security_handshake_limit")+a.count("security_unfinished_handshake") != strangers || heapInUse()-before > 4<<20 {
 			w.Errorf("a minute later, %d bytes more and %v", heapInUse()-before, a.Stats().Drops)
 		}
+		w.reachedLimit(a, "security_handshake_limit")
+		w.reachedLimit(a, "security_handshake_size_limit")
 	})
 }
 
@@ -279,5 +290,6 @@ func TestHandshakesCannotFloodAThirdParty(t *testing.T) {
 		if time.Sleep(30 * time.Second); sent == 0 || sent > 3<<20 {
 			w.Errorf("%d bytes were sent", sent)
 		}
+		w.reachedLimit(a, "security_handshake_rate_limit")
 	})
 }

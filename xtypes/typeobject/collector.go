@@ -67,7 +67,7 @@ func (c *Collector) take(group ID, offered Set) error {
 		}
 		taken[id] = object
 		if c.size += len(object); c.size > MaxSize {
-			return fmt.Errorf("the type takes more than %d bytes", MaxSize)
+			return fmt.Errorf("%w: the type takes more than %d bytes", ErrLimit, MaxSize)
 		}
 		if group.Length != 0 {
 			// References within the group were hashed with zeros for its hash.
@@ -90,7 +90,7 @@ func (c *Collector) take(group ID, offered Set) error {
 		}
 	}
 	if c.count > maxObjects {
-		return fmt.Errorf("the type has more than %d objects", maxObjects)
+		return fmt.Errorf("%w: the type has more than %d objects", ErrLimit, maxObjects)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package typeobject
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -77,6 +78,7 @@ func TestCollectorRefusesImpossibleTypes(t *testing.T) {
 		{&xtypes.Union{Discriminator: xtypes.Discriminator{Type: xtypes.Float32}}, "discriminator"},
 		{&xtypes.Enum{BitBound: 32}, "no literals"},
 		{&xtypes.Bitmask{BitBound: 8, Flags: []*xtypes.Flag{{Position: 8}}}, "do not fit"},
+		{&xtypes.Array{Elem: xtypes.Element{Type: xtypes.Byte}, Dims: slices.Repeat([]uint32{1}, maxDims+1)}, "more than 32 dimensions"},
 		{wrapped(maxAnonymous+1, sequenceOf), "collections nest more than 32 deep"},
 		{wrapped(maxDepth, func(t xtypes.Type) xtypes.Type { return structOf("T", t) }), "nest more than 256 deep"},
 		{structOf("T", repeated(maxObjects, func(i int) xtypes.Type { return structOf(fmt.Sprint("S", i)) })...), "more than 4096 objects"},
@@ -85,7 +87,8 @@ func TestCollectorRefusesImpossibleTypes(t *testing.T) {
 			return &xtypes.Struct{Decl: xtypes.Decl{Name: fmt.Sprint("D", i)}, Base: base}
 		})...), "more than 100000 parts"},
 	} {
-		if _, err := collect(objectsOf(t, structOf("Root", c.model))); err == nil || !strings.Contains(err.Error(), c.want) {
+		_, err := collect(objectsOf(t, structOf("Root", c.model)))
+		if err == nil || !strings.Contains(err.Error(), c.want) || errors.Is(err, ErrLimit) != strings.Contains(c.want, "more than") {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}

@@ -86,7 +86,7 @@ func (r *reader) fail(format string, args ...any) xtypes.Type {
 // count notes n more parts, and reports whether reading may go on.
 func (r *reader) count(n int) bool {
 	if r.parts += n; r.parts > maxParts {
-		r.fail("the type has more than %d parts", maxParts)
+		r.fail("%w: the type has more than %d parts", ErrLimit, maxParts)
 	}
 	return r.err == nil
 }
@@ -94,6 +94,9 @@ func (r *reader) count(n int) bool {
 func (r *reader) hashed(id ID) xtypes.Type {
 	if t := r.named[id]; t != nil {
 		return t
+	}
+	if id.Length > maxDepth {
+		return r.fail("%w", errTooDeep)
 	}
 	if !id.valid() {
 		return r.fail("the identifier %v is not valid", id)
@@ -149,7 +152,7 @@ func tryConstruct(flags xt.Flags) xtypes.TryConstruct {
 func (r *reader) element(u xt.Use) xtypes.Element {
 	e := xtypes.Element{Type: placeholder, External: u.Flags&xt.IsExternal != 0, TryConstruct: tryConstruct(u.Flags)}
 	if r.anonymous++; r.anonymous > maxAnonymous {
-		r.fail("collections nest more than %d deep", maxAnonymous)
+		r.fail("%w: collections nest more than %d deep", ErrLimit, maxAnonymous)
 	}
 	if r.count(1) {
 		e.Type = r.identifier(&u.Type)
@@ -163,7 +166,9 @@ func (r *reader) sequence(elem xt.Use, bound uint32) xtypes.Type {
 }
 
 func (r *reader) array(elem xt.Use, dims []uint32) xtypes.Type {
-	r.count(len(dims))
+	if r.count(len(dims)); len(dims) > maxDims {
+		r.fail("%w: an array has more than %d dimensions", ErrLimit, maxDims)
+	}
 	return &xtypes.Array{Elem: r.element(elem), Dims: dims}
 }
 

@@ -37,7 +37,7 @@ func (r *reader) object(either *xt.TypeObject) xtypes.Type {
 
 func (r *reader) alias(name string, target *xt.Identifier) xtypes.Type {
 	if r.aliases >= maxDepth {
-		return r.fail("types nest more than %d deep", maxDepth)
+		return r.fail("%w", errTooDeep)
 	}
 	outer := r.anonymous
 	r.aliases, r.anonymous = r.aliases+1, 0

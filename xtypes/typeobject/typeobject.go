@@ -10,6 +10,7 @@ import (
 	"crypto/md5"
 	"encoding/binary"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -28,7 +29,13 @@ const (
 	maxParts   = 100_000 // members, inherited ones each time, labels, literals and collections
 	// maxAnonymous is how deeply anonymous collections may nest.
 	maxAnonymous = 32
+	maxDims      = 32 // of one array
 )
+
+// ErrLimit is wrapped by the error for a type that is past one of these limits.
+var ErrLimit = errors.New("past a limit")
+
+var errTooDeep = fmt.Errorf("%w: types nest more than %d deep", ErrLimit, maxDepth)
 
 // Kind says which of a type's two objects is meant.
 type Kind uint8

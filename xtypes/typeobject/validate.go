@@ -7,9 +7,6 @@ import (
 	"github.com/zdds-go/zdds/xtypes"
 )
 
-// maxDims limits the dimensions of one array.
-const maxDims = 32
-
 // validate checks all that users of the model take for granted. The first
 // checks make the walks of the later ones finite.
 func (r *reader) validate(root xtypes.Named) {
@@ -36,7 +33,7 @@ func (r *reader) checkDepth(groups [][]xtypes.Named) {
 			}
 		}
 		if depth += len(group); depth > maxDepth {
-			r.fail("types nest more than %d deep", maxDepth)
+			r.fail("%w", errTooDeep)
 		}
 		for _, t := range group {
 			depths[t] = depth
@@ -64,7 +61,7 @@ func (r *reader) checkFinite(types []xtypes.Named) {
 func (r *reader) problem(t xtypes.Type) string {
 	switch t := t.(type) {
 	case *xtypes.Array:
-		if len(t.Dims) == 0 || len(t.Dims) > maxDims || slices.Contains(t.Dims, 0) || t.Len() > math.MaxInt32 {
+		if len(t.Dims) == 0 || slices.Contains(t.Dims, 0) || t.Len() > math.MaxInt32 {
 			return "has impossible dimensions"
 		}
 	case *xtypes.Map:

@@ -24,11 +24,11 @@ const (
 	maxPending = 8 * typeobject.MaxSize
 )
 
-// The reasons for a failed lookup, besides a type that is malformed or past a limit.
+// The reasons for a failed lookup, besides those of a [typeobject.Collector].
 var (
 	ErrTimeout = fmt.Errorf("the peer did not send the type within %v", Timeout)
 	ErrRefused = errors.New("the peer does not give out the type")
-	errBusy    = errors.New("too many types are being fetched at once")
+	errBusy    = fmt.Errorf("%w: the types that are being fetched take more than %d MiB", typeobject.ErrLimit, maxPending>>20)
 )
 
 // Output receives what a [Client] has to say. It must not call the Client.

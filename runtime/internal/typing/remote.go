@@ -107,9 +107,7 @@ func (s *Service) settle() {
 		}
 		r.fresh, r.failure = done.model, done.err
 		r.tell(done.model, done.err)
-		if done.err != nil && len(r.endpoints) > 0 && r.timeouts == 0 {
-			s.log.Warn("a peer's type cannot be fetched, so type names decide what matches", "participant", done.key.from, "error", done.err)
-		}
+		s.reportFailure(r)
 		if errors.Is(done.err, typelookup.ErrTimeout) {
 			if r.timeouts++; r.timeouts < maxTimeouts {
 				// Another peer may have sent the same type meanwhile.
@@ -126,6 +124,17 @@ func (s *Service) settle() {
 	}
 	s.results = nil
 	s.timer.FireBy(s.client.Wake())
+}
+
+func (s *Service) reportFailure(r *remoteType) {
+	const effect = "a peer's type cannot be fetched, so type names decide what matches"
+	if errors.Is(r.failure, typeobject.ErrLimit) {
+		if s.engine.Drops.Add(dropLimit, 1) {
+			s.log.Warn(effect+"; more of the kind are only counted", "participant", r.key.from, "counter", dropLimit, "error", r.failure)
+		}
+	} else if r.failure != nil && len(r.endpoints) > 0 && r.timeouts == 0 {
+		s.log.Warn(effect, "participant", r.key.from, "error", r.failure)
+	}
 }
 
 func (r *remoteType) tell(model xtypes.Named, err error) {

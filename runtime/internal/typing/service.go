@@ -19,8 +19,10 @@ import (
 	"github.com/zdds-go/zdds/xtypes/typeobject"
 )
 
-// DropMalformed counts the TypeLookup messages that cannot be read or sent.
-const DropMalformed drops.Cause = "malformed_type_lookup"
+const (
+	dropMalformed drops.Cause = "malformed_type_lookup" // a message that cannot be read or sent
+	dropLimit     drops.Cause = "type_lookup_limit"     // a lookup that ended at a limit
+)
 
 // depth is how many requests or replies wait for repair. One that is pushed out is asked for again.
 const depth = 256
@@ -96,7 +98,7 @@ func (s *Service) handler(heard func(*discovery.Participant, []byte) error) func
 
 // drop counts an error, which may be nil, and logs the first.
 func (s *Service) drop(peer wire.GUIDPrefix, err error) {
-	if err != nil && s.engine.Drops.Add(DropMalformed, 1) {
+	if err != nil && s.engine.Drops.Add(dropMalformed, 1) {
 		s.log.Warn("a type lookup message was dropped", "participant", peer, "error", err)
 	}
 }

@@ -79,10 +79,13 @@ func (g *Guard) Protect(inner transport.Conn) transport.Conn {
 	g.conn = shield.New(inner, g.self, shield.Config{
 		Domain: g.config.Rule, AES128: g.config.AES128, Drops: g.config.Drops,
 		Stateless: func(from wire.GUIDPrefix, f wire.DataFrag) {
-			if !g.worker.mailbox.Put(from, &f) {
+			if taken, atLimit := g.worker.mailbox.Put(from, &f); atLimit {
+				g.exceed(sizeLimit, from)
+			} else if !taken {
 				g.count(dropUnreadHandshake)
 			}
 		},
+		TooManyKeys: func(from wire.GUIDPrefix) { g.exceed(keyLimit, from) },
 	})
 	// The participant's own readers get their samples as any other's do.
 	_ = g.conn.SetPeerKey(g.self, []seal.Material{g.conn.AddPeer(g.self, shield.Peer{})}) // our own key is fit

@@ -50,8 +50,14 @@ func (g *Guard) linkToSelf(from, to wire.GUID) error {
 
 // sendKeys sends an endpoint's keys to another, or with no entities, the participant's.
 func (g *Guard) sendKeys(class string, from, to wire.GUID, keys []seal.Material) {
-	if g.volatile.Writer.Write(context.Background(), &engine.Outgoing{Payload: g.keysMessage(class, from, to, keys), For: &to.Prefix}) != nil {
-		g.count(dropUnusableKey)
+	err := g.volatile.Writer.Write(context.Background(), &engine.Outgoing{Payload: g.keysMessage(class, from, to, keys), For: &to.Prefix})
+	g.dropKeys(to.Prefix, class, err)
+}
+
+// dropKeys counts an error, which may be nil, and logs the first.
+func (g *Guard) dropKeys(peer wire.GUIDPrefix, class string, err error) {
+	if err != nil && !errors.Is(err, engine.ErrClosed) && g.config.Drops.Add(dropUnusableKey, 1) {
+		g.discovery.Log().Warn("keys cannot be exchanged with a participant", "participant", peer, "class", class, "error", err)
 	}
 }
 
@@ -89,9 +95,7 @@ func (g *Guard) heardKeys(payload []byte, c *history.Sample) {
 			p.confirmed = true
 			g.worker.signal()
 		}
-		if err := g.takeKeys(p.member, &m); err != nil && g.config.Drops.Add(dropUnusableKey, 1) {
-			g.discovery.Log().Warn("a participant's keys cannot be used", "guid", p.member.Data.GUID(), "class", m.MessageClassId, "error", err)
-		}
+		g.dropKeys(p.prefix, m.MessageClassId, g.takeKeys(p.member, &m))
 	})
 }
 

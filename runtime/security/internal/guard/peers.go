@@ -97,7 +97,7 @@ func (g *Guard) await(p *peer) {
 	}
 	if len(g.waiting) >= maxWaiting {
 		// A real peer answers within a round trip, so made-up ones push out only each other.
-		g.count(dropUnfinished)
+		g.exceed(waitingLimit, p.prefix)
 		g.forget(g.waiting[max(slices.IndexFunc(g.waiting, func(p *peer) bool { return !p.answered }), 0)])
 	}
 	g.peers[p.prefix], g.waiting = p, append(g.waiting, p)

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
-	"github.com/zdds-go/zdds/runtime/internal/engine"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/security/internal/handshake"
@@ -112,7 +111,7 @@ func (w *worker) poll(p *peer, route transport.Route) {
 		if allowed = w.allowance.charge(p, len(payload), out.Sent > 0, w.engine.Now()); allowed {
 			w.greet(p, out.Sent)
 		} else {
-			w.count(engine.DropStrangerRate)
+			w.exceed(rateLimit, p.prefix)
 		}
 	})
 	if !allowed {

@@ -34,6 +34,7 @@ type Mailbox struct {
 	partial []*sender // oldest first
 	queue   []Letter
 	held    int
+	crowded bool // the present Put has run out of room
 }
 
 type sender struct {
@@ -80,6 +81,7 @@ func (m *Mailbox) release(s *sender) {
 
 // reserve makes room at the expense of the messages that have been incomplete for longest.
 func (m *Mailbox) reserve(size int) bool {
+	m.crowded = m.crowded || m.held+size > maxHeld
 	for m.held+size > maxHeld && len(m.partial) > 0 {
 		m.release(m.partial[0])
 	}
@@ -90,14 +92,24 @@ func (m *Mailbox) reserve(size int) bool {
 	return true
 }
 
-// Put takes a message, whose SampleSize is zero, or fragments of one. It reports false if it drops them.
-func (m *Mailbox) Put(from wire.GUIDPrefix, f *wire.DataFrag) bool {
+// Put takes a message, whose SampleSize is zero, or fragments of one. It reports whether it
+// took them, and whether a limit on size cost this message or older ones.
+func (m *Mailbox) Put(from wire.GUIDPrefix, f *wire.DataFrag) (taken, atLimit bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s := m.senders[from]
-	if s == nil || s.queued >= maxLettersEach || f.SampleSize > MaxMessageSize {
-		return false
+	if s == nil || s.queued >= maxLettersEach {
+		return false, false
 	}
+	if f.SampleSize > MaxMessageSize {
+		return false, true
+	}
+	m.crowded = false
+	taken = m.put(from, s, f)
+	return taken, m.crowded
+}
+
+func (m *Mailbox) put(from wire.GUIDPrefix, s *sender, f *wire.DataFrag) bool {
 	if f.SampleSize == 0 {
 		return m.post(from, s, bytes.Clone(f.Payload))
 	}

@@ -15,7 +15,7 @@ func fragment(seq wire.SequenceNumber, number wire.FragmentNumber, size uint32) 
 
 func TestRepeatsFillGaps(t *testing.T) {
 	m, from := NewMailbox(), wire.GUIDPrefix{1}
-	if m.Put(from, fragment(1, 1, 2500)) {
+	if taken, atLimit := m.Put(from, fragment(1, 1, 2500)); taken || atLimit {
 		t.Error("took a stranger's fragment")
 	}
 	m.Expect(from)
@@ -36,8 +36,12 @@ func TestMailboxIsBoundedAndStaysOpen(t *testing.T) {
 	for i := range 100 {
 		from := wire.GUIDPrefix{byte(i)}
 		m.Expect(from)
-		if m.Put(from, fragment(1, 1, MaxMessageSize+1)) || !m.Put(from, fragment(1, 1, MaxMessageSize)) {
-			t.Fatal("the limit on size is wrong")
+		if taken, atLimit := m.Put(from, fragment(1, 1, MaxMessageSize+1)); taken || !atLimit {
+			t.Fatalf("a message past the limit: taken %v, reported %v", taken, atLimit)
+		}
+		displaces := m.held+MaxMessageSize > maxHeld
+		if taken, atLimit := m.Put(from, fragment(1, 1, MaxMessageSize)); !taken || atLimit != displaces {
+			t.Fatalf("message %d: taken %v, reported %v", i, taken, atLimit)
 		}
 		for range 10 {
 			m.Put(from, &wire.DataFrag{Data: wire.Data{Payload: make([]byte, 100)}})

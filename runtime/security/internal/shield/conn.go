@@ -35,6 +35,8 @@ type Config struct {
 	// Stateless takes the pieces of handshake messages, which the runtime never sees.
 	// It must not block, call the Conn, or keep the bytes.
 	Stateless func(from wire.GUIDPrefix, f wire.DataFrag)
+	// TooManyKeys hears that a peer's keys for unmatched endpoints were forgotten. It must not call the Conn.
+	TooManyKeys func(from wire.GUIDPrefix)
 }
 
 // Conn is a protected transport.

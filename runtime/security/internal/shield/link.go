@@ -147,6 +147,7 @@ func (c *Conn) SetKeys(id wire.EntityID, other wire.GUID, keys []seal.Material) 
 	}
 	if p.unmatched > maxUnmatched {
 		p.forgetUnmatched(k)
+		c.config.TooManyKeys(other.Prefix)
 	}
 	if len(keys) == 0 && (r.sealsPayload() || r.rule.Submessage != access.None) {
 		return errNoKey

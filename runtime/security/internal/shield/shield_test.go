@@ -135,11 +135,16 @@ func TestWeakerKeysAreRefused(t *testing.T) {
 func TestKeysForUnknownEndpointsAreBounded(t *testing.T) {
 	p := newPair(t, access.None)
 	p.to.AddLocal(0x307, Rule{})
+	reports := 0
+	p.to.config.TooManyKeys = func(wire.GUIDPrefix) { reports++ }
 	for key := range uint32(maxUnmatched + 100) {
 		p.check(p.to.SetKeys(0x307, wire.GUID{Prefix: p.from.self, Entity: wire.UserEntity(key+10, wire.KindKeyedWriter)}, nil))
 	}
 	if n := len(p.to.peers[p.from.self].remotes); n > maxUnmatched || delivered(p.to, message(p.from, p.to, p.sealedAs(secret, sample(secret)))) == nil {
 		t.Errorf("%d endpoints are held, or a matched one is not", n)
+	}
+	if reports != 1 {
+		t.Errorf("the limit was reported %d times", reports)
 	}
 }
 

@@ -1,0 +1,26 @@
+package guard
+
+import (
+	"github.com/zdds-go/zdds/runtime/internal/drops"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// A limit bounds what peers can make a participant hold or send.
+type limit struct {
+	counter drops.Cause
+	effect  string
+}
+
+var (
+	waitingLimit = limit{"security_handshake_limit", "too many handshakes are unfinished, so the oldest was given up"}
+	sizeLimit    = limit{"security_handshake_size_limit", "a handshake message was too large, or too many were waiting to be read"}
+	rateLimit    = limit{"security_handshake_rate_limit", "an address has been sent too many handshake messages, so one was withheld"}
+	keyLimit     = limit{"security_key_limit", "a participant sent too many keys for endpoints that do not match, so those were forgotten"}
+)
+
+// exceed counts a refusal at a limit, and logs the first.
+func (g *Guard) exceed(l limit, by wire.GUIDPrefix) {
+	if g.config.Drops.Add(l.counter, 1) {
+		g.discovery.Log().Warn(l.effect+"; more are only counted", "participant", by, "counter", l.counter)
+	}
+}
