@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"net"
 	"net/netip"
 	"slices"
+	"strconv"
 
 	"github.com/zdds-go/zdds/runtime/dds"
 )
@@ -26,6 +28,19 @@ func (d *diagnosis) onThisHost(p dds.ParticipantInfo) bool {
 	return p.Route.SharedMemory || d.isOwn(p.Route.Address.Addr())
 }
 
+// portOf returns zero for a peer that is listed without a port.
+func portOf(listed dds.PeerReport) uint16 {
+	_, text, _ := net.SplitHostPort(listed.Peer)
+	port, _ := strconv.ParseUint(text, 10, 16)
+	return uint16(port)
+}
+
+// mayUsePort is also true of a participant that security keeps out, whose ports are not known.
+func mayUsePort(p dds.ParticipantInfo, port uint16) bool {
+	locators := slices.Concat(p.DiscoveryUnicast, p.DataUnicast)
+	return port == 0 || len(locators) == 0 || slices.ContainsFunc(locators, func(l dds.Locator) bool { return l.AddrPort().Port() == port })
+}
+
 func (d *diagnosis) isAt(p dds.ParticipantInfo, listed dds.PeerReport) bool {
 	return slices.ContainsFunc(listed.Addresses, func(a netip.Addr) bool {
 		return d.isOwn(a) && d.onThisHost(p) || !a.IsLoopback() && slices.Contains(addressesOf(p), a.WithZone(""))
@@ -45,7 +60,9 @@ func (s *survey) allHeard() []dds.ParticipantInfo {
 
 func (d *diagnosis) silentPeers(heard []dds.ParticipantInfo) []dds.PeerReport {
 	return slices.DeleteFunc(slices.Clone(d.Network.Peers), func(listed dds.PeerReport) bool {
-		return listed.Problem != "" || slices.ContainsFunc(heard, func(p dds.ParticipantInfo) bool { return d.isAt(p, listed) })
+		return listed.Problem != "" || slices.ContainsFunc(heard, func(p dds.ParticipantInfo) bool {
+			return d.isAt(p, listed) && mayUsePort(p, portOf(listed))
+		})
 	})
 }
 
@@ -104,10 +121,16 @@ func (d *diagnosis) checkListedPeers(heard []dds.ParticipantInfo) {
 		}
 	}
 	for _, listed := range d.silentPeers(heard) {
+		ports := d.ports()
+		setting := "Cyclone DDS listens on those ports only with <Discovery><ParticipantIndex>auto</ParticipantIndex></Discovery> in CYCLONEDDS_URI"
+		if port := portOf(listed); port != 0 {
+			ports = fmt.Sprintf("UDP port %d and the peer's data port", port)
+			setting = fmt.Sprintf("check that %d is its discovery port (for zdds, Config.Port; data uses the next)", port)
+		}
 		d.problem("peer "+listed.Peer,
 			fmt.Sprintf("it is silent: announcements go to %s, and nothing comes back", joined(listed.Addresses)),
-			fmt.Sprintf("check that a participant runs there in domain %d, and that the firewalls pass %s both ways", d.Domain, d.ports()),
-			"Cyclone DDS listens on those ports only with <Discovery><ParticipantIndex>auto</ParticipantIndex></Discovery> in CYCLONEDDS_URI",
+			fmt.Sprintf("check that a participant runs there in domain %d, and that the firewalls pass %s both ways", d.Domain, ports),
+			setting,
 			fmt.Sprintf("check that it can reach %s, which this host announces; behind address translation, set Config.Advertise", joined(d.Network.Announced)),
 			"a ROS 2 node with ROS_LOCALHOST_ONLY=1 answers no other host")
 	}

@@ -79,6 +79,17 @@ func TestDoctorAgreesWithTheRuntimeOnTypes(t *testing.T) {
 	}
 }
 
+func TestDoctorTellsListedPortsApart(t *testing.T) {
+	inLab(t, ddstest.Config{NoMulticast: true}, func(l lab) {
+		own, other := l.network.Host("10.0.0.1/16"), l.network.Host("10.0.0.2/16")
+		l.join(dds.Config{Network: other, Port: 9000})
+		doctor := func(peers string) *call { return l.startWith(&session{network: own}, "doctor", "--peers", peers) }
+
+		doctor("10.0.0.2:9000").ends(0, "1 participant")
+		doctor("10.0.0.2:9000,10.0.0.2:9002").ends(exitProblems, "peer 10.0.0.2:9002 cause: it is silent", "UDP port 9002", "1 problem")
+	})
+}
+
 func TestDoctorExplainsListedPeers(t *testing.T) {
 	inLab(t, ddstest.Config{NoMulticast: true}, func(l lab) {
 		own, good, deaf := l.network.Host("10.0.0.1/16"), l.network.Host("10.0.0.2/16"), l.network.Host("10.0.0.3/16")

@@ -16,16 +16,16 @@ func (r *Report) Suggest(name string, candidates iter.Seq[string]) string {
 	if r.suggestions++; r.suggestions > maxSuggestions {
 		return ""
 	}
-	best := Nearest(name, candidates)
+	best := nearest(name, candidates)
 	if best == "" {
 		return ""
 	}
 	return "; did you mean " + best + "?"
 }
 
-// Nearest returns the candidate that name is most likely a misspelling of, if any.
+// nearest returns the candidate that name is most likely a misspelling of, if any.
 // Scoped names are compared by their last parts.
-func Nearest(name string, candidates iter.Seq[string]) string {
+func nearest(name string, candidates iter.Seq[string]) string {
 	const longest = 100
 	if len(name) > longest {
 		return ""
