@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
+	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ddstest"
+	"github.com/zdds-go/zdds/runtime/qos"
 )
 
 // total returns the last line of a run with --json.
@@ -31,6 +33,14 @@ func TestPingMeasuresWholeRoundTrips(t *testing.T) {
 		pong.interrupt()
 		pong.ends(0, "total")
 		l.start("perf", "ping", "--timeout", "1s").ends(exitTimeout, `no readers of "ZDDSPerfRPingKS"`)
+	})
+}
+
+func TestPerfSubNamesAnIdleWriter(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		_, err := perf.NewKeyedSeqWriter(l.join(dds.Config{Network: l.network.Host()}), "DDSPerfRDataKS", qos.Writer{})
+		l.check(err)
+		l.start("perf", "sub", "--timeout", "1s").ends(exitTimeout, "gave up after 1s: a writer is matched, but has sent nothing")
 	})
 }
 

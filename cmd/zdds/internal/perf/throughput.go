@@ -2,6 +2,7 @@ package perf
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"time"
 
@@ -75,7 +76,7 @@ func Subscribe(ctx context.Context, p *dds.Participant, o Options) error {
 		case <-started:
 			return nil
 		case <-ctx.Done():
-			return ctx.Err()
+			return fmt.Errorf("a writer is matched, but has sent nothing: %w", ctx.Err())
 		}
 	})
 	if err != nil {
