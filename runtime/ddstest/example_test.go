@@ -6,9 +6,9 @@ import (
 	"log"
 	"time"
 
+	"github.com/zdds-go/zdds/examples/hello"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ddstest"
-	"github.com/zdds-go/zdds/runtime/internal/testkit"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
@@ -22,22 +22,22 @@ func Example() {
 	defer receiver.Close()
 
 	ctx := context.Background()
-	w := must(testkit.NewTickWriter(sender, "ticks", qos.Writer{}))
-	r := must(testkit.NewTickReader(receiver, "ticks", qos.Reader{}))
+	w := must(hello.NewGreetingWriter(sender, "Greetings", qos.Writer{}))
+	r := must(hello.NewGreetingReader(receiver, "Greetings", qos.Reader{}))
 	if err := w.WaitMatched(ctx, 1); err != nil {
 		log.Fatal(err)
 	}
 
 	network.Partition(robot, base)
-	if err := w.Write(ctx, &testkit.Tick{Seq: 7}); err != nil {
+	if err := w.Write(ctx, &hello.Greeting{Text: "still there?"}); err != nil {
 		log.Fatal(err)
 	}
 	network.Heal()
 
-	var tick testkit.Tick
-	must(r.Take(ctx, &tick))
-	fmt.Println(tick.Seq)
-	// Output: 7
+	var got hello.Greeting
+	must(r.Take(ctx, &got))
+	fmt.Println(got.Text)
+	// Output: still there?
 }
 
 func must[T any](v T, err error) T {
