@@ -64,7 +64,7 @@ func (r *Reader) Take(ctx context.Context, of *wire.KeyHash, into Target, s *his
 	if pump := r.pump; pump != nil {
 		if now := r.pace.due(&r.engine.Clock); now != 0 {
 			r.mu.Unlock()
-			pump.glance(now)
+			pump.glanceAsTaker(r.id, now)
 			r.mu.Lock()
 		}
 	}
