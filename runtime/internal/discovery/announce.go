@@ -136,11 +136,10 @@ func (s *Service) steadyPeriod() time.Duration {
 // only a fall-back, and trying them all would hold up the first answers.
 func (s *Service) announceFirst(now clock.Time) {
 	s.routes = s.engine.Conn.AnnounceRoutes()
-	isMulticast := func(r transport.Route) bool { return r.Locator.AddrPort().Addr().IsMulticast() }
-	multicast := slices.ContainsFunc(s.routes, isMulticast)
+	multicast := slices.ContainsFunc(s.routes, func(r transport.Route) bool { return r.Locator.AddrPort().Addr().IsMulticast() })
 	soon, later := []transport.Route(nil), make([]transport.Route, 0, len(s.routes))
 	for _, r := range s.routes {
-		if multicast && r.Via == 0 && !isMulticast(r) {
+		if multicast && r.Local {
 			later = append(later, r)
 		} else {
 			soon = append(soon, r)

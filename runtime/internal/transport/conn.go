@@ -70,6 +70,8 @@ type Route struct {
 	Interface int
 	// Via is the index of the interface by which the route leaves the host, or zero.
 	Via int
+	// Local says that Locator is one of this host's own addresses.
+	Local bool
 	// MaxDatagram is the longest packet that arrives in one piece: at most 65504.
 	MaxDatagram int
 	// SubmessageOverhead is the room to leave in a packet for protecting each submessage.

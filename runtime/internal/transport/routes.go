@@ -150,13 +150,15 @@ func (c *conn) unicastRoute(v *view, l wire.Locator, zone string) Route {
 		named := v.usable.find(func(i *Interface) bool { return i.Name == zone })
 		sole := v.usable.find(func(i *Interface) bool { return !i.Loopback && i.source(a).IsValid() })
 		if via = cmp.Or(named, v.usable.owner(a), v.usable.neighbour(a), sole); via != nil {
-			return s.route(l, via, via.MTU)
+			mtu = via.MTU
 		}
 	}
 	if via == nil {
 		return Route{}
 	}
-	return s.route(l, via, mtu)
+	r := s.route(l, via, mtu)
+	r.Local = v.all.isLocal(a)
+	return r
 }
 
 // multicastRoute returns the route to a group of the peer at a, if multicast is known to get there.

@@ -55,6 +55,51 @@ func TestChoiceOfLocator(t *testing.T) {
 	}
 }
 
+// routedHost sends from an address on its loopback interface, as hosts in a routed data centre do.
+type routedHost struct {
+	transport.Host
+	sent *transport.Destination
+}
+
+type routedSocket struct {
+	transport.Socket
+	sent *transport.Destination
+}
+
+var routedAddress = netip.MustParsePrefix("10.5.0.1/32")
+
+func (h routedHost) Interfaces() ([]transport.Interface, error) {
+	all, err := h.Host.Interfaces()
+	loopback := &all[slices.IndexFunc(all, func(i transport.Interface) bool { return i.Loopback })]
+	loopback.Addresses = append(slices.Clip(loopback.Addresses), routedAddress)
+	return all, err
+}
+
+func (routedHost) PathTo(netip.Addr) (transport.Path, bool) {
+	return transport.Path{Source: routedAddress.Addr(), MTU: 1500}, true
+}
+
+func (h routedHost) Listen(b transport.Binding) (transport.Socket, error) {
+	s, err := h.Host.Listen(b)
+	return routedSocket{s, h.sent}, err
+}
+
+func (s routedSocket) Send(to transport.Destination, _ []transport.Packet) (int, error) {
+	*s.sent = to
+	return 0, nil
+}
+
+func TestOnlyOwnAddressesAreLocal(t *testing.T) {
+	var sent transport.Destination
+	n := open(t, routedHost{ddstest.NewNetwork(ddstest.Config{}).Host(), &sent}, transport.Config{})
+	for address, local := range map[string]bool{"10.5.0.1:5": true, "127.0.0.1:5": true, "10.5.0.2:5": false} {
+		peer := transport.Peer{HeardFrom: at(address), Addresses: transport.Addresses{DataUnicast: []wire.Locator{at(address)}}}
+		if n.say(n.Routes(peer).Data, "data"); sent.Address.String() != address || sent.Local != local {
+			t.Errorf("%s: sent to %+v", address, sent)
+		}
+	}
+}
+
 func TestDatagramsFitTheMTU(t *testing.T) {
 	for _, c := range []struct {
 		a, b      string
