@@ -20,7 +20,11 @@ const (
 	admitWithin          = 100 * time.Millisecond
 	checkEvery           = 750 * time.Millisecond
 	firstRetry, maxRetry = time.Second, time.Minute
+	// A peer that is out of descriptors cannot even refuse a segment.
+	askEvery, answerWithin = 10 * time.Millisecond, 400 * time.Millisecond
 )
+
+var errUnanswered = errors.New("the receiver has not taken the segment")
 
 // link sends to one participant on this host: through shared memory when it is up,
 // and by UDP before that and after a failure.
@@ -35,7 +39,8 @@ type link struct {
 	mu     sync.Mutex
 	outbox *shm.Outbox
 	dialed time.Time
-	spent  int // on UDP
+	taken  bool // the peer has answered the offer
+	spent  int  // on UDP
 	retry  time.Duration
 	timer  *clock.Timer // checks the outbox, or ends the time down
 	timing bool
@@ -77,9 +82,26 @@ func (l *link) dialIfWorthwhile(packets []Packet) {
 		return
 	}
 	var err error
-	l.dialed = time.Now()
+	l.dialed, l.taken = time.Now(), false
 	if l.outbox, err = shm.Dial(l.address); err != nil {
 		l.fail(err)
+	} else {
+		l.tickAfter(askEvery)
+	}
+}
+
+// awaitAnswer soon finds a peer that will never read the segment.
+func (l *link) awaitAnswer() {
+	var err error
+	switch l.taken, err = l.outbox.Answered(); {
+	case err != nil:
+		l.fail(err)
+	case l.taken:
+		l.tickAfter(checkEvery)
+	case time.Since(l.dialed) > answerWithin:
+		l.fail(errUnanswered)
+	default:
+		l.tickAfter(askEvery)
 	}
 }
 
@@ -93,6 +115,9 @@ func (l *link) opening() bool {
 // fail turns to UDP, for a while if the cause may pass.
 func (l *link) fail(err error) {
 	l.conn.Logger.Debug("using UDP instead of shared memory", "participant", l.peer, "error", err)
+	if l.outbox != nil {
+		l.outbox.Salvage(func(datagram []byte) { l.conn.Send(*l.udp.Load(), []Packet{{Head: datagram}}) })
+	}
 	l.stop()
 	l.conn.notify()
 	if !errors.Is(err, shm.ErrUnreachable) {
@@ -124,6 +149,8 @@ func (l *link) tick(clock.Time) {
 	if l.outbox == nil {
 		l.down.Store(false)
 		l.conn.notify()
+	} else if !l.taken {
+		l.awaitAnswer()
 	} else if settled, err := l.outbox.Check(); err != nil {
 		l.fail(err)
 	} else if !settled {

@@ -1,12 +1,15 @@
 package transport_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
@@ -93,6 +96,40 @@ func TestUnreachableInboxFallsBackWithoutLoss(t *testing.T) {
 	next(t, a.Changed())
 	if r := a.Routes(peer); r.SharedMemory.Exists() || !r.Data.Exists() {
 		t.Errorf("routes %+v", r)
+	}
+}
+
+// starve leaves a process only a few descriptors to open.
+func starve(t *testing.T, p *os.Process, spare int) {
+	var limit uint64
+	for ; ; limit++ {
+		if _, err := os.Lstat(fmt.Sprintf("/proc/%d/fd/%d", p.Pid, limit)); err != nil {
+			if spare--; spare < 0 {
+				break
+			}
+		}
+	}
+	if err := unix.Prlimit(p.Pid, unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: limit, Max: limit}, nil); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// With no descriptor the peer cannot answer an offer, and with one it refuses the segment.
+func TestSegmentThatIsNotTakenLosesNothing(t *testing.T) {
+	for spare := range 2 {
+		a := open(t, transport.System(), sharedConfig)
+		child, peer := a.startChild(t, "echo")
+		starve(t, child, spare)
+		got, route := a.arrivals(t), a.Routes(peer).SharedMemory
+		for n := range 100 { // the move comes at the 60th, and the peer's own fails at once
+			packets := []transport.Packet{numbered(n, 80)}
+			if a.Send(route, packets); n < 50 {
+				expect(t, got, packets)
+			}
+		}
+		for n := 50; n < 100; n++ {
+			expect(t, got, []transport.Packet{numbered(n, 80)})
+		}
 	}
 }
 

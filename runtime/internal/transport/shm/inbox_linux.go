@@ -36,7 +36,7 @@ type Inbox struct {
 	mu      sync.Mutex
 	senders atomic.Pointer[[]*sender] // replaced under mu
 
-	private []byte // Poll's copy of a datagram
+	drainer // Poll's
 
 	slept bool // Wait's
 	woken func(uintptr) bool
@@ -44,7 +44,7 @@ type Inbox struct {
 
 // Listen returns an Inbox with a new Address.
 func Listen(options Options) (in *Inbox, err error) {
-	in = &Inbox{Options: options, address: Address{version}}
+	in = &Inbox{Options: options, address: Address{version}, drainer: drainer{copyAll: options.CopyAll}}
 	rand.Read(in.address[1:])
 	in.senders.Store(new([]*sender))
 	in.woken = in.sleepOrWake

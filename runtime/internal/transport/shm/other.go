@@ -25,6 +25,8 @@ type inbox interface {
 type outbox interface {
 	Write(head, body []byte) error
 	Admitted() bool
+	Answered() (bool, error)
+	Salvage(each func(datagram []byte))
 	Check() (settled bool, err error)
 	Close()
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
 const (
@@ -172,6 +174,27 @@ func (o *Outbox) reclaim() error {
 // Admitted reports whether the receiver has begun to read.
 func (o *Outbox) Admitted() bool { return o.segment.word(consumedWord).Load() != 0 }
 
+// Answered reports whether the receiver has taken the segment. It fails if that was refused.
+func (o *Outbox) Answered() (bool, error) {
+	if !o.fetchBell() {
+		return false, errGone
+	}
+	return o.bell >= 0, nil
+}
+
+// Salvage passes on all that was written, unless the receiver has begun to read it. Only Close may follow.
+func (o *Outbox) Salvage(each func(datagram []byte)) {
+	if o.Admitted() {
+		return
+	}
+	s, d := sender{segment: o.segment}, drainer{}
+	for s.moveTo(0); s.serial < o.serial; {
+		if count, err := d.drain(&s, func(datagram []byte, _ wire.Locator) { each(datagram) }); count == 0 || err != nil {
+			return
+		}
+	}
+}
+
 // Check finds a receiver that has died or stopped, or has lost its place in a damaged
 // segment. It is called about once a second after a Write, until it reports settled.
 func (o *Outbox) Check() (settled bool, err error) {
@@ -179,8 +202,7 @@ func (o *Outbox) Check() (settled bool, err error) {
 	stalled := consumed == o.lastConsumed && consumed != o.lastSerial
 	settled = consumed == o.serial && o.serial == o.lastSerial
 	o.lastConsumed, o.lastSerial = consumed, o.serial
-	// A file left in a socket counts against a limit on all of the user's programs.
-	if !o.fetchBell() || hungUp(o.socket) {
+	if hungUp(o.socket) {
 		return false, errGone
 	}
 	if stalled {

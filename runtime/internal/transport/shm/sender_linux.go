@@ -33,8 +33,14 @@ func (s *sender) pending() bool {
 
 func (s *sender) moveTo(block int) { s.at, s.end = blockStart(block), blockStart(block+1) }
 
+// drainer reads segments.
+type drainer struct {
+	copyAll bool
+	private []byte // its copy of a datagram
+}
+
 // drain returns how many records it read.
-func (in *Inbox) drain(s *sender, receive func([]byte, wire.Locator)) (count int, err error) {
+func (d *drainer) drain(s *sender, receive func([]byte, wire.Locator)) (count int, err error) {
 	for total := 0; count < drainRecords && total < drainBytes; count++ {
 		tag := s.segment.word(s.at).Load()
 		if tag == 0 {
@@ -46,9 +52,9 @@ func (in *Inbox) drain(s *sender, receive func([]byte, wire.Locator)) (count int
 			return count, errCorrupt
 		case kind == tagDatagram && value <= MaxDatagram && s.at+recordSize(value) < s.end:
 			datagram := s.segment[s.at+recordHeader:][:value:value]
-			if value < inPlace || in.CopyAll {
-				in.private = append(in.private[:0], datagram...)
-				datagram = in.private[:value:value]
+			if value < inPlace || d.copyAll {
+				d.private = append(d.private[:0], datagram...)
+				datagram = d.private[:value:value]
 			}
 			receive(datagram, wire.Locator{Kind: LocatorKind})
 			s.at += recordSize(value)
