@@ -67,10 +67,12 @@ func (w *waiter) Wait() bool {
 func (w *waiter) enter() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.waiting = !w.closed && (w.pollsLeft.Load() != 0 || epollControl(w.setFD, unix.EPOLL_CTL_ADD, w.socket) == 0); w.waiting {
-		w.pollsLeft.Store(busyPolls)
+	if w.closed || w.pollsLeft.Load() == 0 && epollControl(w.setFD, unix.EPOLL_CTL_ADD, w.socket) != 0 {
+		return false
 	}
-	return w.waiting
+	w.waiting = true
+	w.pollsLeft.Store(busyPolls)
+	return true
 }
 
 // pause stands in for waiting while the system has no memory for a watch.
