@@ -145,7 +145,7 @@ func (s *linuxSocket) membership(group netip.Addr, index, option4, option6 int) 
 }
 
 func (s *linuxSocket) Close() error {
-	err := s.waiter.close()
+	err := s.endWaits()
 	s.open.Lock()
 	defer s.open.Unlock()
 	err = errors.Join(err, unix.Close(s.fd))

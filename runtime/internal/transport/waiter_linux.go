@@ -98,8 +98,8 @@ func (w *waiter) polled() {
 	}
 }
 
-// close comes before the socket's.
-func (w *waiter) close() error {
+// endWaits comes before the socket is closed.
+func (w *waiter) endWaits() error {
 	w.mu.Lock()
 	w.closed = true
 	w.mu.Unlock()
