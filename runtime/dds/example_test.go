@@ -6,15 +6,15 @@ import (
 	"log"
 	"log/slog"
 
+	"github.com/zdds-go/zdds/examples/hello"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ddstest"
-	robot "github.com/zdds-go/zdds/runtime/internal/testkit"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
-// Package robot stands for what zddsgen makes of
+// Package hello is what zddsgen makes of
 //
-//	struct Reading { @key uint32 sensor; uint32 seq; sequence<octet> data; };
+//	struct Greeting { @key string sender; uint32 number; string text; };
 
 // newParticipant joins a network in memory. A real program passes dds.Config{}.
 func newParticipant() *dds.Participant {
@@ -34,33 +34,33 @@ func Example() {
 	ctx, p := context.Background(), newParticipant()
 	defer p.Close()
 
-	w, err := robot.NewReadingWriter(p, "readings", qos.LatestStateWriter())
+	w, err := hello.NewGreetingWriter(p, "greetings", qos.LatestStateWriter())
 	check(err)
-	check(w.Write(ctx, &robot.Reading{Sensor: 7, Seq: 1}))
-	check(w.Write(ctx, &robot.Reading{Sensor: 7, Seq: 2}))
+	check(w.Write(ctx, &hello.Greeting{Sender: "arm", Number: 1}))
+	check(w.Write(ctx, &hello.Greeting{Sender: "arm", Number: 2}))
 
-	r, err := robot.NewReadingReader(p, "readings", qos.LatestStateReader())
+	r, err := hello.NewGreetingReader(p, "greetings", qos.LatestStateReader())
 	check(err)
 	for s, err := range r.Samples(ctx) {
 		check(err)
 		if !s.Info.Valid {
-			fmt.Println("sensor", s.Value.Sensor, "is", s.Info.State)
+			fmt.Println(s.Value.Sender, "is", s.Info.State)
 			break
 		}
-		fmt.Println("sensor", s.Value.Sensor, "reading", s.Value.Seq)
+		fmt.Println(s.Value.Sender, "greeting", s.Value.Number)
 		check(w.Dispose(ctx, &s.Value))
 	}
 	// Output:
-	// sensor 7 reading 2
-	// sensor 7 is disposed
+	// arm greeting 2
+	// arm is disposed
 }
 
 func ExampleWriter_Events() {
 	ctx, p := context.Background(), newParticipant()
 	defer p.Close()
-	w, err := robot.NewReadingWriter(p, "readings", qos.SensorDataWriter())
+	w, err := hello.NewGreetingWriter(p, "greetings", qos.SensorDataWriter())
 	check(err)
-	_, err = robot.NewReadingReader(p, "readings", qos.Reader{})
+	_, err = hello.NewGreetingReader(p, "greetings", qos.Reader{})
 	check(err)
 
 	for e, err := range w.Events(ctx) {
@@ -76,9 +76,9 @@ func ExampleWriter_Events() {
 func ExampleWriter_SetQoS() {
 	p := newParticipant()
 	defer p.Close()
-	w, err := robot.NewReadingWriter(p, "readings", qos.Writer{})
+	w, err := hello.NewGreetingWriter(p, "greetings", qos.Writer{})
 	check(err)
-	_, err = robot.NewReadingReader(p, "readings", qos.Reader{Partitions: []string{"lab/*"}})
+	_, err = hello.NewGreetingReader(p, "greetings", qos.Reader{Partitions: []string{"lab/*"}})
 	check(err)
 
 	q := w.QoS()
@@ -91,44 +91,44 @@ func ExampleWriter_SetQoS() {
 func ExampleNewFilteredReader() {
 	ctx, p := context.Background(), newParticipant()
 	defer p.Close()
-	r, err := dds.NewFilteredReader(p, "readings", qos.Reader{}, func(v *robot.Reading) bool { return v.Sensor == 2 })
+	r, err := dds.NewFilteredReader(p, "greetings", qos.Reader{}, func(v *hello.Greeting) bool { return v.Sender == "base" })
 	check(err)
-	w, err := robot.NewReadingWriter(p, "readings", qos.Writer{})
+	w, err := hello.NewGreetingWriter(p, "greetings", qos.Writer{})
 	check(err)
-	check(w.Write(ctx, &robot.Reading{Sensor: 1}))
-	check(w.Write(ctx, &robot.Reading{Sensor: 2}))
+	check(w.Write(ctx, &hello.Greeting{Sender: "arm"}))
+	check(w.Write(ctx, &hello.Greeting{Sender: "base"}))
 
-	var v robot.Reading
+	var v hello.Greeting
 	_, err = r.Take(ctx, &v)
 	check(err)
-	fmt.Println("sensor", v.Sensor)
-	// Output: sensor 2
+	fmt.Println("from", v.Sender)
+	// Output: from base
 }
 
 func ExampleReader_Ready() {
 	ctx, p := context.Background(), newParticipant()
 	defer p.Close()
-	r, err := robot.NewReadingReader(p, "readings", qos.Reader{})
+	r, err := hello.NewGreetingReader(p, "greetings", qos.Reader{})
 	check(err)
-	w, err := robot.NewReadingWriter(p, "readings", qos.Writer{})
+	w, err := hello.NewGreetingWriter(p, "greetings", qos.Writer{})
 	check(err)
-	check(w.Write(ctx, &robot.Reading{Sensor: 3}))
+	check(w.Write(ctx, &hello.Greeting{Sender: "base"}))
 
-	var v robot.Reading
+	var v hello.Greeting
 	select {
 	case <-r.Ready():
 		if _, ok := r.TryTake(&v); ok {
-			fmt.Println("sensor", v.Sensor)
+			fmt.Println("from", v.Sender)
 		}
 	case <-ctx.Done():
 	}
-	// Output: sensor 3
+	// Output: from base
 }
 
 func ExampleNewPublicationReader() {
 	ctx, p := context.Background(), newParticipant()
 	defer p.Close()
-	_, err := robot.NewReadingWriter(p, "readings", qos.LatestStateWriter())
+	_, err := hello.NewGreetingWriter(p, "greetings", qos.LatestStateWriter())
 	check(err)
 
 	publications, err := dds.NewPublicationReader(p)
@@ -137,5 +137,5 @@ func ExampleNewPublicationReader() {
 	_, err = publications.Take(ctx, &w)
 	check(err)
 	fmt.Println(w.Topic, w.TypeName, w.QoS.Durability)
-	// Output: readings Reading TransientLocal
+	// Output: greetings hello::Greeting TransientLocal
 }

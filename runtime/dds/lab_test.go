@@ -7,7 +7,6 @@ import (
 	"iter"
 	"log/slog"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -32,24 +31,7 @@ type lab struct {
 	net          *ddstest.Network
 	hosts        map[dds.GUIDPrefix]*ddstest.Host
 	participants map[dds.GUIDPrefix]*dds.Participant
-	log          lockedText
-}
-
-type lockedText struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (l *lockedText) Write(b []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.Write(b)
-}
-
-func (l *lockedText) String() string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.String()
+	log          kit.Log
 }
 
 func inLab(t *testing.T, test func(*lab)) {

@@ -8,7 +8,6 @@ import (
 	"os"
 	"regexp"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -62,13 +61,13 @@ func (w *world) issue(p keystore.Participant) security.Files { return kit.Must(w
 type node struct {
 	*dds.Participant
 	host *ddstest.Host
-	log  *logBuffer
+	log  *kit.Log
 }
 
 func (w *world) join(plugin dds.Security) *node { return w.joinAt(w.Host(), plugin) }
 
 func (w *world) joinAt(host *ddstest.Host, plugin dds.Security, peers ...string) *node {
-	n := &node{host: host, log: new(logBuffer)}
+	n := &node{host: host, log: new(kit.Log)}
 	n.Participant = kit.Join(w, dds.Config{Network: host, Peers: peers, Security: plugin, Logger: slog.New(slog.NewTextHandler(n.log, nil))})
 	return n
 }
@@ -99,23 +98,6 @@ func (n *node) knows(other *node) bool {
 		}
 	}
 	return false
-}
-
-type logBuffer struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (b *logBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.Write(p)
-}
-
-func (b *logBuffer) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.String()
 }
 
 // stream is a writer and a reader.

@@ -28,7 +28,10 @@ func SystemAlarm() (Alarm, error) {
 	if err != nil {
 		return nil, os.NewSyscallError("timerfd_create", err)
 	}
-	t := &timerFile{file: poller.Adopt(fd, "timer"), fd: uintptr(fd)}
+	t := &timerFile{fd: uintptr(fd)}
+	if t.file, err = poller.Adopt(fd, "timer"); err != nil {
+		return nil, err
+	}
 	t.rung = func(fd uintptr) bool {
 		_, _, errno := unix.RawSyscall(unix.SYS_READ, fd, uintptr(unsafe.Pointer(&t.count)), unsafe.Sizeof(t.count))
 		return errno == 0

@@ -12,8 +12,8 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-// DropStrangerRate counts the packets withheld from addresses where a participant is not known to receive.
-const DropStrangerRate drops.Cause = "stranger_rate_limit"
+// dropStrangerRate counts the packets withheld from addresses where a participant is not known to receive.
+const dropStrangerRate drops.Cause = "stranger_rate_limit"
 
 const (
 	// An address may be sent at once what Limits.StrangerRate allows in this time.
@@ -39,7 +39,7 @@ var gateSeed = maphash.MakeSeed()
 func (g *gate) send(route transport.Route, to wire.GUIDPrefix, packets []transport.Packet) {
 	if g.doubted.Load() != 0 {
 		if p := g.engine.peer(to); p != nil && p.rationed(route) {
-			packets = g.ration(route.Locator, packets)
+			packets = g.ration(route, packets)
 		}
 	}
 	if len(packets) != 0 {
@@ -47,18 +47,22 @@ func (g *gate) send(route transport.Route, to wire.GUIDPrefix, packets []transpo
 	}
 }
 
-func (g *gate) ration(to wire.Locator, packets []transport.Packet) []transport.Packet {
+func (g *gate) ration(route transport.Route, packets []transport.Packet) []transport.Packet {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	e := g.engine
-	now, spent := e.Now(), &g.spentUntil[maphash.Bytes(gateSeed, to.Address[:])%uint64(len(g.spentUntil))]
+	e, to := g.engine, route.Locator
+	target := wire.Locator{Address: to.Address}
+	if route.Local { // this host is no third party, and may start many participants at once
+		target.Port = to.Port
+	}
+	now, spent := e.Now(), &g.spentUntil[maphash.Comparable(gateSeed, target)%uint64(len(g.spentUntil))]
 	for i, p := range packets {
 		size := (len(p.Head) + len(p.Body) + strangerPacket - 1) &^ (strangerPacket - 1)
 		until := max(*spent, now).Add(time.Duration(size) * time.Second / time.Duration(e.Limits.StrangerRate))
 		if until.Sub(now) > strangerBurst {
-			if e.Drops.Add(DropStrangerRate, len(packets)-i) {
+			if e.Drops.Add(dropStrangerRate, len(packets)-i) {
 				e.Log.Warn("a participant has not shown that it receives at an address, and messages past "+
-					"Config.Limits.StrangerRate are withheld; more are only counted", "address", to, "counter", DropStrangerRate)
+					"Config.Limits.StrangerRate are withheld; more are only counted", "address", to, "counter", dropStrangerRate)
 			}
 			return packets[:i]
 		}

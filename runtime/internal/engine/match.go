@@ -1,17 +1,19 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
 // formerWriters keeps a writer that was lost and is found again from repeating or overtaking itself.
 type formerWriters struct {
-	resumeAt map[wire.GUID]resumption
-	leaving  map[wire.GUID]*inlet // each one's last match, while its backlog waits for room
+	resumeAt, older map[wire.GUID]resumption
+	leaving         map[wire.GUID]*inlet // each one's last match, while its backlog waits for room
 }
 
 type resumption struct {
@@ -19,7 +21,30 @@ type resumption struct {
 	incarnation int64
 }
 
-const maxResumptions = 1024
+// A reader remembers at least the last maxResumptions writers that it lost, and at most twice as many.
+const maxResumptions = 4096
+
+const dropResumption drops.Cause = "lost_writer_limit"
+
+// remember returns the writers that it has to forget.
+func (f *formerWriters) remember(writer wire.GUID, at resumption) (forgotten map[wire.GUID]resumption) {
+	if f.resumeAt == nil || len(f.resumeAt) == maxResumptions {
+		forgotten, f.older, f.resumeAt = f.older, f.resumeAt, make(map[wire.GUID]resumption)
+	}
+	f.resumeAt[writer] = at
+	return forgotten
+}
+
+// resume returns the first change that is wanted of a writer.
+func (f *formerWriters) resume(w *RemoteWriter) wire.SequenceNumber {
+	at := cmp.Or(f.resumeAt[w.GUID], f.older[w.GUID])
+	delete(f.resumeAt, w.GUID)
+	delete(f.older, w.GUID)
+	if at.incarnation != w.Incarnation {
+		return 1
+	}
+	return max(at.next, 1)
+}
 
 // Match adds a writer, or changes the route and the policies of one that is matched.
 func (r *Reader) Match(peer *Peer, w RemoteWriter) {
@@ -27,12 +52,7 @@ func (r *Reader) Match(peer *Peer, w RemoteWriter) {
 	r.change(func(now clock.Time) {
 		in := r.inlets[w.GUID]
 		if in == nil {
-			next := wire.SequenceNumber(1)
-			if at, ok := r.former.resumeAt[w.GUID]; ok && at.incarnation == w.Incarnation {
-				next = at.next
-			}
-			delete(r.former.resumeAt, w.GUID)
-			in = newInlet(r, peer, &w, next, now)
+			in = newInlet(r, peer, &w, r.former.resume(&w), now)
 			in.predecessor, r.inlets[w.GUID] = r.former.leaving[w.GUID], in
 			peer.attach(in)
 		}
@@ -58,10 +78,11 @@ func (r *Reader) Unmatch(writer wire.GUID, mayReturn bool) {
 			r.drop(writer, DropHistoryFull, in.Close(), ErrFull)
 		}
 		if mayReturn && r.id.IsUser() && in.Reliable && r.config.QoS.Durability == qos.Volatile {
-			if f.resumeAt == nil || len(f.resumeAt) >= maxResumptions {
-				f.resumeAt = make(map[wire.GUID]resumption)
+			forgotten := f.remember(writer, resumption{in.Arrived(), in.incarnation})
+			if len(forgotten) != 0 && r.Drops.Add(dropResumption, len(forgotten)) {
+				r.engine.Log.Warn("a reader has lost so many writers that it forgets the oldest, which may repeat samples if they return; more are only counted",
+					"reader", r.GUID(), "counter", dropResumption)
 			}
-			f.resumeAt[writer] = resumption{in.Arrived(), in.incarnation}
 		}
 		switch {
 		case !in.listed:

@@ -249,7 +249,9 @@ func (r *receiver) fromWriter(s *wire.Submessage) (err error) {
 // announcementFragments takes an announcement only if it is whole: nothing is kept for a stranger.
 func (r *receiver) announcementFragments(f *wire.DataFrag) {
 	if len(f.Payload) != int(f.SampleSize) {
-		r.pump.engine.Drops.Add(DropFragmentedSPDP, 1)
+		if e := r.pump.engine; e.Drops.Add(DropFragmentedSPDP, 1) {
+			e.Log.Warn("a participant splits its announcement, and is ignored; shorten its user data and properties", "from", r.from, "counter", DropFragmentedSPDP)
+		}
 		return
 	}
 	r.change.Data = f.Data

@@ -14,8 +14,8 @@ import (
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
-// DropReaderGone counts the samples that a reliable reader had not acknowledged when it was unmatched.
-const DropReaderGone drops.Cause = "reader_left_unacknowledged"
+// dropReaderGone counts the samples that a reliable reader had not acknowledged when it was unmatched.
+const dropReaderGone drops.Cause = "reader_left_unacknowledged"
 
 // WriterMonitor is told of a writer's broken promises, under the writer's lock.
 type WriterMonitor interface {
@@ -144,7 +144,7 @@ func (w *Writer) Unmatch(reader wire.GUID) {
 
 func (w *Writer) countLacked(n int) {
 	if n > 0 && !w.sealed {
-		w.Drops.Add(DropReaderGone, n)
+		w.Drops.Add(dropReaderGone, n)
 	}
 }
 

@@ -3,6 +3,7 @@
 package poller
 
 import (
+	"errors"
 	"os"
 	"syscall"
 	"time"
@@ -14,11 +15,15 @@ type File struct {
 	raw  syscall.RawConn
 }
 
-// Adopt takes over a descriptor that does not block.
-func Adopt(fd int, name string) *File {
+// Adopt takes over a descriptor that does not block, and closes it on failure.
+func Adopt(fd int, name string) (*File, error) {
 	f := &File{file: os.NewFile(uintptr(fd), name)}
 	f.raw, _ = f.file.SyscallConn() // it fails only for a nil file
-	return f
+	// Only a file that the poller has taken can have a deadline.
+	if f.file.SetReadDeadline(time.Time{}) != nil {
+		return nil, errors.Join(errors.New("the system can watch no more descriptors (fs.epoll.max_user_watches)"), f.Close())
+	}
+	return f, nil
 }
 
 // Park calls done, and again after each event, until it returns true or Interrupt is called.

@@ -59,7 +59,9 @@ func (l *link) send(packets []Packet) {
 			continue
 		}
 		if errors.Is(err, shm.ErrFull) {
-			l.conn.Drops.Add(DropSharedMemoryFull, len(packets))
+			if l.conn.Drops.Add(DropSharedMemoryFull, len(packets)) {
+				l.conn.Logger.Warn("a peer is not emptying its shared memory: reliable data is repaired, best-effort data is lost", "participant", l.peer, "counter", DropSharedMemoryFull)
+			}
 			packets = nil
 		} else {
 			l.fail(err)

@@ -42,7 +42,10 @@ func newWaiter(socket int) (*waiter, error) {
 	if _, err := unix.FcntlInt(uintptr(set), unix.F_SETFL, unix.O_NONBLOCK); err != nil {
 		return nil, errors.Join(os.NewSyscallError("fcntl", err), unix.Close(set))
 	}
-	w := &waiter{set: poller.Adopt(set, "epoll"), setFD: set, socket: socket}
+	w := &waiter{setFD: set, socket: socket}
+	if w.set, err = poller.Adopt(set, "epoll"); err != nil {
+		return nil, err
+	}
 	w.woken = func(set uintptr) bool {
 		slept := w.slept
 		w.slept = true

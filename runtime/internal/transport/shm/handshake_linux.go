@@ -62,7 +62,7 @@ func bind(a Address) (*poller.File, error) {
 	if err != nil {
 		return nil, errors.Join(os.NewSyscallError("listen", err), unix.Close(socket))
 	}
-	return poller.Adopt(socket, "inbox"), nil
+	return poller.Adopt(socket, "inbox")
 }
 
 func (in *Inbox) accept() {
@@ -86,7 +86,12 @@ func (in *Inbox) accept() {
 
 // attend admits a sender, and waits for its end or its removal.
 func (in *Inbox) attend(socket int) {
-	s := &sender{link: poller.Adopt(socket, "sender")}
+	link, err := poller.Adopt(socket, "sender")
+	if err != nil {
+		in.Refused(err)
+		return
+	}
+	s := &sender{link: link}
 	defer s.link.Close()
 	defer context.AfterFunc(in.life, s.link.Interrupt)()
 	if err := in.welcome(s, socket); err != nil {
@@ -95,7 +100,7 @@ func (in *Inbox) attend(socket int) {
 		}
 		return
 	}
-	err := passFile(socket, in.bellFD)
+	err = passFile(socket, in.bellFD)
 	in.Admit()
 	in.add(s)
 	// A sender that cannot ring, mostly because it has gone, ends with what it has written.

@@ -51,7 +51,9 @@ func Listen(options Options) (in *Inbox, err error) {
 	if in.bellFD, err = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK); err != nil {
 		return nil, os.NewSyscallError("eventfd", err)
 	}
-	in.bell = poller.Adopt(in.bellFD, "doorbell")
+	if in.bell, err = poller.Adopt(in.bellFD, "doorbell"); err != nil {
+		return nil, err
+	}
 	if in.listener, err = bind(in.address); err != nil {
 		return nil, errors.Join(err, in.bell.Close())
 	}
