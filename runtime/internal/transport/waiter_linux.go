@@ -46,6 +46,7 @@ func newWaiter(socket int) (*waiter, error) {
 	if w.set, err = poller.Adopt(set, "epoll"); err != nil {
 		return nil, err
 	}
+	// Asking the set, not the socket, also clears its record of the last datagram.
 	w.woken = func(set uintptr) bool {
 		slept := w.slept
 		w.slept = true
