@@ -19,17 +19,17 @@ type tap struct{ see func(*Datagram) bool }
 
 // Tap shows see every datagram as it is sent, before the link's faults, and once for each
 // receiver of a multicast. see may keep or change Data, and returns false to drop the
-// datagram. Calls come one at a time, on senders' goroutines, so see must not block or
-// use a participant. The result removes the tap.
+// datagram. Calls come one at a time, on senders' goroutines, so see must not block,
+// use a participant, or add or remove a tap. Once remove returns, see is not running.
 func (n *Network) Tap(see func(*Datagram) (deliver bool)) (remove func()) {
 	t := &tap{see}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.taps = append(slices.Clip(n.taps), t)
+	n.tapping.Lock()
+	defer n.tapping.Unlock()
+	n.taps = append(n.taps, t)
 	return func() {
-		n.mu.Lock()
-		defer n.mu.Unlock()
-		n.taps = slices.DeleteFunc(slices.Clone(n.taps), func(other *tap) bool { return other == t })
+		n.tapping.Lock()
+		defer n.tapping.Unlock()
+		n.taps = slices.DeleteFunc(n.taps, func(other *tap) bool { return other == t })
 	}
 }
 
@@ -87,13 +87,11 @@ func (n *Network) flights(d Datagram, index int) []flight {
 }
 
 // launch shows flights to the taps, and sends the rest on their way.
-func (n *Network) launch(flights []flight, taps []*tap) {
-	if len(taps) > 0 {
-		n.tapping.Lock()
-		defer n.tapping.Unlock()
-	}
+func (n *Network) launch(flights []flight) {
+	n.tapping.Lock()
+	defer n.tapping.Unlock()
 	for _, f := range flights {
-		if !slices.ContainsFunc(taps, func(t *tap) bool { return !t.see(&f.Datagram) }) && f.Receiver != nil {
+		if !slices.ContainsFunc(n.taps, func(t *tap) bool { return !t.see(&f.Datagram) }) && f.Receiver != nil {
 			n.schedule(f)
 		}
 	}

@@ -42,10 +42,10 @@ type Network struct {
 	hosts   []*Host
 	paths   map[[2]*Host]*path
 	names   map[string][]netip.Addr
-	taps    []*tap
 	transit transit
 
-	tapping sync.Mutex // runs taps one at a time
+	tapping sync.Mutex // guards taps, and runs them one at a time; it is taken before mu
+	taps    []*tap
 }
 
 // NewNetwork returns a network with no hosts.

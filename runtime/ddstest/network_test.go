@@ -4,7 +4,9 @@ import (
 	"encoding/binary"
 	"math"
 	"net/netip"
+	"runtime"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -162,6 +164,30 @@ func TestTapAndInject(t *testing.T) {
 	if got := b.received(); !slices.Equal(got, []int{10, 12, 7, 0}) {
 		t.Errorf("got %v", got)
 	}
+}
+
+func TestRemovedTapIsNotRunning(t *testing.T) {
+	n := ddstest.NewNetwork(ddstest.Config{})
+	a, b := newEnd(t, n), newEnd(t, n)
+	entered, sent := make(chan struct{}), make(chan struct{})
+	var finished atomic.Bool
+	remove := n.Tap(func(*ddstest.Datagram) bool {
+		close(entered)
+		for range 10_000 {
+			runtime.Gosched()
+		}
+		finished.Store(true)
+		return true
+	})
+	go func() {
+		defer close(sent)
+		a.send(b, 1, 2)
+	}()
+	<-entered
+	if remove(); !finished.Load() {
+		t.Error("remove returned while the tap ran")
+	}
+	<-sent
 }
 
 func TestStepClock(t *testing.T) {

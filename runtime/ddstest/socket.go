@@ -81,17 +81,17 @@ func (s *socket) Leave(index int) {
 
 func (s *socket) Send(to transport.Destination, packets []transport.Packet) (dropped int, err error) {
 	for _, p := range packets {
-		flights, taps, failure := s.route(to, slices.Concat(p.Head, p.Body))
+		flights, failure := s.route(to, slices.Concat(p.Head, p.Body))
 		if failure != nil {
 			dropped, err = dropped+1, failure
 		}
-		s.host.network.launch(flights, taps)
+		s.host.network.launch(flights)
 	}
 	return dropped, err
 }
 
-// route returns where one datagram goes, and the taps that are to see it.
-func (s *socket) route(to transport.Destination, data []byte) ([]flight, []*tap, error) {
+// route returns where one datagram goes.
+func (s *socket) route(to transport.Destination, data []byte) ([]flight, error) {
 	h, n := s.host, s.host.network
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -101,13 +101,13 @@ func (s *socket) route(to transport.Destination, data []byte) ([]flight, []*tap,
 	}
 	switch {
 	case s.closed || h.dead:
-		return nil, nil, nil
+		return nil, nil
 	case len(data) > maxDatagram:
-		return nil, nil, errTooLong
+		return nil, errTooLong
 	case index == 0 || index >= firstIndex+len(h.addresses) || !h.owns(source):
-		return nil, nil, errUnreachable
+		return nil, errUnreachable
 	}
-	return n.flights(Datagram{From: netip.AddrPortFrom(source, s.Port()), To: to.Address, Sender: h, Data: data}, index), n.taps, nil
+	return n.flights(Datagram{From: netip.AddrPortFrom(source, s.Port()), To: to.Address, Sender: h, Data: data}, index), nil
 }
 
 func (s *socket) accepts(f flight) bool {
