@@ -2,10 +2,8 @@ package main
 
 import (
 	"fmt"
-	"net"
 	"net/netip"
 	"slices"
-	"strconv"
 
 	"github.com/zdds-go/zdds/runtime/dds"
 )
@@ -26,13 +24,6 @@ func addressesOf(p dds.ParticipantInfo) (addresses []netip.Addr) {
 
 func (d *diagnosis) onThisHost(p dds.ParticipantInfo) bool {
 	return p.Route.SharedMemory || d.isOwn(p.Route.Address.Addr())
-}
-
-// portOf returns zero for a peer that is listed without a port.
-func portOf(listed dds.PeerReport) uint16 {
-	_, text, _ := net.SplitHostPort(listed.Peer)
-	port, _ := strconv.ParseUint(text, 10, 16)
-	return uint16(port)
 }
 
 // mayUsePort is also true of a participant that security keeps out, whose ports are not known.
@@ -61,7 +52,7 @@ func (s *survey) allHeard() []dds.ParticipantInfo {
 func (d *diagnosis) silentPeers(heard []dds.ParticipantInfo) []dds.PeerReport {
 	return slices.DeleteFunc(slices.Clone(d.Network.Peers), func(listed dds.PeerReport) bool {
 		return listed.Problem != "" || slices.ContainsFunc(heard, func(p dds.ParticipantInfo) bool {
-			return d.isAt(p, listed) && mayUsePort(p, portOf(listed))
+			return d.isAt(p, listed) && mayUsePort(p, listed.Port)
 		})
 	})
 }
@@ -123,7 +114,7 @@ func (d *diagnosis) checkListedPeers(heard []dds.ParticipantInfo) {
 	for _, listed := range d.silentPeers(heard) {
 		ports := d.ports()
 		setting := "Cyclone DDS listens on those ports only with <Discovery><ParticipantIndex>auto</ParticipantIndex></Discovery> in CYCLONEDDS_URI"
-		if port := portOf(listed); port != 0 {
+		if port := listed.Port; port != 0 {
 			ports = fmt.Sprintf("UDP port %d and the peer's data port", port)
 			setting = fmt.Sprintf("check that %d is its discovery port (for zdds, Config.Port; data uses the next)", port)
 		}

@@ -72,11 +72,9 @@ func (p *Participant) start() error {
 	if err != nil {
 		return err
 	}
-	alarm := clock.RuntimeAlarm()
-	if c.Network == transport.System() {
-		if alarm, err = clock.SystemAlarm(); err != nil {
-			return errors.Join(err, conn.Close())
-		}
+	alarm, err := alarmFor(c.Network)
+	if err != nil {
+		return errors.Join(err, conn.Close())
 	}
 	if session != nil {
 		conn = session.Protect(conn)
@@ -101,6 +99,14 @@ func (p *Participant) start() error {
 		return errors.Join(err, p.discovery.Close())
 	}
 	return nil
+}
+
+// alarmFor leaves a simulated network to Go's timers, which follow a test's virtual time.
+func alarmFor(network transport.Host) (clock.Alarm, error) {
+	if network == transport.System() {
+		return clock.SystemAlarm()
+	}
+	return clock.RuntimeAlarm(), nil
 }
 
 func describeParticipant(c *Config) builtin.Participant {

@@ -191,7 +191,7 @@ var limitErrors = map[drops.Cause]error{
 	rtps.DropOutOfOrder:     errors.New("samples that wait for an earlier one, or for room, fill Config.Limits.OutOfOrderSamples or OutOfOrderBytes"),
 }
 
-// Stranger reports whether the writer's participant has yet to pass a challenge.
+// Stranger reports whether the writer's participant has yet to show that it hears us.
 func (in *inlet) Stranger() bool { return !in.peer.Answered() }
 
 // Drop counts a submessage that the proxy discarded.

@@ -13,12 +13,19 @@ import (
 type File struct {
 	file *os.File
 	raw  syscall.RawConn
+
+	ready, once func(uintptr) bool // Sleep's, kept here so that it allocates nothing
 }
 
 // Adopt takes over a descriptor that does not block, and closes it on failure.
 func Adopt(fd int, name string) (*File, error) {
 	f := &File{file: os.NewFile(uintptr(fd), name)}
 	f.raw, _ = f.file.SyscallConn() // it fails only for a nil file
+	f.once = func(fd uintptr) bool {
+		ready := f.ready
+		f.ready = nil
+		return ready == nil || ready(fd)
+	}
 	// Only a file that the poller has taken can have a deadline.
 	if f.file.SetReadDeadline(time.Time{}) != nil {
 		return nil, errors.Join(errors.New("the system can watch no more descriptors (fs.epoll.max_user_watches)"), f.Close())
@@ -34,6 +41,13 @@ func (f *File) Park(done func(fd uintptr) bool) bool {
 		err = f.file.SetReadDeadline(time.Time{})
 	}
 	return err == nil
+}
+
+// Sleep is Park until the next event, unless ready reports that there is no need to wait.
+// One goroutine sleeps at a time.
+func (f *File) Sleep(ready func(fd uintptr) bool) bool {
+	f.ready = ready
+	return f.Park(f.once)
 }
 
 // Interrupt ends the current or the next Park, with no system call.

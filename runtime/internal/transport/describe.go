@@ -40,6 +40,8 @@ type InterfaceReport struct {
 type PeerReport struct {
 	Peer      string       `json:"peer"`
 	Addresses []netip.Addr `json:"addresses"`
+	// Port is the one in Peer, or zero if that names none.
+	Port uint16 `json:"-"`
 	// Problem says why no announcement can be sent to the peer. It is empty if one can.
 	Problem string `json:"problem,omitempty"`
 }
@@ -74,7 +76,7 @@ func Describe(ctx context.Context, host Host, cfg Config) (Report, error) {
 }
 
 func (c *conn) describePeer(ctx context.Context, v *view, p *listedPeer) PeerReport {
-	r := PeerReport{Peer: p.text}
+	r := PeerReport{Peer: p.text, Port: p.port}
 	var err error
 	if p.name == "" {
 		r.Addresses = p.addresses

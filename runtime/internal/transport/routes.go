@@ -41,7 +41,7 @@ func (c *conn) Routes(p Peer) Routes {
 	if p.Prefix != c.Prefix {
 		r.Multicast = c.multicastRoute(v, p.DataMulticast, cmp.Or(r.Data, r.Discovery).Locator.AddrPort().Addr())
 	}
-	if r.Data.Exists() && v.all.isLocal(r.Data.Locator.AddrPort().Addr()) {
+	if r.Data.Local {
 		r.SharedMemory = c.shared.route(p, r.Data)
 	}
 	return r

@@ -25,8 +25,6 @@ const busyPolls = 16
 type waiter struct {
 	set           *poller.File
 	setFD, socket int
-	woken         func(uintptr) bool
-	slept         bool
 
 	mu        sync.Mutex
 	waiting   bool
@@ -46,12 +44,6 @@ func newWaiter(socket int) (*waiter, error) {
 	if w.set, err = poller.Adopt(set, "epoll"); err != nil {
 		return nil, err
 	}
-	// Asking the set, not the socket, also clears its record of the last datagram.
-	w.woken = func(set uintptr) bool {
-		slept := w.slept
-		w.slept = true
-		return slept || epollReady(set)
-	}
 	return w, nil
 }
 
@@ -59,8 +51,8 @@ func (w *waiter) Wait() bool {
 	if !w.enter() {
 		return w.pause()
 	}
-	w.slept = false
-	open := w.set.Park(w.woken)
+	// Asking the set, not the socket, also clears its record of the last datagram.
+	open := w.set.Sleep(epollReady)
 	w.mu.Lock()
 	w.waiting = false
 	w.mu.Unlock()

@@ -38,8 +38,7 @@ type Inbox struct {
 
 	drainer // Poll's
 
-	slept bool // Wait's
-	woken func(uintptr) bool
+	ready func(uintptr) bool // askToRing, bound once
 }
 
 // Listen returns an Inbox with a new Address.
@@ -47,7 +46,7 @@ func Listen(options Options) (in *Inbox, err error) {
 	in = &Inbox{Options: options, address: Address{version}, drainer: drainer{copyAll: options.CopyAll}}
 	rand.Read(in.address[1:])
 	in.senders.Store(new([]*sender))
-	in.woken = in.sleepOrWake
+	in.ready = in.askToRing
 	if in.bellFD, err = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK); err != nil {
 		return nil, os.NewSyscallError("eventfd", err)
 	}
@@ -117,17 +116,10 @@ func (in *Inbox) Poll(receive func([]byte, wire.Locator)) (found bool) {
 }
 
 // Wait blocks until Poll may have something. It returns false once the Inbox is closed.
-func (in *Inbox) Wait() bool {
-	in.slept = false
-	return in.bell.Park(in.woken)
-}
+func (in *Inbox) Wait() bool { return in.bell.Sleep(in.ready) }
 
-// sleepOrWake asks the senders to ring.
-func (in *Inbox) sleepOrWake(uintptr) bool {
-	if in.slept {
-		return true
-	}
-	in.slept = true
+// askToRing asks the senders to ring, and reports whether one has something already.
+func (in *Inbox) askToRing(uintptr) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	senders := *in.senders.Load()
