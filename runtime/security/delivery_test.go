@@ -197,7 +197,8 @@ func TestChangesAndGoodbyeComeBySecureTopics(t *testing.T) {
 			w.Errorf("the user data is %q", text)
 		}
 		kit.Check(w, a.Close())
-		if time.Sleep(10 * time.Millisecond); b.knows(a) {
+		time.Sleep(10 * time.Millisecond)
+		if b.knows(a) {
 			w.Error("the goodbye did not count")
 		}
 	})

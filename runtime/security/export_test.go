@@ -4,13 +4,13 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
-	"github.com/zdds-go/zdds/runtime/security/internal/guard"
+	"github.com/zdds-go/zdds/runtime/security/internal/manager"
 )
 
 // Rogue is a plugin that cheats once its own files have been checked and its GUID is chosen.
 type Rogue struct {
 	*Plugin
-	Cheat func(*guard.Config)
+	Cheat func(*manager.Config)
 }
 
 func (r Rogue) NewSession(local *builtin.Participant, dropped *drops.Counters) (discovery.Session, error) {
@@ -18,9 +18,9 @@ func (r Rogue) NewSession(local *builtin.Participant, dropped *drops.Counters) (
 	if err != nil {
 		return nil, err
 	}
-	g := guard.New(local, *config)
+	g := manager.New(local, *config)
 	r.Cheat(config)
 	return g, nil
 }
 
-func (p *Plugin) Credentials() *guard.Credentials { return &p.credentials }
+func (p *Plugin) Credentials() *manager.Credentials { return &p.credentials }

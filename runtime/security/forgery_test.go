@@ -16,7 +16,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
-	"github.com/zdds-go/zdds/runtime/security/internal/guard"
+	"github.com/zdds-go/zdds/runtime/security/internal/manager"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
@@ -35,7 +35,8 @@ func (w *world) rejects(counter string, from, to *node, submessages []byte) {
 	w.Helper()
 	before := to.count(counter)
 	w.forge(from.GUID().Prefix, from.address(), to, submessages)
-	if time.Sleep(time.Millisecond); to.count(counter) == before {
+	time.Sleep(time.Millisecond)
+	if to.count(counter) == before {
 		w.Errorf("%s has not moved: %v", counter, to.Stats().Drops)
 	}
 }
@@ -70,7 +71,8 @@ func TestPlainSubmessagesDoNotReachProtectedEndpoints(t *testing.T) {
 			kit.Check(w, s.writer.Write(w.Context(), &kit.Reading{}))
 			ack := wire.AckNack{Endpoints: wire.Endpoints{Writer: s.writer.GUID().Entity, Reader: s.reader.GUID().Entity}, Count: 1 << 20}
 			ack.Missing.Base = 4
-			if w.rejects("security_unprotected", b, a, ack.Append(nil)); s.writer.Acked() {
+			w.rejects("security_unprotected", b, a, ack.Append(nil))
+			if s.writer.Acked() {
 				w.Error("a forged ACKNACK counts")
 			}
 			w.Heal()
@@ -133,7 +135,8 @@ func TestAFlippedBitIsNoticedAtEachLevel(t *testing.T) {
 				}
 				mend()
 				var got kit.Reading
-				if kit.Must(s.reader.Take(kit.Within(w, time.Minute), &got)); !got.Equal(&kit.Reading{Data: make([]byte, 1000)}) {
+				kit.Must(s.reader.Take(kit.Within(w, time.Minute), &got))
+				if !got.Equal(&kit.Reading{Data: make([]byte, 1000)}) {
 					w.Error("the repair is wrong")
 				}
 			})
@@ -166,7 +169,8 @@ func TestARecordedRunCannotBeReplayed(t *testing.T) {
 		a.host.Kill()
 		time.Sleep(time.Minute)
 		s.reader.TryTake(new(kit.Reading)) // the news that the writer has gone
-		if replay(); b.knows(a) {
+		replay()
+		if b.knows(a) {
 			w.Error("a recording has joined the domain")
 		}
 	})
@@ -180,28 +184,29 @@ func heapInUse() int64 {
 }
 
 func TestUnfinishedHandshakesAreBounded(t *testing.T) {
-	const strangers, mostWaiting = 1000, 256
+	const invented, mostWaiting = 1000, 256
 	run(t, "", "", func(w *world) {
 		a, b := w.member("a"), w.member("b")
 		s, nowhere := w.connect(a, b), netip.AddrPortFrom(w.Host().Addr(), 7410)
 		var late *node
 		before := heapInUse()
-		for i := range strangers {
+		for i := range invented {
 			p := builtin.Participant{Prefix: wire.GUIDPrefix{0x80, byte(i >> 8), byte(i)}, Security: []wire.Parameter{{ID: 0x1001, Value: make([]byte, 16)}}}
 			w.forge(p.Prefix, nowhere, a, announcement(&p, nowhere, 1))
 			time.Sleep(50 * time.Microsecond)
 			huge := wire.DataFrag{Data: wire.Data{Seq: 1, Payload: make([]byte, 1024)}, First: 1, FragmentSize: 1024, SampleSize: 100 << 10}
 			huge.Writer = 0x000201c3
-			if w.forge(p.Prefix, nowhere, a, huge.Append(nil)); i == strangers/2 {
+			w.forge(p.Prefix, nowhere, a, huge.Append(nil))
+			if i == invented/2 {
 				late = w.member("c")
 			}
 		}
-		if grown := heapInUse() - before; grown > 16<<20 || a.count("security_handshake_limit") < strangers-mostWaiting || !a.knows(late) {
+		if grown := heapInUse() - before; grown > 16<<20 || a.count("security_handshake_limit") < invented-mostWaiting || !a.knows(late) {
 			w.Errorf("grew by %d bytes, counted %v; the real peer is in: %v", grown, a.Stats().Drops, a.knows(late))
 		}
 		s.flows(64)
 		time.Sleep(time.Minute)
-		if a.count("security_handshake_limit")+a.count("security_unfinished_handshake") != strangers || heapInUse()-before > 4<<20 {
+		if a.count("security_handshake_limit")+a.count("security_unfinished_handshake") != invented || heapInUse()-before > 4<<20 {
 			w.Errorf("a minute later, %d bytes more and %v", heapInUse()-before, a.Stats().Drops)
 		}
 		w.reachedLimit(a, "security_handshake_limit")
@@ -228,7 +233,7 @@ func TestAHandshakeDoesNotHoldUpEstablishedTraffic(t *testing.T) {
 	run(t, "", "", func(w *world) {
 		key := &stalling{resume: make(chan struct{})}
 		defer close(key.resume)
-		busy := w.join(rogue(w.issue(anything("a")), func(c *guard.Config) { key.Signer, c.Identity.Key = c.Identity.Key, key }))
+		busy := w.join(rogue(w.issue(anything("a")), func(c *manager.Config) { key.Signer, c.Identity.Key = c.Identity.Key, key }))
 		other := w.member("b")
 		time.Sleep(time.Second)
 		key.stall.Store(true)
@@ -287,7 +292,8 @@ func TestHandshakesCannotFloodAThirdParty(t *testing.T) {
 		}
 		time.Sleep(10 * time.Second)
 		w.connect(a, w.member("b")).flows(64)
-		if time.Sleep(30 * time.Second); sent == 0 || sent > 3<<20 {
+		time.Sleep(30 * time.Second)
+		if sent == 0 || sent > 3<<20 {
 			w.Errorf("%d bytes were sent", sent)
 		}
 		w.reachedLimit(a, "security_handshake_rate_limit")

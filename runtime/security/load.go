@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/security/internal/access"
-	"github.com/zdds-go/zdds/runtime/security/internal/guard"
+	"github.com/zdds-go/zdds/runtime/security/internal/manager"
 	"github.com/zdds-go/zdds/runtime/security/internal/pki"
 	"github.com/zdds-go/zdds/runtime/security/internal/smime"
 )
@@ -72,7 +72,7 @@ type Plugin struct {
 	dir    string
 	aes128 bool
 
-	credentials guard.Credentials
+	credentials manager.Credentials
 	governance  *access.Governance
 }
 
@@ -87,7 +87,8 @@ func Load(dir string) (*Plugin, error) {
 			continue
 		}
 		var err error
-		if *fields[name], err = readFile(path); err != nil {
+		*fields[name], err = readFile(path)
+		if err != nil {
 			return nil, fmt.Errorf("security: %w", err)
 		}
 	}
@@ -119,7 +120,7 @@ func (p *Plugin) WithAES128() *Plugin {
 }
 
 func newPlugin(dir string, files Files) (*Plugin, error) {
-	p := &Plugin{dir: dir, credentials: guard.Credentials{Permissions: smime.Canonical(files.Permissions)}}
+	p := &Plugin{dir: dir, credentials: manager.Credentials{Permissions: smime.Canonical(files.Permissions)}}
 	if len(files.Certificate)+len(p.credentials.Permissions) > maxCredentialsSize {
 		return nil, p.fault(PermissionsFile, fmt.Errorf("with %s, larger than %d KiB", CertificateFile, maxCredentialsSize>>10))
 	}
@@ -147,10 +148,12 @@ func (p *Plugin) readIdentity(files Files, now time.Time) error {
 		return p.fault(IdentityCAFile, err)
 	}
 	c.Authority = pki.NewAuthority(roots)
-	if c.Identity.Chain, err = pki.ParseCertificates(files.Certificate); err != nil {
+	c.Identity.Chain, err = pki.ParseCertificates(files.Certificate)
+	if err != nil {
 		return p.fault(CertificateFile, err)
 	}
-	if c.Identity.Key, err = pki.ParsePrivateKey(files.PrivateKey, c.Identity.Chain[0]); err != nil {
+	c.Identity.Key, err = pki.ParsePrivateKey(files.PrivateKey, c.Identity.Chain[0])
+	if err != nil {
 		return p.fault(PrivateKeyFile, err)
 	}
 	if files.RevocationList == nil {
@@ -168,7 +171,8 @@ func (p *Plugin) readIdentity(files Files, now time.Time) error {
 
 func (p *Plugin) readGovernance(files Files, now time.Time) (err error) {
 	c := &p.credentials
-	if c.PermissionsCAs, err = pki.ParseCertificates(files.PermissionsCA); err != nil {
+	c.PermissionsCAs, err = pki.ParseCertificates(files.PermissionsCA)
+	if err != nil {
 		return p.fault(PermissionsCAFile, err)
 	}
 	text, _, err := smime.Verify(files.Governance, c.PermissionsCAs, now)

@@ -12,19 +12,19 @@ import (
 	kit "github.com/zdds-go/zdds/runtime/internal/testkit"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/security"
-	"github.com/zdds-go/zdds/runtime/security/internal/guard"
+	"github.com/zdds-go/zdds/runtime/security/internal/manager"
 	"github.com/zdds-go/zdds/runtime/security/keystore"
 )
 
-func rogue(files security.Files, cheat func(*guard.Config)) dds.Security {
+func rogue(files security.Files, cheat func(*manager.Config)) dds.Security {
 	return security.Rogue{Plugin: kit.Must(security.New(files)), Cheat: cheat}
 }
 
-func credentials(files security.Files) *guard.Credentials {
+func credentials(files security.Files) *manager.Credentials {
 	return kit.Must(security.New(files)).Credentials()
 }
 
-func ignoreOwnExpiry(c *guard.Config) { c.Rights.Expiry = time.Now().AddDate(1, 0, 0) }
+func ignoreOwnExpiry(c *manager.Config) { c.Rights.Expiry = time.Now().AddDate(1, 0, 0) }
 
 // noDataEitherWay checks that two participants exchange nothing on the topic.
 func (w *world) noDataEitherWay(honest, intruder *node, partitions ...string) {
@@ -59,22 +59,22 @@ func TestIntrudersAreRefused(t *testing.T) {
 			return w.joinWith(files)
 		}},
 		{"altered permissions", "altered since it was signed", func(w *world, name string) *node {
-			return w.join(rogue(w.issue(anything(name)), func(c *guard.Config) {
+			return w.join(rogue(w.issue(anything(name)), func(c *manager.Config) {
 				c.Permissions = bytes.Replace(c.Permissions, []byte("DENY"), []byte("ALLOW"), 1)
 			}))
 		}},
 		{"someone else's permissions", "no grant for", func(w *world, name string) *node {
-			return w.join(rogue(w.issue(anything(name)), func(c *guard.Config) { c.Permissions = w.issue(anything("boss")).Permissions }))
+			return w.join(rogue(w.issue(anything(name)), func(c *manager.Config) { c.Permissions = w.issue(anything("boss")).Permissions }))
 		}},
 		{"permissions for another domain", "no permission to join", func(w *world, name string) *node {
 			elsewhere := w.issue(keystore.Participant{Name: name, Domains: []int{1}})
-			return w.join(rogue(w.issue(anything(name)), func(c *guard.Config) { c.Permissions = elsewhere.Permissions }))
+			return w.join(rogue(w.issue(anything(name)), func(c *manager.Config) { c.Permissions = elsewhere.Permissions }))
 		}},
 		{"GUID of another certificate", "GUID does not fit", func(w *world, name string) *node {
-			return w.join(rogue(w.issue(anything(name)), func(c *guard.Config) { *c.Credentials = *credentials(w.issue(anything("other"))) }))
+			return w.join(rogue(w.issue(anything(name)), func(c *manager.Config) { *c.Credentials = *credentials(w.issue(anything("other"))) }))
 		}},
 		{"certificate without its key", "not signed with the key", func(w *world, name string) *node {
-			return w.join(rogue(w.issue(anything(name)), func(c *guard.Config) { c.Identity.Key = credentials(w.issue(anything(name))).Identity.Key }))
+			return w.join(rogue(w.issue(anything(name)), func(c *manager.Config) { c.Identity.Key = credentials(w.issue(anything(name))).Identity.Key }))
 		}},
 		{"weaker governance", "protects the domain otherwise", func(w *world, name string) *node {
 			files := w.issue(anything(name))
@@ -139,7 +139,7 @@ func TestDeniedEndpoints(t *testing.T) {
 			if !errors.Is(writerErr, dds.ErrDenied) || !errors.Is(readerErr, dds.ErrDenied) || meek.count("security_denied_endpoint") != 2 {
 				w.Errorf("its own participant says %v and %v", writerErr, readerErr)
 			}
-			bold := w.join(rogue(files, func(c *guard.Config) { c.Rights.Default = "ALLOW" }))
+			bold := w.join(rogue(files, func(c *manager.Config) { c.Rights.Default = "ALLOW" }))
 			w.noDataEitherWay(honest, bold, c.partitions...)
 			if !honest.knows(bold) || honest.count("security_denied_endpoint") == 0 || !strings.Contains(honest.log.String(), "no permission to subscribe") {
 				w.Errorf("counted %v and logged %s", honest.Stats().Drops, honest.log)

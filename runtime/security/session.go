@@ -9,7 +9,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/security/internal/access"
-	"github.com/zdds-go/zdds/runtime/security/internal/guard"
+	"github.com/zdds-go/zdds/runtime/security/internal/manager"
 )
 
 // NewSession is for dds.NewParticipant to call.
@@ -18,10 +18,10 @@ func (p *Plugin) NewSession(local *builtin.Participant, dropped *drops.Counters)
 	if err != nil {
 		return nil, err
 	}
-	return guard.New(local, *config), nil
+	return manager.New(local, *config), nil
 }
 
-func (p *Plugin) configure(local *builtin.Participant, dropped *drops.Counters) (*guard.Config, error) {
+func (p *Plugin) configure(local *builtin.Participant, dropped *drops.Counters) (*manager.Config, error) {
 	if p == nil || p.governance == nil {
 		return nil, errors.New("security: the plugin did not come from a successful Load or New")
 	}
@@ -37,10 +37,10 @@ func (p *Plugin) configure(local *builtin.Participant, dropped *drops.Counters) 
 	if bool(rule.ControlJoin) && !rights.MayJoin(domain) {
 		return nil, p.fault(PermissionsFile, fmt.Errorf("grant %q has no permission to join %v", rights.Name, domain))
 	}
-	return &guard.Config{Credentials: &p.credentials, Rights: rights, Domain: domain, Rule: rule, AES128: p.aes128, Drops: dropped}, nil
+	return &manager.Config{Credentials: &p.credentials, Rights: rights, Domain: domain, Rule: rule, AES128: p.aes128, Drops: dropped}, nil
 }
 
-func (p *Plugin) ownRights(now time.Time) (*guard.Rights, error) {
+func (p *Plugin) ownRights(now time.Time) (*manager.Rights, error) {
 	c := &p.credentials
 	expiry, err := c.Authority.Verify(c.Identity.Chain, now)
 	if err != nil {

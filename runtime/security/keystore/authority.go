@@ -39,7 +39,7 @@ type Options struct {
 	// ValidFor is how long the authority lasts; zero means ten years.
 	ValidFor time.Duration
 	// Governance is the XML of the governance document. Without it, each of domains 0 to 230
-	// refuses strangers, checks permissions, encrypts all it can and signs each message.
+	// refuses unauthenticated participants, checks permissions, encrypts all it can and signs each message.
 	Governance []byte
 }
 
@@ -74,10 +74,12 @@ func NewAuthority(o Options) (*Authority, error) {
 		KeyUsage:              x509.KeyUsageCertSign | x509.KeyUsageCRLSign | x509.KeyUsageDigitalSignature,
 	}
 	a := &Authority{certificate: template, key: key}
-	if a.certificate, err = a.certify(template, key); err != nil {
+	a.certificate, err = a.certify(template, key)
+	if err != nil {
 		return nil, err
 	}
-	if a.governance, err = a.Sign(governance); err != nil {
+	a.governance, err = a.Sign(governance)
+	if err != nil {
 		return nil, err
 	}
 	return a, nil
@@ -142,13 +144,16 @@ func (a *Authority) issue(p Participant) (files security.Files, permissions []by
 		Governance:     slices.Clone(a.governance),
 		RevocationList: slices.Clone(a.revoked),
 	}
-	if files.PrivateKey, err = encodeKey(key); err != nil {
+	files.PrivateKey, err = encodeKey(key)
+	if err != nil {
 		return files, nil, err
 	}
-	if permissions, err = p.permissions(certificate); err != nil {
+	permissions, err = p.permissions(certificate)
+	if err != nil {
 		return files, nil, err
 	}
-	if files.Permissions, err = a.Sign(permissions); err != nil {
+	files.Permissions, err = a.Sign(permissions)
+	if err != nil {
 		return files, nil, err
 	}
 	_, err = security.New(files)

@@ -27,7 +27,7 @@ func (o *Options) governance() []byte {
 
 // Participant says who a participant is and all that it may do.
 type Participant struct {
-	// Name is the common name in its certificate, and its folder. It has letters, digits,
+	// Name is the common name in its certificate, and its folder. It has messages, digits,
 	// '.', '_' and '-', and may have slashes, as the name of an SROS 2 enclave does.
 	Name string
 	// Publish and Subscribe list topics, with *, ? and [] as wildcards.
@@ -51,7 +51,7 @@ const (
 
 func checkName(name string) error {
 	if !nameSyntax.MatchString(name) || len(name) > maxNameLength {
-		return fmt.Errorf("the name %q is not up to %d letters, digits, '.', '_', '-' and '/'", name, maxNameLength)
+		return fmt.Errorf("the name %q is not up to %d messages, digits, '.', '_', '-' and '/'", name, maxNameLength)
 	}
 	return nil
 }

@@ -136,7 +136,8 @@ func writeKey(path string, key []byte) error {
 		return err
 	}
 	_, err = f.Write(key)
-	if err = errors.Join(err, f.Close()); err != nil {
+	err = errors.Join(err, f.Close())
+	if err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
 	return nil

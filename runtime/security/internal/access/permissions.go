@@ -87,7 +87,8 @@ type dateTime struct{ time.Time }
 
 func (t *dateTime) UnmarshalText(text []byte) (err error) {
 	s := string(bytes.TrimSpace(text))
-	if t.Time, err = time.Parse(time.RFC3339, s); err != nil {
+	t.Time, err = time.Parse(time.RFC3339, s)
+	if err != nil {
 		t.Time, err = time.Parse("2006-01-02T15:04:05", s)
 	}
 	return err

@@ -1,5 +1,7 @@
 // Package access is the access control plugin DDS:Access:Permissions: it reads governance
 // and permissions documents and says what they allow. Signatures are the caller's business.
+//
+// It has no goroutine and no lock. A parsed document never changes, so it may be shared.
 package access
 
 import (
@@ -97,7 +99,8 @@ func (f *flag) UnmarshalText(text []byte) error {
 type expression string
 
 func (e *expression) UnmarshalText(text []byte) error {
-	if *e = expression(bytes.TrimSpace(text)); !fnmatch.Valid(string(*e)) {
+	*e = expression(bytes.TrimSpace(text))
+	if !fnmatch.Valid(string(*e)) {
 		return fmt.Errorf("malformed or unsupported expression %q", *e)
 	}
 	return nil

@@ -13,16 +13,16 @@ import (
 
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/security/internal/pki"
-	"github.com/zdds-go/zdds/runtime/security/internal/seal"
 	"github.com/zdds-go/zdds/runtime/security/internal/token"
+	"github.com/zdds-go/zdds/runtime/security/internal/transform"
 )
 
 // What follows the + in the class of each token.
 const (
-	stepAsk     = "AuthReq"
-	stepRequest = "Req"
-	stepReply   = "Reply"
-	stepFinal   = "Final"
+	stepAuthRequest = "AuthReq"
+	stepRequest     = "Req"
+	stepReply       = "Reply"
+	stepFinal       = "Final"
 )
 
 const challengeSize = 32
@@ -39,7 +39,7 @@ type Outcome struct {
 	// Announcement is the peer's SPDP parameter list, big-endian.
 	Announcement []byte
 	// Exchange is the key that the two participants now share.
-	Exchange seal.Material
+	Exchange transform.Material
 }
 
 // side is what one participant contributes to a handshake. Its properties' names end in its number.
@@ -103,7 +103,8 @@ func (x *exchange) offer(number, algorithm, terminator string, challenge []byte)
 	if err != nil {
 		return nil, err
 	}
-	if x.key, err = newAgreement(algorithm); err != nil {
+	x.key, err = newAgreement(algorithm)
+	if err != nil {
 		return nil, err
 	}
 	announcement, err := x.local.Announcement()
@@ -136,7 +137,8 @@ func (x *exchange) repeats(t *token.DataHolder) bool {
 
 // examine checks the peer's side as far as can be done without its signature.
 func (x *exchange) examine(number string, t *token.DataHolder, now time.Time) error {
-	if x.theirs = readSide(number, t); len(x.theirs.challenge) != challengeSize {
+	x.theirs = readSide(number, t)
+	if len(x.theirs.challenge) != challengeSize {
 		return errors.New("its challenge is malformed")
 	}
 	chain, err := pki.ParseCertificates(t.Value("c.id"))
@@ -153,7 +155,7 @@ func (x *exchange) examine(number string, t *token.DataHolder, now time.Time) er
 
 func (x *exchange) agree(initiator, replier *side) error {
 	secret, err := sharedSecret(x.key, x.theirs.dh)
-	x.outcome.Exchange = seal.ExchangeMaterial(initiator.challenge, replier.challenge, secret)
+	x.outcome.Exchange = transform.ExchangeMaterial(initiator.challenge, replier.challenge, secret)
 	return err
 }
 

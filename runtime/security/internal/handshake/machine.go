@@ -5,6 +5,9 @@
 //
 // Anyone can forge a message that fails, so no failure ends a handshake, and a finished
 // one stands until another has finished.
+//
+// A Machine belongs to one goroutine, and takes as long as a signature. The [Inbox] is shared
+// with those that receive. Its lock is the last of all, and it never blocks.
 package handshake
 
 import (
@@ -17,8 +20,8 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/security/internal/pki"
-	"github.com/zdds-go/zdds/runtime/security/internal/seal"
 	"github.com/zdds-go/zdds/runtime/security/internal/token"
+	"github.com/zdds-go/zdds/runtime/security/internal/transform"
 )
 
 const (
@@ -71,7 +74,7 @@ func New(local *Local, peer wire.GUIDPrefix, now clock.Time) (*Machine, error) {
 		return m, m.request(now)
 	}
 	m.promised = newChallenge()
-	m.repeat(&Message{Class: token.AuthRequest, Token: newToken(stepAsk, property("future_challenge", m.promised))}, now)
+	m.repeat(&Message{Class: token.AuthRequest, Token: newToken(stepAuthRequest, property("future_challenge", m.promised))}, now)
 	return m, nil
 }
 
@@ -82,8 +85,8 @@ func (m *Machine) repeat(out *Message, now clock.Time) {
 	m.out, m.due, m.interval = out, now, firstResend
 }
 
-// hurry sends the latest message soon: the peer has shown that it lacks it.
-func (m *Machine) hurry(now clock.Time) { m.due = min(m.due, max(now, m.sent.Add(leastGap))) }
+// resendSoon sends the latest message soon: the peer has shown that it lacks it.
+func (m *Machine) resendSoon(now clock.Time) { m.due = min(m.due, max(now, m.sent.Add(leastGap))) }
 
 // Wake returns when to call Poll.
 func (m *Machine) Wake() clock.Time {
@@ -116,7 +119,8 @@ func (m *Machine) Confirm(now clock.Time, offerEvery time.Duration) error {
 	if m.running != nil || m.finished == nil {
 		return nil
 	}
-	if m.out = nil; offerEvery == 0 || !m.initiates() {
+	m.out = nil
+	if offerEvery == 0 || !m.initiates() {
 		return nil
 	}
 	err := m.request(now)
@@ -126,7 +130,7 @@ func (m *Machine) Confirm(now clock.Time, offerEvery time.Duration) error {
 
 // Unproven returns the key of a first handshake that lacks only the final message, or nil.
 // Anyone may be at the other end of it.
-func (m *Machine) Unproven() *seal.Material {
+func (m *Machine) Unproven() *transform.Material {
 	if m.initiates() || m.running == nil || m.finished != nil {
 		return nil
 	}
@@ -142,10 +146,10 @@ func (m *Machine) Receive(in *token.ParticipantGenericMessage, now clock.Time, w
 	t := &in.MessageData[0]
 	_, step, _ := strings.Cut(t.ClassId, "+")
 	switch initiates := m.initiates(); {
-	case step == stepAsk && initiates:
-		return nil, m.receiveAsk(t.Value("future_challenge"), now)
-	case step == stepAsk: // Cyclone DDS asks in either role
-		m.hurry(now)
+	case step == stepAuthRequest && initiates:
+		return nil, m.receiveAuthRequest(t.Value("future_challenge"), now)
+	case step == stepAuthRequest: // Cyclone DDS asks in either role
+		m.resendSoon(now)
 		return nil, nil
 	case step == stepRequest && !initiates:
 		return nil, m.receiveRequest(t, in.MessageIdentity, now, wall)
@@ -168,12 +172,12 @@ func (m *Machine) request(now clock.Time) error {
 	return nil
 }
 
-// receiveAsk starts again with a replier that has forgotten us. The reply has to bear the
+// receiveAuthRequest starts again with a replier that has forgotten us. The reply has to bear the
 // promised challenge, or anyone could make two participants drop a good session.
-func (m *Machine) receiveAsk(promised []byte, now clock.Time) error {
+func (m *Machine) receiveAuthRequest(promised []byte, now clock.Time) error {
 	switch {
 	case m.running != nil || m.finished == nil:
-		m.hurry(now)
+		m.resendSoon(now)
 		return nil
 	case len(promised) != challengeSize || bytes.Equal(promised, m.finished.theirs.challenge):
 		return ErrReplayed
@@ -184,7 +188,7 @@ func (m *Machine) receiveAsk(promised []byte, now clock.Time) error {
 
 func (m *Machine) receiveRequest(t *token.DataHolder, id token.MessageIdentity, now clock.Time, wall time.Time) error {
 	if m.running != nil && m.running.repeats(t) {
-		m.hurry(now)
+		m.resendSoon(now)
 		return nil
 	}
 	if m.finished != nil && m.finished.repeats(t) {
@@ -199,7 +203,8 @@ func (m *Machine) receiveRequest(t *token.DataHolder, id token.MessageIdentity, 
 	if err != nil {
 		return err
 	}
-	if m.running = x; m.finished != nil {
+	m.running = x
+	if m.finished != nil {
 		m.end = now.Add(Timeout)
 	}
 	m.repeat(&Message{Class: token.Auth, Token: reply, Related: id}, now)
@@ -208,7 +213,7 @@ func (m *Machine) receiveRequest(t *token.DataHolder, id token.MessageIdentity, 
 
 func (m *Machine) receiveReply(t *token.DataHolder, id token.MessageIdentity, now clock.Time, wall time.Time) (*Outcome, error) {
 	if m.running == nil && m.out != nil && m.finished.repeats(t) {
-		m.hurry(now)
+		m.resendSoon(now)
 		return nil, nil
 	}
 	if m.running == nil || !m.running.answers(t) || m.promised != nil && !bytes.Equal(t.Value("challenge2"), m.promised) {

@@ -189,7 +189,8 @@ func TestStandingRequestReachesAReplierThatNeverAsks(t *testing.T) {
 	p.finish()
 	began := p.now
 	p.next(p.initiator)
-	if p.next(p.initiator); p.now.Sub(began) != 2*time.Minute {
+	p.next(p.initiator)
+	if p.now.Sub(began) != 2*time.Minute {
 		t.Errorf("two offers in %v", p.now.Sub(began))
 	}
 	p.now = p.initiator.Wake()
@@ -197,11 +198,11 @@ func TestStandingRequestReachesAReplierThatNeverAsks(t *testing.T) {
 	p.finish()
 }
 
-func TestStrangerCannotForceANewSession(t *testing.T) {
+func TestAnOutsiderCannotForceANewSession(t *testing.T) {
 	p := newPair(t)
 	p.finish()
 	ask := func(challenge []byte) {
-		if _, err := p.give(p.initiator, newToken(stepAsk, property("future_challenge", challenge))); err != nil {
+		if _, err := p.give(p.initiator, newToken(stepAuthRequest, property("future_challenge", challenge))); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -62,7 +62,8 @@ func (a *Authority) Revoke(list *x509.RevocationList, intermediates []*x509.Cert
 // Verify checks a participant's certificate, which its intermediates follow, and returns
 // when the first certificate on the way to a root expires.
 func (a *Authority) Verify(chain []*x509.Certificate, now time.Time) (expiry time.Time, err error) {
-	if expiry, err = a.verify(chain, now); err != nil {
+	expiry, err = a.verify(chain, now)
+	if err != nil {
 		err = fmt.Errorf("certificate of %q, issued by %q: %w", chain[0].Subject, chain[0].Issuer, err)
 	}
 	return expiry, err

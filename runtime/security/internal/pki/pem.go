@@ -1,5 +1,7 @@
 // Package pki holds identities: certificates, their chains and revocation, private keys,
 // signatures, and the GUIDs that a certificate entitles a participant to.
+//
+// It has no goroutine and no lock, and reads neither files nor the clock.
 package pki
 
 import (

@@ -59,7 +59,7 @@ func TestRevocation(t *testing.T) {
 	middle, direct := root.Intermediate("middle"), root.Issue("direct")
 	authority, now := pki.NewAuthority(root.Chain), time.Now()
 	if authority.Revoke(revocation(t, pkitest.NewCA("root"), direct), nil, now) == nil {
-		t.Error("took a stranger's list")
+		t.Error("took another CA's list")
 	}
 	if authority.Revoke(revocation(t, root, direct), nil, now.Add(2*time.Hour)) == nil {
 		t.Error("took a stale list")

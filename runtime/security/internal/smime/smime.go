@@ -73,7 +73,8 @@ func Verify(document []byte, signers []*x509.Certificate, now time.Time) (text [
 		return nil, nil, fmt.Errorf("not a signed S/MIME document: %w", err)
 	}
 	signed.Certificates = signers
-	if signer = signed.GetOnlySigner(); signer == nil {
+	signer = signed.GetOnlySigner()
+	if signer == nil {
 		return nil, nil, errors.New("not signed by the permissions CA")
 	}
 	var mismatch *pkcs7.MessageDigestMismatchError
@@ -132,7 +133,8 @@ func entity(b []byte) (mediaType string, parameters map[string]string, body []by
 	if err != nil {
 		return "", nil, nil, errors.New("no MIME header")
 	}
-	if mediaType, parameters, err = mime.ParseMediaType(message.Header.Get("Content-Type")); err != nil {
+	mediaType, parameters, err = mime.ParseMediaType(message.Header.Get("Content-Type"))
+	if err != nil {
 		return "", nil, nil, err
 	}
 	body, err = io.ReadAll(message.Body)

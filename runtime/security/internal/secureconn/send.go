@@ -1,4 +1,4 @@
-package shield
+package secureconn
 
 import (
 	"encoding/binary"
@@ -7,14 +7,14 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/security/internal/access"
-	"github.com/zdds-go/zdds/runtime/security/internal/seal"
+	"github.com/zdds-go/zdds/runtime/security/internal/transform"
 )
 
 // outgoing is the memory of one call of Send.
 type outgoing struct {
-	joined, sealed []byte
-	ends           []int // of each datagram in sealed
-	packets        []transport.Packet
+	joined, protected []byte
+	ends              []int // of each datagram in protected
+	packets           []transport.Packet
 
 	// What the last submessage needed, which the next nearly always needs too.
 	to   wire.GUIDPrefix
@@ -22,19 +22,19 @@ type outgoing struct {
 	path path
 }
 
-// path is how the submessages between two endpoints are sealed.
+// path is how the submessages between two endpoints are protected.
 type path struct {
 	ends
 	open                bool
-	submessage, payload *seal.Sender
+	submessage, payload *transform.Sender
 }
 
 var outgoings = sync.Pool{New: func() any { return new(outgoing) }}
 
-// Send seals packets and transmits them. It drops any for which it has no key.
+// Send protects packets and transmits them. It drops any for which it has no key.
 func (c *Conn) Send(route transport.Route, packets []transport.Packet) {
 	o := outgoings.Get().(*outgoing)
-	o.sealed, o.ends, o.packets = o.sealed[:0], o.ends[:0], o.packets[:0]
+	o.protected, o.ends, o.packets = o.protected[:0], o.ends[:0], o.packets[:0]
 	c.mu.RLock()
 	for _, p := range packets {
 		plain := p.Head
@@ -42,8 +42,8 @@ func (c *Conn) Send(route transport.Route, packets []transport.Packet) {
 			o.joined = append(append(o.joined[:0], p.Head...), p.Body...)
 			plain = o.joined
 		}
-		if b, ok := c.sealMessage(o, plain); ok {
-			o.sealed, o.ends = b, append(o.ends, len(b))
+		if b, ok := c.protectMessage(o, plain); ok {
+			o.protected, o.ends = b, append(o.ends, len(b))
 		} else {
 			c.drop(DropNoKey)
 		}
@@ -51,7 +51,7 @@ func (c *Conn) Send(route transport.Route, packets []transport.Packet) {
 	c.mu.RUnlock()
 	start := 0
 	for _, end := range o.ends {
-		o.packets, start = append(o.packets, transport.Packet{Head: o.sealed[start:end]}), end
+		o.packets, start = append(o.packets, transport.Packet{Head: o.protected[start:end]}), end
 	}
 	if len(o.packets) != 0 {
 		c.Conn.Send(c.innerRoute(route), o.packets)
@@ -60,16 +60,16 @@ func (c *Conn) Send(route transport.Route, packets []transport.Packet) {
 	outgoings.Put(o)
 }
 
-// SealForLater returns a message as it would be sent now, for SendSealed once the keys have gone.
-func (c *Conn) SealForLater(plain []byte) (sealed []byte, ok bool) {
+// ProtectForLater returns a message as it would be sent now, for SendProtected once the keys have gone.
+func (c *Conn) ProtectForLater(plain []byte) (protected []byte, ok bool) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return c.sealMessage(new(outgoing), plain)
+	return c.protectMessage(new(outgoing), plain)
 }
 
-// SendSealed transmits messages from SealForLater.
-func (c *Conn) SendSealed(route transport.Route, sealed [][]byte) {
-	for _, message := range sealed {
+// SendProtected transmits messages from ProtectForLater.
+func (c *Conn) SendProtected(route transport.Route, protected [][]byte) {
+	for _, message := range protected {
 		c.Conn.Send(c.innerRoute(route), []transport.Packet{{Head: message}})
 	}
 }
@@ -96,8 +96,8 @@ func firstSender(submessages []byte) (from wire.EntityID, to wire.GUIDPrefix) {
 	return wire.EntityUnknown, to
 }
 
-// sealMessage appends the sealed form of a message to o.sealed.
-func (c *Conn) sealMessage(o *outgoing, plain []byte) (b []byte, ok bool) {
+// protectMessage appends the protected form of a message to o.protected.
+func (c *Conn) protectMessage(o *outgoing, plain []byte) (b []byte, ok bool) {
 	var header wire.Header
 	submessages, err := header.Parse(plain)
 	if err != nil {
@@ -105,7 +105,7 @@ func (c *Conn) sealMessage(o *outgoing, plain []byte) (b []byte, ok bool) {
 	}
 	from, to := firstSender(submessages)
 	if public(from) {
-		return append(o.sealed, plain...), true
+		return append(o.protected, plain...), true
 	}
 	if o.peer == nil || o.to != to {
 		o.to, o.peer, o.path = to, c.peers[to], path{}
@@ -113,22 +113,24 @@ func (c *Conn) sealMessage(o *outgoing, plain []byte) (b []byte, ok bool) {
 	if o.peer == nil {
 		return nil, false
 	}
-	b = append(o.sealed, plain[:wire.HeaderSize]...)
+	b = append(o.protected, plain[:wire.HeaderSize]...)
 	if volatile(from) || c.config.Domain.Message == access.None {
-		return c.sealSubmessages(o, b, submessages)
+		return c.protectSubmessages(o, b, submessages)
 	}
-	b, open := o.peer.messageOut.Begin(b, seal.Message)
-	if b, ok = c.sealSubmessages(o, wire.AppendInfoSrc(b, &header), submessages); !ok {
+	b, open := o.peer.messageOut.Begin(b, transform.Message)
+	b, ok = c.protectSubmessages(o, wire.AppendInfoSrc(b, &header), submessages)
+	if !ok {
 		return nil, false
 	}
 	return o.peer.messageOut.End(b, open), true
 }
 
-func (c *Conn) sealSubmessages(o *outgoing, b, submessages []byte) (_ []byte, ok bool) {
+func (c *Conn) protectSubmessages(o *outgoing, b, submessages []byte) (_ []byte, ok bool) {
 	var s wire.Submessage
 	for len(submessages) > 0 {
 		var err error
-		if submessages, err = s.Parse(submessages); err != nil {
+		submessages, err = s.Parse(submessages)
+		if err != nil {
 			return nil, false
 		}
 		if s.Kind == wire.KindInfoDst || s.Kind == wire.KindInfoTS {
@@ -140,7 +142,7 @@ func (c *Conn) sealSubmessages(o *outgoing, b, submessages []byte) (_ []byte, ok
 			if !o.path.open {
 				return nil, false
 			}
-			b = o.path.seal(b, &s)
+			b = o.path.protect(b, &s)
 		}
 	}
 	return b, true
@@ -161,15 +163,15 @@ func (c *Conn) pathOf(p *peer, e ends) path {
 	return found
 }
 
-func (p *path) seal(b []byte, s *wire.Submessage) []byte {
+func (p *path) protect(b []byte, s *wire.Submessage) []byte {
 	if p.submessage == nil {
-		return p.sealPayload(b, s)
+		return p.protectPayload(b, s)
 	}
-	b, open := p.submessage.Begin(b, seal.Submessage)
-	return p.submessage.End(p.sealPayload(b, s), open)
+	b, open := p.submessage.Begin(b, transform.Submessage)
+	return p.submessage.End(p.protectPayload(b, s), open)
 }
 
-func (p *path) sealPayload(b []byte, s *wire.Submessage) []byte {
+func (p *path) protectPayload(b []byte, s *wire.Submessage) []byte {
 	if p.payload == nil {
 		return appendSubmessage(b, s, nil)
 	}
@@ -182,7 +184,7 @@ func (p *path) sealPayload(b []byte, s *wire.Submessage) []byte {
 	}
 	body := len(b) + wire.SubmessageHeaderSize
 	b = append(wire.AppendSubmessageHeader(b, s.Kind, s.Flags, 0), head...)
-	b, open := p.payload.Begin(b, seal.Payload)
+	b, open := p.payload.Begin(b, transform.Payload)
 	b = p.payload.End(append(b, payload...), open)
 	binary.LittleEndian.PutUint16(b[body-2:], uint16(len(b)-body))
 	return b

@@ -1,6 +1,6 @@
-package seal
+package transform
 
-// Receiver opens what one Sender seals. It is safe for concurrent use.
+// Receiver opens what one Sender protects. It is safe for concurrent use.
 type Receiver struct {
 	kind             Kind
 	id, receiverID   KeyID

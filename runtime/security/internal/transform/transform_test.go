@@ -1,4 +1,4 @@
-package seal
+package transform
 
 import (
 	"bytes"
@@ -12,7 +12,7 @@ import (
 
 var content = append(wire.AppendSubmessageHeader(nil, wire.KindData, 0, 16), "sixteen bytes..."...)
 
-func sealed(s *Sender, level Level, b []byte) []byte {
+func protected(s *Sender, level Level, b []byte) []byte {
 	b, open := s.Begin(b, level)
 	return s.End(append(b, content...), open)
 }
@@ -39,7 +39,7 @@ func eachTransform(t *testing.T, test func(*testing.T, *Sender, Level)) {
 
 func TestRoundTrip(t *testing.T) {
 	eachTransform(t, func(t *testing.T, s *Sender, level Level) {
-		b := sealed(s, level, nil)
+		b := protected(s, level, nil)
 		if hidden := !bytes.Contains(b, content); hidden != s.material.Kind.Encrypts() {
 			t.Errorf("hidden is %v", hidden)
 		}
@@ -55,12 +55,13 @@ func TestRoundTrip(t *testing.T) {
 // Some framing bits are outside the tag, but none may change what is delivered.
 func TestNoFlippedBitChangesTheContent(t *testing.T) {
 	eachTransform(t, func(t *testing.T, s *Sender, level Level) {
-		b, r, passed := sealed(s, level, nil), NewReceiver(s.Material()), 0
+		b, r, passed := protected(s, level, nil), NewReceiver(s.Material()), 0
 		for bit := range 8 * len(b) {
 			flipped := bytes.Clone(b)
 			flipped[bit/8] ^= 1 << (bit % 8)
 			if got, ok := opened(r, level, flipped); ok {
-				if passed++; !bytes.Equal(got, content) {
+				passed++
+				if !bytes.Equal(got, content) {
 					t.Fatalf("bit %d gives %q", bit, got)
 				}
 			}
@@ -88,7 +89,7 @@ func TestOneReceiverCannotPoseAsTheSenderToAnother(t *testing.T) {
 	s := NewSender(NewMaterial(AES256GCM, 1))
 	insider, victim := s.WithOrigin(2).Material(), s.WithOrigin(3).Material()
 	insider.ReceiverID = victim.ReceiverID
-	if _, ok := opened(NewReceiver(victim), Submessage, sealed(NewSender(insider), Submessage, nil)); ok {
+	if _, ok := opened(NewReceiver(victim), Submessage, protected(NewSender(insider), Submessage, nil)); ok {
 		t.Error("a forgery by another receiver passed")
 	}
 }
@@ -100,7 +101,7 @@ func TestSessionsRotateAndNoncesNeverRepeat(t *testing.T) {
 	nonces, sessions := map[[nonceSize]byte]bool{}, map[sessionID]bool{}
 	var messages [][]byte
 	for i := range 100 {
-		b := sealed(senders[i%2], Submessage, nil)
+		b := protected(senders[i%2], Submessage, nil)
 		nonces[[nonceSize]byte(b[12:])], sessions[sessionID(b[12:])] = true, true
 		messages = append(messages, b)
 	}
@@ -117,9 +118,9 @@ func TestSessionsRotateAndNoncesNeverRepeat(t *testing.T) {
 func TestReflectionIsRecognised(t *testing.T) {
 	m := ExchangeMaterial([]byte("one"), []byte("two"), []byte("secret"))
 	ours, theirs := NewSender(m), NewSender(m)
-	sealed(theirs, Submessage, nil)
+	protected(theirs, Submessage, nil)
 	var e Envelope
-	if _, ok := e.Parse(sealed(ours, Submessage, nil), Submessage); !ok || !ours.Made(&e) || theirs.Made(&e) {
+	if _, ok := e.Parse(protected(ours, Submessage, nil), Submessage); !ok || !ours.Made(&e) || theirs.Made(&e) {
 		t.Error("the two users of a key are not told apart")
 	}
 }
@@ -127,7 +128,7 @@ func TestReflectionIsRecognised(t *testing.T) {
 func TestNothingAllocates(t *testing.T) {
 	eachTransform(t, func(t *testing.T, s *Sender, level Level) {
 		r, b := NewReceiver(s.Material()), make([]byte, 0, 256)
-		if n := testing.AllocsPerRun(10, func() { opened(r, level, sealed(s, level, b)) }); n != 0 {
+		if n := testing.AllocsPerRun(10, func() { opened(r, level, protected(s, level, b)) }); n != 0 {
 			t.Errorf("%v allocations", n)
 		}
 	})
@@ -147,7 +148,7 @@ func FuzzMaterial(f *testing.F) {
 		if diff := cmp.Diff(m, again); err != nil || diff != "" {
 			t.Fatal(err, diff)
 		}
-		if _, ok := opened(NewReceiver(m), Message, sealed(NewSender(m), Message, nil)); !ok {
+		if _, ok := opened(NewReceiver(m), Message, protected(NewSender(m), Message, nil)); !ok {
 			t.Fatal("accepted material is unusable")
 		}
 	})
@@ -159,7 +160,7 @@ func FuzzEnvelope(f *testing.F) {
 		m := Material{Kind: kind, ID: 1, Salt: make([]byte, 32), Key: make([]byte, 32)}
 		receivers = append(receivers, NewReceiver(m))
 		for _, level := range []Level{Payload, Submessage, Message} {
-			f.Add(sealed(NewSender(m), level, nil))
+			f.Add(protected(NewSender(m), level, nil))
 		}
 	}
 	f.Fuzz(func(t *testing.T, b []byte) {

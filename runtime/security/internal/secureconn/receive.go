@@ -1,11 +1,11 @@
-package shield
+package secureconn
 
 import (
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/security/internal/access"
-	"github.com/zdds-go/zdds/runtime/security/internal/seal"
+	"github.com/zdds-go/zdds/runtime/security/internal/transform"
 )
 
 const accepted drops.Cause = ""
@@ -15,8 +15,8 @@ type source struct {
 	transport.Source
 	conn            *Conn
 	handle, deliver func([]byte, wire.Locator)
-	// sealed is a copy of the datagram: it is opened in place, and shared memory can change under us.
-	sealed, plain []byte
+	// protected is a copy of the datagram: it is opened in place, and shared memory can change under us.
+	protected, plain []byte
 }
 
 func newSource(c *Conn, inner transport.Source) *source {
@@ -31,12 +31,13 @@ func (s *source) Poll(receive func(datagram []byte, from wire.Locator)) bool {
 }
 
 func (s *source) receive(datagram []byte, from wire.Locator) {
-	s.sealed = append(s.sealed[:0], datagram...)
+	s.protected = append(s.protected[:0], datagram...)
 	in := incoming{Conn: s.conn, plain: s.plain[:0]}
 	s.conn.mu.RLock()
-	in.count(in.message(s.sealed))
+	in.count(in.message(s.protected))
 	s.conn.mu.RUnlock()
-	if s.plain = in.plain; in.useful {
+	s.plain = in.plain
+	if in.useful {
 		s.deliver(in.plain, from)
 	}
 }
@@ -45,7 +46,7 @@ func (s *source) receive(datagram []byte, from wire.Locator) {
 type incoming struct {
 	*Conn
 	header  wire.Header
-	peer    *peer // nil for a stranger
+	peer    *peer // nil for an unknown participant
 	trusted bool  // the message has the protection that governance demands
 	foreign bool  // what follows is for another participant
 	plain   []byte
@@ -64,9 +65,10 @@ func (in *incoming) message(datagram []byte) drops.Cause {
 		return DropMalformed
 	}
 	in.peer, in.trusted = in.peers[in.header.Prefix], in.config.Domain.Message == access.None
-	if len(submessages) > 0 && wire.SubmessageKind(submessages[0]) == seal.KindMessagePrefix {
+	if len(submessages) > 0 && wire.SubmessageKind(submessages[0]) == transform.KindMessagePrefix {
 		var cause drops.Cause
-		if submessages, cause = in.openMessage(submessages); cause != accepted {
+		submessages, cause = in.openMessage(submessages)
+		if cause != accepted {
 			return cause
 		}
 	}
@@ -88,14 +90,15 @@ func (in *incoming) message(datagram []byte) drops.Cause {
 			fallthrough
 		case wire.KindInfoTS:
 			in.plain = appendSubmessage(in.plain, &s, nil)
-		case seal.KindPrefix:
-			var e seal.Envelope
+		case transform.KindPrefix:
+			var e transform.Envelope
 			var ok bool
-			if rest, ok = e.Parse(submessages, seal.Submessage); !ok {
+			rest, ok = e.Parse(submessages, transform.Submessage)
+			if !ok {
 				return DropMalformed
 			}
 			if !in.foreign {
-				in.count(in.sealedSubmessage(&e))
+				in.count(in.protectedSubmessage(&e))
 			}
 		default:
 			if e, ok := endsOf(&s); ok && !in.foreign {
@@ -110,8 +113,8 @@ func (in *incoming) message(datagram []byte) drops.Cause {
 // openMessage returns the submessages of a protected message. Whatever follows the
 // envelope, such as Fast DDS's statistics, is unprotected and is left out.
 func (in *incoming) openMessage(b []byte) ([]byte, drops.Cause) {
-	var e seal.Envelope
-	if _, ok := e.Parse(b, seal.Message); !ok {
+	var e transform.Envelope
+	if _, ok := e.Parse(b, transform.Message); !ok {
 		return nil, DropMalformed
 	}
 	if in.peer == nil || in.peer.messageIn == nil {
@@ -139,7 +142,7 @@ func (in *incoming) openMessage(b []byte) ([]byte, drops.Cause) {
 	return b, accepted
 }
 
-func checkOrigin(key *seal.Receiver, e *seal.Envelope) drops.Cause {
+func checkOrigin(key *transform.Receiver, e *transform.Envelope) drops.Cause {
 	switch {
 	case !key.Addressed(e):
 		return DropNoKey
@@ -180,11 +183,11 @@ func (in *incoming) stateless(s *wire.Submessage) drops.Cause {
 	return accepted
 }
 
-func (in *incoming) sealedSubmessage(envelope *seal.Envelope) drops.Cause {
+func (in *incoming) protectedSubmessage(envelope *transform.Envelope) drops.Cause {
 	if in.peer == nil {
 		return DropNoKey
 	}
-	if envelope.ID == seal.ExchangeKeyID {
+	if envelope.ID == transform.ExchangeKeyID {
 		return in.keyExchange(envelope)
 	}
 	r := in.peer.byKey[envelope.ID]
@@ -208,7 +211,7 @@ func (in *incoming) sealedSubmessage(envelope *seal.Envelope) drops.Cause {
 	return in.acceptTimestamp(&s)
 }
 
-func (in *incoming) keyExchange(envelope *seal.Envelope) drops.Cause {
+func (in *incoming) keyExchange(envelope *transform.Envelope) drops.Cause {
 	if in.peer.exchange == nil {
 		return DropNoKey
 	}
@@ -223,7 +226,7 @@ func (in *incoming) keyExchange(envelope *seal.Envelope) drops.Cause {
 }
 
 // open verifies an envelope and reads its submessage into s.
-func open(key *seal.Receiver, envelope *seal.Envelope, s *wire.Submessage) bool {
+func open(key *transform.Receiver, envelope *transform.Envelope, s *wire.Submessage) bool {
 	b, ok := key.Open(envelope)
 	if !ok {
 		return false
@@ -232,7 +235,7 @@ func open(key *seal.Receiver, envelope *seal.Envelope, s *wire.Submessage) bool 
 	return err == nil
 }
 
-// acceptTimestamp takes the one thing besides its own submessages that an endpoint may seal, as Fast DDS's do.
+// acceptTimestamp takes the one thing besides its own submessages that an endpoint may protect, as Fast DDS's do.
 func (in *incoming) acceptTimestamp(s *wire.Submessage) drops.Cause {
 	if s.Kind != wire.KindInfoTS {
 		return DropForged
@@ -247,7 +250,7 @@ func (in *incoming) acceptFrom(r *remote, s *wire.Submessage) drops.Cause {
 		return in.accept(s, nil)
 	}
 	head, payload, err := splitPayload(s)
-	var envelope seal.Envelope
+	var envelope transform.Envelope
 	switch {
 	case err != nil:
 		return DropMalformed
@@ -256,7 +259,7 @@ func (in *incoming) acceptFrom(r *remote, s *wire.Submessage) drops.Cause {
 	case r.payload == nil:
 		return DropNoKey
 	}
-	if _, ok := envelope.Parse(payload, seal.Payload); !ok {
+	if _, ok := envelope.Parse(payload, transform.Payload); !ok {
 		return DropUnprotected
 	}
 	payload, ok := r.payload.Open(&envelope)

@@ -1,4 +1,4 @@
-package seal
+package transform
 
 import "github.com/zdds-go/zdds/runtime/internal/wire"
 
@@ -32,7 +32,7 @@ const (
 	receiverTagSize = 4 + tagSize
 )
 
-// Overhead is the most that sealing for one receiver adds at this level.
+// Overhead is the most that protecting for one receiver adds at this level.
 func (l Level) Overhead() int {
 	const payload = headerSize + lengthSize + footerSize
 	if l == Payload {
@@ -41,7 +41,7 @@ func (l Level) Overhead() int {
 	return payload + 3*wire.SubmessageHeaderSize + receiverTagSize
 }
 
-// Envelope is something sealed, taken apart but not yet verified. It aliases its input.
+// Envelope is something protected, taken apart but not yet verified. It aliases its input.
 type Envelope struct {
 	Kind Kind
 	ID   KeyID
@@ -65,7 +65,8 @@ func (e *Envelope) Parse(b []byte, level Level) (rest []byte, ok bool) {
 	content, count := b, 0
 	e.slack = 0
 	for ; ; count++ {
-		if rest, err = s.Parse(b); err != nil {
+		rest, err = s.Parse(b)
+		if err != nil {
 			return nil, false
 		}
 		if s.Kind == level.postfix() {

@@ -1,4 +1,4 @@
-package seal
+package transform
 
 import (
 	"encoding/binary"
@@ -25,7 +25,7 @@ func (n *nonces) appendNext(b []byte) []byte {
 	return be.AppendUint64(be.AppendUint32(b, n.session(use)), n.firstSuffix+use)
 }
 
-// Sender seals with one key. It is safe for concurrent use.
+// Sender protects with one key. It is safe for concurrent use.
 type Sender struct {
 	material         Material
 	nonces           *nonces
@@ -81,7 +81,7 @@ func (s *Sender) Begin(b []byte, level Level) ([]byte, Open) {
 	return b, Open{level, nonce, len(b)}
 }
 
-// End seals what has been appended since Begin.
+// End protects what has been appended since Begin.
 func (s *Sender) End(b []byte, o Open) []byte {
 	nonce, content := b[o.nonce:][:nonceSize], b[o.content:]
 	if s.material.Kind.Encrypts() {
@@ -89,9 +89,9 @@ func (s *Sender) End(b []byte, o Open) []byte {
 		if o.level != Payload {
 			binary.LittleEndian.PutUint16(b[o.content-lengthSize-2:], uint16(lengthSize+len(content)))
 		}
-		b = s.common.seal(b[:o.content], nonce, content, nil)
+		b = s.common.protect(b[:o.content], nonce, content, nil)
 	} else {
-		b = s.common.seal(b, nonce, nil, content)
+		b = s.common.protect(b, nonce, nil, content)
 	}
 	if o.level == Payload {
 		return be.AppendUint32(b, 0)
@@ -107,7 +107,7 @@ func (s *Sender) End(b []byte, o Open) []byte {
 	b = be.AppendUint32(append(b, tag[:]...), uint32(receivers))
 	if s.receiver != nil {
 		signed := b[len(b)-footerSize:][:tagSize]
-		b = s.receiver.seal(be.AppendUint32(b, uint32(s.material.ReceiverID)), nonce, nil, signed)
+		b = s.receiver.protect(be.AppendUint32(b, uint32(s.material.ReceiverID)), nonce, nil, signed)
 	}
 	return b
 }

@@ -1,4 +1,4 @@
-package guard
+package manager
 
 import (
 	"crypto/x509"

@@ -14,9 +14,9 @@ func fragment(seq wire.SequenceNumber, number wire.FragmentNumber, size uint32) 
 }
 
 func TestRepeatsFillGaps(t *testing.T) {
-	m, from := NewMailbox(), wire.GUIDPrefix{1}
+	m, from := NewInbox(), wire.GUIDPrefix{1}
 	if taken, atLimit := m.Put(from, fragment(1, 1, 2500)); taken || atLimit {
-		t.Error("took a stranger's fragment")
+		t.Error("took an unexpected sender's fragment")
 	}
 	m.Expect(from)
 	for _, f := range []*wire.DataFrag{fragment(1, 2, 2500), fragment(2, 3, 2500), fragment(2, 1, 2500), fragment(2, 3, 2500)} {
@@ -27,12 +27,12 @@ func TestRepeatsFillGaps(t *testing.T) {
 	}
 	m.Put(from, fragment(2, 2, 2500))
 	if l, _ := m.Take(); len(l.Payload) != 2500 || l.Payload[999] != 1 || l.Payload[1000] != 2 || l.Payload[2499] != 3 || m.held != 0 {
-		t.Errorf("a letter of %d bytes, and %d still held", len(l.Payload), m.held)
+		t.Errorf("a message of %d bytes, and %d still held", len(l.Payload), m.held)
 	}
 }
 
-func TestMailboxIsBoundedAndStaysOpen(t *testing.T) {
-	m := NewMailbox()
+func TestInboxIsBoundedAndStaysOpen(t *testing.T) {
+	m := NewInbox()
 	for i := range 100 {
 		from := wire.GUIDPrefix{byte(i)}
 		m.Expect(from)
@@ -47,7 +47,7 @@ func TestMailboxIsBoundedAndStaysOpen(t *testing.T) {
 			m.Put(from, &wire.DataFrag{Data: wire.Data{Payload: make([]byte, 100)}})
 		}
 	}
-	if m.held > maxHeld || len(m.queue) != 100*maxLettersEach {
-		t.Errorf("%d bytes in %d letters", m.held, len(m.queue))
+	if m.held > maxHeld || len(m.queue) != 100*maxQueuedEach {
+		t.Errorf("%d bytes in %d messages", m.held, len(m.queue))
 	}
 }

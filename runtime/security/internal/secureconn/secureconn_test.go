@@ -1,4 +1,4 @@
-package shield
+package secureconn
 
 import (
 	"bytes"
@@ -9,7 +9,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/security/internal/access"
-	"github.com/zdds-go/zdds/runtime/security/internal/seal"
+	"github.com/zdds-go/zdds/runtime/security/internal/transform"
 )
 
 // unplugged is a transport that nothing is sent to: the tests carry the datagrams.
@@ -35,10 +35,10 @@ func newPair(t testing.TB, message access.Protection) *pair {
 			Domain: &access.DomainRule{Message: message}, Drops: new(drops.Counters), Stateless: func(wire.GUIDPrefix, wire.DataFrag) {},
 		})
 	}
-	exchange := seal.ExchangeMaterial(nil, nil, nil)
+	exchange := transform.ExchangeMaterial(nil, nil, nil)
 	key := p.from.AddPeer(p.to.self, Peer{Exchange: &exchange})
 	p.to.AddPeer(p.from.self, Peer{Exchange: &exchange})
-	p.check(p.to.SetPeerKey(p.from.self, []seal.Material{key}))
+	p.check(p.to.SetPeerKey(p.from.self, []transform.Material{key}))
 	for _, e := range []wire.Endpoints{secret, shared} {
 		rule, writer := Rule{access.EncryptWithOrigin, access.Sign}, wire.GUID{Prefix: p.from.self, Entity: e.Writer}
 		p.from.AddLocal(e.Writer, rule)
@@ -53,7 +53,8 @@ func newPair(t testing.TB, message access.Protection) *pair {
 }
 
 func (p *pair) check(err error) {
-	if p.Helper(); err != nil {
+	p.Helper()
+	if err != nil {
 		p.Fatal(err)
 	}
 }
@@ -75,13 +76,13 @@ func delivered(c *Conn, datagram []byte) (plain []byte) {
 	return plain
 }
 
-// sealedAs seals any submessage with the keys of a pair of endpoints.
-func (p *pair) sealedAs(e wire.Endpoints, submessage []byte) []byte {
+// protectedAs protects any submessage with the keys of a pair of endpoints.
+func (p *pair) protectedAs(e wire.Endpoints, submessage []byte) []byte {
 	var s wire.Submessage
 	_, err := s.Parse(submessage)
 	p.check(err)
 	path := p.from.pathOf(p.from.peers[p.to.self], ends{e.Writer, e.Reader})
-	return path.seal(nil, &s)
+	return path.protect(nil, &s)
 }
 
 func TestAKeySpeaksOnlyForItsEndpoint(t *testing.T) {
@@ -89,15 +90,15 @@ func TestAKeySpeaksOnlyForItsEndpoint(t *testing.T) {
 	heartbeat := (&wire.Heartbeat{Endpoints: secret, First: 1, Count: 1}).Append(nil)
 	exchange := wire.Endpoints{Writer: VolatileWriter, Reader: VolatileReader}
 	for keys, want := range map[wire.Endpoints]bool{secret: true, shared: false, exchange: false} {
-		if got := delivered(p.to, message(p.from, p.to, p.sealedAs(keys, heartbeat))); (got != nil) != want {
+		if got := delivered(p.to, message(p.from, p.to, p.protectedAs(keys, heartbeat))); (got != nil) != want {
 			t.Errorf("under the keys of %v: %x", keys, got)
 		}
 	}
 }
 
-func TestSealedTimestampIsPassedOn(t *testing.T) {
+func TestProtectedTimestampIsPassedOn(t *testing.T) {
 	p, stamp := newPair(t, access.None), wire.AppendInfoTS(nil, 1e18)
-	got := delivered(p.to, message(p.from, p.to, slices.Concat(p.sealedAs(secret, stamp), p.sealedAs(secret, sample(secret)))))
+	got := delivered(p.to, message(p.from, p.to, slices.Concat(p.protectedAs(secret, stamp), p.protectedAs(secret, sample(secret)))))
 	if want := message(p.from, p.to, slices.Concat(stamp, sample(secret))); !bytes.Equal(got, want) {
 		t.Errorf("got %x, want %x", got, want)
 	}
@@ -105,8 +106,8 @@ func TestSealedTimestampIsPassedOn(t *testing.T) {
 
 func TestKeyExchangeCannotBeReflected(t *testing.T) {
 	p := newPair(t, access.Sign)
-	sealed := p.sealedAs(wire.Endpoints{Writer: VolatileWriter}, sample(wire.Endpoints{Writer: VolatileWriter, Reader: VolatileReader}))
-	if delivered(p.to, message(p.from, p.to, sealed)) == nil || delivered(p.from, message(p.to, p.from, sealed)) != nil {
+	protected := p.protectedAs(wire.Endpoints{Writer: VolatileWriter}, sample(wire.Endpoints{Writer: VolatileWriter, Reader: VolatileReader}))
+	if delivered(p.to, message(p.from, p.to, protected)) == nil || delivered(p.from, message(p.to, p.from, protected)) != nil {
 		t.Error("only the other participant may take it")
 	}
 }
@@ -115,19 +116,19 @@ func TestNothingLeavesForAnEndpointThatIsNotMatched(t *testing.T) {
 	p := newPair(t, access.Sign)
 	p.from.Unmatch(secret.Writer, wire.GUID{Prefix: p.to.self, Entity: secret.Reader})
 	for _, e := range []wire.Endpoints{secret, {Writer: shared.Writer}, {Writer: 0x302, Reader: shared.Reader}} {
-		if sealed, ok := p.from.SealForLater(message(p.from, p.to, sample(e))); ok {
-			t.Errorf("%v sends %x", e, sealed)
+		if protected, ok := p.from.ProtectForLater(message(p.from, p.to, sample(e))); ok {
+			t.Errorf("%v sends %x", e, protected)
 		}
 	}
 }
 
 func TestWeakerKeysAreRefused(t *testing.T) {
 	p := newPair(t, access.Encrypt)
-	signing, encrypting := seal.NewMaterial(seal.AES256GMAC, 90), seal.NewMaterial(seal.AES256GCM, 91)
+	signing, encrypting := transform.NewMaterial(transform.AES256GMAC, 90), transform.NewMaterial(transform.AES256GCM, 91)
 	writer := wire.GUID{Prefix: p.from.self, Entity: 0x302}
-	if p.to.SetPeerKey(p.from.self, []seal.Material{signing}) == nil ||
+	if p.to.SetPeerKey(p.from.self, []transform.Material{signing}) == nil ||
 		p.to.SetKeys(secret.Reader, writer, nil) == nil ||
-		p.to.SetKeys(secret.Reader, writer, []seal.Material{encrypting, signing}) == nil { // it proves no origin
+		p.to.SetKeys(secret.Reader, writer, []transform.Material{encrypting, signing}) == nil { // it proves no origin
 		t.Error("a key that protects less than governance says was taken")
 	}
 }
@@ -140,7 +141,7 @@ func TestKeysForUnknownEndpointsAreBounded(t *testing.T) {
 	for key := range uint32(maxUnmatched + 100) {
 		p.check(p.to.SetKeys(0x307, wire.GUID{Prefix: p.from.self, Entity: wire.UserEntity(key+10, wire.KindKeyedWriter)}, nil))
 	}
-	if n := len(p.to.peers[p.from.self].remotes); n > maxUnmatched || delivered(p.to, message(p.from, p.to, p.sealedAs(secret, sample(secret)))) == nil {
+	if n := len(p.to.peers[p.from.self].remotes); n > maxUnmatched || delivered(p.to, message(p.from, p.to, p.protectedAs(secret, sample(secret)))) == nil {
 		t.Errorf("%d endpoints are held, or a matched one is not", n)
 	}
 	if reports != 1 {
@@ -153,13 +154,13 @@ func FuzzReceive(f *testing.F) {
 	for _, protection := range []access.Protection{access.None, access.SignWithOrigin, access.Encrypt} {
 		p := newPair(f, protection)
 		plain := message(p.from, p.to, append(wire.AppendInfoTS(nil, 1e18), sample(secret)...))
-		sealed, _ := p.from.SealForLater(plain)
-		if got := delivered(p.to, sealed); !bytes.Equal(got, plain) {
+		protected, _ := p.from.ProtectForLater(plain)
+		if got := delivered(p.to, protected); !bytes.Equal(got, plain) {
 			f.Fatalf("under %v: got %x, want %x", protection, got, plain)
 		}
 		pairs = append(pairs, p)
 		f.Add(plain)
-		f.Add(sealed)
+		f.Add(protected)
 	}
 	f.Fuzz(func(t *testing.T, datagram []byte) {
 		for _, p := range pairs {

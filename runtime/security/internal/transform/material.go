@@ -1,8 +1,10 @@
-// Package seal is the cryptographic plugin DDS:Crypto:AES-GCM-GMAC: key material, session
+// Package transform is the cryptographic plugin DDS:Crypto:AES-GCM-GMAC: key material, session
 // keys, and the protection of payloads, submessages and messages.
 //
-// Everything is sealed and opened in place, and only a change of session allocates.
-package seal
+// Everything is protected and verified in place, and only a change of session allocates.
+// It has no goroutine and no lock, and nothing blocks. The formats are those of
+// DDS-Security 1.2, section 10.5.
+package transform
 
 import (
 	"crypto/hmac"
@@ -43,7 +45,7 @@ type KeyID uint32
 // ExchangeKeyID names the key that protects the exchange of all others.
 const ExchangeKeyID KeyID = 0
 
-// Material is what a receiver needs to open what one sender seals.
+// Material is what a receiver needs to open what one sender protects.
 type Material struct {
 	Kind Kind
 	Salt []byte
@@ -113,7 +115,8 @@ func ParseMaterial(b []byte) (Material, error) {
 		if len(b) < 8 {
 			return 0, nil
 		}
-		if number = be.Uint32(b); be.Uint32(b[4:]) != uint32(size) || len(b) < 8+size {
+		number = be.Uint32(b)
+		if be.Uint32(b[4:]) != uint32(size) || len(b) < 8+size {
 			b = nil
 			return number, nil
 		}

@@ -1,4 +1,4 @@
-package shield
+package secureconn
 
 import (
 	"errors"
@@ -6,7 +6,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/security/internal/access"
-	"github.com/zdds-go/zdds/runtime/security/internal/seal"
+	"github.com/zdds-go/zdds/runtime/security/internal/transform"
 )
 
 // maxUnmatched limits the keys that are held for one peer's endpoints until discovery announces them.
@@ -18,14 +18,14 @@ type remote struct {
 	id    wire.EntityID
 	rule  Rule
 	links map[wire.EntityID]*link // by local endpoint
-	// The keys of its latest link. An endpoint seals alike for all, origin tags aside.
-	submessage, payload *seal.Receiver
+	// The keys of its latest link. An endpoint protects alike for all, origin tags aside.
+	submessage, payload *transform.Receiver
 }
 
 // link joins a local endpoint and a remote one.
 type link struct {
-	out *seal.Sender   // nil until they match
-	in  *seal.Receiver // nil until the remote endpoint's keys have come
+	out *transform.Sender   // nil until they match
+	in  *transform.Receiver // nil until the remote endpoint's keys have come
 	// matched is set once access control has allowed the pair.
 	matched bool
 }
@@ -64,7 +64,8 @@ func (p *peer) unlink(r *remote, id wire.EntityID) {
 	if k := r.links[id]; k != nil && !k.matched {
 		p.unmatched--
 	}
-	if delete(r.links, id); len(r.links) == 0 {
+	delete(r.links, id)
+	if len(r.links) == 0 {
 		delete(p.remotes, r.id)
 		p.forgetKey(r)
 	}
@@ -89,7 +90,7 @@ func (p *peer) forgetUnmatched(except *link) {
 
 // Match lets a local and a remote endpoint talk. It returns the keys to send to the remote
 // one, if they were not matched before, and whether all that is needed of its keys has come.
-func (c *Conn) Match(id wire.EntityID, other wire.GUID) (keys []seal.Material, ready bool, err error) {
+func (c *Conn) Match(id wire.EntityID, other wire.GUID) (keys []transform.Material, ready bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	p, r, k, err := c.link(id, other)
@@ -97,7 +98,7 @@ func (c *Conn) Match(id wire.EntityID, other wire.GUID) (keys []seal.Material, r
 		return nil, false, err
 	}
 	ready = (c.config.Domain.Message == access.None || p.messageIn != nil) &&
-		(r.rule.Submessage == access.None || k.in != nil) && (!r.sealsPayload() || r.payload != nil)
+		(r.rule.Submessage == access.None || k.in != nil) && (!r.protectsPayload() || r.payload != nil)
 	if k.matched {
 		return nil, ready, nil
 	}
@@ -134,11 +135,11 @@ func (c *Conn) remote(guid wire.GUID) (*peer, *remote) {
 	return p, p.remotes[guid.Entity]
 }
 
-func (r *remote) sealsPayload() bool { return r.rule.Payload != access.None && r.id.IsWriter() }
+func (r *remote) protectsPayload() bool { return r.rule.Payload != access.None && r.id.IsWriter() }
 
 // SetKeys takes what a remote endpoint sent to a local one: its submessage key first and
 // its payload key last, which may be the same. They may come before the match.
-func (c *Conn) SetKeys(id wire.EntityID, other wire.GUID, keys []seal.Material) error {
+func (c *Conn) SetKeys(id wire.EntityID, other wire.GUID, keys []transform.Material) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	p, r, k, err := c.link(id, other)
@@ -149,16 +150,18 @@ func (c *Conn) SetKeys(id wire.EntityID, other wire.GUID, keys []seal.Material) 
 		p.forgetUnmatched(k)
 		c.config.TooManyKeys(other.Prefix)
 	}
-	if len(keys) == 0 && (r.sealsPayload() || r.rule.Submessage != access.None) {
+	if len(keys) == 0 && (r.protectsPayload() || r.rule.Submessage != access.None) {
 		return errNoKey
 	}
-	if r.sealsPayload() {
-		if r.payload, err = newReceiver(keys[len(keys)-1], r.rule.Payload); err != nil {
+	if r.protectsPayload() {
+		r.payload, err = newReceiver(keys[len(keys)-1], r.rule.Payload)
+		if err != nil {
 			return err
 		}
 	}
 	if r.rule.Submessage != access.None {
-		if k.in, err = newReceiver(keys[0], r.rule.Submessage); err != nil {
+		k.in, err = newReceiver(keys[0], r.rule.Submessage)
+		if err != nil {
 			return err
 		}
 		p.forgetKey(r)
@@ -179,7 +182,7 @@ func (c *Conn) RemoveRemote(other wire.GUID) {
 }
 
 // checkOrigin looks in e for a valid tag for one of the local endpoints that r has matched.
-func (r *remote) checkOrigin(e *seal.Envelope) drops.Cause {
+func (r *remote) checkOrigin(e *transform.Envelope) drops.Cause {
 	for _, k := range r.links {
 		if k.matched && k.in != nil && k.in.Addressed(e) {
 			return checkOrigin(k.in, e)

@@ -1,4 +1,4 @@
-package shield
+package secureconn
 
 import "github.com/zdds-go/zdds/runtime/internal/wire"
 
@@ -10,7 +10,7 @@ const (
 	VolatileReader  wire.EntityID = 0xff0202c4
 )
 
-// public reports whether id is an endpoint that speaks to strangers, and is never protected.
+// public reports whether id is an endpoint that speaks before authentication, and is never protected.
 func public(id wire.EntityID) bool {
 	return id == wire.EntitySPDPWriter || id == StatelessWriter
 }
@@ -26,7 +26,7 @@ func (p *peer) plainBuiltin(id wire.EntityID) bool {
 		return true
 	case wire.EntityTypeRequestWriter, wire.EntityTypeRequestReader,
 		wire.EntityTypeReplyWriter, wire.EntityTypeReplyReader:
-		return !p.SealedLookup
+		return !p.ProtectedLookup
 	}
 	return false
 }

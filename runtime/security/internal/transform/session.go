@@ -1,4 +1,4 @@
-package seal
+package transform
 
 import (
 	"crypto/aes"
@@ -59,7 +59,7 @@ func (k *masterKey) keep(s *session) {
 	}
 }
 
-func (k *masterKey) seal(dst, nonce, plaintext, signed []byte) []byte {
+func (k *masterKey) protect(dst, nonce, plaintext, signed []byte) []byte {
 	s := k.session(nonce)
 	k.keep(s)
 	return s.Seal(dst, nonce, plaintext, signed)

@@ -11,28 +11,28 @@ import (
 const (
 	// MaxMessageSize limits a handshake message, which is mostly a permissions document.
 	MaxMessageSize = 320 << 10
-	// Anyone can send to a mailbox, so all that it holds is bounded.
-	maxHeld        = 8 << 20
-	maxLettersEach = 4
-	minFragment    = 256
+	// Anyone can send to an inbox, so all that it holds is bounded.
+	maxHeld       = 8 << 20
+	maxQueuedEach = 4
+	minFragment   = 256
 )
 
-// Letter is one serialized message.
-type Letter struct {
+// Received is one serialized message.
+type Received struct {
 	From    wire.GUIDPrefix
 	Payload []byte
 }
 
-// Mailbox puts handshake messages together and queues them, so that the goroutines that
+// Inbox puts handshake messages together and queues them, so that the goroutines that
 // receive data never wait for a signature. It is safe for concurrent use.
-type Mailbox struct {
-	// Ready signals that Take may have a letter.
+type Inbox struct {
+	// Ready signals that Take may have a message.
 	Ready chan struct{}
 
 	mu      sync.Mutex
 	senders map[wire.GUIDPrefix]*sender
 	partial []*sender // oldest first
-	queue   []Letter
+	queue   []Received
 	held    int
 	crowded bool // the present Put has run out of room
 }
@@ -47,13 +47,13 @@ type sender struct {
 	have         []bool
 }
 
-// NewMailbox returns a mailbox that expects nobody.
-func NewMailbox() *Mailbox {
-	return &Mailbox{Ready: make(chan struct{}, 1), senders: make(map[wire.GUIDPrefix]*sender)}
+// NewInbox returns an inbox that expects nobody.
+func NewInbox() *Inbox {
+	return &Inbox{Ready: make(chan struct{}, 1), senders: make(map[wire.GUIDPrefix]*sender)}
 }
 
 // Expect starts to take a participant's messages.
-func (m *Mailbox) Expect(from wire.GUIDPrefix) {
+func (m *Inbox) Expect(from wire.GUIDPrefix) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.senders[from] == nil {
@@ -62,7 +62,7 @@ func (m *Mailbox) Expect(from wire.GUIDPrefix) {
 }
 
 // Forget is the reverse of Expect.
-func (m *Mailbox) Forget(from wire.GUIDPrefix) {
+func (m *Inbox) Forget(from wire.GUIDPrefix) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if s := m.senders[from]; s != nil {
@@ -71,7 +71,7 @@ func (m *Mailbox) Forget(from wire.GUIDPrefix) {
 	}
 }
 
-func (m *Mailbox) release(s *sender) {
+func (m *Inbox) release(s *sender) {
 	if s.payload != nil {
 		m.held -= len(s.payload)
 		m.partial = slices.DeleteFunc(m.partial, func(other *sender) bool { return other == s })
@@ -80,7 +80,7 @@ func (m *Mailbox) release(s *sender) {
 }
 
 // reserve makes room at the expense of the messages that have been incomplete for longest.
-func (m *Mailbox) reserve(size int) bool {
+func (m *Inbox) reserve(size int) bool {
 	m.crowded = m.crowded || m.held+size > maxHeld
 	for m.held+size > maxHeld && len(m.partial) > 0 {
 		m.release(m.partial[0])
@@ -94,11 +94,11 @@ func (m *Mailbox) reserve(size int) bool {
 
 // Put takes a message, whose SampleSize is zero, or fragments of one. It reports whether it
 // took them, and whether a limit on size cost this message or older ones.
-func (m *Mailbox) Put(from wire.GUIDPrefix, f *wire.DataFrag) (taken, atLimit bool) {
+func (m *Inbox) Put(from wire.GUIDPrefix, f *wire.DataFrag) (taken, atLimit bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s := m.senders[from]
-	if s == nil || s.queued >= maxLettersEach {
+	if s == nil || s.queued >= maxQueuedEach {
 		return false, false
 	}
 	if f.SampleSize > MaxMessageSize {
@@ -109,7 +109,7 @@ func (m *Mailbox) Put(from wire.GUIDPrefix, f *wire.DataFrag) (taken, atLimit bo
 	return taken, m.crowded
 }
 
-func (m *Mailbox) put(from wire.GUIDPrefix, s *sender, f *wire.DataFrag) bool {
+func (m *Inbox) put(from wire.GUIDPrefix, s *sender, f *wire.DataFrag) bool {
 	if f.SampleSize == 0 {
 		return m.post(from, s, bytes.Clone(f.Payload))
 	}
@@ -118,7 +118,8 @@ func (m *Mailbox) put(from wire.GUIDPrefix, s *sender, f *wire.DataFrag) bool {
 		if f.FragmentSize < minFragment {
 			return false
 		}
-		if m.release(s); !m.reserve(size) {
+		m.release(s)
+		if !m.reserve(size) {
 			return false
 		}
 		s.seq, s.fragmentSize, s.payload = f.Seq, f.FragmentSize, make([]byte, size)
@@ -136,12 +137,12 @@ func (m *Mailbox) put(from wire.GUIDPrefix, s *sender, f *wire.DataFrag) bool {
 	return m.post(from, s, payload)
 }
 
-func (m *Mailbox) post(from wire.GUIDPrefix, s *sender, payload []byte) bool {
+func (m *Inbox) post(from wire.GUIDPrefix, s *sender, payload []byte) bool {
 	if !m.reserve(queuedSize(payload)) {
 		return false
 	}
 	s.queued++
-	m.queue = append(m.queue, Letter{from, payload})
+	m.queue = append(m.queue, Received{from, payload})
 	select {
 	case m.Ready <- struct{}{}:
 	default:
@@ -149,17 +150,17 @@ func (m *Mailbox) post(from wire.GUIDPrefix, s *sender, payload []byte) bool {
 	return true
 }
 
-// queuedSize bounds the number of tiny letters too.
+// queuedSize bounds the number of tiny messages too.
 func queuedSize(payload []byte) int { return max(len(payload), 4<<10) }
 
-// Take returns the oldest letter, if there is one.
-func (m *Mailbox) Take() (l Letter, ok bool) {
+// Take returns the oldest message, if there is one.
+func (m *Inbox) Take() (l Received, ok bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if len(m.queue) == 0 {
 		return l, false
 	}
-	l, m.queue[0], m.queue = m.queue[0], Letter{}, m.queue[1:]
+	l, m.queue[0], m.queue = m.queue[0], Received{}, m.queue[1:]
 	m.held -= queuedSize(l.Payload)
 	if s := m.senders[l.From]; s != nil {
 		s.queued = max(s.queued-1, 0)

@@ -1,4 +1,4 @@
-package shield
+package secureconn
 
 import (
 	"errors"
@@ -6,57 +6,57 @@ import (
 
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/security/internal/access"
-	"github.com/zdds-go/zdds/runtime/security/internal/seal"
+	"github.com/zdds-go/zdds/runtime/security/internal/transform"
 )
 
 // Rule says how an endpoint is protected.
 type Rule struct{ Submessage, Payload access.Protection }
 
 // ownKeys are those of a local endpoint towards one peer.
-type ownKeys struct{ submessage, payload *seal.Sender }
+type ownKeys struct{ submessage, payload *transform.Sender }
 
-// peer is a participant that has been let in, or this one. Every datagram is sealed for one
+// peer is a participant that has been let in, or this one. Every datagram is protected for one
 // peer anyway, so no two are given the same key: none can read, or forge, what another is sent.
 type peer struct {
 	Peer
-	exchange   *seal.Sender
-	exchangeIn *seal.Receiver
-	messageOut *seal.Sender
-	messageIn  *seal.Receiver
+	exchange   *transform.Sender
+	exchangeIn *transform.Receiver
+	messageOut *transform.Sender
+	messageIn  *transform.Receiver
 	own        map[wire.EntityID]ownKeys // by local endpoint
 	remotes    map[wire.EntityID]*remote
-	byKey      map[seal.KeyID]*remote
+	byKey      map[transform.KeyID]*remote
 	unmatched  int // links that have keys and wait for discovery
 }
 
 // Peer describes a participant to let in.
 type Peer struct {
 	// Exchange is the key from the handshake. It is nil for this participant itself.
-	Exchange *seal.Material
+	Exchange *transform.Material
 	// PlainBuiltins excuses its unprotected built-in endpoints from message protection.
 	PlainBuiltins bool
-	// SealedLookup says that TypeLookup never passes without keys of its own.
-	SealedLookup bool
+	// ProtectedLookup says that TypeLookup never passes without keys of its own.
+	ProtectedLookup bool
 }
 
-func (c *Conn) newSender(p access.Protection) *seal.Sender {
-	kind := seal.AES256GMAC
+func (c *Conn) newSender(p access.Protection) *transform.Sender {
+	kind := transform.AES256GMAC
 	if c.config.AES128 {
-		kind = seal.AES128GMAC
+		kind = transform.AES128GMAC
 	}
 	if p.Encrypts() {
 		kind++
 	}
-	return seal.NewSender(seal.NewMaterial(kind, c.newKeyID()))
+	return transform.NewSender(transform.NewMaterial(kind, c.newKeyID()))
 }
 
-func (c *Conn) newKeyID() seal.KeyID {
+func (c *Conn) newKeyID() transform.KeyID {
 	c.lastKey = max(c.lastKey+1, 1)
 	return c.lastKey
 }
 
 // forReceiver returns the Sender to use towards one receiver.
-func (c *Conn) forReceiver(s *seal.Sender, p access.Protection) *seal.Sender {
+func (c *Conn) forReceiver(s *transform.Sender, p access.Protection) *transform.Sender {
 	if p.ProvesOrigin() {
 		return s.WithOrigin(c.newKeyID())
 	}
@@ -64,11 +64,11 @@ func (c *Conn) forReceiver(s *seal.Sender, p access.Protection) *seal.Sender {
 }
 
 // newReceiver refuses a key that protects less, or otherwise, than governance says.
-func newReceiver(m seal.Material, p access.Protection) (*seal.Receiver, error) {
-	if m.Kind == seal.None || m.Kind.Encrypts() != p.Encrypts() || p.ProvesOrigin() && m.ReceiverID == 0 {
+func newReceiver(m transform.Material, p access.Protection) (*transform.Receiver, error) {
+	if m.Kind == transform.None || m.Kind.Encrypts() != p.Encrypts() || p.ProvesOrigin() && m.ReceiverID == 0 {
 		return nil, fmt.Errorf("its key is not fit for %v", p)
 	}
-	return seal.NewReceiver(m), nil
+	return transform.NewReceiver(m), nil
 }
 
 // AddLocal gives an endpoint its rule. Until then, nothing that it sends leaves.
@@ -110,13 +110,13 @@ func (c *Conn) RemoveLocal(id wire.EntityID) {
 }
 
 // AddPeer lets a participant in, forgetting any earlier keys, and returns the key to send it.
-func (c *Conn) AddPeer(prefix wire.GUIDPrefix, description Peer) seal.Material {
+func (c *Conn) AddPeer(prefix wire.GUIDPrefix, description Peer) transform.Material {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	p := newPeer()
 	p.Peer, p.messageOut = description, c.forReceiver(c.newSender(c.config.Domain.Message), c.config.Domain.Message)
 	if p.Exchange != nil {
-		p.exchange, p.exchangeIn = seal.NewSender(*p.Exchange), seal.NewReceiver(*p.Exchange)
+		p.exchange, p.exchangeIn = transform.NewSender(*p.Exchange), transform.NewReceiver(*p.Exchange)
 	}
 	c.peers[prefix] = p
 	return p.messageOut.Material()
@@ -132,7 +132,7 @@ func (c *Conn) AddUnauthenticated(prefix wire.GUIDPrefix) {
 }
 
 func newPeer() *peer {
-	return &peer{own: make(map[wire.EntityID]ownKeys), remotes: make(map[wire.EntityID]*remote), byKey: make(map[seal.KeyID]*remote)}
+	return &peer{own: make(map[wire.EntityID]ownKeys), remotes: make(map[wire.EntityID]*remote), byKey: make(map[transform.KeyID]*remote)}
 }
 
 // RemovePeer shuts a participant out.
@@ -145,7 +145,7 @@ func (c *Conn) RemovePeer(prefix wire.GUIDPrefix) {
 var errNoPeer = errors.New("it has not been let in")
 
 // SetPeerKey takes the key with which a participant protects whole messages.
-func (c *Conn) SetPeerKey(prefix wire.GUIDPrefix, keys []seal.Material) (err error) {
+func (c *Conn) SetPeerKey(prefix wire.GUIDPrefix, keys []transform.Material) (err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch p := c.peers[prefix]; {

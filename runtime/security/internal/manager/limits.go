@@ -1,4 +1,4 @@
-package guard
+package manager
 
 import (
 	"github.com/zdds-go/zdds/runtime/internal/drops"
@@ -19,8 +19,9 @@ var (
 )
 
 // exceed counts a refusal at a limit, and logs the first.
-func (g *Guard) exceed(l limit, by wire.GUIDPrefix) {
-	if g.config.Drops.Add(l.counter, 1) {
-		g.discovery.Log().Warn(l.effect+"; more are only counted", "participant", by, "counter", l.counter)
+func (m *Manager) exceed(l limit, by wire.GUIDPrefix) {
+	first := m.config.Drops.Add(l.counter, 1)
+	if first {
+		m.discovery.Log().Warn(l.effect+"; more are only counted", "participant", by, "counter", l.counter)
 	}
 }

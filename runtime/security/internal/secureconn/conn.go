@@ -1,9 +1,14 @@
-// Package shield stands between the runtime and its transport, and protects what passes.
+// Package secureconn stands between the runtime and its transport, and protects what passes.
 //
-// The runtime sends plain RTPS, which leaves sealed as each endpoint's rule demands. It
-// receives plain RTPS, holding only those submessages that arrived so sealed. All three
-// levels are here, the payload's too, because peers seal each fragment by itself.
-package shield
+// The runtime sends plain RTPS, which leaves protected as each endpoint's rule demands. It
+// receives plain RTPS, holding only those submessages that arrived so protected. All three
+// levels are here, the payload's too, because peers protect each fragment by itself.
+//
+// It has no goroutine, and runs on those that send and receive. They hold the Conn's lock for
+// reading while they transform, and release it before they call the transport or the runtime.
+// That lock comes after discovery's and any endpoint's, and before the handshake inbox's.
+// Only Send may block, and only in the transport.
+package secureconn
 
 import (
 	"slices"
@@ -13,16 +18,16 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/security/internal/access"
-	"github.com/zdds-go/zdds/runtime/security/internal/seal"
+	"github.com/zdds-go/zdds/runtime/security/internal/transform"
 )
 
 // Why a datagram or a submessage is dropped.
 const (
 	// DropUnprotected is for what lacks the protection that governance demands.
 	DropUnprotected drops.Cause = "security_unprotected"
-	// DropForged is for what fails its check, or is sealed with another endpoint's key.
+	// DropForged is for what fails its check, or is protected with another endpoint's key.
 	DropForged drops.Cause = "security_forged"
-	// DropNoKey is for what comes before its key, or from a stranger. Some is normal while endpoints match.
+	// DropNoKey is for what comes before its key, or from an unknown participant. Some is normal while endpoints match.
 	DropNoKey     drops.Cause = "security_no_key"
 	DropMalformed drops.Cause = "security_malformed"
 )
@@ -48,7 +53,7 @@ type Conn struct {
 	sources            []transport.Source
 
 	mu      sync.RWMutex // the data path only reads
-	lastKey seal.KeyID
+	lastKey transform.KeyID
 	locals  map[wire.EntityID]Rule
 	peers   map[wire.GUIDPrefix]*peer
 }
@@ -57,12 +62,12 @@ type Conn struct {
 func New(inner transport.Conn, self wire.GUIDPrefix, config Config) *Conn {
 	c := &Conn{
 		Conn: inner, config: config, self: self,
-		submessageOverhead: seal.Submessage.Overhead(), // the exchange of keys always needs it
+		submessageOverhead: transform.Submessage.Overhead(), // the exchange of keys always needs it
 		locals:             make(map[wire.EntityID]Rule),
 		peers:              make(map[wire.GUIDPrefix]*peer),
 	}
 	if slices.ContainsFunc(config.Domain.Topics, func(t access.TopicRule) bool { return t.Payload != access.None }) {
-		c.submessageOverhead += seal.Payload.Overhead()
+		c.submessageOverhead += transform.Payload.Overhead()
 	}
 	for _, inner := range inner.Sources() {
 		c.sources = append(c.sources, newSource(c, inner))
@@ -94,7 +99,7 @@ func (c *Conn) messageOverhead() int {
 	if c.config.Domain.Message == access.None {
 		return 0
 	}
-	return seal.Message.Overhead() + wire.InfoSrcSize
+	return transform.Message.Overhead() + wire.InfoSrcSize
 }
 
 func (c *Conn) drop(cause drops.Cause) { c.config.Drops.Add(cause, 1) }

@@ -1,0 +1,203 @@
+package manager
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/security/internal/handshake"
+	"github.com/zdds-go/zdds/runtime/security/internal/secureconn"
+	"github.com/zdds-go/zdds/runtime/security/internal/token"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
+
+const (
+	// Handshakes get a quarter of a processor in the long run, and half a second of one at a stretch.
+	dutyFactor = 4
+	burst      = 2 * time.Second
+	// maxPause keeps a turn that the system held up from being paid for many times over.
+	maxPause = 100 * time.Millisecond
+
+	messagesPerTurn = 16
+)
+
+// authenticator runs the handshakes.
+type authenticator struct {
+	*Manager
+	local handshake.Local
+	inbox *handshake.Inbox
+	wake  chan struct{}
+	timer *clock.Timer
+
+	sending   []*peer // members whose machines have something to send
+	lastSeq   wire.SequenceNumber
+	paidUntil clock.Time
+}
+
+// handshakeState is the handshake with one peer.
+type handshakeState struct {
+	machine  *handshake.Machine
+	rejected bool // it proved who it is, and may not join
+	identity int64
+	seq      wire.SequenceNumber
+}
+
+func (a *authenticator) signal() {
+	select {
+	case a.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (a *authenticator) run() {
+	for {
+		select {
+		case <-a.engine.Closing():
+			return
+		case <-a.wake:
+		case <-a.inbox.Ready:
+		}
+		began := a.engine.Now()
+		a.turn()
+		now := a.engine.Now()
+		a.paidUntil = min(max(a.paidUntil, began-clock.Time(burst)).Add(dutyFactor*now.Sub(began)), now.Add(maxPause))
+		if a.paidUntil > now {
+			select {
+			case <-a.engine.Closing():
+			case <-time.After(a.paidUntil.Sub(now)):
+			}
+		}
+	}
+}
+
+func (a *authenticator) turn() {
+	defer a.transmit()
+	for range messagesPerTurn {
+		message, ok := a.inbox.Take()
+		if !ok {
+			return
+		}
+		a.receive(message)
+	}
+	a.signal()
+}
+
+// machineOf returns nil if there is nothing more to say to p.
+func (a *authenticator) machineOf(p *peer) *handshake.Machine {
+	if p.machine == nil && !p.rejected {
+		var err error
+		p.machine, err = handshake.New(&a.local, p.prefix, a.engine.Now())
+		if err != nil {
+			a.reject(p, err)
+		}
+	}
+	return p.machine
+}
+
+// with calls f under the lock, unless p has been forgotten.
+func (a *authenticator) with(p *peer, f func()) {
+	a.discovery.Do(func() {
+		if a.peers[p.prefix] == p {
+			f()
+		}
+	})
+}
+
+// reject keeps a peer waiting in silence, so that it is not tried again at each announcement.
+func (a *authenticator) reject(p *peer, reason error) {
+	p.machine, p.rejected = nil, true
+	a.with(p, func() {
+		a.inbox.Forget(p.prefix)
+		a.refuse(p, reason.Error())
+		if p.member != nil {
+			a.forget(p)
+		}
+	})
+}
+
+func (a *authenticator) receive(message handshake.Received) {
+	var in token.ParticipantGenericMessage
+	if cdr.Unmarshal(message.Payload, &in) != nil {
+		a.count(secureconn.DropMalformed)
+		return
+	}
+	var p *peer
+	a.discovery.Do(func() {
+		p = a.peers[message.From]
+		if p != nil && a.addressedToUs(&in) {
+			p.answered = true
+		} else {
+			p = nil // peers send some of these to everyone
+		}
+	})
+	if p == nil || a.machineOf(p) == nil {
+		return
+	}
+	outcome, err := p.machine.Receive(&in, a.engine.Now(), a.conn.WallTime())
+	switch {
+	case errors.Is(err, handshake.ErrReplayed):
+		a.count(dropStaleHandshake)
+	case err != nil:
+		a.with(p, func() {
+			if p.member == nil {
+				a.refuse(p, err.Error())
+			} else {
+				a.count(dropStaleHandshake)
+			}
+		})
+	case outcome != nil:
+		a.finish(p, outcome)
+	case p.awaitsOnlyFinal():
+		a.with(p, func() { p.giveUp = min(p.giveUp, a.engine.Now().Add(p.finalWait)) })
+	}
+	if !slices.Contains(a.sending, p) {
+		a.sending = append(a.sending, p)
+	}
+}
+
+func (m *Manager) addressedToUs(msg *token.ParticipantGenericMessage) bool {
+	return wire.GUIDFrom(msg.DestinationParticipantGuid).Prefix == m.self
+}
+
+func (a *authenticator) finish(p *peer, outcome *handshake.Outcome) {
+	data, rights, err := a.validate(p, outcome)
+	if err != nil {
+		a.reject(p, fmt.Errorf("it is %q, but %w", outcome.Certificate.Subject, err))
+		return
+	}
+	// Our last message goes first, since the peer cannot read keys before it has that.
+	var route transport.Route
+	a.with(p, func() { route = p.currentRoute() })
+	a.poll(p, route)
+	a.with(p, func() { a.admitMember(p, data, rights, &outcome.Exchange) })
+}
+
+// validate checks what an authenticated peer has signed.
+func (a *authenticator) validate(p *peer, outcome *handshake.Outcome) (*builtin.Participant, *Rights, error) {
+	c := &a.config
+	local := a.engine.Header
+	data, err := builtin.ParseParticipantList(outcome.Announcement, wire.BigEndian, p.claimed,
+		&builtin.Participant{Vendor: local.Vendor, Domain: uint32(c.Domain.ID)})
+	switch {
+	case err != nil:
+		return nil, nil, fmt.Errorf("its signed announcement cannot be read: %w", err)
+	case data.Prefix != p.prefix || data.Vendor != p.claimed.Vendor || int(data.Domain) != c.Domain.ID || data.DomainTag != c.Domain.Tag:
+		return nil, nil, errors.New("it signed another GUID, vendor or domain than it announced")
+	}
+	if err := a.agree(data); err != nil {
+		return nil, nil, err
+	}
+	rights, err := c.RightsOf(outcome.Certificate, outcome.Expiry, outcome.Permissions, a.conn.WallTime())
+	if err != nil {
+		return nil, nil, fmt.Errorf("its permissions are no good: %w", err)
+	}
+	if bool(c.Rule.ControlJoin) && !rights.MayJoin(c.Domain) {
+		return nil, nil, fmt.Errorf("it has no permission to join %v", c.Domain)
+	}
+	return data, rights, nil
+}
