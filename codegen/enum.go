@@ -107,7 +107,7 @@ func (g *generator) bitset(f *jen.File, t *xtypes.Bitset) {
 		b.reset(self, slot{typ: t})
 		b.Add(jsonReader.call("BeginObject"))
 		for _, field := range fields {
-			b.If(jsonReader.call("Member", jen.Lit(field.Name))).
+			b.If(jsonReader.call("NonNull", jen.Lit(field.Name))).
 				Block(self.call(field.setter, readJSONPrimitive(field.Holder, int(field.Bits))))
 		}
 		b.Add(jsonReader.call("EndObject"))

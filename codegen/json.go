@@ -60,12 +60,17 @@ func hasJSONMethods(s slot) bool {
 	return s.is(xtypes.KindStruct) || s.is(xtypes.KindUnion) || s.is(xtypes.KindEnum) || s.is(xtypes.KindBitset)
 }
 
+// nullIfNil reports whether the slot is a pointer that is null in JSON when it is nil.
+// A nil external is the zero value, as on the wire, unless that may have no end.
+func (b body) nullIfNil(s slot) bool {
+	resolved := xtypes.Resolve(s.typ)
+	return !s.boxed && (s.optional || s.external && isAggregate(resolved) && b.recursive(resolved))
+}
+
 // writeJSON writes x. It evaluates w, which may write a name, once and first.
 func (b body) writeJSON(w, x place, s slot) {
 	holder, isScalar := xtypes.Holder(s.typ)
-	// A nil external is the zero value, as on the wire, unless that may have no end.
-	resolved := xtypes.Resolve(s.typ)
-	zeroIfNil := s.boxed || s.external && !s.optional && (!isAggregate(resolved) || !b.recursive(resolved))
+	zeroIfNil := s.pointer() && !b.nullIfNil(s)
 	switch {
 	case zeroIfNil && isList(s):
 		b.withTarget(x, func(b body, target place) { b.writeJSON(w, target, s.target()) })
@@ -134,13 +139,19 @@ func readJSONPrimitive(p xtypes.Primitive, bits int) *jen.Statement {
 	return x
 }
 
-func jsonMember(name string) *jen.Statement { return jsonReader.call("Member", jen.Lit(name)) }
+// jsonMember moves to a member, and tells whether there is a value to read.
+func (b body) jsonMember(name string, s slot) *jen.Statement {
+	if b.nullIfNil(s) || layout.IsEmptiable(s.typ) {
+		return jsonReader.call("Member", jen.Lit(name))
+	}
+	return jsonReader.call("NonNull", jen.Lit(name))
+}
 
 func (b body) readJSONStruct(t *xtypes.Struct, members []member) {
 	b.reset(self, slot{typ: t})
 	b.Add(jsonReader.call("BeginObject"))
 	for _, m := range members {
-		b.when(jsonMember(m.name), func(b body) { b.readJSONPresent(m.at, m.slot) })
+		b.when(b.jsonMember(m.name, m.slot), func(b body) { b.readJSONPresent(m.at, m.slot) })
 	}
 	b.Add(jsonReader.call("EndObject"))
 }
@@ -153,7 +164,7 @@ func (b body) readJSONUnion(u union) {
 			if _, selectable := u.LabelOf(br.Branch); !selectable {
 				continue
 			}
-			cases.Case(jsonMember(br.Name)).BlockFunc(b.statements(func(b body) {
+			cases.Case(b.jsonMember(br.Name, br.slot.unboxed())).BlockFunc(b.statements(func(b body) {
 				s := br.slot.unboxed()
 				x := b.temporary("x", s, readJSONAssigns(s))
 				b.readJSONPresent(x, s)
@@ -161,8 +172,8 @@ func (b body) readJSONUnion(u union) {
 			}))
 		}
 	})
-	b.when(jsonMember(xcdr.DiscriminatorName), func(b body) {
-		s := discriminatorSlot(u.Union)
+	s := discriminatorSlot(u.Union)
+	b.when(b.jsonMember(xcdr.DiscriminatorName, s), func(b body) {
 		disc := b.temporary("disc", s, readJSONAssigns(s))
 		b.readJSONPresent(disc, s)
 		b.define(self.call("branch"), "name")
@@ -172,9 +183,9 @@ func (b body) readJSONUnion(u union) {
 	b.Add(jsonReader.call("EndObject"))
 }
 
-// readJSONElement reads an element, which may be null if it is a pointer.
+// readJSONElement reads an element, or leaves it nil.
 func (b body) readJSONElement(x place, s slot) {
-	if s.pointer() {
+	if b.nullIfNil(s) {
 		b.when(jen.Op("!").Add(jsonReader.call("Null")), func(b body) { b.readJSONPresent(x, s) })
 	} else {
 		b.readJSONPresent(x, s)
@@ -207,6 +218,9 @@ func (b body) readJSONPresent(x place, s slot) {
 	case s.is(xtypes.KindMap):
 		b.readJSONMap(x, s)
 	default:
+		if !s.element().pointer() && layout.IsChar(s.element().typ) {
+			b.Add(jsonReader.call("Chars"))
+		}
 		if array, ok := xtypes.Resolve(s.typ).(*xtypes.Array); ok {
 			b.Add(jsonReader.call("BeginArray", number(array.Dims[0])))
 		} else {

@@ -61,13 +61,13 @@ func (v *Greeting) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Greeting) DecodeJSON(r *cdr.JSONReader) {
 	*v = Greeting{}
 	r.BeginObject()
-	if r.Member("sender") {
+	if r.NonNull("sender") {
 		v.Sender = r.Text()
 	}
-	if r.Member("number") {
+	if r.NonNull("number") {
 		v.Number = uint32(r.Uint(32))
 	}
-	if r.Member("text") {
+	if r.NonNull("text") {
 		v.Text = r.Text()
 	}
 	r.EndObject()

@@ -57,10 +57,10 @@ func (v *Note) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Note) DecodeJSON(r *cdr.JSONReader) {
 	*v = Note{}
 	r.BeginObject()
-	if r.Member("author") {
+	if r.NonNull("author") {
 		v.Author = r.Text()
 	}
-	if r.Member("text") {
+	if r.NonNull("text") {
 		v.Text = r.Text()
 	}
 	r.EndObject()

@@ -74,16 +74,16 @@ func (v *ShapeType) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ShapeType) DecodeJSON(r *cdr.JSONReader) {
 	*v = ShapeType{}
 	r.BeginObject()
-	if r.Member("color") {
+	if r.NonNull("color") {
 		v.Color = r.Text()
 	}
-	if r.Member("x") {
+	if r.NonNull("x") {
 		v.X = int32(r.Int(32))
 	}
-	if r.Member("y") {
+	if r.NonNull("y") {
 		v.Y = int32(r.Int(32))
 	}
-	if r.Member("shapesize") {
+	if r.NonNull("shapesize") {
 		v.Shapesize = int32(r.Int(32))
 	}
 	if r.Member("additional_payload_size") {

@@ -55,7 +55,7 @@ func (v *AirFix) EncodeJSON(w *cdr.JSONWriter) {
 func (v *AirFix) DecodeJSON(r *cdr.JSONReader) {
 	*v = AirFix{}
 	r.BeginObject()
-	if r.Member("height") {
+	if r.NonNull("height") {
 		v.Height = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -158,7 +158,7 @@ func (v *SeaFix) EncodeJSON(w *cdr.JSONWriter) {
 func (v *SeaFix) DecodeJSON(r *cdr.JSONReader) {
 	*v = SeaFix{}
 	r.BeginObject()
-	if r.Member("depth") {
+	if r.NonNull("depth") {
 		v.Depth = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -263,10 +263,10 @@ func (v *SeaLog) EncodeJSON(w *cdr.JSONWriter) {
 func (v *SeaLog) DecodeJSON(r *cdr.JSONReader) {
 	*v = SeaLog{}
 	r.BeginObject()
-	if r.Member("own") {
+	if r.NonNull("own") {
 		v.Own.DecodeJSON(r)
 	}
-	if r.Member("spotter") {
+	if r.NonNull("spotter") {
 		v.Spotter.DecodeJSON(r)
 	}
 	r.EndObject()

@@ -55,7 +55,7 @@ func (v *BeforeTank) EncodeJSON(w *cdr.JSONWriter) {
 func (v *BeforeTank) DecodeJSON(r *cdr.JSONReader) {
 	*v = BeforeTank{}
 	r.BeginObject()
-	if r.Member("level") {
+	if r.NonNull("level") {
 		v.Level = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -170,13 +170,13 @@ func (v *AfterTank) EncodeJSON(w *cdr.JSONWriter) {
 func (v *AfterTank) DecodeJSON(r *cdr.JSONReader) {
 	*v = AfterTank{}
 	r.BeginObject()
-	if r.Member("level") {
+	if r.NonNull("level") {
 		v.Level = int32(r.Int(32))
 	}
-	if r.Member("pressure") {
+	if r.NonNull("pressure") {
 		v.Pressure = int32(r.Int(32))
 	}
-	if r.Member("note") {
+	if r.NonNull("note") {
 		v.Note = r.Text()
 	}
 	r.EndObject()

@@ -83,7 +83,7 @@ func (v *Trace) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("marker") {
+	if r.NonNull("marker") {
 		v.Marker = int32(r.Int(32))
 	}
 	r.EndObject()

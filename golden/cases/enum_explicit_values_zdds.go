@@ -123,10 +123,10 @@ func (v *Drive) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Drive) DecodeJSON(r *cdr.JSONReader) {
 	*v = Drive{}
 	r.BeginObject()
-	if r.Member("now") {
+	if r.NonNull("now") {
 		v.Now.DecodeJSON(r)
 	}
-	if r.Member("wanted") {
+	if r.NonNull("wanted") {
 		v.Wanted.DecodeJSON(r)
 	}
 	r.EndObject()

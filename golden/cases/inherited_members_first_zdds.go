@@ -63,7 +63,7 @@ func (v *Asset) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Asset) DecodeJSON(r *cdr.JSONReader) {
 	*v = Asset{}
 	r.BeginObject()
-	if r.Member("serial") {
+	if r.NonNull("serial") {
 		v.Serial = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -207,10 +207,10 @@ func (v *Vehicle) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Vehicle) DecodeJSON(r *cdr.JSONReader) {
 	*v = Vehicle{}
 	r.BeginObject()
-	if r.Member("serial") {
+	if r.NonNull("serial") {
 		v.Serial = int32(r.Int(32))
 	}
-	if r.Member("axles") {
+	if r.NonNull("axles") {
 		v.Axles = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -368,13 +368,13 @@ func (v *Crane) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Crane) DecodeJSON(r *cdr.JSONReader) {
 	*v = Crane{}
 	r.BeginObject()
-	if r.Member("serial") {
+	if r.NonNull("serial") {
 		v.Serial = int32(r.Int(32))
 	}
-	if r.Member("axles") {
+	if r.NonNull("axles") {
 		v.Axles = int16(r.Int(16))
 	}
-	if r.Member("reach") {
+	if r.NonNull("reach") {
 		v.Reach = int32(r.Int(32))
 	}
 	r.EndObject()

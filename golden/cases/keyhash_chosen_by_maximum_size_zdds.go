@@ -65,10 +65,10 @@ func (v *Fits) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Fits) DecodeJSON(r *cdr.JSONReader) {
 	*v = Fits{}
 	r.BeginObject()
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
-	if r.Member("load") {
+	if r.NonNull("load") {
 		v.Load = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -204,10 +204,10 @@ func (v *Spills) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Spills) DecodeJSON(r *cdr.JSONReader) {
 	*v = Spills{}
 	r.BeginObject()
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
-	if r.Member("load") {
+	if r.NonNull("load") {
 		v.Load = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -342,10 +342,10 @@ func (v *Open) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Open) DecodeJSON(r *cdr.JSONReader) {
 	*v = Open{}
 	r.BeginObject()
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
-	if r.Member("load") {
+	if r.NonNull("load") {
 		v.Load = int32(r.Int(32))
 	}
 	r.EndObject()

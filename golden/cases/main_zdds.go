@@ -59,7 +59,7 @@ func (v *Cart) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Cart) DecodeJSON(r *cdr.JSONReader) {
 	*v = Cart{}
 	r.BeginObject()
-	if r.Member("wheels") {
+	if r.NonNull("wheels") {
 		r.BeginArray(2)
 		for i := range v.Wheels {
 			r.Element(i)

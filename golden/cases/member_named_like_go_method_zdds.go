@@ -82,34 +82,34 @@ func (v *Clash) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Clash) DecodeJSON(r *cdr.JSONReader) {
 	*v = Clash{}
 	r.BeginObject()
-	if r.Member("type") {
+	if r.NonNull("type") {
 		v.Type = byte(r.Uint(8))
 	}
-	if r.Member("func") {
+	if r.NonNull("func") {
 		v.Func = byte(r.Uint(8))
 	}
-	if r.Member("string") {
+	if r.NonNull("string") {
 		v.String = byte(r.Uint(8))
 	}
-	if r.Member("reset") {
+	if r.NonNull("reset") {
 		v.Reset = byte(r.Uint(8))
 	}
-	if r.Member("equal") {
+	if r.NonNull("equal") {
 		v.Equal_ = byte(r.Uint(8))
 	}
-	if r.Member("clone") {
+	if r.NonNull("clone") {
 		v.Clone_ = byte(r.Uint(8))
 	}
-	if r.Member("size") {
+	if r.NonNull("size") {
 		v.Size = byte(r.Uint(8))
 	}
-	if r.Member("TypeName") {
+	if r.NonNull("TypeName") {
 		v.TypeName = byte(r.Uint(8))
 	}
-	if r.Member("MarshalCDR") {
+	if r.NonNull("MarshalCDR") {
 		v.MarshalCDR_ = byte(r.Uint(8))
 	}
-	if r.Member("UnmarshalCDR") {
+	if r.NonNull("UnmarshalCDR") {
 		v.UnmarshalCDR_ = byte(r.Uint(8))
 	}
 	r.EndObject()

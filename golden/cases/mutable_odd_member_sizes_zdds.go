@@ -76,13 +76,13 @@ func (v *Patch) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Patch) DecodeJSON(r *cdr.JSONReader) {
 	*v = Patch{}
 	r.BeginObject()
-	if r.Member("three") {
+	if r.NonNull("three") {
 		r.ByteArray(v.Three[:])
 	}
-	if r.Member("five") {
+	if r.NonNull("five") {
 		r.ByteArray(v.Five[:])
 	}
-	if r.Member("six") {
+	if r.NonNull("six") {
 		r.BeginArray(3)
 		for i := range v.Six {
 			r.Element(i)
@@ -90,10 +90,10 @@ func (v *Patch) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("seven") {
+	if r.NonNull("seven") {
 		v.Seven = r.Text()
 	}
-	if r.Member("tail") {
+	if r.NonNull("tail") {
 		v.Tail = int32(r.Int(32))
 	}
 	r.EndObject()

@@ -78,7 +78,7 @@ func (v *Probe) DecodeJSON(r *cdr.JSONReader) {
 		v.Depth = new(int32)
 		*v.Depth = int32(r.Int(32))
 	}
-	if r.Member("status") {
+	if r.NonNull("status") {
 		v.Status = byte(r.Uint(8))
 	}
 	r.EndObject()

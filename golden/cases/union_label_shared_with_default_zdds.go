@@ -195,17 +195,17 @@ func (v *Fare) DecodeJSON(r *cdr.JSONReader) {
 	*v = Fare{}
 	r.BeginObject()
 	switch {
-	case r.Member("steps"):
+	case r.NonNull("steps"):
 		x := int32(r.Int(32))
 		v.SetSteps(x)
-	case r.Member("minutes"):
+	case r.NonNull("minutes"):
 		x := int16(r.Int(16))
 		v.SetMinutes(x)
-	case r.Member("zone"):
+	case r.NonNull("zone"):
 		x := byte(r.Uint(8))
 		v.SetZone(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		var disc Transport
 		disc.DecodeJSON(r)
 		name := v.branch()

@@ -55,7 +55,7 @@ func (v *Wheel) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Wheel) DecodeJSON(r *cdr.JSONReader) {
 	*v = Wheel{}
 	r.BeginObject()
-	if r.Member("radius") {
+	if r.NonNull("radius") {
 		v.Radius = uint16(r.Uint(16))
 	}
 	r.EndObject()

@@ -68,13 +68,13 @@ func (v *PointPair) EncodeJSON(w *cdr.JSONWriter) {
 func (v *PointPair) DecodeJSON(r *cdr.JSONReader) {
 	*v = PointPair{}
 	r.BeginObject()
-	if r.Member("a_b") {
+	if r.NonNull("a_b") {
 		v.AB = int32(r.Int(32))
 	}
-	if r.Member("aB") {
+	if r.NonNull("aB") {
 		v.AB_ = int32(r.Int(32))
 	}
-	if r.Member("marshalJSON") {
+	if r.NonNull("marshalJSON") {
 		v.MarshalJSON_ = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -188,7 +188,7 @@ func (v *PointPair_) EncodeJSON(w *cdr.JSONWriter) {
 func (v *PointPair_) DecodeJSON(r *cdr.JSONReader) {
 	*v = PointPair_{}
 	r.BeginObject()
-	if r.Member("range") {
+	if r.NonNull("range") {
 		v.Range = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -291,7 +291,7 @@ func (v *Range) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Range) DecodeJSON(r *cdr.JSONReader) {
 	*v = Range{}
 	r.BeginObject()
-	if r.Member("range") {
+	if r.NonNull("range") {
 		v.Range = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -396,10 +396,10 @@ func (v *Span) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Span) DecodeJSON(r *cdr.JSONReader) {
 	*v = Span{}
 	r.BeginObject()
-	if r.Member("range") {
+	if r.NonNull("range") {
 		v.Range.Range = int32(r.Int(32))
 	}
-	if r.Member("length") {
+	if r.NonNull("length") {
 		v.Length = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -512,7 +512,7 @@ func (v *Clone_) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Clone_) DecodeJSON(r *cdr.JSONReader) {
 	*v = Clone_{}
 	r.BeginObject()
-	if r.Member("x") {
+	if r.NonNull("x") {
 		v.X = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -722,23 +722,23 @@ func (v *Reserved) DecodeJSON(r *cdr.JSONReader) {
 	*v = Reserved{}
 	r.BeginObject()
 	switch {
-	case r.Member("discriminator"):
+	case r.NonNull("discriminator"):
 		x := int32(r.Int(32))
 		v.SetDiscriminator_(x)
-	case r.Member("func"):
+	case r.NonNull("func"):
 		x := int32(r.Int(32))
 		v.SetFunc_(x)
-	case r.Member("set_func"):
+	case r.NonNull("set_func"):
 		x := int32(r.Int(32))
 		v.SetSetFunc(x)
-	case r.Member("read_byte"):
+	case r.NonNull("read_byte"):
 		x := int32(r.Int(32))
 		v.SetReadByte(x)
-	case r.Member("branch"):
+	case r.NonNull("branch"):
 		x := int32(r.Int(32))
 		v.SetBranch(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := byte(r.Char(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)

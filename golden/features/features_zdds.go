@@ -189,10 +189,10 @@ func (v *Nibbles) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Nibbles) DecodeJSON(r *cdr.JSONReader) {
 	*v = 0
 	r.BeginObject()
-	if r.Member("on") {
+	if r.NonNull("on") {
 		v.SetOn(r.Bool())
 	}
-	if r.Member("trim") {
+	if r.NonNull("trim") {
 		v.SetTrim(int16(r.Int(4)))
 	}
 	r.EndObject()
@@ -263,13 +263,13 @@ func (v *Wider) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Wider) DecodeJSON(r *cdr.JSONReader) {
 	*v = 1152
 	r.BeginObject()
-	if r.Member("on") {
+	if r.NonNull("on") {
 		v.SetOn(r.Bool())
 	}
-	if r.Member("trim") {
+	if r.NonNull("trim") {
 		v.SetTrim(int16(r.Int(4)))
 	}
-	if r.Member("count") {
+	if r.NonNull("count") {
 		v.SetCount(uint32(r.Uint(20)))
 	}
 	r.EndObject()
@@ -363,19 +363,19 @@ func (v *Packed) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Packed) DecodeJSON(r *cdr.JSONReader) {
 	*v = NewPacked()
 	r.BeginObject()
-	if r.Member("small") {
+	if r.NonNull("small") {
 		v.Small.DecodeJSON(r)
 	}
-	if r.Member("large") {
+	if r.NonNull("large") {
 		v.Large.DecodeJSON(r)
 	}
-	if r.Member("lean") {
+	if r.NonNull("lean") {
 		v.Lean.DecodeJSON(r)
 	}
-	if r.Member("precise") {
+	if r.NonNull("precise") {
 		r.ByteArray(v.Precise[:])
 	}
-	if r.Member("amount") {
+	if r.NonNull("amount") {
 		r.ByteArray(v.Amount[:])
 	}
 	if r.Member("many") {
@@ -862,7 +862,7 @@ func (v *Vendors) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Vendors) DecodeJSON(r *cdr.JSONReader) {
 	*v = NewVendors()
 	r.BeginObject()
-	if r.Member("lean") {
+	if r.NonNull("lean") {
 		v.Lean.DecodeJSON(r)
 	}
 	if r.Member("lamps") {
@@ -873,10 +873,10 @@ func (v *Vendors) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("mark") {
+	if r.NonNull("mark") {
 		v.Mark = r.Char(16)
 	}
-	if r.Member("text") {
+	if r.NonNull("text") {
 		v.Text = r.Text()
 	}
 	r.EndObject()
@@ -1042,14 +1042,14 @@ func (v *Aligned) DecodeJSON(r *cdr.JSONReader) {
 		v.A = new(int32)
 		*v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Float64()
 	}
 	if r.Member("c") {
 		v.C = new(int32)
 		*v.C = int32(r.Int(32))
 	}
-	if r.Member("d") {
+	if r.NonNull("d") {
 		v.D = r.Float64()
 	}
 	r.EndObject()
@@ -1193,10 +1193,10 @@ func (v *Dial) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Dial) DecodeJSON(r *cdr.JSONReader) {
 	*v = NewDial()
 	r.BeginObject()
-	if r.Member("turns") {
+	if r.NonNull("turns") {
 		v.Turns = int16(r.Int(16))
 	}
-	if r.Member("hue") {
+	if r.NonNull("hue") {
 		v.Hue.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -1364,27 +1364,27 @@ func (v *Defaults) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Defaults) DecodeJSON(r *cdr.JSONReader) {
 	*v = NewDefaults()
 	r.BeginObject()
-	if r.Member("first") {
+	if r.NonNull("first") {
 		v.First = byte(r.Uint(8))
 	}
-	if r.Member("gain") {
+	if r.NonNull("gain") {
 		v.Gain = r.Float64()
 	}
-	if r.Member("label") {
+	if r.NonNull("label") {
 		v.Label = r.Text()
 	}
-	if r.Member("on") {
+	if r.NonNull("on") {
 		v.On = r.Bool()
 	}
 	if r.Member("absent") {
 		v.Absent = new(int32)
 		*v.Absent = int32(r.Int(32))
 	}
-	if r.Member("boxed") {
+	if r.NonNull("boxed") {
 		v.Boxed = new(int32)
 		*v.Boxed = int32(r.Int(32))
 	}
-	if r.Member("dials") {
+	if r.NonNull("dials") {
 		r.BeginArray(2)
 		for i := range v.Dials {
 			r.Element(i)
@@ -1588,13 +1588,13 @@ func (v *TaggedDefaults) EncodeJSON(w *cdr.JSONWriter) {
 func (v *TaggedDefaults) DecodeJSON(r *cdr.JSONReader) {
 	*v = NewTaggedDefaults()
 	r.BeginObject()
-	if r.Member("n") {
+	if r.NonNull("n") {
 		v.N = int32(r.Int(32))
 	}
-	if r.Member("label") {
+	if r.NonNull("label") {
 		v.Label = r.Text()
 	}
-	if r.Member("dial") {
+	if r.NonNull("dial") {
 		v.Dial.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -1833,7 +1833,7 @@ func (v *Choice) DecodeJSON(r *cdr.JSONReader) {
 	*v = NewChoice()
 	r.BeginObject()
 	switch {
-	case r.Member("dial"):
+	case r.NonNull("dial"):
 		var x Dial
 		x.DecodeJSON(r)
 		v.SetDial(x)
@@ -1846,7 +1846,7 @@ func (v *Choice) DecodeJSON(r *cdr.JSONReader) {
 		r.EndList()
 		v.SetNames(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		var disc Hue
 		disc.DecodeJSON(r)
 		name := v.branch()
@@ -2068,15 +2068,15 @@ func (v *Wide) DecodeJSON(r *cdr.JSONReader) {
 	*v = Wide{}
 	r.BeginObject()
 	switch {
-	case r.Member("f"):
+	case r.NonNull("f"):
 		x := r.Float32()
 		v.SetF(x)
-	case r.Member("text"):
+	case r.NonNull("text"):
 		x := new(string)
 		*x = r.Text()
 		v.SetText(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := r.Uint(64)
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -2215,7 +2215,7 @@ func (v *Short) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Short) DecodeJSON(r *cdr.JSONReader) {
 	*v = Short{}
 	r.BeginObject()
-	if r.Member("text") {
+	if r.NonNull("text") {
 		v.Text = r.Text()
 	}
 	r.EndObject()
@@ -2362,7 +2362,7 @@ func (v *Loose) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Loose) DecodeJSON(r *cdr.JSONReader) {
 	*v = Loose{}
 	r.BeginObject()
-	if r.Member("cut") {
+	if r.NonNull("cut") {
 		v.Cut = r.Text()
 	}
 	if r.Member("few") {
@@ -2373,7 +2373,7 @@ func (v *Loose) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("wide") {
+	if r.NonNull("wide") {
 		v.Wide = r.Text()
 	}
 	if r.Member("entries") {
@@ -2388,7 +2388,7 @@ func (v *Loose) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndObject()
 	}
-	if r.Member("hue") {
+	if r.NonNull("hue") {
 		v.Hue = int32(r.Int(32))
 	}
 	if r.Member("inner") {
@@ -2399,10 +2399,10 @@ func (v *Loose) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("whole") {
+	if r.NonNull("whole") {
 		v.Whole = r.Text()
 	}
-	if r.Member("refused") {
+	if r.NonNull("refused") {
 		v.Refused = r.Text()
 	}
 	r.EndObject()
@@ -2595,7 +2595,7 @@ func (v *Strict) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Strict) DecodeJSON(r *cdr.JSONReader) {
 	*v = NewStrict()
 	r.BeginObject()
-	if r.Member("cut") {
+	if r.NonNull("cut") {
 		v.Cut = r.Text()
 	}
 	if r.Member("few") {
@@ -2606,7 +2606,7 @@ func (v *Strict) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("wide") {
+	if r.NonNull("wide") {
 		v.Wide = r.Text()
 	}
 	if r.Member("entries") {
@@ -2621,7 +2621,7 @@ func (v *Strict) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndObject()
 	}
-	if r.Member("hue") {
+	if r.NonNull("hue") {
 		v.Hue.DecodeJSON(r)
 	}
 	if r.Member("inner") {
@@ -2632,10 +2632,10 @@ func (v *Strict) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("whole") {
+	if r.NonNull("whole") {
 		v.Whole.DecodeJSON(r)
 	}
-	if r.Member("refused") {
+	if r.NonNull("refused") {
 		v.Refused = r.Text()
 	}
 	r.EndObject()
@@ -2812,10 +2812,10 @@ func (v *Point) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Point) DecodeJSON(r *cdr.JSONReader) {
 	*v = Point{}
 	r.BeginObject()
-	if r.Member("x") {
+	if r.NonNull("x") {
 		v.X = r.Float32()
 	}
-	if r.Member("y") {
+	if r.NonNull("y") {
 		v.Y = r.Float32()
 	}
 	r.EndObject()
@@ -2939,7 +2939,7 @@ func (v *Bulk) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("note") {
+	if r.NonNull("note") {
 		v.Note = r.Text()
 	}
 	r.EndObject()
@@ -3080,13 +3080,13 @@ func (v *LateKey) EncodeJSON(w *cdr.JSONWriter) {
 func (v *LateKey) DecodeJSON(r *cdr.JSONReader) {
 	*v = LateKey{}
 	r.BeginObject()
-	if r.Member("before") {
+	if r.NonNull("before") {
 		v.Before.DecodeJSON(r)
 	}
-	if r.Member("block") {
+	if r.NonNull("block") {
 		r.ByteArray(v.Block[:])
 	}
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
 	if r.Member("after") {
@@ -3246,7 +3246,7 @@ func (v *Plain) DecodeJSON(r *cdr.JSONReader) {
 		v.B = new(int16)
 		*v.B = int16(r.Int(16))
 	}
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -3493,11 +3493,11 @@ func (v *ByKey) DecodeJSON(r *cdr.JSONReader) {
 	*v = ByKey{}
 	r.BeginObject()
 	switch {
-	case r.Member("text"):
+	case r.NonNull("text"):
 		x := r.Text()
 		v.SetText(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := int16(r.Int(16))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -3680,7 +3680,7 @@ func (v *OddKeys) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("plain") {
+	if r.NonNull("plain") {
 		r.BeginArray(2)
 		for i := range v.Plain {
 			r.Element(i)
@@ -3688,13 +3688,13 @@ func (v *OddKeys) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("which") {
+	if r.NonNull("which") {
 		v.Which.DecodeJSON(r)
 	}
-	if r.Member("choice") {
+	if r.NonNull("choice") {
 		v.Choice.DecodeJSON(r)
 	}
-	if r.Member("rest") {
+	if r.NonNull("rest") {
 		v.Rest = r.Float64()
 	}
 	r.EndObject()
@@ -3952,10 +3952,10 @@ func (v *PartKey) EncodeJSON(w *cdr.JSONWriter) {
 func (v *PartKey) DecodeJSON(r *cdr.JSONReader) {
 	*v = PartKey{}
 	r.BeginObject()
-	if r.Member("note") {
+	if r.NonNull("note") {
 		v.Note = r.Text()
 	}
-	if r.Member("at") {
+	if r.NonNull("at") {
 		v.At.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -4179,7 +4179,7 @@ func (v *Roomy) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Roomy) DecodeJSON(r *cdr.JSONReader) {
 	*v = Roomy{}
 	r.BeginObject()
-	if r.Member("room") {
+	if r.NonNull("room") {
 		r.ByteArray(v.Room[:])
 	}
 	r.EndObject()
@@ -4593,7 +4593,7 @@ func (v *Lopsided) DecodeJSON(r *cdr.JSONReader) {
 	*v = NewLopsided()
 	r.BeginObject()
 	switch {
-	case r.Member("dials"):
+	case r.NonNull("dials"):
 		var x [300]Dial
 		r.BeginArray(300)
 		for i := range x {
@@ -4602,15 +4602,15 @@ func (v *Lopsided) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 		v.SetDials(x)
-	case r.Member("small"):
+	case r.NonNull("small"):
 		x := byte(r.Uint(8))
 		v.SetSmall(x)
-	case r.Member("large"):
+	case r.NonNull("large"):
 		var x Roomy
 		x.DecodeJSON(r)
 		v.SetLarge(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := byte(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -4961,7 +4961,7 @@ func (v *Boxes) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Boxes) DecodeJSON(r *cdr.JSONReader) {
 	*v = Boxes{}
 	r.BeginObject()
-	if r.Member("corners") {
+	if r.NonNull("corners") {
 		v.Corners = new([2]Point)
 		r.BeginArray(2)
 		for i := range *v.Corners {
@@ -4983,10 +4983,8 @@ func (v *Boxes) DecodeJSON(r *cdr.JSONReader) {
 		v.Points = make([]*Point, r.BeginList())
 		for i := range v.Points {
 			r.Element(i)
-			if !r.Null() {
-				v.Points[i] = new(Point)
-				v.Points[i].DecodeJSON(r)
-			}
+			v.Points[i] = new(Point)
+			v.Points[i].DecodeJSON(r)
 		}
 		r.EndList()
 	}
@@ -4998,10 +4996,8 @@ func (v *Boxes) DecodeJSON(r *cdr.JSONReader) {
 			key := int16(r.Int(16))
 			r.Member(name)
 			var elem *Point
-			if !r.Null() {
-				elem = new(Point)
-				elem.DecodeJSON(r)
-			}
+			elem = new(Point)
+			elem.DecodeJSON(r)
 			v.Places[key] = elem
 		}
 		r.EndObject()
@@ -5255,14 +5251,14 @@ func (v *Covered) DecodeJSON(r *cdr.JSONReader) {
 	*v = NewCovered()
 	r.BeginObject()
 	switch {
-	case r.Member("down"):
+	case r.NonNull("down"):
 		x := int32(r.Int(32))
 		v.SetDown(x)
-	case r.Member("flat"):
+	case r.NonNull("flat"):
 		x := int32(r.Int(32))
 		v.SetFlat(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		var disc Tilt
 		disc.DecodeJSON(r)
 		name := v.branch()
@@ -5653,20 +5649,20 @@ func (v *Limits) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Limits) DecodeJSON(r *cdr.JSONReader) {
 	*v = NewLimits()
 	r.BeginObject()
-	if r.Member("step") {
+	if r.NonNull("step") {
 		v.Step = int32(r.Int(32))
 	}
-	if r.Member("gain") {
+	if r.NonNull("gain") {
 		v.Gain = r.Float32()
 	}
-	if r.Member("levels") {
+	if r.NonNull("levels") {
 		r.ByteArray(v.Levels[:])
 	}
 	if r.Member("charge") {
 		v.Charge = new(Percent)
 		*v.Charge = byte(r.Uint(8))
 	}
-	if r.Member("gear") {
+	if r.NonNull("gear") {
 		v.Gear = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -5849,7 +5845,7 @@ func (v *TaggedLimits) EncodeJSON(w *cdr.JSONWriter) {
 func (v *TaggedLimits) DecodeJSON(r *cdr.JSONReader) {
 	*v = TaggedLimits{}
 	r.BeginObject()
-	if r.Member("low") {
+	if r.NonNull("low") {
 		v.Low = r.Float64()
 	}
 	if r.Member("levels") {
@@ -6038,7 +6034,7 @@ func (v *LongMember) DecodeJSON(r *cdr.JSONReader) {
 	if r.Member("data") {
 		v.Data = r.Bytes()
 	}
-	if r.Member("after") {
+	if r.NonNull("after") {
 		v.After = r.Float64()
 	}
 	r.EndObject()

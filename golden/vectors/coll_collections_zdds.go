@@ -183,10 +183,10 @@ func (v *CollCell) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CollCell) DecodeJSON(r *cdr.JSONReader) {
 	*v = CollCell{}
 	r.BeginObject()
-	if r.Member("row") {
+	if r.NonNull("row") {
 		v.Row = int16(r.Int(16))
 	}
-	if r.Member("col") {
+	if r.NonNull("col") {
 		v.Col = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -288,10 +288,10 @@ func (v *CollEntry) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CollEntry) DecodeJSON(r *cdr.JSONReader) {
 	*v = CollEntry{}
 	r.BeginObject()
-	if r.Member("label") {
+	if r.NonNull("label") {
 		v.Label = r.Text()
 	}
-	if r.Member("stamp") {
+	if r.NonNull("stamp") {
 		v.Stamp = r.Int(64)
 	}
 	r.EndObject()
@@ -466,10 +466,10 @@ func (v *CollPrimArrays) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CollPrimArrays) DecodeJSON(r *cdr.JSONReader) {
 	*v = CollPrimArrays{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		r.ByteArray(v.A[:])
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		r.BeginArray(2)
 		for i := range v.B {
 			r.Element(i)
@@ -477,7 +477,7 @@ func (v *CollPrimArrays) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		r.BeginArray(2)
 		for i := range v.C {
 			r.Element(i)
@@ -485,7 +485,8 @@ func (v *CollPrimArrays) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("d") {
+	if r.NonNull("d") {
+		r.Chars()
 		r.BeginArray(5)
 		for i := range v.D {
 			r.Element(i)
@@ -493,7 +494,7 @@ func (v *CollPrimArrays) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("e") {
+	if r.NonNull("e") {
 		r.BeginArray(2)
 		for i := range v.E {
 			r.Element(i)
@@ -506,7 +507,7 @@ func (v *CollPrimArrays) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("f") {
+	if r.NonNull("f") {
 		r.BeginArray(2)
 		for i := range v.F {
 			r.Element(i)
@@ -678,7 +679,7 @@ func (v *CollStructArrays) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CollStructArrays) DecodeJSON(r *cdr.JSONReader) {
 	*v = CollStructArrays{}
 	r.BeginObject()
-	if r.Member("line") {
+	if r.NonNull("line") {
 		r.BeginArray(3)
 		for i := range v.Line {
 			r.Element(i)
@@ -686,7 +687,7 @@ func (v *CollStructArrays) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("board") {
+	if r.NonNull("board") {
 		r.BeginArray(2)
 		for i := range v.Board {
 			r.Element(i)
@@ -699,7 +700,7 @@ func (v *CollStructArrays) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("rows") {
+	if r.NonNull("rows") {
 		r.BeginArray(2)
 		for i := range v.Rows {
 			r.Element(i)
@@ -890,7 +891,7 @@ func (v *CollEnumArrays) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CollEnumArrays) DecodeJSON(r *cdr.JSONReader) {
 	*v = CollEnumArrays{}
 	r.BeginObject()
-	if r.Member("hand") {
+	if r.NonNull("hand") {
 		r.BeginArray(3)
 		for i := range v.Hand {
 			r.Element(i)
@@ -898,7 +899,7 @@ func (v *CollEnumArrays) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("levels") {
+	if r.NonNull("levels") {
 		r.BeginArray(2)
 		for i := range v.Levels {
 			r.Element(i)
@@ -911,7 +912,7 @@ func (v *CollEnumArrays) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("acl") {
+	if r.NonNull("acl") {
 		r.BeginArray(3)
 		for i := range v.Acl {
 			r.Element(i)
@@ -1151,7 +1152,7 @@ func (v *CollPrimSeqs) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("last") {
+	if r.NonNull("last") {
 		v.Last = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -1958,7 +1959,7 @@ func (v *CollCrossed) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("lanes") {
+	if r.NonNull("lanes") {
 		r.BeginArray(2)
 		for i := range v.Lanes {
 			r.Element(i)
@@ -1971,7 +1972,7 @@ func (v *CollCrossed) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("piles") {
+	if r.NonNull("piles") {
 		r.BeginArray(2)
 		for i := range v.Piles {
 			r.Element(i)
@@ -2576,10 +2577,10 @@ func (v *CollTaggedArrays) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CollTaggedArrays) DecodeJSON(r *cdr.JSONReader) {
 	*v = CollTaggedArrays{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		r.ByteArray(v.A[:])
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		r.BeginArray(3)
 		for i := range v.B {
 			r.Element(i)
@@ -2587,7 +2588,7 @@ func (v *CollTaggedArrays) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		r.BeginArray(2)
 		for i := range v.C {
 			r.Element(i)
@@ -2595,7 +2596,7 @@ func (v *CollTaggedArrays) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("d") {
+	if r.NonNull("d") {
 		r.BeginArray(2)
 		for i := range v.D {
 			r.Element(i)
@@ -2603,7 +2604,7 @@ func (v *CollTaggedArrays) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("e") {
+	if r.NonNull("e") {
 		r.BeginArray(2)
 		for i := range v.E {
 			r.Element(i)
@@ -2611,7 +2612,7 @@ func (v *CollTaggedArrays) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("f") {
+	if r.NonNull("f") {
 		r.BeginArray(2)
 		for i := range v.F {
 			r.Element(i)
@@ -2910,7 +2911,7 @@ func (v *CollLargeBounds) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("block") {
+	if r.NonNull("block") {
 		r.ByteArray(v.Block[:])
 	}
 	r.EndObject()

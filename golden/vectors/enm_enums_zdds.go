@@ -450,13 +450,13 @@ func (v *EnmSimple) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EnmSimple) DecodeJSON(r *cdr.JSONReader) {
 	*v = EnmSimple{}
 	r.BeginObject()
-	if r.Member("lead") {
+	if r.NonNull("lead") {
 		v.Lead = byte(r.Uint(8))
 	}
-	if r.Member("now") {
+	if r.NonNull("now") {
 		v.Now.DecodeJSON(r)
 	}
-	if r.Member("later") {
+	if r.NonNull("later") {
 		v.Later.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -592,16 +592,16 @@ func (v *EnmWidths) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EnmWidths) DecodeJSON(r *cdr.JSONReader) {
 	*v = EnmWidths{}
 	r.BeginObject()
-	if r.Member("g") {
+	if r.NonNull("g") {
 		v.G.DecodeJSON(r)
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B.DecodeJSON(r)
 	}
-	if r.Member("h") {
+	if r.NonNull("h") {
 		v.H.DecodeJSON(r)
 	}
-	if r.Member("s") {
+	if r.NonNull("s") {
 		v.S.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -755,10 +755,10 @@ func (v *EnmValued) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EnmValued) DecodeJSON(r *cdr.JSONReader) {
 	*v = NewEnmValued()
 	r.BeginObject()
-	if r.Member("first") {
+	if r.NonNull("first") {
 		v.First.DecodeJSON(r)
 	}
-	if r.Member("second") {
+	if r.NonNull("second") {
 		v.Second.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -903,10 +903,10 @@ func (v *EnmDefaulted) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EnmDefaulted) DecodeJSON(r *cdr.JSONReader) {
 	*v = NewEnmDefaulted()
 	r.BeginObject()
-	if r.Member("m") {
+	if r.NonNull("m") {
 		v.M.DecodeJSON(r)
 	}
-	if r.Member("n") {
+	if r.NonNull("n") {
 		v.N = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -1047,25 +1047,25 @@ func (v *EnmTaggedEnums) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EnmTaggedEnums) DecodeJSON(r *cdr.JSONReader) {
 	*v = EnmTaggedEnums{}
 	r.BeginObject()
-	if r.Member("g") {
+	if r.NonNull("g") {
 		v.G.DecodeJSON(r)
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B.DecodeJSON(r)
 	}
-	if r.Member("s") {
+	if r.NonNull("s") {
 		v.S.DecodeJSON(r)
 	}
-	if r.Member("l") {
+	if r.NonNull("l") {
 		v.L = EnmLamps(r.Uint(8))
 	}
-	if r.Member("d") {
+	if r.NonNull("d") {
 		v.D = EnmDoors(r.Uint(16))
 	}
-	if r.Member("f") {
+	if r.NonNull("f") {
 		v.F = EnmFaults(r.Uint(32))
 	}
-	if r.Member("z") {
+	if r.NonNull("z") {
 		v.Z = EnmZones(r.Uint(64))
 	}
 	r.EndObject()
@@ -1321,16 +1321,16 @@ func (v *EnmMasks) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EnmMasks) DecodeJSON(r *cdr.JSONReader) {
 	*v = EnmMasks{}
 	r.BeginObject()
-	if r.Member("l") {
+	if r.NonNull("l") {
 		v.L = EnmLamps(r.Uint(8))
 	}
-	if r.Member("z") {
+	if r.NonNull("z") {
 		v.Z = EnmZones(r.Uint(64))
 	}
-	if r.Member("d") {
+	if r.NonNull("d") {
 		v.D = EnmDoors(r.Uint(16))
 	}
-	if r.Member("f") {
+	if r.NonNull("f") {
 		v.F = EnmFaults(r.Uint(32))
 	}
 	r.EndObject()
@@ -1495,13 +1495,13 @@ func (v *EnmAliased) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EnmAliased) DecodeJSON(r *cdr.JSONReader) {
 	*v = EnmAliased{}
 	r.BeginObject()
-	if r.Member("height") {
+	if r.NonNull("height") {
 		v.Height = r.Float64()
 	}
-	if r.Member("when") {
+	if r.NonNull("when") {
 		v.When.DecodeJSON(r)
 	}
-	if r.Member("rot") {
+	if r.NonNull("rot") {
 		r.BeginArray(2)
 		for i := range v.Rot {
 			r.Element(i)
@@ -1718,7 +1718,7 @@ func (v *EnmAliasLists) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EnmAliasLists) DecodeJSON(r *cdr.JSONReader) {
 	*v = EnmAliasLists{}
 	r.BeginObject()
-	if r.Member("lead") {
+	if r.NonNull("lead") {
 		v.Lead = byte(r.Uint(8))
 	}
 	if r.Member("heights") {
@@ -1729,7 +1729,7 @@ func (v *EnmAliasLists) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("span") {
+	if r.NonNull("span") {
 		r.BeginArray(2)
 		for i := range v.Span {
 			r.Element(i)
@@ -1737,7 +1737,7 @@ func (v *EnmAliasLists) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("stack") {
+	if r.NonNull("stack") {
 		r.BeginArray(2)
 		for i := range v.Stack {
 			r.Element(i)

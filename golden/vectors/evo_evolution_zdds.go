@@ -62,13 +62,13 @@ func (v *EvoAppendedW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoAppendedW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoAppendedW{}
 	r.BeginObject()
-	if r.Member("id") {
+	if r.NonNull("id") {
 		v.Id = int32(r.Int(32))
 	}
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
-	if r.Member("extra") {
+	if r.NonNull("extra") {
 		v.Extra = r.Float64()
 	}
 	r.EndObject()
@@ -228,10 +228,10 @@ func (v *EvoAppendedR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoAppendedR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoAppendedR{}
 	r.BeginObject()
-	if r.Member("id") {
+	if r.NonNull("id") {
 		v.Id = int32(r.Int(32))
 	}
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
 	r.EndObject()
@@ -381,7 +381,7 @@ func (v *EvoShorterW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoShorterW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoShorterW{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -517,13 +517,13 @@ func (v *EvoShorterR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoShorterR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoShorterR{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = byte(r.Uint(8))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = byte(r.Uint(8))
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		v.C = r.Text()
 	}
 	if r.Member("d") {
@@ -691,10 +691,10 @@ func (v *EvoFinalGrownW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoFinalGrownW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoFinalGrownW{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -804,7 +804,7 @@ func (v *EvoFinalGrownR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoFinalGrownR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoFinalGrownR{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -911,13 +911,13 @@ func (v *EvoInsertedW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoInsertedW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoInsertedW{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("extra") {
+	if r.NonNull("extra") {
 		v.Extra = int16(r.Int(16))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -1046,10 +1046,10 @@ func (v *EvoInsertedR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoInsertedR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoInsertedR{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -1174,13 +1174,13 @@ func (v *EvoReorderedW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoReorderedW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoReorderedW{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Text()
 	}
-	if r.Member("gone") {
+	if r.NonNull("gone") {
 		v.Gone = r.Float64()
 	}
 	r.EndObject()
@@ -1331,13 +1331,13 @@ func (v *EvoReorderedR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoReorderedR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoReorderedR{}
 	r.BeginObject()
-	if r.Member("fresh") {
+	if r.NonNull("fresh") {
 		v.Fresh = int16(r.Int(16))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Text()
 	}
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -1520,10 +1520,10 @@ func (v *EvoRenamedW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoRenamedW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoRenamedW{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("before") {
+	if r.NonNull("before") {
 		v.Before = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -1662,10 +1662,10 @@ func (v *EvoRenamedR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoRenamedR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoRenamedR{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("after") {
+	if r.NonNull("after") {
 		v.After = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -1802,7 +1802,7 @@ func (v *EvoDisjointW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoDisjointW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoDisjointW{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -1927,7 +1927,7 @@ func (v *EvoDisjointR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoDisjointR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoDisjointR{}
 	r.BeginObject()
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -2052,7 +2052,7 @@ func (v *EvoKindChangedW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoKindChangedW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoKindChangedW{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -2163,7 +2163,7 @@ func (v *EvoKindChangedR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoKindChangedR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoKindChangedR{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -2288,7 +2288,7 @@ func (v *EvoWidenedW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoWidenedW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoWidenedW{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -2399,7 +2399,7 @@ func (v *EvoWidenedR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoWidenedR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoWidenedR{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -2512,10 +2512,10 @@ func (v *EvoKeyAddedW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoKeyAddedW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoKeyAddedW{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -2685,10 +2685,10 @@ func (v *EvoKeyAddedR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoKeyAddedR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoKeyAddedR{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -2875,7 +2875,7 @@ func (v *EvoBoundFitsW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoBoundFitsW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoBoundFitsW{}
 	r.BeginObject()
-	if r.Member("s") {
+	if r.NonNull("s") {
 		v.S = r.Text()
 	}
 	if r.Member("q") {
@@ -3014,7 +3014,7 @@ func (v *EvoBoundFitsR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoBoundFitsR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoBoundFitsR{}
 	r.BeginObject()
-	if r.Member("s") {
+	if r.NonNull("s") {
 		v.S = r.Text()
 	}
 	if r.Member("q") {
@@ -3144,7 +3144,7 @@ func (v *EvoBoundExceededW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoBoundExceededW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoBoundExceededW{}
 	r.BeginObject()
-	if r.Member("s") {
+	if r.NonNull("s") {
 		v.S = r.Text()
 	}
 	r.EndObject()
@@ -3255,7 +3255,7 @@ func (v *EvoBoundExceededR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoBoundExceededR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoBoundExceededR{}
 	r.BeginObject()
-	if r.Member("s") {
+	if r.NonNull("s") {
 		v.S = r.Text()
 	}
 	r.EndObject()
@@ -3372,7 +3372,7 @@ func (v *EvoArrayResizedW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoArrayResizedW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoArrayResizedW{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		r.BeginArray(3)
 		for i := range v.A {
 			r.Element(i)
@@ -3493,7 +3493,7 @@ func (v *EvoArrayResizedR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoArrayResizedR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoArrayResizedR{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		r.BeginArray(4)
 		for i := range v.A {
 			r.Element(i)
@@ -3602,10 +3602,10 @@ func (v *EvoItemNew) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoItemNew) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoItemNew{}
 	r.BeginObject()
-	if r.Member("n") {
+	if r.NonNull("n") {
 		v.N = int16(r.Int(16))
 	}
-	if r.Member("added") {
+	if r.NonNull("added") {
 		v.Added = r.Text()
 	}
 	r.EndObject()
@@ -3713,7 +3713,7 @@ func (v *EvoItemOld) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoItemOld) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoItemOld{}
 	r.BeginObject()
-	if r.Member("n") {
+	if r.NonNull("n") {
 		v.N = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -3841,7 +3841,7 @@ func (v *EvoElementGrownW) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("after") {
+	if r.NonNull("after") {
 		v.After = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -3983,7 +3983,7 @@ func (v *EvoElementGrownR) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("after") {
+	if r.NonNull("after") {
 		v.After = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -4115,7 +4115,7 @@ func (v *EvoMadeOptionalW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoMadeOptionalW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoMadeOptionalW{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
 	if r.Member("b") {
@@ -4290,7 +4290,7 @@ func (v *EvoMadeOptionalR) DecodeJSON(r *cdr.JSONReader) {
 		v.A = new(int32)
 		*v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Text()
 	}
 	r.EndObject()
@@ -4449,10 +4449,10 @@ func (v *EvoMustUnderstandW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoMustUnderstandW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoMustUnderstandW{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -4588,7 +4588,7 @@ func (v *EvoMustUnderstandR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoMustUnderstandR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoMustUnderstandR{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -4758,14 +4758,14 @@ func (v *EvoChoiceOld) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoChoiceOld{}
 	r.BeginObject()
 	switch {
-	case r.Member("a"):
+	case r.NonNull("a"):
 		x := int32(r.Int(32))
 		v.SetA(x)
-	case r.Member("b"):
+	case r.NonNull("b"):
 		x := r.Text()
 		v.SetB(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := int32(r.Int(32))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -4976,17 +4976,17 @@ func (v *EvoChoiceNew) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoChoiceNew{}
 	r.BeginObject()
 	switch {
-	case r.Member("a"):
+	case r.NonNull("a"):
 		x := int32(r.Int(32))
 		v.SetA(x)
-	case r.Member("b"):
+	case r.NonNull("b"):
 		x := r.Text()
 		v.SetB(x)
-	case r.Member("c"):
+	case r.NonNull("c"):
 		x := r.Float64()
 		v.SetC(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := int32(r.Int(32))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -5146,10 +5146,10 @@ func (v *EvoBranchAddedW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoBranchAddedW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoBranchAddedW{}
 	r.BeginObject()
-	if r.Member("u") {
+	if r.NonNull("u") {
 		v.U.DecodeJSON(r)
 	}
-	if r.Member("after") {
+	if r.NonNull("after") {
 		v.After = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -5275,10 +5275,10 @@ func (v *EvoBranchAddedR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoBranchAddedR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoBranchAddedR{}
 	r.BeginObject()
-	if r.Member("u") {
+	if r.NonNull("u") {
 		v.U.DecodeJSON(r)
 	}
-	if r.Member("after") {
+	if r.NonNull("after") {
 		v.After = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -5404,10 +5404,10 @@ func (v *EvoBranchUnknownW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoBranchUnknownW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoBranchUnknownW{}
 	r.BeginObject()
-	if r.Member("u") {
+	if r.NonNull("u") {
 		v.U.DecodeJSON(r)
 	}
-	if r.Member("after") {
+	if r.NonNull("after") {
 		v.After = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -5532,10 +5532,10 @@ func (v *EvoBranchUnknownR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoBranchUnknownR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoBranchUnknownR{}
 	r.BeginObject()
-	if r.Member("u") {
+	if r.NonNull("u") {
 		v.U.DecodeJSON(r)
 	}
-	if r.Member("after") {
+	if r.NonNull("after") {
 		v.After = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -5762,7 +5762,7 @@ func (v *EvoLiteralsRenamedW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoLiteralsRenamedW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoLiteralsRenamedW{}
 	r.BeginObject()
-	if r.Member("s") {
+	if r.NonNull("s") {
 		v.S.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -5883,7 +5883,7 @@ func (v *EvoLiteralsRenamedR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoLiteralsRenamedR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoLiteralsRenamedR{}
 	r.BeginObject()
-	if r.Member("s") {
+	if r.NonNull("s") {
 		v.S.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -6059,7 +6059,7 @@ func (v *EvoEnumDefaultW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoEnumDefaultW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoEnumDefaultW{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -6179,10 +6179,10 @@ func (v *EvoEnumDefaultR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoEnumDefaultR) DecodeJSON(r *cdr.JSONReader) {
 	*v = NewEvoEnumDefaultR()
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("p") {
+	if r.NonNull("p") {
 		v.P.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -6303,10 +6303,10 @@ func (v *EvoCommon) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoCommon) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoCommon{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Text()
 	}
 	r.EndObject()
@@ -6427,13 +6427,13 @@ func (v *EvoFlattenedW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoFlattenedW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoFlattenedW{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Text()
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		v.C = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -6565,13 +6565,13 @@ func (v *EvoFlattenedR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoFlattenedR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoFlattenedR{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Text()
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		v.C = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -6701,7 +6701,7 @@ func (v *EvoAliasedW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoAliasedW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoAliasedW{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -6807,7 +6807,7 @@ func (v *EvoAliasedR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoAliasedR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoAliasedR{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -6914,13 +6914,13 @@ func (v *EvoHashOrderW) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoHashOrderW) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoHashOrderW{}
 	r.BeginObject()
-	if r.Member("alpha") {
+	if r.NonNull("alpha") {
 		v.Alpha = int32(r.Int(32))
 	}
-	if r.Member("beta") {
+	if r.NonNull("beta") {
 		v.Beta = r.Text()
 	}
-	if r.Member("gamma") {
+	if r.NonNull("gamma") {
 		v.Gamma = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -7107,13 +7107,13 @@ func (v *EvoHashOrderR) EncodeJSON(w *cdr.JSONWriter) {
 func (v *EvoHashOrderR) DecodeJSON(r *cdr.JSONReader) {
 	*v = EvoHashOrderR{}
 	r.BeginObject()
-	if r.Member("gamma") {
+	if r.NonNull("gamma") {
 		v.Gamma = byte(r.Uint(8))
 	}
-	if r.Member("delta") {
+	if r.NonNull("delta") {
 		v.Delta = r.Float64()
 	}
-	if r.Member("alpha") {
+	if r.NonNull("alpha") {
 		v.Alpha = int32(r.Int(32))
 	}
 	r.EndObject()

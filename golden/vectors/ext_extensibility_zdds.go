@@ -48,10 +48,10 @@ func (v *ExtFin) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtFin) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtFin{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = byte(r.Uint(8))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Int(64)
 	}
 	r.EndObject()
@@ -149,10 +149,10 @@ func (v *ExtApp) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtApp) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtApp{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int16(r.Int(16))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Text()
 	}
 	r.EndObject()
@@ -263,10 +263,10 @@ func (v *ExtMut) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtMut) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtMut{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = byte(r.Uint(8))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Float64()
 	}
 	r.EndObject()
@@ -412,19 +412,19 @@ func (v *ExtFinalOuter) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtFinalOuter) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtFinalOuter{}
 	r.BeginObject()
-	if r.Member("lead") {
+	if r.NonNull("lead") {
 		v.Lead = byte(r.Uint(8))
 	}
-	if r.Member("f") {
+	if r.NonNull("f") {
 		v.F.DecodeJSON(r)
 	}
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A.DecodeJSON(r)
 	}
-	if r.Member("m") {
+	if r.NonNull("m") {
 		v.M.DecodeJSON(r)
 	}
-	if r.Member("last") {
+	if r.NonNull("last") {
 		v.Last = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -562,16 +562,16 @@ func (v *ExtAppendableOuter) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtAppendableOuter) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtAppendableOuter{}
 	r.BeginObject()
-	if r.Member("m") {
+	if r.NonNull("m") {
 		v.M.DecodeJSON(r)
 	}
-	if r.Member("mid") {
+	if r.NonNull("mid") {
 		v.Mid = byte(r.Uint(8))
 	}
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A.DecodeJSON(r)
 	}
-	if r.Member("f") {
+	if r.NonNull("f") {
 		v.F.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -728,13 +728,13 @@ func (v *ExtMutableOuter) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtMutableOuter) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtMutableOuter{}
 	r.BeginObject()
-	if r.Member("f") {
+	if r.NonNull("f") {
 		v.F.DecodeJSON(r)
 	}
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A.DecodeJSON(r)
 	}
-	if r.Member("m") {
+	if r.NonNull("m") {
 		v.M.DecodeJSON(r)
 	}
 	if r.Member("ms") {
@@ -941,13 +941,13 @@ func (v *ExtFinalChild) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtFinalChild) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtFinalChild{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = byte(r.Uint(8))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Int(64)
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		v.C = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -1055,13 +1055,13 @@ func (v *ExtAppMiddle) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtAppMiddle) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtAppMiddle{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int16(r.Int(16))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Text()
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		v.C = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -1196,16 +1196,16 @@ func (v *ExtAppGrandchild) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtAppGrandchild) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtAppGrandchild{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int16(r.Int(16))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Text()
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		v.C = byte(r.Uint(8))
 	}
-	if r.Member("d") {
+	if r.NonNull("d") {
 		v.D = r.Float64()
 	}
 	r.EndObject()
@@ -1347,16 +1347,16 @@ func (v *ExtMutableChild) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtMutableChild) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtMutableChild{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = byte(r.Uint(8))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Float64()
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		v.C = r.Text()
 	}
-	if r.Member("d") {
+	if r.NonNull("d") {
 		v.D = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -1526,19 +1526,19 @@ func (v *ExtExplicitIds) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtExplicitIds) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtExplicitIds{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = int16(r.Int(16))
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		v.C = r.Text()
 	}
-	if r.Member("d") {
+	if r.NonNull("d") {
 		v.D = byte(r.Uint(8))
 	}
-	if r.Member("e") {
+	if r.NonNull("e") {
 		v.E = r.Float64()
 	}
 	r.EndObject()
@@ -1750,13 +1750,13 @@ func (v *ExtHashedIds) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtHashedIds) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtHashedIds{}
 	r.BeginObject()
-	if r.Member("speed") {
+	if r.NonNull("speed") {
 		v.Speed = int32(r.Int(32))
 	}
-	if r.Member("heading") {
+	if r.NonNull("heading") {
 		v.Heading = r.Text()
 	}
-	if r.Member("pinned") {
+	if r.NonNull("pinned") {
 		v.Pinned = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -1941,13 +1941,13 @@ func (v *ExtNamedHashes) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtNamedHashes) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtNamedHashes{}
 	r.BeginObject()
-	if r.Member("plain") {
+	if r.NonNull("plain") {
 		v.Plain = int32(r.Int(32))
 	}
-	if r.Member("renamed") {
+	if r.NonNull("renamed") {
 		v.Renamed = r.Float64()
 	}
-	if r.Member("following") {
+	if r.NonNull("following") {
 		v.Following = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -2132,10 +2132,10 @@ func (v *ExtUnderstood) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtUnderstood) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtUnderstood{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Text()
 	}
 	if r.Member("c") {
@@ -2577,13 +2577,13 @@ func (v *ExtHoldsEmptyFinal) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtHoldsEmptyFinal) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtHoldsEmptyFinal{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int16(r.Int(16))
 	}
-	if r.Member("e") {
+	if r.NonNull("e") {
 		v.E.DecodeJSON(r)
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -2702,13 +2702,13 @@ func (v *ExtHoldsEmptyAppendable) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtHoldsEmptyAppendable) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtHoldsEmptyAppendable{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int16(r.Int(16))
 	}
-	if r.Member("e") {
+	if r.NonNull("e") {
 		v.E.DecodeJSON(r)
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -2826,13 +2826,13 @@ func (v *ExtHoldsEmptyMutable) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtHoldsEmptyMutable) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtHoldsEmptyMutable{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int16(r.Int(16))
 	}
-	if r.Member("e") {
+	if r.NonNull("e") {
 		v.E.DecodeJSON(r)
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -2984,7 +2984,7 @@ func (v *ExtFromEmpty) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ExtFromEmpty) DecodeJSON(r *cdr.JSONReader) {
 	*v = ExtFromEmpty{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
 	r.EndObject()

@@ -98,10 +98,10 @@ func (v *KeyedWholeKey) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedWholeKey) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedWholeKey{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int16(r.Int(16))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -201,13 +201,13 @@ func (v *KeyedPartKey) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedPartKey) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedPartKey{}
 	r.BeginObject()
-	if r.Member("site") {
+	if r.NonNull("site") {
 		v.Site = byte(r.Uint(8))
 	}
-	if r.Member("remark") {
+	if r.NonNull("remark") {
 		v.Remark = r.Text()
 	}
-	if r.Member("unit") {
+	if r.NonNull("unit") {
 		v.Unit = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -370,13 +370,13 @@ func (v *KeyedTaggedKey) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedTaggedKey) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedTaggedKey{}
 	r.BeginObject()
-	if r.Member("hi") {
+	if r.NonNull("hi") {
 		v.Hi = int16(r.Int(16))
 	}
-	if r.Member("lo") {
+	if r.NonNull("lo") {
 		v.Lo = int32(r.Int(32))
 	}
-	if r.Member("extra") {
+	if r.NonNull("extra") {
 		v.Extra = r.Float64()
 	}
 	r.EndObject()
@@ -570,10 +570,10 @@ func (v *KeyedOneLong) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedOneLong) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedOneLong{}
 	r.BeginObject()
-	if r.Member("id") {
+	if r.NonNull("id") {
 		v.Id = int32(r.Int(32))
 	}
-	if r.Member("payload") {
+	if r.NonNull("payload") {
 		v.Payload = r.Text()
 	}
 	r.EndObject()
@@ -717,22 +717,22 @@ func (v *KeyedScattered) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedScattered) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedScattered{}
 	r.BeginObject()
-	if r.Member("v") {
+	if r.NonNull("v") {
 		v.V = r.Float64()
 	}
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = byte(r.Uint(8))
 	}
-	if r.Member("s") {
+	if r.NonNull("s") {
 		v.S = r.Text()
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = int16(r.Int(16))
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		v.C.DecodeJSON(r)
 	}
-	if r.Member("d") {
+	if r.NonNull("d") {
 		v.D = r.Bool()
 	}
 	r.EndObject()
@@ -965,16 +965,16 @@ func (v *KeyedExactly16) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedExactly16) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedExactly16{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Int(64)
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		v.C = int32(r.Int(32))
 	}
-	if r.Member("rest") {
+	if r.NonNull("rest") {
 		v.Rest = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -1125,10 +1125,10 @@ func (v *KeyedJust17) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedJust17) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedJust17{}
 	r.BeginObject()
-	if r.Member("uuid") {
+	if r.NonNull("uuid") {
 		r.ByteArray(v.Uuid[:])
 	}
-	if r.Member("more") {
+	if r.NonNull("more") {
 		v.More = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -1269,10 +1269,10 @@ func (v *KeyedOpenString) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedOpenString) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedOpenString{}
 	r.BeginObject()
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
-	if r.Member("v") {
+	if r.NonNull("v") {
 		v.V = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -1402,10 +1402,10 @@ func (v *KeyedString11) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedString11) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedString11{}
 	r.BeginObject()
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
-	if r.Member("v") {
+	if r.NonNull("v") {
 		v.V = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -1562,10 +1562,10 @@ func (v *KeyedString12) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedString12) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedString12{}
 	r.BeginObject()
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
-	if r.Member("v") {
+	if r.NonNull("v") {
 		v.V = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -1730,7 +1730,7 @@ func (v *KeyedArrayKey) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedArrayKey) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedArrayKey{}
 	r.BeginObject()
-	if r.Member("grid") {
+	if r.NonNull("grid") {
 		r.BeginArray(2)
 		for i := range v.Grid {
 			r.Element(i)
@@ -1743,7 +1743,7 @@ func (v *KeyedArrayKey) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("v") {
+	if r.NonNull("v") {
 		v.V = r.Float32()
 	}
 	r.EndObject()
@@ -1887,13 +1887,13 @@ func (v *KeyedOutOfOrder) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedOutOfOrder) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedOutOfOrder{}
 	r.BeginObject()
-	if r.Member("second") {
+	if r.NonNull("second") {
 		v.Second = int16(r.Int(16))
 	}
-	if r.Member("first") {
+	if r.NonNull("first") {
 		v.First = int32(r.Int(32))
 	}
-	if r.Member("v") {
+	if r.NonNull("v") {
 		v.V = r.Text()
 	}
 	r.EndObject()
@@ -2092,10 +2092,10 @@ func (v *KeyedFinalOutOfOrder) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedFinalOutOfOrder) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedFinalOutOfOrder{}
 	r.BeginObject()
-	if r.Member("second") {
+	if r.NonNull("second") {
 		v.Second = byte(r.Uint(8))
 	}
-	if r.Member("first") {
+	if r.NonNull("first") {
 		v.First = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -2242,10 +2242,10 @@ func (v *KeyedNestedWhole) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedNestedWhole) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedNestedWhole{}
 	r.BeginObject()
-	if r.Member("k") {
+	if r.NonNull("k") {
 		v.K.DecodeJSON(r)
 	}
-	if r.Member("unkeyed") {
+	if r.NonNull("unkeyed") {
 		v.Unkeyed.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -2390,13 +2390,13 @@ func (v *KeyedNestedPart) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedNestedPart) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedNestedPart{}
 	r.BeginObject()
-	if r.Member("v") {
+	if r.NonNull("v") {
 		v.V = r.Text()
 	}
-	if r.Member("k") {
+	if r.NonNull("k") {
 		v.K.DecodeJSON(r)
 	}
-	if r.Member("n") {
+	if r.NonNull("n") {
 		v.N = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -2571,10 +2571,10 @@ func (v *KeyedNestedTagged) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedNestedTagged) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedNestedTagged{}
 	r.BeginObject()
-	if r.Member("k") {
+	if r.NonNull("k") {
 		v.K.DecodeJSON(r)
 	}
-	if r.Member("v") {
+	if r.NonNull("v") {
 		v.V = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -2753,10 +2753,10 @@ func (v *KeyedParent) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedParent) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedParent{}
 	r.BeginObject()
-	if r.Member("owner") {
+	if r.NonNull("owner") {
 		v.Owner = uint32(r.Uint(32))
 	}
-	if r.Member("remark") {
+	if r.NonNull("remark") {
 		v.Remark = r.Text()
 	}
 	r.EndObject()
@@ -2911,13 +2911,13 @@ func (v *KeyedInherited) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedInherited) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedInherited{}
 	r.BeginObject()
-	if r.Member("owner") {
+	if r.NonNull("owner") {
 		v.Owner = uint32(r.Uint(32))
 	}
-	if r.Member("remark") {
+	if r.NonNull("remark") {
 		v.Remark = r.Text()
 	}
-	if r.Member("v") {
+	if r.NonNull("v") {
 		v.V = r.Float64()
 	}
 	r.EndObject()
@@ -3087,16 +3087,16 @@ func (v *KeyedHashedKeys) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedHashedKeys) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedHashedKeys{}
 	r.BeginObject()
-	if r.Member("zone") {
+	if r.NonNull("zone") {
 		v.Zone = int32(r.Int(32))
 	}
-	if r.Member("rack") {
+	if r.NonNull("rack") {
 		v.Rack = int16(r.Int(16))
 	}
-	if r.Member("slot") {
+	if r.NonNull("slot") {
 		v.Slot = byte(r.Uint(8))
 	}
-	if r.Member("v") {
+	if r.NonNull("v") {
 		v.V = r.Float32()
 	}
 	r.EndObject()

@@ -48,10 +48,10 @@ func (v *MixStamp) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MixStamp) DecodeJSON(r *cdr.JSONReader) {
 	*v = MixStamp{}
 	r.BeginObject()
-	if r.Member("sec") {
+	if r.NonNull("sec") {
 		v.Sec = int32(r.Int(32))
 	}
-	if r.Member("nanosec") {
+	if r.NonNull("nanosec") {
 		v.Nanosec = uint32(r.Uint(32))
 	}
 	r.EndObject()
@@ -153,10 +153,10 @@ func (v *MixOrigin) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MixOrigin) DecodeJSON(r *cdr.JSONReader) {
 	*v = MixOrigin{}
 	r.BeginObject()
-	if r.Member("at") {
+	if r.NonNull("at") {
 		v.At.DecodeJSON(r)
 	}
-	if r.Member("frame") {
+	if r.NonNull("frame") {
 		v.Frame = r.Text()
 	}
 	r.EndObject()
@@ -268,13 +268,13 @@ func (v *MixVec3) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MixVec3) DecodeJSON(r *cdr.JSONReader) {
 	*v = MixVec3{}
 	r.BeginObject()
-	if r.Member("x") {
+	if r.NonNull("x") {
 		v.X = r.Float64()
 	}
-	if r.Member("y") {
+	if r.NonNull("y") {
 		v.Y = r.Float64()
 	}
-	if r.Member("z") {
+	if r.NonNull("z") {
 		v.Z = r.Float64()
 	}
 	r.EndObject()
@@ -527,20 +527,20 @@ func (v *MixScalar) DecodeJSON(r *cdr.JSONReader) {
 	*v = MixScalar{}
 	r.BeginObject()
 	switch {
-	case r.Member("b"):
+	case r.NonNull("b"):
 		x := r.Bool()
 		v.SetB(x)
-	case r.Member("i"):
+	case r.NonNull("i"):
 		x := r.Int(64)
 		v.SetI(x)
-	case r.Member("r"):
+	case r.NonNull("r"):
 		x := r.Float64()
 		v.SetR(x)
-	case r.Member("s"):
+	case r.NonNull("s"):
 		x := r.Text()
 		v.SetS(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := int16(r.Int(16))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -703,10 +703,10 @@ func (v *MixProperty) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MixProperty) DecodeJSON(r *cdr.JSONReader) {
 	*v = MixProperty{}
 	r.BeginObject()
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
-	if r.Member("val") {
+	if r.NonNull("val") {
 		v.Val.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -842,7 +842,7 @@ func (v *MixWaypoint) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MixWaypoint) DecodeJSON(r *cdr.JSONReader) {
 	*v = MixWaypoint{}
 	r.BeginObject()
-	if r.Member("where") {
+	if r.NonNull("where") {
 		v.Where.DecodeJSON(r)
 	}
 	if r.Member("speed") {
@@ -1068,13 +1068,13 @@ func (v *MixInertial) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MixInertial) DecodeJSON(r *cdr.JSONReader) {
 	*v = MixInertial{}
 	r.BeginObject()
-	if r.Member("hdr") {
+	if r.NonNull("hdr") {
 		v.Hdr.DecodeJSON(r)
 	}
-	if r.Member("gyro") {
+	if r.NonNull("gyro") {
 		v.Gyro.DecodeJSON(r)
 	}
-	if r.Member("gyro_cov") {
+	if r.NonNull("gyro_cov") {
 		r.BeginArray(9)
 		for i := range v.GyroCov {
 			r.Element(i)
@@ -1082,10 +1082,10 @@ func (v *MixInertial) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("accel") {
+	if r.NonNull("accel") {
 		v.Accel.DecodeJSON(r)
 	}
-	if r.Member("valid") {
+	if r.NonNull("valid") {
 		v.Valid = r.Bool()
 	}
 	r.EndObject()
@@ -1245,16 +1245,16 @@ func (v *MixLogRecord) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MixLogRecord) DecodeJSON(r *cdr.JSONReader) {
 	*v = MixLogRecord{}
 	r.BeginObject()
-	if r.Member("source") {
+	if r.NonNull("source") {
 		v.Source = r.Text()
 	}
-	if r.Member("at") {
+	if r.NonNull("at") {
 		v.At.DecodeJSON(r)
 	}
-	if r.Member("level") {
+	if r.NonNull("level") {
 		v.Level.DecodeJSON(r)
 	}
-	if r.Member("message") {
+	if r.NonNull("message") {
 		v.Message = r.Text()
 	}
 	if r.Member("props") {
@@ -1503,10 +1503,10 @@ func (v *MixMission) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MixMission) DecodeJSON(r *cdr.JSONReader) {
 	*v = MixMission{}
 	r.BeginObject()
-	if r.Member("uuid") {
+	if r.NonNull("uuid") {
 		r.ByteArray(v.Uuid[:])
 	}
-	if r.Member("title") {
+	if r.NonNull("title") {
 		v.Title = r.Text()
 	}
 	if r.Member("route") {
@@ -1521,7 +1521,7 @@ func (v *MixMission) DecodeJSON(r *cdr.JSONReader) {
 		v.Deadline = new(MixStamp)
 		v.Deadline.DecodeJSON(r)
 	}
-	if r.Member("level") {
+	if r.NonNull("level") {
 		v.Level.DecodeJSON(r)
 	}
 	r.EndObject()

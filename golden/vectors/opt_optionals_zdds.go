@@ -49,10 +49,10 @@ func (v *OptPos) EncodeJSON(w *cdr.JSONWriter) {
 func (v *OptPos) DecodeJSON(r *cdr.JSONReader) {
 	*v = OptPos{}
 	r.BeginObject()
-	if r.Member("x") {
+	if r.NonNull("x") {
 		v.X = r.Float64()
 	}
-	if r.Member("y") {
+	if r.NonNull("y") {
 		v.Y = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -152,7 +152,7 @@ func (v *OptNote) EncodeJSON(w *cdr.JSONWriter) {
 func (v *OptNote) DecodeJSON(r *cdr.JSONReader) {
 	*v = OptNote{}
 	r.BeginObject()
-	if r.Member("body") {
+	if r.NonNull("body") {
 		v.Body = r.Text()
 	}
 	r.EndObject()
@@ -353,7 +353,7 @@ func (v *OptInFinal) DecodeJSON(r *cdr.JSONReader) {
 		v.B = new(float64)
 		*v.B = r.Float64()
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		v.C = int16(r.Int(16))
 	}
 	if r.Member("d") {
@@ -544,7 +544,7 @@ func (v *OptInAppendable) DecodeJSON(r *cdr.JSONReader) {
 		v.A = new(int64)
 		*v.A = r.Int(64)
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = byte(r.Uint(8))
 	}
 	if r.Member("c") {
@@ -764,7 +764,7 @@ func (v *OptInMutable) DecodeJSON(r *cdr.JSONReader) {
 		v.A = new(int16)
 		*v.A = int16(r.Int(16))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = int32(r.Int(32))
 	}
 	if r.Member("c") {
@@ -1262,14 +1262,14 @@ func (v *OptAlignAfter) DecodeJSON(r *cdr.JSONReader) {
 		v.A = new(int32)
 		*v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Float64()
 	}
 	if r.Member("c") {
 		v.C = new(byte)
 		*v.C = byte(r.Uint(8))
 	}
-	if r.Member("d") {
+	if r.NonNull("d") {
 		v.D = r.Int(64)
 	}
 	r.EndObject()
@@ -1590,15 +1590,15 @@ func (v *OptExternals) EncodeJSON(w *cdr.JSONWriter) {
 func (v *OptExternals) DecodeJSON(r *cdr.JSONReader) {
 	*v = OptExternals{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = new(int32)
 		*v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = new(OptPos)
 		v.B.DecodeJSON(r)
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		v.C = new(string)
 		*v.C = r.Text()
 	}
@@ -1756,7 +1756,7 @@ func (v *OptLink) EncodeJSON(w *cdr.JSONWriter) {
 func (v *OptLink) DecodeJSON(r *cdr.JSONReader) {
 	*v = OptLink{}
 	r.BeginObject()
-	if r.Member("item") {
+	if r.NonNull("item") {
 		v.Item = int32(r.Int(32))
 	}
 	if r.Member("next") {
@@ -1914,7 +1914,7 @@ func (v *OptTree) EncodeJSON(w *cdr.JSONWriter) {
 func (v *OptTree) DecodeJSON(r *cdr.JSONReader) {
 	*v = OptTree{}
 	r.BeginObject()
-	if r.Member("label") {
+	if r.NonNull("label") {
 		v.Label = r.Text()
 	}
 	if r.Member("children") {
@@ -2109,7 +2109,7 @@ func (v *OptExpr) DecodeJSON(r *cdr.JSONReader) {
 	*v = OptExpr{}
 	r.BeginObject()
 	switch {
-	case r.Member("literal"):
+	case r.NonNull("literal"):
 		x := int32(r.Int(32))
 		v.SetLiteral(x)
 	case r.Member("invoke"):
@@ -2117,7 +2117,7 @@ func (v *OptExpr) DecodeJSON(r *cdr.JSONReader) {
 		x.DecodeJSON(r)
 		v.SetInvoke(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := byte(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -2290,7 +2290,7 @@ func (v *OptCall) EncodeJSON(w *cdr.JSONWriter) {
 func (v *OptCall) DecodeJSON(r *cdr.JSONReader) {
 	*v = OptCall{}
 	r.BeginObject()
-	if r.Member("fn") {
+	if r.NonNull("fn") {
 		v.Fn = r.Text()
 	}
 	if r.Member("args") {

@@ -85,37 +85,37 @@ func (v *PrimClassic) EncodeJSON(w *cdr.JSONWriter) {
 func (v *PrimClassic) DecodeJSON(r *cdr.JSONReader) {
 	*v = PrimClassic{}
 	r.BeginObject()
-	if r.Member("flag") {
+	if r.NonNull("flag") {
 		v.Flag = r.Bool()
 	}
-	if r.Member("raw") {
+	if r.NonNull("raw") {
 		v.Raw = byte(r.Uint(8))
 	}
-	if r.Member("letter") {
+	if r.NonNull("letter") {
 		v.Letter = byte(r.Char(8))
 	}
-	if r.Member("s16") {
+	if r.NonNull("s16") {
 		v.S16 = int16(r.Int(16))
 	}
-	if r.Member("u16") {
+	if r.NonNull("u16") {
 		v.U16 = uint16(r.Uint(16))
 	}
-	if r.Member("s32") {
+	if r.NonNull("s32") {
 		v.S32 = int32(r.Int(32))
 	}
-	if r.Member("u32") {
+	if r.NonNull("u32") {
 		v.U32 = uint32(r.Uint(32))
 	}
-	if r.Member("s64") {
+	if r.NonNull("s64") {
 		v.S64 = r.Int(64)
 	}
-	if r.Member("u64") {
+	if r.NonNull("u64") {
 		v.U64 = r.Uint(64)
 	}
-	if r.Member("f32") {
+	if r.NonNull("f32") {
 		v.F32 = r.Float32()
 	}
-	if r.Member("f64") {
+	if r.NonNull("f64") {
 		v.F64 = r.Float64()
 	}
 	r.EndObject()
@@ -278,28 +278,28 @@ func (v *PrimSized) EncodeJSON(w *cdr.JSONWriter) {
 func (v *PrimSized) DecodeJSON(r *cdr.JSONReader) {
 	*v = PrimSized{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int8(r.Int(8))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Uint(64)
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		v.C = uint8(r.Uint(8))
 	}
-	if r.Member("d") {
+	if r.NonNull("d") {
 		v.D = int32(r.Int(32))
 	}
-	if r.Member("e") {
+	if r.NonNull("e") {
 		v.E = int16(r.Int(16))
 	}
-	if r.Member("f") {
+	if r.NonNull("f") {
 		v.F = r.Int(64)
 	}
-	if r.Member("g") {
+	if r.NonNull("g") {
 		v.G = uint16(r.Uint(16))
 	}
-	if r.Member("h") {
+	if r.NonNull("h") {
 		v.H = uint32(r.Uint(32))
 	}
 	r.EndObject()
@@ -483,28 +483,28 @@ func (v *PrimEachSize) EncodeJSON(w *cdr.JSONWriter) {
 func (v *PrimEachSize) DecodeJSON(r *cdr.JSONReader) {
 	*v = PrimEachSize{}
 	r.BeginObject()
-	if r.Member("flag") {
+	if r.NonNull("flag") {
 		v.Flag = r.Bool()
 	}
-	if r.Member("raw") {
+	if r.NonNull("raw") {
 		v.Raw = byte(r.Uint(8))
 	}
-	if r.Member("letter") {
+	if r.NonNull("letter") {
 		v.Letter = byte(r.Char(8))
 	}
-	if r.Member("s16") {
+	if r.NonNull("s16") {
 		v.S16 = int16(r.Int(16))
 	}
-	if r.Member("u32") {
+	if r.NonNull("u32") {
 		v.U32 = uint32(r.Uint(32))
 	}
-	if r.Member("s64") {
+	if r.NonNull("s64") {
 		v.S64 = r.Int(64)
 	}
-	if r.Member("f32") {
+	if r.NonNull("f32") {
 		v.F32 = r.Float32()
 	}
-	if r.Member("f64") {
+	if r.NonNull("f64") {
 		v.F64 = r.Float64()
 	}
 	r.EndObject()
@@ -697,7 +697,7 @@ func (v *PrimPadThree) EncodeJSON(w *cdr.JSONWriter) {
 func (v *PrimPadThree) DecodeJSON(r *cdr.JSONReader) {
 	*v = PrimPadThree{}
 	r.BeginObject()
-	if r.Member("only") {
+	if r.NonNull("only") {
 		v.Only = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -802,10 +802,10 @@ func (v *PrimPadTwo) EncodeJSON(w *cdr.JSONWriter) {
 func (v *PrimPadTwo) DecodeJSON(r *cdr.JSONReader) {
 	*v = PrimPadTwo{}
 	r.BeginObject()
-	if r.Member("first") {
+	if r.NonNull("first") {
 		v.First = int32(r.Int(32))
 	}
-	if r.Member("last") {
+	if r.NonNull("last") {
 		v.Last = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -917,10 +917,10 @@ func (v *PrimPadOne) EncodeJSON(w *cdr.JSONWriter) {
 func (v *PrimPadOne) DecodeJSON(r *cdr.JSONReader) {
 	*v = PrimPadOne{}
 	r.BeginObject()
-	if r.Member("first") {
+	if r.NonNull("first") {
 		v.First = int16(r.Int(16))
 	}
-	if r.Member("last") {
+	if r.NonNull("last") {
 		v.Last = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -1054,22 +1054,22 @@ func (v *PrimEightAfterFour) EncodeJSON(w *cdr.JSONWriter) {
 func (v *PrimEightAfterFour) DecodeJSON(r *cdr.JSONReader) {
 	*v = PrimEightAfterFour{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = int32(r.Int(32))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Float64()
 	}
-	if r.Member("c") {
+	if r.NonNull("c") {
 		v.C = byte(r.Uint(8))
 	}
-	if r.Member("d") {
+	if r.NonNull("d") {
 		v.D = r.Int(64)
 	}
-	if r.Member("e") {
+	if r.NonNull("e") {
 		v.E = int16(r.Int(16))
 	}
-	if r.Member("f") {
+	if r.NonNull("f") {
 		v.F = r.Float64()
 	}
 	r.EndObject()
@@ -1188,10 +1188,10 @@ func (v *PrimTail) EncodeJSON(w *cdr.JSONWriter) {
 func (v *PrimTail) DecodeJSON(r *cdr.JSONReader) {
 	*v = PrimTail{}
 	r.BeginObject()
-	if r.Member("wide") {
+	if r.NonNull("wide") {
 		v.Wide = r.Float64()
 	}
-	if r.Member("narrow") {
+	if r.NonNull("narrow") {
 		v.Narrow = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -1313,19 +1313,19 @@ func (v *PrimNestedAlign) EncodeJSON(w *cdr.JSONWriter) {
 func (v *PrimNestedAlign) DecodeJSON(r *cdr.JSONReader) {
 	*v = PrimNestedAlign{}
 	r.BeginObject()
-	if r.Member("lead") {
+	if r.NonNull("lead") {
 		v.Lead = byte(r.Uint(8))
 	}
-	if r.Member("one") {
+	if r.NonNull("one") {
 		v.One.DecodeJSON(r)
 	}
-	if r.Member("mid") {
+	if r.NonNull("mid") {
 		v.Mid = byte(r.Uint(8))
 	}
-	if r.Member("two") {
+	if r.NonNull("two") {
 		v.Two.DecodeJSON(r)
 	}
-	if r.Member("last") {
+	if r.NonNull("last") {
 		v.Last = int16(r.Int(16))
 	}
 	r.EndObject()

@@ -70,16 +70,16 @@ func (v *TextPlain) EncodeJSON(w *cdr.JSONWriter) {
 func (v *TextPlain) DecodeJSON(r *cdr.JSONReader) {
 	*v = TextPlain{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = r.Text()
 	}
-	if r.Member("gap") {
+	if r.NonNull("gap") {
 		v.Gap = byte(r.Uint(8))
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Text()
 	}
-	if r.Member("after") {
+	if r.NonNull("after") {
 		v.After = r.Float64()
 	}
 	r.EndObject()
@@ -197,16 +197,16 @@ func (v *TextBounded) EncodeJSON(w *cdr.JSONWriter) {
 func (v *TextBounded) DecodeJSON(r *cdr.JSONReader) {
 	*v = TextBounded{}
 	r.BeginObject()
-	if r.Member("tiny") {
+	if r.NonNull("tiny") {
 		v.Tiny = r.Text()
 	}
-	if r.Member("small") {
+	if r.NonNull("small") {
 		v.Small = r.Text()
 	}
-	if r.Member("large") {
+	if r.NonNull("large") {
 		v.Large = r.Text()
 	}
-	if r.Member("who") {
+	if r.NonNull("who") {
 		v.Who = r.Text()
 	}
 	r.EndObject()
@@ -354,13 +354,13 @@ func (v *TextTagged) EncodeJSON(w *cdr.JSONWriter) {
 func (v *TextTagged) DecodeJSON(r *cdr.JSONReader) {
 	*v = TextTagged{}
 	r.BeginObject()
-	if r.Member("a") {
+	if r.NonNull("a") {
 		v.A = r.Text()
 	}
-	if r.Member("b") {
+	if r.NonNull("b") {
 		v.B = r.Text()
 	}
-	if r.Member("n") {
+	if r.NonNull("n") {
 		v.N = int16(r.Int(16))
 	}
 	r.EndObject()
@@ -546,7 +546,7 @@ func (v *TextLists) EncodeJSON(w *cdr.JSONWriter) {
 func (v *TextLists) DecodeJSON(r *cdr.JSONReader) {
 	*v = TextLists{}
 	r.BeginObject()
-	if r.Member("pair") {
+	if r.NonNull("pair") {
 		r.BeginArray(2)
 		for i := range v.Pair {
 			r.Element(i)
@@ -570,7 +570,7 @@ func (v *TextLists) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("grid") {
+	if r.NonNull("grid") {
 		r.BeginArray(2)
 		for i := range v.Grid {
 			r.Element(i)
@@ -763,16 +763,16 @@ func (v *TextWide) EncodeJSON(w *cdr.JSONWriter) {
 func (v *TextWide) DecodeJSON(r *cdr.JSONReader) {
 	*v = TextWide{}
 	r.BeginObject()
-	if r.Member("lead") {
+	if r.NonNull("lead") {
 		v.Lead = byte(r.Uint(8))
 	}
-	if r.Member("body") {
+	if r.NonNull("body") {
 		v.Body = r.Text()
 	}
-	if r.Member("mark") {
+	if r.NonNull("mark") {
 		v.Mark = r.Char(16)
 	}
-	if r.Member("after") {
+	if r.NonNull("after") {
 		v.After = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -908,7 +908,7 @@ func (v *TextWideLists) EncodeJSON(w *cdr.JSONWriter) {
 func (v *TextWideLists) DecodeJSON(r *cdr.JSONReader) {
 	*v = TextWideLists{}
 	r.BeginObject()
-	if r.Member("title") {
+	if r.NonNull("title") {
 		v.Title = r.Text()
 	}
 	if r.Member("lines") {
@@ -919,7 +919,8 @@ func (v *TextWideLists) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("marks") {
+	if r.NonNull("marks") {
+		r.Chars()
 		r.BeginArray(3)
 		for i := range v.Marks {
 			r.Element(i)
@@ -928,6 +929,7 @@ func (v *TextWideLists) DecodeJSON(r *cdr.JSONReader) {
 		r.EndList()
 	}
 	if r.Member("more") {
+		r.Chars()
 		v.More = make([]uint16, r.BeginList())
 		for i := range v.More {
 			r.Element(i)
@@ -1093,10 +1095,10 @@ func (v *TextWideTagged) EncodeJSON(w *cdr.JSONWriter) {
 func (v *TextWideTagged) DecodeJSON(r *cdr.JSONReader) {
 	*v = TextWideTagged{}
 	r.BeginObject()
-	if r.Member("body") {
+	if r.NonNull("body") {
 		v.Body = r.Text()
 	}
-	if r.Member("mark") {
+	if r.NonNull("mark") {
 		v.Mark = r.Char(16)
 	}
 	r.EndObject()

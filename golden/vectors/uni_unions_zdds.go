@@ -162,10 +162,10 @@ func (v *UniExtent) EncodeJSON(w *cdr.JSONWriter) {
 func (v *UniExtent) DecodeJSON(r *cdr.JSONReader) {
 	*v = UniExtent{}
 	r.BeginObject()
-	if r.Member("w") {
+	if r.NonNull("w") {
 		v.W = r.Float32()
 	}
-	if r.Member("h") {
+	if r.NonNull("h") {
 		v.H = r.Float32()
 	}
 	r.EndObject()
@@ -337,14 +337,14 @@ func (v *UniByBool) DecodeJSON(r *cdr.JSONReader) {
 	*v = UniByBool{}
 	r.BeginObject()
 	switch {
-	case r.Member("yes"):
+	case r.NonNull("yes"):
 		x := r.Float64()
 		v.SetYes(x)
-	case r.Member("no"):
+	case r.NonNull("no"):
 		x := r.Text()
 		v.SetNo(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := r.Bool()
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -547,17 +547,17 @@ func (v *UniByChar) DecodeJSON(r *cdr.JSONReader) {
 	*v = UniByChar{}
 	r.BeginObject()
 	switch {
-	case r.Member("whole"):
+	case r.NonNull("whole"):
 		x := int32(r.Int(32))
 		v.SetWhole(x)
-	case r.Member("real"):
+	case r.NonNull("real"):
 		x := r.Float64()
 		v.SetReal(x)
-	case r.Member("other"):
+	case r.NonNull("other"):
 		x := byte(r.Uint(8))
 		v.SetOther(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := byte(r.Char(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -750,14 +750,14 @@ func (v *UniByOctet) DecodeJSON(r *cdr.JSONReader) {
 	*v = UniByOctet{}
 	r.BeginObject()
 	switch {
-	case r.Member("narrow"):
+	case r.NonNull("narrow"):
 		x := int16(r.Int(16))
 		v.SetNarrow(x)
-	case r.Member("wide"):
+	case r.NonNull("wide"):
 		x := r.Int(64)
 		v.SetWide(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := byte(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -960,18 +960,18 @@ func (v *UniByShort) DecodeJSON(r *cdr.JSONReader) {
 	*v = UniByShort{}
 	r.BeginObject()
 	switch {
-	case r.Member("name"):
+	case r.NonNull("name"):
 		x := r.Text()
 		v.SetName(x)
-	case r.Member("area"):
+	case r.NonNull("area"):
 		var x UniExtent
 		x.DecodeJSON(r)
 		v.SetArea(x)
-	case r.Member("other"):
+	case r.NonNull("other"):
 		x := r.Bool()
 		v.SetOther(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := int16(r.Int(16))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -1232,7 +1232,7 @@ func (v *UniByLong) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 		v.SetList(x)
-	case r.Member("pair"):
+	case r.NonNull("pair"):
 		var x [2]float32
 		r.BeginArray(2)
 		for i := range x {
@@ -1241,11 +1241,11 @@ func (v *UniByLong) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 		v.SetPair(x)
-	case r.Member("tag"):
+	case r.NonNull("tag"):
 		x := r.Text()
 		v.SetTag(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := int32(r.Int(32))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -1463,14 +1463,14 @@ func (v *UniByULong) DecodeJSON(r *cdr.JSONReader) {
 	*v = UniByULong{}
 	r.BeginObject()
 	switch {
-	case r.Member("none"):
+	case r.NonNull("none"):
 		x := byte(r.Uint(8))
 		v.SetNone(x)
-	case r.Member("far"):
+	case r.NonNull("far"):
 		x := r.Float64()
 		v.SetFar(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := uint32(r.Uint(32))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -1655,14 +1655,14 @@ func (v *UniByInt8) DecodeJSON(r *cdr.JSONReader) {
 	*v = UniByInt8{}
 	r.BeginObject()
 	switch {
-	case r.Member("below"):
+	case r.NonNull("below"):
 		x := int16(r.Int(16))
 		v.SetBelow(x)
-	case r.Member("above"):
+	case r.NonNull("above"):
 		x := r.Text()
 		v.SetAbove(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := int8(r.Int(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -1866,18 +1866,18 @@ func (v *UniByEnum) DecodeJSON(r *cdr.JSONReader) {
 	*v = UniByEnum{}
 	r.BeginObject()
 	switch {
-	case r.Member("size"):
+	case r.NonNull("size"):
 		x := byte(r.Uint(8))
 		v.SetSize(x)
-	case r.Member("len"):
+	case r.NonNull("len"):
 		x := r.Float64()
 		v.SetLen(x)
-	case r.Member("area"):
+	case r.NonNull("area"):
 		var x UniExtent
 		x.DecodeJSON(r)
 		v.SetArea(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		var disc UniFigure
 		disc.DecodeJSON(r)
 		name := v.branch()
@@ -2087,14 +2087,14 @@ func (v *UniBySmallEnum) DecodeJSON(r *cdr.JSONReader) {
 	*v = UniBySmallEnum{}
 	r.BeginObject()
 	switch {
-	case r.Member("a"):
+	case r.NonNull("a"):
 		x := byte(r.Uint(8))
 		v.SetA(x)
-	case r.Member("b"):
+	case r.NonNull("b"):
 		x := int32(r.Int(32))
 		v.SetB(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		var disc UniSmall
 		disc.DecodeJSON(r)
 		name := v.branch()
@@ -2307,14 +2307,14 @@ func (v *UniByAlias) DecodeJSON(r *cdr.JSONReader) {
 	*v = UniByAlias{}
 	r.BeginObject()
 	switch {
-	case r.Member("ten"):
+	case r.NonNull("ten"):
 		x := int32(r.Int(32))
 		v.SetTen(x)
-	case r.Member("top"):
+	case r.NonNull("top"):
 		x := r.Text()
 		v.SetTop(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := uint16(r.Uint(16))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -2520,18 +2520,18 @@ func (v *UniTagged) DecodeJSON(r *cdr.JSONReader) {
 	*v = UniTagged{}
 	r.BeginObject()
 	switch {
-	case r.Member("a"):
+	case r.NonNull("a"):
 		x := int16(r.Int(16))
 		v.SetA(x)
-	case r.Member("b"):
+	case r.NonNull("b"):
 		x := r.Text()
 		v.SetB(x)
-	case r.Member("c"):
+	case r.NonNull("c"):
 		var x UniExtent
 		x.DecodeJSON(r)
 		v.SetC(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := int32(r.Int(32))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -2747,14 +2747,14 @@ func (v *UniTiny) DecodeJSON(r *cdr.JSONReader) {
 	*v = UniTiny{}
 	r.BeginObject()
 	switch {
-	case r.Member("neg"):
+	case r.NonNull("neg"):
 		x := uint8(r.Uint(8))
 		v.SetNeg(x)
-	case r.Member("pos"):
+	case r.NonNull("pos"):
 		x := r.Uint(64)
 		v.SetPos(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := int8(r.Int(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -2937,7 +2937,7 @@ func (v *UniOuter) DecodeJSON(r *cdr.JSONReader) {
 	*v = UniOuter{}
 	r.BeginObject()
 	switch {
-	case r.Member("inner"):
+	case r.NonNull("inner"):
 		var x UniTiny
 		x.DecodeJSON(r)
 		v.SetInner(x)
@@ -2950,7 +2950,7 @@ func (v *UniOuter) DecodeJSON(r *cdr.JSONReader) {
 		r.EndList()
 		v.SetAreas(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := uint8(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -3141,10 +3141,10 @@ func (v *UniHolder) EncodeJSON(w *cdr.JSONWriter) {
 func (v *UniHolder) DecodeJSON(r *cdr.JSONReader) {
 	*v = UniHolder{}
 	r.BeginObject()
-	if r.Member("lead") {
+	if r.NonNull("lead") {
 		v.Lead = byte(r.Uint(8))
 	}
-	if r.Member("one") {
+	if r.NonNull("one") {
 		v.One.DecodeJSON(r)
 	}
 	if r.Member("many") {
@@ -3155,7 +3155,7 @@ func (v *UniHolder) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("two") {
+	if r.NonNull("two") {
 		r.BeginArray(2)
 		for i := range v.Two {
 			r.Element(i)
@@ -3330,10 +3330,10 @@ func (v *UniTaggedHolder) EncodeJSON(w *cdr.JSONWriter) {
 func (v *UniTaggedHolder) DecodeJSON(r *cdr.JSONReader) {
 	*v = UniTaggedHolder{}
 	r.BeginObject()
-	if r.Member("one") {
+	if r.NonNull("one") {
 		v.One.DecodeJSON(r)
 	}
-	if r.Member("two") {
+	if r.NonNull("two") {
 		v.Two.DecodeJSON(r)
 	}
 	r.EndObject()

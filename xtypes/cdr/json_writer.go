@@ -22,8 +22,10 @@ import (
 //   - A map is an object, in key order.
 //
 // Reading also takes a list for base64, a number for an enum or character, a
-// string for a number or boolean, and a union's branch without "_d". Members that are left
-// out get their defaults; unknown ones are an error.
+// string for a number, a boolean or a list of characters, a whole number such as 7.0
+// for an integer, a bare NaN or Infinity, and a union's branch without "_d". Members
+// that are left out get their defaults; unknown and repeated ones are an error. So is
+// null, unless the member can be absent or is a sequence or map.
 type JSONMessage interface {
 	EncodeJSON(w *JSONWriter)
 	DecodeJSON(r *JSONReader)

@@ -163,7 +163,7 @@ func (p *pointer) writeJSON(w *cdr.JSONWriter, n *node) {
 }
 
 func (p *pointer) readJSON(r *cdr.JSONReader, n *node) {
-	if r.Null() {
+	if p.nullable && r.Null() {
 		p.reset(n)
 	} else {
 		p.target.readJSON(r, &n.resize(1)[0])

@@ -97,6 +97,7 @@ func (c *compiler) compile(u usage) codec {
 
 func (c *compiler) list(elem xtypes.Element, u usage) *list {
 	l := &list{elem: c.slot(elem, false, usage{key: u.key}), framing: layout.Framing(u.t), minSize: c.minSizes.Of(elem.Type)}
+	l.chars = !elem.External && layout.IsChar(elem.Type)
 	if _, ok := plainHolder(elem); ok {
 		l.plain, l.octets = l.elem.codec.(*scalar), layout.IsOctet(elem.Type)
 	}
@@ -136,6 +137,8 @@ func (c *compiler) member(m *xtypes.Member, key bool) *member {
 		align:    layout.Align(m),
 		code:     layout.LengthCode(m.Type),
 	}
+	p, isPointer := compiled.codec.(*pointer)
+	compiled.nullable = isPointer && p.nullable || layout.IsEmptiable(m.Type)
 	if !m.Optional {
 		compiled.fallback = m.EffectiveConstraints().Default
 	}

@@ -10,6 +10,7 @@ type list struct {
 	elem    slot
 	plain   *scalar // the element, if elements are kept as numbers and not as parts
 	octets  bool
+	chars   bool
 	framing cdr.Framing
 	minSize int   // of an encoded element
 	limit   limit // of a sequence
@@ -149,6 +150,9 @@ func (l *list) readJSON(r *cdr.JSONReader, n *node) {
 	case l.octets:
 		*wordsOf[uint8](n) = r.Bytes()
 	default:
+		if l.chars {
+			r.Chars()
+		}
 		l.resize(n, r.BeginList())
 		for i := range l.length(n) {
 			r.Element(i)
@@ -166,6 +170,9 @@ func (l *list) readSpan(r *cdr.JSONReader, n *node, dims []int, start, end int) 
 	case len(dims) == 1 && l.octets:
 		r.ByteArray((*wordsOf[uint8](n))[start:end])
 	default:
+		if l.chars && len(dims) == 1 {
+			r.Chars()
+		}
 		r.BeginArray(dims[0])
 		step := (end - start) / dims[0]
 		for i := range dims[0] {

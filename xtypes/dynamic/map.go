@@ -90,7 +90,8 @@ func (m *mapping) readJSON(r *cdr.JSONReader, n *node) {
 	for i := range n.resize(len(keys)) {
 		r.Key(keys[i])
 		m.key.readJSON(r, &n.parts[i])
-		m.elem.readMember(r, keys[i], &n.parts[i].resize(1)[0])
+		r.NonNull(keys[i])
+		m.elem.readJSON(r, &n.parts[i].resize(1)[0])
 	}
 	m.order(n)
 	r.EndObject()

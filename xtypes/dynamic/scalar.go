@@ -227,7 +227,7 @@ func (s *scalar) readBits(r *cdr.JSONReader) uint64 {
 	bits := s.initial
 	r.BeginObject()
 	for _, f := range s.bitset {
-		if r.Member(f.Name) {
+		if r.NonNull(f.Name) {
 			bits = withField(bits, f, readPrimitive(r, f.Holder, int(f.Bits)))
 		}
 	}

@@ -12,6 +12,7 @@ type member struct {
 	index    int    // among its struct's parts
 	header   uint32 // the id, as a member header takes it
 	optional bool
+	nullable bool // null in JSON is the same as leaving it out
 	align    int
 	size     int // of a scalar that is the same in every dialect; else 0
 	code     cdr.LengthCode
@@ -71,13 +72,12 @@ func (m *member) decodeNext(d *decoder, n *node) {
 	}
 }
 
-// readMember reads the named member of a JSON object, or gives n its default.
-func (s *slot) readMember(r *cdr.JSONReader, name string, n *node) {
-	if r.Member(name) {
-		s.readJSON(r, n)
-	} else {
-		s.reset(n)
+// inJSON moves to m in a JSON object, and reports whether there is a value to read.
+func (m *member) inJSON(r *cdr.JSONReader) bool {
+	if m.nullable {
+		return r.Member(m.name)
 	}
+	return r.NonNull(m.name)
 }
 
 // An aggregate is what structs and unions have in common.
@@ -222,7 +222,11 @@ func (s *structure) writeJSON(w *cdr.JSONWriter, n *node) {
 func (s *structure) readJSON(r *cdr.JSONReader, n *node) {
 	r.BeginObject()
 	for i := range n.resize(len(s.members)) {
-		s.members[i].readMember(r, s.members[i].name, &n.parts[i])
+		if m := s.members[i]; m.inJSON(r) {
+			m.readJSON(r, &n.parts[i])
+		} else {
+			m.reset(&n.parts[i])
+		}
 	}
 	r.EndObject()
 }

@@ -95,12 +95,12 @@ func (u *union) readJSON(r *cdr.JSONReader, n *node) {
 	r.BeginObject()
 	var given *member
 	for _, b := range u.branches {
-		if given == nil && r.Member(b.name) {
+		if given == nil && b.inJSON(r) {
 			given, n.bits = b.member, b.label
 			b.readJSON(r, &n.resize(1)[0])
 		}
 	}
-	if r.Member(cdr.DiscriminatorName) {
+	if u.discriminator.inJSON(r) {
 		u.discriminator.readJSON(r, n)
 		r.Selects(u.selected(n) == given)
 	} else if given == nil {

@@ -143,6 +143,19 @@ func IsOctet(t xtypes.Type) bool {
 	return t == xtypes.Byte || t == xtypes.Uint8
 }
 
+// IsChar reports whether JSON may give collections of t as strings.
+func IsChar(t xtypes.Type) bool {
+	p, ok := xtypes.Resolve(t).(xtypes.Primitive)
+	return ok && p.IsChar()
+}
+
+// IsEmptiable reports whether t is a sequence or map. JSON may give such a member
+// as null, which is how Go and Java write one that has no elements.
+func IsEmptiable(t xtypes.Type) bool {
+	kind := xtypes.Resolve(t).Kind()
+	return kind == xtypes.KindSequence || kind == xtypes.KindMap
+}
+
 // Align returns the alignment of the first byte of a member of an appendable
 // type, or less where that depends on the format: what [cdr.Decoder.More] takes.
 func Align(m *xtypes.Member) int {

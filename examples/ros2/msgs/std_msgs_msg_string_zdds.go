@@ -55,7 +55,7 @@ func (v *StdMsgsString) EncodeJSON(w *cdr.JSONWriter) {
 func (v *StdMsgsString) DecodeJSON(r *cdr.JSONReader) {
 	*v = StdMsgsString{}
 	r.BeginObject()
-	if r.Member("data") {
+	if r.NonNull("data") {
 		v.Data = r.Text()
 	}
 	r.EndObject()

@@ -48,10 +48,10 @@ func (v *Time) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Time) DecodeJSON(r *cdr.JSONReader) {
 	*v = Time{}
 	r.BeginObject()
-	if r.Member("sec") {
+	if r.NonNull("sec") {
 		v.Sec = int32(r.Int(32))
 	}
-	if r.Member("nanosec") {
+	if r.NonNull("nanosec") {
 		v.Nanosec = uint32(r.Uint(32))
 	}
 	r.EndObject()
@@ -147,10 +147,10 @@ func (v *Header) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Header) DecodeJSON(r *cdr.JSONReader) {
 	*v = Header{}
 	r.BeginObject()
-	if r.Member("stamp") {
+	if r.NonNull("stamp") {
 		v.Stamp.DecodeJSON(r)
 	}
-	if r.Member("frame_id") {
+	if r.NonNull("frame_id") {
 		v.FrameId = r.Text()
 	}
 	r.EndObject()
@@ -252,13 +252,13 @@ func (v *Vector3) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Vector3) DecodeJSON(r *cdr.JSONReader) {
 	*v = Vector3{}
 	r.BeginObject()
-	if r.Member("x") {
+	if r.NonNull("x") {
 		v.X = r.Float64()
 	}
-	if r.Member("y") {
+	if r.NonNull("y") {
 		v.Y = r.Float64()
 	}
-	if r.Member("z") {
+	if r.NonNull("z") {
 		v.Z = r.Float64()
 	}
 	r.EndObject()
@@ -363,16 +363,16 @@ func (v *Quaternion) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Quaternion) DecodeJSON(r *cdr.JSONReader) {
 	*v = Quaternion{}
 	r.BeginObject()
-	if r.Member("x") {
+	if r.NonNull("x") {
 		v.X = r.Float64()
 	}
-	if r.Member("y") {
+	if r.NonNull("y") {
 		v.Y = r.Float64()
 	}
-	if r.Member("z") {
+	if r.NonNull("z") {
 		v.Z = r.Float64()
 	}
-	if r.Member("w") {
+	if r.NonNull("w") {
 		v.W = r.Float64()
 	}
 	r.EndObject()
@@ -473,10 +473,10 @@ func (v *Pose) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Pose) DecodeJSON(r *cdr.JSONReader) {
 	*v = Pose{}
 	r.BeginObject()
-	if r.Member("position") {
+	if r.NonNull("position") {
 		v.Position.DecodeJSON(r)
 	}
-	if r.Member("orientation") {
+	if r.NonNull("orientation") {
 		v.Orientation.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -583,10 +583,10 @@ func (v *PoseStamped) EncodeJSON(w *cdr.JSONWriter) {
 func (v *PoseStamped) DecodeJSON(r *cdr.JSONReader) {
 	*v = PoseStamped{}
 	r.BeginObject()
-	if r.Member("head") {
+	if r.NonNull("head") {
 		v.Head.DecodeJSON(r)
 	}
-	if r.Member("place") {
+	if r.NonNull("place") {
 		v.Place.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -730,13 +730,13 @@ func (v *Imu) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Imu) DecodeJSON(r *cdr.JSONReader) {
 	*v = Imu{}
 	r.BeginObject()
-	if r.Member("head") {
+	if r.NonNull("head") {
 		v.Head.DecodeJSON(r)
 	}
-	if r.Member("orientation") {
+	if r.NonNull("orientation") {
 		v.Orientation.DecodeJSON(r)
 	}
-	if r.Member("orientation_covariance") {
+	if r.NonNull("orientation_covariance") {
 		r.BeginArray(9)
 		for i := range v.OrientationCovariance {
 			r.Element(i)
@@ -744,10 +744,10 @@ func (v *Imu) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("angular_velocity") {
+	if r.NonNull("angular_velocity") {
 		v.AngularVelocity.DecodeJSON(r)
 	}
-	if r.Member("angular_velocity_covariance") {
+	if r.NonNull("angular_velocity_covariance") {
 		r.BeginArray(9)
 		for i := range v.AngularVelocityCovariance {
 			r.Element(i)
@@ -755,10 +755,10 @@ func (v *Imu) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("linear_acceleration") {
+	if r.NonNull("linear_acceleration") {
 		v.LinearAcceleration.DecodeJSON(r)
 	}
-	if r.Member("linear_acceleration_covariance") {
+	if r.NonNull("linear_acceleration_covariance") {
 		r.BeginArray(9)
 		for i := range v.LinearAccelerationCovariance {
 			r.Element(i)
@@ -898,7 +898,7 @@ func (v *Path) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Path) DecodeJSON(r *cdr.JSONReader) {
 	*v = Path{}
 	r.BeginObject()
-	if r.Member("head") {
+	if r.NonNull("head") {
 		v.Head.DecodeJSON(r)
 	}
 	if r.Member("poses") {
@@ -1032,19 +1032,19 @@ func (v *Cloud) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Cloud) DecodeJSON(r *cdr.JSONReader) {
 	*v = Cloud{}
 	r.BeginObject()
-	if r.Member("head") {
+	if r.NonNull("head") {
 		v.Head.DecodeJSON(r)
 	}
-	if r.Member("height") {
+	if r.NonNull("height") {
 		v.Height = uint32(r.Uint(32))
 	}
-	if r.Member("width") {
+	if r.NonNull("width") {
 		v.Width = uint32(r.Uint(32))
 	}
 	if r.Member("data") {
 		v.Data = r.Bytes()
 	}
-	if r.Member("is_dense") {
+	if r.NonNull("is_dense") {
 		v.IsDense = r.Bool()
 	}
 	r.EndObject()
@@ -1192,34 +1192,34 @@ func (v *Status) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Status) DecodeJSON(r *cdr.JSONReader) {
 	*v = Status{}
 	r.BeginObject()
-	if r.Member("serial") {
+	if r.NonNull("serial") {
 		v.Serial = uint32(r.Uint(32))
 	}
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
-	if r.Member("uptime") {
+	if r.NonNull("uptime") {
 		v.Uptime = r.Int(64)
 	}
-	if r.Member("voltage") {
+	if r.NonNull("voltage") {
 		v.Voltage = r.Float64()
 	}
-	if r.Member("load") {
+	if r.NonNull("load") {
 		v.Load = r.Float32()
 	}
-	if r.Member("healthy") {
+	if r.NonNull("healthy") {
 		v.Healthy = r.Bool()
 	}
-	if r.Member("mode") {
+	if r.NonNull("mode") {
 		v.Mode = int16(r.Int(16))
 	}
-	if r.Member("level") {
+	if r.NonNull("level") {
 		v.Level = byte(r.Uint(8))
 	}
-	if r.Member("message") {
+	if r.NonNull("message") {
 		v.Message = r.Text()
 	}
-	if r.Member("position") {
+	if r.NonNull("position") {
 		v.Position.DecodeJSON(r)
 	}
 	if r.Member("readings") {
@@ -1545,21 +1545,21 @@ func (v *Value) DecodeJSON(r *cdr.JSONReader) {
 	*v = Value{}
 	r.BeginObject()
 	switch {
-	case r.Member("whole"):
+	case r.NonNull("whole"):
 		x := r.Int(64)
 		v.SetWhole(x)
-	case r.Member("real"):
+	case r.NonNull("real"):
 		x := r.Float64()
 		v.SetReal(x)
-	case r.Member("text"):
+	case r.NonNull("text"):
 		x := r.Text()
 		v.SetText(x)
-	case r.Member("point"):
+	case r.NonNull("point"):
 		var x Vector3
 		x.DecodeJSON(r)
 		v.SetPoint(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := int32(r.Int(32))
 		name := v.branch()
 		v.SetDiscriminator(disc)

@@ -67,10 +67,10 @@ func (v *KeyedSeq) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedSeq) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedSeq{}
 	r.BeginObject()
-	if r.Member("seq") {
+	if r.NonNull("seq") {
 		v.Seq = uint32(r.Uint(32))
 	}
-	if r.Member("keyval") {
+	if r.NonNull("keyval") {
 		v.Keyval = uint32(r.Uint(32))
 	}
 	if r.Member("baggage") {
@@ -221,10 +221,10 @@ func (v *KeylessSeq) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeylessSeq) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeylessSeq{}
 	r.BeginObject()
-	if r.Member("seq") {
+	if r.NonNull("seq") {
 		v.Seq = uint32(r.Uint(32))
 	}
-	if r.Member("keyval") {
+	if r.NonNull("keyval") {
 		v.Keyval = uint32(r.Uint(32))
 	}
 	if r.Member("baggage") {
@@ -348,16 +348,16 @@ func (v *Waypoint) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Waypoint) DecodeJSON(r *cdr.JSONReader) {
 	*v = Waypoint{}
 	r.BeginObject()
-	if r.Member("label") {
+	if r.NonNull("label") {
 		v.Label = r.Text()
 	}
-	if r.Member("x") {
+	if r.NonNull("x") {
 		v.X = r.Float64()
 	}
-	if r.Member("y") {
+	if r.NonNull("y") {
 		v.Y = r.Float64()
 	}
-	if r.Member("floor") {
+	if r.NonNull("floor") {
 		v.Floor = int16(r.Int(16))
 	}
 	if r.Member("ranges") {
@@ -508,16 +508,16 @@ func (v *Route) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Route) DecodeJSON(r *cdr.JSONReader) {
 	*v = Route{}
 	r.BeginObject()
-	if r.Member("seq") {
+	if r.NonNull("seq") {
 		v.Seq = uint32(r.Uint(32))
 	}
-	if r.Member("keyval") {
+	if r.NonNull("keyval") {
 		v.Keyval = uint32(r.Uint(32))
 	}
 	if r.Member("baggage") {
 		v.Baggage = r.Bytes()
 	}
-	if r.Member("vehicle") {
+	if r.NonNull("vehicle") {
 		v.Vehicle = r.Text()
 	}
 	if r.Member("waypoints") {

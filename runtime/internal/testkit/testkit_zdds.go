@@ -67,10 +67,10 @@ func (v *Reading) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Reading) DecodeJSON(r *cdr.JSONReader) {
 	*v = Reading{}
 	r.BeginObject()
-	if r.Member("sensor") {
+	if r.NonNull("sensor") {
 		v.Sensor = uint32(r.Uint(32))
 	}
-	if r.Member("seq") {
+	if r.NonNull("seq") {
 		v.Seq = uint32(r.Uint(32))
 	}
 	if r.Member("data") {
@@ -212,7 +212,7 @@ func (v *Tick) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Tick) DecodeJSON(r *cdr.JSONReader) {
 	*v = Tick{}
 	r.BeginObject()
-	if r.Member("seq") {
+	if r.NonNull("seq") {
 		v.Seq = uint32(r.Uint(32))
 	}
 	r.EndObject()
@@ -319,10 +319,10 @@ func (v *Named) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Named) DecodeJSON(r *cdr.JSONReader) {
 	*v = Named{}
 	r.BeginObject()
-	if r.Member("seq") {
+	if r.NonNull("seq") {
 		v.Seq = uint32(r.Uint(32))
 	}
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
 	r.EndObject()

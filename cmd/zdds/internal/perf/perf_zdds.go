@@ -67,10 +67,10 @@ func (v *KeyedSeq) EncodeJSON(w *cdr.JSONWriter) {
 func (v *KeyedSeq) DecodeJSON(r *cdr.JSONReader) {
 	*v = KeyedSeq{}
 	r.BeginObject()
-	if r.Member("seq") {
+	if r.NonNull("seq") {
 		v.Seq = uint32(r.Uint(32))
 	}
-	if r.Member("keyval") {
+	if r.NonNull("keyval") {
 		v.Keyval = uint32(r.Uint(32))
 	}
 	if r.Member("baggage") {

@@ -65,16 +65,16 @@ func (v *Component) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Component) DecodeJSON(r *cdr.JSONReader) {
 	*v = Component{}
 	r.BeginObject()
-	if r.Member("equiv") {
+	if r.NonNull("equiv") {
 		v.Equiv = byte(r.Uint(8))
 	}
-	if r.Member("hash") {
+	if r.NonNull("hash") {
 		r.ByteArray(v.Hash[:])
 	}
-	if r.Member("length") {
+	if r.NonNull("length") {
 		v.Length = int32(r.Int(32))
 	}
-	if r.Member("index") {
+	if r.NonNull("index") {
 		v.Index = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -247,16 +247,16 @@ func (v *Identifier) DecodeJSON(r *cdr.JSONReader) {
 	*v = Identifier{}
 	r.BeginObject()
 	switch {
-	case r.Member("component"):
+	case r.NonNull("component"):
 		var x Component
 		x.DecodeJSON(r)
 		v.SetComponent(x)
-	case r.Member("hash"):
+	case r.NonNull("hash"):
 		var x Hash
 		r.ByteArray(x[:])
 		v.SetHash(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := byte(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -377,7 +377,7 @@ func (v *Entry) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Entry) DecodeJSON(r *cdr.JSONReader) {
 	*v = Entry{}
 	r.BeginObject()
-	if r.Member("type") {
+	if r.NonNull("type") {
 		v.Type.DecodeJSON(r)
 	}
 	if r.Member("body") {
@@ -473,10 +473,10 @@ func (v *Sized) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Sized) DecodeJSON(r *cdr.JSONReader) {
 	*v = Sized{}
 	r.BeginObject()
-	if r.Member("type") {
+	if r.NonNull("type") {
 		v.Type.DecodeJSON(r)
 	}
-	if r.Member("size") {
+	if r.NonNull("size") {
 		v.Size = uint32(r.Uint(32))
 	}
 	r.EndObject()
@@ -745,10 +745,10 @@ func (v *Equivalent) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Equivalent) DecodeJSON(r *cdr.JSONReader) {
 	*v = Equivalent{}
 	r.BeginObject()
-	if r.Member("complete") {
+	if r.NonNull("complete") {
 		v.Complete.DecodeJSON(r)
 	}
-	if r.Member("minimal") {
+	if r.NonNull("minimal") {
 		v.Minimal.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -1542,16 +1542,16 @@ func (v *Call) DecodeJSON(r *cdr.JSONReader) {
 	*v = Call{}
 	r.BeginObject()
 	switch {
-	case r.Member("types"):
+	case r.NonNull("types"):
 		var x TypesIn
 		x.DecodeJSON(r)
 		v.SetTypes(x)
-	case r.Member("dependencies"):
+	case r.NonNull("dependencies"):
 		var x DependenciesIn
 		x.DecodeJSON(r)
 		v.SetDependencies(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := int32(r.Int(32))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -1766,12 +1766,12 @@ func (v *TypesResult) DecodeJSON(r *cdr.JSONReader) {
 	*v = TypesResult{}
 	r.BeginObject()
 	switch {
-	case r.Member("result"):
+	case r.NonNull("result"):
 		var x TypesOut
 		x.DecodeJSON(r)
 		v.SetResult(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := int32(r.Int(32))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -1934,12 +1934,12 @@ func (v *DependenciesResult) DecodeJSON(r *cdr.JSONReader) {
 	*v = DependenciesResult{}
 	r.BeginObject()
 	switch {
-	case r.Member("result"):
+	case r.NonNull("result"):
 		var x DependenciesOut
 		x.DecodeJSON(r)
 		v.SetResult(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := int32(r.Int(32))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -2156,16 +2156,16 @@ func (v *Outcome) DecodeJSON(r *cdr.JSONReader) {
 	*v = Outcome{}
 	r.BeginObject()
 	switch {
-	case r.Member("types"):
+	case r.NonNull("types"):
 		var x TypesResult
 		x.DecodeJSON(r)
 		v.SetTypes(x)
-	case r.Member("dependencies"):
+	case r.NonNull("dependencies"):
 		var x DependenciesResult
 		x.DecodeJSON(r)
 		v.SetDependencies(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := int32(r.Int(32))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -2344,13 +2344,13 @@ func (v *RequestID) EncodeJSON(w *cdr.JSONWriter) {
 func (v *RequestID) DecodeJSON(r *cdr.JSONReader) {
 	*v = RequestID{}
 	r.BeginObject()
-	if r.Member("writer") {
+	if r.NonNull("writer") {
 		r.ByteArray(v.Writer[:])
 	}
-	if r.Member("high") {
+	if r.NonNull("high") {
 		v.High = int32(r.Int(32))
 	}
-	if r.Member("low") {
+	if r.NonNull("low") {
 		v.Low = uint32(r.Uint(32))
 	}
 	r.EndObject()
@@ -2454,13 +2454,13 @@ func (v *Request) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Request) DecodeJSON(r *cdr.JSONReader) {
 	*v = Request{}
 	r.BeginObject()
-	if r.Member("id") {
+	if r.NonNull("id") {
 		v.Id.DecodeJSON(r)
 	}
-	if r.Member("instance_name") {
+	if r.NonNull("instance_name") {
 		v.InstanceName = r.Text()
 	}
-	if r.Member("call") {
+	if r.NonNull("call") {
 		v.Call.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -2595,13 +2595,13 @@ func (v *Reply) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Reply) DecodeJSON(r *cdr.JSONReader) {
 	*v = Reply{}
 	r.BeginObject()
-	if r.Member("request") {
+	if r.NonNull("request") {
 		v.Request.DecodeJSON(r)
 	}
-	if r.Member("remote_exception") {
+	if r.NonNull("remote_exception") {
 		v.RemoteException = int32(r.Int(32))
 	}
-	if r.Member("outcome") {
+	if r.NonNull("outcome") {
 		v.Outcome.DecodeJSON(r)
 	}
 	r.EndObject()

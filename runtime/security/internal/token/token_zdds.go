@@ -47,10 +47,10 @@ func (v *Property) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Property) DecodeJSON(r *cdr.JSONReader) {
 	*v = Property{}
 	r.BeginObject()
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
-	if r.Member("value") {
+	if r.NonNull("value") {
 		v.Value = r.Text()
 	}
 	r.EndObject()
@@ -145,7 +145,7 @@ func (v *BinaryProperty) EncodeJSON(w *cdr.JSONWriter) {
 func (v *BinaryProperty) DecodeJSON(r *cdr.JSONReader) {
 	*v = BinaryProperty{}
 	r.BeginObject()
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
 	if r.Member("value") {
@@ -378,7 +378,7 @@ func (v *DataHolder) EncodeJSON(w *cdr.JSONWriter) {
 func (v *DataHolder) DecodeJSON(r *cdr.JSONReader) {
 	*v = DataHolder{}
 	r.BeginObject()
-	if r.Member("class_id") {
+	if r.NonNull("class_id") {
 		v.ClassId = r.Text()
 	}
 	if r.Member("properties") {
@@ -632,10 +632,10 @@ func (v *MessageIdentity) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MessageIdentity) DecodeJSON(r *cdr.JSONReader) {
 	*v = MessageIdentity{}
 	r.BeginObject()
-	if r.Member("source_guid") {
+	if r.NonNull("source_guid") {
 		r.ByteArray(v.SourceGuid[:])
 	}
-	if r.Member("sequence_number") {
+	if r.NonNull("sequence_number") {
 		v.SequenceNumber = r.Int(64)
 	}
 	r.EndObject()
@@ -756,22 +756,22 @@ func (v *ParticipantGenericMessage) EncodeJSON(w *cdr.JSONWriter) {
 func (v *ParticipantGenericMessage) DecodeJSON(r *cdr.JSONReader) {
 	*v = ParticipantGenericMessage{}
 	r.BeginObject()
-	if r.Member("message_identity") {
+	if r.NonNull("message_identity") {
 		v.MessageIdentity.DecodeJSON(r)
 	}
-	if r.Member("related_message_identity") {
+	if r.NonNull("related_message_identity") {
 		v.RelatedMessageIdentity.DecodeJSON(r)
 	}
-	if r.Member("destination_participant_guid") {
+	if r.NonNull("destination_participant_guid") {
 		r.ByteArray(v.DestinationParticipantGuid[:])
 	}
-	if r.Member("destination_endpoint_guid") {
+	if r.NonNull("destination_endpoint_guid") {
 		r.ByteArray(v.DestinationEndpointGuid[:])
 	}
-	if r.Member("source_endpoint_guid") {
+	if r.NonNull("source_endpoint_guid") {
 		r.ByteArray(v.SourceEndpointGuid[:])
 	}
-	if r.Member("message_class_id") {
+	if r.NonNull("message_class_id") {
 		v.MessageClassId = r.Text()
 	}
 	if r.Member("message_data") {

@@ -263,13 +263,13 @@ func (v *SmallSequence) EncodeJSON(w *cdr.JSONWriter) {
 func (v *SmallSequence) DecodeJSON(r *cdr.JSONReader) {
 	*v = SmallSequence{}
 	r.BeginObject()
-	if r.Member("equiv") {
+	if r.NonNull("equiv") {
 		v.Equiv = byte(r.Uint(8))
 	}
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("bound") {
+	if r.NonNull("bound") {
 		v.Bound = byte(r.Uint(8))
 	}
 	if r.Member("element") {
@@ -404,13 +404,13 @@ func (v *LargeSequence) EncodeJSON(w *cdr.JSONWriter) {
 func (v *LargeSequence) DecodeJSON(r *cdr.JSONReader) {
 	*v = LargeSequence{}
 	r.BeginObject()
-	if r.Member("equiv") {
+	if r.NonNull("equiv") {
 		v.Equiv = byte(r.Uint(8))
 	}
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("bound") {
+	if r.NonNull("bound") {
 		v.Bound = uint32(r.Uint(32))
 	}
 	if r.Member("element") {
@@ -542,10 +542,10 @@ func (v *SmallArray) EncodeJSON(w *cdr.JSONWriter) {
 func (v *SmallArray) DecodeJSON(r *cdr.JSONReader) {
 	*v = SmallArray{}
 	r.BeginObject()
-	if r.Member("equiv") {
+	if r.NonNull("equiv") {
 		v.Equiv = byte(r.Uint(8))
 	}
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
 	if r.Member("dims") {
@@ -684,10 +684,10 @@ func (v *LargeArray) EncodeJSON(w *cdr.JSONWriter) {
 func (v *LargeArray) DecodeJSON(r *cdr.JSONReader) {
 	*v = LargeArray{}
 	r.BeginObject()
-	if r.Member("equiv") {
+	if r.NonNull("equiv") {
 		v.Equiv = byte(r.Uint(8))
 	}
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
 	if r.Member("dims") {
@@ -824,10 +824,10 @@ func (v *SmallMap) EncodeJSON(w *cdr.JSONWriter) {
 func (v *SmallMap) DecodeJSON(r *cdr.JSONReader) {
 	*v = SmallMap{}
 	r.BeginObject()
-	if r.Member("values") {
+	if r.NonNull("values") {
 		v.Values.DecodeJSON(r)
 	}
-	if r.Member("key_flags") {
+	if r.NonNull("key_flags") {
 		v.KeyFlags = uint16(r.Uint(16))
 	}
 	if r.Member("key") {
@@ -954,10 +954,10 @@ func (v *LargeMap) EncodeJSON(w *cdr.JSONWriter) {
 func (v *LargeMap) DecodeJSON(r *cdr.JSONReader) {
 	*v = LargeMap{}
 	r.BeginObject()
-	if r.Member("values") {
+	if r.NonNull("values") {
 		v.Values.DecodeJSON(r)
 	}
-	if r.Member("key_flags") {
+	if r.NonNull("key_flags") {
 		v.KeyFlags = uint16(r.Uint(16))
 	}
 	if r.Member("key") {
@@ -1072,16 +1072,16 @@ func (v *Component) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Component) DecodeJSON(r *cdr.JSONReader) {
 	*v = Component{}
 	r.BeginObject()
-	if r.Member("equiv") {
+	if r.NonNull("equiv") {
 		v.Equiv = byte(r.Uint(8))
 	}
-	if r.Member("hash") {
+	if r.NonNull("hash") {
 		r.ByteArray(v.Hash[:])
 	}
-	if r.Member("length") {
+	if r.NonNull("length") {
 		v.Length = int32(r.Int(32))
 	}
-	if r.Member("index") {
+	if r.NonNull("index") {
 		v.Index = int32(r.Int(32))
 	}
 	r.EndObject()
@@ -1407,46 +1407,46 @@ func (v *Identifier) DecodeJSON(r *cdr.JSONReader) {
 	*v = Identifier{}
 	r.BeginObject()
 	switch {
-	case r.Member("small_string"):
+	case r.NonNull("small_string"):
 		x := byte(r.Uint(8))
 		v.SetSmallString(x)
-	case r.Member("large_string"):
+	case r.NonNull("large_string"):
 		x := uint32(r.Uint(32))
 		v.SetLargeString(x)
-	case r.Member("small_sequence"):
+	case r.NonNull("small_sequence"):
 		var x SmallSequence
 		x.DecodeJSON(r)
 		v.SetSmallSequence(x)
-	case r.Member("large_sequence"):
+	case r.NonNull("large_sequence"):
 		var x LargeSequence
 		x.DecodeJSON(r)
 		v.SetLargeSequence(x)
-	case r.Member("small_array"):
+	case r.NonNull("small_array"):
 		var x SmallArray
 		x.DecodeJSON(r)
 		v.SetSmallArray(x)
-	case r.Member("large_array"):
+	case r.NonNull("large_array"):
 		var x LargeArray
 		x.DecodeJSON(r)
 		v.SetLargeArray(x)
-	case r.Member("small_map"):
+	case r.NonNull("small_map"):
 		var x SmallMap
 		x.DecodeJSON(r)
 		v.SetSmallMap(x)
-	case r.Member("large_map"):
+	case r.NonNull("large_map"):
 		var x LargeMap
 		x.DecodeJSON(r)
 		v.SetLargeMap(x)
-	case r.Member("component"):
+	case r.NonNull("component"):
 		var x Component
 		x.DecodeJSON(r)
 		v.SetComponent(x)
-	case r.Member("hash"):
+	case r.NonNull("hash"):
 		var x Hash
 		r.ByteArray(x[:])
 		v.SetHash(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := byte(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -1750,22 +1750,22 @@ func (v *Constant) DecodeJSON(r *cdr.JSONReader) {
 	*v = Constant{}
 	r.BeginObject()
 	switch {
-	case r.Member("truth"):
+	case r.NonNull("truth"):
 		x := r.Bool()
 		v.SetTruth(x)
-	case r.Member("bits8"):
+	case r.NonNull("bits8"):
 		x := uint8(r.Uint(8))
 		v.SetBits8(x)
-	case r.Member("bits16"):
+	case r.NonNull("bits16"):
 		x := uint16(r.Uint(16))
 		v.SetBits16(x)
-	case r.Member("bits32"):
+	case r.NonNull("bits32"):
 		x := uint32(r.Uint(32))
 		v.SetBits32(x)
-	case r.Member("bits64"):
+	case r.NonNull("bits64"):
 		x := r.Uint(64)
 		v.SetBits64(x)
-	case r.Member("bits128"):
+	case r.NonNull("bits128"):
 		var x [2]uint64
 		r.BeginArray(2)
 		for i := range x {
@@ -1774,14 +1774,14 @@ func (v *Constant) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 		v.SetBits128(x)
-	case r.Member("text"):
+	case r.NonNull("text"):
 		x := r.Text()
 		v.SetText(x)
-	case r.Member("wide_text"):
+	case r.NonNull("wide_text"):
 		x := r.Text()
 		v.SetWideText(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := byte(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -1936,10 +1936,10 @@ func (v *Parameter) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Parameter) DecodeJSON(r *cdr.JSONReader) {
 	*v = Parameter{}
 	r.BeginObject()
-	if r.Member("name") {
+	if r.NonNull("name") {
 		r.ByteArray(v.Name[:])
 	}
-	if r.Member("value") {
+	if r.NonNull("value") {
 		v.Value.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -2060,7 +2060,7 @@ func (v *Annotation) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Annotation) DecodeJSON(r *cdr.JSONReader) {
 	*v = Annotation{}
 	r.BeginObject()
-	if r.Member("type") {
+	if r.NonNull("type") {
 		v.Type.DecodeJSON(r)
 	}
 	if r.Member("parameters") {
@@ -2196,13 +2196,13 @@ func (v *Verbatim) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Verbatim) DecodeJSON(r *cdr.JSONReader) {
 	*v = Verbatim{}
 	r.BeginObject()
-	if r.Member("placement") {
+	if r.NonNull("placement") {
 		v.Placement = r.Text()
 	}
-	if r.Member("language") {
+	if r.NonNull("language") {
 		v.Language = r.Text()
 	}
-	if r.Member("text") {
+	if r.NonNull("text") {
 		v.Text = r.Text()
 	}
 	r.EndObject()
@@ -2678,7 +2678,7 @@ func (v *TypeDetail) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
 	r.EndObject()
@@ -2833,7 +2833,7 @@ func (v *MemberDetail) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MemberDetail) DecodeJSON(r *cdr.JSONReader) {
 	*v = MemberDetail{}
 	r.BeginObject()
-	if r.Member("name") {
+	if r.NonNull("name") {
 		v.Name = r.Text()
 	}
 	if r.Member("builtin") {
@@ -2975,7 +2975,7 @@ func (v *CompleteHeader) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteHeader) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteHeader{}
 	r.BeginObject()
-	if r.Member("detail") {
+	if r.NonNull("detail") {
 		v.Detail.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -3163,10 +3163,10 @@ func (v *Use) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Use) DecodeJSON(r *cdr.JSONReader) {
 	*v = Use{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("type") {
+	if r.NonNull("type") {
 		v.Type.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -3259,7 +3259,7 @@ func (v *MinimalUse) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalUse) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalUse{}
 	r.BeginObject()
-	if r.Member("common") {
+	if r.NonNull("common") {
 		v.Common.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -3387,7 +3387,7 @@ func (v *CompleteUse) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteUse) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteUse{}
 	r.BeginObject()
-	if r.Member("common") {
+	if r.NonNull("common") {
 		v.Common.DecodeJSON(r)
 	}
 	if r.Member("builtin") {
@@ -3547,13 +3547,13 @@ func (v *Member) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Member) DecodeJSON(r *cdr.JSONReader) {
 	*v = Member{}
 	r.BeginObject()
-	if r.Member("id") {
+	if r.NonNull("id") {
 		v.Id = uint32(r.Uint(32))
 	}
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("type") {
+	if r.NonNull("type") {
 		v.Type.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -3655,10 +3655,10 @@ func (v *MinimalMember) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalMember) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalMember{}
 	r.BeginObject()
-	if r.Member("common") {
+	if r.NonNull("common") {
 		v.Common.DecodeJSON(r)
 	}
-	if r.Member("name") {
+	if r.NonNull("name") {
 		r.ByteArray(v.Name[:])
 	}
 	r.EndObject()
@@ -3767,10 +3767,10 @@ func (v *CompleteMember) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteMember) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteMember{}
 	r.BeginObject()
-	if r.Member("common") {
+	if r.NonNull("common") {
 		v.Common.DecodeJSON(r)
 	}
-	if r.Member("detail") {
+	if r.NonNull("detail") {
 		v.Detail.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -3875,7 +3875,7 @@ func (v *MinimalStructHeader) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalStructHeader) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalStructHeader{}
 	r.BeginObject()
-	if r.Member("base") {
+	if r.NonNull("base") {
 		v.Base.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -3978,10 +3978,10 @@ func (v *CompleteStructHeader) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteStructHeader) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteStructHeader{}
 	r.BeginObject()
-	if r.Member("base") {
+	if r.NonNull("base") {
 		v.Base.DecodeJSON(r)
 	}
-	if r.Member("detail") {
+	if r.NonNull("detail") {
 		v.Detail.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -4100,10 +4100,10 @@ func (v *MinimalStruct) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalStruct) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalStruct{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
 	if r.Member("members") {
@@ -4230,10 +4230,10 @@ func (v *CompleteStruct) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteStruct) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteStruct{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
 	if r.Member("members") {
@@ -4357,7 +4357,7 @@ func (v *MinimalBranch) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalBranch) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalBranch{}
 	r.BeginObject()
-	if r.Member("common") {
+	if r.NonNull("common") {
 		v.Common.DecodeJSON(r)
 	}
 	if r.Member("labels") {
@@ -4368,7 +4368,7 @@ func (v *MinimalBranch) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("name") {
+	if r.NonNull("name") {
 		r.ByteArray(v.Name[:])
 	}
 	r.EndObject()
@@ -4491,7 +4491,7 @@ func (v *CompleteBranch) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteBranch) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteBranch{}
 	r.BeginObject()
-	if r.Member("common") {
+	if r.NonNull("common") {
 		v.Common.DecodeJSON(r)
 	}
 	if r.Member("labels") {
@@ -4502,7 +4502,7 @@ func (v *CompleteBranch) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("detail") {
+	if r.NonNull("detail") {
 		v.Detail.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -4642,7 +4642,7 @@ func (v *CompleteDiscriminator) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteDiscriminator) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteDiscriminator{}
 	r.BeginObject()
-	if r.Member("common") {
+	if r.NonNull("common") {
 		v.Common.DecodeJSON(r)
 	}
 	if r.Member("builtin") {
@@ -4813,13 +4813,13 @@ func (v *MinimalUnion) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalUnion) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalUnion{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
-	if r.Member("selector") {
+	if r.NonNull("selector") {
 		v.Selector.DecodeJSON(r)
 	}
 	if r.Member("branches") {
@@ -4952,13 +4952,13 @@ func (v *CompleteUnion) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteUnion) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteUnion{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
-	if r.Member("selector") {
+	if r.NonNull("selector") {
 		v.Selector.DecodeJSON(r)
 	}
 	if r.Member("branches") {
@@ -5079,13 +5079,13 @@ func (v *MinimalAlias) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalAlias) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalAlias{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
-	if r.Member("body") {
+	if r.NonNull("body") {
 		v.Body.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -5187,13 +5187,13 @@ func (v *CompleteAlias) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteAlias) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteAlias{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
-	if r.Member("body") {
+	if r.NonNull("body") {
 		v.Body.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -5286,7 +5286,7 @@ func (v *MinimalBound) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalBound) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalBound{}
 	r.BeginObject()
-	if r.Member("bound") {
+	if r.NonNull("bound") {
 		v.Bound = uint32(r.Uint(32))
 	}
 	r.EndObject()
@@ -5394,7 +5394,7 @@ func (v *CompleteBound) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteBound) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteBound{}
 	r.BeginObject()
-	if r.Member("bound") {
+	if r.NonNull("bound") {
 		v.Bound = uint32(r.Uint(32))
 	}
 	if r.Member("detail") {
@@ -5636,7 +5636,7 @@ func (v *CompleteDims) DecodeJSON(r *cdr.JSONReader) {
 		}
 		r.EndList()
 	}
-	if r.Member("detail") {
+	if r.NonNull("detail") {
 		v.Detail.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -5747,13 +5747,13 @@ func (v *MinimalSequence) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalSequence) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalSequence{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
-	if r.Member("element") {
+	if r.NonNull("element") {
 		v.Element.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -5855,13 +5855,13 @@ func (v *CompleteSequence) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteSequence) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteSequence{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
-	if r.Member("element") {
+	if r.NonNull("element") {
 		v.Element.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -5963,13 +5963,13 @@ func (v *MinimalArray) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalArray) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalArray{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
-	if r.Member("element") {
+	if r.NonNull("element") {
 		v.Element.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -6071,13 +6071,13 @@ func (v *CompleteArray) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteArray) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteArray{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
-	if r.Member("element") {
+	if r.NonNull("element") {
 		v.Element.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -6198,16 +6198,16 @@ func (v *MinimalMap) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalMap) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalMap{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
-	if r.Member("key") {
+	if r.NonNull("key") {
 		v.Key.DecodeJSON(r)
 	}
-	if r.Member("element") {
+	if r.NonNull("element") {
 		v.Element.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -6315,16 +6315,16 @@ func (v *CompleteMap) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteMap) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteMap{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
-	if r.Member("key") {
+	if r.NonNull("key") {
 		v.Key.DecodeJSON(r)
 	}
-	if r.Member("element") {
+	if r.NonNull("element") {
 		v.Element.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -6419,7 +6419,7 @@ func (v *MinimalBits) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalBits) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalBits{}
 	r.BeginObject()
-	if r.Member("bit_bound") {
+	if r.NonNull("bit_bound") {
 		v.BitBound = uint16(r.Uint(16))
 	}
 	r.EndObject()
@@ -6520,10 +6520,10 @@ func (v *CompleteBits) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteBits) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteBits{}
 	r.BeginObject()
-	if r.Member("bit_bound") {
+	if r.NonNull("bit_bound") {
 		v.BitBound = uint16(r.Uint(16))
 	}
-	if r.Member("detail") {
+	if r.NonNull("detail") {
 		v.Detail.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -6628,10 +6628,10 @@ func (v *Literal) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Literal) DecodeJSON(r *cdr.JSONReader) {
 	*v = Literal{}
 	r.BeginObject()
-	if r.Member("value") {
+	if r.NonNull("value") {
 		v.Value = int32(r.Int(32))
 	}
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
 	r.EndObject()
@@ -6736,10 +6736,10 @@ func (v *MinimalLiteral) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalLiteral) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalLiteral{}
 	r.BeginObject()
-	if r.Member("common") {
+	if r.NonNull("common") {
 		v.Common.DecodeJSON(r)
 	}
-	if r.Member("name") {
+	if r.NonNull("name") {
 		r.ByteArray(v.Name[:])
 	}
 	r.EndObject()
@@ -6847,10 +6847,10 @@ func (v *CompleteLiteral) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteLiteral) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteLiteral{}
 	r.BeginObject()
-	if r.Member("common") {
+	if r.NonNull("common") {
 		v.Common.DecodeJSON(r)
 	}
-	if r.Member("detail") {
+	if r.NonNull("detail") {
 		v.Detail.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -6965,10 +6965,10 @@ func (v *MinimalEnum) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalEnum) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalEnum{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
 	if r.Member("literals") {
@@ -7095,10 +7095,10 @@ func (v *CompleteEnum) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteEnum) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteEnum{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
 	if r.Member("literals") {
@@ -7211,10 +7211,10 @@ func (v *Bit) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Bit) DecodeJSON(r *cdr.JSONReader) {
 	*v = Bit{}
 	r.BeginObject()
-	if r.Member("position") {
+	if r.NonNull("position") {
 		v.Position = uint16(r.Uint(16))
 	}
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
 	r.EndObject()
@@ -7310,10 +7310,10 @@ func (v *MinimalBit) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalBit) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalBit{}
 	r.BeginObject()
-	if r.Member("common") {
+	if r.NonNull("common") {
 		v.Common.DecodeJSON(r)
 	}
-	if r.Member("name") {
+	if r.NonNull("name") {
 		r.ByteArray(v.Name[:])
 	}
 	r.EndObject()
@@ -7426,10 +7426,10 @@ func (v *CompleteBit) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteBit) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteBit{}
 	r.BeginObject()
-	if r.Member("common") {
+	if r.NonNull("common") {
 		v.Common.DecodeJSON(r)
 	}
-	if r.Member("detail") {
+	if r.NonNull("detail") {
 		v.Detail.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -7550,10 +7550,10 @@ func (v *MinimalBitmask) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalBitmask) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalBitmask{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
 	if r.Member("bits") {
@@ -7696,10 +7696,10 @@ func (v *CompleteBitmask) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteBitmask) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteBitmask{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
 	if r.Member("bits") {
@@ -7832,16 +7832,16 @@ func (v *Field) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Field) DecodeJSON(r *cdr.JSONReader) {
 	*v = Field{}
 	r.BeginObject()
-	if r.Member("position") {
+	if r.NonNull("position") {
 		v.Position = uint16(r.Uint(16))
 	}
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("width") {
+	if r.NonNull("width") {
 		v.Width = byte(r.Uint(8))
 	}
-	if r.Member("holder") {
+	if r.NonNull("holder") {
 		v.Holder = byte(r.Uint(8))
 	}
 	r.EndObject()
@@ -7941,10 +7941,10 @@ func (v *MinimalField) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalField) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalField{}
 	r.BeginObject()
-	if r.Member("common") {
+	if r.NonNull("common") {
 		v.Common.DecodeJSON(r)
 	}
-	if r.Member("name") {
+	if r.NonNull("name") {
 		r.ByteArray(v.Name[:])
 	}
 	r.EndObject()
@@ -8061,10 +8061,10 @@ func (v *CompleteField) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteField) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteField{}
 	r.BeginObject()
-	if r.Member("common") {
+	if r.NonNull("common") {
 		v.Common.DecodeJSON(r)
 	}
-	if r.Member("detail") {
+	if r.NonNull("detail") {
 		v.Detail.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -8189,10 +8189,10 @@ func (v *MinimalBitset) EncodeJSON(w *cdr.JSONWriter) {
 func (v *MinimalBitset) DecodeJSON(r *cdr.JSONReader) {
 	*v = MinimalBitset{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
 	if r.Member("fields") {
@@ -8335,10 +8335,10 @@ func (v *CompleteBitset) EncodeJSON(w *cdr.JSONWriter) {
 func (v *CompleteBitset) DecodeJSON(r *cdr.JSONReader) {
 	*v = CompleteBitset{}
 	r.BeginObject()
-	if r.Member("flags") {
+	if r.NonNull("flags") {
 		v.Flags = uint16(r.Uint(16))
 	}
-	if r.Member("header") {
+	if r.NonNull("header") {
 		v.Header.DecodeJSON(r)
 	}
 	if r.Member("fields") {
@@ -8683,44 +8683,44 @@ func (v *Minimal) DecodeJSON(r *cdr.JSONReader) {
 	*v = Minimal{}
 	r.BeginObject()
 	switch {
-	case r.Member("alias_type"):
+	case r.NonNull("alias_type"):
 		var x MinimalAlias
 		x.DecodeJSON(r)
 		v.SetAliasType(x)
-	case r.Member("enum_type"):
+	case r.NonNull("enum_type"):
 		var x MinimalEnum
 		x.DecodeJSON(r)
 		v.SetEnumType(x)
-	case r.Member("bitmask_type"):
+	case r.NonNull("bitmask_type"):
 		var x MinimalBitmask
 		x.DecodeJSON(r)
 		v.SetBitmaskType(x)
-	case r.Member("struct_type"):
+	case r.NonNull("struct_type"):
 		var x MinimalStruct
 		x.DecodeJSON(r)
 		v.SetStructType(x)
-	case r.Member("union_type"):
+	case r.NonNull("union_type"):
 		var x MinimalUnion
 		x.DecodeJSON(r)
 		v.SetUnionType(x)
-	case r.Member("bitset_type"):
+	case r.NonNull("bitset_type"):
 		var x MinimalBitset
 		x.DecodeJSON(r)
 		v.SetBitsetType(x)
-	case r.Member("sequence_type"):
+	case r.NonNull("sequence_type"):
 		var x MinimalSequence
 		x.DecodeJSON(r)
 		v.SetSequenceType(x)
-	case r.Member("array_type"):
+	case r.NonNull("array_type"):
 		var x MinimalArray
 		x.DecodeJSON(r)
 		v.SetArrayType(x)
-	case r.Member("map_type"):
+	case r.NonNull("map_type"):
 		var x MinimalMap
 		x.DecodeJSON(r)
 		v.SetMapType(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := byte(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -9087,44 +9087,44 @@ func (v *Complete) DecodeJSON(r *cdr.JSONReader) {
 	*v = Complete{}
 	r.BeginObject()
 	switch {
-	case r.Member("alias_type"):
+	case r.NonNull("alias_type"):
 		var x CompleteAlias
 		x.DecodeJSON(r)
 		v.SetAliasType(x)
-	case r.Member("enum_type"):
+	case r.NonNull("enum_type"):
 		var x CompleteEnum
 		x.DecodeJSON(r)
 		v.SetEnumType(x)
-	case r.Member("bitmask_type"):
+	case r.NonNull("bitmask_type"):
 		var x CompleteBitmask
 		x.DecodeJSON(r)
 		v.SetBitmaskType(x)
-	case r.Member("struct_type"):
+	case r.NonNull("struct_type"):
 		var x CompleteStruct
 		x.DecodeJSON(r)
 		v.SetStructType(x)
-	case r.Member("union_type"):
+	case r.NonNull("union_type"):
 		var x CompleteUnion
 		x.DecodeJSON(r)
 		v.SetUnionType(x)
-	case r.Member("bitset_type"):
+	case r.NonNull("bitset_type"):
 		var x CompleteBitset
 		x.DecodeJSON(r)
 		v.SetBitsetType(x)
-	case r.Member("sequence_type"):
+	case r.NonNull("sequence_type"):
 		var x CompleteSequence
 		x.DecodeJSON(r)
 		v.SetSequenceType(x)
-	case r.Member("array_type"):
+	case r.NonNull("array_type"):
 		var x CompleteArray
 		x.DecodeJSON(r)
 		v.SetArrayType(x)
-	case r.Member("map_type"):
+	case r.NonNull("map_type"):
 		var x CompleteMap
 		x.DecodeJSON(r)
 		v.SetMapType(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := byte(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -9331,16 +9331,16 @@ func (v *TypeObject) DecodeJSON(r *cdr.JSONReader) {
 	*v = TypeObject{}
 	r.BeginObject()
 	switch {
-	case r.Member("minimal"):
+	case r.NonNull("minimal"):
 		var x Minimal
 		x.DecodeJSON(r)
 		v.SetMinimal(x)
-	case r.Member("complete"):
+	case r.NonNull("complete"):
 		var x Complete
 		x.DecodeJSON(r)
 		v.SetComplete(x)
 	}
-	if r.Member("_d") {
+	if r.NonNull("_d") {
 		disc := byte(r.Uint(8))
 		name := v.branch()
 		v.SetDiscriminator(disc)
@@ -9469,10 +9469,10 @@ func (v *Sized) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Sized) DecodeJSON(r *cdr.JSONReader) {
 	*v = Sized{}
 	r.BeginObject()
-	if r.Member("type") {
+	if r.NonNull("type") {
 		v.Type.DecodeJSON(r)
 	}
-	if r.Member("size") {
+	if r.NonNull("size") {
 		v.Size = uint32(r.Uint(32))
 	}
 	r.EndObject()
@@ -9591,10 +9591,10 @@ func (v *Closure) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Closure) DecodeJSON(r *cdr.JSONReader) {
 	*v = Closure{}
 	r.BeginObject()
-	if r.Member("root") {
+	if r.NonNull("root") {
 		v.Root.DecodeJSON(r)
 	}
-	if r.Member("dependency_count") {
+	if r.NonNull("dependency_count") {
 		v.DependencyCount = int32(r.Int(32))
 	}
 	if r.Member("dependencies") {
@@ -9727,10 +9727,10 @@ func (v *TypeInformation) EncodeJSON(w *cdr.JSONWriter) {
 func (v *TypeInformation) DecodeJSON(r *cdr.JSONReader) {
 	*v = TypeInformation{}
 	r.BeginObject()
-	if r.Member("minimal") {
+	if r.NonNull("minimal") {
 		v.Minimal.DecodeJSON(r)
 	}
-	if r.Member("complete") {
+	if r.NonNull("complete") {
 		v.Complete.DecodeJSON(r)
 	}
 	r.EndObject()
@@ -9862,7 +9862,7 @@ func (v *Entry) EncodeJSON(w *cdr.JSONWriter) {
 func (v *Entry) DecodeJSON(r *cdr.JSONReader) {
 	*v = Entry{}
 	r.BeginObject()
-	if r.Member("type") {
+	if r.NonNull("type") {
 		v.Type.DecodeJSON(r)
 	}
 	if r.Member("body") {
