@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/netip"
 	"slices"
+	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -65,6 +66,9 @@ func (h *Host) Listen(b transport.Binding) (transport.Socket, error) {
 func (s *socket) Port() uint16    { return s.address.Port() }
 func (s *socket) Buffer() int     { return s.buffer }
 func (s *socket) Spinnable() bool { return false }
+
+// Yield sleeps, so that virtual time passes for a goroutine that is busy polling.
+func (s *socket) Yield() { time.Sleep(5 * time.Microsecond) }
 
 func (s *socket) Join(index int) error {
 	s.host.network.mu.Lock()

@@ -90,3 +90,50 @@ func TestCloseWaitsForARunningTimerAndStartsNoOther(t *testing.T) {
 		}
 	})
 }
+
+func TestTimerThatBlocksDelaysNoOtherAndNeverOverlapsItself(t *testing.T) {
+	withScheduler(t, func(t *testing.T, s *Scheduler) {
+		start := s.Now()
+		var slowCalls []time.Duration
+		var quickCall time.Duration
+		slow := s.NewTimer(func(now Time) {
+			slowCalls = append(slowCalls, now.Sub(start))
+			time.Sleep(time.Second)
+		})
+		slow.FireBy(start)
+		s.NewTimer(func(now Time) { quickCall = now.Sub(start) }).FireBy(start.Add(time.Millisecond))
+		synctest.Wait()
+		slow.FireBy(start)
+		time.Sleep(time.Minute)
+		synctest.Wait()
+		if quickCall != time.Millisecond || !slices.Equal(slowCalls, []time.Duration{0, time.Second}) {
+			t.Errorf("the quick timer ran at %v, and the slow one at %v", quickCall, slowCalls)
+		}
+	})
+}
+
+// lateAlarm rings late, as every alarm does in a process that was paused.
+type lateAlarm struct {
+	Alarm
+	by time.Duration
+}
+
+func (a lateAlarm) Wait() bool {
+	open := a.Alarm.Wait()
+	time.Sleep(a.by)
+	return open
+}
+
+func TestPauseIsNoticedBeforeATimerRuns(t *testing.T) {
+	for late, want := range map[time.Duration]bool{10 * time.Millisecond: false, time.Second: true} {
+		synctest.Test(t, func(t *testing.T) {
+			s := NewScheduler(lateAlarm{RuntimeAlarm(), late})
+			defer s.Close()
+			noticed := make(chan bool)
+			s.NewTimer(func(now Time) { noticed <- s.Resumed() == now }).FireBy(s.Now().Add(time.Hour))
+			if got := <-noticed; got != want {
+				t.Errorf("an alarm that is %v late counts as a pause: %v", late, got)
+			}
+		})
+	}
+}

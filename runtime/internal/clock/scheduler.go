@@ -7,86 +7,127 @@ import (
 	"time"
 )
 
-const infinite = time.Duration(Never)
+const (
+	infinite = time.Duration(Never)
+	// A timer that fires this late shows that the whole process was paused, not merely busy.
+	pauseThreshold = 250 * time.Millisecond
+)
 
-// Scheduler runs timers from one heap on one goroutine. With none due it does not wake.
+// Scheduler keeps timers in one heap, and does not wake while none is due. Its goroutine only
+// starts their functions, so one that waits for a lock or a socket delays no other.
 type Scheduler struct {
 	Clock
-	done chan struct{}
+	goroutines sync.WaitGroup
+	resumed    atomic.Int64
 
 	mu      sync.Mutex
 	timers  timerHeap
 	alarm   Alarm
 	alarmAt Time
-	closed  bool
+	// expected is when the alarm should ring: alarmAt, or when it was set if that was later.
+	expected Time
+	closed   bool
 }
 
 // NewScheduler starts a scheduler, which Close ends along with its alarm.
 func NewScheduler(alarm Alarm) *Scheduler {
-	s := &Scheduler{Clock: New(), done: make(chan struct{}), alarm: alarm, alarmAt: Never}
-	go s.run()
+	s := &Scheduler{Clock: New(), alarm: alarm, alarmAt: Never, expected: Never}
+	s.goroutines.Go(s.run)
 	return s
 }
 
-// Close waits for a running timer and starts no other.
+// Close waits for the timers that are running, and starts no other.
 func (s *Scheduler) Close() {
 	s.mu.Lock()
 	s.closed = true
 	s.mu.Unlock()
 	s.alarm.Close()
-	<-s.done
+	s.goroutines.Wait()
 }
 
+// Resumed returns when the process last woke from a pause, such as SIGSTOP or a breakpoint,
+// or zero. It could hear nobody during the pause, so a peer's silence counts from then.
+func (s *Scheduler) Resumed() Time { return Time(s.resumed.Load()) }
+
 func (s *Scheduler) run() {
-	defer close(s.done)
 	for s.alarm.Wait() {
-		for t, now := s.popDue(); t != nil; t, now = s.popDue() {
-			t.fire(now)
-		}
+		s.startDue()
 	}
 }
 
-// popDue removes a timer that is due, or else sets the alarm for the next.
-func (s *Scheduler) popDue() (*Timer, Time) {
+// startDue starts the timers that are due, and sets the alarm for the next.
+func (s *Scheduler) startDue() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := s.Now()
-	if s.closed || len(s.timers) == 0 || s.timers[0].when() > now {
-		s.alarmAt = Never // it has rung
-		s.setAlarm()
-		return nil, now
+	s.noticePause(now)
+	for !s.closed && len(s.timers) != 0 && s.timers[0].when() <= now {
+		t := s.timers[0]
+		t.place(Never)
+		if t.running {
+			t.again = true
+			continue
+		}
+		t.running = true
+		s.goroutines.Add(1)
+		go t.run()
 	}
-	t := s.timers[0]
-	t.place(Never)
-	s.alarmAt = 0
-	return t, now
+	s.alarmAt, s.expected = Never, Never // it has rung
+	s.setAlarm()
 }
 
-// setAlarm does nothing while timers are being run, which a zero alarmAt shows.
+func (s *Scheduler) noticePause(now Time) {
+	if now.Sub(s.expected) > pauseThreshold {
+		s.resumed.Store(int64(now))
+	}
+}
+
 func (s *Scheduler) setAlarm() {
-	at, d := Never, infinite
+	at := Never
 	if len(s.timers) != 0 {
 		at = s.timers[0].when()
 	}
-	if at == s.alarmAt || s.alarmAt == 0 || s.closed {
+	if at == s.alarmAt || s.closed {
 		return
 	}
-	if s.alarmAt = at; at != Never {
-		d = at.Sub(s.Now())
+	s.alarmAt = at
+	if at == Never {
+		s.expected = Never
+		s.alarm.Set(infinite)
+		return
 	}
-	s.alarm.Set(d)
+	now := s.Now()
+	s.noticePause(now) // this goroutine may be the first to run after one
+	s.expected = max(at, now)
+	s.alarm.Set(at.Sub(now))
 }
 
-// Timer calls a function on the scheduler's goroutine. It may do so before there is work,
-// since the data path seldom troubles to put it off; the function then sets it again.
+// Timer calls a function on a goroutine of its own, one call at a time. It may do so before there
+// is work, since the data path seldom troubles to put it off; the function then sets it again.
 type Timer struct {
 	scheduler *Scheduler
 	fire      func(now Time)
 	at        atomic.Int64
-	index     int
+
+	// The scheduler's lock guards these.
+	index   int
+	running bool
+	again   bool // it fell due while running
 }
 
-// NewTimer returns a timer that is not set. fire must not block.
+func (t *Timer) run() {
+	s := t.scheduler
+	defer s.goroutines.Done()
+	for running := true; running; {
+		t.fire(s.Now())
+		s.mu.Lock()
+		running = t.again && !s.closed
+		t.running, t.again = running, false
+		s.mu.Unlock()
+	}
+}
+
+// NewTimer returns a timer that is not set.
 func (s *Scheduler) NewTimer(fire func(now Time)) *Timer {
 	t := &Timer{scheduler: s, fire: fire}
 	t.at.Store(int64(Never))
@@ -121,7 +162,8 @@ func (t *Timer) Stop() { t.FireNear(Never, 0) }
 
 func (t *Timer) place(at Time) {
 	timers := &t.scheduler.timers
-	switch was := Time(t.at.Swap(int64(at))); {
+	was := Time(t.at.Swap(int64(at)))
+	switch {
 	case was == Never:
 		heap.Push(timers, t)
 	case at == Never:

@@ -74,14 +74,14 @@ func (b *Builtin) match(p *Participant, guard Guard) {
 	if data.Endpoints.Has(t.ReaderBit) && guard.Connect(p, t, t.WriterID, t.ReaderID) {
 		b.Writer.Match(rtps.RemoteReader{
 			GUID: wire.GUID{Prefix: data.Prefix, Entity: t.ReaderID}, Route: p.Routes.Discovery,
-			Reliable: true, Manner: rtps.Manner{Native: data.ZDDS}, Durable: t.State,
+			Reliable: true, Encoding: rtps.Encoding{Native: data.ZDDS}, Durable: t.State,
 			StartsAtHeartbeat: !t.State && data.Quirks().SkipsToFirstHeartbeat,
-			Doubted:           t.WriterID == challenger(data) && !p.Peer.Receives(p.Routes.Discovery),
+			Unvalidated:       t.WriterID == challenger(data) && !p.Peer.Receives(p.Routes.Discovery),
 		})
 	}
 }
 
 func (b *Builtin) unmatch(p *Participant) {
-	b.Reader.Unmatch(wire.GUID{Prefix: p.Data.Prefix, Entity: b.topic.WriterID}, false)
-	b.Writer.Unmatch(wire.GUID{Prefix: p.Data.Prefix, Entity: b.topic.ReaderID})
+	b.Reader.Unmatch(wire.GUID{Prefix: p.Data.Prefix, Entity: b.topic.WriterID}, engine.Left)
+	b.Writer.Unmatch(wire.GUID{Prefix: p.Data.Prefix, Entity: b.topic.ReaderID}, engine.Left)
 }

@@ -104,7 +104,11 @@ func (s *Service) putEndpoint(p *Participant, d Description, protection Protecti
 }
 
 func (s *Service) removeEndpoint(e *Endpoint, mayReturn bool) {
-	s.eachPair(e, func(local, other *Endpoint) { s.setPair(local, other, Verdict{}, mayReturn) })
+	why := engine.Left
+	if mayReturn {
+		why = engine.Lost
+	}
+	s.eachPair(e, func(local, other *Endpoint) { s.setPair(local, other, Verdict{}, why) })
 	common := e.Common()
 	t := s.topics[common.Topic]
 	delete(t.local, e)

@@ -60,7 +60,7 @@ func (s *Service) Rematch(e *Endpoint) {
 				return s.judge(local, other)
 			}
 			return s.judge(other, local)
-		}), true)
+		}), engine.Unmatched)
 	})
 }
 
@@ -83,7 +83,7 @@ func (s *Service) judge(writer, reader *Endpoint) Verdict {
 	return s.Types.JudgeTypes(writer, reader)
 }
 
-func (s *Service) setPair(local, other *Endpoint, v Verdict, mayReturn bool) {
+func (s *Service) setPair(local, other *Endpoint, v Verdict, why engine.Departure) {
 	l := local.Local
 	was, now := l.pairs[other], Pair{Verdict: v, Other: other.Description, Participant: other.Owner.Data}
 	switch guid := other.Common().GUID; {
@@ -93,9 +93,9 @@ func (s *Service) setPair(local, other *Endpoint, v Verdict, mayReturn bool) {
 		now.Route = s.matchWriter(local, other)
 	case was.Standing != Matched:
 	case l.Writer != nil:
-		l.Writer.Unmatch(guid)
+		l.Writer.Unmatch(guid, why)
 	default:
-		l.Reader.Unmatch(guid, mayReturn)
+		l.Reader.Unmatch(guid, why)
 	}
 	if l.pairs[other] = now; v.Standing == Strangers {
 		delete(l.pairs, other)
@@ -110,10 +110,11 @@ func (s *Service) matchReader(local, other *Endpoint) transport.Route {
 	r := rtps.RemoteReader{
 		GUID: other.Subscription.GUID, Route: routes.Data, Multicast: routes.Multicast,
 		Reliable: requested.Reliability == qos.Reliable, Durable: requested.Durability != qos.Volatile,
-		Manner: rtps.Manner{Native: other.Owner.Data.ZDDS, BareKeys: quirks.BareKeys, HashOnlyKeys: quirks.HashOnlyKeys},
+		Encoding: rtps.Encoding{Native: other.Owner.Data.ZDDS, BareKeys: quirks.BareKeys, HashOnlyKeys: quirks.HashOnlyKeys},
 	}
 	// By then one side would have given up on the other, had the network been at fault.
 	r.MaxSilence = max(s.config.Local.Lease, min(other.Owner.Data.Lease, longestSilence))
+	r.Incarnation = other.Owner.incarnation()
 	r.StartsAtHeartbeat = quirks.SkipsToFirstHeartbeat && !r.Durable
 	if routes.SharedMemory.Exists() && !local.Publication.QoS.NoSharedMemory {
 		r.Route, r.Multicast = routes.SharedMemory, transport.Route{}

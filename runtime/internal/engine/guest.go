@@ -47,7 +47,7 @@ func (p *pump) visit(h *heat, now clock.Time, version *atomic.Uint32, was uint32
 			h.stop(true)
 			return
 		}
-		more = more && h.again(&p.engine.Clock, now)
+		more = more && h.again(p.source, &p.engine.Clock, now)
 	}
 	h.stop(false)
 	p.leave()

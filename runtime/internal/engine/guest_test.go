@@ -23,6 +23,7 @@ type queue struct {
 
 func (q *queue) Sources() []transport.Source { return []transport.Source{q} }
 func (q *queue) Spinnable() bool             { return true }
+func (q *queue) Yield()                      {}
 func (q *queue) WallTime() time.Time         { return time.Now() }
 func (q *queue) Close() error                { return nil }
 

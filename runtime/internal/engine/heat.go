@@ -49,13 +49,13 @@ func (h *heat) start(bytes int, now clock.Time) bool {
 }
 
 // again reports whether to poll once more, after finding nothing.
-func (h *heat) again(c *clock.Clock, now clock.Time) bool {
+func (h *heat) again(source transport.Source, c *clock.Clock, now clock.Time) bool {
 	switch {
 	case h.until == 0:
 	case now >= h.until:
 		h.fail(2)
-	case now >= h.yieldAt:
-		transport.Yield()
+	case now >= h.yieldAt || now == c.Now(): // a clock that stands still would never end the wait
+		source.Yield()
 		back := c.Now()
 		if h.yieldGap = min(max(2*h.yieldGap, yieldEvery), maxYieldGap); back.Sub(now) > yieldEvery {
 			h.yieldGap = 0

@@ -22,6 +22,8 @@ type RemoteWriter struct {
 	HiddenKeys bool
 	// Incarnation differs between runs of a participant that keeps its GUID.
 	Incarnation int64
+	// Ignored has the reader acknowledge all that the writer sends, and deliver none of it.
+	Ignored bool
 }
 
 // inlet joins one writer to one reader, whose lock guards it.

@@ -61,9 +61,23 @@ func (r *Reader) Match(peer *Peer, w RemoteWriter) {
 	})
 }
 
+// Departure says why a match ends.
+type Departure uint8
+
+// The ends of a match.
+const (
+	// Left is for an endpoint that has said goodbye, and so will not return.
+	Left Departure = iota
+	// Lost is for one that has not been heard for a lease, and may still be running.
+	Lost
+	// Unmatched is for one that is still there, but no longer fits ours.
+	Unmatched
+)
+
 // Unmatch removes a writer. What it sent in order is still delivered. If it may come back,
 // as after a lost lease, a volatile reader remembers how far it had got.
-func (r *Reader) Unmatch(writer wire.GUID, mayReturn bool) {
+func (r *Reader) Unmatch(writer wire.GUID, why Departure) {
+	mayReturn := why != Left
 	r.change(func(now clock.Time) {
 		in, f := r.inlets[writer], &r.former
 		if in == nil {

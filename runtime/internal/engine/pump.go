@@ -99,7 +99,7 @@ func (p *pump) run() {
 				heat.stop(false)
 				continue
 			}
-			if heat.again(&p.engine.Clock, now) {
+			if heat.again(p.source, &p.engine.Clock, now) {
 				continue
 			}
 		}

@@ -138,7 +138,7 @@ func (w *Writer) Match(r rtps.RemoteReader) {
 }
 
 // Unmatch removes a reader.
-func (w *Writer) Unmatch(reader wire.GUID) {
+func (w *Writer) Unmatch(reader wire.GUID, _ Departure) {
 	w.change(func() { w.countLacked(w.machine.Unmatch(reader)) })
 }
 

@@ -34,8 +34,8 @@ type challenge struct {
 
 // doubt starts or ends the challenges to a reader, which is about to be given new routes.
 func (r *readerProxy) doubt(remote *RemoteReader) {
-	if r.doubted != remote.Doubted || r.Route.Locator.Address != remote.Route.Locator.Address {
-		r.challenge = challenge{doubted: remote.Doubted} // the old address knows the open one
+	if r.doubted != remote.Unvalidated || r.Route.Locator.Address != remote.Route.Locator.Address {
+		r.challenge = challenge{doubted: remote.Unvalidated} // the old address knows the open one
 		r.owed = r.owed || r.doubted
 	}
 }

@@ -44,7 +44,7 @@ func (w *Writer) formGroups() {
 	type key struct {
 		route  transport.Route
 		to     wire.GUIDPrefix
-		manner Manner
+		manner Encoding
 	}
 	first, spread := map[transport.Route]wire.GUIDPrefix{}, map[transport.Route]bool{}
 	for _, r := range w.readers {
@@ -62,7 +62,7 @@ func (w *Writer) formGroups() {
 	for _, r := range w.readers {
 		k := key{route: r.Route, to: r.GUID.Prefix}
 		if r.multicasts() && spread[r.Multicast] {
-			k = key{route: r.Multicast, manner: r.Manner}
+			k = key{route: r.Multicast, manner: r.Encoding}
 		}
 		if _, ok := index[k]; !ok {
 			index[k], w.groups = len(w.groups), append(w.groups, group{route: k.route})

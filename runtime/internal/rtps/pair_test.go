@@ -67,7 +67,7 @@ func eachPair(t *testing.T, remote RemoteReader, scenario func(*pair)) {
 			p.readerOut = NewOutbox(wire.Header{Version: wire.Version, Prefix: readerGUID.Prefix}, &p.toWriter)
 			p.history = history.NewWriter(history.WriterConfig{Depth: 1, Retain: 1})
 			p.writer = NewWriter(WriterConfig{
-				ID: writerGUID.Entity, AskEvery: 64, Challenges: remote.Doubted,
+				ID: writerGUID.Entity, AskEvery: 64, Challenges: remote.Unvalidated,
 				Proved: func(_ wire.GUIDPrefix, at wire.Locator) { p.proved = append(p.proved, at) },
 			}, &p.history.Log)
 			p.writer.Match(p.remote)

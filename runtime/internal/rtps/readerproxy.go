@@ -16,19 +16,21 @@ type RemoteReader struct {
 	Multicast transport.Route // zero unless data may go that way
 	Reliable  bool
 	Durable   bool // it gets the changes from before the match
-	Manner
+	Encoding
 	// StartsAtHeartbeat marks a reader that ignores all that the first heartbeat it sees has
 	// announced. Nothing is announced to it until it has answered one.
 	StartsAtHeartbeat bool
 	// MaxSilence is how long it may leave heartbeats unanswered and still hold the writer back,
 	// for its participant can live on after it has stopped matching. Zero means for ever.
 	MaxSilence time.Duration
-	// Doubted has a reliable, durable reader challenged until it shows that Route reaches it.
-	Doubted bool
+	// Unvalidated has a reliable, durable reader challenged until it shows that Route reaches it.
+	Unvalidated bool
+	// Incarnation differs between runs of a participant that keeps its GUID.
+	Incarnation int64
 }
 
-// Manner is how a reader wants its data. Only readers of one manner can share a datagram.
-type Manner struct {
+// Encoding is how a reader wants its data. Only readers of one manner can share a datagram.
+type Encoding struct {
 	Native       bool // it is zdds, and sends receipts
 	BareKeys     bool // it wants Cyclone 0.10's layout of a key
 	HashOnlyKeys bool // it is told of a dispose by the key hash alone

@@ -202,7 +202,7 @@ func TestFullReaderHoldsTheWriterBack(t *testing.T) {
 	})
 }
 
-var doubted = RemoteReader{Reliable: true, Durable: true, Doubted: true}
+var doubted = RemoteReader{Reliable: true, Durable: true, Unvalidated: true}
 
 func TestChallengeIsPassedInOneRoundTrip(t *testing.T) {
 	eachPair(t, doubted, func(p *pair) {

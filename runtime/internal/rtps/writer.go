@@ -65,7 +65,7 @@ func (w *Writer) Match(remote RemoteReader) {
 		r.next.seq, r.askedSeq, r.owed = r.acked, r.acked, r.answers()
 		w.readers, w.byGUID[remote.GUID] = append(w.readers, r), r
 		w.sharedFrom = max(w.sharedFrom, r.start)
-		if r.doubted = remote.Doubted; r.doubted && w.config.Challenges {
+		if r.doubted = remote.Unvalidated; r.doubted && w.config.Challenges {
 			r.open(1)
 		}
 	}

@@ -108,4 +108,6 @@ type Source interface {
 	Wait() bool
 	// Spinnable reports whether calling Poll in a loop finds datagrams sooner than Wait would.
 	Spinnable() bool
+	// Yield lets others run between two empty polls of such a loop. The caller holds no lock.
+	Yield()
 }

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/zdds-go/zdds/runtime/internal/poller"
 )
 
 // linuxSocket is kept out of Go's poller, so it cannot be a net.UDPConn.
@@ -125,6 +127,7 @@ func (s *linuxSocket) tune() {
 func (s *linuxSocket) Port() uint16    { return s.port }
 func (s *linuxSocket) Buffer() int     { return s.buffer }
 func (s *linuxSocket) Spinnable() bool { return s.Bulk }
+func (s *linuxSocket) Yield()          { poller.Yield() }
 
 func (s *linuxSocket) Join(index int) error {
 	return s.membership(s.Address.Addr(), index, unix.IP_ADD_MEMBERSHIP, unix.IPV6_JOIN_GROUP)

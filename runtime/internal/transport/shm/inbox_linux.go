@@ -68,6 +68,9 @@ func (in *Inbox) Address() Address { return in.address }
 // Spinnable is true: an empty Poll reads one cached word for each sender.
 func (in *Inbox) Spinnable() bool { return true }
 
+// Yield lets another process have this core.
+func (in *Inbox) Yield() { poller.Yield() }
+
 func (in *Inbox) add(s *sender) {
 	in.mu.Lock()
 	defer in.mu.Unlock()

@@ -19,6 +19,7 @@ type inbox interface {
 	Poll(func([]byte, wire.Locator)) bool
 	Wait() bool
 	Spinnable() bool
+	Yield()
 	Close() error
 }
 
