@@ -19,9 +19,6 @@ const (
 	// In a burst that has lasted this long the caller does all the sending, and waking the
 	// flusher for each batch would only take its processor. The tail leaves within as long again.
 	longBurst = 500 * time.Microsecond
-	// Up to maxCoasting writes share a reading of the clock, if each takes less than quickWrite.
-	quickWrite  = 450 * time.Nanosecond
-	maxCoasting = 7
 	// Beside the payload, a sample takes about this much of a datagram.
 	sampleOverhead = 60
 )
@@ -35,25 +32,6 @@ type batch struct {
 	run        int
 	deliveries uint64
 	listed     bool // with the flusher
-	coasting   int  // writes that may yet go without reading the clock
-	coasted    int  // and those that have
-}
-
-// now reads the clock, which takes a quarter of a small write. In the quickest bursts it does
-// so only at every few writes, and never for the first of a batch, so the error is at most
-// the flusher's delay.
-func (b *batch) now(c *clock.Clock) clock.Time {
-	if b.coasting > 0 && b.bytes != 0 {
-		b.coasting--
-		b.coasted++
-		return b.active
-	}
-	now := c.Now()
-	if b.coasting = 0; now.Sub(b.active) < quickWrite*time.Duration(b.coasted+1) {
-		b.coasting = maxCoasting
-	}
-	b.coasted = 0
-	return now
 }
 
 // hold adds a write to the batch, and reports whether the batch can wait for more.

@@ -13,7 +13,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/history"
 	"github.com/zdds-go/zdds/runtime/internal/rtps"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
-	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
@@ -111,10 +110,7 @@ func (w *Writer) write(ctx context.Context, o *Outgoing, payload *buffer.Buffer,
 	if err == nil {
 		i, err = w.admit(ctx, o, len(payload.Bytes))
 	}
-	if w.config.QoS.DestinationOrder == qos.BySource {
-		w.batch.coasting = 0 // timestamps order this writer's samples among others'
-	}
-	now := w.batch.now(&w.engine.Clock)
+	now := w.engine.Now()
 	if err == nil {
 		size, err = w.add(i, o, payload, now)
 	}
