@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
-	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
 const (
@@ -13,11 +12,6 @@ const (
 	standAside = time.Millisecond
 	// handlersFirst is how long guests keep away after they meet work for a handler.
 	handlersFirst = 10 * time.Millisecond
-	// A taker is quick if it takes stride samples within quickStride.
-	stride      = 32
-	quickStride = 100 * time.Microsecond
-	// soleAfter is how long a source must have served one endpoint alone to be left to its taker.
-	soleAfter = 10 * time.Millisecond
 )
 
 // standAside sleeps for as long as guests keep polling, since waiting on the source would
@@ -89,52 +83,4 @@ func (p *pump) pollAsGuest() bool {
 		p.leave()
 	}
 	return got
-}
-
-// audience tells whether a source serves only one of the user's endpoints.
-type audience struct {
-	last  atomic.Uint32 // a wire.EntityID
-	since atomic.Int64
-}
-
-func (a *audience) note(id wire.EntityID, now clock.Time) {
-	if id.IsUser() && a.last.Load() != uint32(id) {
-		a.since.Store(int64(now))
-		a.last.Store(uint32(id))
-	}
-}
-
-func (a *audience) isOnly(id wire.EntityID, now clock.Time) bool {
-	return a.last.Load() == uint32(id) && now.Sub(clock.Time(a.since.Load())) >= soleAfter
-}
-
-// glanceAsTaker polls for a reader that has a backlog. Such glances are too rare for any
-// other endpoint's traffic, so a source that has some stays with the pump's goroutine.
-func (p *pump) glanceAsTaker(id wire.EntityID, now clock.Time) {
-	if !p.audience.isOnly(id, now) {
-		return
-	}
-	if p.glance(now); !p.audience.isOnly(id, now) {
-		p.leave()
-	}
-}
-
-// pace tells when a taker with a backlog should poll. A quick one does better to receive for
-// itself than to contend with the pump's goroutine, which would keep the backlog from ever ending.
-type pace struct {
-	taken             uint
-	stridden, glanced clock.Time
-}
-
-// due counts a sample, and returns the time if a glance is due.
-func (p *pace) due(c *clock.Clock) clock.Time {
-	if p.taken++; p.taken%stride != 0 {
-		return 0
-	}
-	now, last := c.Now(), p.stridden
-	if p.stridden = now; now.Sub(last) > quickStride || now.Sub(p.glanced) < standAside/4 {
-		return 0
-	}
-	p.glanced = now
-	return now
 }

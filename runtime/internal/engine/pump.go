@@ -42,7 +42,6 @@ type pump struct {
 	unwelcome atomic.Int64 // guests keep away until then
 	occupied  atomic.Bool  // a guest is spinning
 	recall    chan struct{}
-	audience  audience
 	volume    atomic.Int32 // bytes received since the source last ran dry for long
 }
 

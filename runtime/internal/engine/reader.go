@@ -63,7 +63,6 @@ type Reader struct {
 
 	key   []byte // scratch
 	wall  wallClock
-	pace  pace
 	fresh bool          // something has been queued that takers have not been told of
 	ready chan struct{} // nil until asked for
 

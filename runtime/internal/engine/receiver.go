@@ -79,11 +79,9 @@ func (r *receiver) poll() bool {
 		defer b.release()
 	}
 	for _, w := range r.writers {
-		r.pump.audience.note(w.id, r.now)
 		r.woke = w.settle(r.pump, r.now) || r.woke
 	}
 	for _, in := range r.inlets {
-		r.pump.audience.note(in.reader.id, r.now)
 		woke, due := in.settle(r.pump, r.now)
 		if r.woke = r.woke || woke; due {
 			r.chores = append(r.chores, chore{reader: in.reader})

@@ -61,13 +61,6 @@ func (r *Reader) Take(ctx context.Context, of *wire.KeyHash, into Target, s *his
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if pump := r.pump; pump != nil {
-		if now := r.pace.due(&r.engine.Clock); now != 0 {
-			r.mu.Unlock()
-			pump.glanceAsTaker(r.id, now)
-			r.mu.Lock()
-		}
-	}
 	if r.take(of, into, s) {
 		return nil
 	}
