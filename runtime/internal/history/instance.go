@@ -186,7 +186,7 @@ func (r *Reader) forgetIfSpent(i *Instance) {
 		return
 	}
 	i.forgotten, r.recent = true, nil
-	r.deadlines.stop(i.deadline)
+	i.deadline.leave()
 	i.separation.leave()
 	i.purge.leave()
 	if r.instances.remove(i); r.instances.count == 0 {
@@ -201,7 +201,7 @@ func (r *Reader) forgetIfSpent(i *Instance) {
 func (r *Reader) end(i *Instance, state InstanceState, a *Arrival) {
 	r.releaseWithheld(i)
 	i.state = state
-	r.deadlines.stop(i.deadline)
+	i.deadline.leave()
 	i.separation.leave()
 	i.purge.leave()
 	r.purges[state].touch(&i.purge, i, a.Received)

@@ -164,7 +164,7 @@ func (r *Reader) apply(i *Instance, a *Arrival) {
 	if i.state != Alive {
 		i.revive()
 	}
-	r.deadlines.renew(&i.deadline, i.Hash, a.Received)
+	r.deadlines.touch(&i.deadline, i.Hash, a.Received)
 	e := r.newEntry(i, a)
 	if i.separation.waiting() && i.separation.at.Add(r.separations.period) > a.Received {
 		r.withhold(e)

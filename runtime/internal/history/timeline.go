@@ -12,17 +12,7 @@ import (
 type timeline[I any] struct {
 	period      time.Duration // zero turns the timeline off
 	first, last *moment[I]
-	renewals    []renewal[I]
 }
-
-// renewal is a move to the end of a timeline that has yet to be made. Among very many
-// instances each move misses the cache three times, and in a batch the misses overlap.
-type renewal[I any] struct {
-	moment *moment[I]
-	at     clock.Time
-}
-
-const renewalBatch = 64
 
 // moment is an instance's place on a timeline. It is allocated on first use.
 type moment[I any] struct {
@@ -34,40 +24,12 @@ type moment[I any] struct {
 
 // touch restarts the period of an instance, whose place is kept in *slot.
 func (l *timeline[I]) touch(slot **moment[I], instance I, now clock.Time) {
-	if l.period != 0 {
-		l.append(slot, instance, now)
+	if l.period == 0 {
+		return
 	}
-}
-
-// renew is like touch, but may put the move off until settle. Only stop undoes it.
-func (l *timeline[I]) renew(slot **moment[I], instance I, now clock.Time) {
-	if l.period != 0 {
-		l.postpone(slot, instance, now)
-	}
-}
-
-func (l *timeline[I]) postpone(slot **moment[I], instance I, now clock.Time) {
-	if *slot == nil {
-		l.append(slot, instance, now)
-	} else if l.renewals = append(l.renewals, renewal[I]{*slot, now}); len(l.renewals) == renewalBatch {
-		l.settle()
-	}
-}
-
-// settle makes the moves that renew has put off.
-func (l *timeline[I]) settle() {
-	for _, r := range l.renewals {
-		l.moveToEnd(r.moment, r.at)
-	}
-	clear(l.renewals)
-	l.renewals = l.renewals[:0]
-}
-
-func (l *timeline[I]) append(slot **moment[I], instance I, now clock.Time) {
 	if *slot == nil {
 		*slot = &moment[I]{instance: instance}
 	}
-	l.settle()
 	l.moveToEnd(*slot, now)
 }
 
@@ -80,12 +42,6 @@ func (l *timeline[I]) moveToEnd(m *moment[I], at clock.Time) {
 		l.first = m
 	}
 	l.last = m
-}
-
-// stop takes an instance's place, which may be nil, off the timeline.
-func (l *timeline[I]) stop(m *moment[I]) {
-	l.settle()
-	m.leave()
 }
 
 func (m *moment[I]) waiting() bool { return m != nil && m.line != nil }
@@ -108,16 +64,13 @@ func (m *moment[I]) leave() {
 }
 
 func (l *timeline[I]) due() clock.Time {
-	switch {
-	case l.first != nil:
-		return l.first.at.Add(l.period)
-	case len(l.renewals) != 0:
-		return l.renewals[0].at.Add(l.period)
+	if l.first == nil {
+		return clock.Never
 	}
-	return clock.Never
+	return l.first.at.Add(l.period)
 }
 
-// popDue removes an instance whose period is over, from a timeline on which none is renewed.
+// popDue removes an instance whose period is over.
 func (l *timeline[I]) popDue(now clock.Time) (instance I) {
 	if l.due() > now {
 		return instance
@@ -129,9 +82,6 @@ func (l *timeline[I]) popDue(now clock.Time) (instance I) {
 
 // restartDue passes each instance whose period is over to missed, and starts it another.
 func (l *timeline[I]) restartDue(now clock.Time, missed func(I)) {
-	if l.due() <= now {
-		l.settle()
-	}
 	for l.due() <= now {
 		m := l.first
 		l.moveToEnd(m, now)
@@ -141,8 +91,8 @@ func (l *timeline[I]) restartDue(now clock.Time, missed func(I)) {
 
 // setPeriod changes the period. Turning the timeline off empties it.
 func (l *timeline[I]) setPeriod(period time.Duration) {
-	l.settle()
-	for l.period = period; period == 0 && l.first != nil; {
+	l.period = period
+	for period == 0 && l.first != nil {
 		l.first.leave()
 	}
 }

@@ -18,10 +18,10 @@ func TestTimelineAgreesWithATableOfDeadlines(t *testing.T) {
 	)
 	for now := clock.Time(1); now < 20_000; now++ {
 		if i := random.IntN(len(places)); random.IntN(300) == 0 {
-			line.stop(places[i])
+			places[i].leave()
 			delete(due, i)
 		} else if now%4000 < 3000 {
-			line.renew(&places[i], i, now)
+			line.touch(&places[i], i, now)
 			due[i] = now + period
 		}
 		want, got := map[int]bool{}, map[int]bool{}

@@ -139,9 +139,9 @@ func (w *Writer) Add(i *Written, payload *buffer.Buffer, status wire.Status, at 
 	w.held.add(len(payload.Contents()))
 	w.pending.add(len(payload.Contents()))
 	if status == 0 {
-		w.deadlines.renew(&i.deadline, i.Hash, now)
+		w.deadlines.touch(&i.deadline, i.Hash, now)
 	} else {
-		w.deadlines.stop(i.deadline)
+		i.deadline.leave()
 	}
 	return c
 }
