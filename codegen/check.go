@@ -25,7 +25,7 @@ func (g *generator) check() {
 			}
 			g.checkType(d)
 			if u.source.Root && isTopic(d) && !g.opts.CodecsOnly {
-				warned |= g.warnOfVendors(d, warned)
+				warned |= g.warnOfVendors(d, warned|settledBy(u.source))
 				if _, _, err := g.objects.IDs(d.Type); err != nil {
 					g.warnf(d, "%s has no TypeObject, so it will match peers by its name alone: %v", d.Name(), err)
 				}
@@ -84,6 +84,14 @@ var vendorHazards = []struct {
 	{holdsWideText, "wide text"},
 	{holdsNarrowEnum, "an enum with a @bit_bound of 16 or less"},
 	{holdsEnumCollection, "a collection of enums or bitmasks"},
+}
+
+// settledBy returns the hazards that do not arise in f. ROS has one layout for wide text, which package ros2 uses.
+func settledBy(f *idl.File) trait {
+	if f.ROS {
+		return holdsWideText
+	}
+	return 0
 }
 
 // warnOfVendors warns of each hazard in d that has had no warning yet, and returns them.

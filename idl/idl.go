@@ -16,7 +16,8 @@ import (
 // Options configure [Load]. The zero value works.
 type Options struct {
 	// IncludeDirs are searched in order for included files, and for the ROS
-	// packages that messages refer to.
+	// packages that messages refer to, which may lie at any depth. Those are
+	// looked for last under each prefix of AMENT_PREFIX_PATH.
 	IncludeDirs []string
 	// Defines are macros, each as "name" or "name=value".
 	Defines []string
@@ -26,7 +27,8 @@ type Options struct {
 	// 1, as those of mutable unions always are. Released versions of Cyclone
 	// DDS number them from 0.
 	UnionIDsFromOne bool
-	// FS is where files are read. Nil is the operating system.
+	// FS is where files are read. Nil is the operating system. In any other,
+	// the search for ROS packages follows no link to a folder and ignores the environment.
 	FS fs.FS
 }
 
@@ -62,6 +64,9 @@ type Decl struct {
 	Pos   Position
 	Type  xtypes.Named
 	Const *Const
+	// Module is the scoped name of the innermost module that holds the declaration,
+	// or in a ROS file the name of its package. It is empty at the top level.
+	Module string
 	// NoTopic, if not empty, says why the type must get no writer or reader.
 	// A warning has said the same.
 	NoTopic string

@@ -111,3 +111,9 @@ func BenchmarkLoad(b *testing.B) {
 		}
 	}
 }
+
+func TestMoreProseThanErrorsAreShown(t *testing.T) {
+	if _, err := loadText("struct S {\n" + lines(1500, "float m$i; //@unit m/s") + "};"); err != nil {
+		t.Errorf("%.300v", err)
+	}
+}

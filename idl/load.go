@@ -1,6 +1,7 @@
 package idl
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -12,23 +13,20 @@ import (
 	"github.com/zdds-go/zdds/idl/internal/syntax"
 )
 
-// Load compiles the files and ROS package folders at paths as one program.
+// Load compiles the files, ROS packages and ROS workspaces at paths as one program.
+// A path that does not exist may be the name of a ROS package or interface, such as
+// std_msgs or std_msgs/msg/Header, which is looked for as a dependency is.
 //
 // The error, if any, is the program's [Diagnostics], warnings included. The
 // program is never nil, but after an error it has no files.
 func Load(paths []string, opts Options) (*Program, error) {
-	l := &loader{opts: opts, store: source.NewStore(opts.FS), interfaces: map[ros.Name]*source.File{}}
-	l.roots, l.done, l.implied = fileSet{}, fileSet{}, fileSet{}
-	l.tao = map[string]*source.File{}
-	l.layout = ros.NewLayout(l.store, opts.IncludeDirs)
-	l.checker = check.New(check.Config{Extensibility: opts.Extensibility, UnionIDsFromOne: opts.UnionIDsFromOne}, &l.report)
-	l.preprocessor = preprocess.New(l, &l.report, opts.Defines)
-	for _, f := range l.openAll(paths) {
-		l.load(f)
-	}
-	var decls []*check.Decl
-	if !l.halted() {
-		decls = l.checker.Finish()
+	store := source.NewStore(opts.FS)
+	l := newLoader(store, opts, nil)
+	decls := l.compile(paths)
+	// Only checking shows that "//@max speed of the car" is no directive, and by then it has left its mark.
+	if prose := l.report.Caught; len(prose) > 0 {
+		l = newLoader(store, opts, prose)
+		decls = l.compile(paths)
 	}
 	prog := &Program{Diagnostics: diagnostics(l.report.Problems)}
 	if err := prog.Diagnostics.Err(); err != nil {
@@ -36,6 +34,31 @@ func Load(paths []string, opts Options) (*Program, error) {
 	}
 	l.fill(prog, decls)
 	return prog, nil
+}
+
+func newLoader(store *source.Store, opts Options, prose map[source.Pos]string) *loader {
+	l := &loader{
+		opts: opts, store: store, roots: fileSet{}, done: fileSet{}, implied: fileSet{},
+		interfaces: map[ros.Name]*source.File{}, tao: map[string]*source.File{},
+	}
+	var prefixes []string
+	if opts.FS == nil {
+		prefixes = filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH"))
+	}
+	l.layout = ros.NewLayout(store, opts.IncludeDirs, prefixes)
+	l.checker = check.New(check.Config{Extensibility: opts.Extensibility, UnionIDsFromOne: opts.UnionIDsFromOne, Prose: prose}, &l.report)
+	l.preprocessor = preprocess.New(l, &l.report, opts.Defines)
+	return l
+}
+
+func (l *loader) compile(paths []string) []*check.Decl {
+	for _, f := range l.openAll(paths) {
+		l.load(f)
+	}
+	if l.halted() {
+		return nil
+	}
+	return l.checker.Finish()
 }
 
 // loader finds files and takes each through the phases. It is the preprocessor's host.
@@ -79,7 +102,7 @@ func (l *loader) openAll(args []string) []*source.File {
 	for _, arg := range args {
 		for _, path := range l.expand(arg) {
 			if f := l.open(path, source.Pos{}); f != nil {
-				f = l.register(f)
+				f = l.register(path, f)
 				l.roots[f] = true
 				files = append(files, f)
 			}
@@ -90,16 +113,23 @@ func (l *loader) openAll(args []string) []*source.File {
 
 // expand returns the files that an argument stands for.
 func (l *loader) expand(arg string) []string {
-	if info, err := l.store.Stat(arg); err != nil || !info.IsDir() {
+	info, err := l.store.Stat(arg)
+	if err != nil {
+		if paths := l.layout.Named(arg); len(paths) > 0 {
+			return paths
+		}
+	}
+	if err != nil || !info.IsDir() {
 		return []string{arg}
 	}
-	paths, err := l.layout.Interfaces(arg)
-	if err != nil {
-		l.report.Errorf(source.Whole(arg), "cannot read the folder: %v", err)
-	} else if len(paths) == 0 {
-		l.report.Errorf(source.Whole(arg), "this folder is no ROS package: it has no .msg, .srv or .action files")
+	tree := l.layout.Search(arg)
+	for _, unread := range tree.Unread {
+		l.report.Warnf(source.Whole(unread.Path), "cannot read the folder: %v", unread.Err)
 	}
-	return paths
+	if len(tree.Files) == 0 {
+		l.report.Errorf(source.Whole(arg), "this folder is no ROS package or workspace: it has no .msg, .srv or .action files that colcon would see")
+	}
+	return tree.Files
 }
 
 func (l *loader) load(f *source.File) {
@@ -143,7 +173,7 @@ func (l *loader) findInclude(name string, angled bool, at source.Pos) *source.Fi
 	for _, dir := range dirs {
 		if path := filepath.Join(dir, name); l.store.IsFile(path) {
 			if f := l.open(path, at); f != nil {
-				return l.register(f)
+				return l.register(path, f)
 			}
 			return nil
 		}

@@ -3,6 +3,7 @@ package idl
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/zdds-go/zdds/idl/internal/check"
 	"github.com/zdds-go/zdds/idl/internal/ros"
@@ -19,7 +20,7 @@ func (l *loader) fill(prog *Program, decls []*check.Decl) {
 		prog.Files = append(prog.Files, bySource[f])
 	}
 	for _, d := range decls {
-		decl := &Decl{Pos: position(d.Pos), NoTopic: d.NoTopic}
+		decl := &Decl{Pos: position(d.Pos), Module: d.Module, NoTopic: d.NoTopic}
 		if d.Value != nil {
 			decl.Const = &Const{Name: d.Name, Type: d.Type, Value: d.Value, Doc: d.Doc}
 		} else {
@@ -31,6 +32,9 @@ func (l *loader) fill(prog *Program, decls []*check.Decl) {
 			if parts := xtypes.SplitName(f.Module); len(parts) >= 2 && ros.IsKind(parts[1]) {
 				f.ROS, f.Module = true, xtypes.JoinName(parts[0], parts[1])
 			}
+		}
+		if f.ROS && strings.HasPrefix(d.Name, f.Module+"::") {
+			decl.Module = xtypes.ScopeOf(f.Module)
 		}
 		f.Decls = append(f.Decls, decl)
 	}

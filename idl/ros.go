@@ -8,18 +8,26 @@ import (
 	"github.com/zdds-go/zdds/idl/internal/source"
 )
 
-// register makes f the definition of the ROS interface that its path names,
-// unless there is one. A message and the IDL made from it are one interface, so
-// it returns the file to use in f's place.
-func (l *loader) register(f *source.File) *source.File {
-	name, inPackage := l.layout.Identify(f.Path)
-	if !inPackage && ros.KindOf(f.Path) == "" {
+// register makes f the definition of the ROS interface that path names, unless
+// there is one. A message, a copy of it and the IDL made from it are one
+// interface, so it returns the file to use in f's place.
+func (l *loader) register(path string, f *source.File) *source.File {
+	name, inPackage := l.layout.Identify(path)
+	isIDL := ros.KindOf(path) == ""
+	if isIDL && !inPackage {
 		return f
 	}
-	first := l.interfaces[name]
-	if first == nil {
+	if opened, _ := l.layout.Identify(f.Path); !isIDL && opened != name {
+		// Through a link, one file can be an interface of two packages.
+		f = &source.File{Path: path, Text: f.Text, IncludedAt: f.IncludedAt}
+	}
+	switch first := l.interfaces[name]; {
+	case first == nil:
 		l.interfaces[name] = f
-	} else if ros.KindOf(first.Path) != ros.KindOf(f.Path) || l.implied[first] {
+	case ros.KindOf(first.Path) != ros.KindOf(path) || l.implied[first] || !isIDL && first.Text == f.Text:
+		return first
+	case !isIDL:
+		l.report.Errorf(source.Whole(path), "%v is also defined, differently, by %s; leave one out, as a COLCON_IGNORE file in its folder does", name, first.Path)
 		return first
 	}
 	return f
@@ -30,13 +38,21 @@ func (l *loader) findInterface(name ros.Name, from source.Pos) *source.File {
 	if f := l.interfaces[name]; f != nil {
 		return f
 	}
-	path := l.layout.Find(name, from.File.Path)
-	if path == "" {
+	paths := l.layout.Find(name, from.File.Path)
+	if len(paths) == 0 {
 		return nil
 	}
-	f := l.open(path, from)
-	l.interfaces[name] = f
-	return f
+	f := l.open(paths[0], from)
+	if f == nil {
+		return nil
+	}
+	for _, path := range paths[1:] {
+		if other, err := l.store.Open(path, from); err == nil && other.Text != f.Text {
+			l.report.Warnf(from, "%v is taken from %s, though %s defines it differently", name, paths[0], path)
+		}
+	}
+	l.interfaces[name] = l.register(paths[0], f)
+	return l.interfaces[name]
 }
 
 // loadInterface compiles a .msg, .srv or .action file.
@@ -88,7 +104,7 @@ func (l *loader) resolve(holder *ros.Message, field *ros.Field) bool {
 func (l *loader) reportMissing(field *ros.Field) {
 	hint := l.report.Suggest(field.Ref.Type, l.layout.Alternatives(field))
 	if hint == "" && !field.Bare {
-		hint = "; name the folder that holds " + field.Ref.Package + " with -I"
+		hint = "; name the folder that holds " + field.Ref.Package + " with -I, or source its setup file"
 	}
 	l.report.Errorf(field.Pos, "cannot find message %v%s", field.Ref, hint)
 }

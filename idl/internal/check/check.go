@@ -15,12 +15,15 @@ import (
 type Config struct {
 	Extensibility   xtypes.Extensibility
 	UnionIDsFromOne bool
+	// Prose are the comments that start like a directive and are none, each with the error that showed it.
+	Prose map[source.Pos]string
 }
 
 // Decl is a checked declaration: a type, or a constant of Type if Value is set.
 type Decl struct {
 	Pos     source.Pos
 	Name    string
+	Module  string
 	Type    xtypes.Type
 	Value   xtypes.Value
 	Doc     string // of a constant
@@ -172,7 +175,7 @@ func (c *Checker) begin(sym *symbol, t xtypes.Named) *Decl {
 
 // end adds a finished declaration to the result.
 func (c *Checker) end(d *Decl) {
-	d.complete = true
+	d.complete, d.Module = true, c.scope.module
 	if !c.scope.inAnnotation {
 		c.decls = append(c.decls, d)
 	}

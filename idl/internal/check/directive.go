@@ -30,6 +30,11 @@ func (c *Checker) applyDirectives(s *site, first, end int) {
 			continue
 		}
 		c.taken[i] = true
+		if why, isProse := c.config.Prose[d.Pos]; isProse {
+			c.report.Warnf(d.Pos, "//@%s is taken as only a comment: %s", name, why)
+			continue
+		}
+		c.report.Watch(d.Pos)
 		if d.StartsLine && !continues {
 			c.report.Warnf(d.Pos, "//@%s applies to the declaration before it; put it on that line to make this plain", name)
 		}

@@ -50,6 +50,7 @@ func (c *Checker) literalSite(l *syntax.Literal) *site {
 }
 
 // literalNumber returns the number that a literal is given, by "=" or the annotation, or else next.
+// Cyclone DDS's enums are unsigned, so the number may fill the sign bit.
 func (c *Checker) literalNumber(l *syntax.Literal, s *site, annotation string, next int64) (int64, bool) {
 	unit, e := c.unit, l.Value
 	if a := s.take(annotation); a != nil && e != nil {
@@ -58,14 +59,32 @@ func (c *Checker) literalNumber(l *syntax.Literal, s *site, annotation string, n
 		unit, e = a.unit, a.args[0]
 	}
 	if e == nil {
-		return next, true
+		n, ok := c.fit(c.pos(l.Name.Pos), constant.MakeInt(next).AsBitPattern(), xtypes.Int32).(xtypes.IntValue)
+		return int64(n), ok
 	}
 	v, ok := c.eval(unit, e, nil)
 	if !ok {
 		return next, false
 	}
-	n, ok := c.fit(unit.Pos(e.Pos), v, xtypes.Int32).(xtypes.IntValue)
+	n, ok := c.fit(unit.Pos(e.Pos), v.AsBitPattern(), xtypes.Int32).(xtypes.IntValue)
 	return int64(n), ok
+}
+
+// declareLiteral declares a literal in the enum's scope and in the one around it.
+// IDL forbids two enums of a module to share a literal's name, but Connext, OpenSplice and Fast DDS do not.
+func (c *Checker) declareLiteral(name syntax.Ident, t *xtypes.Enum, own *scope, n int64) {
+	sym := &symbol{isConst: true, value: constant.Of(t, xtypes.IntValue(n)), enum: t}
+	old := c.scope.names[name.Text]
+	if old == nil || old.enum == nil || old.enum.Name == t.Name || own.names[name.Text] != nil {
+		own.add(name.Text, c.declare(name, sym))
+		return
+	}
+	sym.name, sym.pos = old.name, c.pos(name.Pos)
+	c.report.Warnf(sym.pos, "%s is also a literal of %s, which IDL forbids and some compilers refuse", name.Text, old.enum.Name)
+	own.add(name.Text, sym)
+	shared := *old
+	shared.otherEnum = t
+	c.scope.add(name.Text, &shared)
 }
 
 func (c *Checker) enum(decl *syntax.Enum, s *site) xtypes.Type {
@@ -95,7 +114,7 @@ func (c *Checker) enum(decl *syntax.Enum, s *site) xtypes.Type {
 		}
 		literal.Notes = c.notes(s, "an enumerator")
 		t.Literals, next, hasDefault = append(t.Literals, literal), n+1, hasDefault || literal.IsDefault
-		own.add(literal.Name, c.declare(l.Name, &symbol{isConst: true, value: constant.Of(t, xtypes.IntValue(n))}))
+		c.declareLiteral(l.Name, t, own, n)
 	}
 	return t
 }

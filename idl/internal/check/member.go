@@ -37,7 +37,10 @@ func (c *Checker) member(m *xtypes.Member, set *memberSet, t xtypes.Type, declar
 	name, owner := declarator.Name, set.owner
 	c.claim(set.names, name, owner.Name)
 	m.Name, m.NameHash, m.Type = name.Text, xtypes.HashName(name.Text), c.declared(t, declarator)
-	m.External, m.TryConstruct = c.flag(s, "external", false), c.tryConstruct(s)
+	m.External, m.TryConstruct = c.flag(s, "external", false) || declarator.Pointer, c.tryConstruct(s)
+	if declarator.Pointer {
+		c.report.Warnf(c.pos(name.Pos), "IDL has no pointers, so %s is taken as @external, as Connext takes it", name.Text)
+	}
 	if array, ok := m.Type.(*xtypes.Array); ok && m.Type != t {
 		array.Elem.TryConstruct = m.TryConstruct // IDL has no other place to annotate an array's elements
 	}

@@ -15,6 +15,7 @@ import (
 // and members are in no scope: real files depend on both.
 type scope struct {
 	name        string
+	module      string // the innermost one that is, or holds, the scope
 	parent      *scope
 	names       map[string]*symbol
 	annotations map[string]*annotationType
@@ -36,6 +37,8 @@ type symbol struct {
 	// yields is set on a bitmask's flag in the scope around the bitmask, where
 	// only some compilers put it.
 	yields bool
+	// enum is set on an enum's literal, and otherEnum too if a second one has a literal of this name.
+	enum, otherEnum *xtypes.Enum
 }
 
 func (s *symbol) isType() bool { return s.typ != nil }
@@ -95,7 +98,10 @@ func (c *Checker) declare(id syntax.Ident, sym *symbol) *symbol {
 
 // open gives sym a scope inside the current one.
 func (c *Checker) open(sym *symbol) *scope {
-	sym.scope = &scope{name: sym.name, parent: c.scope, inAnnotation: c.scope.inAnnotation}
+	sym.scope = &scope{name: sym.name, module: c.scope.module, parent: c.scope, inAnnotation: c.scope.inAnnotation}
+	if sym.isModule {
+		sym.scope.module = sym.name
+	}
 	return sym.scope
 }
 

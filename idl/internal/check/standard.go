@@ -37,21 +37,13 @@ func (c *Checker) number(s *site, name string, least, most int64) (int64, bool) 
 	return c.integerIn(a.unit, a.args[0], "@"+name, least, most)
 }
 
-// choice returns which of some words an argument is. Vendors add prefixes and
-// suffixes to the words, and write them in either case or as strings.
+// choice returns which of some words an argument is.
 func (c *Checker) choice(a *applied, arg, absent int, words ...string) int {
 	e := a.args[arg]
 	if e == nil {
 		return absent
 	}
-	word := strings.Trim(strings.Join(e.Literals, ""), `"`)
-	if e.Name != nil {
-		word = e.Name.Last()
-	}
-	word = strings.ToUpper(word)
-	word = strings.TrimPrefix(strings.TrimPrefix(word, "DDS_"), "AUTOID_")
-	word = strings.Replace(strings.TrimSuffix(word, "_EXTENSIBILITY"), "EXTENSIBLE", "APPENDABLE", 1)
-	i := slices.Index(words, word)
+	i := slices.Index(words, chosenWord(e))
 	if i < 0 {
 		c.report.Errorf(a.unit.Pos(e.Pos), "@%s takes one of %s", a.name, strings.Join(words, ", "))
 		return absent
@@ -59,11 +51,30 @@ func (c *Checker) choice(a *applied, arg, absent int, words ...string) int {
 	return i
 }
 
+// chosenWord returns an argument in the specification's spelling. Vendors add prefixes
+// and suffixes to the words, and write them in either case or as strings with hyphens.
+func chosenWord(e *syntax.Expr) string {
+	word := strings.Trim(strings.Join(e.Literals, ""), `"`)
+	if e.Name != nil {
+		word = e.Name.Last()
+	}
+	word = strings.ReplaceAll(strings.ToUpper(word), "-", "_")
+	word = strings.TrimPrefix(strings.TrimPrefix(word, "DDS_"), "AUTOID_")
+	return strings.Replace(strings.TrimSuffix(word, "_EXTENSIBILITY"), "EXTENSIBLE", "APPENDABLE", 1)
+}
+
 var placements = []string{
 	"BEFORE_DECLARATION", "AFTER_DECLARATION", "BEGIN_DECLARATION", "END_DECLARATION", "BEGIN_FILE", "END_FILE",
 }
 
-func (c *Checker) placement(a *applied) string { return placements[c.choice(a, 2, 0, placements...)] }
+// placement returns that of a @verbatim. In XTypes it is a string, so vendors have placements of their own.
+func (c *Checker) placement(a *applied) string {
+	if e := a.args[2]; e != nil && len(e.Literals) > 0 && !slices.Contains(placements, chosenWord(e)) {
+		c.report.Warnf(a.unit.Pos(e.Pos), "this placement is not one of IDL's, and is taken as %s", placements[0])
+		return placements[0]
+	}
+	return placements[c.choice(a, 2, 0, placements...)]
+}
 
 func (c *Checker) tryConstruct(s *site) xtypes.TryConstruct {
 	a := s.take("try_construct")

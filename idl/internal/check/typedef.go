@@ -19,6 +19,9 @@ func (c *Checker) typedef(m *syntax.Member, s *site) {
 		target = c.constructed(m.Type.Constructed, c.typeSite(m.Type.Constructed, s))
 	}
 	for _, declarator := range m.Declarators {
+		if declarator.Pointer {
+			c.report.Warnf(c.pos(declarator.Name.Pos), "IDL has no pointers, so %s stands for the value, which is encoded the same", declarator.Name.Text)
+		}
 		alias := &xtypes.Alias{}
 		d := &Decl{Type: alias}
 		c.building(d, func() {

@@ -21,7 +21,11 @@ var words = map[string]constant.Value{
 func (c *Checker) eval(unit *syntax.Unit, e *syntax.Expr, target xtypes.Type) (constant.Value, bool) {
 	ev := constant.Evaluator{Unit: unit, Report: c.report, Target: target}
 	ev.Lookup = func(name *syntax.Name) (constant.Value, bool) {
-		if sym := c.lookupConstant(name, target); sym != nil {
+		if sym := c.lookupConstant(name, target); sym != nil && sym.otherEnum != nil {
+			c.report.Errorf(unit.Pos(name.Pos), "%s is a literal of both %s and %s; write %[2]s::%[4]s or %[3]s::%[4]s",
+				name, sym.enum.Name, sym.otherEnum.Name, name.Last())
+			return constant.Value{}, false
+		} else if sym != nil {
 			return sym.value, sym.value.Kind != 0
 		}
 		v, ok := words[strings.ToLower(name.Word())]
@@ -39,12 +43,16 @@ func (c *Checker) lookupConstant(name *syntax.Name, target xtypes.Type) *symbol 
 	if word := name.Word(); word == "TRUE" || word == "FALSE" {
 		return nil
 	}
-	if literals := c.literals[xtypes.Resolve(target)]; literals != nil && len(name.Parts) == 1 && !name.Absolute {
-		if sym := literals.names[name.Last()]; sym != nil {
-			return sym
-		}
+	found := c.lookup(name, func(s *symbol) bool { return s.isConst })
+	literals := c.literals[xtypes.Resolve(target)]
+	if literals == nil || literals.names[name.Last()] == nil {
+		return found
 	}
-	return c.lookup(name, func(s *symbol) bool { return s.isConst })
+	literal := literals.names[name.Last()]
+	if len(name.Parts) == 1 && !name.Absolute || found != nil && found.otherEnum != nil && found.name == literal.name {
+		return literal
+	}
+	return found
 }
 
 // value returns the value of e as one of type t, or nil after an error.

@@ -26,8 +26,9 @@ func Fit(v Value, t xtypes.Type) (xtypes.Value, error) {
 		return fitFixed(v, to)
 	case *xtypes.Enum:
 		n, ok := v.Int64()
-		if v.Kind == Enumerator && v.enum == to || v.Kind == Int && ok && n == int64(int32(n)) && to.Literal(int32(n)) != nil {
-			return xtypes.IntValue(n), nil
+		is32Bits := ok && n >= math.MinInt32 && n <= math.MaxUint32
+		if v.Kind == Enumerator && v.enum == to || v.Kind == Int && is32Bits && to.Literal(int32(n)) != nil {
+			return xtypes.IntValue(int32(n)), nil
 		}
 	case *xtypes.Bitmask:
 		if v.Kind == Int && v.number.Sign() >= 0 && v.number.Num().BitLen() <= int(to.BitBound) {

@@ -46,6 +46,12 @@ func MakeInt(n int64) Value { return Value{Kind: Int, number: new(big.Rat).SetIn
 // MakeUint returns an integer.
 func MakeUint(n uint64) Value { return Value{Kind: Int, number: new(big.Rat).SetUint64(n)} }
 
+// AsBitPattern returns v as if it were written in hex, so that it may fill a sign bit.
+func (v Value) AsBitPattern() Value {
+	v.bitPattern = true
+	return v
+}
+
 // MakeFloat returns a floating-point number.
 func MakeFloat(f float64) Value { return Value{Kind: Float, float: f} }
 

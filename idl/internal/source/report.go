@@ -15,7 +15,10 @@ type Problem struct {
 // Report collects problems, each once.
 type Report struct {
 	Problems []Problem
+	// Caught has the first error at each position that is watched, however many errors there are.
+	Caught map[Pos]string
 
+	watched          map[Pos]bool
 	seen             map[Problem]bool
 	errors, warnings int
 	suggestions      int
@@ -23,7 +26,18 @@ type Report struct {
 
 // Errorf adds an error.
 func (r *Report) Errorf(pos Pos, format string, args ...any) {
+	if r.watched[pos] && r.Caught[pos] == "" {
+		r.Caught[pos] = fmt.Sprintf(format, args...)
+	}
 	r.add(&r.errors, pos, "errors", format, args)
+}
+
+// Watch asks for an error at pos to be kept in Caught too.
+func (r *Report) Watch(pos Pos) {
+	if r.watched == nil {
+		r.watched, r.Caught = map[Pos]bool{}, map[Pos]string{}
+	}
+	r.watched[pos] = true
 }
 
 // Warnf adds a warning.

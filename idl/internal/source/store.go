@@ -36,12 +36,23 @@ func (s *Store) IsFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// Folder returns the tree under dir.
-func (s *Store) Folder(dir string) (fs.FS, error) {
+// ReadDir lists a folder, sorted by name.
+func (s *Store) ReadDir(dir string) ([]fs.DirEntry, error) {
 	if s.fsys == nil {
-		return os.DirFS(dir), nil
+		return os.ReadDir(dir)
 	}
-	return fs.Sub(s.fsys, slashed(dir))
+	return fs.ReadDir(s.fsys, slashed(dir))
+}
+
+// Real returns the one spelling of path, with no symbolic link, and whether it could resolve links.
+func (s *Store) Real(path string) (string, bool) {
+	path = s.Abs(path)
+	if s.fsys == nil {
+		if target, err := filepath.EvalSymlinks(path); err == nil {
+			return target, true
+		}
+	}
+	return path, false
 }
 
 // Abs returns path with the names of all the folders above it.
@@ -54,12 +65,7 @@ func (s *Store) Abs(path string) string {
 
 // Open returns the file at path. from is the place that asks for it, if any.
 func (s *Store) Open(path string, from Pos) (*File, error) {
-	key := s.Abs(path)
-	if s.fsys == nil {
-		if target, err := filepath.EvalSymlinks(key); err == nil {
-			key = target
-		}
-	}
+	key, _ := s.Real(path)
 	if f := s.files[key]; f != nil {
 		return f, nil
 	}

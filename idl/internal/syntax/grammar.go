@@ -78,8 +78,9 @@ type Member struct {
 	EndPos      Index
 }
 
-// Declarator is a name, with dimensions if it is an array.
+// Declarator is a name, with dimensions if it is an array. Connext lets it be a pointer.
 type Declarator struct {
+	Pointer     bool          `parser:"@'*'?"`
 	Name        Ident         `parser:"@@"`
 	Annotations []*Annotation `parser:"@@*"`
 	Dims        []*Expr       `parser:"('[' @@ ']')*"`
