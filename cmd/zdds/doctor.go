@@ -21,7 +21,7 @@ type doctorCommand struct {
 }
 
 func (*doctorCommand) Help() string {
-	return `It checks the interfaces, multicast, socket buffers, each of --peers, each participant that it hears, and each writer and reader that share a topic. Run it with the flags and the environment of the program that is in trouble. It exits with status 4 if it finds a problem.`
+	return `It checks the interfaces, multicast, socket buffers, each of --peers, each participant that it hears, each writer and reader that share a topic, and whether a zdds reader holds its writers back. Run it with the flags and the environment of the program that is in trouble. It exits with status 4 if it finds a problem.`
 }
 
 // A finding is a problem, or a note of something that may be meant.
@@ -65,12 +65,12 @@ func (c *doctorCommand) Run(ctx context.Context, s *session) error {
 		d.reportSolitude()
 	}
 	d.checkListedPeers(heard)
-	d.checkParticipants(peers, domain.strangers(), s.flags.Keys != "")
+	d.checkParticipants(peers, domain.participantProblems(), s.flags.Keys != "")
 	topics := domain.topics()
 	if c.Topic != "" {
 		t := lookUp(topics, c.Topic)
 		if subject := "topic " + shownTopic(t.name); len(t.writers) == 0 {
-			cause, _, _ := strings.Cut(domain.absence(t, topics), "; zdds doctor")
+			cause, _ := domain.absence(t, topics)
 			d.problem(subject, cause)
 		} else if len(t.readers) == 0 {
 			d.problem(subject, fmt.Sprintf("it has %s but no reader", counted(len(t.writers), "writer")))
@@ -78,6 +78,7 @@ func (c *doctorCommand) Run(ctx context.Context, s *session) error {
 		topics = []*topic{t}
 	}
 	d.checkPairs(ctx, domain, topics)
+	d.checkStalls(domain, topics)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -101,7 +102,8 @@ func (c *doctorCommand) listen(ctx context.Context, s *session, d *diagnosis) (*
 	if config.Logger != nil {
 		config.Logger = slog.New(slog.DiscardHandler) // the report says it all
 	}
-	if d.Network, err = dds.DescribeNetwork(ctx, config); err != nil {
+	d.Network, err = dds.DescribeNetwork(ctx, config)
+	if err != nil {
 		return nil, err
 	}
 	p, err := s.joinWith(config)

@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 )
 
@@ -41,9 +42,9 @@ func (d *diagnosis) isAt(p dds.ParticipantInfo, listed dds.PeerReport) bool {
 // allHeard returns the peers, and the participants that security keeps out, of which only an address is known.
 func (s *survey) allHeard() []dds.ParticipantInfo {
 	heard := s.peers()
-	for _, stranger := range s.strangers() {
-		if stranger.From.IsValid() {
-			heard = append(heard, dds.ParticipantInfo{Route: dds.Route{Address: stranger.From}})
+	for _, problem := range s.participantProblems() {
+		if problem.From.IsValid() {
+			heard = append(heard, dds.ParticipantInfo{Route: dds.Route{Address: problem.From}})
 		}
 	}
 	return heard
@@ -130,11 +131,11 @@ func (d *diagnosis) checkListedPeers(heard []dds.ParticipantInfo) {
 // handshakeWriter is the built-in endpoint that every secured participant has.
 const handshakeWriter dds.Capabilities = 1 << 22
 
-// checkParticipants reports those that are heard but cannot be talked with.
+// checkParticipants reports those that are heard but cannot be talked with. heard is in order of GUID.
 func (d *diagnosis) checkParticipants(heard []dds.ParticipantInfo, problems []dds.Problem, haveKeys bool) {
 	for _, problem := range problems {
-		i := slices.IndexFunc(heard, func(p dds.ParticipantInfo) bool { return p.GUID == problem.Other })
-		if i < 0 {
+		i, found := slices.BinarySearchFunc(heard, problem.Other, func(p dds.ParticipantInfo, guid dds.GUID) int { return p.GUID.Compare(guid) })
+		if !found {
 			d.problem(fmt.Sprint("participant ", problem.Other.Prefix), problem.Reason)
 			continue
 		}
@@ -158,9 +159,9 @@ func (d *diagnosis) checkParticipants(heard []dds.ParticipantInfo, problems []dd
 // interfaceSetting says how a vendor is told which address to announce.
 func interfaceSetting(vendor dds.VendorID) string {
 	switch vendor {
-	case vendorCyclone:
+	case vendors.Cyclone:
 		return `give it <General><Interfaces><NetworkInterface name="NAME"/></Interfaces></General>, or behind address translation <ExternalNetworkAddress>`
-	case vendorFastDDS:
+	case vendors.FastDDS:
 		return "name the right one in its transport's interfaceWhiteList"
 	}
 	return "choose its interface (for zdds, ZDDS_INTERFACES, or Config.Advertise behind address translation)"

@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/matching"
+	"github.com/zdds-go/zdds/internal/partition"
+	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes"
@@ -40,7 +44,8 @@ func fetchParties(ctx context.Context, domain *survey, topics []*topic) map[dds.
 		for _, e := range t.endpoints() {
 			p := &party{EndpointInfo: e, unfetched: typematch.ErrNameOnly}
 			p.owner, _ = domain.LookupParticipant(e.GUID)
-			if parties[e.GUID] = p; e.HasTypeInformation {
+			parties[e.GUID] = p
+			if e.HasTypeInformation {
 				fetching.Go(func() {
 					remote, err := domain.FetchEndpointType(ctx, e.GUID)
 					p.model, p.unfetched = remote.Model, err
@@ -52,84 +57,116 @@ func fetchParties(ctx context.Context, domain *survey, topics []*topic) map[dds.
 	return parties
 }
 
-// An obstacle keeps a writer's samples from a reader.
-type obstacle struct{ cause, mend string }
+// A conflictingPair is a writer whose samples do not reach a reader.
+type conflictingPair struct {
+	matching.Conflict
+	writer, reader *party
+	// meant says that they are in different partitions, and that the reader has other writers.
+	meant bool
+}
 
-// checkPairs reports each obstacle once for a topic, with the first pair that it stands between.
 func (d *diagnosis) checkPairs(ctx context.Context, domain *survey, topics []*topic) {
 	parties := fetchParties(ctx, domain, topics)
 	for _, t := range topics {
-		found, pairs := make(map[obstacle]int), make(map[obstacle]int)
-		for _, r := range t.readers {
-			served := slices.ContainsFunc(t.writers, func(w dds.Publication) bool { return qos.SharePartition(w.QoS.Partitions, r.QoS.Partitions) })
-			for _, w := range t.writers {
-				writer, reader := parties[w.GUID], parties[r.GUID]
-				between := obstacles(&w.QoS, &r.QoS, writer, reader)
-				if len(between) == 0 {
-					d.Compatible++
-				}
-				for _, o := range between {
-					if pairs[o]++; pairs[o] == 1 {
-						found[o] = len(d.Findings)
-						d.note(fmt.Sprintf("topic %s: writer %v does not reach reader %v", shownTopic(t.name), writer, reader), o.cause, o.mend)
-					}
-					// Partitions are there to keep some apart, so that is a problem only for a reader left alone.
-					if !served || qos.SharePartition(w.QoS.Partitions, r.QoS.Partitions) {
-						d.Findings[found[o]].Problem = true
-					}
-				}
-			}
-		}
-		for o, n := range pairs {
-			if n > 1 {
-				d.Findings[found[o]].Subject += ", and likewise " + counted(n-1, "more pair")
-			}
+		if len(t.writers) != 0 && len(t.readers) != 0 {
+			d.reportConflicts(t, d.findConflicts(t, parties))
 		}
 	}
 }
 
-func obstacles(offered *qos.Writer, requested *qos.Reader, writer, reader *party) (found []obstacle) {
-	if !qos.SharePartition(offered.Partitions, requested.Partitions) {
-		return []obstacle{{
-			fmt.Sprintf("Partition: the writer is in %s and the reader in %s", partitionList(offered.Partitions), partitionList(requested.Partitions)),
-			"give them one in common",
-		}}
+// findConflicts checks the pairs that share a partition. Partitions are there to keep the rest
+// apart, so it takes one of those only for an endpoint that is left alone.
+func (d *diagnosis) findConflicts(t *topic, parties map[dds.GUID]*party) (found []conflictingPair) {
+	var writers partition.Index[int]
+	for i, w := range t.writers {
+		writers.Add(w.QoS.Partitions, i)
 	}
+	apart := func(w *dds.Publication, r *dds.Subscription, meant bool) {
+		found = append(found, conflictingPair{matching.PartitionConflict(w.QoS.Partitions, r.QoS.Partitions), parties[w.GUID], parties[r.GUID], meant})
+	}
+	paired := make(map[int]bool) // of the writers
+	for _, r := range t.readers {
+		sharing := writers.Sharing(r.QoS.Partitions)
+		if len(sharing) == 0 {
+			apart(&t.writers[0], &r, false)
+			paired[0] = true
+		}
+		for _, i := range slices.Sorted(maps.Keys(sharing)) {
+			paired[i] = true
+			writer, reader := parties[t.writers[i].GUID], parties[r.GUID]
+			between := conflicts(&t.writers[i].QoS, &r.QoS, writer, reader)
+			if len(between) == 0 {
+				d.Compatible++
+			}
+			for _, c := range between {
+				found = append(found, conflictingPair{c, writer, reader, false})
+			}
+		}
+	}
+	for i := range t.writers {
+		if !paired[i] {
+			apart(&t.writers[i], &t.readers[0], true)
+		}
+	}
+	return found
+}
+
+// reportConflicts reports each conflict once for a topic, with the first pair that has it.
+func (d *diagnosis) reportConflicts(t *topic, pairs []conflictingPair) {
+	at, count := make(map[matching.Conflict]int), make(map[matching.Conflict]int)
+	for _, p := range pairs {
+		if count[p.Conflict] == 0 {
+			at[p.Conflict] = len(d.Findings)
+			d.note(fmt.Sprintf("topic %s: writer %v does not reach reader %v", shownTopic(t.name), p.writer, p.reader), p.Cause, p.Mend)
+		}
+		count[p.Conflict]++
+		if !p.meant {
+			d.Findings[at[p.Conflict]].Problem = true
+		}
+	}
+	for c, n := range count {
+		if n > 1 {
+			d.Findings[at[c]].Subject += ", and likewise " + counted(n-1, "more pair")
+		}
+	}
+}
+
+// conflicts lists all that is wrong with a pair that shares a partition.
+func conflicts(offered *qos.Writer, requested *qos.Reader, writer, reader *party) (found []matching.Conflict) {
 	for _, m := range qos.Mismatches(*offered, *requested) {
-		found = append(found, obstacle{fmt.Sprintf("%v: the writer offers %s and the reader requests %s", m.Policy, m.Offered, m.Requested), m.Mend})
+		found = append(found, matching.Conflict{Cause: m.Cause(), Mend: m.Mend})
 	}
-	return append(found, typeObstacles(offered, requested, writer, reader)...)
+	if c := typeConflict(offered, requested, writer, reader); c != nil {
+		found = append(found, *c)
+	}
+	return found
 }
 
-func typeObstacles(offered *qos.Writer, requested *qos.Reader, writer, reader *party) []obstacle {
-	pair := typematch.Pair{
-		Writer: writer.forMatching(), Reader: reader.forMatching(),
-		Policy: typematch.Policy(requested.TypeConsistency), XCDR2: offered.Representation == qos.XCDR2,
-		WideEnums: offered.Layout != qos.StandardLayout,
-	}
+// typeConflict also finds the types that match by their names, and yet differ.
+func typeConflict(offered *qos.Writer, requested *qos.Reader, writer, reader *party) *matching.Conflict {
+	w := matching.Writer{Endpoint: writer.forMatching(), QoS: offered}
+	r := matching.Reader{Endpoint: reader.forMatching(), QoS: requested}
 	compared := cmp.Or(writer.unfetched, reader.unfetched)
 	if compared == nil {
-		compared = xtypes.Assignable(reader.model, writer.model, pair.Consistency())
+		compared = xtypes.Assignable(reader.model, writer.model, matching.Consistency(w, r))
+	}
+	if c := matching.TypeConflict(w, r, func(xtypes.Consistency) error { return compared }); c != nil {
+		return c
 	}
 	const oneDefinition = "generate both from one definition"
-	mismatch, differs := errors.AsType[*xtypes.Mismatch](compared)
-	switch refusal := pair.Judge(func() error { return compared }); {
-	case refusal != nil:
-		return []obstacle{{refusal.Cause, refusal.Mend}}
-	case hashesDiffer(offered.UserData, requested.UserData):
-		return []obstacle{{fmt.Sprintf("their hashes of %q differ, so they match but samples are misread", shownType(writer.TypeName)), oneDefinition}}
-	case differs:
-		return []obstacle{{fmt.Sprintf("their type names match, but samples may be misread: %v", mismatch), oneDefinition}}
+	if hashesDiffer(offered.UserData, requested.UserData) {
+		cause := fmt.Sprintf("their hashes of %q differ, so they match but samples are misread", shownType(writer.TypeName))
+		return &matching.Conflict{Cause: cause, Mend: oneDefinition}
+	}
+	if mismatch, differs := errors.AsType[*xtypes.Mismatch](compared); differs {
+		return &matching.Conflict{Cause: fmt.Sprintf("their type names match, but samples may be misread: %v", mismatch), Mend: oneDefinition}
 	}
 	return nil
 }
 
-func (p *party) forMatching() typematch.Endpoint {
-	e := typematch.Endpoint{
-		TypeName: p.TypeName, Keyed: p.Keyed, ZDDS: p.owner.Vendor == vendorZDDS,
-		MatchesByName: p.owner.Vendor == vendorFastDDS, Int8AsChar: describesInt8AsChar(p.owner),
-	}
-	if e.ZDDS && p.model != nil {
+func (p *party) forMatching() matching.Endpoint {
+	e := matching.Endpoint{TypeName: p.TypeName, Keyed: p.Keyed, Implementation: implementationOf(p.owner)}
+	if p.owner.Vendor == vendors.ZDDS && p.model != nil {
 		e.Visibility = typematch.VisibilityOf(p.TypeName, p.model)
 	} else if p.HasTypeInformation {
 		e.Visibility = typematch.Public
@@ -137,9 +174,18 @@ func (p *party) forMatching() typematch.Endpoint {
 	return e
 }
 
-func partitionList(partitions []string) string {
-	if len(partitions) == 0 {
-		return "the default one"
+// checkStalls reports the readers that announce that they stay full.
+func (d *diagnosis) checkStalls(domain *survey, topics []*topic) {
+	for _, t := range topics {
+		for _, r := range t.readers {
+			if !r.Stalled {
+				continue
+			}
+			reader := &party{EndpointInfo: r.EndpointInfo}
+			reader.owner, _ = domain.LookupParticipant(r.GUID)
+			d.problem(fmt.Sprintf("topic %s: reader %v is stalled", shownTopic(t.name), reader),
+				"its history stays full, so it holds back its writers, and with them their other readers",
+				"make its program take its samples", "or give it a keep-last history")
+		}
 	}
-	return fmt.Sprintf("%q", partitions)
 }

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"net/netip"
+	"strings"
 	"testing"
 	"time"
 
@@ -109,5 +111,19 @@ func TestDoctorExplainsListedPeers(t *testing.T) {
 		doctor("-d", "1").ends(exitProblems, "no participant is heard", "UDP ports 7650 to 7899")
 		l.network.Heal()
 		doctor("--peers", "good,10.0.0.3").ends(0, "2 participants")
+	})
+}
+
+func TestDoctorDoesNotListEveryPairOfAFleet(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		p := l.join(dds.Config{})
+		for robot := range 20 {
+			own := []string{fmt.Sprint("robot", robot)}
+			must(dds.NewRawWriter(p, "T", dds.RawType{Name: "T"}, qos.Writer{Partitions: own}))
+			must(dds.NewRawReader(p, "T", dds.RawType{Name: "T"}, qos.Reader{Partitions: own}))
+		}
+		if report := l.start("doctor").ends(0, "20 compatible pairs"); strings.Contains(report, "Partition") {
+			l.Errorf("pairs that are meant to be apart are listed: %s", report)
+		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/partition"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
@@ -81,3 +82,5 @@ func (q policies) detail() string {
 	p.add(true, q.Representation)
 	return strings.Join(p, ", ")
 }
+
+func partitionList(partitions []string) string { return partition.Describe(partitions) }

@@ -74,7 +74,7 @@ func (s *survey) settle(ctx context.Context, least time.Duration) error {
 			latest = time.Now()
 			continue
 		}
-		answered := len(s.peers()) > 0 && len(s.strangers()) == 0
+		answered := len(s.peers()) > 0 && len(s.participantProblems()) == 0
 		if time.Since(start) >= least && (answered || time.Since(latest) >= replyTime) {
 			break
 		}
@@ -86,19 +86,25 @@ func (s *survey) peers() []dds.ParticipantInfo {
 	return slices.DeleteFunc(s.Participants(), func(p dds.ParticipantInfo) bool { return p.Local })
 }
 
-// strangers are the participants that are heard but cannot be talked with, or not yet.
-func (s *survey) strangers() []dds.Problem {
+// participantProblems are about the participants that are heard but cannot be talked with, or not yet.
+func (s *survey) participantProblems() []dds.Problem {
 	return slices.DeleteFunc(s.Diagnose().Problems, func(p dds.Problem) bool { return p.Topic != "" })
 }
 
-// blindSpot says why the survey may lack topics, or is empty.
+// blindSpot says why the survey may lack topics, and where to learn more, or is empty.
 func (s *survey) blindSpot() string {
-	if n := len(s.strangers()); n > 0 {
-		return fmt.Sprintf("the topics of %s cannot be seen; zdds doctor says why", counted(n, "participant"))
-	} else if len(s.peers()) == 0 {
-		return fmt.Sprintf("no participant is heard in domain %d; zdds doctor may say why", s.Domain())
+	cause, advice := s.whyBlind()
+	return cause + advice
+}
+
+func (s *survey) whyBlind() (cause, advice string) {
+	if n := len(s.participantProblems()); n > 0 {
+		return fmt.Sprintf("the topics of %s cannot be seen", counted(n, "participant")), "; zdds doctor says why"
 	}
-	return ""
+	if len(s.peers()) == 0 {
+		return fmt.Sprintf("no participant is heard in domain %d", s.Domain()), "; zdds doctor may say why"
+	}
+	return "", ""
 }
 
 // A topic is the remote writers and readers that use one name.
@@ -161,19 +167,21 @@ func (s *survey) awaitTopic(ctx context.Context, name string, needWriter bool) (
 		case len(t.writers) > 0 || len(t.readers) > 0 && !needWriter:
 			return t, nil
 		case ctx.Err() != nil:
-			return nil, fmt.Errorf("%s: %w", s.absence(t, topics), ctx.Err())
+			cause, advice := s.absence(t, topics)
+			return nil, fmt.Errorf("%s%s: %w", cause, advice, ctx.Err())
 		}
 		s.pause(ctx, time.Hour)
 	}
 }
 
-// absence describes the surroundings of a topic that has no writer.
-func (s *survey) absence(t *topic, topics []*topic) string {
+// absence describes the surroundings of a topic that has no writer. advice, which may be empty, points to the doctor.
+func (s *survey) absence(t *topic, topics []*topic) (cause, advice string) {
 	name, peers := shownTopic(t.name), len(s.peers())
 	if len(t.readers) > 0 {
-		return fmt.Sprintf("%q has %s but no writer", name, counted(len(t.readers), "reader"))
-	} else if blind := s.blindSpot(); blind != "" {
-		return fmt.Sprintf("there is no %q: %s", name, blind)
+		return fmt.Sprintf("%q has %s but no writer", name, counted(len(t.readers), "reader")), ""
+	}
+	if blind, advice := s.whyBlind(); blind != "" {
+		return fmt.Sprintf("there is no %q: %s", name, blind), advice
 	}
 	var alike, others []string
 	for _, other := range topics {
@@ -184,5 +192,5 @@ func (s *survey) absence(t *topic, topics []*topic) string {
 		}
 	}
 	return fmt.Sprintf("there is no %q among %s in domain %d; the topics are %s",
-		name, counted(peers, "participant"), s.Domain(), abridged(append(alike, others...)))
+		name, counted(peers, "participant"), s.Domain(), abridged(append(alike, others...))), ""
 }

@@ -33,7 +33,7 @@ func (c *typeCommand) Run(ctx context.Context, s *session) error {
 		return err
 	}
 	model := typ.Model()
-	if peer, ok := domain.LookupParticipant(typ.source); ok && describesInt8AsChar(peer) && holdsBytes(model) {
+	if peer, ok := domain.LookupParticipant(typ.source); ok && implementationOf(peer).Quirks().Int8AsChar && holdsBytes(model) {
 		s.note("warning: Cyclone DDS 0.10 describes int8 as char and uint8 as octet; check those members, whose bytes are the same either way")
 	}
 	switch name := model.Declaration().Name; {

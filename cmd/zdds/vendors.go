@@ -1,14 +1,11 @@
 package main
 
-import "github.com/zdds-go/zdds/runtime/dds"
-
-const (
-	vendorFastDDS dds.VendorID = 0x010f
-	vendorCyclone dds.VendorID = 0x0110
-	vendorZDDS    dds.VendorID = 0x7a64
+import (
+	"github.com/zdds-go/zdds/internal/vendors"
+	"github.com/zdds-go/zdds/runtime/dds"
 )
 
-// describesInt8AsChar knows Cyclone DDS 0.10 by its version of RTPS.
-func describesInt8AsChar(p dds.ParticipantInfo) bool {
-	return p.Vendor == vendorCyclone && p.Protocol.Minor < 5
+// implementationOf leaves out the product's version, which the public API does not give.
+func implementationOf(p dds.ParticipantInfo) vendors.Implementation {
+	return vendors.Implementation{Vendor: vendors.ID(p.Vendor), ProtocolMinor: p.Protocol.Minor}
 }

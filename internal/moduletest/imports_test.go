@@ -10,7 +10,7 @@ import (
 var (
 	frontEnd  = []string{"idl/...", "xtypes", "github.com/alecthomas/participle/...", "golang.org/x/text/..."}
 	generator = append([]string{"codegen", "xtypes/...", "github.com/dave/jennifer/...", "golang.org/x/tools/...", "golang.org/x/mod/...", "golang.org/x/sync/..."}, frontEnd...)
-	internals = []string{"runtime/internal/...", "runtime/qos", "xtypes/...", "golang.org/x/net/...", "golang.org/x/sys/..."}
+	internals = []string{"internal/...", "runtime/internal/...", "runtime/qos", "xtypes/...", "golang.org/x/net/...", "golang.org/x/sys/..."}
 	program   = append([]string{"runtime/dds"}, internals...)
 )
 
@@ -31,7 +31,9 @@ var importRules = []struct {
 	{"cmd/zddsgen", generator},
 
 	{"runtime/internal/wire", nil},
-	{"runtime/qos", []string{"runtime/internal/fnmatch"}},
+	{"runtime/qos", []string{"internal/fnmatch", "internal/partition"}},
+	// What the runtime shares with the commands knows nothing of the rest of the runtime.
+	{"internal/matching", []string{"internal/...", "runtime/qos", "xtypes/..."}},
 	{"runtime/internal/testkit", program},
 	{"runtime/internal/...", internals},
 	{"runtime/security/...", append([]string{"runtime/security/...", "github.com/smallstep/pkcs7/..."}, internals...)},

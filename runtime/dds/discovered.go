@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
-	"github.com/zdds-go/zdds/runtime/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
@@ -73,6 +73,8 @@ type Publication struct {
 type Subscription struct {
 	EndpointInfo
 	QoS qos.Reader
+	// Stalled says that the reader has long been full, and so holds its writers back. Only zdds readers tell this.
+	Stalled bool `json:",omitempty"`
 }
 
 // Topic is a name and a type that some writer or reader uses. Both are its key.
@@ -93,7 +95,7 @@ func (p *Participant) participantInfo(of *discovery.Participant) func() Particip
 	return func() ParticipantInfo {
 		info := ParticipantInfo{
 			GUID: d.GUID(), Local: local, Name: d.Name, UserData: slices.Clone(d.UserData),
-			Vendor: d.Vendor, VendorName: vendorName(d), Protocol: d.Version, Capabilities: d.Endpoints,
+			Vendor: d.Vendor, VendorName: vendors.Name(d.Implementation().Vendor), Protocol: d.Version, Capabilities: d.Endpoints,
 			Host: d.Host(), Program: d.Property(vendors.ProgramProperties...), Properties: make(map[string]string),
 			DiscoveryUnicast: slices.Clone(d.DiscoveryUnicast), DiscoveryMulticast: slices.Clone(d.DiscoveryMulticast),
 			DataUnicast: slices.Clone(d.DataUnicast), DataMulticast: slices.Clone(d.DataMulticast),
@@ -113,13 +115,6 @@ func (p *Participant) participantInfo(of *discovery.Participant) func() Particip
 	}
 }
 
-func vendorName(d *builtin.Participant) string {
-	if d.ZDDS {
-		return vendors.Name(vendors.ZDDS)
-	}
-	return vendors.Name(d.Vendor)
-}
-
 func (p *Participant) endpointInfo(e *builtin.Endpoint) EndpointInfo {
 	return EndpointInfo{
 		GUID: e.GUID, Local: e.GUID.Prefix == p.config.GUIDPrefix, Topic: e.Topic, TypeName: e.TypeName, Keyed: e.GUID.Entity.IsKeyed(),
@@ -133,7 +128,7 @@ func (p *Participant) publication(w *builtin.Publication) Publication {
 }
 
 func (p *Participant) subscription(r *builtin.Subscription) Subscription {
-	return Subscription{p.endpointInfo(&r.Endpoint), r.QoS.Clone()}
+	return Subscription{p.endpointInfo(&r.Endpoint), r.QoS.Clone(), r.Stalled}
 }
 
 // Info returns what the participant announces of itself. It is zero after Close.

@@ -3,9 +3,9 @@ package dds_test
 import (
 	"testing"
 
+	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 	kit "github.com/zdds-go/zdds/runtime/internal/testkit"
-	"github.com/zdds-go/zdds/runtime/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"

@@ -13,9 +13,12 @@ type Mismatch struct {
 	Mend string
 }
 
-func (m Mismatch) String() string {
-	return fmt.Sprintf("%v: the writer offers %s and the reader requests %s; %s", m.Policy, m.Offered, m.Requested, m.Mend)
+// Cause names the policy and both values.
+func (m Mismatch) Cause() string {
+	return fmt.Sprintf("%v: the writer offers %s and the reader requests %s", m.Policy, m.Offered, m.Requested)
 }
+
+func (m Mismatch) String() string { return m.Cause() + "; " + m.Mend }
 
 // Mismatches lists, in order of id, the policies in which w offers less than r requests.
 // It leaves out partitions, since DDS does not count being apart as incompatible.

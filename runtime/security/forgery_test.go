@@ -10,11 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/ddstest"
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	kit "github.com/zdds-go/zdds/runtime/internal/testkit"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
-	"github.com/zdds-go/zdds/runtime/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/security/internal/manager"
 	"github.com/zdds-go/zdds/xtypes/cdr"

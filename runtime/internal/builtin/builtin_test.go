@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
-	"github.com/zdds-go/zdds/runtime/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
@@ -54,7 +54,7 @@ func everything(order wire.ByteOrder) (*Participant, *Publication, *Subscription
 		Durability: qos.Persistent, History: qos.KeepLast(7), Deadline: time.Hour, MinSeparation: 999_999_999, Lease: 4,
 		UserData: []byte{1}, TopicData: []byte{2, 2}, GroupData: []byte{3, 3, 3}, Representation: qos.XCDR1 | qos.XCDR2,
 		TypeConsistency: qos.TypeConsistency{DisallowCoercion: true, CheckStringBounds: true, PreventWidening: true},
-	}}
+	}, true}
 	return participant, publication, subscription
 }
 

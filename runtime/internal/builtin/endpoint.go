@@ -38,6 +38,9 @@ type Publication struct {
 type Subscription struct {
 	Endpoint
 	QoS qos.Reader
+	// Stalled says that its history has long been full, so that it holds its writers back.
+	// It travels in a vendor parameter, and takes no part in matching.
+	Stalled bool
 }
 
 // table leaves out our vendor parameters unless own is set.
@@ -86,11 +89,15 @@ func (s *Subscription) table(own bool) []parameter {
 		&q.Reliability, &unusedBlockingTime, &q.Durability, &q.History, &q.Deadline, &q.LatencyBudget, &q.Liveliness, &q.Lease,
 		&q.Ownership, &q.DestinationOrder, &q.Presentation, &q.Partitions, &q.UserData, &q.TopicData, &q.GroupData,
 	}
-	return slices.Concat(s.Endpoint.table(own), shared.table(), []parameter{
+	table := slices.Concat(s.Endpoint.table(own), shared.table(), []parameter{
 		duration(0x0004, "MinSeparation", &q.MinSeparation),
 		representation(&q.Representation, false),
 		typeConsistency(&q.TypeConsistency),
 	})
+	if own {
+		table = append(table, parameter{pidStalled, "stall", when(s.Stalled), func(c *codec) { c.flag(&s.Stalled, true) }})
+	}
+	return table
 }
 
 // Append appends the publication as a payload. A zero Representation is announced as XCDR1.

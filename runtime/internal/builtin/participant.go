@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
-	"github.com/zdds-go/zdds/runtime/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
@@ -55,13 +55,17 @@ func (p *Participant) GUID() wire.GUID {
 	return wire.GUID{Prefix: p.Prefix, Entity: wire.EntityParticipant}
 }
 
-// Quirks returns how the participant's implementation departs from ours.
-func (p *Participant) Quirks() vendors.Quirks {
+// Implementation returns the participant's software, which is zdds under whatever vendor id if it has our mark.
+func (p *Participant) Implementation() vendors.Implementation {
+	i := vendors.Implementation{Vendor: vendors.ID(p.Vendor), ProtocolMinor: p.Version.Minor, Product: p.Product}
 	if p.ZDDS {
-		return vendors.Quirks{}
+		i.Vendor = vendors.ZDDS
 	}
-	return vendors.QuirksOf(p.Vendor, p.Version, p.Product)
+	return i
 }
+
+// Quirks returns how the participant's implementation departs from ours.
+func (p *Participant) Quirks() vendors.Quirks { return p.Implementation().Quirks() }
 
 // defaultLease applies to a participant that announces none.
 const defaultLease = 100 * time.Second
@@ -145,7 +149,7 @@ func ParseParticipantList(list []byte, order wire.ByteOrder, from wire.Header, l
 	if from.Vendor == local.Vendor {
 		table = append(table, p.ownTable()...)
 	}
-	if vendors.AnnouncesProductVersion(from.Vendor) {
+	if vendors.AnnouncesProductVersion(vendors.ID(from.Vendor)) {
 		table = append(table, parameter{0x8000, "product version", never, func(c *codec) { c.fixed(p.Product[:]) }})
 	}
 	var err error

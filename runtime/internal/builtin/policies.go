@@ -51,7 +51,8 @@ func reliability(kind *qos.Reliability, maxBlockingTime *time.Duration) paramete
 		if *kind == qos.BestEffort {
 			n = bestEffort
 		}
-		switch word(c, &n); n {
+		word(c, &n)
+		switch n {
 		case bestEffort:
 			store(c, kind, qos.BestEffort)
 		case reliable:

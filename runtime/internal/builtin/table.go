@@ -60,6 +60,7 @@ const (
 	pidPrivateTypeInformation
 	pidLayout
 	pidDataMulticast
+	pidStalled
 )
 
 // The parameters that more than one table has.
@@ -111,7 +112,8 @@ func parseList(list []byte, order wire.ByteOrder, table []parameter) (security [
 			return security, nil
 		case row >= 0:
 			c = codec{order: order, data: p.Value}
-			if table[row].value(&c); c.failed {
+			table[row].value(&c)
+			if c.failed {
 				return nil, fmt.Errorf("%w: bad %s", wire.ErrMalformed, table[row].name)
 			}
 		case firstSecurityID <= p.ID && p.ID <= lastSecurityID:

@@ -76,7 +76,7 @@ func (s *Server) Answer(from Peer, payload []byte) ([]byte, error) {
 		reply.RemoteException = rpc.UnknownOperation
 	}
 	addressed := strings.HasPrefix(request.InstanceName, instancePrefix+s.self.String())
-	if !addressed && (!useful || !from.Quirks.AsksAnyone) {
+	if !addressed && (!useful || !from.Quirks.AsksAnyoneForTypes) {
 		return nil, nil
 	}
 	return cdr.Marshal(&reply, cdr.XCDR2)

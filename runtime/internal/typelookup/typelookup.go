@@ -9,8 +9,8 @@ package typelookup
 import (
 	"encoding/hex"
 
+	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/typelookup/rpc"
-	"github.com/zdds-go/zdds/runtime/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/typeobject"
@@ -19,7 +19,7 @@ import (
 // Peer is another participant.
 type Peer struct {
 	Prefix wire.GUIDPrefix
-	Quirks vendors.TypeQuirks
+	Quirks vendors.Quirks
 }
 
 const instancePrefix = "dds.builtin.TOS."

@@ -10,9 +10,9 @@ import (
 
 	"github.com/zdds-go/zdds/idl"
 	"github.com/zdds-go/zdds/internal/typetest"
+	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/typelookup/rpc"
-	"github.com/zdds-go/zdds/runtime/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/cdr"
@@ -91,9 +91,9 @@ func (p *pair) wantFetched() {
 
 func TestFetchEveryVector(t *testing.T) {
 	for _, model := range typetest.Vectors(t, idl.Options{}) {
-		for _, vendor := range []wire.VendorID{vendors.ZDDS, vendors.Cyclone} {
+		for _, vendor := range []vendors.ID{vendors.ZDDS, vendors.Cyclone} {
 			p := newPair(t, model)
-			p.answers.Quirks = vendors.TypeQuirksOf(vendor, wire.ProtocolVersion{})
+			p.answers.Quirks = vendors.Implementation{Vendor: vendor}.Quirks()
 			p.fetch()
 			p.fetch() // joins the first
 			p.exchange(bytes.Clone)
@@ -198,7 +198,8 @@ func TestOnlyCycloneIsAnsweredUnderAnotherName(t *testing.T) {
 	if p.answer(p.requests[0]) != nil {
 		t.Error("a request to another participant was answered")
 	}
-	if p.asker.Quirks = vendors.TypeQuirksOf(vendors.Cyclone, wire.ProtocolVersion{}); p.answer(p.requests[0]) == nil {
+	p.asker.Quirks = vendors.Implementation{Vendor: vendors.Cyclone}.Quirks()
+	if p.answer(p.requests[0]) == nil {
 		t.Error("Cyclone DDS was not answered")
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"errors"
 
+	"github.com/zdds-go/zdds/internal/matching"
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
-	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/typematch"
 	"github.com/zdds-go/zdds/xtypes/typeobject"
@@ -26,29 +26,26 @@ func (s *Service) JudgeTypes(writer, reader *discovery.Endpoint) discovery.Verdi
 	if local.Local == nil {
 		local, other = writer, reader
 	}
-	pair := typematch.Pair{
-		Writer: s.party(writer), Reader: s.party(reader),
-		Policy: typematch.Policy(reader.Subscription.QoS.TypeConsistency), XCDR2: writer.Publication.QoS.Representation == qos.XCDR2,
-		WideEnums: writer.Publication.QoS.Layout != qos.StandardLayout,
-	}
+	w := matching.Writer{Endpoint: s.forMatching(writer), QoS: &writer.Publication.QoS}
+	r := matching.Reader{Endpoint: s.forMatching(reader), QoS: &reader.Subscription.QoS}
 	var compared error
-	refusal := pair.Judge(func() error {
-		compared = s.compare(local, other, pair.Consistency())
+	conflict := matching.TypeConflict(w, r, func(c xtypes.Consistency) error {
+		compared = s.compare(local, other, c)
 		return compared
 	})
 	switch {
 	case errors.Is(compared, errAwaited):
 		return discovery.Verdict{Standing: discovery.Undecided, Reason: compared.Error()}
-	case refusal != nil:
-		return discovery.Verdict{Standing: discovery.InconsistentType, Reason: refusal.Cause + "; " + refusal.Mend}
+	case conflict != nil:
+		return discovery.Verdict{Standing: discovery.InconsistentType, Reason: conflict.String()}
 	}
 	return discovery.Verdict{Standing: discovery.Matched}
 }
 
-func (s *Service) party(e *discovery.Endpoint) typematch.Endpoint {
-	return typematch.Endpoint{
-		TypeName: e.Common().TypeName, Visibility: s.visibility(e), Keyed: e.Common().GUID.Entity.IsKeyed(), ZDDS: e.Owner.Data.ZDDS,
-		MatchesByName: e.Owner.Data.Quirks().MatchesByTypeName, Int8AsChar: peerOf(e.Owner).Quirks.OldObjects,
+func (s *Service) forMatching(e *discovery.Endpoint) matching.Endpoint {
+	return matching.Endpoint{
+		TypeName: e.Common().TypeName, Keyed: e.Common().GUID.Entity.IsKeyed(),
+		Visibility: s.visibility(e), Implementation: e.Owner.Data.Implementation(),
 	}
 }
 

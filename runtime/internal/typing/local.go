@@ -46,7 +46,7 @@ func (s *Service) add(t *cdr.Type, note func(*localType)) error {
 }
 
 func (s *Service) allows(l *localType, to typelookup.Peer) bool {
-	if l.private && to.Quirks.OldObjects {
+	if l.private && to.Quirks.Int8AsChar {
 		return false
 	}
 	p := s.discovery.Participant(to.Prefix)

@@ -14,7 +14,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/engine"
 	"github.com/zdds-go/zdds/runtime/internal/history"
 	"github.com/zdds-go/zdds/runtime/internal/typelookup"
-	"github.com/zdds-go/zdds/runtime/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/xtypes/typeobject"
 )
@@ -80,10 +79,7 @@ func New(e *engine.Engine, d *discovery.Service, log *slog.Logger) *Service {
 func speaksLookup(p *discovery.Participant) bool { return !p.Data.Quirks().NonstandardTypeLookup }
 
 func peerOf(p *discovery.Participant) typelookup.Peer {
-	if p.Data.ZDDS { // under whatever vendor id
-		return typelookup.Peer{Prefix: p.Data.Prefix}
-	}
-	return typelookup.Peer{Prefix: p.Data.Prefix, Quirks: vendors.TypeQuirksOf(p.Data.Vendor, p.Data.Version)}
+	return typelookup.Peer{Prefix: p.Data.Prefix, Quirks: p.Data.Quirks()}
 }
 
 func (s *Service) handler(heard func(*discovery.Participant, []byte) error) func([]byte, *history.Sample) {

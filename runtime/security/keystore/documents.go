@@ -12,7 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/zdds-go/zdds/runtime/internal/fnmatch"
+	"github.com/zdds-go/zdds/internal/fnmatch"
 )
 
 //go:embed governance.xml

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zdds-go/zdds/runtime/internal/fnmatch"
+	"github.com/zdds-go/zdds/internal/fnmatch"
 )
 
 type criteria struct {

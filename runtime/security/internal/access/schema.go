@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zdds-go/zdds/runtime/internal/fnmatch"
+	"github.com/zdds-go/zdds/internal/fnmatch"
 )
 
 // children lists the elements that one element must have, and those it may have.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zdds-go/zdds/runtime/internal/fnmatch"
+	"github.com/zdds-go/zdds/internal/fnmatch"
 )
 
 var attributeOIDs = map[string]string{

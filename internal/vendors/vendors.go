@@ -1,26 +1,25 @@
 // Package vendors holds what is particular to each implementation of DDS,
-// so that the rest of the runtime asks about a behaviour and never about a vendor.
+// so that other code asks about a behaviour and never about a vendor.
 package vendors
 
 import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-// ZDDS is our default vendor id. The OMG has not registered it.
-const ZDDS wire.VendorID = 0x7a64
+// ID is a VendorId of RTPS.
+type ID uint16
 
-// The vendors that are treated specially.
+// The vendors that are treated specially. They are untyped, so that they also fit the ids of packages wire and dds.
 const (
-	Connext wire.VendorID = 0x0101
-	FastDDS wire.VendorID = 0x010f
-	Cyclone wire.VendorID = 0x0110
+	ZDDS    = 0x7a64 // our default, which the OMG has not registered
+	Connext = 0x0101
+	FastDDS = 0x010f
+	Cyclone = 0x0110
 )
 
-var names = map[wire.VendorID]string{
+var names = map[ID]string{
 	Connext: "Connext DDS",
 	0x0102:  "OpenSplice DDS",
 	0x0103:  "OpenDDS",
@@ -47,11 +46,19 @@ var names = map[wire.VendorID]string{
 }
 
 // Name returns the product that uses id, or else the id in hex.
-func Name(id wire.VendorID) string {
+func Name(id ID) string {
 	if name, ok := names[id]; ok {
 		return name
 	}
 	return fmt.Sprintf("vendor 0x%04x", uint16(id))
+}
+
+// Implementation is what a participant announces of its software.
+type Implementation struct {
+	Vendor ID
+	// ProtocolMinor is the x of RTPS 2.x.
+	ProtocolMinor uint8
+	Product       ProductVersion
 }
 
 // ProductVersion is a release as major, minor, patch and revision. Zero means unknown.
@@ -60,7 +67,7 @@ type ProductVersion [4]byte
 func (v ProductVersion) before(w ProductVersion) bool { return slices.Compare(v[:], w[:]) < 0 }
 
 // AnnouncesProductVersion reports whether parameter 0x8000 is a ProductVersion under id.
-func AnnouncesProductVersion(id wire.VendorID) bool { return id == Connext || id == FastDDS }
+func AnnouncesProductVersion(id ID) bool { return id == Connext || id == FastDDS }
 
 // The properties by which zdds tells its host and process. Cyclone DDS uses the same.
 const (

@@ -1,9 +1,6 @@
 package vendors
 
-import (
-	"github.com/zdds-go/zdds/runtime/internal/wire"
-	"github.com/zdds-go/zdds/runtime/qos"
-)
+import "github.com/zdds-go/zdds/runtime/qos"
 
 // Quirks are a peer's departures from the specifications, or its choices where they are silent.
 // The zero value describes zdds, and any vendor of which nothing is known.
@@ -20,6 +17,12 @@ type Quirks struct {
 	MatchesByTypeName bool
 	// NonstandardTypeLookup means that its type information and lookup service predate XTypes 1.3.
 	NonstandardTypeLookup bool
+	// AsksAnyoneForTypes means that it asks one participant for a type, and counts on all that have it to answer.
+	AsksAnyoneForTypes bool
+	// NoRecursiveGroups means that it must be asked for each type of a recursive group.
+	NoRecursiveGroups bool
+	// Int8AsChar means that its TypeObjects describe int8 as char and uint8 as octet, and that it can crash on ones that do not.
+	Int8AsChar bool
 	// SkipsToFirstHeartbeat means that its volatile readers never ask for what the first heartbeat covers.
 	SkipsToFirstHeartbeat bool
 	// OffersHistoryToVolatileReaders means that our volatile readers must skip its old samples themselves.
@@ -34,12 +37,16 @@ type Quirks struct {
 	PlainBuiltinMessages bool
 }
 
-// QuirksOf returns the quirks of a participant, from what it announces.
-func QuirksOf(id wire.VendorID, protocol wire.ProtocolVersion, product ProductVersion) Quirks {
-	switch id {
+// Quirks returns how the implementation departs from ours.
+func (i Implementation) Quirks() Quirks {
+	switch i.Vendor {
 	case Cyclone:
+		old := i.ProtocolMinor < 5 // 0.10 speaks RTPS 2.1, and 11 speaks 2.5
 		return Quirks{
-			BareKeys:                       protocol.Minor < 5, // 0.10 speaks RTPS 2.1, and 11 speaks 2.5
+			BareKeys:                       old,
+			Int8AsChar:                     old,
+			AsksAnyoneForTypes:             true,
+			NoRecursiveGroups:              true,
 			SendsFinalOnce:                 true,
 			PlainBuiltinMessages:           true,
 			SkipsToFirstHeartbeat:          true,
@@ -47,10 +54,10 @@ func QuirksOf(id wire.VendorID, protocol wire.ProtocolVersion, product ProductVe
 		}
 	case FastDDS:
 		q := Quirks{Layout: qos.FastDDS3Layout, MatchesByTypeName: true, AskedFromZero: true, NeverAsksForHandshake: true}
-		if product[0] < 3 { // only 3 and later announce their version
+		if i.Product[0] < 3 { // only 3 and later announce their version
 			q.Layout, q.MayNotReadXCDR2, q.NonstandardTypeLookup = qos.FastDDS2Layout, true, true
 		}
-		q.HashOnlyKeys = product.before(ProductVersion{3, 0, 2})
+		q.HashOnlyKeys = i.Product.before(ProductVersion{3, 0, 2})
 		return q
 	}
 	return Quirks{}
