@@ -102,6 +102,9 @@ func (d *Decoder) Has(align, n int) bool {
 	return true
 }
 
+// Holds reports whether n more bytes follow after aligning, and changes nothing.
+func (d *Decoder) Holds(align, n int) bool { return n <= d.end-d.aligned(align) }
+
 // Take returns the n bytes that [Decoder.Has] has found.
 func (d *Decoder) Take(n int) Block {
 	at := d.pos

@@ -8,11 +8,10 @@ import (
 // A node holds one value; its codec gives it meaning. Whatever the codec does
 // not use is left over from earlier values, so that its memory serves again.
 type node struct {
-	bits    uint64  // a scalar or discriminator; signed ones are sign-extended
+	bits    uint64  // a scalar; signed ones are sign-extended
 	text    string  // a string, or the bytes of a long double or fixed
 	numbers numbers // the elements of a collection of plain numbers
-	parts   []node  // members, other elements, or the one value of a branch or pointer
-	seen    bool    // found in the mutable struct that is being decoded
+	parts   []node  // members, other elements, or a pointer's one value
 }
 
 // resize returns n's parts at the given length, with unspecified contents.

@@ -88,6 +88,7 @@ func (c *compiler) compile(u usage) codec {
 		for _, n := range dims {
 			l.dims, l.count = append(l.dims, int(n)), l.count*int(n)
 		}
+		l.block = l.plain != nil && !l.plain.ranged && l.plain.holder != xtypes.Bool && l.framing == cdr.Plain
 		return l
 	case *xtypes.Map:
 		return c.mapping(t, u)
@@ -144,29 +145,57 @@ func (c *compiler) member(m *xtypes.Member, key bool) *member {
 	}
 	if holder, ok := layout.Scalar(m.Type); ok {
 		compiled.size = holder.Size()
+		if s, ok := compiled.codec.(*scalar); ok && s.enum == nil && !s.ranged {
+			compiled.number = s
+		}
 	}
 	return compiled
 }
 
 func (c *compiler) structure(t *xtypes.Struct, u usage) *structure {
-	s := &structure{aggregate: aggregate{t.Extensibility, c.recursive[t]}, byID: map[uint32]*member{}}
+	s := &structure{aggregate: aggregate{t.Extensibility, c.recursive[t]}, byID: map[uint32]int{}}
 	c.codecs[u] = s // for the members that lead back to t
-	all := t.AllMembers()
-	encoded, index := all, map[uint32]int{}
-	for i, m := range all {
-		index[m.ID] = i
-	}
 	if u.key {
-		s.whole = new(c.slot(xtypes.Element{Type: t}, false, usage{}))
-		encoded = t.NestedKeys(cmp.Or(u.paths, &xtypes.Member{}).KeyPaths)
+		c.keyMembers(s, t, cmp.Or(u.paths, &xtypes.Member{}).KeyPaths)
+		return s
 	}
-	for _, m := range encoded {
-		compiled := c.member(m, u.key)
-		compiled.index = index[m.ID]
-		s.bare, s.byID[m.ID] = append(s.bare, compiled), compiled
+	for i, m := range t.AllMembers() {
+		compiled := c.member(m, false)
+		compiled.index = s.width
+		s.values++
+		if nested, ok := compiled.codec.(*structure); ok && !nested.recursive && !compiled.useDefault && nested.values <= mostInline {
+			compiled.inline = nested
+			s.values += nested.values
+		}
+		s.width += compiled.width()
+		s.members, s.byID[m.ID] = append(s.members, compiled), i
 	}
-	s.members = slices.SortedFunc(slices.Values(s.bare), func(a, b *member) int { return a.index - b.index })
+	if t.Extensibility != xtypes.Mutable {
+		s.plan = newPlan(s)
+	}
 	return s
+}
+
+// mostInline is how many values a struct may have for them to lie among those of its holder.
+const mostInline = 64
+
+// keyMembers makes s the key of t, over the same parts as the whole of t.
+func (c *compiler) keyMembers(s *structure, t *xtypes.Struct, paths [][]string) {
+	s.whole = new(c.slot(xtypes.Element{Type: t}, false, usage{}))
+	whole := s.whole.codec.(*structure)
+	s.width, s.values = whole.width, whole.values
+	for _, m := range t.NestedKeys(paths) {
+		compiled, original := c.member(m, true), whole.members[whole.byID[m.ID]]
+		compiled.index = original.index
+		if original.inline != nil {
+			compiled.inline = compiled.codec.(*structure)
+		}
+		s.bare = append(s.bare, compiled)
+	}
+	s.members = slices.SortedFunc(slices.Values(s.bare), func(a, b *member) int { return whole.byID[a.id()] - whole.byID[b.id()] })
+	for i, m := range s.members {
+		s.byID[m.id()] = i
+	}
 }
 
 func (c *compiler) union(t *xtypes.Union, u usage) *union {
@@ -177,10 +206,13 @@ func (c *compiler) union(t *xtypes.Union, u usage) *union {
 		Name: cdr.DiscriminatorName, Type: d.Type, TryConstruct: d.TryConstruct, Constraints: xtypes.Constraints{Default: d.Default},
 	}, false)
 	un.discriminator.header = layout.DiscriminatorID
+	un.plain = un.unframed() && !un.labelOnly && !un.discriminator.useDefault
 	for _, b := range t.Branches {
 		m := b.Member
 		m.Optional = false // the discriminator already says whether it is there
 		compiled := c.member(&m, u.key)
+		compiled.index = branchPart
+		un.plain = un.plain && !compiled.useDefault
 		for _, label := range b.Labels {
 			un.byLabel[uint64(label)] = compiled
 		}
@@ -190,6 +222,9 @@ func (c *compiler) union(t *xtypes.Union, u usage) *union {
 		if label, selectable := t.LabelOf(b); selectable {
 			un.branches = append(un.branches, branch{compiled, uint64(label)})
 		}
+	}
+	for label := range un.small {
+		un.small[label] = cmp.Or(un.byLabel[uint64(label)], un.otherwise)
 	}
 	return un
 }

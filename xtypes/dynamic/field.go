@@ -2,7 +2,6 @@ package dynamic
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -25,14 +24,17 @@ func (v *Value) Field(path string) (Field, error) {
 		return Field{}, ErrNoType
 	}
 	f := Field{v.typ.whole.codec, v.view()}
-	for step := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
+	for step := range strings.FieldsFuncSeq(path, endsStep) {
 		var found bool
-		if f, found = f.part(step); !found {
+		f, found = f.part(step)
+		if !found {
 			return Field{}, fmt.Errorf("dynamic: this %q has no %q on the path %q", v.typ.desc.Name, step, path)
 		}
 	}
 	return f, nil
 }
+
+func endsStep(r rune) bool { return r == '.' || r == '[' || r == ']' }
 
 func (s *slot) field(n *node) Field {
 	p, ok := s.codec.(*pointer)
@@ -48,14 +50,14 @@ func (s *slot) field(n *node) Field {
 func (f Field) part(step string) (Field, bool) {
 	switch c := f.codec.(type) {
 	case *structure:
-		if i := slices.IndexFunc(c.members, func(m *member) bool { return m.name == step }); i >= 0 {
-			return c.members[i].field(&f.node.parts[i]), true
+		if m := c.member(step); m != nil {
+			return m.field(m.node(f.node.parts)), true
 		}
 	case *union:
 		if step == cdr.DiscriminatorName {
-			return c.discriminator.field(f.node), true
+			return c.discriminator.field(&f.node.parts[discriminatorPart]), true
 		} else if m := c.selected(f.node); m != nil && m.name == step {
-			return m.field(&f.node.parts[0]), true
+			return m.field(&f.node.parts[branchPart]), true
 		}
 	case *list:
 		if i, err := strconv.Atoi(step); err == nil && 0 <= i && i < f.Len() {
@@ -147,10 +149,10 @@ func (f Field) String() string {
 // MarshalJSON returns f's JSON form.
 func (f Field) MarshalJSON() ([]byte, error) { return cdr.AppendJSON(nil, fieldJSON(f)) }
 
-// fieldJSON is a Field as a [cdr.JSONMessage], which is only ever written.
+// fieldJSON is a Field as a [cdr.JSONMessage].
 type fieldJSON Field
 
-func (fieldJSON) DecodeJSON(*cdr.JSONReader) {}
+func (f fieldJSON) DecodeJSON(r *cdr.JSONReader) { f.codec.readJSON(r, f.node) }
 
 func (f fieldJSON) EncodeJSON(w *cdr.JSONWriter) {
 	if f.codec == nil {

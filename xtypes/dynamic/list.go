@@ -11,6 +11,7 @@ type list struct {
 	plain   *scalar // the element, if elements are kept as numbers and not as parts
 	octets  bool
 	chars   bool
+	block   bool // an array of numbers that needs no header and no check
 	framing cdr.Framing
 	minSize int   // of an encoded element
 	limit   limit // of a sequence
@@ -34,7 +35,8 @@ func (l *list) resize(n *node, length int) {
 }
 
 func (l *list) reset(n *node) {
-	if l.resize(n, l.count); l.plain != nil {
+	l.resize(n, l.count)
+	if l.plain != nil {
 		n.numbers.fill(l.plain.initial)
 		return
 	}
@@ -70,11 +72,47 @@ func (l *list) encode(e *encoder, n *node) {
 		}
 		n.numbers.write(&e.Encoder)
 	} else {
-		for i := range n.parts {
-			l.elem.encode(e, &n.parts[i])
-		}
+		l.encodeElements(e, n.parts)
 	}
 	e.End(mark)
+}
+
+func (l *list) encodeElements(e *encoder, elements []node) {
+	if s := l.flat(); s != nil {
+		for i := range elements {
+			s.plan.encode(e, elements[i].parts)
+		}
+		return
+	}
+	for i := range elements {
+		l.elem.encode(e, &elements[i])
+	}
+}
+
+// flat returns the element if it is a struct that its plan alone can write and read.
+func (l *list) flat() *structure {
+	if s, ok := l.elem.codec.(*structure); ok && s.plan != nil && s.unframed() {
+		return s
+	}
+	return nil
+}
+
+func (l *list) decodeElements(d *decoder, elements []node) {
+	s := l.flat()
+	switch {
+	case l.elem.useDefault:
+		for i := range elements {
+			l.elem.decode(d, &elements[i])
+		}
+	case s == nil:
+		for i := range elements {
+			l.elem.codec.decode(d, &elements[i])
+		}
+	case d.charge(len(elements), s.values*nodeCost):
+		for i := range elements {
+			s.plan.decode(d, elements[i].resize(s.width))
+		}
+	}
 }
 
 func (l *list) decode(d *decoder, n *node) {
@@ -86,9 +124,7 @@ func (l *list) decode(d *decoder, n *node) {
 	if l.plain != nil {
 		l.decodeNumbers(d, n, length)
 	} else {
-		for i := range d.grow(n, length) {
-			l.elem.decode(d, &n.parts[i])
-		}
+		l.decodeElements(d, d.grow(n, length))
 	}
 	if keep < l.length(n) {
 		l.resize(n, keep)

@@ -35,8 +35,21 @@ func comparison(key codec) func(a, b node) int {
 	return nil
 }
 
+// ordered reports whether each entry's key is after the one before, as most writers send them.
+func (m *mapping) ordered(entries []node) bool {
+	for i := 1; i < len(entries); i++ {
+		if m.compare(entries[i-1], entries[i]) >= 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // order sorts the entries. Of those with one key it keeps the last, as a Go map would.
 func (m *mapping) order(n *node) {
+	if m.ordered(n.parts) {
+		return
+	}
 	slices.SortStableFunc(n.parts, m.compare)
 	kept := 0
 	for i := range n.parts {

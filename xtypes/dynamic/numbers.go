@@ -1,6 +1,7 @@
 package dynamic
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/zdds-go/zdds/xtypes/cdr"
@@ -16,6 +17,8 @@ type numbers interface {
 	set(i int, bits uint64)
 	write(e *cdr.Encoder)
 	read(d *cdr.Decoder)
+	// reread is read if there are already so many numbers of that size, which it reports.
+	reread(d *cdr.Decoder, size, length int) bool
 }
 
 type word interface {
@@ -30,6 +33,14 @@ func (w *words[T]) at(i int) uint64        { return uint64((*w)[i]) }
 func (w *words[T]) set(i int, bits uint64) { (*w)[i] = T(bits) }
 func (w *words[T]) write(e *cdr.Encoder)   { cdr.WriteArray(e, *w) }
 func (w *words[T]) read(d *cdr.Decoder)    { cdr.ReadArray(d, *w) }
+
+func (w *words[T]) reread(d *cdr.Decoder, size, length int) bool {
+	if len(*w) != length || bits.Len64(uint64(^T(0))) != 8*size {
+		return false
+	}
+	cdr.ReadArray(d, *w)
+	return true
+}
 
 func (w *words[T]) fill(bits uint64) {
 	for i := range *w {

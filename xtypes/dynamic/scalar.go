@@ -23,6 +23,7 @@ type scalar struct {
 type enum struct {
 	names  map[int32]string
 	values map[string]int32
+	dense  uint32 // every value below this is a literal
 }
 
 func newScalar(t xtypes.Type, holder xtypes.Primitive, limits layout.Range) *scalar {
@@ -33,6 +34,9 @@ func newScalar(t xtypes.Type, holder xtypes.Primitive, limits layout.Range) *sca
 		s.enum = &enum{names: map[int32]string{}, values: map[string]int32{}}
 		for _, l := range t.Literals {
 			s.enum.names[l.Value], s.enum.values[l.Name] = l.Name, l.Value
+		}
+		for s.enum.has(uint64(s.enum.dense)) {
+			s.enum.dense++
 		}
 		if l := t.Default(); l != nil {
 			s.initial = uint64(l.Value)
@@ -50,6 +54,9 @@ func newScalar(t xtypes.Type, holder xtypes.Primitive, limits layout.Range) *sca
 }
 
 func (e *enum) has(bits uint64) bool {
+	if uint32(bits) < e.dense {
+		return true
+	}
 	_, ok := e.names[int32(bits)]
 	return ok
 }
@@ -133,7 +140,10 @@ func (s *scalar) check(e *encoder, bits uint64) {
 }
 
 func (s *scalar) encode(e *encoder, n *node) {
-	switch s.check(e, n.bits); {
+	if s.enum != nil || s.ranged {
+		s.check(e, n.bits)
+	}
+	switch {
 	case s.enum != nil:
 		e.Enum(int32(n.bits), s.size)
 	case s.holder == xtypes.Char16:
@@ -152,19 +162,22 @@ func (s *scalar) encode(e *encoder, n *node) {
 func (s *scalar) decode(d *decoder, n *node) {
 	switch {
 	case s.enum != nil:
-		if n.bits = uint64(d.Enum(s.size, s.signed)); !s.enum.has(n.bits) {
+		n.bits = uint64(d.Enum(s.size, s.signed))
+		if !s.enum.has(n.bits) {
 			d.BadEnum(d.member, int32(n.bits))
 		}
 	case s.holder == xtypes.Char16:
 		n.bits = uint64(d.WChar())
-	case s.size == 1:
-		n.bits = s.widen(uint64(d.Uint8()))
-	case s.size == 2:
-		n.bits = s.widen(uint64(d.Uint16()))
+	case !d.Has(s.size, s.size):
+		n.bits = 0
 	case s.size == 4:
-		n.bits = s.widen(uint64(d.Uint32()))
+		n.bits = s.widen(uint64(d.Take(4).Uint32(0)))
+	case s.size == 8:
+		n.bits = d.Take(8).Uint64(0)
+	case s.size == 1:
+		n.bits = s.widen(uint64(d.Take(1).Uint8(0)))
 	default:
-		n.bits = d.Uint64()
+		n.bits = s.widen(uint64(d.Take(2).Uint16(0)))
 	}
 	if s.ranged && s.outOfRange(n.bits) {
 		d.OutOfRange(d.member, s.limits.String())

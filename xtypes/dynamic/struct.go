@@ -5,127 +5,27 @@ import (
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
-// A member is a member of a struct, or the discriminator or a branch of a union.
-type member struct {
-	slot
-	name     string
-	index    int    // among its struct's parts
-	header   uint32 // the id, as a member header takes it
-	optional bool
-	nullable bool // null in JSON is the same as leaving it out
-	align    int
-	size     int // of a scalar that is the same in every dialect; else 0
-	code     cdr.LengthCode
-}
-
-// encodeIn writes m as a member of a type of the given extensibility.
-func (m *member) encodeIn(x xtypes.Extensibility, e *encoder, n *node) {
-	e.member = m.name
-	present := !m.optional || len(n.parts) > 0
-	switch {
-	case m.optional && x != xtypes.Mutable:
-		if mark, _ := e.BeginOptional(m.header, present); present {
-			m.encode(e, n)
-			e.EndMember(mark)
-		}
-	case x != xtypes.Mutable:
-		m.encode(e, n)
-	case m.optional && !e.Present(present):
-	case m.size != 0:
-		m.encodeScalar(e, n)
-	default:
-		mark := e.BeginMember(m.header, m.code)
-		m.encode(e, n)
-		e.EndMember(mark)
-	}
-}
-
-// encodeScalar writes a mutable type's member whose header implies its length.
-func (m *member) encodeScalar(e *encoder, n *node) {
-	c := m.codec
-	if p, ok := c.(*pointer); ok {
-		c, n = p.target.codec, p.value(n)
-	}
-	c.(*scalar).check(e, n.bits)
-	switch b := e.Member(m.header, m.size); m.size {
-	case 1:
-		b.PutUint8(0, uint8(n.bits))
-	case 2:
-		b.PutUint16(0, uint16(n.bits))
-	case 4:
-		b.PutUint32(0, uint32(n.bits))
-	default:
-		b.PutUint64(0, n.bits)
-	}
-}
-
-// decodeNext reads m from a type whose members come in order.
-func (m *member) decodeNext(d *decoder, n *node) {
-	d.member = m.name
-	if !m.optional {
-		m.decode(d, n)
-	} else if frame, present := d.BeginOptional(); present {
-		m.decode(d, n)
-		d.End(frame)
-	} else {
-		n.resize(0)
-	}
-}
-
-// inJSON moves to m in a JSON object, and reports whether there is a value to read.
-func (m *member) inJSON(r *cdr.JSONReader) bool {
-	if m.nullable {
-		return r.Member(m.name)
-	}
-	return r.NonNull(m.name)
-}
-
-// An aggregate is what structs and unions have in common.
-type aggregate struct {
-	extensibility xtypes.Extensibility
-	recursive     bool
-}
-
-// begin starts writing a value. If it may go on, end must follow.
-func (a aggregate) begin(e *encoder) (mark cdr.Mark, ok bool) {
-	if a.recursive && !e.Enter() {
-		return mark, false
-	}
-	switch a.extensibility {
-	case xtypes.Appendable:
-		mark = e.BeginAppendable()
-	case xtypes.Mutable:
-		mark = e.BeginMutable()
-	}
-	return mark, true
-}
-
-func (a aggregate) end(e *encoder, mark cdr.Mark) {
-	if a.extensibility == xtypes.Mutable {
-		e.EndMutable(mark)
-	} else {
-		e.End(mark)
-	}
-	if a.recursive {
-		e.Leave()
-	}
-}
-
-// beginOrdered starts reading a value whose members come in order.
-func (a aggregate) beginOrdered(d *decoder) cdr.Frame {
-	if a.extensibility == xtypes.Appendable {
-		return d.BeginAppendable()
-	}
-	return cdr.Frame{}
-}
-
-// A structure is a struct, or its key. Its parts are all the struct's members.
+// A structure is a struct, or its key. Its parts are all the struct's members,
+// with those of small nested structs laid out in their place.
 type structure struct {
 	aggregate
 	members []*member // those that are encoded, in declaration order
 	bare    []*member // the same in id order, for a key
-	byID    map[uint32]*member
+	byID    map[uint32]int
 	whole   *slot // for a key, the struct that it is the key of
+	width   int   // the number of parts
+	values  int   // the number of members, with those of inline structs
+	plan    plan  // nil for a key or a mutable struct
+}
+
+// member returns the member of that name, or nil.
+func (s *structure) member(name string) *member {
+	for _, m := range s.members {
+		if m.name == name {
+			return m
+		}
+	}
+	return nil
 }
 
 func (s *structure) inOrder(bare bool) []*member {
@@ -135,77 +35,112 @@ func (s *structure) inOrder(bare bool) []*member {
 	return s.members
 }
 
-func (s *structure) reset(n *node) {
+func (s *structure) reset(n *node) { s.resetParts(n.resize(s.width)) }
+
+func (s *structure) resetParts(parts []node) {
 	if s.whole != nil {
-		s.whole.reset(n)
-		return
+		s = s.whole.codec.(*structure)
 	}
-	for i := range n.resize(len(s.members)) {
-		s.members[i].reset(&n.parts[i])
+	for _, m := range s.members {
+		m.resetIn(parts)
 	}
 }
 
-func (s *structure) encode(e *encoder, n *node) {
-	if mark, ok := s.begin(e); ok {
-		for _, m := range s.inOrder(e.Bare()) {
-			m.encodeIn(s.extensibility, e, &n.parts[m.index])
-		}
-		s.end(e, mark)
+func (s *structure) encode(e *encoder, n *node) { s.encodeParts(e, n.parts) }
+
+func (s *structure) encodeParts(e *encoder, parts []node) {
+	if s.plan != nil && s.unframed() {
+		s.plan.encode(e, parts)
+		return
 	}
+	mark, ok := s.begin(e)
+	if !ok {
+		return
+	}
+	if s.plan != nil {
+		s.plan.encode(e, parts)
+	} else {
+		for _, m := range s.inOrder(e.Bare()) {
+			m.encodeIn(s.extensibility, e, parts)
+		}
+	}
+	s.end(e, mark)
 }
 
 func (s *structure) decode(d *decoder, n *node) {
+	if s.whole != nil && !d.charge(1, s.whole.cost) || s.whole == nil && !d.charge(s.values, nodeCost) {
+		n.resize(0)
+		return
+	}
+	s.decodeParts(d, n.resize(s.width))
+}
+
+func (s *structure) decodeParts(d *decoder, parts []node) {
+	if s.plan != nil && s.unframed() {
+		s.plan.decode(d, parts)
+		return
+	}
+	if s.recursive && !d.Enter() {
+		return
+	}
+	if s.whole != nil {
+		s.resetParts(parts)
+	}
+	switch {
+	case s.extensibility == xtypes.Mutable && !d.Bare():
+		s.decodeMutable(d, parts)
+	case s.extensibility == xtypes.Final && s.plan != nil:
+		s.plan.decode(d, parts)
+	default:
+		s.decodeOrdered(d, parts)
+	}
 	if s.recursive {
-		if !d.Enter() {
-			return
-		}
-		defer d.Leave()
+		d.Leave()
 	}
-	if s.whole == nil {
-		if len(d.grow(n, len(s.members))) < len(s.members) {
-			return
-		}
-	} else if d.charge(1, s.whole.cost) {
-		s.reset(n)
-	} else {
-		return
+}
+
+func (s *structure) decodeOrdered(d *decoder, parts []node) {
+	frame, rest := s.beginOrdered(d), s.inOrder(d.Bare())
+	rest = rest[s.plan.decodeAppendable(d, frame, parts):]
+	for ; len(rest) > 0 && d.More(frame, rest[0].align); rest = rest[1:] {
+		rest[0].decodeNext(d, parts)
 	}
-	if s.extensibility == xtypes.Mutable && !d.Bare() {
-		s.decodeMutable(d, n.parts)
-		return
-	}
-	frame, more := s.beginOrdered(d), true
-	for _, m := range s.inOrder(d.Bare()) {
-		if more = more && d.More(frame, m.align); more {
-			m.decodeNext(d, &n.parts[m.index])
-		} else {
-			m.absent(d, &n.parts[m.index])
-		}
+	for _, m := range rest {
+		m.absentIn(d, parts)
 	}
 	d.End(frame)
 }
 
 func (s *structure) decodeMutable(d *decoder, parts []node) {
-	for i := range parts {
-		parts[i].seen = false
+	var few [64]bool // these stay on the stack
+	seen := few[:]
+	if len(s.members) > len(few) {
+		seen = make([]bool, len(s.members))
 	}
 	var found cdr.Members
+	next := 0
 	for d.BeginMutable(&found); d.NextMember(&found); {
-		if m := s.byID[found.ID]; m != nil {
-			d.member, parts[m.index].seen = m.name, true
-			m.decode(d, &parts[m.index])
+		i, known := next, next < len(s.members) && s.members[next].id() == found.ID
+		if !known {
+			i, known = s.byID[found.ID]
+		}
+		if known {
+			seen[i], next = true, i+1
+			s.members[i].decodeValue(d, parts)
 		} else {
 			d.UnknownMember(&found)
 		}
 	}
-	for _, m := range s.members {
-		if !parts[m.index].seen {
-			m.absent(d, &parts[m.index])
+	for i, m := range s.members {
+		if !seen[i] {
+			m.absentIn(d, parts)
 		}
 	}
 }
 
-func (s *structure) writeJSON(w *cdr.JSONWriter, n *node) {
+func (s *structure) writeJSON(w *cdr.JSONWriter, n *node) { s.writeParts(w, n.parts) }
+
+func (s *structure) writeParts(w *cdr.JSONWriter, parts []node) {
 	if s.recursive {
 		if !w.Enter() {
 			return
@@ -214,18 +149,28 @@ func (s *structure) writeJSON(w *cdr.JSONWriter, n *node) {
 	}
 	w.BeginObject()
 	for _, m := range s.members {
-		m.writeJSON(w.Name(m.name), &n.parts[m.index])
+		w.Name(m.name)
+		if m.inline != nil {
+			m.inline.writeParts(w, m.span(parts))
+		} else {
+			m.writeJSON(w, &parts[m.index])
+		}
 	}
 	w.EndObject()
 }
 
-func (s *structure) readJSON(r *cdr.JSONReader, n *node) {
+func (s *structure) readJSON(r *cdr.JSONReader, n *node) { s.readParts(r, n.resize(s.width)) }
+
+func (s *structure) readParts(r *cdr.JSONReader, parts []node) {
 	r.BeginObject()
-	for i := range n.resize(len(s.members)) {
-		if m := s.members[i]; m.inJSON(r) {
-			m.readJSON(r, &n.parts[i])
-		} else {
-			m.reset(&n.parts[i])
+	for _, m := range s.members {
+		switch {
+		case !m.inJSON(r):
+			m.resetIn(parts)
+		case m.inline != nil:
+			m.inline.readParts(r, m.span(parts))
+		default:
+			m.readJSON(r, &parts[m.index])
 		}
 	}
 	r.EndObject()

@@ -126,7 +126,7 @@ func (v *Value) MarshalCDR(dst []byte, m cdr.Mode) ([]byte, error) {
 		v.typ.key.encode(e, v.view())
 	}
 	dst, err := e.Finish()
-	*e = encoder{}
+	e.Encoder = cdr.Encoder{}
 	encoders.Put(e)
 	return dst, err
 }
@@ -175,6 +175,18 @@ func (v *Value) DecodeJSON(r *cdr.JSONReader) {
 
 // AppendJSON appends v's JSON form, which [cdr.JSONMessage] describes, to dst.
 func (v *Value) AppendJSON(dst []byte) ([]byte, error) { return cdr.AppendJSON(dst, v) }
+
+// AppendKeyJSON appends the JSON form of v's key members alone, which is {} if it has none.
+// That text, read into a value, gives one of the same instance.
+func (v *Value) AppendKeyJSON(dst []byte) ([]byte, error) {
+	switch {
+	case v.typ == nil:
+		return dst, ErrNoType
+	case !v.typ.desc.Keyed:
+		return append(dst, "{}"...), nil
+	}
+	return cdr.AppendJSON(dst, fieldJSON{v.typ.key.codec, v.view()})
+}
 
 // MarshalJSON returns v's JSON form.
 func (v Value) MarshalJSON() ([]byte, error) { return v.AppendJSON(nil) }

@@ -127,3 +127,84 @@ func TestTryConstructAppliesToEachElementOfAnArray(t *testing.T) {
 		t.Errorf("got %v, %v", v, err)
 	}
 }
+
+const nested = `
+struct Point { long x; @key long y; };
+struct Line { @key Point from; Point to; };
+union Shape switch (short) { case 1: Point dot; case 2: case 300: Line line; };
+struct T {
+	@key Line line; @key string name; @optional Point goal; Shape shape;
+	sequence<Point> points; sequence<short> steps; long grid[2][2]; map<long, Point> marks;
+};`
+
+func TestSetJSON(t *testing.T) {
+	v := valueOf(t, nested, "{}")
+	for _, c := range []struct{ path, text, at, want string }{
+		{"line.to.y", "4", "line", `{"from":{"x":0,"y":0},"to":{"x":0,"y":4}}`},
+		{"line.from", `{"x": 1}`, "line", `{"from":{"x":1,"y":0},"to":{"x":0,"y":4}}`},
+		{"name", `"arm"`, "name", "arm"},
+		{"goal.x", "2", "goal", `{"x":2,"y":0}`},
+		{"goal.y", "3", "goal", `{"x":2,"y":3}`},
+		{"goal", "null", "goal", "null"},
+		{"shape.line.to.x", "5", "shape._d", "2"},
+		{"shape._d", "300", "shape.line.to.x", "5"},
+		{"shape._d", "1", "shape", `{"_d":1,"dot":{"x":0,"y":0}}`},
+		{"points[0].x", "6", "points", `[{"x":6,"y":0}]`},
+		{"points[0].y", "7", "points", `[{"x":6,"y":7}]`},
+		{"steps", "[1, 2]", "steps", "[1,2]"},
+		{"steps[2]", "-3", "steps", "[1,2,-3]"},
+		{"grid[3]", "8", "grid", "[[0,0],[0,8]]"},
+		{"marks[10].x", "1", "marks", `{"10":{"x":1,"y":0}}`},
+		{"marks[9]", "{}", "marks", `{"9":{"x":0,"y":0},"10":{"x":1,"y":0}}`},
+		{"marks[10].y", "2", "marks[10]", `{"x":1,"y":2}`},
+	} {
+		if err := v.SetJSON(c.path, []byte(c.text)); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := v.Field(c.at); err != nil || got.String() != c.want {
+			t.Errorf("after setting %s, %s is %v (error %v), want %s", c.path, c.at, got, err, c.want)
+		}
+	}
+	before := v.String()
+	for path, text := range map[string]string{
+		"nothing": "1", "name": "null", "name.x": "1", "line": `{"from": {"x": 9}, "to": 1}`, "goal.x": "1.5", "shape.line.z": "1",
+		"points[1].x": "{}", "points[2]": "{}", "steps[3]": "1e9", "grid[4]": "1", "marks[a]": "{}", "marks[1].x": "",
+	} {
+		if err := v.SetJSON(path, []byte(text)); err == nil || v.String() != before {
+			t.Errorf("setting %s to %s gave %v, error %v", path, text, v, err)
+		}
+	}
+	payload, _ := cdr.Marshal(v, cdr.XCDR2)
+	if copied := v.Type().New(); cdr.Unmarshal(payload, copied) != nil || copied.String() != before {
+		t.Errorf("it was sent as %v", copied)
+	}
+}
+
+func TestKeyJSON(t *testing.T) {
+	for _, c := range []struct{ source, value, want string }{
+		{nested, `{"line": {"from": {"x": 1, "y": 2}, "to": {"y": 3}}, "name": "arm", "steps": [4]}`, `{"line":{"from":{"y":2}},"name":"arm"}`},
+		{"union T switch (@key long) { case 1: long a; };", `{"a": 5}`, `{"_d":1}`},
+		{"struct T { long a; };", `{"a": 5}`, "{}"},
+	} {
+		v := valueOf(t, c.source, c.value)
+		got, err := v.AppendKeyJSON(nil)
+		if err != nil || string(got) != c.want {
+			t.Fatalf("got %s (error %v), want %s", got, err, c.want)
+		}
+		want, _ := cdr.KeyHash(v)
+		if hash, _ := cdr.KeyHash(valueOf(t, c.source, c.want)); hash != want {
+			t.Errorf("%s is another instance", got)
+		}
+	}
+}
+
+func TestOlderWriterMayEndAmongNumbers(t *testing.T) {
+	old := valueOf(t, "@appendable struct T { long a; short b; };", `{"a": -1, "b": -2}`)
+	v := valueOf(t, "struct P { long x; }; @appendable struct T { long a; short b; @default(7) short c; long d; P p; };", `{"d": 1, "p": {"x": 1}}`)
+	for _, encoding := range []cdr.Encoding{cdr.XCDR1, cdr.XCDR2} {
+		payload, _ := cdr.Marshal(old, encoding)
+		if err := cdr.Unmarshal(payload, v); err != nil || v.String() != `{"a":-1,"b":-2,"c":7,"d":0,"p":{"x":0}}` {
+			t.Errorf("%v: got %v, error %v", encoding, v, err)
+		}
+	}
+}
