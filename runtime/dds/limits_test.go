@@ -32,7 +32,7 @@ func TestFarSequenceNumbersTakeBoundedMemory(t *testing.T) {
 			return (&wire.Gap{Endpoints: e, Start: far, List: wire.SequenceNumberSet{Base: far + 1}}).Append(nil)
 		},
 		"data": func(e wire.Endpoints) []byte {
-			return (&wire.Data{Endpoints: e, Seq: far, Payload: []byte{0, 1, 0, 0}}).Append(nil)
+			return (&wire.Data{Endpoints: e, Attributes: wire.Attributes{Seq: far}, Payload: []byte{0, 1, 0, 0}}).Append(nil)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -70,7 +70,7 @@ func TestEachLimitIsCountedAndLoggedOnceAtOnce(t *testing.T) {
 		for i := range addresses {
 			p.DiscoveryUnicast = append(p.DiscoveryUnicast, wire.UDPLocator(netip.AddrPortFrom(netip.MustParseAddr("10.0.9.9"), uint16(1000+i))))
 		}
-		l.forge(w, r, (&wire.Data{Endpoints: wire.Endpoints{Writer: wire.EntitySPDPWriter}, Seq: 1, Payload: kit.Must(p.Append(nil))}).Append(nil))
+		l.forge(w, r, (&wire.Data{Endpoints: wire.Endpoints{Writer: wire.EntitySPDPWriter}, Attributes: wire.Attributes{Seq: 1}, Payload: kit.Must(p.Append(nil))}).Append(nil))
 	}
 	early := func(l *lab, w readingWriter, r readingReader) {
 		for seq := range wire.SequenceNumber(4) {

@@ -28,7 +28,7 @@ func TestEachFormOfDispose(t *testing.T) {
 				w := kit.Must(kit.NewNamedWriter(l.join(dds.Config{Vendor: 0x7001}), "t", qos.Writer{}))
 				r := kit.Must(kit.NewNamedReader(l.join(dds.Config{}), "t", qos.Reader{}))
 				l.settle()
-				write := wire.Data{Seq: 1, Payload: kit.Must(format.Append(nil, &value)), InlineQoS: wire.InlineQoS{HasKeyHash: true, KeyHash: foreignHash}}
+				write := wire.Data{Attributes: wire.Attributes{Seq: 1}, Payload: kit.Must(format.Append(nil, &value)), InlineQoS: wire.InlineQoS{HasKeyHash: true, KeyHash: foreignHash}}
 				write.Writer, dispose.Writer, dispose.Seq, dispose.Status = w.GUID().Entity, w.GUID().Entity, 2, wire.Disposed
 				l.forge(w, r, dispose.Append(write.Append(nil)))
 				all := takeAll(r)

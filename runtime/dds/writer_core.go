@@ -68,7 +68,7 @@ func (w *writer) sendAt(ctx context.Context, c content, at time.Time) error {
 }
 
 func (w *writer) send(ctx context.Context, c content, status wire.Status, at wire.Timestamp) (err error) {
-	o := engine.Outgoing{Message: c.message, Status: status, Timestamp: at}
+	o := engine.Outgoing{Message: c.message, Attributes: wire.Attributes{Status: status, Timestamp: at}}
 	if c.message == nil {
 		err = c.raw.describe(&o)
 	}

@@ -58,7 +58,7 @@ func TestPlainSubmessagesDoNotReachProtectedEndpoints(t *testing.T) {
 			for _, reader := range []wire.EntityID{s.reader.GUID().Entity, wire.EntityUnknown} {
 				e := wire.Endpoints{Writer: s.writer.GUID().Entity, Reader: reader}
 				for _, forged := range []interface{ Append([]byte) []byte }{
-					&wire.Data{Endpoints: e, Seq: 2, Payload: kit.Must(cdr.Marshal(&kit.Reading{Seq: 666}, cdr.XCDR1))},
+					&wire.Data{Endpoints: e, Attributes: wire.Attributes{Seq: 2}, Payload: kit.Must(cdr.Marshal(&kit.Reading{Seq: 666}, cdr.XCDR1))},
 					&wire.Gap{Endpoints: e, Start: 2, List: wire.SequenceNumberSet{Base: 100}},
 					&wire.Heartbeat{Endpoints: e, First: 100, Last: 99, Count: 1 << 20},
 				} {
@@ -82,7 +82,7 @@ func TestPlainSubmessagesDoNotReachProtectedEndpoints(t *testing.T) {
 	run(t, "payload", everywhere("NONE", "ENCRYPT"), func(w *world) {
 		a, b := w.member("a"), w.member("b")
 		s := w.connect(a, b)
-		forged := wire.Data{Seq: 1, Payload: kit.Must(cdr.Marshal(&kit.Reading{Data: make([]byte, 64)}, cdr.XCDR1))}
+		forged := wire.Data{Attributes: wire.Attributes{Seq: 1}, Payload: kit.Must(cdr.Marshal(&kit.Reading{Data: make([]byte, 64)}, cdr.XCDR1))}
 		forged.Writer = s.writer.GUID().Entity
 		w.rejects("security_forged", a, b, forged.Append(nil))
 		s.flows(64)
@@ -91,15 +91,15 @@ func TestPlainSubmessagesDoNotReachProtectedEndpoints(t *testing.T) {
 
 func disposal(writer wire.EntityID, seq wire.SequenceNumber, of wire.GUID) []byte {
 	return (&wire.Data{
-		Endpoints: wire.Endpoints{Writer: writer}, Seq: seq, KeyOnly: true, Payload: builtin.AppendKey(nil, of),
-		InlineQoS: wire.InlineQoS{KeyHash: of.Bytes(), HasKeyHash: true, Status: wire.Disposed | wire.Unregistered},
+		Endpoints: wire.Endpoints{Writer: writer}, Attributes: wire.Attributes{Seq: seq, Status: wire.Disposed | wire.Unregistered}, KeyOnly: true, Payload: builtin.AppendKey(nil, of),
+		InlineQoS: wire.InlineQoS{KeyHash: of.Bytes(), HasKeyHash: true},
 	}).Append(nil)
 }
 
 func announcement(p *builtin.Participant, at netip.AddrPort, seq wire.SequenceNumber) []byte {
 	p.Version, p.Vendor, p.ZDDS, p.Lease = wire.Version, vendors.ZDDS, true, wire.Infinite
 	p.Addresses = transport.Addresses{DiscoveryUnicast: []wire.Locator{wire.UDPLocator(at)}, DataUnicast: []wire.Locator{wire.UDPLocator(at)}}
-	return (&wire.Data{Endpoints: wire.Endpoints{Writer: wire.EntitySPDPWriter}, Seq: seq, Payload: kit.Must(p.Append(nil))}).Append(nil)
+	return (&wire.Data{Endpoints: wire.Endpoints{Writer: wire.EntitySPDPWriter}, Attributes: wire.Attributes{Seq: seq}, Payload: kit.Must(p.Append(nil))}).Append(nil)
 }
 
 func TestPlainDiscoveryCannotChangeAnAuthenticatedParticipant(t *testing.T) {
@@ -194,7 +194,7 @@ func TestUnfinishedHandshakesAreBounded(t *testing.T) {
 			p := builtin.Participant{Prefix: wire.GUIDPrefix{0x80, byte(i >> 8), byte(i)}, Security: []wire.Parameter{{ID: 0x1001, Value: make([]byte, 16)}}}
 			w.forge(p.Prefix, nowhere, a, announcement(&p, nowhere, 1))
 			time.Sleep(50 * time.Microsecond)
-			huge := wire.DataFrag{Data: wire.Data{Seq: 1, Payload: make([]byte, 1024)}, First: 1, FragmentSize: 1024, SampleSize: 100 << 10}
+			huge := wire.DataFrag{Data: wire.Data{Attributes: wire.Attributes{Seq: 1}, Payload: make([]byte, 1024)}, First: 1, FragmentSize: 1024, SampleSize: 100 << 10}
 			huge.Writer = 0x000201c3
 			w.forge(p.Prefix, nowhere, a, huge.Append(nil))
 			if i == invented/2 {

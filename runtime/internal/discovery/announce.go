@@ -81,8 +81,8 @@ func (s *Service) SetUserData(data []byte) error {
 
 func (s *Service) spdp(payload []byte) wire.Data {
 	return wire.Data{
-		Endpoints: wire.Endpoints{Reader: wire.EntitySPDPReader, Writer: wire.EntitySPDPWriter},
-		Seq:       s.self.seq, Payload: payload,
+		Endpoints:  wire.Endpoints{Reader: wire.EntitySPDPReader, Writer: wire.EntitySPDPWriter},
+		Attributes: wire.Attributes{Seq: s.self.seq}, Payload: payload,
 		InlineQoS: wire.InlineQoS{KeyHash: s.self.Data.GUID().Bytes(), HasKeyHash: true},
 	}
 }

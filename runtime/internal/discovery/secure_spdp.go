@@ -19,7 +19,7 @@ func (s *Service) announceSecurely(payload []byte, status wire.Status) {
 	if s.secureSPDP != nil {
 		s.secureSeq++
 		// Only a writer that is closed refuses this.
-		_ = s.secureSPDP.Writer.Write(context.Background(), &engine.Outgoing{Payload: payload, Hash: s.self.Data.GUID().Bytes(), Status: status})
+		_ = s.secureSPDP.Writer.Write(context.Background(), &engine.Outgoing{Payload: payload, Hash: s.self.Data.GUID().Bytes(), Attributes: wire.Attributes{Status: status}})
 	}
 }
 
@@ -28,8 +28,8 @@ func (s *Service) SecureGoodbye(to wire.GUIDPrefix) []byte {
 	guid := s.self.Data.GUID()
 	e := wire.Endpoints{Reader: wire.EntitySecureSPDPReader, Writer: wire.EntitySecureSPDPWriter}
 	d := wire.Data{
-		Endpoints: e, Seq: s.secureSeq + 1, Payload: builtin.AppendKey(nil, guid), KeyOnly: true,
-		InlineQoS: wire.InlineQoS{KeyHash: guid.Bytes(), HasKeyHash: true, Status: wire.Disposed | wire.Unregistered},
+		Endpoints: e, Attributes: wire.Attributes{Seq: s.secureSeq + 1, Status: wire.Disposed | wire.Unregistered}, Payload: builtin.AppendKey(nil, guid), KeyOnly: true,
+		InlineQoS: wire.InlineQoS{KeyHash: guid.Bytes(), HasKeyHash: true},
 	}
 	missed := wire.Gap{Endpoints: e, Start: 1, List: wire.SequenceNumberSet{Base: d.Seq}}
 	return d.Append(missed.Append(wire.AppendInfoDst(s.engine.Header.Append(nil), to)))

@@ -32,7 +32,7 @@ func (d *sedp) write(guid wire.GUID, payload []byte, status wire.Status) error {
 	if guid.Entity.IsWriter() {
 		topic = d.publications
 	}
-	return topic.Writer.Write(context.Background(), &engine.Outgoing{Payload: payload, Hash: guid.Bytes(), Status: status})
+	return topic.Writer.Write(context.Background(), &engine.Outgoing{Payload: payload, Hash: guid.Bytes(), Attributes: wire.Attributes{Status: status}})
 }
 
 // Announce makes a local endpoint known, or its new description, and matches it.

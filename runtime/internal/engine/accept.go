@@ -44,7 +44,7 @@ func (in *inlet) Accept(c *rtps.Change, now clock.Time) bool {
 	case !in.kept:
 		return in.discard(c, DropFiltered, nil)
 	}
-	a := history.Arrival{Source: &in.source, Seq: c.Seq, Status: c.Status, Timestamp: c.Timestamp, Received: now}
+	a := history.Arrival{Source: &in.source, Attributes: c.Attributes, Received: now}
 	if a.ReceivedAt = r.wall.at(r.engine, now); a.Timestamp == 0 {
 		a.Timestamp = a.ReceivedAt
 	}

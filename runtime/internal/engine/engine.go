@@ -124,9 +124,10 @@ func (e *Engine) Closing() <-chan struct{} { return e.closing }
 // Send transmits one change, outside any writer's history, to a participant, or to all
 // if its prefix is zero.
 func (e *Engine) Send(routes []transport.Route, to wire.GUIDPrefix, d *wire.Data) {
-	out, at := e.outbox(), e.timestamp()
+	out := e.outbox()
+	d.Timestamp = e.timestamp()
 	for i := range routes {
-		out.Once(&routes[i], to, d, at)
+		out.Once(&routes[i], to, d)
 	}
 	out.Flush()
 	e.outboxes.Put(out)

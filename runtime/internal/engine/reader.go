@@ -157,7 +157,7 @@ func (r *Reader) Feed(source *history.Source, origin *history.Origin, instance w
 		source.Origin = origin
 		at := r.wall.at(r.engine, now)
 		r.history.Add(r.history.Lookup(instance), &history.Arrival{
-			Source: source, Status: status, Hash: instance, Timestamp: at, Received: now, ReceivedAt: at,
+			Source: source, Attributes: wire.Attributes{Status: status, Timestamp: at}, Hash: instance, Received: now, ReceivedAt: at,
 		})
 	})
 }

@@ -213,11 +213,12 @@ func (r *receiver) fromWriter(s *wire.Submessage) (err error) {
 	switch s.Kind {
 	case wire.KindDataFrag:
 		var f wire.DataFrag
+		f.Timestamp = r.change.Timestamp
 		switch err = f.Parse(s); {
 		case err != nil:
 		case f.Writer == wire.EntitySPDPWriter:
 			r.announcementFragments(&f)
-		case !r.toReaders(f.Endpoints, func(in *inlet) { in.assert(r.now); in.HandleDataFrag(&f, r.change.Timestamp, r.now) }):
+		case !r.toReaders(f.Endpoints, func(in *inlet) { in.assert(r.now); in.HandleDataFrag(&f, r.now) }):
 			r.pump.engine.Drops.Add(DropUnmatched, 1)
 		}
 	case wire.KindHeartbeat:

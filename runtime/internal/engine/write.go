@@ -30,9 +30,8 @@ type Outgoing struct {
 	Payload []byte
 	Hash    wire.KeyHash
 
-	Status    wire.Status
-	Timestamp wire.Timestamp   // zero means now
-	For       *wire.GUIDPrefix // the one participant that may see it, or nil for all
+	// Attributes gets its Seq from Write. A zero Timestamp means now.
+	wire.Attributes
 }
 
 // Write adds a change to the history, waiting for room if need be, and sends it, unless it
@@ -155,12 +154,13 @@ func (w *Writer) add(i *history.Written, o *Outgoing, payload *buffer.Buffer, no
 		i = w.history.Register(w.key, hash)
 		i.Unhashed = o.Message == nil && hash == wire.KeyHash{}
 	}
-	at := o.Timestamp
-	if at == 0 {
-		at = w.wall.at(w.engine, now)
+	a := o.Attributes
+	a.Status = status
+	if a.Timestamp == 0 {
+		a.Timestamp = w.wall.at(w.engine, now)
 	}
-	c := w.history.Add(i, payload, status, at, now)
-	c.For, c.BareKeyAt = o.For, uint32(bareAt)
+	c := w.history.Add(i, payload, a, now)
+	o.Seq, c.BareKeyAt = c.Seq, uint32(bareAt)
 	if size = len(payload.Bytes); status == 0 {
 		w.total.Samples++
 		w.total.Bytes += uint64(size)
@@ -254,7 +254,7 @@ func (w *Writer) DisposeAll() bool {
 func (w *Writer) unregister(i *history.Written, now clock.Time) (err error) {
 	returned := false
 	defer contain(&returned, &err)
-	o := Outgoing{Message: w.config.Scratch, Status: wire.Unregistered}
+	o := Outgoing{Message: w.config.Scratch, Attributes: wire.Attributes{Status: wire.Unregistered}}
 	if o.Message != nil {
 		err = cdr.UnmarshalKey(i.Key, o.Message)
 	}

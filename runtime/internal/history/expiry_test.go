@@ -40,7 +40,7 @@ func BenchmarkExpiry(b *testing.B) {
 						if i == nil {
 							i = w.Register(a.Hash[:4], a.Hash)
 						}
-						w.Add(i, nil, 0, 0, now)
+						w.Add(i, nil, wire.Attributes{}, now)
 						r.Add(r.Lookup(a.Hash), &a)
 					}
 					w.Trim()

@@ -215,7 +215,7 @@ func (r *Reader) LoseSource(s *Source, at wire.Timestamp, now clock.Time) {
 	if s.registered == 0 {
 		return
 	}
-	a := Arrival{Source: s, Timestamp: at, Received: now, ReceivedAt: at}
+	a := Arrival{Source: s, Attributes: wire.Attributes{Timestamp: at}, Received: now, ReceivedAt: at}
 	for _, i := range r.instances.all() {
 		r.unregister(i, &a)
 	}

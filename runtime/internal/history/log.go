@@ -11,12 +11,9 @@ import (
 
 // Change is one write, dispose or unregistration.
 type Change struct {
-	Seq       wire.SequenceNumber
-	Timestamp wire.Timestamp
-	Payload   *buffer.Buffer   // the key alone when Status is set
-	Instance  *Written         // nil once the change is removed
-	For       *wire.GUIDPrefix // the one participant that may see it, or nil for all
-	Status    wire.Status
+	wire.Attributes
+	Payload  *buffer.Buffer // the key alone when Status is set
+	Instance *Written       // nil once the change is removed
 	// BareKeyAt, unless zero, is where in Payload the key is repeated in Cyclone 0.10's layout.
 	BareKeyAt uint32
 
@@ -70,18 +67,19 @@ func (l *Log) Skip(n wire.SequenceNumber) wire.SequenceNumber {
 	return l.last - n + 1
 }
 
-func (l *Log) append() *Change {
+func (l *Log) append(a wire.Attributes) *Change {
 	if len(l.changes) == cap(l.changes) && l.live <= len(l.changes)/2 {
 		l.compact()
 	}
 	l.last++
 	l.live++
-	l.changes = append(l.changes, Change{Seq: l.last})
+	a.Seq = l.last
+	l.changes = append(l.changes, Change{Attributes: a})
 	return &l.changes[len(l.changes)-1]
 }
 
 func (l *Log) remove(c *Change) {
-	c.Payload, c.Instance, c.For = nil, nil, nil
+	c.Payload, c.Instance, c.Extras = nil, nil, nil
 	l.live--
 	for l.head < len(l.changes) && l.changes[l.head].Instance == nil {
 		l.head++

@@ -12,12 +12,10 @@ import (
 
 // Record is what is fixed about a sample when it arrives.
 type Record struct {
+	wire.Attributes
 	Origin      *Origin
-	Seq         wire.SequenceNumber
-	Timestamp   wire.Timestamp
 	ReceivedAt  wire.Timestamp
 	Generations Generations
-	Status      wire.Status
 	Read        bool // it has been read before
 }
 
@@ -67,8 +65,8 @@ func (q *queue) newEntry(i *Instance, a *Arrival) *entry {
 	} else {
 		q.spare, q.spares = e.next, q.spares-1
 	}
-	e.Origin, e.Seq, e.Timestamp, e.ReceivedAt = a.Source.Origin, a.Seq, a.Timestamp, a.ReceivedAt
-	e.Generations, e.Status, e.Read = i.generations, a.Status, false
+	e.Attributes, e.Origin, e.ReceivedAt = a.Attributes, a.Source.Origin, a.ReceivedAt
+	e.Generations, e.Read = i.generations, false
 	e.payload, e.instance, e.expires, e.announces = a.Payload, i, a.Expires, Alive
 	return e
 }

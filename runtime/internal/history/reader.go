@@ -40,10 +40,8 @@ type ReaderTiming struct {
 
 // Arrival is a change that is offered to a Reader.
 type Arrival struct {
+	wire.Attributes
 	Source     *Source
-	Seq        wire.SequenceNumber
-	Status     wire.Status
-	Timestamp  wire.Timestamp
 	Received   clock.Time
 	ReceivedAt wire.Timestamp // the same on the wall clock
 	Expires    clock.Time     // zero means never

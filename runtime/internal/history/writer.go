@@ -118,27 +118,27 @@ func (w *Writer) Room(i *Written, size int) Refusal {
 	return w.config.Limits.check(used, ofInstance, size)
 }
 
-// Add appends a change, and owns its payload from then on. What it replaces stays until Trim.
-func (w *Writer) Add(i *Written, payload *buffer.Buffer, status wire.Status, at wire.Timestamp, now clock.Time) *Change {
-	if status&wire.Unregistered != 0 {
-		status |= i.status & wire.Disposed // this change may replace the dispose
+// Add numbers and appends a change, and owns its payload from then on. What it replaces stays until Trim.
+func (w *Writer) Add(i *Written, payload *buffer.Buffer, a wire.Attributes, now clock.Time) *Change {
+	if a.Status&wire.Unregistered != 0 {
+		a.Status |= i.status & wire.Disposed // this change may replace the dispose
 	}
 	if i.held > 0 {
 		w.From(i.newest).nextOfInstance = w.last + 1
 	}
-	c := w.append()
-	c.Timestamp, c.Payload, c.Instance, c.Status, c.written = at, payload, i, status, now
+	c := w.append(a)
+	c.Payload, c.Instance, c.written = payload, i, now
 	switch i.held {
 	case 0:
 		i.oldest = c.Seq
 	case w.config.Depth:
 		w.overfull = append(w.overfull, i)
 	}
-	i.newest, i.status = c.Seq, status
+	i.newest, i.status = c.Seq, a.Status
 	i.held++
 	w.held.add(len(payload.Contents()))
 	w.pending.add(len(payload.Contents()))
-	if status == 0 {
+	if a.Status == 0 {
 		w.deadlines.touch(&i.deadline, i.Hash, now)
 	} else {
 		i.deadline.leave()

@@ -53,7 +53,7 @@ func (a *assembly) nextMissing(index int) int {
 }
 
 // HandleDataFrag takes fragments of a change.
-func (p *WriterProxy) HandleDataFrag(f *wire.DataFrag, at wire.Timestamp, now clock.Time) {
+func (p *WriterProxy) HandleDataFrag(f *wire.DataFrag, now clock.Time) {
 	if !p.admit(f.Seq, f.Reader, now) {
 		return
 	}
@@ -77,7 +77,7 @@ func (p *WriterProxy) HandleDataFrag(f *wire.DataFrag, at wire.Timestamp, now cl
 	copy(s.Payload[f.Offset():], f.Payload)
 	p.progressed(now)
 	if f.First == 1 { // only the first need carry these
-		s.InlineQoS, s.KeyOnly, s.Timestamp = f.InlineQoS, f.KeyOnly, at
+		s.Attributes, s.InlineQoS, s.KeyOnly = f.Attributes, f.InlineQoS, f.KeyOnly
 	}
 	if s.partial() {
 		return

@@ -33,7 +33,7 @@ func (p position) before(q position) bool {
 }
 
 func (r *readerProxy) describe(d *wire.Data, c *history.Change) {
-	d.Seq, d.Payload, d.Status, d.KeyOnly = c.Seq, c.Payload.Contents(), c.Status, c.Status != 0
+	d.Attributes, d.Payload, d.KeyOnly = c.Attributes, c.Payload.Contents(), c.Status != 0
 	d.KeyHash, d.HasKeyHash = c.Instance.Hash, d.Writer.IsKeyed()
 	switch {
 	case c.Instance.Unhashed && len(d.Payload) != 0:
@@ -60,10 +60,10 @@ type cut struct {
 
 // change packs part of d, or all of it as DATA if that fits a datagram. It returns the bytes
 // that it spent and the place that it reached.
-func (o *Outbox) change(d *wire.Data, t wire.Timestamp, c cut) (spent int, reached position) {
+func (o *Outbox) change(d *wire.Data, c cut) (spent int, reached position) {
 	room := capacity(&o.route)
 	if size := d.Size(); size <= room {
-		o.data(d, size, t)
+		o.data(d, size)
 		return size + wire.InfoTSSize, position{seq: d.Seq + 1}
 	}
 	size := max(min(usualFragment, (room-fragmentOverhead)&^3), 4)
@@ -73,7 +73,7 @@ func (o *Outbox) change(d *wire.Data, t wire.Timestamp, c cut) (spent int, reach
 	}
 	total := wire.FragmentNumber((len(d.Payload) + size - 1) / size)
 	f := wire.DataFrag{Data: *d, FragmentSize: uint16(size), SampleSize: uint32(len(d.Payload))}
-	overhead := wire.DataFragOverhead + d.InlineQoS.Size()
+	overhead := wire.DataFragOverhead + d.InlineSize()
 	for until := min(c.until, total); c.from < until && spent < c.budget; {
 		fit := max((room-overhead)/size, 1)
 		if left := (o.left() - wire.InfoTSSize - overhead) / size; fine && left > 0 {
@@ -81,7 +81,7 @@ func (o *Outbox) change(d *wire.Data, t wire.Timestamp, c cut) (spent int, reach
 		}
 		end := min(c.from+wire.FragmentNumber(fit), until)
 		f.First, f.Payload = c.from+1, d.Payload[int(c.from)*size:min(int(end)*size, len(d.Payload))]
-		o.fragments(&f, t, !fine && len(f.Payload) >= gatherSize && len(f.Payload)%4 == 0)
+		o.fragments(&f, !fine && len(f.Payload) >= gatherSize && len(f.Payload)%4 == 0)
 		spent, c.from = spent+f.Size(), end
 	}
 	if c.from >= total {
@@ -91,9 +91,9 @@ func (o *Outbox) change(d *wire.Data, t wire.Timestamp, c cut) (spent int, reach
 }
 
 // Once sends a change that no writer holds, to a participant, or to all if its prefix is zero.
-func (o *Outbox) Once(route *transport.Route, to wire.GUIDPrefix, d *wire.Data, t wire.Timestamp) {
+func (o *Outbox) Once(route *transport.Route, to wire.GUIDPrefix, d *wire.Data) {
 	if route.Exists() {
 		o.address(route, to)
-		o.change(d, t, cut{until: allFragments, budget: math.MaxInt})
+		o.change(d, cut{until: allFragments, budget: math.MaxInt})
 	}
 }

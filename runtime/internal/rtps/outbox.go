@@ -133,16 +133,16 @@ func (o *Outbox) beginChange(t wire.Timestamp) {
 	}
 }
 
-func (o *Outbox) data(d *wire.Data, size int, t wire.Timestamp) {
+func (o *Outbox) data(d *wire.Data, size int) {
 	o.reserve(wire.InfoTSSize + size)
-	o.beginChange(t)
+	o.beginChange(d.Timestamp)
 	o.buf = d.Append(o.buf)
 }
 
 // fragments packs f. If gather is set, its payload is sent from where it lies, and ends the datagram.
-func (o *Outbox) fragments(f *wire.DataFrag, t wire.Timestamp, gather bool) {
+func (o *Outbox) fragments(f *wire.DataFrag, gather bool) {
 	o.reserve(wire.InfoTSSize + f.Size())
-	o.beginChange(t)
+	o.beginChange(f.Timestamp)
 	if !gather {
 		o.buf = f.Append(o.buf)
 		return

@@ -106,7 +106,7 @@ func (p *pair) add(key byte, size int) *history.Change {
 		payload.Bytes[n] = byte(n%251) + byte(p.history.Last())
 	}
 	p.written[p.history.Last()+1] = bytes.Clone(payload.Bytes)
-	p.history.Add(i, payload, 0, 1, p.now)
+	p.history.Add(i, payload, wire.Attributes{Timestamp: 1}, p.now)
 	p.history.Trim()
 	return p.history.From(p.history.Last())
 }
@@ -166,7 +166,7 @@ func (p *pair) handle(s *wire.Submessage) {
 	case wire.KindData:
 		p.proxy.HandleData(parse[Change](p, s), p.now)
 	case wire.KindDataFrag:
-		p.proxy.HandleDataFrag(parse[wire.DataFrag](p, s), 1, p.now)
+		p.proxy.HandleDataFrag(parse[wire.DataFrag](p, s), p.now)
 	case wire.KindHeartbeat:
 		p.proxy.HandleHeartbeat(parse[wire.Heartbeat](p, s), p.now)
 	case wire.KindHeartbeatFrag:

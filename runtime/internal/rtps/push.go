@@ -58,7 +58,7 @@ func (w *Writer) pack(out *Outbox, readers []*readerProxy, e wire.Endpoints, bud
 	d := wire.Data{Endpoints: e}
 	for at = lead.next; spent < budget && at.seq <= w.log.Last(); {
 		c := w.find(lead, at.seq)
-		if c == nil || c.For != nil && *c.For != lead.GUID.Prefix {
+		if c == nil || !c.IsFor(lead.GUID) {
 			if lead.untold == 0 {
 				lead.untold = at.seq
 			}
@@ -79,7 +79,7 @@ func (w *Writer) pack(out *Outbox, readers []*readerProxy, e wire.Endpoints, bud
 			part.budget = budget - spent
 		}
 		var size int
-		size, at = out.change(&d, c.Timestamp, part)
+		size, at = out.change(&d, part)
 		if spent += size; w.config.KeepsLast && len(d.Payload) > capacity(&out.route) {
 			pin(readers, c)
 		}

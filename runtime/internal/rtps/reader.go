@@ -21,7 +21,6 @@ const (
 // Change is a whole change, as it came from a writer.
 type Change struct {
 	wire.Data
-	Timestamp wire.Timestamp
 	// Buffer holds Payload, unless that still lies in the datagram.
 	Buffer *buffer.Buffer
 }

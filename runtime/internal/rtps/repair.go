@@ -216,12 +216,12 @@ func (w *Writer) resend(out *Outbox, r *readerProxy, q request, budget int) (spe
 		reached.seq = w.log.Last() + 1
 	case c.Seq != q.seq:
 		reached.seq = c.Seq
-	case c.For != nil && *c.For != r.GUID.Prefix:
+	case !c.IsFor(r.GUID):
 		reached.seq = q.seq + 1
 	default:
 		w.Repairs++
 		r.describe(&d, c)
-		return out.change(&d, c.Timestamp, cut{r.Native, q.fragment, q.until, budget})
+		return out.change(&d, cut{r.Native, q.fragment, q.until, budget})
 	}
 	// To zdds, the heartbeat that follows tells of what has left the log, as a loss.
 	if !r.Native || reached.seq > w.first(r) {

@@ -69,7 +69,7 @@ func TestGapCoversWhatIsReplacedOrForOthers(t *testing.T) {
 			p.meet()
 			p.add('a', 8)
 			p.add('b', 8)
-			p.add('c', 8).For = &wire.GUIDPrefix{9}
+			p.add('c', 8).Extras = wire.ForParticipant(wire.GUIDPrefix{9}).Extras
 			p.add('b', 8)
 			p.writer.Transmit(p.writerOut, p.now)
 			p.toReader.lose(lost...)

@@ -81,7 +81,7 @@ func TestSamplesFarOutOfOrder(t *testing.T) {
 		w := kit.Must(kit.NewReadingWriter(s.forged, "friends", qos.Writer{}))
 		kit.Check(t, w.WaitMatched(t.Context(), 1))
 		for i := range 30_000 {
-			d := wire.Data{Seq: wire.SequenceNumber(2 + i), Payload: pattern[:1200]}
+			d := wire.Data{Attributes: wire.Attributes{Seq: wire.SequenceNumber(2 + i)}, Payload: pattern[:1200]}
 			d.Writer = w.GUID().Entity
 			if s.inject(d.Append(header(forgedPrefix))); i%500 == 0 {
 				s.expectFlow(t, 100_000)
@@ -96,7 +96,7 @@ func invented(n int, at netip.Addr) []byte {
 	binary.BigEndian.PutUint32(p.Prefix[8:], uint32(n+1))
 	p.DiscoveryUnicast = []wire.Locator{wire.UDPLocator(netip.AddrPortFrom(at, uint16(1024+n%60_000)))}
 	p.DataUnicast = p.DiscoveryUnicast
-	d := wire.Data{Seq: 1, Payload: kit.Must(p.Append(nil))}
+	d := wire.Data{Attributes: wire.Attributes{Seq: 1}, Payload: kit.Must(p.Append(nil))}
 	d.Writer = wire.EntitySPDPWriter
 	return d.Append(header(p.Prefix))
 }

@@ -61,7 +61,7 @@ func TestInventedWritersStarveNoFirstSample(t *testing.T) {
 			for n := range 8 {
 				var p builtin.Publication
 				p.GUID, p.Topic, p.TypeName = wire.GUID{Prefix: wire.GUIDPrefix{11: byte(n + 1)}, Entity: 0x102}, "friends", "Reading"
-				d := wire.Data{Seq: 1, Payload: kit.Must(p.Append(nil))}
+				d := wire.Data{Attributes: wire.Attributes{Seq: 1}, Payload: kit.Must(p.Append(nil))}
 				d.Writer = wire.EntityPublicationsWriter
 				for _, datagram := range [][]byte{invented(n, s.network.Host().Addr()), d.Append(header(p.GUID.Prefix))} {
 					s.inject(datagram)

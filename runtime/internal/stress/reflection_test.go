@@ -69,7 +69,7 @@ func TestRealParticipantCannotAimDataElsewhere(t *testing.T) {
 		"by a reader's address": func(_ *testing.T, s *scene, at []wire.Locator) {
 			r := builtin.Subscription{QoS: qos.Reader{Reliability: qos.BestEffort}}
 			r.GUID, r.Topic, r.TypeName, r.Unicast = wire.GUID{Prefix: forgedPrefix, Entity: 0x107}, "stream", "Reading", at
-			d := wire.Data{Seq: 1, Payload: kit.Must(r.Append(nil))}
+			d := wire.Data{Attributes: wire.Attributes{Seq: 1}, Payload: kit.Must(r.Append(nil))}
 			d.Writer = wire.EntitySubscriptionsWriter
 			s.inject(d.Append(header(forgedPrefix)))
 		},
@@ -80,7 +80,7 @@ func TestRealParticipantCannotAimDataElsewhere(t *testing.T) {
 			s.forgedHost.Kill()
 			p := builtin.Participant{Prefix: forgedPrefix, Version: wire.Version, Vendor: 0x7a64, ZDDS: true, Lease: time.Minute, Endpoints: 0xfc3f}
 			p.DiscoveryUnicast, p.DataUnicast = at, at
-			d := wire.Data{Seq: wire.SequenceNumber(time.Now().UnixMilli())<<20 + 1000, Payload: kit.Must(p.Append(nil))}
+			d := wire.Data{Attributes: wire.Attributes{Seq: wire.SequenceNumber(time.Now().UnixMilli())<<20 + 1000}, Payload: kit.Must(p.Append(nil))}
 			d.Writer = wire.EntitySPDPWriter
 			s.inject(d.Append(header(forgedPrefix)))
 		},

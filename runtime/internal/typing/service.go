@@ -104,7 +104,7 @@ func (s *Service) heardRequest(from *discovery.Participant, payload []byte) erro
 	if reply == nil {
 		return err
 	}
-	return s.replies.Writer.Write(context.Background(), &engine.Outgoing{Payload: reply, For: new(from.Data.Prefix)})
+	return s.replies.Writer.Write(context.Background(), &engine.Outgoing{Payload: reply, Attributes: wire.ForParticipant(from.Data.Prefix)})
 }
 
 func (s *Service) heardReply(from *discovery.Participant, payload []byte) error {
@@ -114,7 +114,7 @@ func (s *Service) heardReply(from *discovery.Participant, payload []byte) error 
 
 // SendRequest implements typelookup.Output.
 func (s *Service) SendRequest(to wire.GUIDPrefix, payload []byte) {
-	s.drop(to, s.requests.Writer.Write(context.Background(), &engine.Outgoing{Payload: payload, For: &to}))
+	s.drop(to, s.requests.Writer.Write(context.Background(), &engine.Outgoing{Payload: payload, Attributes: wire.ForParticipant(to)}))
 }
 
 // ParticipantChanged implements discovery.Observer.

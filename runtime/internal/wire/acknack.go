@@ -1,6 +1,6 @@
 package wire
 
-// AckNack acknowledges every change before Missing.Base and asks for those in Missing.
+// AckNack acknowledges every change before Missing.Base and asks for those in Missing (8.3.8.1, 9.4.5.3).
 type AckNack struct {
 	Endpoints
 	Missing SequenceNumberSet
@@ -31,7 +31,7 @@ func (a *AckNack) Append(b []byte) []byte {
 	return le.AppendUint32(a.Missing.appendBitmap(b), uint32(a.Count))
 }
 
-// NackFrag asks for fragments of one change.
+// NackFrag asks for fragments of one change (8.3.8.12, 9.4.5.14).
 type NackFrag struct {
 	Endpoints
 	Seq     SequenceNumber

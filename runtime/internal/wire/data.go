@@ -13,22 +13,23 @@ const (
 	DataFragOverhead = SubmessageHeaderSize + 32
 )
 
-// Data carries one change.
+// Data carries one change (8.3.8.2, 9.4.5.4).
 type Data struct {
 	Endpoints
-	Seq SequenceNumber
+	Attributes
 	InlineQoS
 	KeyOnly bool // Payload is a serialized key
 	Payload []byte
 }
 
-// Parse reads a DATA submessage.
+// Parse reads a DATA submessage. It leaves the Timestamp as it is.
 func (d *Data) Parse(s *Submessage) error {
 	if s.Flags&flagData != 0 && s.Flags&flagKey != 0 {
 		return ErrMalformed
 	}
 	err := d.parse(s, DataOverhead-SubmessageHeaderSize)
-	if d.KeyOnly = s.Flags&flagKey != 0; s.Flags&(flagData|flagKey) == 0 {
+	d.KeyOnly = s.Flags&flagKey != 0
+	if s.Flags&(flagData|flagKey) == 0 {
 		d.Payload = nil
 	}
 	return err
@@ -41,20 +42,21 @@ func (d *Data) parse(s *Submessage, fixed int) (err error) {
 		return ErrMalformed
 	}
 	start := 4 + int(o.Uint16(b[2:]))
-	d.Endpoints, d.Seq, d.InlineQoS = endpoints(b[4:]), o.sequenceNumber(b[12:]), InlineQoS{}
+	d.Endpoints, d.Seq = endpoints(b[4:]), o.sequenceNumber(b[12:])
+	d.InlineQoS, d.Status, d.Extras = InlineQoS{}, 0, nil
 	if start < fixed || start > len(b) || !d.Seq.valid() {
 		return ErrMalformed
 	}
 	b = b[start:]
 	if s.Flags&flagInlineQoS != 0 {
-		b, err = d.InlineQoS.parse(b, o)
+		b, err = d.parseInline(b, o)
 	}
 	d.Payload = b
 	return err
 }
 
 // Size is the length of the submessage.
-func (d *Data) Size() int { return DataOverhead + d.InlineQoS.Size() + Pad4(len(d.Payload)) }
+func (d *Data) Size() int { return DataOverhead + d.InlineSize() + Pad4(len(d.Payload)) }
 
 // Append appends the submessage.
 func (d *Data) Append(b []byte) []byte {
@@ -65,8 +67,9 @@ func (d *Data) Append(b []byte) []byte {
 			flags = flagKey
 		}
 	}
-	inline := d.InlineQoS.Size() != 0
-	b = AppendSubmessageHeader(b, KindData, flags|flagIf(inline, flagInlineQoS), d.Size()-SubmessageHeaderSize)
+	inlineSize := d.InlineSize()
+	inline := inlineSize != 0
+	b = AppendSubmessageHeader(b, KindData, flags|flagIf(inline, flagInlineQoS), DataOverhead-SubmessageHeaderSize+inlineSize+Pad4(len(d.Payload)))
 	b = d.Seq.append(d.appendIDs(le.AppendUint32(b, 16<<16)))
 	if inline {
 		b = d.appendInline(b)
@@ -74,7 +77,7 @@ func (d *Data) Append(b []byte) []byte {
 	return appendPadding(append(b, d.Payload...), len(d.Payload))
 }
 
-// DataFrag carries consecutive fragments of one change in its Payload.
+// DataFrag carries consecutive fragments of one change in its Payload (8.3.8.3, 9.4.5.5).
 type DataFrag struct {
 	Data
 	First        FragmentNumber
@@ -111,7 +114,7 @@ func (f *DataFrag) Size() int { return f.Data.Size() + DataFragOverhead - DataOv
 
 // AppendHead appends all of the submessage but the payload and its padding.
 func (f *DataFrag) AppendHead(b []byte) []byte {
-	inline := f.InlineQoS.Size() != 0
+	inline := f.InlineSize() != 0
 	flags := flagIf(inline, flagInlineQoS) | flagIf(f.KeyOnly, flagFragKey)
 	b = AppendSubmessageHeader(b, KindDataFrag, flags, f.Size()-SubmessageHeaderSize)
 	b = f.Seq.append(f.appendIDs(le.AppendUint32(b, 28<<16)))

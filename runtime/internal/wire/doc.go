@@ -1,7 +1,8 @@
 // Package wire reads and writes RTPS 2.5 messages.
 //
 // Each submessage has a Parse method, which takes either byte order and aliases
-// its input, and an Append method, which writes little-endian. Neither allocates.
+// its input, and an Append method, which writes little-endian. Neither allocates, except
+// for a change that has Extras. Numbers in parentheses are sections of the specification.
 package wire
 
 import "errors"

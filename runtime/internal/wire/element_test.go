@@ -70,7 +70,7 @@ func TestNoTimestamp(t *testing.T) {
 }
 
 func TestTimestampsKeepTheirNanoseconds(t *testing.T) {
-	for _, want := range []Timestamp{1, 999_999_999, 1<<31*1e9 + 1, MaxTimestamp} {
+	for _, want := range []Timestamp{TimeZero, 1, 999_999_999, 1<<31*1e9 + 1, MaxTimestamp} {
 		if got := LittleEndian.timestamp(AppendInfoTS(nil, want)[SubmessageHeaderSize:]); got != want {
 			t.Errorf("got %d, want %d", got, want)
 		}

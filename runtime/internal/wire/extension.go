@@ -1,6 +1,6 @@
 package wire
 
-// HeaderExtension is the optional first submessage of RTPS 2.5. zdds reads it and never
+// HeaderExtension is the optional first submessage of RTPS 2.5 (8.3.7, 9.4.5.2). zdds reads it and never
 // sends it. A field that is absent is zero.
 type HeaderExtension struct {
 	MessageLength uint32

@@ -1,10 +1,18 @@
 package wire
 
-// Gap says that the changes from Start up to List.Base, and those in List, will never come.
+// Flags that RTPS leaves unused, and that only zdds participants set for each other.
+const (
+	flagLost       = 0x80
+	flagValuesOnly = 0x40
+)
+
+// Gap says that the changes from Start up to List.Base, and those in List, will never come (8.3.8.4, 9.4.5.6).
 type Gap struct {
 	Endpoints
 	Start SequenceNumber
 	List  SequenceNumberSet
+	// Lost says that the changes were meant for the reader, and ValuesOnly that none of them ended an instance.
+	Lost, ValuesOnly bool
 }
 
 // Parse reads a GAP submessage.
@@ -13,6 +21,7 @@ func (g *Gap) Parse(s *Submessage) error {
 		return ErrMalformed
 	}
 	g.Endpoints, g.Start = endpoints(s.Body), s.Order().sequenceNumber(s.Body[8:])
+	g.Lost, g.ValuesOnly = s.Flags&flagLost != 0, s.Flags&flagValuesOnly != 0
 	if _, ok := parseSequenceSet(&g.List, s.Body[16:], s.Order()); !ok || !g.Start.valid() || g.List.Base == 0 {
 		return ErrMalformed
 	}
@@ -24,6 +33,6 @@ func (g *Gap) Size() int { return SubmessageHeaderSize + 24 + g.List.bitmapSize(
 
 // Append appends the submessage.
 func (g *Gap) Append(b []byte) []byte {
-	b = AppendSubmessageHeader(b, KindGap, 0, g.Size()-SubmessageHeaderSize)
+	b = AppendSubmessageHeader(b, KindGap, flagIf(g.Lost, flagLost)|flagIf(g.ValuesOnly, flagValuesOnly), g.Size()-SubmessageHeaderSize)
 	return g.List.appendBitmap(g.List.Base.append(g.Start.append(g.appendIDs(b))))
 }

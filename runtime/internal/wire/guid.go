@@ -16,7 +16,7 @@ func (p GUIDPrefix) String() string { return hex.EncodeToString(p[:]) }
 // MarshalText gives the prefix in hex.
 func (p GUIDPrefix) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
 
-// EntityID names an entity within a participant: a three-byte key, then the kind.
+// EntityID names an entity within a participant: a three-byte key, then the kind (9.3.1.2).
 // It is never byte-swapped on the wire.
 type EntityID uint32
 
@@ -99,7 +99,7 @@ func entityID(b []byte) EntityID { return EntityID(binary.BigEndian.Uint32(b)) }
 
 func (id EntityID) append(b []byte) []byte { return binary.BigEndian.AppendUint32(b, uint32(id)) }
 
-// GUID names a participant or an endpoint throughout a domain.
+// GUID names a participant or an endpoint throughout a domain (9.3.1).
 type GUID struct {
 	Prefix GUIDPrefix
 	Entity EntityID

@@ -12,7 +12,7 @@ const (
 	InfoSrcSize = SubmessageHeaderSize + 20
 )
 
-// ParseInfoTS reads the source time of the changes that follow.
+// ParseInfoTS reads the source time of the changes that follow (9.4.5.12).
 func ParseInfoTS(s *Submessage) (Timestamp, error) {
 	switch {
 	case s.Flags&flagInvalidate != 0:
@@ -26,10 +26,11 @@ func ParseInfoTS(s *Submessage) (Timestamp, error) {
 // AppendInfoTS appends an INFO_TS submessage.
 func AppendInfoTS(b []byte, t Timestamp) []byte {
 	b = AppendSubmessageHeader(b, KindInfoTS, 0, InfoTSSize-SubmessageHeaderSize)
-	return le.AppendUint64(b, uint64(t)/1e9|uint64(fraction(uint64(t)%1e9))<<32)
+	nanos := uint64(t.nanoseconds())
+	return le.AppendUint64(b, nanos/1e9|uint64(fraction(nanos%1e9))<<32)
 }
 
-// ParseInfoDst reads whom the submessages that follow are for.
+// ParseInfoDst reads whom the submessages that follow are for (9.4.5.9).
 func ParseInfoDst(s *Submessage) (GUIDPrefix, error) {
 	if len(s.Body) < InfoDstSize-SubmessageHeaderSize {
 		return GUIDPrefix{}, ErrMalformed
@@ -42,7 +43,7 @@ func AppendInfoDst(b []byte, to GUIDPrefix) []byte {
 	return append(AppendSubmessageHeader(b, KindInfoDst, 0, len(to)), to[:]...)
 }
 
-// ParseInfoSrc reads the header that holds for the submessages that follow.
+// ParseInfoSrc reads the header that holds for the submessages that follow (9.4.5.11).
 func ParseInfoSrc(s *Submessage) (h Header, err error) {
 	if len(s.Body) < InfoSrcSize-SubmessageHeaderSize {
 		return h, ErrMalformed
@@ -57,7 +58,7 @@ func AppendInfoSrc(b []byte, h *Header) []byte {
 	return h.appendSource(append(b, 0, 0, 0, 0))
 }
 
-// InfoReply says where the sender would like answers. It holds the first locator of each list.
+// InfoReply says where the sender would like answers (9.4.5.10, 9.4.5.15). It holds the first locator of each list.
 type InfoReply struct{ Unicast, Multicast Locator }
 
 // Parse reads an INFO_REPLY or INFO_REPLY_IP4 submessage.

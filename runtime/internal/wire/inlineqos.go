@@ -2,7 +2,7 @@ package wire
 
 import "encoding/hex"
 
-// KeyHash identifies an instance on the wire.
+// KeyHash identifies an instance on the wire (9.6.4.8).
 type KeyHash [16]byte
 
 func (h KeyHash) String() string { return hex.EncodeToString(h[:]) }
@@ -10,74 +10,154 @@ func (h KeyHash) String() string { return hex.EncodeToString(h[:]) }
 // MarshalText gives the hash in hex.
 func (h KeyHash) MarshalText() ([]byte, error) { return []byte(h.String()), nil }
 
-// Status says what a change does to its instance. Zero means that it carries a value.
-type Status uint8
-
-// The bits of a Status.
-const (
-	Disposed     Status = 1
-	Unregistered Status = 2
-	Filtered     Status = 4 // the writer withheld the value from this reader
-)
-
-// InlineQoS is what zdds reads and writes of the parameters that travel with a change.
+// InlineQoS is what a change's parameter list (9.6.4) holds besides its Attributes.
 type InlineQoS struct {
 	KeyHash    KeyHash
 	HasKeyHash bool
-	Status     Status
 	// Unintelligible is set by a parameter that must be understood and is not.
 	Unintelligible bool
+	RelatedIn      RelatedParameters
 }
 
-// Size is the length of the parameters on the wire.
-func (q *InlineQoS) Size() int {
+// RelatedParameters says which parameters hold a related identity.
+type RelatedParameters uint8
+
+// Fast DDS and Connext have a vendor parameter for it that predates the standard one.
+const (
+	StandardRelated RelatedParameters = iota
+	LegacyRelated
+	BothRelated
+)
+
+// The lengths of parameters, with their four-byte headers.
+const (
+	guidParameterSize     = 4 + 16
+	statusParameterSize   = 4 + 4
+	identityParameterSize = 4 + 24
+	sentinelSize          = 4
+)
+
+// InlineSize is the length of the change's parameter list on the wire.
+func (d *Data) InlineSize() int {
 	size := 0
-	if q.HasKeyHash {
-		size += 20
+	if d.HasKeyHash {
+		size += guidParameterSize
 	}
-	if q.Status != 0 {
-		size += 8
+	if d.Status != 0 {
+		size += statusParameterSize
+	}
+	if d.Extras != nil {
+		size += d.extrasSize()
 	}
 	if size != 0 {
-		size += 4
+		size += sentinelSize
 	}
 	return size
 }
 
-func (q *InlineQoS) appendInline(b []byte) []byte {
-	if q.HasKeyHash {
+func (d *Data) extrasSize() int {
+	var scratch [guidParameterSize + 3*identityParameterSize]byte
+	return len(d.appendExtras(scratch[:0]))
+}
+
+func (d *Data) appendInline(b []byte) []byte {
+	if d.HasKeyHash {
 		b = le.AppendUint32(b, uint32(PIDKeyHash)|16<<16)
-		b = le.AppendUint64(le.AppendUint64(b, le.Uint64(q.KeyHash[:])), le.Uint64(q.KeyHash[8:]))
+		b = le.AppendUint64(le.AppendUint64(b, le.Uint64(d.KeyHash[:])), le.Uint64(d.KeyHash[8:]))
 	}
-	if q.Status != 0 {
-		b = append(le.AppendUint32(b, uint32(PIDStatusInfo)|4<<16), 0, 0, 0, byte(q.Status))
+	if d.Status != 0 {
+		b = append(le.AppendUint32(b, uint32(PIDStatusInfo)|4<<16), 0, 0, 0, byte(d.Status))
+	}
+	if d.Extras != nil {
+		b = d.appendExtras(b)
 	}
 	return le.AppendUint32(b, uint32(PIDSentinel))
 }
 
-func (q *InlineQoS) parse(list []byte, o ByteOrder) (rest []byte, err error) {
+func (d *Data) appendExtras(b []byte) []byte {
+	for _, reader := range d.Extras.For {
+		if reader.Entity != EntityUnknown {
+			b = appendGUID(le.AppendUint32(b, uint32(pidDirectedWrite)|16<<16), reader)
+		}
+	}
+	b = appendIdentity(b, pidOriginalWriter, d.Extras.Original)
+	if d.RelatedIn != LegacyRelated {
+		b = appendIdentity(b, pidRelatedSample, d.Extras.Related)
+	}
+	if d.RelatedIn != StandardRelated { // it comes last, since Fast DDS 2.14 may read no further
+		b = appendIdentity(b, pidLegacyRelatedSample, d.Extras.Related)
+	}
+	return b
+}
+
+func appendGUID(b []byte, g GUID) []byte { return g.Entity.append(append(b, g.Prefix[:]...)) }
+
+func appendIdentity(b []byte, id ParameterID, sample SampleIdentity) []byte {
+	if sample == (SampleIdentity{}) {
+		return b
+	}
+	return sample.Seq.append(appendGUID(le.AppendUint32(b, uint32(id)|24<<16), sample.Writer))
+}
+
+func (d *Data) parseInline(list []byte, o ByteOrder) (rest []byte, err error) {
 	// Nearly every list is a key hash alone.
 	if len(list) >= 24 && o == LittleEndian &&
 		le.Uint32(list) == uint32(PIDKeyHash)|16<<16 && le.Uint16(list[20:]) == uint16(PIDSentinel) {
-		q.KeyHash, q.HasKeyHash = KeyHash(list[4:20]), true
+		d.KeyHash, d.HasKeyHash = KeyHash(list[4:20]), true
 		return list[24:], nil
 	}
 	for {
 		var p Parameter
-		if list, err = p.Parse(list, o); err != nil {
+		list, err = p.Parse(list, o)
+		if err != nil {
 			return nil, err
 		}
-		switch {
-		case p.ID == PIDSentinel:
+		if p.ID == PIDSentinel {
 			return list, nil
-		case p.ID == PIDKeyHash && len(p.Value) >= 16:
-			q.KeyHash, q.HasKeyHash = KeyHash(p.Value), true
-		case p.ID == PIDStatusInfo && len(p.Value) >= 4:
-			q.Status = Status(p.Value[3]) & (Disposed | Unregistered | Filtered)
-		case p.ID == PIDKeyHash || p.ID == PIDStatusInfo:
-			return nil, ErrMalformed
-		case p.ID.MustUnderstand() && !p.ID.IsVendor():
-			q.Unintelligible = true
 		}
+		if !d.readParameter(p, o) {
+			return nil, ErrMalformed
+		}
+	}
+}
+
+// readParameter reports false for a parameter that is too short.
+func (d *Data) readParameter(p Parameter, o ByteOrder) bool {
+	switch size := 4 + len(p.Value); {
+	case p.ID == PIDKeyHash && size >= guidParameterSize:
+		d.KeyHash, d.HasKeyHash = KeyHash(p.Value), true
+	case p.ID == PIDStatusInfo && size >= statusParameterSize:
+		d.Status = Status(p.Value[3]) & (Disposed | Unregistered | Filtered)
+	case p.ID == pidDirectedWrite && size >= guidParameterSize:
+		if reader := GUIDFrom([16]byte(p.Value)); reader.Entity != EntityUnknown {
+			d.extras().For = append(d.extras().For, reader)
+		}
+	case (p.ID == pidOriginalWriter || p.ID == pidRelatedSample) && size >= identityParameterSize,
+		p.ID == pidLegacyRelatedSample && size == identityParameterSize:
+		d.readIdentity(p.ID, SampleIdentity{GUIDFrom([16]byte(p.Value)), o.sequenceNumber(p.Value[16:])})
+	case p.ID == PIDKeyHash, p.ID == PIDStatusInfo, p.ID == pidDirectedWrite, p.ID == pidOriginalWriter, p.ID == pidRelatedSample:
+		return false
+	case p.ID.MustUnderstand() && !p.ID.IsVendor():
+		d.Unintelligible = true
+	}
+	return true
+}
+
+func (d *Data) extras() *Extras {
+	if d.Extras == nil {
+		d.Extras = new(Extras)
+	}
+	return d.Extras
+}
+
+func (d *Data) readIdentity(id ParameterID, sample SampleIdentity) {
+	switch {
+	case sample == SampleIdentity{}:
+	case id == pidOriginalWriter:
+		d.extras().Original = sample
+	case id == pidRelatedSample:
+		d.extras().Related, d.RelatedIn = sample, StandardRelated
+	case d.extras().Related == SampleIdentity{}:
+		d.Extras.Related, d.RelatedIn = sample, LegacyRelated
 	}
 }

@@ -23,7 +23,7 @@ const LocatorSpare LocatorKind = 0x7a640100
 // LocatorSize is the length of a Locator on the wire.
 const LocatorSize = 24
 
-// Locator is an address at which a participant receives.
+// Locator is an address at which a participant receives (9.3.2).
 type Locator struct {
 	Kind    LocatorKind
 	Port    uint32

@@ -19,7 +19,7 @@ type VendorID uint16
 // HeaderSize is the length of a Header on the wire.
 const HeaderSize = 20
 
-// Header starts every message.
+// Header starts every message (9.4.4).
 type Header struct {
 	Version ProtocolVersion
 	Vendor  VendorID
@@ -77,7 +77,7 @@ const SubmessageHeaderSize = 4
 
 const flagLittleEndian = 0x01
 
-// Submessage is one part of a message, not yet interpreted.
+// Submessage is one part of a message, not yet interpreted (9.4.5.1).
 type Submessage struct {
 	Kind  SubmessageKind
 	Flags uint8
@@ -123,7 +123,7 @@ func endpoints(b []byte) Endpoints { return Endpoints{entityID(b), entityID(b[4:
 
 func (e Endpoints) appendIDs(b []byte) []byte { return e.Writer.append(e.Reader.append(b)) }
 
-// Count orders a sender's control submessages. It wraps.
+// Count orders a sender's control submessages (9.4.2.13). It wraps.
 type Count int32
 
 // After reports whether c was issued later than other.

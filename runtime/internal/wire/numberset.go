@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-// SequenceNumber counts a writer's changes from 1.
+// SequenceNumber counts a writer's changes from 1 (9.4.2.5).
 type SequenceNumber int64
 
 // MaxSequenceNumber bounds the numbers accepted from peers, so that sums cannot overflow.
@@ -27,7 +27,7 @@ type FragmentNumber uint32
 // SetSpan is how many consecutive numbers a set can describe.
 const SetSpan = 256
 
-// NumberSet holds numbers from Base up to, but excluding, Base+SetSpan.
+// NumberSet holds numbers from Base up to, but excluding, Base+SetSpan (9.4.2.6, 9.4.2.8).
 type NumberSet[N SequenceNumber | FragmentNumber] struct {
 	Base N
 	Span uint32 // how many numbers from Base are described

@@ -10,6 +10,11 @@ const (
 	PIDKeyHash    ParameterID = 0x0070
 	PIDStatusInfo ParameterID = 0x0071
 	pidListEnd    ParameterID = 0x3f02 // XTypes' sentinel
+
+	pidDirectedWrite       ParameterID = 0x0057
+	pidOriginalWriter      ParameterID = 0x0061
+	pidRelatedSample       ParameterID = 0x0083
+	pidLegacyRelatedSample ParameterID = 0x800f // of Fast DDS and Connext
 )
 
 // IsVendor reports whether id means something only under the sender's vendor id.
@@ -21,7 +26,7 @@ func (id ParameterID) MustUnderstand() bool { return id&0x4000 != 0 }
 // MaxParameterSize is the longest value that a parameter can hold.
 const MaxParameterSize = 0xfffc
 
-// Parameter is one entry of a parameter list.
+// Parameter is one entry of a parameter list (9.4.2.11).
 type Parameter struct {
 	ID    ParameterID
 	Value []byte

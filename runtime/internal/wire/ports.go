@@ -8,10 +8,10 @@ const MaxDomain = 232
 // DiscoveryGroup is the multicast address on which participants announce themselves.
 var DiscoveryGroup = netip.AddrFrom4([4]byte{239, 255, 0, 1})
 
-// DiscoveryMulticastPort is where a domain's participants hear announcements.
+// DiscoveryMulticastPort is where a domain's participants hear announcements (9.6.2.1).
 func DiscoveryMulticastPort(domain int) int { return 7400 + 250*domain }
 
-// UserMulticastPort is where a domain's participants hear multicast data.
+// UserMulticastPort is where a domain's participants hear multicast data (9.6.2.2).
 func UserMulticastPort(domain int) int { return DiscoveryMulticastPort(domain) + 1 }
 
 // DiscoveryUnicastPort is the discovery port of the participant with an index on its host.

@@ -1,20 +1,30 @@
 package wire
 
 import (
+	"cmp"
 	"math"
 	"time"
 )
 
-// Timestamp is a wall-clock time in nanoseconds since 1970. Zero means none.
+// Timestamp is a wall-clock time in nanoseconds since 1970 (9.4.2.9). Zero means none,
+// so the first instant of 1970 is TimeZero.
 type Timestamp int64
+
+// TimeZero is RTPS's TIME_ZERO. It sorts before every other time.
+const TimeZero Timestamp = -1
+
+// TimestampOf converts a time from 1970 up to MaxTimestamp.
+func TimestampOf(t time.Time) Timestamp { return cmp.Or(Timestamp(t.UnixNano()), TimeZero) }
 
 // Time returns t as a time.Time, which is zero if t is.
 func (t Timestamp) Time() time.Time {
 	if t == 0 {
 		return time.Time{}
 	}
-	return time.Unix(0, int64(t))
+	return time.Unix(0, t.nanoseconds())
 }
+
+func (t Timestamp) nanoseconds() int64 { return int64(max(t, 0)) }
 
 // MaxTimestamp is the latest time that RTPS can carry, in 2106.
 const MaxTimestamp = Timestamp(math.MaxUint32*time.Second - 1)
@@ -55,5 +65,5 @@ func (o ByteOrder) timestamp(b []byte) Timestamp {
 	if seconds == math.MaxUint32 {
 		return 0
 	}
-	return Timestamp(nanoseconds(seconds, o.Uint32(b[4:])))
+	return cmp.Or(Timestamp(nanoseconds(seconds, o.Uint32(b[4:]))), TimeZero)
 }

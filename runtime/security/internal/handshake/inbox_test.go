@@ -8,7 +8,7 @@ import (
 )
 
 func fragment(seq wire.SequenceNumber, number wire.FragmentNumber, size uint32) *wire.DataFrag {
-	f := &wire.DataFrag{Data: wire.Data{Seq: seq}, First: number, FragmentSize: 1000, SampleSize: size}
+	f := &wire.DataFrag{Data: wire.Data{Attributes: wire.Attributes{Seq: seq}}, First: number, FragmentSize: 1000, SampleSize: size}
 	f.Payload = bytes.Repeat([]byte{byte(number)}, min(1000, int(int64(size)-f.Offset())))
 	return f
 }

@@ -51,7 +51,7 @@ func (m *Manager) linkToSelf(from, to wire.GUID) error {
 
 // sendKeys sends an endpoint's keys to another, or with no entities, the participant's.
 func (m *Manager) sendKeys(class string, from, to wire.GUID, keys []transform.Material) {
-	err := m.volatile.Writer.Write(context.Background(), &engine.Outgoing{Payload: m.keysMessage(class, from, to, keys), For: &to.Prefix})
+	err := m.volatile.Writer.Write(context.Background(), &engine.Outgoing{Payload: m.keysMessage(class, from, to, keys), Attributes: wire.ForParticipant(to.Prefix)})
 	m.dropKeys(to.Prefix, class, err)
 }
 

@@ -69,9 +69,9 @@ func (m *Manager) disposableGoodbye(to wire.GUIDPrefix, exchange *transform.Mate
 	e := wire.Endpoints{Reader: secureconn.VolatileReader, Writer: secureconn.VolatileWriter}
 	keys := wire.AppendInfoDst(m.engine.Header.Append(nil), to)
 	keys = (&wire.Heartbeat{Endpoints: e, First: 1, Count: 1, Final: true}).Append(keys)
-	keys = (&wire.Data{Endpoints: e, Seq: 1, Payload: m.keysMessage(token.ParticipantKeys, writer, reader, []transform.Material{own})}).Append(keys)
+	keys = (&wire.Data{Endpoints: e, Attributes: wire.Attributes{Seq: 1}, Payload: m.keysMessage(token.ParticipantKeys, writer, reader, []transform.Material{own})}).Append(keys)
 	if len(writerKeys) > 0 {
-		keys = (&wire.Data{Endpoints: e, Seq: 2, Payload: m.keysMessage(token.WriterKeys, writer, reader, writerKeys)}).Append(keys)
+		keys = (&wire.Data{Endpoints: e, Attributes: wire.Attributes{Seq: 2}, Payload: m.keysMessage(token.WriterKeys, writer, reader, writerKeys)}).Append(keys)
 	}
 	return protectAll(c, keys, m.discovery.SecureGoodbye(to))
 }

@@ -124,6 +124,6 @@ func (a *authenticator) poll(p *peer, route transport.Route) {
 		return
 	}
 	a.engine.Send([]transport.Route{route}, p.prefix, &wire.Data{
-		Endpoints: wire.Endpoints{Reader: secureconn.StatelessReader, Writer: secureconn.StatelessWriter}, Seq: p.seq, Payload: payload,
+		Endpoints: wire.Endpoints{Reader: secureconn.StatelessReader, Writer: secureconn.StatelessWriter}, Attributes: wire.Attributes{Seq: p.seq}, Payload: payload,
 	})
 }

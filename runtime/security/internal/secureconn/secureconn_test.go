@@ -65,7 +65,7 @@ func message(from, to *Conn, submessages []byte) []byte {
 }
 
 func sample(e wire.Endpoints) []byte {
-	return (&wire.Data{Endpoints: e, Seq: 1, Payload: []byte("\x00\x01\x00\x00genuine!")}).Append(nil)
+	return (&wire.Data{Endpoints: e, Attributes: wire.Attributes{Seq: 1}, Payload: []byte("\x00\x01\x00\x00genuine!")}).Append(nil)
 }
 
 // delivered returns what the runtime behind c is given for a datagram.
