@@ -67,8 +67,6 @@ type Destination struct {
 	// Interface and Source are set for multicast and link-local addresses.
 	Interface int
 	Source    netip.Addr
-	// Local says that Address is one of this host's own, so that the source port is of no account.
-	Local bool
 }
 
 // Socket is a UDP socket. Its methods are safe for concurrent use.

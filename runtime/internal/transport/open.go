@@ -137,7 +137,7 @@ func (c *conn) Send(r Route, packets []Packet) {
 		r.link.send(packets)
 		return
 	}
-	s, to := c.stackFor(r.Locator.Kind), Destination{Address: r.Locator.AddrPort(), Interface: r.Interface, Local: r.Local && r.Interface == 0}
+	s, to := c.stackFor(r.Locator.Kind), Destination{Address: r.Locator.AddrPort(), Interface: r.Interface}
 	if s == nil || !to.Address.IsValid() {
 		c.Drops.Add(DropSendFailed, len(packets))
 		return

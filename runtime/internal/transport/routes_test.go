@@ -94,8 +94,10 @@ func TestOnlyOwnAddressesAreLocal(t *testing.T) {
 	n := open(t, routedHost{ddstest.NewNetwork(ddstest.Config{}).Host(), &sent}, transport.Config{})
 	for address, local := range map[string]bool{"10.5.0.1:5": true, "127.0.0.1:5": true, "10.5.0.2:5": false} {
 		peer := transport.Peer{HeardFrom: at(address), Addresses: transport.Addresses{DataUnicast: []wire.Locator{at(address)}}}
-		if n.say(n.Routes(peer).Data, "data"); sent.Address.String() != address || sent.Local != local {
-			t.Errorf("%s: sent to %+v", address, sent)
+		route := n.Routes(peer).Data
+		n.say(route, "data")
+		if sent.Address.String() != address || route.Local != local {
+			t.Errorf("%s: sent to %+v by %+v", address, sent, route)
 		}
 	}
 }

@@ -29,9 +29,6 @@ type lane struct {
 // Send spreads out a burst that a receive buffer like ours could not hold. Only best-effort
 // traffic, which has no window, makes one; without pauses a large sample would always be lost.
 func (s *linuxSocket) Send(to Destination, packets []Packet) (dropped int, err error) {
-	if to.Local && len(packets) == 1 && len(packets[0].Body) == 0 && s.Bulk && s.sendLocally(to.Address, packets[0].Head) {
-		return 0, nil
-	}
 	if len(packets) < 2 || len(packets)*packets[0].size() <= s.buffer {
 		return s.sendAll(to, packets)
 	}
@@ -45,20 +42,6 @@ func (s *linuxSocket) Send(to Destination, packets []Packet) (dropped int, err e
 		_ = unix.Nanosleep(&pause, nil)
 	}
 	return 0, nil
-}
-
-func (s *linuxSocket) sendLocally(to netip.AddrPort, datagram []byte) bool {
-	s.open.RLock()
-	sent, worthAdding := s.local.send(to, datagram)
-	s.open.RUnlock()
-	if worthAdding {
-		s.open.Lock()
-		defer s.open.Unlock()
-		if s.fd >= 0 {
-			s.local.add(to)
-		}
-	}
-	return sent
 }
 
 func (s *linuxSocket) sendAll(to Destination, packets []Packet) (dropped int, err error) {

@@ -23,7 +23,6 @@ type linuxSocket struct {
 	open  sync.RWMutex // held for reading while a descriptor is in use
 	lane               // its fd is negative once closed
 	lanes map[netip.Addr]*lane
-	local shortcuts
 
 	*waiter
 	receiver
@@ -154,6 +153,5 @@ func (s *linuxSocket) Close() error {
 	err = errors.Join(err, unix.Close(s.fd))
 	s.fd = -1
 	s.closeLanes()
-	s.local.close()
 	return err
 }

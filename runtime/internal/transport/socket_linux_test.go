@@ -3,9 +3,7 @@
 package transport_test
 
 import (
-	"os"
 	"runtime"
-	"strconv"
 	"testing"
 
 	"github.com/zdds-go/zdds/runtime/internal/transport"
@@ -38,56 +36,6 @@ func TestOverflowIsCounted(t *testing.T) {
 	}
 	if lost := b.dropped("socket_overflow"); lost == 0 || received+int(lost) != 201 {
 		t.Errorf("%d received and %d counted", received, lost)
-	}
-}
-
-func descriptors(t *testing.T) int {
-	open, err := os.ReadDir("/proc/self/fd")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return len(open)
-}
-
-// The kernel reports a closed port to a connected socket by failing its next send.
-func TestBusyLocalPortThatReopensLosesNothing(t *testing.T) {
-	a, b := open(t, transport.System(), udpConfig), open(t, transport.System(), udpConfig)
-	route, again := a.Routes(b.peer(here)).Data, udpConfig
-	again.Port = int(b.Addresses().DiscoveryUnicast[0].Port)
-	for range 100 {
-		a.say(route, "busy")
-	}
-	_ = b.Close()
-	a.say(route, "refused")
-	b = open(t, transport.System(), again)
-	a.say(route, "first")
-	if _, ok := b.drain()["first"]; !ok || a.dropped("send_failed") != 0 {
-		t.Errorf("arrived: %v; %d failures", ok, a.dropped("send_failed"))
-	}
-}
-
-func TestManyBusyLocalPortsTakeFewDescriptors(t *testing.T) {
-	const peers, rounds = 20, 100
-	var receivers []node
-	for range peers {
-		receivers = append(receivers, open(t, transport.System(), udpConfig))
-	}
-	before := descriptors(t)
-	a := open(t, transport.System(), udpConfig)
-	idle := descriptors(t)
-	for n := range rounds {
-		for _, b := range receivers {
-			a.say(a.Routes(b.peer(here)).Data, strconv.Itoa(n))
-		}
-	}
-	for _, b := range receivers {
-		if got := len(b.drain()); got != rounds {
-			t.Errorf("%d of %d arrived", got, rounds)
-		}
-	}
-	busy := descriptors(t)
-	if _ = a.Close(); busy <= idle || busy > idle+8 || descriptors(t) != before {
-		t.Errorf("descriptors: %d before, %d idle, %d busy, %d after", before, idle, busy, descriptors(t))
 	}
 }
 

@@ -28,7 +28,6 @@ func mmsg(call uintptr, fd int, messages []mmsghdr) (int, unix.Errno) {
 	return int(n), 0
 }
 
-// sendto takes no address for a connected socket.
 func sendto(fd int, datagram, to []byte) unix.Errno {
 	_, _, errno := unix.RawSyscall6(unix.SYS_SENDTO, uintptr(fd), uintptr(unsafe.Pointer(unsafe.SliceData(datagram))), uintptr(len(datagram)),
 		0, uintptr(unsafe.Pointer(unsafe.SliceData(to))), uintptr(len(to)))
