@@ -1,5 +1,7 @@
 // Package poller parks goroutines on descriptors, in Go's poller, and leaves the reading to them.
 // Its users make raw system calls, since an ordinary one wakes the runtime's monitor thread.
+//
+// It has no goroutine and no lock. Park and Sleep block, and Close waits for their callbacks.
 package poller
 
 import (

@@ -7,9 +7,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-// probeStep is how many standard ports are tried at a host where nobody is known yet.
-const probeStep = 16
-
 func (c *conn) Addresses() Addresses { return c.AddressesVia(0) }
 
 func (c *conn) AddressesVia(index int) Addresses {
@@ -115,7 +112,7 @@ func (c *conn) probes(v *view) []probe {
 	if c.Discovery != DiscoverPeers {
 		// Some programs on this host may not hear multicast. If ours do, the first few ports are enough.
 		count := probeStep
-		if c.deafOnLoopback(v) {
+		if c.loopbackMulticastFails(v) {
 			count = c.probeCount(v, ipv4Family.loopback)
 		}
 		probes = append(probes, probe{ipv4Family.loopback, c.standardPorts(count)})
@@ -143,7 +140,7 @@ func (c *conn) standardPorts(count int) []uint16 {
 // probeCount returns how many standard ports to try at a host. Participants take the
 // lowest that is free, so it is enough to stay ahead of the highest seen there.
 func (c *conn) probeCount(v *view, a netip.Addr) int {
-	return max(probeStep, c.crowded[v.hostKey(a)])
+	return max(probeStep, c.probeCounts[v.hostKey(a)])
 }
 
 // hostKey gives all of this host's addresses one name.
@@ -165,9 +162,9 @@ func (c *conn) noteParticipant(v *view, at netip.AddrPort) {
 	listed := func(p listedPeer) bool {
 		return p.port == 0 && slices.ContainsFunc(p.addresses, func(a netip.Addr) bool { return v.hostKey(a) == key })
 	}
-	probed := slices.ContainsFunc(c.listed, listed) || key.IsLoopback() && c.deafOnLoopback(v)
+	probed := slices.ContainsFunc(c.listed, listed) || key.IsLoopback() && c.loopbackMulticastFails(v)
 	if probed || key.IsLoopback() {
-		c.crowded[key] = count
+		c.probeCounts[key] = count
 	}
 	if probed {
 		c.notify()

@@ -9,11 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	sendBatch   = 32
-	maxSegments = 64 // the kernel's UDP_MAX_SEGMENTS, at its lowest
-)
-
 // batch is the arguments of one sendmmsg.
 type batch struct {
 	to       sockaddr
@@ -33,7 +28,8 @@ func segmentable(packets []Packet) int {
 	n, total := 1, size
 	for n < min(len(packets), maxSegments) && packets[n-1].size() == size {
 		next := packets[n].size()
-		if total += next; next > size || next == 0 || total > maxDatagram {
+		total += next
+		if next > size || next == 0 || total > maxDatagram {
 			break
 		}
 		n++
@@ -47,7 +43,8 @@ func (b *batch) fill(to Destination, packets []Packet, segment bool) []mmsghdr {
 	for ; n < sendBatch && len(packets) > 0 && b.used+2*maxSegments <= len(b.vectors); n++ {
 		m, first := &b.messages[n], b.used
 		*m = mmsghdr{Msghdr: unix.Msghdr{Name: &b.to[0], Namelen: uint32(len(b.to)), Iov: &b.vectors[first]}}
-		if b.packets[n] = 1; segment {
+		b.packets[n] = 1
+		if segment {
 			b.packets[n] = segmentable(packets)
 		}
 		for _, p := range packets[:b.packets[n]] {
@@ -80,7 +77,12 @@ func (m *mmsghdr) addSource(c *control, to Destination) {
 
 // gather adds data to the message whose vectors start at first.
 func (b *batch) gather(first int, data []byte) {
-	if len(data) == 0 || b.used > first && extend(&b.vectors[b.used-1], data) {
+	if len(data) == 0 {
+		return
+	}
+	if b.used > first && follows(&b.vectors[b.used-1], data) {
+		last := &b.vectors[b.used-1]
+		last.SetLen(int(last.Len) + len(data))
 		return
 	}
 	b.vectors[b.used].Base = &data[0]

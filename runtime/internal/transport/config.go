@@ -72,8 +72,6 @@ type Config struct {
 	Drops        *drops.Counters
 }
 
-const defaultSocketBuffer = 4 << 20
-
 // settings is a Config that has been checked, parsed and given its defaults.
 type settings struct {
 	Config

@@ -1,5 +1,3 @@
-// Package transport moves datagrams between participants. It chooses ports, interfaces
-// and routes, and knows nothing of what the datagrams hold.
 package transport
 
 import (

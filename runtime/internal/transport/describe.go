@@ -77,15 +77,19 @@ func Describe(ctx context.Context, host Host, cfg Config) (Report, error) {
 
 func (c *conn) describePeer(ctx context.Context, v *view, p *listedPeer) PeerReport {
 	r := PeerReport{Peer: p.text, Port: p.port}
-	var err error
 	if p.name == "" {
 		r.Addresses = p.addresses
-	} else if r.Addresses, err = resolve(ctx, c.host, p.name); err != nil {
-		r.Problem = fmt.Sprint("the name does not resolve: ", err)
-		return r
+	} else {
+		addresses, err := resolve(ctx, c.host, p.name)
+		if err != nil {
+			r.Problem = fmt.Sprint("the name does not resolve: ", err)
+			return r
+		}
+		r.Addresses = addresses
 	}
 	routed := func(a netip.Addr) bool { return c.unicastRoute(v, locator(a, 1), a.Zone()).Exists() }
-	if r.Problem = c.excludes(r.Addresses); r.Problem == "" && !slices.ContainsFunc(r.Addresses, routed) {
+	r.Problem = c.excludes(r.Addresses)
+	if r.Problem == "" && !slices.ContainsFunc(r.Addresses, routed) {
 		r.Problem = "no interface in use has a route to it"
 	}
 	return r
@@ -142,7 +146,8 @@ func (c *conn) tryMulticast(ctx context.Context, i *Interface, echoes <-chan []b
 	c.mu.Unlock()
 	if !tried {
 		return "the interface does not support it"
-	} else if joinFailure != nil {
+	}
+	if joinFailure != nil {
 		return fmt.Sprint("cannot join the group: ", joinFailure)
 	}
 	header := wire.Header{Version: wire.Version}

@@ -53,7 +53,7 @@ type Binding struct {
 	Address netip.AddrPort
 	// Buffer is the size to ask for, in each direction.
 	Buffer int
-	// Bulk says that the socket may carry heavy traffic.
+	// Bulk says that the socket carries users' data, and not only discovery.
 	Bulk bool
 	// Overflowed is told, during Poll, of datagrams that found the buffer full.
 	Overflowed func(count int)

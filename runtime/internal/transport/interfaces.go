@@ -92,8 +92,8 @@ func (list interfaces) loopback() *Interface {
 	return list.find(func(i *Interface) bool { return i.Loopback })
 }
 
-// neighbour returns the interface on whose subnet a lies.
-func (list interfaces) neighbour(a netip.Addr) *Interface {
+// onLink returns the interface on whose subnet a lies, or nil.
+func (list interfaces) onLink(a netip.Addr) *Interface {
 	return list.find(func(i *Interface) bool {
 		return !i.Loopback && slices.ContainsFunc(i.Addresses, func(p netip.Prefix) bool { return p.Contains(a) })
 	})

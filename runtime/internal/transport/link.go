@@ -11,19 +11,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-const (
-	// A segment is made once UDP has cost about as much as making one would. Participants
-	// that only match, as most on a crowded host do, never pay for it.
-	worthSharing = 64 << 10
-	packetCost   = 1 << 10 // in bytes, beyond a packet's own
-
-	admitWithin          = 100 * time.Millisecond
-	checkEvery           = 750 * time.Millisecond
-	firstRetry, maxRetry = time.Second, time.Minute
-	// A peer that is out of descriptors cannot even refuse a segment.
-	askEvery, answerWithin = 10 * time.Millisecond, 400 * time.Millisecond
-)
-
 var errUnanswered = errors.New("the receiver has not taken the segment")
 
 // link sends to one participant on this host: through shared memory when it is up,
@@ -36,15 +23,15 @@ type link struct {
 	udp     atomic.Pointer[Route]
 	down    atomic.Bool // set under mu
 
-	mu     sync.Mutex
-	outbox *shm.Outbox
-	dialed time.Time
-	taken  bool // the peer has answered the offer
-	spent  int  // on UDP
-	retry  time.Duration
-	timer  *clock.Timer // checks the outbox, or ends the time down
-	timing bool
-	closed bool
+	mu          sync.Mutex
+	outbox      *shm.Outbox // nil while on UDP
+	dialed      clock.Time
+	answered    bool // the peer has taken the segment
+	udpCost     int  // towards dialThreshold
+	redialDelay time.Duration
+	timer       *clock.Timer // checks the outbox, or ends the time down
+	timerSet    bool
+	closed      bool
 }
 
 func (l *link) send(packets []Packet) {
@@ -53,65 +40,109 @@ func (l *link) send(packets []Packet) {
 	if l.outbox == nil && !l.down.Load() {
 		l.dialIfWorthwhile(packets)
 	}
-	for ; l.outbox != nil && len(packets) > 0; packets = packets[1:] {
-		err := l.outbox.Write(packets[0].Head, packets[0].Body)
-		if err == nil {
-			continue
-		}
-		if errors.Is(err, shm.ErrFull) {
-			if l.conn.Drops.Add(DropSharedMemoryFull, len(packets)) {
-				l.conn.Logger.Warn("a peer is not emptying its shared memory: reliable data is repaired, best-effort data is lost", "participant", l.peer, "counter", DropSharedMemoryFull)
-			}
-			packets = nil
-		} else {
-			l.fail(err)
-		}
-		break
+	if l.outbox != nil {
+		packets = l.write(packets)
 	}
-	if l.outbox != nil && !l.timing {
-		l.tickAfter(checkEvery)
+	if l.outbox != nil && !l.timerSet {
+		l.setTimer(checkPeriod)
 	}
 	if len(packets) > 0 {
 		l.conn.Send(*l.udp.Load(), packets)
 	}
 }
 
+// write puts packets in the segment, and returns those that a failure leaves to UDP.
+func (l *link) write(packets []Packet) []Packet {
+	for n := range packets {
+		err := l.outbox.Write(packets[n].Head, packets[n].Body)
+		switch {
+		case err == nil:
+		case errors.Is(err, shm.ErrFull):
+			l.dropped(len(packets) - n)
+			return nil
+		default:
+			l.fail(err)
+			return packets[n:]
+		}
+	}
+	return nil
+}
+
+func (l *link) dropped(count int) {
+	first := l.conn.Drops.Add(DropSharedMemoryFull, count)
+	if first {
+		l.conn.Logger.Warn("a peer is not emptying its shared memory: reliable data is repaired, best-effort data is lost", "participant", l.peer, "counter", DropSharedMemoryFull)
+	}
+}
+
 func (l *link) dialIfWorthwhile(packets []Packet) {
 	for _, p := range packets {
-		l.spent += packetCost + p.size()
+		l.udpCost += packetCost + p.size()
 	}
-	if l.spent < worthSharing {
+	if l.udpCost < dialThreshold {
 		return
 	}
-	var err error
-	l.dialed, l.taken = time.Now(), false
-	if l.outbox, err = shm.Dial(l.address); err != nil {
+	outbox, err := shm.Dial(l.address)
+	if err != nil {
 		l.fail(err)
-	} else {
-		l.tickAfter(askEvery)
+		return
 	}
+	l.outbox, l.dialed, l.answered = outbox, l.timers.Now(), false
+	l.setTimer(answerCheckPeriod)
 }
 
-// awaitAnswer soon finds a peer that will never read the segment.
-func (l *link) awaitAnswer() {
-	var err error
-	switch l.taken, err = l.outbox.Answered(); {
-	case err != nil:
-		l.fail(err)
-	case l.taken:
-		l.tickAfter(checkEvery)
-	case time.Since(l.dialed) > answerWithin:
-		l.fail(errUnanswered)
-	default:
-		l.tickAfter(askEvery)
-	}
-}
-
-// opening reports whether the peer has yet to start on a new segment, and may soon.
-func (l *link) opening() bool {
+// starting reports whether the peer has yet to start on a new segment, and may soon.
+func (l *link) starting() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.outbox != nil && !l.outbox.Admitted() && time.Since(l.dialed) < admitWithin
+	return l.outbox != nil && !l.outbox.Started() && l.timers.Now().Sub(l.dialed) < startTimeout
+}
+
+func (l *link) setTimer(d time.Duration) {
+	l.timerSet = true
+	l.timer.FireBy(l.timers.Now().Add(d))
+}
+
+func (l *link) onTimer(now clock.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.timerSet = false
+	switch {
+	case l.closed:
+	case l.outbox == nil:
+		l.down.Store(false)
+		l.conn.notify()
+	case !l.answered:
+		l.checkAnswer(now)
+	default:
+		l.checkProgress()
+	}
+}
+
+// checkAnswer soon finds a peer that will never read the segment.
+func (l *link) checkAnswer(now clock.Time) {
+	answered, err := l.outbox.Answered()
+	switch {
+	case err != nil:
+		l.fail(err)
+	case answered:
+		l.answered = true
+		l.setTimer(checkPeriod)
+	case now.Sub(l.dialed) > answerTimeout:
+		l.fail(errUnanswered)
+	default:
+		l.setTimer(answerCheckPeriod)
+	}
+}
+
+func (l *link) checkProgress() {
+	idle, err := l.outbox.Check()
+	switch {
+	case err != nil:
+		l.fail(err)
+	case !idle:
+		l.setTimer(checkPeriod)
+	}
 }
 
 // fail turns to UDP, for a while if the cause may pass.
@@ -123,8 +154,8 @@ func (l *link) fail(err error) {
 	l.stop()
 	l.conn.notify()
 	if !errors.Is(err, shm.ErrUnreachable) {
-		l.retry = min(max(2*l.retry, firstRetry), maxRetry)
-		l.tickAfter(l.retry)
+		l.redialDelay = redialBackoff.Next(l.redialDelay)
+		l.setTimer(l.redialDelay)
 	}
 }
 
@@ -133,31 +164,8 @@ func (l *link) stop() {
 		l.outbox.Close()
 	}
 	l.timer.Stop()
-	l.outbox, l.spent, l.timing = nil, 0, false
+	l.outbox, l.udpCost, l.timerSet = nil, 0, false
 	l.down.Store(true)
-}
-
-func (l *link) tickAfter(d time.Duration) {
-	l.timing = true
-	l.timer.FireBy(l.timers.Now().Add(d))
-}
-
-func (l *link) tick(clock.Time) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.timing = false; l.closed {
-		return
-	}
-	if l.outbox == nil {
-		l.down.Store(false)
-		l.conn.notify()
-	} else if !l.taken {
-		l.awaitAnswer()
-	} else if settled, err := l.outbox.Check(); err != nil {
-		l.fail(err)
-	} else if !settled {
-		l.tickAfter(checkEvery)
-	}
 }
 
 // close does nothing to a nil link.

@@ -4,7 +4,6 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
@@ -21,10 +20,12 @@ func (c *conn) bindMulticast() (err error) {
 		return nil
 	}
 	for _, s := range c.stacks {
-		if s.discoveryGroup, err = c.bindGroup(s, wire.DiscoveryMulticastPort(c.Domain), false); err != nil {
+		s.discoveryGroup, err = c.bindGroup(s, wire.DiscoveryMulticastPort(c.Domain), false)
+		if err != nil {
 			return err
 		}
-		if s.dataGroup, err = c.bindGroup(s, wire.UserMulticastPort(c.Domain), true); err != nil {
+		s.dataGroup, err = c.bindGroup(s, wire.UserMulticastPort(c.Domain), true)
+		if err != nil {
 			return err
 		}
 	}
@@ -73,17 +74,11 @@ func (c *conn) rejoin(s *stack, usable interfaces) {
 	}
 }
 
-// echoTimeout is how long our own multicast may take to come back.
-const echoTimeout = 200 * time.Millisecond
-
-// deafOnLoopback reports whether multicast fails within the host, where a firewall or
+// loopbackMulticastFails reports whether multicast fails within the host, where a firewall or
 // a sandbox may drop it although the group was joined.
-func (c *conn) deafOnLoopback(v *view) bool {
+func (c *conn) loopbackMulticastFails(v *view) bool {
 	return !c.stacks[0].discoveryGroup.joined(v.usable.loopback()) || c.echoOverdue.Load() && !c.multicastSenders.contains(ipv4Family.loopback)
 }
-
-// maxMulticastSenders bounds what strangers can make us remember.
-const maxMulticastSenders = 4096
 
 // multicastSenders are the addresses from which multicast has arrived. Many networks
 // drop it silently, so data goes by multicast only where announcements have come by it.
@@ -119,7 +114,8 @@ func (m *multicastSenders) contains(a netip.Addr) bool {
 
 // noteMulticast sees each datagram that comes to a discovery group, and keeps it.
 func (c *conn) noteMulticast(_ []byte, from wire.Locator) bool {
-	if c.multicastSenders.add(from.AddrPort().Addr()) {
+	changed := c.multicastSenders.add(from.AddrPort().Addr())
+	if changed {
 		c.notify()
 	}
 	return true

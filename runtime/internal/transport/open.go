@@ -36,8 +36,8 @@ type conn struct {
 	multicastSenders multicastSenders
 	shared           *sharedMemory // nil if not in use
 
-	mu      sync.Mutex
-	crowded map[netip.Addr]int // hosts with more standard ports to try than usual
+	mu          sync.Mutex
+	probeCounts map[netip.Addr]int // hosts with more standard ports to try than usual
 
 	cancel    context.CancelFunc
 	stopWatch func()
@@ -59,10 +59,11 @@ func open(host Host, cfg Config) (*conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &conn{settings: s, host: host, changed: make(chan struct{}, 1), crowded: map[netip.Addr]int{}}
+	c := &conn{settings: s, host: host, changed: make(chan struct{}, 1), probeCounts: map[netip.Addr]int{}}
 	// Watching starts first, so that no change is missed.
 	hostChanged := make(chan struct{}, 1)
-	if c.stopWatch, err = host.Watch(func() { signal(hostChanged) }); err != nil {
+	c.stopWatch, err = host.Watch(func() { signal(hostChanged) })
+	if err != nil {
 		return nil, fmt.Errorf("watch network interfaces: %w", err)
 	}
 	var ctx context.Context
@@ -74,7 +75,7 @@ func open(host Host, cfg Config) (*conn, error) {
 	c.workers.Go(func() { c.watch(ctx, hostChanged) })
 	for n := range c.listed {
 		if p := &c.listed[n]; p.name != "" {
-			c.workers.Go(func() { c.follow(ctx, p) })
+			c.workers.Go(func() { c.keepResolving(ctx, p) })
 		} else {
 			c.warnIfExcluded(p.text, p.addresses)
 		}
@@ -106,7 +107,7 @@ func (c *conn) attach(ctx context.Context) error {
 	}
 	c.startSharedMemory(ctx.Done())
 	for _, s := range c.stacks {
-		c.sources = append(c.sources, s.discovery, c.shared.guard(s.data))
+		c.sources = append(c.sources, s.discovery, c.shared.dataSource(s.data))
 		if s.discoveryGroup != nil {
 			c.sources = append(c.sources, filter(s.discoveryGroup, c.noteMulticast), s.dataGroup.Socket)
 		}
@@ -114,7 +115,7 @@ func (c *conn) attach(ctx context.Context) error {
 	if c.shared != nil {
 		c.sources = append(c.sources, c.shared.inbox)
 	}
-	c.adopt(all)
+	c.useInterfaces(all)
 	c.noteParticipant(c.view.Load(), netip.AddrPortFrom(ipv4Family.loopback, c.stacks[0].discovery.Port()))
 	return nil
 }
@@ -137,7 +138,8 @@ func (c *conn) Send(r Route, packets []Packet) {
 		r.link.send(packets)
 		return
 	}
-	s, to := c.stackFor(r.Locator.Kind), Destination{Address: r.Locator.AddrPort(), Interface: r.Interface}
+	s := c.stackFor(r.Locator.Kind)
+	to := Destination{Address: r.Locator.AddrPort(), Interface: r.Interface}
 	if s == nil || !to.Address.IsValid() {
 		c.Drops.Add(DropSendFailed, len(packets))
 		return
@@ -154,7 +156,12 @@ func (c *conn) Send(r Route, packets []Packet) {
 	if r.discovery {
 		socket = s.discovery
 	}
-	if dropped, err := socket.Send(to, packets); dropped > 0 && !c.closed.Load() && c.Drops.Add(DropSendFailed, dropped) {
+	dropped, err := socket.Send(to, packets)
+	if dropped == 0 || c.closed.Load() {
+		return
+	}
+	first := c.Drops.Add(DropSendFailed, dropped)
+	if first {
 		c.Logger.Warn("cannot send; further failures are only counted", "to", to.Address, "error", err)
 	}
 }

@@ -11,13 +11,6 @@ import (
 	"time"
 )
 
-// Names are looked up again because the hosts behind them come and go.
-const (
-	resolveEvery   = 5 * time.Second
-	resolveRetry   = time.Second
-	resolveTimeout = 10 * time.Second
-)
-
 // listedPeer is one entry of Config.Peers.
 type listedPeer struct {
 	text      string
@@ -67,11 +60,12 @@ func resolve(ctx context.Context, host Host, name string) ([]netip.Addr, error) 
 	return slices.Compact(addresses), err
 }
 
-// follow keeps a named peer's addresses fresh. While the name server fails, the last ones stand.
-func (c *conn) follow(ctx context.Context, p *listedPeer) {
-	for failures := 0; ; {
+// keepResolving keeps a named peer's addresses fresh. While the name server fails, the last ones stand.
+func (c *conn) keepResolving(ctx context.Context, p *listedPeer) {
+	var failures uint
+	for {
 		addresses, err := resolve(ctx, c.host, p.name)
-		pause := resolveEvery
+		pause := resolvePeriod
 		switch {
 		case ctx.Err() != nil:
 			return
@@ -79,10 +73,11 @@ func (c *conn) follow(ctx context.Context, p *listedPeer) {
 			failures = 0
 			c.setAddresses(p, addresses)
 		default:
-			if failures++; failures == 1 {
+			if failures == 0 {
 				c.Logger.Warn("a listed peer does not resolve; still trying", "peer", p.text, "error", err)
 			}
-			pause = min(time.Duration(failures)*resolveRetry, resolveEvery)
+			pause = resolveBackoff.Delay(failures)
+			failures++
 		}
 		select {
 		case <-ctx.Done():

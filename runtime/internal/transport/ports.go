@@ -9,9 +9,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-// indices is how many participants have standard ports before the next domain's begin.
-const indices = 120
-
 // family holds what differs between IPv4 and IPv6.
 type family struct {
 	kind                      wire.LocatorKind
@@ -59,7 +56,8 @@ func (c *conn) bindPorts(discovery, data int) (err error) {
 		if c.confined {
 			address = s.loopback
 		}
-		if s.discovery, err = c.listen(address, discovery, false); err == nil {
+		s.discovery, err = c.listen(address, discovery, false)
+		if err == nil {
 			s.data, err = c.listen(address, data, true)
 		}
 		if err != nil {
@@ -82,7 +80,8 @@ func (c *conn) listen(address netip.Addr, port int, bulk bool) (Socket, error) {
 }
 
 func (c *conn) overflowed(count int) {
-	if granted := c.stacks[0].data.Buffer(); c.Drops.Add(DropSocketOverflow, count) && granted < c.SocketBuffer {
+	first := c.Drops.Add(DropSocketOverflow, count)
+	if granted := c.stacks[0].data.Buffer(); first && granted < c.SocketBuffer {
 		c.Logger.Warn("datagrams overflowed a small receive buffer: reliable data is repaired, best-effort data is lost; raise the system's limit (net.core.rmem_max)",
 			"granted", granted, "wanted", c.SocketBuffer)
 	}
@@ -90,7 +89,9 @@ func (c *conn) overflowed(count int) {
 
 // oversized has routes chosen again, at most once a second, since the cause may last.
 func (c *conn) oversized() {
-	if now := time.Now().Unix(); c.lastOversized.Swap(now) != now {
+	now := time.Now().Unix()
+	last := c.lastOversized.Swap(now)
+	if last != now {
 		c.notify()
 	}
 }

@@ -8,25 +8,13 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-const (
-	receiveBatch = 4
-	pollBatch    = 16
-	slotSize     = 1 << 16
-	// largeMessage is a size at which staying in the cache saves more than batching calls.
-	largeMessage = 16 << 10
-	// backlog is how many calls in a row must find datagrams to be worth a batch's memory.
-	backlog = 256
-	// Traffic is light until this many datagrams are found waiting, or one that is this long.
-	heavyCount, heavySize = 4, 2 << 10
-)
-
 // receiver is the state of Poll. It grows with the traffic, so an idle socket costs little.
 type receiver struct {
-	messages  []mmsghdr
-	slots     []slot
-	streak    int    // calls in a row that found small datagrams
-	heavy     bool   // there has been traffic that could fill the buffer
-	overflows uint32 // as last reported by the kernel
+	messages    []mmsghdr
+	slots       []slot
+	consecutive int    // calls in a row that found small datagrams
+	useRecvmmsg bool   // there has been traffic that could fill the buffer, so offload and overflow matter
+	overflows   uint32 // as last reported by the kernel
 }
 
 type slot struct {
@@ -51,11 +39,11 @@ func (r *receiver) allocate(count int) {
 // prepare returns the messages to fill. A lone datagram is fetched alone, because the
 // kernel would look for a second before returning the first.
 func (r *receiver) prepare(bulk bool) []mmsghdr {
-	if bulk && r.streak >= backlog && len(r.slots) == 1 {
+	if bulk && r.consecutive >= batchAfter && len(r.slots) == 1 {
 		r.allocate(receiveBatch)
 	}
 	messages := r.messages
-	if r.streak < 2 {
+	if r.consecutive < 2 {
 		messages = messages[:1]
 	}
 	for i := range messages {
@@ -70,21 +58,22 @@ func (r *receiver) prepare(bulk bool) []mmsghdr {
 func (s *linuxSocket) Poll(receive func([]byte, wire.Locator)) bool {
 	s.polled()
 	total := s.fetch(receive)
-	for count := total; count > 0 && total < pollBatch && (s.streak > 1 || !s.Bulk); total += count {
+	for count := total; count > 0 && total < pollBatch && (s.consecutive > 1 || !s.Bulk); total += count {
 		count = s.fetch(receive)
 	}
-	if total >= heavyCount && !s.heavy {
-		s.becomeHeavy()
+	if total >= recvmmsgCount && !s.useRecvmmsg {
+		s.enableRecvmmsg()
 	}
 	return total > 0
 }
 
-// becomeHeavy is put off because it makes each call dearer, and because the kernel patches
+// enableRecvmmsg is put off because it makes each call dearer, and because the kernel patches
 // its own code for the first socket that asks for UDP_GRO.
-func (s *linuxSocket) becomeHeavy() {
+func (s *linuxSocket) enableRecvmmsg() {
 	s.open.RLock()
 	defer s.open.RUnlock()
-	if s.heavy = true; s.Bulk {
+	s.useRecvmmsg = true
+	if s.Bulk {
 		_ = s.setOption(unix.IPPROTO_UDP, unix.UDP_GRO, 1)
 	}
 }
@@ -96,11 +85,12 @@ func (s *linuxSocket) fetchPlain(receive func([]byte, wire.Locator)) int {
 	length, errno := recvfrom(s.fd, slot.data, &slot.from)
 	s.open.RUnlock()
 	if errno != 0 {
-		s.streak = 0
+		s.consecutive = 0
 		return 0
 	}
-	if s.streak = min(s.streak+1, backlog); length >= min(heavySize, s.buffer/64) {
-		s.becomeHeavy()
+	s.consecutive = min(s.consecutive+1, batchAfter)
+	if length >= min(recvmmsgSize, s.buffer/64) {
+		s.enableRecvmmsg()
 	}
 	receive(slot.data[:length:length], slot.from.locator())
 	return 1
@@ -111,15 +101,16 @@ func (s *linuxSocket) fetch(receive func([]byte, wire.Locator)) int {
 	if s.slots == nil {
 		s.allocate(1)
 	}
-	if !s.heavy {
+	if !s.useRecvmmsg {
 		return s.fetchPlain(receive)
 	}
 	messages := s.prepare(s.Bulk)
 	s.open.RLock()
 	count, _ := mmsg(unix.SYS_RECVMMSG, s.fd, messages)
 	s.open.RUnlock()
-	if s.streak = min(s.streak+1, backlog); count == 0 || messages[0].length >= largeMessage {
-		s.streak = 0
+	s.consecutive = min(s.consecutive+1, batchAfter)
+	if count == 0 || messages[0].length >= largeMessage {
+		s.consecutive = 0
 	}
 	for i := range count {
 		m, slot := &messages[i], &s.slots[i]

@@ -8,15 +8,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-const (
-	// maxDatagram is the most that UDP carries, rounded down to RTPS's alignment.
-	maxDatagram = 65504
-	// minMTU keeps room for an announcement, which may not be split; IP fragments it if need be.
-	minMTU = 1280
-	// MaxCandidates bounds the work that one announcement can cause.
-	MaxCandidates = 32
-)
-
 func (c *conn) Routes(p Peer) Routes {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -49,7 +40,7 @@ func (c *conn) Routes(p Peer) Routes {
 
 func (c *conn) IsNeighbour(a netip.Addr) bool {
 	v := c.view.Load()
-	return isUnicast(a) && (v.all.isLocal(a) || v.usable.neighbour(a) != nil)
+	return isUnicast(a) && (v.all.isLocal(a) || v.usable.onLink(a) != nil)
 }
 
 func (c *conn) Forget(prefix wire.GUIDPrefix) { c.shared.forget(prefix) }
@@ -95,11 +86,11 @@ func (c *conn) choose(v *view, locators []wire.Locator, heard netip.Addr) Route 
 
 func (c *conn) rank(v *view, a, heard netip.Addr) likelihood {
 	sameHost := v.all.isLocal(heard)
-	neighbour := v.usable.neighbour(a)
+	onLink := v.usable.onLink(a)
 	switch {
 	case !isUnicast(a) || a.Is4In6():
 		return unusable
-	case v.all.isLocal(a) && sameHost, a == heard && neighbour != nil:
+	case v.all.isLocal(a) && sameHost, a == heard && onLink != nil:
 		return certain
 	case a.IsLoopback() && heard.IsValid():
 		return unusable
@@ -107,10 +98,10 @@ func (c *conn) rank(v *view, a, heard netip.Addr) likelihood {
 		return ours
 	case a == heard:
 		return answered
-	case neighbour == nil:
+	case onLink == nil:
 		return routed
 	}
-	if via, _ := c.path(v, heard); via == neighbour && !isLinkLocal6(a) {
+	if via, _ := c.path(v, heard); via == onLink && !isLinkLocal6(a) {
 		return onSubnetHeard
 	}
 	return onSubnet
@@ -124,11 +115,13 @@ func (c *conn) path(v *view, a netip.Addr) (*Interface, int) {
 	case v.all.isLocal(a):
 		via = v.usable.loopback()
 	default:
-		if via = v.usable.neighbour(a); via != nil {
+		via = v.usable.onLink(a)
+		if via != nil {
 			break
 		}
 		if path, ok := c.host.PathTo(a); ok {
-			if via = v.usable.owner(path.Source); via != nil && path.MTU != 0 {
+			via = v.usable.owner(path.Source)
+			if via != nil && path.MTU != 0 {
 				return via, path.MTU
 			}
 		}
@@ -149,7 +142,8 @@ func (c *conn) unicastRoute(v *view, l wire.Locator, zone string) Route {
 	if isLinkLocal6(a) && !c.confined {
 		named := v.usable.find(func(i *Interface) bool { return i.Name == zone })
 		sole := v.usable.find(func(i *Interface) bool { return !i.Loopback && i.source(a).IsValid() })
-		if via = cmp.Or(named, v.usable.owner(a), v.usable.neighbour(a), sole); via != nil {
+		via = cmp.Or(named, v.usable.owner(a), v.usable.onLink(a), sole)
+		if via != nil {
 			mtu = via.MTU
 		}
 	}
@@ -163,7 +157,7 @@ func (c *conn) unicastRoute(v *view, l wire.Locator, zone string) Route {
 
 // multicastRoute returns the route to a group of the peer at a, if multicast is known to get there.
 func (c *conn) multicastRoute(v *view, groups []wire.Locator, a netip.Addr) Route {
-	via := v.usable.neighbour(a)
+	via := v.usable.onLink(a)
 	if a.IsLoopback() {
 		via = v.usable.loopback()
 	} else if v.all.isLocal(a) {

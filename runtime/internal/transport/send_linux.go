@@ -5,25 +5,16 @@ package transport
 import (
 	"net/netip"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-const (
-	maxLanes = 128
-	// burstPause is about what a receiver needs to wake and empty a small buffer.
-	burstPause = 100 * time.Microsecond
-	// roomWait is short because poll reports room only once half of the buffer is free.
-	roomWait = time.Millisecond
-)
-
-// lane is a socket to send from. Datagrams for a neighbour that has gone stay in the send
-// buffer for seconds, while the kernel looks for it. So a destination that finds the common
-// buffer stuck is given a lane of its own, and the dead do not hold up the living.
-type lane struct {
+// sendSocket is a socket to send from. Datagrams for a host that has gone stay in the send
+// buffer for seconds, while the kernel asks for its link-layer address. So a destination that
+// finds the common buffer stuck is given a dedicated socket, and holds up no other.
+type sendSocket struct {
 	fd        int
-	congested atomic.Bool // patience has run out, and nothing has been sent since
+	congested atomic.Bool // sendTimeout has passed, and nothing has been sent since
 }
 
 // Send spreads out a burst that a receive buffer like ours could not hold. Only best-effort
@@ -34,7 +25,8 @@ func (s *linuxSocket) Send(to Destination, packets []Packet) (dropped int, err e
 	}
 	for part := max(s.buffer/2/packets[0].size(), 1); len(packets) > 0; {
 		n := min(part, len(packets))
-		if dropped, err = s.sendAll(to, packets[:n]); dropped > 0 {
+		dropped, err = s.sendAll(to, packets[:n])
+		if dropped > 0 {
 			return dropped + len(packets) - n, err
 		}
 		packets = packets[n:]
@@ -52,8 +44,9 @@ func (s *linuxSocket) sendAll(to Destination, packets []Packet) (dropped int, er
 		case errno == 0:
 			waits = 0
 		case errno == unix.EAGAIN:
-			if waits++; waits == 2 {
-				s.addLane(to.Address.Addr())
+			waits++
+			if waits == 2 {
+				s.dedicate(to.Address.Addr())
 			}
 		case segment && (errno == unix.EIO || errno == unix.EINVAL || errno == unix.EMSGSIZE):
 			segment = false // this route cannot offload, or its MTU has shrunk
@@ -69,46 +62,49 @@ func (s *linuxSocket) sendAll(to Destination, packets []Packet) (dropped int, er
 func (s *linuxSocket) attempt(to Destination, packets []Packet, segment bool, waits int) (sent int, errno unix.Errno) {
 	s.open.RLock()
 	defer s.open.RUnlock()
-	l := s.lanes[to.Address.Addr()]
-	if l == nil {
-		l = &s.lane
+	from := s.dedicated[to.Address.Addr()]
+	if from == nil {
+		from = &s.sendSocket
 	}
-	sent, errno = transmit(l.fd, to, packets, segment)
-	switch congested := l.congested.Load(); {
+	sent, errno = transmit(from.fd, to, packets, segment)
+	congested := from.congested.Load()
+	switch {
 	case errno == 0 && congested:
-		l.congested.Store(false)
+		from.congested.Store(false)
 	case errno != unix.EAGAIN:
-	case congested || waits >= int(sendPatience/roomWait):
-		l.congested.Store(true)
+	case congested || waits >= int(sendTimeout/roomWait):
+		from.congested.Store(true)
 		return 0, unix.ENOBUFS
 	default:
 		limit := unix.NsecToTimespec(int64(roomWait))
-		_, _ = unix.Ppoll([]unix.PollFd{{Fd: int32(l.fd), Events: unix.POLLOUT}}, &limit, nil)
+		_, _ = unix.Ppoll([]unix.PollFd{{Fd: int32(from.fd), Events: unix.POLLOUT}}, &limit, nil)
 	}
 	return sent, errno
 }
 
-// addLane gives a destination a lane if it has none. Failing that, it keeps the common one.
-func (s *linuxSocket) addLane(to netip.Addr) {
+// dedicate gives a destination a socket of its own if it has none. Failing that, it keeps the common one.
+func (s *linuxSocket) dedicate(to netip.Addr) {
 	s.open.Lock()
 	defer s.open.Unlock()
-	if s.fd < 0 || s.lanes[to] != nil || s.Address.Addr().IsLoopback() {
+	if s.fd < 0 || s.dedicated[to] != nil || s.Address.Addr().IsLoopback() {
 		return
 	}
-	if s.lanes == nil || len(s.lanes) == maxLanes {
-		s.closeLanes()
-		s.lanes = map[netip.Addr]*lane{}
+	if s.dedicated == nil || len(s.dedicated) == maxDedicated {
+		s.closeDedicated()
+		s.dedicated = map[netip.Addr]*sendSocket{}
 	}
-	if fd, err := udpSocket(to); err == nil {
-		enlarge(fd, unix.SO_SNDBUFFORCE, unix.SO_SNDBUF, s.Binding.Buffer)
-		_ = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, 0) // it is never read
-		s.lanes[to] = &lane{fd: fd}
+	fd, err := udpSocket(to)
+	if err != nil {
+		return
 	}
+	enlarge(fd, unix.SO_SNDBUFFORCE, unix.SO_SNDBUF, s.Binding.Buffer)
+	_ = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, 0) // it is never read
+	s.dedicated[to] = &sendSocket{fd: fd}
 }
 
-func (s *linuxSocket) closeLanes() {
-	for _, l := range s.lanes {
-		_ = unix.Close(l.fd) // what is queued is still sent
+func (s *linuxSocket) closeDedicated() {
+	for _, from := range s.dedicated {
+		_ = unix.Close(from.fd) // what is queued is still sent
 	}
-	s.lanes = nil
+	s.dedicated = nil
 }

@@ -15,10 +15,10 @@ import (
 // sharedMemory is a participant's inbox and its links to others on the host.
 // A nil one offers nothing.
 type sharedMemory struct {
-	conn   *conn
-	inbox  *shm.Inbox
-	fences []*fence
-	timers *clock.Scheduler // of the links, which may have to wait for a sender
+	conn     *conn
+	inbox    *shm.Inbox
+	barriers []*barrier
+	timers   *clock.Scheduler // of the links
 
 	mu    sync.Mutex
 	links map[wire.GUIDPrefix]*link // nil once closed
@@ -29,7 +29,8 @@ func (c *conn) startSharedMemory(done <-chan struct{}) {
 		return
 	}
 	var err error
-	if c.shared, err = newSharedMemory(c, done); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+	c.shared, err = newSharedMemory(c, done)
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		c.Logger.Warn("shared memory is unavailable; using UDP", "error", err)
 	}
 }
@@ -37,7 +38,7 @@ func (c *conn) startSharedMemory(done <-chan struct{}) {
 func newSharedMemory(c *conn, done <-chan struct{}) (*sharedMemory, error) {
 	m := &sharedMemory{conn: c, links: map[wire.GUIDPrefix]*link{}}
 	for _, s := range c.stacks {
-		m.fences = append(m.fences, newFence(s))
+		m.barriers = append(m.barriers, newBarrier(s))
 	}
 	alarm, err := clock.SystemAlarm()
 	if err != nil {
@@ -46,12 +47,13 @@ func newSharedMemory(c *conn, done <-chan struct{}) (*sharedMemory, error) {
 	m.inbox, err = shm.Listen(shm.Options{
 		CopyAll: c.CopyShared,
 		Admit: func() {
-			for _, f := range m.fences {
-				f.pass(done)
+			for _, b := range m.barriers {
+				b.wait(done)
 			}
 		},
 		Refused: func(err error) {
-			if c.Drops.Add(DropSharedMemoryRefused, 1) {
+			first := c.Drops.Add(DropSharedMemoryRefused, 1)
+			if first {
 				c.Logger.Warn("refused a peer's shared memory; it will use UDP", "error", err)
 			}
 		},
@@ -64,12 +66,12 @@ func newSharedMemory(c *conn, done <-chan struct{}) (*sharedMemory, error) {
 	return m, nil
 }
 
-// guard returns the Source for a data socket.
-func (m *sharedMemory) guard(data Socket) Source {
+// dataSource returns the Source for a data socket, which hides its barrier's markers.
+func (m *sharedMemory) dataSource(data Socket) Source {
 	if m != nil {
-		for _, f := range m.fences {
-			if f.socket == data {
-				return f.source
+		for _, b := range m.barriers {
+			if b.socket == data {
+				return b.source
 			}
 		}
 	}
@@ -99,10 +101,11 @@ func (m *sharedMemory) route(p Peer, udp Route) Route {
 	if l == nil || l.address != address {
 		l.close()
 		l = &link{conn: m.conn, timers: m.timers, peer: p.Prefix, address: address}
-		l.timer = m.timers.NewTimer(l.tick)
+		l.timer = m.timers.NewTimer(l.onTimer)
 		m.links[p.Prefix] = l
 	}
-	if l.udp.Store(&udp); l.down.Load() {
+	l.udp.Store(&udp)
+	if l.down.Load() {
 		return Route{}
 	}
 	return Route{Locator: wire.Locator{Kind: shm.LocatorKind, Address: address}, MaxDatagram: shm.MaxDatagram, Capacity: shm.Capacity, Lossless: true, link: l}
@@ -116,8 +119,8 @@ func (m *sharedMemory) flush() {
 	m.mu.Lock()
 	links := slices.Collect(maps.Values(m.links))
 	m.mu.Unlock()
-	for slices.ContainsFunc(links, (*link).opening) {
-		time.Sleep(100 * time.Microsecond)
+	for slices.ContainsFunc(links, (*link).starting) {
+		time.Sleep(startCheckPeriod)
 	}
 }
 

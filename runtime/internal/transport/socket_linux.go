@@ -20,9 +20,9 @@ type linuxSocket struct {
 	buffer  int
 	segment bool // UDP_SEGMENT works
 
-	open  sync.RWMutex // held for reading while a descriptor is in use
-	lane               // its fd is negative once closed
-	lanes map[netip.Addr]*lane
+	open       sync.RWMutex // held for reading while a descriptor is in use
+	sendSocket              // its fd is negative once closed
+	dedicated  map[netip.Addr]*sendSocket
 
 	*waiter
 	receiver
@@ -33,8 +33,9 @@ func (system) Listen(b Binding) (Socket, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &linuxSocket{Binding: b, lane: lane{fd: fd}}
-	if err = s.bind(); err == nil {
+	s := &linuxSocket{Binding: b, sendSocket: sendSocket{fd: fd}}
+	err = s.bind()
+	if err == nil {
 		s.tune()
 		s.waiter, err = newWaiter(fd)
 	}
@@ -46,7 +47,8 @@ func (system) Listen(b Binding) (Socket, error) {
 }
 
 func socketAddress(at netip.AddrPort) unix.Sockaddr {
-	switch a, port := at.Addr(), int(at.Port()); {
+	a, port := at.Addr(), int(at.Port())
+	switch {
 	case a.Is4():
 		return &unix.SockaddrInet4{Port: port, Addr: a.As4()}
 	case a.IsMulticast(): // binding a link-local group would tie the socket to one interface
@@ -91,15 +93,15 @@ func (s *linuxSocket) bind() (err error) {
 	if err != nil {
 		return err
 	}
-	if err := unix.Bind(s.fd, socketAddress(s.Address)); errors.Is(err, unix.EADDRINUSE) {
+	err = unix.Bind(s.fd, socketAddress(s.Address))
+	if errors.Is(err, unix.EADDRINUSE) {
 		return ErrPortTaken
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	if s.port = s.Address.Port(); s.port != 0 {
-		return nil
-	}
-	switch bound, err := unix.Getsockname(s.fd); bound := bound.(type) {
+	bound, err := unix.Getsockname(s.fd)
+	switch bound := bound.(type) {
 	case *unix.SockaddrInet4:
 		s.port = uint16(bound.Port)
 	case *unix.SockaddrInet6:
@@ -152,6 +154,6 @@ func (s *linuxSocket) Close() error {
 	defer s.open.Unlock()
 	err = errors.Join(err, unix.Close(s.fd))
 	s.fd = -1
-	s.closeLanes()
+	s.closeDedicated()
 	return err
 }

@@ -109,7 +109,7 @@ func (s *portableSocket) Send(to Destination, packets []Packet) (dropped int, er
 			datagram = s.joined
 		}
 		if err == nil {
-			err = s.conn.SetWriteDeadline(time.Now().Add(sendPatience))
+			err = s.conn.SetWriteDeadline(time.Now().Add(sendTimeout))
 		}
 		if err == nil {
 			_, err = s.conn.WriteToUDPAddrPort(datagram, to.Address)

@@ -53,13 +53,9 @@ func epollReady(set uintptr) bool {
 	return n != 0
 }
 
-// extend lengthens v to cover b, if b follows it in memory.
-func extend(v *unix.Iovec, b []byte) bool {
-	adjacent := uintptr(unsafe.Pointer(v.Base))+uintptr(v.Len) == uintptr(unsafe.Pointer(&b[0]))
-	if adjacent {
-		v.SetLen(int(v.Len) + len(b))
-	}
-	return adjacent
+// follows reports whether b starts where v ends.
+func follows(v *unix.Iovec, b []byte) bool {
+	return uintptr(unsafe.Pointer(v.Base))+uintptr(v.Len) == uintptr(unsafe.Pointer(&b[0]))
 }
 
 // sockaddr is a sockaddr_in or a sockaddr_in6.

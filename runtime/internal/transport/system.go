@@ -16,9 +16,6 @@ type system struct{}
 // System returns the machine that the program runs on.
 func System() Host { return system{} }
 
-// sendPatience is how long Send waits, with no progress, before it drops datagrams.
-const sendPatience = 50 * time.Millisecond
-
 func (system) WallTime() time.Time { return time.Now() }
 
 func (system) Resolve(ctx context.Context, name string) ([]netip.Addr, error) {
@@ -37,7 +34,6 @@ func (system) PathTo(a netip.Addr) (Path, bool) {
 
 // watchByListing serves where the system gives no notice of changes.
 func (s system) watchByListing(changed func()) (stop func(), err error) {
-	const watchEvery = 3 * time.Second
 	last, err := s.Interfaces()
 	if err != nil {
 		return nil, err
@@ -45,7 +41,8 @@ func (s system) watchByListing(changed func()) (stop func(), err error) {
 	done := make(chan struct{})
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
-		for tick := time.Tick(watchEvery); ; {
+		tick := time.Tick(listPeriod)
+		for {
 			select {
 			case <-done:
 				return
@@ -57,7 +54,10 @@ func (s system) watchByListing(changed func()) (stop func(), err error) {
 			}
 		}
 	})
-	return func() { close(done); watcher.Wait() }, nil
+	return func() {
+		close(done)
+		watcher.Wait()
+	}, nil
 }
 
 func describeInterface(i net.Interface) Interface {

@@ -83,13 +83,19 @@ func (s system) Watch(changed func()) (stop func(), err error) {
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
 		// What a notice says does not matter, nor that some were lost.
-		for ignored := make([]byte, 1); ; changed() {
-			if _, err := notices.Read(ignored); err != nil && !errors.Is(err, unix.ENOBUFS) {
+		ignored := make([]byte, 1)
+		for {
+			_, err := notices.Read(ignored)
+			if err != nil && !errors.Is(err, unix.ENOBUFS) {
 				return
 			}
+			changed()
 		}
 	})
-	return func() { notices.Close(); watcher.Wait() }, nil
+	return func() {
+		notices.Close()
+		watcher.Wait()
+	}, nil
 }
 
 // pathMTU returns what the kernel knows of the way from a connected socket to a, or zero.

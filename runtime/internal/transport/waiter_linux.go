@@ -14,9 +14,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/poller"
 )
 
-// busyPolls is how many polls with no Wait show that nobody needs waking.
-const busyPolls = 16
-
 // waiter lets a goroutine sleep until a socket has a datagram.
 //
 // A socket in Go's poller wakes a thread for every datagram sent or received, even while its
@@ -41,7 +38,8 @@ func newWaiter(socket int) (*waiter, error) {
 		return nil, errors.Join(os.NewSyscallError("fcntl", err), unix.Close(set))
 	}
 	w := &waiter{setFD: set, socket: socket}
-	if w.set, err = poller.Adopt(set, "epoll"); err != nil {
+	w.set, err = poller.Adopt(set, "epoll")
+	if err != nil {
 		return nil, err
 	}
 	return w, nil
@@ -63,8 +61,13 @@ func (w *waiter) Wait() bool {
 func (w *waiter) enter() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.closed || w.pollsLeft.Load() == 0 && epollControl(w.setFD, unix.EPOLL_CTL_ADD, w.socket) != 0 {
+	if w.closed {
 		return false
+	}
+	if w.pollsLeft.Load() == 0 {
+		if errno := epollControl(w.setFD, unix.EPOLL_CTL_ADD, w.socket); errno != 0 {
+			return false
+		}
 	}
 	w.waiting = true
 	w.pollsLeft.Store(busyPolls)
@@ -89,7 +92,11 @@ func (w *waiter) polled() {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if !w.waiting && !w.closed && w.pollsLeft.Add(-1) == 0 {
+	if w.waiting || w.closed {
+		return
+	}
+	left := w.pollsLeft.Add(-1)
+	if left == 0 {
 		_ = epollControl(w.setFD, unix.EPOLL_CTL_DEL, w.socket) // it is known to be there
 	}
 }

@@ -5,20 +5,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"math/bits"
 	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/zdds-go/zdds/runtime/internal/poller"
-)
-
-const (
-	// maxSenders bounds an Inbox's descriptors, and on 32 bits its address space.
-	maxSenders       = 16 << (bits.UintSize / 64 * 5)
-	handshakeTimeout = time.Second
-	acceptRetry      = 100 * time.Millisecond
 )
 
 func (a Address) socketAddress() unix.Sockaddr {
@@ -56,7 +48,8 @@ func bind(a Address) (*poller.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = unix.Bind(socket, a.socketAddress()); err == nil {
+	err = unix.Bind(socket, a.socketAddress())
+	if err == nil {
 		err = unix.Listen(socket, maxSenders)
 	}
 	if err != nil {
@@ -66,26 +59,29 @@ func bind(a Address) (*poller.File, error) {
 }
 
 func (in *Inbox) accept() {
-	var socket int
-	var err error
-	for in.listener.Park(func(listener uintptr) bool {
-		socket, _, err = unix.Accept4(int(listener), unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK)
-		return !errors.Is(err, unix.EAGAIN)
-	}) {
+	for {
+		var socket int
+		var err error
+		open := in.listener.Park(func(listener uintptr) bool {
+			socket, _, err = unix.Accept4(int(listener), unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK)
+			return !errors.Is(err, unix.EAGAIN)
+		})
+		if !open {
+			return
+		}
 		if err == nil {
-			socket := socket
-			in.workers.Go(func() { in.attend(socket) })
+			in.workers.Go(func() { in.serve(socket) })
 			continue
 		}
-		select { // out of descriptors
-		case <-in.life.Done():
+		select {
+		case <-in.ctx.Done():
 		case <-time.After(acceptRetry):
 		}
 	}
 }
 
-// attend admits a sender, and waits for its end or its removal.
-func (in *Inbox) attend(socket int) {
+// serve admits a sender, and waits for its end or its removal.
+func (in *Inbox) serve(socket int) {
 	link, err := poller.Adopt(socket, "sender")
 	if err != nil {
 		in.Refused(err)
@@ -93,9 +89,11 @@ func (in *Inbox) attend(socket int) {
 	}
 	s := &sender{link: link}
 	defer s.link.Close()
-	defer context.AfterFunc(in.life, s.link.Interrupt)()
-	if err := in.welcome(s, socket); err != nil {
-		if in.count.Add(-1); in.life.Err() == nil {
+	stop := context.AfterFunc(in.ctx, s.link.Interrupt)
+	defer stop()
+	if err := in.handshake(s, socket); err != nil {
+		in.count.Add(-1)
+		if in.ctx.Err() == nil {
 			in.Refused(err)
 		}
 		return
@@ -111,15 +109,17 @@ func (in *Inbox) attend(socket int) {
 	in.bell.Interrupt()
 }
 
-// welcome counts a sender, and maps its segment.
-func (in *Inbox) welcome(s *sender, socket int) (err error) {
-	if in.count.Add(1) > maxSenders {
+// handshake counts a sender, and maps its segment.
+func (in *Inbox) handshake(s *sender, socket int) (err error) {
+	count := in.count.Add(1)
+	if count > maxSenders {
 		return fmt.Errorf("there are already %d senders", maxSenders)
 	}
 	if !sameUser(socket) {
 		return errors.New("the sender is another user")
 	}
-	defer time.AfterFunc(handshakeTimeout, s.link.Interrupt).Stop()
+	timeout := time.AfterFunc(handshakeTimeout, s.link.Interrupt)
+	defer timeout.Stop()
 	var file int
 	err = errors.New("the sender offered no segment in time")
 	s.link.Park(func(uintptr) bool {

@@ -25,11 +25,11 @@ type Inbox struct {
 	listener *poller.File
 	bell     *poller.File // an event counter, which senders add to and nobody reads
 	bellFD   int
-	life     context.Context
-	end      context.CancelFunc
+	ctx      context.Context
+	cancel   context.CancelFunc
 	workers  sync.WaitGroup
 	closed   atomic.Bool
-	count    atomic.Int32 // senders, with those still being welcomed
+	count    atomic.Int32 // senders, with those still in their handshake
 
 	// A segment is unmapped only with both locks held, so either makes it safe to read.
 	polling sync.Mutex
@@ -47,16 +47,19 @@ func Listen(options Options) (in *Inbox, err error) {
 	rand.Read(in.address[1:])
 	in.senders.Store(new([]*sender))
 	in.ready = in.askToRing
-	if in.bellFD, err = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK); err != nil {
+	in.bellFD, err = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
+	if err != nil {
 		return nil, os.NewSyscallError("eventfd", err)
 	}
-	if in.bell, err = poller.Adopt(in.bellFD, "doorbell"); err != nil {
+	in.bell, err = poller.Adopt(in.bellFD, "doorbell")
+	if err != nil {
 		return nil, err
 	}
-	if in.listener, err = bind(in.address); err != nil {
+	in.listener, err = bind(in.address)
+	if err != nil {
 		return nil, errors.Join(err, in.bell.Close())
 	}
-	in.life, in.end = context.WithCancel(context.Background())
+	in.ctx, in.cancel = context.WithCancel(context.Background())
 	inboxes.Store(in.address, in)
 	in.workers.Go(in.accept)
 	return in, nil
@@ -138,7 +141,7 @@ func (in *Inbox) askToRing(uintptr) bool {
 // Close does not wait for a Poll that is running, which then releases the segments itself.
 func (in *Inbox) Close() error {
 	inboxes.Delete(in.address)
-	in.end()
+	in.cancel()
 	err := in.listener.Close()
 	in.workers.Wait()
 	in.mu.Lock()

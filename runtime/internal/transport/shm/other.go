@@ -25,10 +25,10 @@ type inbox interface {
 
 type outbox interface {
 	Write(head, body []byte) error
-	Admitted() bool
+	Started() bool
 	Answered() (bool, error)
 	Salvage(each func(datagram []byte))
-	Check() (settled bool, err error)
+	Check() (idle bool, err error)
 	Close()
 }
 

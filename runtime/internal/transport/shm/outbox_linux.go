@@ -11,22 +11,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-const (
-	// A sender waits for room out of an allowance, which each block that it fills tops up.
-	// So a receiver that drains at memory's pace loses nothing, and one that has stopped
-	// holds the sender up once.
-	maxPatience      = 50 * time.Millisecond
-	patiencePerBlock = time.Millisecond
-
-	// warmBytes is how far into a block light traffic goes.
-	warmBytes = 16 << 10
-	// stalledChecks is how many times in a row Check may find that nothing was read.
-	stalledChecks = 2
-	// quietChecks is how many checks in a row must pass with no burst before its memory is returned.
-	quietChecks = 3
-	lightBlocks = 2
-)
-
 var (
 	errGone    = errors.New("the receiver has gone")
 	errStalled = errors.New("the receiver has stopped reading")
@@ -37,16 +21,16 @@ type Outbox struct {
 	segment   segment
 	socket    int
 	bell      int    // the receiver's, or negative until it has come
-	neighbour *Inbox // the receiver, if it is in this process
+	inProcess *Inbox // the receiver, if it is in this process
 
-	at, end  int    // of the next record, and of its block
-	serial   uint32 // records written
-	inUse    uint64 // a bit for each block
-	order    [blocks]uint8
-	jumps    uint32 // order[jumps%blocks] is being filled
-	released uint32 // order[released%blocks] is being read
-	patience time.Duration
-	copier   copier
+	at, end    int    // of the next record, and of its block
+	serial     uint32 // records written
+	inUse      uint64 // a bit for each block
+	order      [blocks]uint8
+	jumps      uint32 // order[jumps%blocks] is being filled
+	released   uint32 // order[released%blocks] is being read
+	waitBudget time.Duration
+	copier     copier
 
 	lastSerial, lastConsumed uint32 // at the previous Check
 	stalls                   int
@@ -64,13 +48,13 @@ func Dial(a Address) (*Outbox, error) {
 		return nil, errors.Join(err, unix.Close(socket))
 	}
 	defer unix.Close(file)
-	o := &Outbox{segment: s, socket: socket, bell: -1, at: blockStart(0), end: blockStart(1), inUse: 1, patience: maxPatience}
+	o := &Outbox{segment: s, socket: socket, bell: -1, at: blockStart(0), end: blockStart(1), inUse: 1, waitBudget: maxWaitBudget}
 	if err := passFile(socket, file); err != nil {
 		o.Close()
 		return nil, err
 	}
 	if inbox, ok := inboxes.Load(a); ok {
-		o.neighbour = inbox.(*Inbox)
+		o.inProcess = inbox.(*Inbox)
 	}
 	return o, nil
 }
@@ -107,26 +91,15 @@ func (o *Outbox) publish(tag uint32, next int) {
 }
 
 func (o *Outbox) ring() error {
-	if o.neighbour != nil {
-		o.neighbour.bell.Interrupt()
-	} else if !o.fetchBell() {
-		return errGone
-	} else if o.bell >= 0 { // if not, the receiver has yet to look at the segment
+	if o.inProcess != nil {
+		o.inProcess.bell.Interrupt()
+		return nil
+	}
+	answered, err := o.Answered()
+	if answered { // if not, the receiver has yet to look at the segment
 		ringBell(o.bell)
 	}
-	return nil
-}
-
-// fetchBell reports false if the receiver's bell will never come.
-func (o *Outbox) fetchBell() bool {
-	if o.bell >= 0 {
-		return true
-	}
-	bell, err := receiveFile(o.socket)
-	if err == nil {
-		o.bell = bell
-	}
-	return err == nil || errors.Is(err, unix.EAGAIN)
+	return err
 }
 
 // jump moves to the lowest free block, waiting for one if need be.
@@ -138,15 +111,15 @@ func (o *Outbox) jump() error {
 		if o.inUse != 1<<blocks-1 {
 			break
 		}
-		if o.patience <= 0 {
+		if o.waitBudget <= 0 {
 			return ErrFull
 		}
 		start := time.Now()
-		o.segment.word(starvedWord).Store(1)
-		sleepOn(o.segment.word(releasedWord), o.released, o.patience)
-		o.patience -= time.Since(start)
+		o.segment.word(waitingWord).Store(1)
+		sleepOn(o.segment.word(releasedWord), o.released, o.waitBudget)
+		o.waitBudget -= time.Since(start)
 	}
-	o.patience = min(max(o.patience, 0)+patiencePerBlock, maxPatience)
+	o.waitBudget = min(max(o.waitBudget, 0)+waitBudgetPerBlock, maxWaitBudget)
 	block := bits.TrailingZeros64(^o.inUse)
 	if block >= lightBlocks {
 		o.burst = quietChecks
@@ -171,42 +144,53 @@ func (o *Outbox) reclaim() error {
 	return nil
 }
 
-// Admitted reports whether the receiver has begun to read.
-func (o *Outbox) Admitted() bool { return o.segment.word(consumedWord).Load() != 0 }
+// Started reports whether the receiver has begun to read.
+func (o *Outbox) Started() bool { return o.segment.word(consumedWord).Load() != 0 }
 
 // Answered reports whether the receiver has taken the segment. It fails if that was refused.
 func (o *Outbox) Answered() (bool, error) {
-	if !o.fetchBell() {
+	if o.bell >= 0 {
+		return true, nil
+	}
+	bell, err := receiveFile(o.socket)
+	if errors.Is(err, unix.EAGAIN) {
+		return false, nil
+	}
+	if err != nil {
 		return false, errGone
 	}
-	return o.bell >= 0, nil
+	o.bell = bell
+	return true, nil
 }
 
 // Salvage passes on all that was written, unless the receiver has begun to read it. Only Close may follow.
 func (o *Outbox) Salvage(each func(datagram []byte)) {
-	if o.Admitted() {
+	if o.Started() {
 		return
 	}
 	s, d := sender{segment: o.segment}, drainer{}
-	for s.moveTo(0); s.serial < o.serial; {
-		if count, err := d.drain(&s, func(datagram []byte, _ wire.Locator) { each(datagram) }); count == 0 || err != nil {
+	s.moveTo(0)
+	for s.serial < o.serial {
+		count, err := d.drain(&s, func(datagram []byte, _ wire.Locator) { each(datagram) })
+		if count == 0 || err != nil {
 			return
 		}
 	}
 }
 
 // Check finds a receiver that has died or stopped, or has lost its place in a damaged
-// segment. It is called about once a second after a Write, until it reports settled.
-func (o *Outbox) Check() (settled bool, err error) {
+// segment. It is called about once a second after a Write, until it reports idle.
+func (o *Outbox) Check() (idle bool, err error) {
 	consumed := o.segment.word(consumedWord).Load()
 	stalled := consumed == o.lastConsumed && consumed != o.lastSerial
-	settled = consumed == o.serial && o.serial == o.lastSerial
+	idle = consumed == o.serial && o.serial == o.lastSerial
 	o.lastConsumed, o.lastSerial = consumed, o.serial
 	if hungUp(o.socket) {
 		return false, errGone
 	}
 	if stalled {
-		if o.stalls++; o.stalls >= stalledChecks {
+		o.stalls++
+		if o.stalls >= stalledChecks {
 			return false, errStalled
 		}
 		return false, o.ring()
@@ -224,7 +208,7 @@ func (o *Outbox) Check() (settled bool, err error) {
 		o.segment.discard(max(lightBlocks, current+1), blocks)
 	}
 	o.burst = max(o.burst-1, 0)
-	return settled && o.burst == 0, nil
+	return idle && o.burst == 0, nil
 }
 
 // Close ends the link. The receiver still gets what was written.

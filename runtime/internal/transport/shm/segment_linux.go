@@ -35,7 +35,7 @@ const (
 // The offsets of the shared words, far enough apart not to be prefetched together.
 const (
 	asleepWord   = 128 * iota // the receiver wants the doorbell rung
-	starvedWord               // the sender wants waking when a block is released
+	waitingWord               // the sender wants waking when a block is released
 	releasedWord              // blocks that the receiver has left
 	consumedWord              // records that the receiver has read
 )
@@ -58,7 +58,8 @@ func createSegment() (segment, int, error) {
 		return nil, 0, os.NewSyscallError("memfd_create", err)
 	}
 	var s segment
-	if err = unix.Ftruncate(fd, segmentSize); err == nil {
+	err = unix.Ftruncate(fd, segmentSize)
+	if err == nil {
 		_, err = unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, unix.F_SEAL_SHRINK|unix.F_SEAL_GROW|unix.F_SEAL_SEAL)
 	}
 	if err == nil {
@@ -75,8 +76,8 @@ func mapSegment(fd int) (segment, error) {
 	var file unix.Stat_t
 	var system unix.Statfs_t
 	seals, err := unix.FcntlInt(uintptr(fd), unix.F_GET_SEALS, 0)
-	if errors.Join(err, unix.Fstat(fd, &file), unix.Fstatfs(fd, &system)) != nil ||
-		seals&unix.F_SEAL_SHRINK == 0 || file.Size != segmentSize || system.Type != unix.TMPFS_MAGIC {
+	err = errors.Join(err, unix.Fstat(fd, &file), unix.Fstatfs(fd, &system))
+	if err != nil || seals&unix.F_SEAL_SHRINK == 0 || file.Size != segmentSize || system.Type != unix.TMPFS_MAGIC {
 		return nil, errors.New("the file is not a sealed segment")
 	}
 	s, err := unix.Mmap(fd, 0, segmentSize, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)

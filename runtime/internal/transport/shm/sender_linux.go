@@ -8,14 +8,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-const (
-	// inPlace is the length from which a copy costs too much. Shorter datagrams are
-	// copied, so that their readers never see them change.
-	inPlace = 8 << 10
-	// One Poll takes at most about this much from a sender.
-	drainRecords, drainBytes = 64, 60 << 10
-)
-
 // sender is the receiving end of a link. Its place in the segment is kept privately.
 type sender struct {
 	segment segment
@@ -75,10 +67,10 @@ func (d *drainer) drain(s *sender, receive func([]byte, wire.Locator)) (count in
 func (s *sender) releaseBlock() {
 	s.watched.Store(int32(s.at)) // the old block may be rewritten from here on
 	s.released++
-	released, starved := s.segment.word(releasedWord), s.segment.word(starvedWord)
+	released, waiting := s.segment.word(releasedWord), s.segment.word(waitingWord)
 	released.Store(s.released)
-	if starved.Load() != 0 {
-		starved.Store(0)
+	if waiting.Load() != 0 {
+		waiting.Store(0)
 		wake(released)
 	}
 }

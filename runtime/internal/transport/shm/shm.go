@@ -4,6 +4,11 @@
 // and passes it over an abstract Unix socket, so nothing outlives the two processes. The
 // receiver answers with its doorbell, to ring when it sleeps, and the socket then tells each
 // of the other's end. Neither side trusts what the other writes in the segment.
+//
+// An Inbox has a goroutine that accepts senders, and one for each sender, which takes its segment
+// and then waits for its end. An Outbox has none. The order of locks is Inbox.polling, then
+// Inbox.mu, and only the first is held while Poll calls its receiver. Inbox.Wait blocks until a
+// datagram comes, and Outbox.Write for up to maxWaitBudget if the segment is full.
 package shm
 
 import (

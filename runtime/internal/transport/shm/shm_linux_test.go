@@ -35,7 +35,7 @@ func dial(t *testing.T, in *Inbox) *Outbox {
 	if err != nil {
 		t.Fatal(err)
 	}
-	out.neighbour = nil
+	out.inProcess = nil
 	t.Cleanup(out.Close)
 	for len(*in.senders.Load()) == before {
 		in.Wait()
@@ -77,7 +77,7 @@ func TestStreamLongerThanTheSegmentArrivesWhole(t *testing.T) {
 		}
 	}()
 	for n := range count {
-		out.patience = time.Minute // a busy machine is not what is under test
+		out.waitBudget = time.Minute // a busy machine is not what is under test
 		if d := datagram(n); out.Write(d[:len(d)/3], d[len(d)/3:]) != nil {
 			t.Fatalf("datagram %d was not sent", n)
 		}
@@ -89,8 +89,8 @@ func TestFullSegmentHoldsItsCapacityAndRecovers(t *testing.T) {
 	for _, size := range []int{40, 1472, 45100, MaxDatagram} {
 		in, _ := listen(t)
 		out, written, datagram := dial(t, in), 0, make([]byte, size)
-		out.patience = 0
-		for ; out.Write(datagram, nil) == nil; out.patience = 0 {
+		out.waitBudget = 0
+		for ; out.Write(datagram, nil) == nil; out.waitBudget = 0 {
 			written++
 		}
 		if got := drain(in); got != written || got*size < Capacity || out.Write(datagram, nil) != nil {
@@ -115,10 +115,10 @@ func TestMemoryFollowsTheTraffic(t *testing.T) {
 	}
 	drain(in)
 	for checks := 0; ; checks++ {
-		if settled, err := out.Check(); settled {
+		if idle, err := out.Check(); idle {
 			break
 		} else if err != nil || checks > quietChecks {
-			t.Fatalf("not settled after %d checks: %v", checks, err)
+			t.Fatalf("not idle after %d checks: %v", checks, err)
 		}
 	}
 	if got := residentBytes(t, out.segment); got > (lightBlocks+2)*blockSize {
@@ -135,7 +135,7 @@ func TestScribblingNeverGoesUnnoticed(t *testing.T) {
 		t.Run("", func(t *testing.T) {
 			in, _ := listen(t)
 			random, out := rand.New(rand.NewPCG(seed, 0)), dial(t, in)
-			out.patience = 0
+			out.waitBudget = 0
 			var err error
 			for range random.IntN(20) {
 				err = errors.Join(err, out.Write(make([]byte, random.IntN(MaxDatagram)>>random.IntN(12)), nil))
@@ -144,7 +144,7 @@ func TestScribblingNeverGoesUnnoticed(t *testing.T) {
 				}
 			}
 			next := int((*in.senders.Load())[0].watched.Load())
-			words := []int{asleepWord, starvedWord, releasedWord, consumedWord, next, next + 4, out.at}
+			words := []int{asleepWord, waitingWord, releasedWord, consumedWord, next, next + 4, out.at}
 			for range 1 + random.IntN(3) {
 				values := []uint32{0, 1, 1<<32 - 1, random.Uint32(), tagDatagram | random.Uint32N(1<<17), tagJump | random.Uint32N(2*blocks)}
 				out.segment.word(words[random.IntN(len(words))]).Store(values[random.IntN(len(values))])
