@@ -25,7 +25,7 @@ type Conn interface {
 	// Send transmits packets in order, and keeps no reference to them. What cannot be
 	// sent within a short wait is dropped and counted. It never calls a Source's receiver.
 	Send(Route, []Packet)
-	// Flush waits briefly until what was sent has reached the Sources of peers on this host,
+	// Flush returns once peers on this host can find all that was sent by polling their Sources,
 	// so that a goodbye cannot overtake it. Mostly there is nothing to wait for.
 	Flush()
 	// Sources returns the fixed set of places where datagrams arrive.
@@ -97,7 +97,8 @@ func (p *Packet) size() int { return len(p.Head) + len(p.Body) }
 // Source is a place where datagrams arrive.
 type Source interface {
 	// Poll passes some of the datagrams that have arrived to receive, and reports whether
-	// there were any. It does not block, and does bounded work. The bytes are valid only
+	// there were any. So once it reports none, all that came before the call has been passed on,
+	// whatever Wait is doing. It does not block, and does bounded work. The bytes are valid only
 	// during the call, and unless Config.CopyShared is set, a faulty peer may change them
 	// meanwhile. One goroutine polls at a time, possibly while another is in Wait.
 	Poll(receive func(datagram []byte, from wire.Locator)) bool

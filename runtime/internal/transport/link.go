@@ -91,11 +91,19 @@ func (l *link) dialIfWorthwhile(packets []Packet) {
 	l.setTimer(answerCheckPeriod)
 }
 
-// starting reports whether the peer has yet to start on a new segment, and may soon.
-func (l *link) starting() bool {
+// flush reports whether the peer's Poll can find all that was sent. It cannot while it has yet to
+// start on a new segment. If that takes too long, the segment's datagrams go by UDP.
+func (l *link) flush() (done bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.outbox != nil && !l.outbox.Started() && l.timers.Now().Sub(l.dialed) < startTimeout
+	if l.outbox == nil || l.outbox.Started() {
+		return true
+	}
+	if l.timers.Now().Sub(l.dialed) < startTimeout {
+		return false
+	}
+	l.fail(errUnanswered)
+	return true
 }
 
 func (l *link) setTimer(d time.Duration) {

@@ -119,8 +119,10 @@ func (m *sharedMemory) flush() {
 	m.mu.Lock()
 	links := slices.Collect(maps.Values(m.links))
 	m.mu.Unlock()
-	for slices.ContainsFunc(links, (*link).starting) {
-		time.Sleep(startCheckPeriod)
+	for _, l := range links {
+		for !l.flush() {
+			time.Sleep(startCheckPeriod)
+		}
 	}
 }
 

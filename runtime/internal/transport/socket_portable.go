@@ -25,20 +25,19 @@ type multicaster interface {
 	SetMulticastLoopback(bool) error
 }
 
-// portableSocket uses only what every system has. Reading blocks, so Wait reads a
-// datagram and holds it for Poll.
+// portableSocket uses the net package, whose reads block. So Poll reads only what the system
+// says is there. Wait reads nothing, since Poll could not find a datagram that Wait had in hand.
 type portableSocket struct {
 	conn      *net.UDPConn
+	raw       syscall.RawConn
 	multicast multicaster
 	address   netip.AddrPort
 	buffer    int
 
-	reading sync.Mutex
-	spare   []byte // nil while it holds a datagram
-	held    []byte
-	from    netip.AddrPort
-	closed  bool
-	polled  []byte // the other buffer, which belongs to Poll
+	// These belong to Poll.
+	received []byte
+	check    func(socket uintptr) // sets pending; it is bound once, so that Poll allocates nothing
+	pending  bool
 
 	sending sync.Mutex
 	joined  []byte
@@ -55,22 +54,28 @@ func (system) Listen(b Binding) (Socket, error) {
 	const windowsAddressInUse, windowsAccess = syscall.Errno(10048), syscall.Errno(10013)
 	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddressInUse) || errors.Is(err, windowsAccess) {
 		return nil, ErrPortTaken
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	s := &portableSocket{
 		conn: conn, multicast: ipv6.NewPacketConn(conn), buffer: b.Buffer,
-		address: netip.AddrPortFrom(b.Address.Addr(), conn.LocalAddr().(*net.UDPAddr).AddrPort().Port()),
-		spare:   make([]byte, 1<<16), polled: make([]byte, 1<<16),
+		address:  netip.AddrPortFrom(b.Address.Addr(), conn.LocalAddr().(*net.UDPAddr).AddrPort().Port()),
+		received: make([]byte, 1<<16),
 	}
+	s.raw, _ = conn.SyscallConn() // it fails only for a nil connection
+	s.check = func(socket uintptr) { s.pending = readable(socket) }
 	if b.Address.Addr().Is4() {
 		s.multicast = ipv4.NewPacketConn(conn)
 	}
 	// The BSDs refuse a size above their limit.
-	for s.buffer > 1<<16 && conn.SetReadBuffer(s.buffer) != nil {
+	err = conn.SetReadBuffer(s.buffer)
+	for err != nil && s.buffer > 1<<16 {
 		s.buffer /= 2
+		err = conn.SetReadBuffer(s.buffer)
 	}
-	if err := errors.Join(conn.SetReadBuffer(s.buffer), conn.SetWriteBuffer(max(s.buffer, 1<<16)), s.multicast.SetMulticastLoopback(true)); err != nil {
+	err = errors.Join(err, conn.SetWriteBuffer(max(s.buffer, 1<<16)), s.multicast.SetMulticastLoopback(true))
+	if err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
 	return s, nil
@@ -136,38 +141,23 @@ func (s *portableSocket) sendMulticastVia(index int) error {
 }
 
 func (s *portableSocket) Wait() bool {
-	s.reading.Lock()
-	buffer, closed := s.spare, s.closed
-	s.reading.Unlock()
-	if buffer == nil || closed {
-		return !closed
+	err := s.raw.Read(readable)
+	return !errors.Is(err, net.ErrClosed)
+}
+
+// Poll's read may have to let a Wait return first, which the same datagram has already woken.
+func (s *portableSocket) Poll(receive func([]byte, wire.Locator)) bool {
+	for count := range pollBatch {
+		err := s.raw.Control(s.check)
+		if err != nil || !s.pending {
+			return count > 0
+		}
+		length, from, err := s.conn.ReadFromUDPAddrPort(s.received)
+		if err == nil {
+			receive(s.received[:length:length], wire.UDPLocator(from))
+		}
 	}
-	n, from, err := s.conn.ReadFromUDPAddrPort(buffer)
-	if err != nil {
-		return !errors.Is(err, net.ErrClosed)
-	}
-	s.reading.Lock()
-	defer s.reading.Unlock()
-	s.spare, s.held, s.from = nil, buffer[:n], from
 	return true
 }
 
-func (s *portableSocket) Poll(receive func([]byte, wire.Locator)) bool {
-	s.reading.Lock()
-	datagram, from, ok := s.held, s.from, s.spare == nil && !s.closed
-	if ok {
-		s.spare, s.polled = s.polled, datagram[:cap(datagram)]
-	}
-	s.reading.Unlock()
-	if ok {
-		receive(datagram, wire.UDPLocator(from))
-	}
-	return ok
-}
-
-func (s *portableSocket) Close() error {
-	s.reading.Lock()
-	s.closed = true
-	s.reading.Unlock()
-	return s.conn.Close()
-}
+func (s *portableSocket) Close() error { return s.conn.Close() }
