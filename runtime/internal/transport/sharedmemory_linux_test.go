@@ -1,6 +1,7 @@
 package transport_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -173,5 +174,34 @@ func TestStoppedPeerHoldsNobodyUpAndComesBack(t *testing.T) {
 	a.say(route, "back")
 	if back := next(t, got); string(back.data) != "back" || mappedSegments(t) == 0 {
 		t.Errorf("got %q with %d segments", back.data, mappedSegments(t))
+	}
+}
+
+func TestSharedMemoryLeavesMostDescriptors(t *testing.T) {
+	const limit, participants = 600, 12 // all of their links would take 432
+	var old syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &old); err != nil {
+		t.Fatal(err)
+	}
+	if err := syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: limit, Max: old.Max}); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = syscall.Setrlimit(syscall.RLIMIT_NOFILE, &old) })
+	var nodes []node
+	for range participants {
+		nodes = append(nodes, open(t, transport.System(), sharedConfig))
+	}
+	for _, to := range nodes {
+		got := to.arrivals(t)
+		for n, from := range nodes {
+			last := numbered(n, 8)
+			from.Send(from.Routes(to.peer(here)).SharedMemory, append(burst[:2:2], last))
+			for !bytes.Equal(next(t, got).data, last.Head) {
+			}
+		}
+	}
+	files, err := os.ReadDir("/proc/self/fd")
+	if err != nil || len(files) > limit/2 || mappedSegments(t) == 0 {
+		t.Errorf("%d files are open, with %d segments: %v", len(files), mappedSegments(t), err)
 	}
 }

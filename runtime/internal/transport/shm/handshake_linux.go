@@ -19,7 +19,10 @@ func (a Address) socketAddress() unix.Sockaddr {
 
 func unixSocket() (int, error) {
 	socket, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
-	return socket, os.NewSyscallError("socket", err)
+	if err != nil {
+		return 0, os.NewSyscallError("socket", err)
+	}
+	return socket, claim(socket)
 }
 
 func sameUser(socket int) bool {
@@ -82,6 +85,10 @@ func (in *Inbox) accept() {
 
 // serve admits a sender, and waits for its end or its removal.
 func (in *Inbox) serve(socket int) {
+	if err := claim(socket); err != nil {
+		in.Refused(err)
+		return
+	}
 	link, err := poller.Adopt(socket, "sender")
 	if err != nil {
 		in.Refused(err)

@@ -51,6 +51,9 @@ func Listen(options Options) (in *Inbox, err error) {
 	if err != nil {
 		return nil, os.NewSyscallError("eventfd", err)
 	}
+	if err := claim(in.bellFD); err != nil {
+		return nil, err
+	}
 	in.bell, err = poller.Adopt(in.bellFD, "doorbell")
 	if err != nil {
 		return nil, err

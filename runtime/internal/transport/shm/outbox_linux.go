@@ -159,6 +159,9 @@ func (o *Outbox) Answered() (bool, error) {
 	if err != nil {
 		return false, errGone
 	}
+	if err := claim(bell); err != nil {
+		return false, err
+	}
 	o.bell = bell
 	return true, nil
 }

@@ -7,6 +7,10 @@ import (
 
 // The layout of a segment is in segment_linux.go. Unlike these values, it is fixed by the version.
 
+// descriptorShare is the part of the limit on open files beyond which we take none: a third, so
+// that the program keeps most of them even with its UDP sockets.
+const descriptorShare = 3
+
 // Sending.
 const (
 	// A sender waits for room out of a budget, which each block that it fills tops up.
