@@ -13,7 +13,6 @@ import (
 
 	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
-	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/engine"
@@ -72,7 +71,7 @@ func (p *Participant) start() error {
 	if err != nil {
 		return err
 	}
-	alarm, err := alarmFor(c.Network)
+	alarm, err := c.Network.NewAlarm()
 	if err != nil {
 		return errors.Join(err, conn.Close())
 	}
@@ -99,14 +98,6 @@ func (p *Participant) start() error {
 		return errors.Join(err, p.discovery.Close())
 	}
 	return nil
-}
-
-// alarmFor leaves a simulated network to Go's timers, which follow a test's virtual time.
-func alarmFor(network transport.Host) (clock.Alarm, error) {
-	if network == transport.System() {
-		return clock.SystemAlarm()
-	}
-	return clock.RuntimeAlarm(), nil
 }
 
 func describeParticipant(c *Config) builtin.Participant {

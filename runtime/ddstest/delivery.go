@@ -111,7 +111,8 @@ func (n *Network) schedule(f flight) {
 		return
 	}
 	t, now := &n.transit, time.Now()
-	for _, f.at = range n.path(f.Sender, f.Receiver).arrivals(&n.config, len(f.Data), now) {
+	for _, at := range n.path(f.Sender, f.Receiver).arrivals(&n.config, len(f.Data), now) {
+		f.at = at
 		place := sort.Search(len(t.flights), func(i int) bool { return t.flights[i].at.After(f.at) })
 		t.flights = slices.Insert(t.flights, place, f)
 	}

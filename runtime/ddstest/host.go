@@ -8,7 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
 )
 
 // Interfaces are numbered as on Linux: loopback, then one for each address.
@@ -21,9 +23,12 @@ var loopbacks = parsePrefixes([]string{"127.0.0.1/8", "::1/128"})
 type Host struct {
 	network *Network // whose lock guards the rest
 	id      int
+	main    *Process // of the participants that are given the Host itself
 
 	addresses []netip.Prefix
+	processes []*Process
 	sockets   []*socket
+	inboxes   []*inbox
 	watchers  []*func()
 	clockStep time.Duration
 	dead      bool
@@ -64,9 +69,37 @@ func (h *Host) SetAddresses(addresses ...string) {
 // They must still be closed. A new host may take its addresses.
 func (h *Host) Kill() {
 	h.network.mu.Lock()
-	defer h.network.mu.Unlock()
 	h.dead = true
+	h.network.mu.Unlock()
+	h.eachProcess((*Process).Kill)
 }
+
+// Pause stops all of the host's participants, as [Process.Pause] does.
+func (h *Host) Pause() { h.eachProcess((*Process).Pause) }
+
+// Resume undoes Pause.
+func (h *Host) Resume() { h.eachProcess((*Process).Resume) }
+
+func (h *Host) eachProcess(do func(*Process)) {
+	h.network.mu.Lock()
+	processes := slices.Clone(h.processes)
+	h.network.mu.Unlock()
+	for _, p := range processes {
+		do(p)
+	}
+}
+
+// Listen opens a socket. It is for participants to call.
+func (h *Host) Listen(b transport.Binding) (transport.Socket, error) { return h.main.Listen(b) }
+
+// OpenInbox starts to receive through shared memory. It is for participants to call.
+func (h *Host) OpenInbox(o shm.Options) (transport.Inbox, error) { return h.main.OpenInbox(o) }
+
+// DialInbox starts to send through shared memory. It is for participants to call.
+func (h *Host) DialInbox(a shm.Address) (transport.Outbox, error) { return h.main.DialInbox(a) }
+
+// NewAlarm returns what wakes a participant's timers. It is for participants to call.
+func (h *Host) NewAlarm() (clock.Alarm, error) { return h.main.NewAlarm() }
 
 // StepClock moves the host's wall clock forward or back.
 func (h *Host) StepClock(d time.Duration) {
@@ -157,7 +190,7 @@ func (h *Host) route(a netip.Addr) (index int, source netip.Addr) {
 
 func (h *Host) receive(f flight) {
 	for _, s := range h.sockets {
-		if !h.dead && s.accepts(f) {
+		if !s.process.dead && s.accepts(f) {
 			s.enqueue(f.Datagram)
 		}
 	}

@@ -1,5 +1,5 @@
 // Package ddstest is an in-memory network for testing programs that use DDS. It opens no
-// socket, and can lose, delay, repeat and reorder datagrams, split in two, and kill hosts.
+// socket, and can lose, delay, repeat and reorder datagrams, split in two, and pause or kill programs.
 //
 // Give each participant a host:
 //
@@ -33,6 +33,12 @@ type Config struct {
 	Routed bool
 	// SocketBuffer limits the bytes that wait at a socket; zero allows what is asked for.
 	SocketBuffer int
+	// SharedMemory lets the participants of one host use shared memory, as on Linux.
+	// Taps do not see what goes that way.
+	SharedMemory bool
+	// BusyPolling lets participants poll for a moment before they sleep, as on Linux.
+	// A test then takes longer, and virtual time passes in steps of microseconds.
+	BusyPolling bool
 }
 
 // Network is a set of hosts and the links between them. It is safe for concurrent use.
@@ -65,6 +71,8 @@ func (n *Network) Host(addresses ...string) *Host {
 		addresses = []string{fmt.Sprintf("10.0.%d.%d/16", h.id>>8, h.id&0xff)}
 	}
 	h.addresses = parsePrefixes(addresses)
+	h.main = &Process{Host: h}
+	h.processes = []*Process{h.main}
 	n.hosts = append(n.hosts, h)
 	return h
 }

@@ -199,3 +199,51 @@ func TestStepClock(t *testing.T) {
 		}
 	})
 }
+
+func TestPausedHostQueuesOverflowsAndSendsLate(t *testing.T) {
+	n := ddstest.NewNetwork(ddstest.Config{SocketBuffer: 1000})
+	a, b := newEnd(t, n), newEnd(t, n)
+	b.Pause()
+	a.send(b, 5, 400)
+	b.send(a, 2, 2)
+	if got := append(a.received(), b.received()...); len(got) != 0 {
+		t.Errorf("%v crossed during the pause", got)
+	}
+	b.Resume()
+	if in, out := b.received(), a.received(); !slices.Equal(in, []int{0, 1, 2}) || !slices.Equal(out, []int{0, 1}) {
+		t.Errorf("%v came in, and %v went out", in, out)
+	}
+}
+
+func TestOnlyThePausedProcessesAlarmRingsLate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		host := ddstest.NewNetwork(ddstest.Config{}).Host()
+		paused, start := host.NewProcess(), time.Now()
+		paused.Pause()
+		time.AfterFunc(time.Minute, paused.Resume)
+		for _, c := range []struct {
+			on   transport.Host
+			want time.Duration
+		}{{host, time.Second}, {paused, time.Minute}} {
+			alarm, _ := c.on.NewAlarm()
+			alarm.Set(time.Second)
+			alarm.Wait()
+			alarm.Close()
+			if got := time.Since(start); got != c.want {
+				t.Errorf("it rang at %v, not %v", got, c.want)
+			}
+		}
+	})
+}
+
+func TestKilledProcessSendsNothingThatItHeld(t *testing.T) {
+	n := ddstest.NewNetwork(ddstest.Config{})
+	a, b := newEnd(t, n), newEnd(t, n)
+	a.Pause()
+	a.send(b, 1, 2)
+	a.Kill()
+	a.Resume()
+	if got := b.received(); len(got) != 0 {
+		t.Errorf("got %v", got)
+	}
+}

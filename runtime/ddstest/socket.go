@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/netip"
 	"slices"
-	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -14,7 +13,6 @@ import (
 const (
 	firstEphemeralPort = 49152
 	maxDatagram        = 65507
-	pollBatch          = 64
 )
 
 var (
@@ -24,6 +22,7 @@ var (
 
 // socket is guarded by its network's lock.
 type socket struct {
+	source
 	host    *Host
 	address netip.AddrPort
 	buffer  int
@@ -33,13 +32,11 @@ type socket struct {
 	queue     []Datagram
 	queued    int
 	overflows int
-	ready     chan struct{}
-	closed    bool
-	polled    []byte // the poller's copy, which is spoilt after use as a real buffer would be
 }
 
 // Listen opens a socket. It is for participants to call.
-func (h *Host) Listen(b transport.Binding) (transport.Socket, error) {
+func (p *Process) Listen(b transport.Binding) (transport.Socket, error) {
+	h := p.Host
 	h.network.mu.Lock()
 	defer h.network.mu.Unlock()
 	address, port := b.Address.Addr(), b.Address.Port()
@@ -56,19 +53,15 @@ func (h *Host) Listen(b transport.Binding) (transport.Socket, error) {
 		return nil, transport.ErrPortTaken
 	}
 	s := &socket{
-		host: h, address: netip.AddrPortFrom(address, port), joined: map[int]bool{}, ready: make(chan struct{}, 1),
+		source: p.newSource(b.Bulk), host: h, address: netip.AddrPortFrom(address, port), joined: map[int]bool{},
 		buffer: min(b.Buffer, cmp.Or(h.network.config.SocketBuffer, b.Buffer)), report: b.Overflowed,
 	}
 	h.sockets = append(h.sockets, s)
 	return s, nil
 }
 
-func (s *socket) Port() uint16    { return s.address.Port() }
-func (s *socket) Buffer() int     { return s.buffer }
-func (s *socket) Spinnable() bool { return false }
-
-// Yield sleeps, so that virtual time passes for a goroutine that is busy polling.
-func (s *socket) Yield() { time.Sleep(5 * time.Microsecond) }
+func (s *socket) Port() uint16 { return s.address.Port() }
+func (s *socket) Buffer() int  { return s.buffer }
 
 func (s *socket) Join(index int) error {
 	s.host.network.mu.Lock()
@@ -89,7 +82,7 @@ func (s *socket) Send(to transport.Destination, packets []transport.Packet) (dro
 		if failure != nil {
 			dropped, err = dropped+1, failure
 		}
-		s.host.network.launch(flights)
+		s.process.whenRunning(func() { s.host.network.launch(flights) })
 	}
 	return dropped, err
 }
@@ -104,7 +97,7 @@ func (s *socket) route(to transport.Destination, data []byte) ([]flight, error) 
 		index, source = h.route(to.Address.Addr())
 	}
 	switch {
-	case s.closed || h.dead:
+	case s.closed || s.process.dead:
 		return nil, nil
 	case len(data) > maxDatagram:
 		return nil, errTooLong
@@ -135,17 +128,10 @@ func (s *socket) enqueue(d Datagram) {
 	s.wake()
 }
 
-func (s *socket) wake() {
-	select {
-	case s.ready <- struct{}{}:
-	default:
-	}
-}
-
 func (s *socket) dequeue() (d Datagram, overflows int, ok bool) {
 	s.host.network.mu.Lock()
 	defer s.host.network.mu.Unlock()
-	if len(s.queue) == 0 {
+	if len(s.queue) == 0 || s.process.paused() {
 		return d, 0, false
 	}
 	overflows, s.overflows = s.overflows, 0
@@ -164,24 +150,12 @@ func (s *socket) Poll(receive func([]byte, wire.Locator)) bool {
 		if overflows > 0 {
 			s.report(overflows)
 		}
-		s.polled = append(s.polled[:0], d.Data...)
-		receive(slices.Clip(s.polled), wire.UDPLocator(d.From))
-		clear(s.polled)
+		s.lend(d.Data, wire.UDPLocator(d.From), receive)
 	}
 	return true
 }
 
-func (s *socket) Wait() bool {
-	for {
-		s.host.network.mu.Lock()
-		closed, waiting := s.closed, len(s.queue) > 0
-		s.host.network.mu.Unlock()
-		if closed || waiting {
-			return !closed
-		}
-		<-s.ready
-	}
-}
+func (s *socket) Wait() bool { return s.wait(func() bool { return len(s.queue) > 0 }) }
 
 func (s *socket) Close() error {
 	s.host.network.mu.Lock()

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"net/netip"
 	"testing"
+	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
@@ -48,11 +49,24 @@ func (n node) announce() {
 // drain returns what has arrived, and where each text last came from.
 func (n node) drain() map[string]wire.Locator {
 	got := map[string]wire.Locator{}
+	n.pollAll(func(b []byte, from wire.Locator) { got[string(b)] = from })
+	return got
+}
+
+func (n node) pollAll(receive func([]byte, wire.Locator)) {
 	for _, s := range n.Sources() {
-		for s.Poll(func(b []byte, from wire.Locator) { got[string(b)] = from }) {
+		for s.Poll(receive) {
 		}
 	}
-	return got
+}
+
+func eventually(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(20 * time.Second); !done(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("gave up waiting until " + what)
+		}
+	}
 }
 
 func (n node) peer(heardFrom wire.Locator) transport.Peer {

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"net/netip"
 	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
 )
 
-// Host is a machine's network: the real one, or a simulated one.
+// Host is a machine's network and clocks: the real one, or a simulated one.
 // Its methods are safe for concurrent use.
 type Host interface {
 	// Interfaces lists every interface, up or not.
@@ -19,10 +22,16 @@ type Host interface {
 	PathTo(netip.Addr) (path Path, ok bool)
 	// Listen opens a UDP socket. If the port is taken, the error is ErrPortTaken.
 	Listen(Binding) (Socket, error)
+	// OpenInbox starts to receive through shared memory. A host without it fails with errors.ErrUnsupported.
+	OpenInbox(shm.Options) (Inbox, error)
+	// DialInbox offers an Inbox a new segment. It does not block, and the Outbox is ready at once.
+	DialInbox(shm.Address) (Outbox, error)
 	// Resolve looks up the addresses of a name.
 	Resolve(ctx context.Context, name string) ([]netip.Addr, error)
 	// WallTime reads the wall clock.
 	WallTime() time.Time
+	// NewAlarm returns an alarm for a scheduler.
+	NewAlarm() (clock.Alarm, error)
 }
 
 // ErrPortTaken says that another socket has the port.
@@ -84,4 +93,31 @@ type Socket interface {
 	Send(Destination, []Packet) (dropped int, err error)
 	// Close ends Wait. Send and Poll do nothing afterwards.
 	Close() error
+}
+
+// Inbox receives through shared memory, from any number of Outboxes on its host.
+type Inbox interface {
+	Source
+	// Address returns what a sender needs for DialInbox.
+	Address() shm.Address
+	// Close ends Wait. Poll does nothing afterwards.
+	Close() error
+}
+
+// Outbox writes to one segment of shared memory. It is for one goroutine at a time.
+// After any error but shm.ErrFull, only Salvage and Close may be called.
+type Outbox interface {
+	// Write sends head and body as one datagram.
+	Write(head, body []byte) error
+	// Answered reports whether the receiver has taken the segment. It fails if that was refused.
+	Answered() (bool, error)
+	// Started reports whether the receiver has begun to read.
+	Started() bool
+	// Check finds a receiver that has died, stopped or lost its place. It is called about
+	// once a second after a Write, until it reports idle.
+	Check() (idle bool, err error)
+	// Salvage passes on all that was written, unless the receiver has begun to read it.
+	Salvage(each func(datagram []byte))
+	// Close ends the link. The receiver still gets what was written.
+	Close()
 }

@@ -24,7 +24,7 @@ type link struct {
 	down    atomic.Bool // set under mu
 
 	mu          sync.Mutex
-	outbox      *shm.Outbox // nil while on UDP
+	outbox      Outbox // nil while on UDP
 	dialed      clock.Time
 	answered    bool // the peer has taken the segment
 	udpCost     int  // towards dialThreshold
@@ -82,7 +82,7 @@ func (l *link) dialIfWorthwhile(packets []Packet) {
 	if l.udpCost < dialThreshold {
 		return
 	}
-	outbox, err := shm.Dial(l.address)
+	outbox, err := l.conn.host.DialInbox(l.address)
 	if err != nil {
 		l.fail(err)
 		return

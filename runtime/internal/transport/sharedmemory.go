@@ -16,7 +16,7 @@ import (
 // A nil one offers nothing.
 type sharedMemory struct {
 	conn     *conn
-	inbox    *shm.Inbox
+	inbox    Inbox
 	barriers []*barrier
 	timers   *clock.Scheduler // of the links
 
@@ -25,7 +25,7 @@ type sharedMemory struct {
 }
 
 func (c *conn) startSharedMemory(done <-chan struct{}) {
-	if _, real := c.host.(system); !real || c.NoSharedMemory {
+	if c.NoSharedMemory {
 		return
 	}
 	var err error
@@ -40,11 +40,7 @@ func newSharedMemory(c *conn, done <-chan struct{}) (*sharedMemory, error) {
 	for _, s := range c.stacks {
 		m.barriers = append(m.barriers, newBarrier(s))
 	}
-	alarm, err := clock.SystemAlarm()
-	if err != nil {
-		return nil, err
-	}
-	m.inbox, err = shm.Listen(shm.Options{
+	inbox, err := c.host.OpenInbox(shm.Options{
 		CopyAll: c.CopyShared,
 		Admit: func() {
 			for _, b := range m.barriers {
@@ -59,10 +55,13 @@ func newSharedMemory(c *conn, done <-chan struct{}) (*sharedMemory, error) {
 		},
 	})
 	if err != nil {
-		alarm.Close()
 		return nil, err
 	}
-	m.timers = clock.NewScheduler(alarm)
+	alarm, err := c.host.NewAlarm()
+	if err != nil {
+		return nil, errors.Join(err, inbox.Close())
+	}
+	m.inbox, m.timers = inbox, clock.NewScheduler(alarm)
 	return m, nil
 }
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -29,18 +28,6 @@ func (n node) dropped(cause string) uint64 {
 	n.drops.AddTo(totals)
 	return totals[cause]
 }
-
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); !done(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting until " + what)
-		}
-	}
-}
-
-// burst is enough to make a link take up shared memory.
-var burst = []transport.Packet{numbered(1, 40000), numbered(2, 40000)}
 
 func TestLightTrafficMakesNoSegment(t *testing.T) {
 	a, b := open(t, transport.System(), sharedConfig), open(t, transport.System(), sharedConfig)
@@ -203,5 +190,17 @@ func TestSharedMemoryLeavesMostDescriptors(t *testing.T) {
 	files, err := os.ReadDir("/proc/self/fd")
 	if err != nil || len(files) > limit/2 || mappedSegments(t) == 0 {
 		t.Errorf("%d files are open, with %d segments: %v", len(files), mappedSegments(t), err)
+	}
+}
+
+func TestHotPathsDoNotAllocate(t *testing.T) {
+	for _, role := range []string{"udp", "shared"} {
+		send, await := echoed(t, role)
+		for _, packet := range []transport.Packet{numbered(0, 64), numbered(0, 9000)} {
+			packets := []transport.Packet{packet}
+			if allocations := testing.AllocsPerRun(100, func() { send(packets); await() }); allocations != 0 {
+				t.Errorf("%s: %v allocations for a round trip", role, allocations)
+			}
+		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"sync"
 	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/clock"
 )
 
 // system is the real machine. Its other methods have a version for Linux and a portable
@@ -17,6 +19,8 @@ type system struct{}
 func System() Host { return system{} }
 
 func (system) WallTime() time.Time { return time.Now() }
+
+func (system) NewAlarm() (clock.Alarm, error) { return clock.SystemAlarm() }
 
 func (system) Resolve(ctx context.Context, name string) ([]netip.Addr, error) {
 	return net.DefaultResolver.LookupNetIP(ctx, "ip", name)

@@ -106,33 +106,6 @@ func TestLocalhostParticipantsHearEachOther(t *testing.T) {
 	}
 }
 
-func TestBatchesKeepTheirBoundariesAndOrder(t *testing.T) {
-	a, b := open(t, transport.System(), udpConfig), open(t, transport.System(), udpConfig)
-	got, route := b.arrivals(t), a.Routes(b.peer(here)).Data
-	type run struct{ count, size int }
-	for _, runs := range [][]run{
-		{{1, 64}}, {{1, route.MaxDatagram}}, {{50, 1472}, {1, 100}}, {{130, 40}}, {{2, 500}, {2, 300}, {2, 700}},
-		{{1, 0}, {3, 8}, {2, 0}, {1, 9}}, {{3, 16000}},
-	} {
-		var packets []transport.Packet
-		for _, r := range runs {
-			for range r.count {
-				packets = append(packets, numbered(len(packets), r.size))
-			}
-		}
-		a.Send(route, packets)
-		expect(t, got, packets)
-	}
-}
-
-func TestAdjacentHeadsArriveApart(t *testing.T) {
-	a, b := open(t, transport.System(), udpConfig), open(t, transport.System(), udpConfig)
-	text := []byte("one two six seventeen")
-	packets := []transport.Packet{{Head: text[:4]}, {Head: text[4:8]}, {Head: text[8:12]}, {Head: text[12:]}}
-	a.Send(a.Routes(b.peer(here)).Data, packets)
-	expect(t, b.arrivals(t), packets)
-}
-
 func TestBusyPortIsNamed(t *testing.T) {
 	taken, err := net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {

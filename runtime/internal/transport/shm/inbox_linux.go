@@ -2,7 +2,6 @@ package shm
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"os"
 	"slices"
@@ -43,8 +42,7 @@ type Inbox struct {
 
 // Listen returns an Inbox with a new Address.
 func Listen(options Options) (in *Inbox, err error) {
-	in = &Inbox{Options: options, address: Address{version}, drainer: drainer{copyAll: options.CopyAll}}
-	rand.Read(in.address[1:])
+	in = &Inbox{Options: options, address: NewAddress(), drainer: drainer{copyAll: options.CopyAll}}
 	in.senders.Store(new([]*sender))
 	in.ready = in.askToRing
 	in.bellFD, err = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)

@@ -12,6 +12,7 @@
 package shm
 
 import (
+	"crypto/rand"
 	"errors"
 
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -32,9 +33,17 @@ type Address [16]byte
 
 const version = 1
 
+// NewAddress returns an address that no Inbox has.
+func NewAddress() Address {
+	a := Address{version}
+	rand.Read(a[1:])
+	return a
+}
+
 // ParseAddress reports whether b is an address in a version that we speak.
 func ParseAddress(b []byte) (a Address, ok bool) {
-	return a, copy(a[:], b) == len(a) && a[0] == version
+	length := copy(a[:], b)
+	return a, length == len(a) && a[0] == version
 }
 
 // Options are an Inbox's dealings with its owner.
