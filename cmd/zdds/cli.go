@@ -21,7 +21,7 @@ type cli struct {
 
 	Ls     lsCommand     `cmd:"" help:"List participants and topics."`
 	Echo   echoCommand   `cmd:"" help:"Print a topic's samples as JSON."`
-	Pub    pubCommand    `cmd:"" help:"Publish samples from JSON."`
+	Pub    pubCommand    `cmd:"" help:"Publish samples from JSON or YAML."`
 	Type   typeCommand   `cmd:"" help:"Print a topic's type as IDL."`
 	Doctor doctorCommand `cmd:"" help:"Say why nothing arrives."`
 	Perf   perfCommand   `cmd:"" help:"Measure latency and throughput."`

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2"
@@ -136,8 +137,9 @@ func (e *echo) read(ctx context.Context, r *dds.Reader[dynamic.Value]) error {
 		if line, err = value.AppendJSON(line[:0]); err != nil {
 			return err
 		}
-		if line = escapeJSON(line); e.Info {
-			line = appendInfo(line, &info)
+		line = escapeJSON(line)
+		if e.Info {
+			line = samples.AppendInfo(line, &info)
 		}
 		line = append(line, '\n')
 		e.out.add(line, info.Valid)

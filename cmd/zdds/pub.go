@@ -9,13 +9,14 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/pace"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
 type pubCommand struct {
 	Topic      string    `arg:"" help:"The topic."`
-	Sample     string    `arg:"" optional:"" name:"json" help:"The sample. Without it, samples are read from standard input."`
+	Sample     string    `arg:"" optional:"" help:"The sample, as JSON or YAML. Without it, samples are read from standard input."`
 	Rate       rate      `short:"r" placeholder:"HZ" help:"Send so many samples a second, or inf. The argument is then repeated."`
 	Count      uint64    `short:"n" placeholder:"N" help:"Exit after so many samples. The argument is repeated that often."`
 	Timeout    span      `default:"5s" placeholder:"TIME" help:"Give up if no reader matches in this time (${default}). 0 waits for ever."`
@@ -26,10 +27,10 @@ type pubCommand struct {
 }
 
 func (*pubCommand) Help() string {
-	return `It waits for a reader and picks the QoS that readers request. Members that are left out get their defaults. Samples go at --rate, or else at the times that echo --info recorded, or else at 10 a second. Exiting disposes nothing.
+	return `It waits for a reader and picks the QoS that readers request. Members that are left out get their defaults. A stamp may be now, and a header auto. Samples go at --rate, or else at the times that echo --info recorded, or else at 10 a second. Exiting disposes nothing.
 
     zdds pub Square '{"color": "RED", "x": 10}'
-    zdds pub /cmd_vel '{"linear": {"x": 0.1}}' --rate 20 --idl /opt/ros/jazzy/share
+    zdds pub /cmd_vel '{linear: {x: 0.1}}' --rate 20 --idl /opt/ros/jazzy/share
     zdds echo Square --info > log.jsonl; zdds pub Square < log.jsonl`
 }
 
@@ -55,11 +56,11 @@ func (c *pubCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	samples := readSamples(s.stdin, typ.Type)
+	input := samples.Read(s.stdin, typ.Type)
 	if c.fromArgument() {
-		samples = c.repeat(readSamples(strings.NewReader(c.Sample), typ.Type))
+		input = samples.Hold(samples.Read(strings.NewReader(c.Sample), typ.Type), c.Rate != 0 || c.Count != 0)
 	}
-	err = c.publish(ctx, s, samples, func() (*dds.Writer[dynamic.Value], error) { return c.openWriter(ctx, s, domain, t, typ) })
+	err = c.publish(ctx, s, input, func() (*dds.Writer[dynamic.Value], error) { return c.openWriter(ctx, s, domain, t, typ) })
 	if errors.Is(err, context.Canceled) && c.endless() {
 		return nil // Ctrl-C is the only end
 	}
@@ -70,7 +71,10 @@ func (c *pubCommand) Run(ctx context.Context, s *session) error {
 func (c *pubCommand) findTopic(ctx context.Context, s *session) (domain *survey, _ *topic, err error) {
 	if len(c.Source.IDL) > 0 {
 		domain, err = s.survey()
-	} else if domain, _, err = s.findTopic(ctx, c.Topic, false, time.Duration(c.Timeout)); errors.As(err, new(timeout)) {
+	} else {
+		domain, _, err = s.findTopic(ctx, c.Topic, false, time.Duration(c.Timeout))
+	}
+	if errors.As(err, new(timeout)) {
 		err = fmt.Errorf("%w; to start a new topic, give its type with --idl", err)
 	}
 	if err == nil {
@@ -88,32 +92,13 @@ func (c *pubCommand) findTopic(ctx context.Context, s *session) (domain *survey,
 	return domain, t, nil
 }
 
-// repeat yields the argument's samples as often as the flags ask.
-func (c *pubCommand) repeat(samples iter.Seq2[*input, error]) iter.Seq2[*input, error] {
-	return func(yield func(*input, error) bool) {
-		var all []input
-		for sample, err := range samples {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			all = append(all, input{value: sample.value.Clone()})
-		}
-		for i := 0; len(all) > 0 && (i < len(all) || c.Rate != 0 || c.Count != 0); i++ {
-			if !yield(&all[i%len(all)], nil) {
-				return
-			}
-		}
-	}
-}
-
 // publish opens the writer only when there is a good sample for it.
-func (c *pubCommand) publish(ctx context.Context, s *session, samples iter.Seq2[*input, error], open func() (*dds.Writer[dynamic.Value], error)) error {
+func (c *pubCommand) publish(ctx context.Context, s *session, input iter.Seq2[*samples.Sample, error], open func() (*dds.Writer[dynamic.Value], error)) error {
 	var w *dds.Writer[dynamic.Value]
-	var previous *recordedInfo
+	var previous *samples.Info
 	var sent uint64
 	pacer, told := pace.Pacer{Slack: pubSlack}, false
-	for sample, err := range samples {
+	for sample, err := range input {
 		if err == nil && w == nil {
 			w, err = open()
 		}
@@ -121,10 +106,11 @@ func (c *pubCommand) publish(ctx context.Context, s *session, samples iter.Seq2[
 			return err
 		}
 		gap := c.Rate.gap()
-		if c.Rate == 0 && sample.info != nil && previous != nil {
-			gap = sample.info.since(previous)
+		if c.Rate == 0 && sample.Info != nil && previous != nil {
+			gap = sample.Info.Since(previous)
 		} else if c.Rate == 0 {
-			if gap = defaultRate.gap(); sent > 0 && !told {
+			gap = defaultRate.gap()
+			if sent > 0 && !told {
 				s.note("sending at most %v samples a second; --rate changes that", defaultRate)
 				told = true
 			}
@@ -132,10 +118,14 @@ func (c *pubCommand) publish(ctx context.Context, s *session, samples iter.Seq2[
 		if err := pacer.Wait(ctx, gap); err != nil {
 			return err
 		}
-		if err := w.Write(ctx, sample.value); err != nil {
+		if err := sample.Stamp(time.Now()); err != nil {
+			return err
+		}
+		if err := w.Write(ctx, sample.Value); err != nil {
 			return fmt.Errorf("sample %d: %w", sent+1, err)
 		}
-		if previous, sent = sample.info, sent+1; sent == c.Count {
+		previous, sent = sample.Info, sent+1
+		if sent == c.Count {
 			break
 		}
 	}

@@ -108,8 +108,8 @@ func TestPubStopsAtBadInput(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		r := l.reader("T", qos.Reader{})
 		for input, text := range map[string]string{
-			"": "holds no sample", "null": "a sample is an object", "{seq: 1}": "invalid character", `{"sek":1}`: "sek",
-			`{"seq":-1}`: "seq", `{"_info":{}}`: "no received_time", `{"seq":1} {"seq":"x"} {"seq":3}`: "JSON object 2",
+			"": "holds no sample", "null": "a sample is an object", "{seq:1}": "a space after the colon", `{"sek":1}`: "sek",
+			`{"seq":-1}`: "seq", `{"_info":{}}`: "no received_time", `{"seq":1} {"seq":"x"} {"seq":3}`: "sample 2, line 1",
 		} {
 			l.feed(input, "pub", "T").ends(exitFailure, text)
 		}

@@ -34,9 +34,18 @@ type JSONError struct {
 	// Path leads to the value at fault, as in "route[2].speed". It is empty for the whole.
 	Path    string
 	Problem string
+	// Offset is where in the text the fault is.
+	Offset int
+	// Syntax is set if the text is not JSON at all.
+	Syntax bool
 }
 
-func (e *JSONError) Error() string { return "cdr: read JSON: " + e.Detail() }
+func (e *JSONError) Error() string {
+	if e.Syntax {
+		return fmt.Sprintf("cdr: read JSON: %s at offset %d", e.Problem, e.Offset)
+	}
+	return "cdr: read JSON: " + e.Detail()
+}
 
 // Detail returns the path and the problem.
 func (e *JSONError) Detail() string {
@@ -100,7 +109,7 @@ func (r *JSONReader) Fail(problem string) {
 			path.WriteString("." + c.name)
 		}
 	}
-	r.err = &JSONError{strings.TrimPrefix(path.String(), "."), problem}
+	r.err = &JSONError{Path: strings.TrimPrefix(path.String(), "."), Problem: problem, Offset: int(r.value.start)}
 }
 
 // want fails because the value is not what the format describes.
@@ -234,6 +243,7 @@ func (r *JSONReader) failOnUnread(c *jsonContainer) {
 	for r.taken[unread] {
 		unread = r.tokens[unread+1].next
 	}
+	r.moveTo(unread)
 	c.name = string(r.content(unread))
 	if names := r.Keys(); slices.Contains(names[slices.Index(names, c.name)+1:], c.name) {
 		r.Fail("the member is given twice")

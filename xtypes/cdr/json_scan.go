@@ -41,7 +41,7 @@ type jsonScanner struct {
 }
 
 func (s *jsonScanner) fault(problem string) error {
-	return &JSONError{Problem: fmt.Sprintf("%s at offset %d", problem, s.pos)}
+	return &JSONError{Problem: problem, Offset: s.pos, Syntax: true}
 }
 
 // peek moves past white space and returns the next byte, or 0 at the end.
