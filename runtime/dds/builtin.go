@@ -50,7 +50,8 @@ func NewTopicReader(p *Participant) (*Reader[Topic], error) {
 		used, users := make(map[*discovery.Endpoint]Topic), make(map[Topic]int)
 		count := func(t Topic, change int) {
 			before := users[t]
-			if users[t] += change; users[t] == 0 {
+			users[t] += change
+			if users[t] == 0 {
 				delete(users, t)
 			}
 			if before == 0 || users[t] == 0 {
@@ -59,7 +60,8 @@ func NewTopicReader(p *Participant) (*Reader[Topic], error) {
 		}
 		return &feed{endpoint: func(e *discovery.Endpoint, present bool) {
 			was, known := used[e]
-			if delete(used, e); present {
+			delete(used, e)
+			if present {
 				used[e] = topicOf(e.Description)
 				count(used[e], 1)
 			}
@@ -87,17 +89,18 @@ func newBuiltinReader[T any](p *Participant, topic string, newFeed func(emitter[
 		return nil, r.fail("making a reader of", err)
 	}
 	p.discovery.Do(func() {
+		view := p.discovery.View()
 		if p.endpoints.feeds == nil {
 			p.endpoints.feeds = make(feeds)
-			p.discovery.Observe(p.endpoints.feeds)
+			view.Observe(p.endpoints.feeds)
 		}
 		p.endpoints.feeds[f] = true
 		only := feeds{f: true}
-		for owner := range p.discovery.Participants() {
+		for owner := range view.Participants() {
 			only.ParticipantChanged(owner, true)
-			for e := range owner.Endpoints() {
-				only.EndpointChanged(e, true)
-			}
+		}
+		for _, e := range view.Endpoints() {
+			only.EndpointChanged(e, true)
 		}
 	})
 	return &Reader[T]{r, func(v *T) engine.Target {

@@ -53,7 +53,8 @@ type Config struct {
 	// The environment then has no say in the fields above.
 	Network Network
 
-	// Lease is how long peers wait before they give up on a silent participant. Zero means 10 s.
+	// Lease is the longest outage that peers wait out. They give up on a silent participant
+	// at most a fifth of it later. Zero means 10 s.
 	Lease time.Duration
 	// Linger is how long Close waits for acknowledgements. Zero means 2 s; negative, not at all.
 	Linger time.Duration
@@ -113,8 +114,8 @@ type Limits struct {
 	OutOfOrderSamples, OutOfOrderBytes int
 	// Participants and Endpoints bound the remote ones: 4096 and 262144.
 	Participants, Endpoints int
-	// StrangerRate is the bytes a second that are sent to an address until its participant has
-	// shown that it receives there: 25 KiB, and at least 4 KiB. Twenty seconds' worth may go at once.
+	// StrangerRate is the bytes a second that are sent to an unvalidated address, whose participant
+	// has not yet shown that it receives there: 25 KiB, and at least 4 KiB. Twenty seconds' worth may go at once.
 	StrangerRate int
 }
 
@@ -127,7 +128,8 @@ func (l *Limits) resolve() error {
 	l.OutOfOrderSamples, l.OutOfOrderBytes = cmp.Or(l.OutOfOrderSamples, 32768), cmp.Or(l.OutOfOrderBytes, 32<<20)
 	l.Participants, l.Endpoints = cmp.Or(l.Participants, 4096), cmp.Or(l.Endpoints, 262144)
 	// The longest datagram must fit what may go at once.
-	if l.StrangerRate = cmp.Or(l.StrangerRate, 25<<10); l.StrangerRate < 4<<10 {
+	l.StrangerRate = cmp.Or(l.StrangerRate, 25<<10)
+	if l.StrangerRate < 4<<10 {
 		return fmt.Errorf("Config.Limits.StrangerRate is %d; the least is 4096", l.StrangerRate)
 	}
 	if l.SampleSize > min(buffer.MaxSize, l.ReassemblyBytes) {
@@ -165,7 +167,8 @@ func (c *Config) readEnvironment() error {
 	real := c.Network == nil
 	return errors.Join(
 		fromEnvironment("ZDDS_DOMAIN", real && c.Domain == 0, func(value string) (err error) {
-			if c.Domain, err = strconv.Atoi(value); err != nil || c.Domain < 0 || c.Domain > wire.MaxDomain {
+			c.Domain, err = strconv.Atoi(value)
+			if err != nil || c.Domain < 0 || c.Domain > wire.MaxDomain {
 				return fmt.Errorf("want a number from 0 to %d", wire.MaxDomain)
 			}
 			return nil
@@ -176,14 +179,15 @@ func (c *Config) readEnvironment() error {
 		fromEnvironment("ZDDS_INTERFACES", real && c.Interfaces == nil, list(&c.Interfaces)),
 		fromEnvironment("ZDDS_PEERS", real && c.Peers == nil, list(&c.Peers)),
 		fromEnvironment("ZDDS_SHM", real && c.SharedMemory == 0, func(value string) error {
-			if c.SharedMemory = map[string]Switch{"on": On, "off": Off}[value]; c.SharedMemory == 0 {
+			c.SharedMemory = map[string]Switch{"on": On, "off": Off}[value]
+			if c.SharedMemory == 0 {
 				return errors.New("want on or off")
 			}
 			return nil
 		}),
 		fromEnvironment("ZDDS_LOG", c.Logger == nil, func(value string) error {
 			var level slog.Level
-			if level.UnmarshalText([]byte(value)) != nil {
+			if err := level.UnmarshalText([]byte(value)); err != nil {
 				return errors.New("want debug, info, warn or error")
 			}
 			c.Logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))

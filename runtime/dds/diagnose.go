@@ -6,9 +6,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"sync"
 	"time"
-
-	"github.com/zdds-go/zdds/runtime/internal/discovery"
 )
 
 // Diagnosis is a participant's own account of whom it hears and of what does not match.
@@ -19,7 +18,7 @@ type Diagnosis struct {
 	// Interfaces are those whose addresses are announced, as in "eth0 10.0.0.7".
 	Interfaces []string
 	Peers      []ParticipantInfo
-	// Problems are in order of topic. With none, every endpoint has a match and no mismatch.
+	// Problems are in order of topic. With none, every endpoint has a match, and no mismatch within its partitions.
 	Problems []Problem
 }
 
@@ -44,19 +43,19 @@ func (p *Participant) Diagnose() Diagnosis {
 			d.Self = info
 			continue
 		}
-		if d.Peers = append(d.Peers, info); !info.Answered {
+		d.Peers = append(d.Peers, info)
+		if !info.Answered {
 			d.Problems = append(d.Problems, Problem{Other: info.GUID, Reason: p.silence(info.GUID)})
 		}
 	}
 	d.Problems = append(d.Problems, p.refusals()...)
+	around := sync.OnceValue(p.surroundings)
 	writers, readers := p.endpoints.list()
 	for _, w := range writers {
-		d.Problems = append(d.Problems, w.problems(1)...)
+		d.Problems = append(d.Problems, w.matchState(1).problems(around)...)
 	}
 	for _, r := range readers {
-		if r.unfeed == nil {
-			d.Problems = append(d.Problems, r.problems(1)...)
-		}
+		d.Problems = append(d.Problems, r.matchState(1).problems(around)...)
 	}
 	slices.SortStableFunc(d.Problems, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.Topic, b.Topic), a.Endpoint.Compare(b.Endpoint))
@@ -65,34 +64,6 @@ func (p *Participant) Diagnose() Diagnosis {
 }
 
 const unanswered = "it is heard but has not answered; if that lasts, a firewall or a route stops what we send to it"
-
-// problems lists what stands between an endpoint and wanted matches.
-func (e *endpoint) problems(wanted int) (found []Problem) {
-	add := func(other GUID, reason string) {
-		if reason != "" {
-			found = append(found, Problem{Endpoint: e.guid, Topic: e.topic, Other: other, Reason: reason})
-		}
-	}
-	pairs := e.pairs()
-	for _, pair := range pairs {
-		if other := pair.Other.Common().GUID; pair.Standing == discovery.Matched {
-			add(other, e.caveat(pair))
-		} else {
-			add(other, pair.Reason)
-		}
-	}
-	if w := e.local.Writer; w != nil {
-		for _, r := range w.Readers() {
-			if !r.Confirmed {
-				add(r.GUID, fmt.Sprintf("the reader matches but has not answered from %v; it may not have found this writer, or may refuse it", r.Route.Locator))
-			}
-		}
-	}
-	if len(pairs) < wanted {
-		add(GUID{}, e.shortage(len(pairs)))
-	}
-	return found
-}
 
 func (p Problem) String() string {
 	if p.Other == (GUID{}) {

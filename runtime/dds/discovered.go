@@ -37,7 +37,7 @@ type ParticipantInfo struct {
 	ProcessID     int
 	Properties    map[string]string
 	Capabilities  Capabilities
-	// Lease is how long it may be silent before it is forgotten. Zero means for ever.
+	// Lease is the longest outage after which it is still known. Zero means for ever.
 	Lease time.Duration
 
 	// The locators are where it says that it receives.
@@ -140,7 +140,7 @@ func (p *Participant) Info() ParticipantInfo {
 // LookupParticipant returns the participant that has, or is, a GUID, such as a sample's Writer.
 func (p *Participant) LookupParticipant(guid GUID) (info ParticipantInfo, ok bool) {
 	p.discovery.Do(func() {
-		if found := p.discovery.Participant(guid.Prefix); found != nil {
+		if found := p.discovery.View().Participant(guid.Prefix); found != nil {
 			info, ok = p.participantInfo(found)(), true
 		}
 	})
@@ -150,7 +150,7 @@ func (p *Participant) LookupParticipant(guid GUID) (info ParticipantInfo, ok boo
 // Participants returns the domain's participants, this one included, in order of GUID.
 func (p *Participant) Participants() (all []ParticipantInfo) {
 	p.discovery.Do(func() {
-		for found := range p.discovery.Participants() {
+		for found := range p.discovery.View().Participants() {
 			all = append(all, p.participantInfo(found)())
 		}
 	})
@@ -161,10 +161,8 @@ func (p *Participant) Participants() (all []ParticipantInfo) {
 // descriptions returns every endpoint's, in order of GUID.
 func (p *Participant) descriptions() (all []discovery.Description) {
 	p.discovery.Do(func() {
-		for owner := range p.discovery.Participants() {
-			for e := range owner.Endpoints() {
-				all = append(all, e.Description)
-			}
+		for _, e := range p.discovery.View().Endpoints() {
+			all = append(all, e.Description)
 		}
 	})
 	slices.SortFunc(all, func(a, b discovery.Description) int { return a.Common().GUID.Compare(b.Common().GUID) })
@@ -210,7 +208,8 @@ func (p *Participant) SetUserData(data []byte) error {
 // change calls apply under discovery's lock.
 func (p *Participant) change(doing string, apply func() error) error {
 	err := ErrClosed
-	if p.discovery.Do(func() { err = apply() }); err != nil {
+	p.discovery.Do(func() { err = apply() })
+	if err != nil {
 		return fmt.Errorf("dds: %s: %w", doing, err)
 	}
 	return nil

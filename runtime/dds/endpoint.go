@@ -79,8 +79,17 @@ func (e *endpoint) fail(doing string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("dds: %s %q: %w", doing, e.topic, err)
+	return &endpointError{doing, e.topic, err}
 }
+
+// endpointError makes its text on demand, because the error that it wraps may do so too.
+type endpointError struct {
+	doing, topic string
+	err          error
+}
+
+func (e *endpointError) Error() string { return fmt.Sprintf("dds: %s %q: %v", e.doing, e.topic, e.err) }
+func (e *endpointError) Unwrap() error { return e.err }
 
 // close withdraws the endpoint once stop has ended its traffic.
 func (e *endpoint) close(stop func() error) error {

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
-	"unicode"
+	"sync"
 
+	"github.com/zdds-go/zdds/internal/matching"
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/rtps"
 )
@@ -24,28 +24,46 @@ func listed(items []string, separator string) string {
 	return strings.Join(items, separator)
 }
 
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// explainedError finds its reasons only if its text is asked for, since a program that polls
+// with short timeouts never asks.
+type explainedError struct {
+	err     error
+	reasons func() []string
+}
+
+func withReasons(err error, reasons func() []string) error {
+	return &explainedError{err, sync.OnceValue(reasons)}
+}
+
+func (e *explainedError) Unwrap() error { return e.err }
+
+func (e *explainedError) Error() string {
+	if len(e.reasons()) == 0 {
+		return e.err.Error()
+	}
+	return e.err.Error() + ": " + listed(e.reasons(), "; ")
+}
+
 // explain adds to the error of a wait that timed out why the endpoint lacks wanted matches.
 func (e *endpoint) explain(err error, wanted int) error {
-	if !errors.Is(err, context.DeadlineExceeded) {
+	if !errors.Is(err, context.DeadlineExceeded) || e.local.Reader != nil && e.hasMatches(wanted) {
 		return err
 	}
-	matches, announced := 0, false
-	e.participant.discovery.Do(func() {
-		announced = e.participant.discovery.Endpoint(e.guid) != nil
-		for pair := range e.local.Pairs() {
-			if pair.Standing == discovery.Matched {
-				matches++
-			}
+	// The endpoint is often closed by the time that the error is printed, so its own state is noted now.
+	state := e.matchState(wanted)
+	return withReasons(err, func() (reasons []string) {
+		for _, problem := range state.problems(e.participant.surroundings) {
+			reasons = append(reasons, problem.String())
 		}
+		return reasons
 	})
-	if !announced || e.local.Reader != nil && matches >= wanted {
-		return err
-	}
-	var reasons []string
-	for _, problem := range e.problems(wanted) {
-		reasons = append(reasons, problem.String())
-	}
-	return withReasons(err, reasons)
 }
 
 // explainUnacked adds to the error of a wait that timed out which readers are furthest behind.
@@ -54,21 +72,112 @@ func (w *writer) explainUnacked(err error) error {
 		return err
 	}
 	readers := w.core.Readers()
-	slices.SortFunc(readers, func(a, b rtps.Progress) int { return cmp.Compare(a.Acked, b.Acked) })
-	var reasons []string
-	for _, r := range readers {
-		if r.Reliable && r.Acked == readers[0].Acked {
-			reasons = append(reasons, fmt.Sprintf("reader %v has not acknowledged sample %d", r.GUID, r.Acked))
+	return withReasons(err, func() (reasons []string) {
+		slices.SortFunc(readers, func(a, b rtps.Progress) int { return cmp.Compare(a.Acked, b.Acked) })
+		for _, r := range readers {
+			if r.Reliable && r.Acked == readers[0].Acked {
+				reasons = append(reasons, fmt.Sprintf("reader %v has not acknowledged sample %d", r.GUID, r.Acked))
+			}
 		}
-	}
-	return withReasons(err, reasons)
+		return reasons
+	})
 }
 
-func withReasons(err error, reasons []string) error {
-	if len(reasons) == 0 {
-		return err
+func (e *endpoint) hasMatches(wanted int) bool {
+	e.participant.discovery.Do(func() {
+		for pair := range e.local.Pairs() {
+			if pair.State == discovery.Matched {
+				wanted--
+			}
+			if wanted <= 0 {
+				break
+			}
+		}
+	})
+	return wanted <= 0
+}
+
+// matchState is a snapshot of what may stand between an endpoint and the matches that it wants.
+type matchState struct {
+	endpoint *endpoint
+	own      discovery.Description
+	// pairs are those that do not match, or have a caveat.
+	pairs []discovery.Pair
+	// apart counts the endpoints in other partitions, if matches are lacking. someApart are the first few.
+	apart     int
+	someApart []discovery.Description
+	// found counts the topic's endpoints of the opposite kind, if they are too few.
+	found  int
+	tooFew bool
+
+	readers []rtps.Progress
+}
+
+// matchState is empty for an endpoint that is not announced.
+func (e *endpoint) matchState(wanted int) *matchState {
+	s, view := &matchState{endpoint: e}, e.participant.discovery.View()
+	e.participant.discovery.Do(func() {
+		announced := view.Endpoint(e.guid)
+		if announced == nil {
+			return
+		}
+		s.own = announced.Description
+		matches := 0
+		for pair := range e.local.Pairs() {
+			s.found++
+			if pair.State == discovery.Matched {
+				matches++
+			}
+			if pair.State != discovery.Matched || e.caveat(pair) != "" {
+				s.pairs = append(s.pairs, pair)
+			}
+		}
+		if matches < wanted { // otherwise the other partitions are doing their job
+			s.apart, s.someApart = view.InOtherPartitions(announced, maxListed-1)
+		}
+		s.found += s.apart
+		s.tooFew = s.found < wanted
+	})
+	if e.local.Writer != nil {
+		s.readers = e.local.Writer.Readers()
 	}
-	return fmt.Errorf("%w: %s", err, listed(reasons, "; "))
+	return s
+}
+
+// problems puts the state in words. It calls around only if the endpoint has found too few others.
+func (s *matchState) problems(around func() *surroundings) (found []Problem) {
+	e := s.endpoint
+	add := func(other GUID, reason string) {
+		found = append(found, Problem{Endpoint: e.guid, Topic: e.topic, Other: other, Reason: reason})
+	}
+	for _, pair := range s.pairs {
+		add(pair.Other.Common().GUID, cmp.Or(pair.Reason, e.caveat(pair)))
+	}
+	for _, other := range s.someApart {
+		writer, reader := s.own, other
+		if e.local.Reader != nil {
+			writer, reader = reader, writer
+		}
+		add(other.Common().GUID, matching.PartitionConflict(writer.Partitions(), reader.Partitions()).String())
+	}
+	for _, r := range s.readers {
+		if !r.Confirmed {
+			add(r.GUID, fmt.Sprintf("the reader matches but has not answered from %v; it may not have found this writer, or may refuse it", r.Route.Locator))
+		}
+	}
+	slices.SortFunc(found, func(a, b Problem) int { return a.Other.Compare(b.Other) })
+
+	others := "reader"
+	if e.local.Reader != nil {
+		others = "writer"
+	}
+	if more := s.apart - len(s.someApart); more > 0 {
+		add(GUID{}, fmt.Sprintf("Partition: it also shares none with %s", counted(more, "more "+others)))
+	}
+	if s.tooFew {
+		add(GUID{}, fmt.Sprintf("found %s of the topic %s", counted(s.found, others), around().describe(e.topic)))
+	}
+	return found
 }
 
 // caveat says why a pair that matches may still exchange nothing, or is empty.
@@ -77,95 +186,4 @@ func (e *endpoint) caveat(pair discovery.Pair) string {
 		return "the writer uses XCDR2, which Fast DDS 2 cannot decode if it is built on Fast-CDR 1; set the writer's Representation to XCDR1"
 	}
 	return ""
-}
-
-// shortage describes the surroundings of an endpoint that has found too few others on its topic.
-func (e *endpoint) shortage(found int) string {
-	p, others := e.participant, "reader"
-	if e.local.Reader != nil {
-		others = "writer"
-	}
-	peers, silent := 0, 0
-	var similar []string
-	p.discovery.Do(func() {
-		for peer := range p.discovery.Participants() {
-			if !peer.Local {
-				if peers++; !peer.Peer.Answered() {
-					silent++
-				}
-			}
-		}
-		for name := range p.discovery.Topics() {
-			if name != e.topic && similarNames(name, e.topic) {
-				similar = append(similar, fmt.Sprintf("%q", name))
-			}
-		}
-	})
-	text := fmt.Sprintf("found %s of the topic among %s in domain %d", counted(found, others), counted(peers, "peer"), p.Domain())
-	if tag := p.config.DomainTag; tag != "" {
-		text += fmt.Sprintf(" with tag %q", tag)
-	}
-	text += fmt.Sprintf(" (interfaces: %s)", listed(p.interfaces(), ", "))
-	if silent > 0 {
-		text += fmt.Sprintf("; %s did not answer, which suggests a firewall", counted(silent, "peer"))
-	}
-	if refused := p.refusals(); len(refused) > 0 {
-		text += fmt.Sprintf("; security keeps out %s, such as %v", counted(len(refused), "peer"), refused[0])
-	}
-	if slices.Sort(similar); len(similar) > 0 {
-		text += "; similar topics: " + listed(similar, ", ")
-	}
-	return text
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
-// similarNames allows for case, punctuation, a prefix such as ROS's "rt/", a suffix, and a slip of two letters.
-func similarNames(a, b string) bool {
-	const slip, shortest = 2, 3
-	a, b = lettersOf(a), lettersOf(b)
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	if len(a) < shortest {
-		return a == b
-	}
-	head, tail := 0, 0
-	for head < len(a) && a[head] == b[head] {
-		head++
-	}
-	for head+tail < len(a) && a[len(a)-1-tail] == b[len(b)-1-tail] {
-		tail++
-	}
-	return strings.Contains(b, a) || len(b)-head-tail <= slip
-}
-
-func lettersOf(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
-}
-
-// interfaces names the announced addresses by their interfaces.
-func (p *Participant) interfaces() (names []string) {
-	all, _ := p.config.Network.Interfaces() // without them the addresses stand alone
-	owners := make(map[netip.Addr]string)
-	for _, i := range all {
-		for _, prefix := range i.Addresses {
-			owners[prefix.Addr()] = i.Name + " "
-		}
-	}
-	for _, l := range p.engine.Conn.Addresses().DiscoveryUnicast {
-		address := l.AddrPort().Addr()
-		names = append(names, owners[address]+address.String())
-	}
-	return names
 }

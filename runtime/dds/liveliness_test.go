@@ -86,7 +86,9 @@ func TestKilledWriter(t *testing.T) {
 		peer, _ := l.participant(r).LookupParticipant(w.GUID())
 		equal(l, peer.LastHeard, killed)
 		l.wait(time.Second)
-		l.events(r, dds.Matched, dds.Unmatched)
+		l.events(r, dds.Matched)
+		l.wait(600 * time.Millisecond) // a fifth of the lease
+		l.events(r, dds.Unmatched)
 		l.takes(r, "1:1 1:no writers")
 	})
 }

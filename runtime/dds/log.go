@@ -36,7 +36,8 @@ func (q *logQueue) add(r queuedRecord) {
 		q.dropped.Add(dropLogRecord, 1)
 		return
 	}
-	if q.pending = append(q.pending, r); q.idle == nil {
+	q.pending = append(q.pending, r)
+	if q.idle == nil {
 		q.idle = make(chan struct{})
 		go q.drain()
 	}

@@ -2,7 +2,6 @@ package dds
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 	"sync"
 
@@ -74,20 +73,20 @@ func (m *monitor) tally(e Event) {
 }
 
 func (m *monitor) pairChanged(was, now discovery.Pair) {
-	if was.Standing == now.Standing && was.Reason == now.Reason {
+	if was.State == now.State && was.Reason == now.Reason {
 		return
 	}
 	m.logPair(now)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	other := now.Other.Common().GUID
-	if was.Standing == discovery.Matched && now.Standing != discovery.Matched {
+	if was.State == discovery.Matched && now.State != discovery.Matched {
 		delete(m.lapsed, other)
 		m.emit(Event{Kind: Unmatched, Other: other}, now.Other)
 	}
-	switch now.Standing {
+	switch now.State {
 	case discovery.Matched:
-		if was.Standing != discovery.Matched {
+		if was.State != discovery.Matched {
 			m.status.Matches++
 			m.emit(Event{Kind: Matched, Other: other}, now.Other)
 		}
@@ -113,13 +112,9 @@ func (m *monitor) logPair(pair discovery.Pair) {
 	}
 	switch {
 	case e.local.Reader != nil && other.Prefix == e.guid.Prefix: // the writer's side tells of it
-	case pair.Standing > discovery.Undecided:
-		level := slog.LevelWarn
-		if pair.Standing == discovery.OtherPartition {
-			level = slog.LevelInfo // most often meant
-		}
-		e.log.Log(context.Background(), level, "a writer and a reader do not match", "writer", writer, "reader", reader, "reason", pair.Reason)
-	case pair.Standing == discovery.Matched:
+	case pair.State > discovery.Pending:
+		e.log.Warn("a writer and a reader do not match", "writer", writer, "reader", reader, "reason", pair.Reason)
+	case pair.State == discovery.Matched:
 		e.log.Debug("a writer and a reader match", "writer", writer, "reader", reader)
 		if caveat := e.caveat(pair); caveat != "" {
 			e.log.Warn("a reader matches but may get no samples", "writer", writer, "reader", reader, "reason", caveat)

@@ -94,7 +94,7 @@ func (p *Participant) start() error {
 	if session != nil {
 		p.secure(session)
 	}
-	if err := p.discovery.Start(); err != nil {
+	if err := p.discovery.Start(p.types); err != nil {
 		return errors.Join(err, p.discovery.Close())
 	}
 	return nil

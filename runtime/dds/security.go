@@ -57,7 +57,7 @@ func (p *Participant) silence(peer GUID) string {
 
 // refusals lists the participants that security keeps out.
 func (p *Participant) refusals() (found []Problem) {
-	p.discovery.Do(func() {
+	p.discovery.Inspect(func() {
 		for _, r := range p.discovery.Refusals() {
 			found = append(found, Problem{Other: r.GUID, From: r.From.AddrPort(), Reason: fmt.Sprintf("kept out (heard from %v): %s", r.From, r.Reason)})
 		}

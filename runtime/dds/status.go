@@ -100,7 +100,7 @@ func (w *writer) Status() (s WriterStatus) {
 		progress[r.GUID] = MatchedReader{Route: routeOf(r.Route), Confirmed: r.Confirmed, Acknowledged: max(int64(r.Acked)-1, 0)}
 	}
 	for _, pair := range w.pairs() {
-		if r, ok := progress[pair.Other.Common().GUID]; ok && pair.Standing == discovery.Matched {
+		if r, ok := progress[pair.Other.Common().GUID]; ok && pair.State == discovery.Matched {
 			r.Subscription = w.participant.subscription(pair.Other.Subscription)
 			s.Readers = append(s.Readers, r)
 		}
@@ -112,7 +112,7 @@ func (r *reader) Status() (s ReaderStatus) {
 	var lapsed map[GUID]bool
 	s.Status, s.SampleStatus, lapsed = r.monitor.snapshot()
 	for _, pair := range r.pairs() {
-		if w := pair.Other.Publication; pair.Standing == discovery.Matched {
+		if w := pair.Other.Publication; pair.State == discovery.Matched {
 			s.Writers = append(s.Writers, MatchedWriter{r.participant.publication(w), routeOf(pair.Route), !lapsed[w.GUID]})
 		}
 	}

@@ -3,7 +3,6 @@ package dds
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/typing"
@@ -32,14 +31,14 @@ type RemoteType struct {
 // wraps [ErrNoTypeInformation], and the result has only a Name and an Endpoint.
 func (p *Participant) FetchType(ctx context.Context, topic string) (RemoteType, error) {
 	return p.fetchType(ctx, fmt.Sprintf("%q", topic), func() []*discovery.Endpoint {
-		return slices.Collect(p.discovery.EndpointsOf(topic))
+		return p.discovery.View().EndpointsOf(topic)
 	})
 }
 
 // FetchEndpointType is [Participant.FetchType] for one writer or reader.
 func (p *Participant) FetchEndpointType(ctx context.Context, endpoint GUID) (RemoteType, error) {
 	return p.fetchType(ctx, endpoint.String(), func() []*discovery.Endpoint {
-		if e := p.discovery.Endpoint(endpoint); e != nil {
+		if e := p.discovery.View().Endpoint(endpoint); e != nil {
 			return []*discovery.Endpoint{e}
 		}
 		return nil

@@ -158,7 +158,8 @@ func (e *Endpoint) parse(payload []byte, table []parameter) error {
 		return err
 	}
 	e.Order = order
-	if e.Security, err = parseList(list, order, table); err != nil {
+	e.Security, err = parseList(list, order, table)
+	if err != nil {
 		return err
 	}
 	if e.GUID.Entity == wire.EntityUnknown || e.Topic == "" || e.TypeName == "" {

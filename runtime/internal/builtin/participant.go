@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -22,7 +23,10 @@ type Participant struct {
 	Domain    uint32
 	DomainTag string
 	Lease     time.Duration // may be wire.Infinite
-	Endpoints EndpointSet
+	// PaddedLease, if set, is announced as the lease, and only zdds is told Lease too. Other implementations
+	// count a lease from the last message, which may be older than an outage. It is never read.
+	PaddedLease time.Duration
+	Endpoints   EndpointSet
 	transport.Addresses
 	Name       string
 	UserData   []byte
@@ -91,7 +95,11 @@ func (p *Participant) standardTable() []parameter {
 		}},
 		{0x000f, "domain id", always, func(c *codec) { word(c, &p.Domain) }},
 		text(pidDomainTag, "domain tag", &p.DomainTag),
-		{0x0002, "lease", always, func(c *codec) { c.duration(&p.Lease) }},
+		{0x0002, "lease", always, func(c *codec) {
+			lease := cmp.Or(p.PaddedLease, p.Lease)
+			c.duration(&lease)
+			store(c, &p.Lease, lease)
+		}},
 		{0x0058, "built-in endpoint set", always, func(c *codec) { word(c, &p.Endpoints) }},
 		locators(0x0032, &p.DiscoveryUnicast),
 		locators(0x0033, &p.DiscoveryMulticast),
@@ -118,6 +126,8 @@ func (p *Participant) ownTable() []parameter {
 		octets(pidSharedMemory, "shared memory address", &p.SharedMemory),
 		// Only zdds is told: a Fast DDS 2 writer can abort once two of its readers share a multicast locator.
 		locators(pidDataMulticast, &p.DataMulticast).writtenIf(p.ZDDS),
+		// This follows the standard parameter, and so replaces it.
+		{pidLease, "lease", when(p.ZDDS && p.PaddedLease != 0), func(c *codec) { c.duration(&p.Lease) }},
 	}
 }
 
@@ -153,7 +163,8 @@ func ParseParticipantList(list []byte, order wire.ByteOrder, from wire.Header, l
 		table = append(table, parameter{0x8000, "product version", never, func(c *codec) { c.fixed(p.Product[:]) }})
 	}
 	var err error
-	if p.Security, err = parseList(list, order, table); err != nil {
+	p.Security, err = parseList(list, order, table)
+	if err != nil {
 		return nil, err
 	}
 	if p.Prefix == (wire.GUIDPrefix{}) {

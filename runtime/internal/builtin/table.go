@@ -61,6 +61,7 @@ const (
 	pidLayout
 	pidDataMulticast
 	pidStalled
+	pidLease
 )
 
 // The parameters that more than one table has.
@@ -103,7 +104,8 @@ func parseList(list []byte, order wire.ByteOrder, table []parameter) (security [
 	var c codec
 	for {
 		var p wire.Parameter
-		if list, err = p.Parse(list, order); err != nil {
+		list, err = p.Parse(list, order)
+		if err != nil {
 			return nil, fmt.Errorf("%w: truncated parameter list", err)
 		}
 		row := slices.IndexFunc(table, func(row parameter) bool { return row.id == p.ID })

@@ -4,81 +4,77 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/zdds-go/zdds/runtime/internal/builtin"
-	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/engine"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-// payloadVia returns the announcement as it is sent by one interface.
-func (s *Service) payloadVia(index int) []byte {
-	if index == 0 {
-		return s.payload
+// These follow changes of address: the host's own, and the link by which a peer is heard.
+
+// ownAddresses is where another vendor's participant believes that we are. It keeps the
+// addresses that it first learnt for as long as it hears from us.
+type ownAddresses struct {
+	firstAnnounced    []wire.Locator
+	holdsStaleAddress bool // it may still hold one that we have lost
+}
+
+func (s *spdp) noteOwnAddresses(p *Participant) {
+	if p.Data.ZDDS {
+		return
 	}
-	if s.variants[index] == nil {
-		data := *s.self.Data
-		data.Addresses = s.engine.Conn.AddressesVia(index)
-		payload, err := data.Append(nil)
-		if err != nil {
-			return s.payload // describeSelf reports it
+	route := p.Routes.Discovery
+	p.firstAnnounced = slices.DeleteFunc(s.engine.Conn.AddressesVia(route.Via).DiscoveryUnicast, func(l wire.Locator) bool {
+		return l.Kind != route.Locator.Kind || l.AddrPort().Addr().IsLoopback()
+	})
+}
+
+func (s *spdp) networkChanged() {
+	self := s.db.self
+	seq := self.seq
+	if err := s.announcer.describe(); err != nil {
+		s.Log().Error("cannot announce the participant's new addresses", "error", err)
+	}
+	moved := seq != self.seq
+	for _, p := range s.db.participants {
+		if routes := s.engine.Conn.Routes(p.address()); routes != p.Routes || p.Local && moved {
+			p.Routes = routes
+			s.changed(p)
 		}
-		s.variants[index] = payload
 	}
-	return s.variants[index]
+	if moved || !slices.Equal(s.announcer.routes, s.engine.Conn.AnnounceRoutes()) {
+		s.announcer.restart(s.engine.Now())
+	}
+	s.replaceStaleAddresses()
 }
 
-// ourAddresses is what another vendor's participant believes of where we are.
-type ourAddresses struct {
-	told      []wire.Locator // as it first learnt them
-	stranded  bool           // it may still hold one that we have lost
-	greetings int
-}
-
-func (s *Service) noteTold(p *Participant) {
-	if route := p.Routes.Discovery; !p.Data.ZDDS {
-		p.told = slices.DeleteFunc(s.engine.Conn.AddressesVia(route.Via).DiscoveryUnicast, func(l wire.Locator) bool {
-			return l.Kind != route.Locator.Kind || l.AddrPort().Addr().IsLoopback()
-		})
+// replaceStaleAddresses begins anew with other vendors' participants that know us by an address that has gone.
+func (s *spdp) replaceStaleAddresses() {
+	gone := func(l wire.Locator) bool { return !slices.Contains(s.db.self.Data.DiscoveryUnicast, l) }
+	for _, p := range slices.Collect(maps.Values(s.db.participants)) {
+		if !p.Routes.Discovery.Exists() || !slices.ContainsFunc(p.firstAnnounced, gone) {
+			continue
+		}
+		s.Log().Info("our address has changed; matching anew with another vendor's participant", "guid", p.Data.GUID())
+		s.remove(p, engine.Lost)
+		again := &Participant{Data: p.Data, HeardFrom: p.HeardFrom, seq: p.seq}
+		again.holdsStaleAddress = true
+		s.admit(again)
 	}
 }
 
-// dislodge reports whether it sent a goodbye in place of a greeting. A stranded participant
-// gets one now and then, spaced so that it has time to forget us and to answer.
-func (s *Service) dislodge(p *Participant) bool {
-	const goodbyeEvery = 6
-	if p.greetings++; !p.stranded || p.greetings%goodbyeEvery != 1 {
-		return false
-	}
-	s.AskToForget(p.Routes.Discovery, p.Data.Prefix)
-	return true
-}
-
-// AskToForget says a plain goodbye to one participant, which will take our next announcement as new. Locked.
-func (s *Service) AskToForget(route transport.Route, to wire.GUIDPrefix) {
-	goodbye := s.goodbye()
-	s.sendWhole([]transport.Route{route}, to, &goodbye)
-	s.self.seq++
-}
-
-// goodbye takes the next number for a change that withdraws the announcement.
-func (s *Service) goodbye() wire.Data {
-	s.self.seq++
-	d := s.spdp(builtin.AppendKey(nil, s.self.Data.GUID()))
-	d.Status, d.KeyOnly = wire.Disposed|wire.Unregistered, true
-	return d
-}
-
-// restartStranded begins anew with other vendors' participants that know us by an address
-// that has gone. They keep the addresses that they first learnt for as long as they hear from us.
-func (s *Service) restartStranded() {
-	gone := func(l wire.Locator) bool { return !slices.Contains(s.self.Data.DiscoveryUnicast, l) }
-	for _, p := range slices.Collect(maps.Values(s.participants)) {
-		if p.Routes.Discovery.Exists() && slices.ContainsFunc(p.told, gone) {
-			s.config.Log.Info("our address has changed; matching anew with another vendor's participant", "guid", p.Data.GUID())
-			s.Evict(p, true)
-			again := &Participant{Data: p.Data, HeardFrom: p.HeardFrom, seq: p.seq, ourAddresses: ourAddresses{stranded: true}}
-			if s.guard.Admit(again) {
-				s.welcome(again)
-			}
+// followSource routes anew to a participant with several links, once its announcements
+// have for a while come only by others than the one in use.
+func (s *spdp) followSource(p *Participant, from wire.Locator) {
+	now := s.engine.Now()
+	switch {
+	case p.Local || from.Address == p.HeardFrom.Address:
+		p.otherLinkSince = 0
+	case p.otherLinkSince == 0:
+		p.otherLinkSince = now
+	case now.Sub(p.otherLinkSince) > min(p.Data.Lease/linkChangesPerLease, maxAnnouncePeriod):
+		p.HeardFrom, p.otherLinkSince = from, 0
+		if routes := s.engine.Conn.Routes(p.address()); routes != p.Routes {
+			p.Routes = routes
+			s.changed(p)
 		}
 	}
 }

@@ -31,47 +31,55 @@ type Builtin struct {
 
 // AddBuiltin makes a built-in topic's endpoints, which are announced and matched from then on.
 // It is called before Start.
-func (s *Service) AddBuiltin(t BuiltinTopic) *Builtin {
+func (s *Service) AddBuiltin(t BuiltinTopic) *Builtin { return s.matcher.addBuiltin(t) }
+
+func (m *matcher) addBuiltin(t BuiltinTopic) *Builtin {
 	w, r := qos.Writer{History: qos.KeepLast(t.Depth)}, qos.Reader{}
 	if t.State {
 		w, r.Durability = qos.LatestStateWriter(), qos.TransientLocal
 	}
 	b := &Builtin{
-		Writer: s.engine.NewWriter(engine.WriterConfig{ID: t.WriterID, QoS: w}),
-		Reader: s.engine.NewReader(engine.ReaderConfig{ID: t.ReaderID, QoS: r}),
+		Writer: m.engine.NewWriter(engine.WriterConfig{ID: t.WriterID, QoS: w}),
+		Reader: m.engine.NewReader(engine.ReaderConfig{ID: t.ReaderID, QoS: r}),
 		topic:  t,
 	}
-	s.builtins = append(s.builtins, b)
-	s.config.Local.Endpoints |= t.WriterBit | t.ReaderBit
+	m.builtins = append(m.builtins, b)
 	return b
+}
+
+// builtinSet returns the bits by which the built-in topics are announced.
+func (m *matcher) builtinSet() (set builtin.EndpointSet) {
+	for _, b := range m.builtins {
+		set |= b.topic.WriterBit | b.topic.ReaderBit
+	}
+	return set
 }
 
 // AddDropsTo adds what the built-in readers have discarded to totals.
 func (s *Service) AddDropsTo(totals map[string]uint64) {
-	for _, b := range s.builtins {
+	for _, b := range s.matcher.builtins {
 		b.Reader.Drops.AddTo(totals)
 	}
 }
 
-// MatchBuiltins matches those of p's built-in endpoints that can be. Locked.
-func (s *Service) MatchBuiltins(p *Participant) {
-	for _, b := range s.builtins {
-		b.match(p, s.guard)
+func (m *matcher) matchBuiltins(p *Participant) {
+	for _, b := range m.builtins {
+		b.match(p, m.authorizer)
 	}
 }
 
-func (b *Builtin) match(p *Participant, guard Guard) {
+func (b *Builtin) match(p *Participant, authorizer Authorizer) {
 	t, data := &b.topic, p.Data
 	if p.Local || t.Secure && !p.Authenticated || t.Suits != nil && !t.Suits(p) {
 		return
 	}
-	if data.Endpoints.Has(t.WriterBit) && guard.Connect(p, t, t.ReaderID, t.WriterID) {
+	if data.Endpoints.Has(t.WriterBit) && authorizer.CheckBuiltinMatch(p, t, t.ReaderID, t.WriterID) {
 		b.Reader.Match(p.Peer, engine.RemoteWriter{RemoteWriter: rtps.RemoteWriter{
 			GUID: wire.GUID{Prefix: data.Prefix, Entity: t.WriterID}, Route: p.Routes.Discovery,
 			Reliable: true, Native: data.ZDDS, AskedFromZero: data.Quirks().AskedFromZero,
 		}})
 	}
-	if data.Endpoints.Has(t.ReaderBit) && guard.Connect(p, t, t.WriterID, t.ReaderID) {
+	if data.Endpoints.Has(t.ReaderBit) && authorizer.CheckBuiltinMatch(p, t, t.WriterID, t.ReaderID) {
 		b.Writer.Match(rtps.RemoteReader{
 			GUID: wire.GUID{Prefix: data.Prefix, Entity: t.ReaderID}, Route: p.Routes.Discovery,
 			Reliable: true, Encoding: rtps.Encoding{Native: data.ZDDS}, Durable: t.State,
@@ -81,6 +89,7 @@ func (b *Builtin) match(p *Participant, guard Guard) {
 	}
 }
 
+// unmatch keeps no memory of p, which is sent the whole state again if it returns, and has lost nothing of the user's.
 func (b *Builtin) unmatch(p *Participant) {
 	b.Reader.Unmatch(wire.GUID{Prefix: p.Data.Prefix, Entity: b.topic.WriterID}, engine.Left)
 	b.Writer.Unmatch(wire.GUID{Prefix: p.Data.Prefix, Entity: b.topic.ReaderID}, engine.Left)

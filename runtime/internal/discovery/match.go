@@ -1,145 +1,198 @@
 package discovery
 
 import (
-	"fmt"
-	"time"
+	"strings"
 
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/engine"
-	"github.com/zdds-go/zdds/runtime/internal/rtps"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/qos"
-	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
-// Standing is how a writer and a reader of one topic stand with each other.
-type Standing uint8
+// MatchState says whether a writer and a reader of one topic match.
+type MatchState uint8
 
-// The standings. All but the first two come with a reason.
+// The states of a pair. All but the first two come with a reason.
 const (
-	Strangers Standing = iota // one has gone, is not known yet, or ignores the other
+	// Unrelated is for endpoints that are no pair: one has gone, is in another partition, or ignores the other.
+	Unrelated MatchState = iota
 	Matched
-	Undecided // a type or a key is awaited
-	OtherPartition
+	Pending // a type or a key is awaited
 	IncompatibleQoS
 	InconsistentType
 	Forbidden // by security
 )
 
-// Verdict is a Standing with its reason.
-type Verdict struct {
-	Standing Standing
+// MatchResult is a MatchState with its reason.
+type MatchResult struct {
+	State MatchState
 	// Reason says what differs and how to mend it.
 	Reason string
 	// Policies are those at fault, for IncompatibleQoS.
 	Policies []qos.Mismatch
 }
 
-// Pair is how a local endpoint stands with another. It may be kept.
+// Pair is a local endpoint's record of another. It may be kept.
 type Pair struct {
-	Verdict
+	MatchResult
 	Other       Description
 	Participant *builtin.Participant // the other's
 	Route       transport.Route      // to the other, if they match
 }
 
-// TypeJudge decides whether a reader can take a writer's type. After answering Undecided,
-// it calls Rematch when it knows.
-type TypeJudge interface {
-	JudgeTypes(writer, reader *Endpoint) Verdict
+// TypeChecker decides whether a reader can take a writer's type. After answering Pending,
+// it calls [Service.Rematch] when it knows.
+type TypeChecker interface {
+	CheckTypes(writer, reader *Endpoint) MatchResult
 }
 
-// Rematch judges anew each pair that an endpoint is in. Locked.
+// matcher keeps the engine's matches in step with the database.
+type matcher struct {
+	*common
+	db       *database
+	types    TypeChecker
+	builtins []*Builtin
+}
+
+// Rematch checks anew each pair that an endpoint is in, unless it has gone. Locked.
 func (s *Service) Rematch(e *Endpoint) {
-	if s.Endpoint(e.Common().GUID) != e {
+	if s.db.endpoint(e.Common().GUID) == e {
+		s.matcher.rematch(e)
+	}
+}
+
+// put adds or changes an endpoint, and matches it. local is nil for a remote one.
+func (m *matcher) put(owner *Participant, d Description, protection Protection, local *Local) {
+	e := owner.endpoints[d.Common().GUID.Entity]
+	switch {
+	case e == nil:
+	case e.Common().Topic == d.Common().Topic:
+		m.update(e, d, protection)
+		return
+	default: // the GUID has passed to another endpoint
+		m.remove(e, engine.Left)
+	}
+	if local != nil {
+		local.pairs = make(map[*Endpoint]Pair)
+	}
+	e = &Endpoint{Description: d, Protection: protection, Owner: owner, Local: local}
+	m.db.addEndpoint(e)
+	m.rematch(e)
+}
+
+func (m *matcher) update(e *Endpoint, d Description, protection Protection) {
+	parted := m.db.counterparts(e)
+	m.db.updateEndpoint(e, d, protection)
+	counterparts := m.db.counterparts(e)
+	for other := range counterparts {
+		delete(parted, other)
+	}
+	eachSide(e, parted, func(local, other *Endpoint) {
+		// The authorizer is asked so that it drops the pair's keys. Its answer no longer matters.
+		m.authorizer.CheckMatch(local, other, func() MatchResult { return MatchResult{} })
+		m.apply(local, other, MatchResult{}, engine.Unmatched)
+	})
+	eachSide(e, counterparts, m.check)
+}
+
+func (m *matcher) remove(e *Endpoint, why engine.Departure) {
+	m.unmatch(e, why)
+	m.db.removeEndpoint(e)
+}
+
+// participantChanged applies a participant's new data or routes to all its matches.
+func (m *matcher) participantChanged(p *Participant) {
+	m.matchBuiltins(p)
+	for _, e := range p.endpoints {
+		m.rematch(e)
+	}
+}
+
+// removeParticipant unmatches all that a participant has, and removes it from the database.
+func (m *matcher) removeParticipant(p *Participant, why engine.Departure) {
+	for _, e := range p.endpoints {
+		m.remove(e, why)
+	}
+	for _, b := range m.builtins {
+		b.unmatch(p)
+	}
+	m.db.removeParticipant(p)
+}
+
+func (m *matcher) rematch(e *Endpoint) { eachSide(e, m.db.counterparts(e), m.check) }
+
+func (m *matcher) unmatch(e *Endpoint, why engine.Departure) {
+	eachSide(e, m.db.counterparts(e), func(local, other *Endpoint) { m.apply(local, other, MatchResult{}, why) })
+}
+
+// eachSide visits the local side, or both, of e's pair with each counterpart. A reader's side comes
+// first, so that it is ready for the writer's first heartbeat.
+func eachSide(e *Endpoint, counterparts map[*Endpoint]bool, visit func(local, other *Endpoint)) {
+	for other := range counterparts {
+		writer, reader := writerFirst(e, other)
+		if reader.Local != nil {
+			visit(reader, writer)
+		}
+		if writer.Local != nil {
+			visit(writer, reader)
+		}
+	}
+}
+
+func writerFirst(a, b *Endpoint) (writer, reader *Endpoint) {
+	if a.Publication != nil {
+		return a, b
+	}
+	return b, a
+}
+
+// check matches or unmatches one side of a pair that shares a partition.
+func (m *matcher) check(local, other *Endpoint) {
+	result := m.authorizer.CheckMatch(local, other, func() MatchResult { return m.compare(writerFirst(local, other)) })
+	m.apply(local, other, result, engine.Unmatched)
+}
+
+func (m *matcher) compare(writer, reader *Endpoint) MatchResult {
+	offered, requested := &writer.Publication.QoS, &reader.Subscription.QoS
+	if requested.IgnoreLocal && writer.Owner == reader.Owner {
+		return MatchResult{}
+	}
+	if found := qos.Mismatches(*offered, *requested); len(found) != 0 {
+		reasons := make([]string, len(found))
+		for i, mismatch := range found {
+			reasons[i] = mismatch.String()
+		}
+		return MatchResult{IncompatibleQoS, strings.Join(reasons, ". "), found}
+	}
+	if writer.ignored {
+		return MatchResult{State: Matched} // nothing will be decoded, so its type is not fetched
+	}
+	return m.types.CheckTypes(writer, reader)
+}
+
+// apply tells a result to the local endpoint. why is for a match that the result ends.
+func (m *matcher) apply(local, other *Endpoint, result MatchResult, why engine.Departure) {
+	l, guid := local.Local, other.Common().GUID
+	if other.ignored {
+		l.Reader.Unmatch(guid, engine.Left)
 		return
 	}
-	s.eachPair(e, func(local, other *Endpoint) {
-		s.setPair(local, other, s.guard.Judge(local, other, func() Verdict {
-			if local.Publication != nil {
-				return s.judge(local, other)
-			}
-			return s.judge(other, local)
-		}), engine.Unmatched)
-	})
-}
-
-func (s *Service) judge(writer, reader *Endpoint) Verdict {
-	w, r := writer.Publication, reader.Subscription
-	if r.QoS.IgnoreLocal && writer.Owner == reader.Owner {
-		return Verdict{}
-	}
-	if !qos.SharePartition(w.QoS.Partitions, r.QoS.Partitions) {
-		return Verdict{Standing: OtherPartition, Reason: fmt.Sprintf(
-			"Partition: the writer is in %q and the reader in %q; give them one in common", w.QoS.Partitions, r.QoS.Partitions)}
-	}
-	if found := qos.Mismatches(w.QoS, r.QoS); len(found) != 0 {
-		reason := found[0].String()
-		for _, m := range found[1:] {
-			reason += ". " + m.String()
-		}
-		return Verdict{IncompatibleQoS, reason, found}
-	}
-	return s.Types.JudgeTypes(writer, reader)
-}
-
-func (s *Service) setPair(local, other *Endpoint, v Verdict, why engine.Departure) {
-	l := local.Local
-	was, now := l.pairs[other], Pair{Verdict: v, Other: other.Description, Participant: other.Owner.Data}
-	switch guid := other.Common().GUID; {
-	case v.Standing == Matched && l.Writer != nil:
-		now.Route = s.matchReader(local, other)
-	case v.Standing == Matched:
-		now.Route = s.matchWriter(local, other)
-	case was.Standing != Matched:
+	was, now := l.pairs[other], Pair{MatchResult: result, Other: other.Description, Participant: other.Owner.Data}
+	switch {
+	case now.State == Matched && l.Writer != nil:
+		now.Route = m.matchReader(local, other)
+	case now.State == Matched:
+		now.Route = m.matchWriter(local, other)
+	case was.State != Matched:
 	case l.Writer != nil:
 		l.Writer.Unmatch(guid, why)
 	default:
 		l.Reader.Unmatch(guid, why)
 	}
-	if l.pairs[other] = now; v.Standing == Strangers {
+	if now.State == Unrelated {
 		delete(l.pairs, other)
+	} else {
+		l.pairs[other] = now
 	}
 	l.Changed(was, now)
-}
-
-const longestSilence = 2 * time.Minute
-
-func (s *Service) matchReader(local, other *Endpoint) transport.Route {
-	routes, requested, quirks := s.routesTo(other.Owner, other.Common()), &other.Subscription.QoS, other.Owner.Data.Quirks()
-	r := rtps.RemoteReader{
-		GUID: other.Subscription.GUID, Route: routes.Data, Multicast: routes.Multicast,
-		Reliable: requested.Reliability == qos.Reliable, Durable: requested.Durability != qos.Volatile,
-		Encoding: rtps.Encoding{Native: other.Owner.Data.ZDDS, BareKeys: quirks.BareKeys, HashOnlyKeys: quirks.HashOnlyKeys},
-	}
-	// By then one side would have given up on the other, had the network been at fault.
-	r.MaxSilence = max(s.config.Local.Lease, min(other.Owner.Data.Lease, longestSilence))
-	r.Incarnation = other.Owner.incarnation()
-	r.StartsAtHeartbeat = quirks.SkipsToFirstHeartbeat && !r.Durable
-	if routes.SharedMemory.Exists() && !local.Publication.QoS.NoSharedMemory {
-		r.Route, r.Multicast = routes.SharedMemory, transport.Route{}
-	}
-	local.Local.Writer.Match(r)
-	return r.Route
-}
-
-func (s *Service) matchWriter(local, other *Endpoint) transport.Route {
-	routes, requested, quirks := s.routesTo(other.Owner, other.Common()), &local.Subscription.QoS, other.Owner.Data.Quirks()
-	w := engine.RemoteWriter{
-		QoS: other.Publication.QoS, Address: routes.Data.Locator, Incarnation: other.Owner.incarnation(),
-	}
-	w.RemoteWriter = rtps.RemoteWriter{
-		GUID: other.Publication.GUID, Route: routes.Data, Reliable: requested.Reliability == qos.Reliable, Native: other.Owner.Data.ZDDS,
-		AskedFromZero: quirks.AskedFromZero,
-		SkipHistory:   quirks.OffersHistoryToVolatileReaders && requested.Durability == qos.Volatile && w.QoS.Durability != qos.Volatile,
-	}
-	w.HiddenKeys = other.Protection.Keys
-	if quirks.BareKeys {
-		w.KeyLayout = cdr.BareKeys
-	}
-	if routes.SharedMemory.Exists() {
-		w.Route = routes.SharedMemory
-	}
-	local.Local.Reader.Match(other.Owner.Peer, w)
-	return w.Route
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -18,37 +17,62 @@ type Refusal struct {
 	at     clock.Time
 }
 
-const (
-	maxRefusals = 256
-	maxReason   = 1000 // it quotes a stranger's certificate
-	// refusalMemory is how long a refusal stands after it was last repeated.
-	refusalMemory = 2 * time.Minute
-)
-
-// Refuse notes why a participant is kept out, and logs that once. Locked.
-func (s *Service) Refuse(prefix wire.GUIDPrefix, from wire.Locator, reason string) {
-	r := Refusal{wire.GUID{Prefix: prefix, Entity: wire.EntityParticipant}, from, fmt.Sprintf("%.*s", maxReason, reason), s.engine.Now()}
-	if _, known := s.refusals[prefix]; !known {
-		if len(s.refusals) >= maxRefusals { // made-up participants cannot flood the log
-			return
-		}
-		s.config.Log.Warn("a participant is refused", "guid", r.GUID, "from", from, "reason", r.Reason)
-	}
-	s.refusals[prefix] = r
+// refusals remembers whom security has lately kept out.
+type refusals struct {
+	*common
+	byGUID map[wire.GUID]Refusal
+	sweep  *clock.Timer
 }
 
-// Refusals lists the participants that are kept out, or lately were. Locked.
-func (s *Service) Refusals() []Refusal {
-	all := slices.Collect(maps.Values(s.refusals))
-	if s.session != nil {
-		all = append(all, slices.DeleteFunc(s.session.Awaited(), func(r Refusal) bool {
-			_, refused := s.refusals[r.GUID.Prefix]
-			return refused
-		})...)
-	}
+func newRefusals(c *common) *refusals {
+	all := &refusals{common: c, byGUID: make(map[wire.GUID]Refusal)}
+	all.sweep = c.newTimer(all.forgetOld)
 	return all
 }
 
-func (s *Service) forgetRefusals(now clock.Time) {
-	maps.DeleteFunc(s.refusals, func(_ wire.GUIDPrefix, r Refusal) bool { return now.Sub(r.at) > refusalMemory })
+// Refusals lists the participants that are kept out, or lately were, and that the user does not ignore. Locked.
+func (s *Service) Refusals() []Refusal {
+	if s.session == nil {
+		return nil
+	}
+	all := slices.Collect(maps.Values(s.refusals.byGUID))
+	for _, awaited := range s.session.Awaited() {
+		if _, refused := s.refusals.byGUID[awaited.GUID]; !refused {
+			all = append(all, awaited)
+		}
+	}
+	return slices.DeleteFunc(all, func(r Refusal) bool { return s.db.ignoredGUIDs[r.GUID] })
 }
+
+func (all *refusals) add(guid wire.GUID, from wire.Locator, reason string) {
+	_, known := all.byGUID[guid]
+	if !known && len(all.byGUID) >= maxRefusals {
+		return
+	}
+	r := Refusal{guid, from, fmt.Sprintf("%.*s", maxReason, reason), all.engine.Now()}
+	all.byGUID[guid] = r
+	all.sweep.FireBy(r.at.Add(refusalMemory))
+	if !known {
+		all.Log().Warn("a participant is refused", "guid", guid, "from", from, "reason", r.Reason)
+	}
+}
+
+func (all *refusals) forgetOld(now clock.Time) {
+	for guid, r := range all.byGUID {
+		if end := r.at.Add(refusalMemory); now < end {
+			all.sweep.FireBy(end)
+		} else {
+			delete(all.byGUID, guid)
+		}
+	}
+}
+
+// ParticipantChanged forgets the refusal of a remote participant that has since been let in.
+func (all *refusals) ParticipantChanged(p *Participant, present bool) {
+	if present && !p.Local {
+		delete(all.byGUID, p.Data.GUID())
+	}
+}
+
+// EndpointChanged does nothing.
+func (*refusals) EndpointChanged(*Endpoint, bool) {}

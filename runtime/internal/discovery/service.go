@@ -1,8 +1,3 @@
-// Package discovery finds participants (SPDP) and their endpoints (SEDP), and matches
-// writers with readers.
-//
-// One lock guards all that it knows; the data path never takes it. It is taken before any
-// endpoint's lock, and is held while observers, listeners and judges are called.
 package discovery
 
 import (
@@ -13,6 +8,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/engine"
+	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
@@ -23,155 +19,69 @@ const (
 	DropUnreachable      drops.Cause = "unreachable_participant"
 	DropParticipantLimit drops.Cause = "participant_limit"
 	DropEndpointLimit    drops.Cause = "endpoint_limit"
+	// DropPlainAnnouncement counts goodbyes and endpoints that had to come by a secure topic and did not.
+	DropPlainAnnouncement drops.Cause = "security_plain_announcement"
+	// dropLocatorLimit counts the lists of addresses that were too long to be considered whole.
+	dropLocatorLimit drops.Cause = "locator_limit"
 )
 
 // Config is what is fixed about a Service.
 type Config struct {
-	// Local is what this participant announces, less its addresses and built-in endpoints.
+	// Local is what this participant announces at first, less its addresses and built-in endpoints.
 	Local builtin.Participant
 	// MaxParticipants and MaxEndpoints bound the remote ones.
 	MaxParticipants, MaxEndpoints int
 	Log                           *slog.Logger
 }
 
-// Observer is told what comes, changes and goes, the local participant's own included.
-type Observer interface {
-	ParticipantChanged(p *Participant, present bool)
-	EndpointChanged(e *Endpoint, present bool)
-}
-
-// Service is one participant's view of its domain.
+// Service is one participant's discovery.
 type Service struct {
-	// Types decides whether two endpoints' types agree. It is set before Start.
-	Types TypeJudge
-
-	engine    *engine.Engine
-	config    Config
-	observers []Observer
-	builtins  []*Builtin
-	sedp      sedp
-	guard     Guard
-	watching  sync.WaitGroup
+	*common
+	db      *database
+	matcher *matcher
+	sedp    *sedp
+	spdp    *spdp
 
 	// These are unset without security.
-	session    Session
-	secureSEDP sedp
-	secureSeq  wire.SequenceNumber // of the last change on secureSPDP; locked
-	secureSPDP *Builtin
-	refusals   map[wire.GUIDPrefix]Refusal // locked
+	session  Session
+	refusals *refusals
+
+	goroutines sync.WaitGroup
+}
+
+// common is what all the parts of a Service use.
+type common struct {
+	engine     *engine.Engine
+	config     Config
+	authorizer Authorizer
 
 	mu     sync.Mutex
 	closed bool
-	announcer
-	farewells
-	self         *Participant
-	participants map[wire.GUIDPrefix]*Participant
-	strangers    []*Participant // in order of arrival, with some that no longer are
-	departed     map[wire.GUIDPrefix]departure
-	topics       map[string]*topic
-	remotes      int // endpoints
-
-	ignored       map[wire.GUID]bool
-	ignoredTopics map[string]bool
 }
 
 // New returns a service that announces nothing until Start.
 func New(e *engine.Engine, config Config) *Service {
-	s := &Service{
-		guard: unguarded{}, engine: e, config: config,
-		participants: make(map[wire.GUIDPrefix]*Participant), departed: make(map[wire.GUIDPrefix]departure),
-		topics: make(map[string]*topic), ignored: make(map[wire.GUID]bool), ignoredTopics: make(map[string]bool),
-	}
-	s.config.Local.Endpoints |= builtin.ParticipantWriter | builtin.ParticipantReader
-	s.timer = e.NewTimer(func(now clock.Time) { s.Do(func() { s.announce(now) }) })
-	s.sedp = s.newSEDP(BuiltinTopic{
-		WriterID: wire.EntityPublicationsWriter, ReaderID: wire.EntityPublicationsReader,
-		WriterBit: builtin.PublicationsWriter, ReaderBit: builtin.PublicationsReader, State: true,
-	}, BuiltinTopic{
-		WriterID: wire.EntitySubscriptionsWriter, ReaderID: wire.EntitySubscriptionsReader,
-		WriterBit: builtin.SubscriptionsWriter, ReaderBit: builtin.SubscriptionsReader, State: true,
-	})
+	s := &Service{common: &common{engine: e, config: config, authorizer: allowAll{}}, db: newDatabase()}
+	s.matcher = &matcher{common: s.common, db: s.db}
+	s.sedp = newSEDP(s.common, s.db, s.matcher)
+	s.spdp = newSPDP(s.common, s.db, s.matcher, s.sedp)
 	return s
 }
 
-// Observe adds an observer. It is called before Start.
-func (s *Service) Observe(o Observer) { s.observers = append(s.observers, o) }
-
-// Start starts the engine and announces the participant.
-func (s *Service) Start() error {
+// Start starts the engine and announces the participant. types checks each pair's types.
+func (s *Service) Start(types TypeChecker) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.self = &Participant{Local: true, Authenticated: s.session != nil}
-	if err := s.describeSelf(); err != nil {
+	s.matcher.types = types
+	if err := s.spdp.start(s.session != nil); err != nil {
 		return err
 	}
-	s.self.Routes = s.routesTo(s.self, nil)
-	s.add(s.self)
-	s.announceFirst(s.engine.Now())
-	s.engine.Start(s.heard)
-	s.watching.Go(s.watchNetwork)
+	s.engine.Start(s.spdp.receive)
+	s.goroutines.Go(s.watchNetwork)
 	if s.session != nil {
-		s.watching.Go(s.session.Run)
+		s.goroutines.Go(s.session.Run)
 	}
 	return nil
-}
-
-// Close says goodbye, and closes the engine.
-func (s *Service) Close() error {
-	s.Do(func() {
-		s.closed = true
-		s.sayGoodbye()
-	})
-	err := s.engine.Close()
-	s.watching.Wait()
-	return err
-}
-
-// Do calls f with the lock held, unless the service is closed. A method that is
-// marked "locked" may be called only so, or from an observer, a listener or a judge.
-func (s *Service) Do(f func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.closed {
-		f()
-	}
-}
-
-// Log returns the participant's logger.
-func (s *Service) Log() *slog.Logger { return s.config.Log }
-
-// Self returns the local participant. Its Data is locked.
-func (s *Service) Self() *Participant { return s.self }
-
-// Ignore forgets a remote participant or endpoint for good. Locked.
-func (s *Service) Ignore(guid wire.GUID) {
-	s.ignored[guid] = true
-	switch p := s.participants[guid.Prefix]; {
-	case p == nil || p.Local:
-	case guid.Entity == wire.EntityParticipant:
-		s.Evict(p, false)
-	case p.endpoints[guid.Entity] != nil:
-		s.removeEndpoint(p.endpoints[guid.Entity], false)
-	}
-}
-
-// IgnoreTopic forgets a topic's remote endpoints for good. Locked.
-func (s *Service) IgnoreTopic(name string) {
-	s.ignoredTopics[name] = true
-	if t := s.topics[name]; t != nil {
-		for e := range t.all {
-			if !e.Owner.Local {
-				s.removeEndpoint(e, false)
-			}
-		}
-	}
-}
-
-// drop counts something that a peer announced in vain, and logs the first of each cause.
-func (s *Service) drop(cause drops.Cause, message string, attributes ...any) {
-	if s.engine.Drops.Add(cause, 1) {
-		s.config.Log.Warn(message, attributes...)
-	}
 }
 
 func (s *Service) watchNetwork() {
@@ -180,7 +90,64 @@ func (s *Service) watchNetwork() {
 		case <-s.engine.Closing():
 			return
 		case <-s.engine.Conn.Changed():
-			s.Do(s.networkChanged)
+			s.Do(s.spdp.networkChanged)
+		}
+	}
+}
+
+// Close says goodbye, and closes the engine.
+func (s *Service) Close() error {
+	s.Do(func() {
+		s.closed = true
+		s.spdp.announcer.sayGoodbye()
+	})
+	err := s.engine.Close()
+	s.goroutines.Wait()
+	return err
+}
+
+// SetUserData changes what the participant announces. Locked.
+func (s *Service) SetUserData(data []byte) error { return s.spdp.setUserData(data) }
+
+// Do calls f with the lock held, unless the service is closed.
+func (c *common) Do(f func()) {
+	c.Inspect(func() {
+		if !c.closed {
+			f()
+		}
+	})
+}
+
+// Inspect is like Do, for an f that only reads. After Close, f sees what was last known.
+func (c *common) Inspect(f func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	f()
+}
+
+// Log returns the participant's logger.
+func (c *common) Log() *slog.Logger { return c.config.Log }
+
+// newTimer returns a timer that calls fire with the lock held.
+func (c *common) newTimer(fire func(clock.Time)) *clock.Timer {
+	return c.engine.NewTimer(func(clock.Time) {
+		c.Do(func() { fire(c.engine.Now()) })
+	})
+}
+
+// drop counts something that a peer announced in vain, and logs the first of each cause.
+func (c *common) drop(cause drops.Cause, message string, attributes ...any) {
+	first := c.engine.Drops.Add(cause, 1)
+	if first {
+		c.Log().Warn(message, attributes...)
+	}
+}
+
+func (c *common) checkLocators(of wire.GUID, lists ...[]wire.Locator) {
+	for _, list := range lists {
+		if len(list) > transport.MaxCandidates {
+			c.drop(dropLocatorLimit, "a peer announces too many addresses, and the last are ignored; limit its interfaces",
+				"guid", of, "addresses", len(list), "limit", transport.MaxCandidates)
 		}
 	}
 }

@@ -1,5 +1,8 @@
 // Package liveliness speaks the Writer Liveliness Protocol, by which a participant vouches
 // for its writers. The leases themselves are kept by the engine's readers.
+//
+// It has no goroutine and no lock of its own, and never blocks. Discovery's lock guards it,
+// but for [Service.Asserted], which the data path calls.
 package liveliness
 
 import (
@@ -17,8 +20,10 @@ import (
 )
 
 const (
+	// assertionsPerLease lets a writer stay alive though two in a row are lost.
 	assertionsPerLease = 4
-	shortestPeriod     = time.Millisecond
+	// shortestPeriod keeps a tiny lease from flooding the network.
+	shortestPeriod = time.Millisecond
 )
 
 // Topic is the protocol's built-in topic.
@@ -40,13 +45,15 @@ type Service struct {
 	topic             *discovery.Builtin
 	secure            bool
 	automatic, manual sender
+	// protected lists, by participant, the writers that only a secure manual assertion may keep alive.
+	protected map[*discovery.Participant]map[*discovery.Endpoint]bool
 }
 
 // sender makes one kind of assertion. Discovery's lock guards its leases.
 type sender struct {
 	kind      builtin.AssertionKind
 	timer     *clock.Timer
-	leases    map[*discovery.Endpoint]time.Duration
+	leases    leases
 	period    time.Duration // zero while there are no leases
 	notBefore atomic.Int64
 }
@@ -54,12 +61,12 @@ type sender struct {
 // New adds the protocol, on a built-in topic, to a discovery that has not started.
 func New(e *engine.Engine, d *discovery.Service, topic discovery.BuiltinTopic) *Service {
 	s := &Service{engine: e, discovery: d, topic: d.AddBuiltin(topic), secure: topic.Secure}
+	s.protected = make(map[*discovery.Participant]map[*discovery.Endpoint]bool)
 	s.automatic.kind, s.manual.kind = builtin.AssertAutomatic, builtin.AssertManualByParticipant
 	for _, a := range []*sender{&s.automatic, &s.manual} {
-		a.leases = make(map[*discovery.Endpoint]time.Duration)
 		a.timer = e.NewTimer(func(now clock.Time) { d.Do(func() { s.send(a, now) }) })
 	}
-	s.topic.Reader.OnPayload(s.heard)
+	s.topic.Reader.OnPayload(s.receive)
 	d.Observe(s)
 	return s
 }
@@ -71,7 +78,8 @@ func (s *Service) Asserted(now clock.Time) {
 
 func (s *Service) send(a *sender, now clock.Time) {
 	next := now.Add(max(a.period, shortestPeriod))
-	if a.notBefore.Store(int64(next)); a.period == 0 {
+	a.notBefore.Store(int64(next))
+	if a.period == 0 {
 		return
 	}
 	m := builtin.Assertion{Prefix: s.engine.Header.Prefix, Kind: a.kind}
@@ -83,39 +91,51 @@ func (s *Service) send(a *sender, now clock.Time) {
 	}
 }
 
-func (s *Service) heard(payload []byte, c *history.Sample) {
+func (s *Service) receive(payload []byte, c *history.Sample) {
 	m, err := builtin.ParseAssertion(payload)
 	if err != nil || c.Status != 0 || m.Prefix != c.Origin.Writer.Prefix {
 		return
 	}
 	s.discovery.Do(func() {
 		if p := s.discovery.Participant(m.Prefix); p != nil {
-			p.Peer.Assert(m.Kind == builtin.AssertManualByParticipant && (s.secure || !assertsSecurely(p)))
+			// Anyone can forge a plain assertion.
+			trusted := s.secure || len(s.protected[p]) == 0
+			p.Peer.Assert(m.Kind == builtin.AssertManualByParticipant && trusted)
 		}
 	})
 }
 
-// assertsSecurely reports whether a plain assertion, which anyone can forge, would keep a protected writer of p alive.
-func assertsSecurely(p *discovery.Participant) bool {
-	if !p.Authenticated {
-		return false
+// ParticipantChanged implements discovery.Observer.
+func (s *Service) ParticipantChanged(p *discovery.Participant, present bool) {
+	if !present {
+		delete(s.protected, p)
 	}
-	for e := range p.Endpoints() {
-		if w := e.Publication; e.Protection.Liveliness && w != nil && w.QoS.Liveliness == qos.ManualByParticipant && w.QoS.Lease != 0 {
-			return true
-		}
-	}
-	return false
 }
 
-// ParticipantChanged does nothing.
-func (s *Service) ParticipantChanged(*discovery.Participant, bool) {}
-
-// EndpointChanged keeps track of the shortest lease of each kind.
+// EndpointChanged keeps track of the writers that rely on this protocol.
 func (s *Service) EndpointChanged(e *discovery.Endpoint, present bool) {
-	if e.Local == nil || e.Publication == nil || e.Protection.Liveliness != s.secure {
+	switch {
+	case e.Publication == nil:
+	case e.Local == nil:
+		s.remoteWriterChanged(e, present)
+	case e.Protection.Liveliness == s.secure:
+		s.localWriterChanged(e, present)
+	}
+}
+
+func (s *Service) remoteWriterChanged(e *discovery.Endpoint, present bool) {
+	q := &e.Publication.QoS
+	if !present || !e.Owner.Authenticated || !e.Protection.Liveliness || q.Liveliness != qos.ManualByParticipant || q.Lease == 0 {
+		delete(s.protected[e.Owner], e)
 		return
 	}
+	if s.protected[e.Owner] == nil {
+		s.protected[e.Owner] = make(map[*discovery.Endpoint]bool)
+	}
+	s.protected[e.Owner][e] = true
+}
+
+func (s *Service) localWriterChanged(e *discovery.Endpoint, present bool) {
 	q, a := &e.Publication.QoS, &s.automatic
 	if q.Lease == 0 || q.Liveliness == qos.ManualByTopic {
 		return
@@ -123,16 +143,18 @@ func (s *Service) EndpointChanged(e *discovery.Endpoint, present bool) {
 	if q.Liveliness == qos.ManualByParticipant {
 		a = &s.manual
 	}
-	if a.leases[e] = q.Lease; !present {
-		delete(a.leases, e)
+	l := lease{q.Lease, e.Publication.GUID.Entity}
+	if present {
+		a.leases.add(l)
+	} else {
+		a.leases.remove(l)
 	}
 	a.period = 0
-	for _, lease := range a.leases {
-		if period := max(lease/assertionsPerLease, shortestPeriod); a.period == 0 || period < a.period {
-			a.period = period
-		}
+	if len(a.leases) != 0 {
+		a.period = max(a.leases[0].duration/assertionsPerLease, shortestPeriod)
 	}
-	if a.notBefore.Store(0); a == &s.automatic && a.period != 0 {
+	a.notBefore.Store(0)
+	if a == &s.automatic && a.period != 0 {
 		a.timer.FireBy(s.engine.Now().Add(a.period))
 	}
 }

@@ -21,11 +21,12 @@ type cached struct {
 }
 
 func (c *cache) get(id typeobject.ID) xtypes.Named {
-	entry, ok := c.young[id]
-	if !ok {
-		if entry, ok = c.old[id]; ok {
-			c.put(id, entry.t, entry.size)
-		}
+	if entry, ok := c.young[id]; ok {
+		return entry.t
+	}
+	entry, ok := c.old[id]
+	if ok {
+		c.put(id, entry.t, entry.size)
 	}
 	return entry.t
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/zdds-go/zdds/runtime/internal/backoff"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/typelookup/rpc"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -16,13 +17,13 @@ import (
 const (
 	// Timeout is how long a lookup waits for its next object.
 	Timeout = 3 * time.Second
-	// A request is lost if the peer has not yet matched our writer, which it
-	// soon will, so the first retry is early. The waits double up to maxRetry.
-	firstRetry = 20 * time.Millisecond
-	maxRetry   = 640 * time.Millisecond
 	// maxPending limits the bytes that all unfinished lookups hold.
 	maxPending = 8 * typeobject.MaxSize
 )
+
+// A request is lost if the peer has not yet matched our writer, which it soon will, so the first
+// retry is early. The longest wait still leaves several tries within the Timeout.
+var retries = backoff.Exponential{First: 20 * time.Millisecond, Max: 640 * time.Millisecond}
 
 // The reasons for a failed lookup, besides those of a [typeobject.Collector].
 var (
@@ -56,7 +57,7 @@ type lookup struct {
 	id       typeobject.ID
 	objects  typeobject.Collector
 	request  rpc.RequestID // the latest
-	backoff  time.Duration
+	attempts uint          // since the last progress
 	retry    clock.Time
 	deadline clock.Time
 }
@@ -88,7 +89,7 @@ func (c *Client) Fetch(now clock.Time, from Peer, id typeobject.ID) xtypes.Named
 
 // askAfresh asks for what l still lacks, with the full time to answer.
 func (c *Client) askAfresh(now clock.Time, l *lookup) {
-	l.backoff, l.deadline = firstRetry, now.Add(Timeout)
+	l.attempts, l.deadline = 0, now.Add(Timeout)
 	c.ask(now, l)
 }
 
@@ -105,7 +106,8 @@ func (c *Client) ask(now clock.Time, l *lookup) {
 	}
 	c.requests++
 	l.request = rpc.RequestID{Writer: c.writer, High: int32(c.requests >> 32), Low: uint32(c.requests)}
-	l.retry, l.backoff = now.Add(l.backoff), min(2*l.backoff, maxRetry)
+	l.retry = now.Add(retries.Delay(l.attempts))
+	l.attempts++
 	c.wake = min(c.wake, l.retry)
 	request := rpc.Request{Id: l.request, InstanceName: instanceName(l.peer.Prefix), Call: rpc.NewCallTypes(in)}
 	payload, _ := cdr.Marshal(&request, cdr.XCDR2) // only the name has a bound, and it fits
@@ -157,7 +159,8 @@ func (c *Client) finish(l *lookup, t xtypes.Named, err error) {
 
 func (c *Client) drop(l *lookup) {
 	c.pending -= l.objects.Size()
-	if delete(c.lookups[l.peer.Prefix], l.id); len(c.lookups[l.peer.Prefix]) == 0 {
+	delete(c.lookups[l.peer.Prefix], l.id)
+	if len(c.lookups[l.peer.Prefix]) == 0 {
 		delete(c.lookups, l.peer.Prefix)
 	}
 }

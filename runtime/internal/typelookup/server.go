@@ -2,7 +2,6 @@ package typelookup
 
 import (
 	"encoding/binary"
-	"slices"
 	"strings"
 
 	"github.com/zdds-go/zdds/runtime/internal/typelookup/rpc"
@@ -24,25 +23,29 @@ type Offer struct {
 // A Server answers requests for a participant's own types.
 type Server struct {
 	self   wire.GUIDPrefix
-	offers map[typeobject.ID][]*Offer
+	offers map[typeobject.ID]map[*Offer]bool
 }
 
 // NewServer returns the server of the participant self.
 func NewServer(self wire.GUIDPrefix) *Server {
-	return &Server{self, map[typeobject.ID][]*Offer{}}
+	return &Server{self, map[typeobject.ID]map[*Offer]bool{}}
 }
 
 // Add starts to give out o's objects.
 func (s *Server) Add(o *Offer) {
 	for id := range o.Objects {
-		s.offers[id] = append(s.offers[id], o)
+		if s.offers[id] == nil {
+			s.offers[id] = make(map[*Offer]bool)
+		}
+		s.offers[id][o] = true
 	}
 }
 
 // Remove undoes Add. Objects that other offers hold too are still given out.
 func (s *Server) Remove(o *Offer) {
 	for id := range o.Objects {
-		if s.offers[id] = slices.DeleteFunc(s.offers[id], func(other *Offer) bool { return other == o }); len(s.offers[id]) == 0 {
+		delete(s.offers[id], o)
+		if len(s.offers[id]) == 0 {
 			delete(s.offers, id)
 		}
 	}
@@ -50,7 +53,7 @@ func (s *Server) Remove(o *Offer) {
 
 // find returns an object that from may have, or nil.
 func (s *Server) find(id typeobject.ID, from Peer) typeobject.Object {
-	for _, o := range s.offers[id] {
+	for o := range s.offers[id] {
 		if o.Allow == nil || o.Allow(from) {
 			return o.Objects[id]
 		}

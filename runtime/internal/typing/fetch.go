@@ -25,7 +25,7 @@ func (s *Service) Fetch(ctx context.Context, from wire.GUIDPrefix, id typeobject
 	var r *remoteType
 	done := make(chan result, 1)
 	s.discovery.Do(func() {
-		if p := s.discovery.Participant(from); p == nil {
+		if p := s.discovery.View().Participant(from); p == nil {
 			done <- result{err: ErrGone}
 		} else if model, err := s.lookUp(p, id); model != nil || err != nil {
 			done <- result{model: model, err: err}
@@ -65,7 +65,8 @@ type Source struct {
 // rank puts first what has a type, and a complete one; then writers, whose types the samples have.
 func (src Source) rank() (rank int) {
 	for _, worse := range []bool{src.ids == typeobject.IDs{}, src.ids.Complete == typeobject.ID{}, !src.GUID.Entity.IsWriter()} {
-		if rank *= 2; worse {
+		rank *= 2
+		if worse {
 			rank++
 		}
 	}
@@ -87,7 +88,8 @@ func (s *Service) FetchFrom(ctx context.Context, find func() []*discovery.Endpoi
 		if key := (remoteKey{src.GUID.Prefix, preferred(src.ids)}); key.id != (typeobject.ID{}) && !asked[key] && ctx.Err() == nil {
 			asked[key] = true
 			var model xtypes.Named
-			if model, err = s.Fetch(ctx, key.from, key.id); err == nil {
+			model, err = s.Fetch(ctx, key.from, key.id)
+			if err == nil {
 				return src, model, nil
 			}
 		}

@@ -70,7 +70,8 @@ func (s *Service) Register(t *cdr.Type) (ids typeobject.IDs, err error) {
 // Describe adds its type's information to a new local endpoint, if the type has any.
 func (s *Service) Describe(e *builtin.Endpoint, t *cdr.Type) {
 	err := s.add(t, func(l *localType) {
-		if l.users++; typematch.VisibilityOf(e.TypeName, l.Model) != typematch.Public {
+		l.users++
+		if typematch.VisibilityOf(e.TypeName, l.Model) != typematch.Public {
 			e.PrivateTypeInformation = l.Information
 		} else {
 			e.TypeInformation = l.Information
@@ -90,7 +91,8 @@ func (s *Service) localChanged(e *discovery.Endpoint, present bool) {
 		l.endpoints[e] = true
 	default:
 		delete(l.endpoints, e)
-		if l.users--; l.users == 0 && !l.registered {
+		l.users--
+		if l.users == 0 && !l.registered {
 			s.server.Remove(&l.offer)
 			delete(s.locals, ids.Complete)
 		}

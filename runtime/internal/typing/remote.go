@@ -23,12 +23,12 @@ type remoteKey struct {
 }
 
 // A remoteType is a peer's type that endpoints have or callers wait for. It holds
-// verdicts and not the type, so that only the client's bounded cache holds those.
+// answers and not the type, so that only the client's bounded cache holds those.
 type remoteType struct {
 	key       remoteKey
 	endpoints map[*discovery.Endpoint]bool
 	waiters   map[chan<- result]bool
-	verdicts  map[question]error
+	answers   map[question]error
 	fresh     xtypes.Named // only while its endpoints are matched anew
 	failure   error        // of the latest lookup
 	timeouts  int
@@ -43,13 +43,19 @@ type result struct {
 // preferred returns the identifier to fetch: the complete type has the names that explain a mismatch.
 func preferred(ids typeobject.IDs) typeobject.ID { return cmp.Or(ids.Complete, ids.Minimal) }
 
+// find returns nil for a type that nothing uses or waits for.
+func (s *Service) find(key remoteKey) *remoteType { return s.remotes[key.from][key.id] }
+
 func (s *Service) remote(key remoteKey) *remoteType {
-	if s.remotes[key] == nil {
-		s.remotes[key] = &remoteType{
-			key: key, endpoints: map[*discovery.Endpoint]bool{}, waiters: map[chan<- result]bool{}, verdicts: map[question]error{},
-		}
+	if r := s.find(key); r != nil {
+		return r
 	}
-	return s.remotes[key]
+	if s.remotes[key.from] == nil {
+		s.remotes[key.from] = make(map[typeobject.ID]*remoteType)
+	}
+	r := &remoteType{key: key, endpoints: map[*discovery.Endpoint]bool{}, waiters: map[chan<- result]bool{}, answers: map[question]error{}}
+	s.remotes[key.from][key.id] = r
+	return r
 }
 
 // track returns the type of a remote endpoint, which is matched anew when that is resolved.
@@ -71,9 +77,9 @@ func (s *Service) release(e *discovery.Endpoint) {
 }
 
 func (s *Service) forgetIfUnused(r *remoteType) {
-	if len(r.endpoints)+len(r.waiters) == 0 && s.remotes[r.key] == r {
+	if len(r.endpoints)+len(r.waiters) == 0 && s.find(r.key) == r {
 		s.client.Cancel(r.key.from, r.key.id)
-		delete(s.remotes, r.key)
+		delete(s.remotes[r.key.from], r.key.id)
 	}
 }
 
@@ -82,7 +88,7 @@ func (s *Service) lookUp(from *discovery.Participant, id typeobject.ID) (xtypes.
 	if l := s.locals[id]; l != nil {
 		return l.Model, nil
 	}
-	if r := s.remotes[remoteKey{from.Data.Prefix, id}]; r != nil && r.fresh != nil {
+	if r := s.find(remoteKey{from.Data.Prefix, id}); r != nil && r.fresh != nil {
 		return r.fresh, nil
 	}
 	if from.Local || !speaksLookup(from) || !from.Data.Endpoints.Has(builtin.TypeRequestReader) || !from.Data.Endpoints.Has(builtin.TypeReplyWriter) {
@@ -98,10 +104,10 @@ func (s *Service) Resolved(from wire.GUIDPrefix, id typeobject.ID, model xtypes.
 	s.results = append(s.results, result{remoteKey{from, id}, model, err})
 }
 
-// settle acts on the client's results, now that it may be called again.
-func (s *Service) settle() {
+// applyResults acts on the client's results, now that it may be called again.
+func (s *Service) applyResults() {
 	for _, done := range s.results {
-		r := s.remotes[done.key]
+		r := s.find(done.key)
 		if r == nil {
 			continue
 		}
@@ -109,12 +115,7 @@ func (s *Service) settle() {
 		r.tell(done.model, done.err)
 		s.reportFailure(r)
 		if errors.Is(done.err, typelookup.ErrTimeout) {
-			if r.timeouts++; r.timeouts < maxTimeouts {
-				// Another peer may have sent the same type meanwhile.
-				if r.fresh, _ = s.lookUp(s.discovery.Participant(done.key.from), done.key.id); r.fresh != nil {
-					r.failure = nil
-				}
-			}
+			s.retry(r)
 		}
 		for e := range r.endpoints {
 			s.discovery.Rematch(e)
@@ -126,10 +127,23 @@ func (s *Service) settle() {
 	s.timer.FireBy(s.client.Wake())
 }
 
+// retry begins anew a lookup that timed out, unless that has happened too often.
+func (s *Service) retry(r *remoteType) {
+	r.timeouts++
+	if r.timeouts >= maxTimeouts {
+		return
+	}
+	r.fresh, _ = s.lookUp(s.discovery.Participant(r.key.from), r.key.id)
+	if r.fresh != nil { // another peer has sent the same type meanwhile
+		r.failure = nil
+	}
+}
+
 func (s *Service) reportFailure(r *remoteType) {
 	const effect = "a peer's type cannot be fetched, so type names decide what matches"
 	if errors.Is(r.failure, typeobject.ErrLimit) {
-		if s.engine.Drops.Add(dropLimit, 1) {
+		first := s.engine.Drops.Add(dropLimit, 1)
+		if first {
 			s.log.Warn(effect+"; more of the kind are only counted", "participant", r.key.from, "counter", dropLimit, "error", r.failure)
 		}
 	} else if r.failure != nil && len(r.endpoints) > 0 && r.timeouts == 0 {

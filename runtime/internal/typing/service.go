@@ -1,6 +1,9 @@
 // Package typing gives a participant its knowledge of types. It announces and
-// serves the local ones, fetches remote ones, and judges whether a reader can
-// take a writer's. Discovery's lock guards all of it.
+// serves the local ones, fetches remote ones, and checks whether a reader can
+// take a writer's.
+//
+// It has no goroutine and no lock of its own: discovery's lock guards all of it. Only
+// [Service.Fetch] and [Service.FetchFrom] block, and they wait without the lock.
 package typing
 
 import (
@@ -41,18 +44,18 @@ type Service struct {
 	timer             *clock.Timer
 
 	locals  map[typeobject.ID]*localType // by complete identifier
-	remotes map[remoteKey]*remoteType
+	remotes map[wire.GUIDPrefix]map[typeobject.ID]*remoteType
 	typeOf  map[*discovery.Endpoint]*remoteType // for those that have needed a lookup
 	results []result                            // that the client has reported during the present call
 	// changed is closed when an endpoint comes. It is nil while nothing waits.
 	changed chan struct{}
 }
 
-// New adds the service to a discovery that has not started, and becomes its judge of types.
+// New adds the service to a discovery that has not started.
 func New(e *engine.Engine, d *discovery.Service, log *slog.Logger) *Service {
 	s := &Service{
 		engine: e, discovery: d, log: log, server: typelookup.NewServer(e.Header.Prefix),
-		locals: map[typeobject.ID]*localType{}, remotes: map[remoteKey]*remoteType{}, typeOf: map[*discovery.Endpoint]*remoteType{},
+		locals: map[typeobject.ID]*localType{}, remotes: map[wire.GUIDPrefix]map[typeobject.ID]*remoteType{}, typeOf: map[*discovery.Endpoint]*remoteType{},
 	}
 	s.client = typelookup.NewClient(e.Header.Prefix, s)
 	s.requests = d.AddBuiltin(discovery.BuiltinTopic{
@@ -63,16 +66,15 @@ func New(e *engine.Engine, d *discovery.Service, log *slog.Logger) *Service {
 		WriterID: wire.EntityTypeReplyWriter, ReaderID: wire.EntityTypeReplyReader,
 		WriterBit: builtin.TypeReplyWriter, ReaderBit: builtin.TypeReplyReader, Depth: depth, Suits: speaksLookup,
 	})
-	s.requests.Reader.OnPayload(s.handler(s.heardRequest))
-	s.replies.Reader.OnPayload(s.handler(s.heardReply))
+	s.requests.Reader.OnPayload(s.handler(s.receiveRequest))
+	s.replies.Reader.OnPayload(s.handler(s.receiveReply))
 	s.timer = e.NewTimer(func(now clock.Time) {
 		d.Do(func() {
 			s.client.Advance(now)
-			s.settle()
+			s.applyResults()
 		})
 	})
 	d.Observe(s)
-	d.Types = s
 	return s
 }
 
@@ -82,11 +84,11 @@ func peerOf(p *discovery.Participant) typelookup.Peer {
 	return typelookup.Peer{Prefix: p.Data.Prefix, Quirks: p.Data.Quirks()}
 }
 
-func (s *Service) handler(heard func(*discovery.Participant, []byte) error) func([]byte, *history.Sample) {
+func (s *Service) handler(receive func(*discovery.Participant, []byte) error) func([]byte, *history.Sample) {
 	return func(payload []byte, c *history.Sample) {
 		s.discovery.Do(func() {
 			if p := s.discovery.Participant(c.Origin.Writer.Prefix); p != nil && c.Status == 0 {
-				s.drop(p.Data.Prefix, heard(p, payload))
+				s.drop(p.Data.Prefix, receive(p, payload))
 			}
 		})
 	}
@@ -94,12 +96,16 @@ func (s *Service) handler(heard func(*discovery.Participant, []byte) error) func
 
 // drop counts an error, which may be nil, and logs the first.
 func (s *Service) drop(peer wire.GUIDPrefix, err error) {
-	if err != nil && s.engine.Drops.Add(dropMalformed, 1) {
+	if err == nil {
+		return
+	}
+	first := s.engine.Drops.Add(dropMalformed, 1)
+	if first {
 		s.log.Warn("a type lookup message was dropped", "participant", peer, "error", err)
 	}
 }
 
-func (s *Service) heardRequest(from *discovery.Participant, payload []byte) error {
+func (s *Service) receiveRequest(from *discovery.Participant, payload []byte) error {
 	reply, err := s.server.Answer(peerOf(from), payload)
 	if reply == nil {
 		return err
@@ -107,8 +113,8 @@ func (s *Service) heardRequest(from *discovery.Participant, payload []byte) erro
 	return s.replies.Writer.Write(context.Background(), &engine.Outgoing{Payload: reply, Attributes: wire.ForParticipant(from.Data.Prefix)})
 }
 
-func (s *Service) heardReply(from *discovery.Participant, payload []byte) error {
-	defer s.settle()
+func (s *Service) receiveReply(from *discovery.Participant, payload []byte) error {
+	defer s.applyResults()
 	return s.client.HandleReply(s.engine.Now(), from.Data.Prefix, payload)
 }
 
@@ -122,13 +128,11 @@ func (s *Service) ParticipantChanged(p *discovery.Participant, present bool) {
 	if present {
 		return
 	}
-	for key, r := range s.remotes {
-		if key.from == p.Data.Prefix {
-			s.client.Cancel(key.from, key.id)
-			r.tell(nil, ErrGone)
-			delete(s.remotes, key)
-		}
+	for id, r := range s.remotes[p.Data.Prefix] {
+		s.client.Cancel(p.Data.Prefix, id)
+		r.tell(nil, ErrGone)
 	}
+	delete(s.remotes, p.Data.Prefix)
 }
 
 // EndpointChanged implements discovery.Observer.

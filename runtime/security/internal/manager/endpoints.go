@@ -11,8 +11,8 @@ import (
 	"github.com/zdds-go/zdds/runtime/security/internal/secureconn"
 )
 
-// Connect exchanges the keys of a pair of built-in endpoints.
-func (m *Manager) Connect(p *discovery.Participant, t *discovery.BuiltinTopic, local, remote wire.EntityID) bool {
+// CheckBuiltinMatch exchanges the keys of a pair of built-in endpoints.
+func (m *Manager) CheckBuiltinMatch(p *discovery.Participant, t *discovery.BuiltinTopic, local, remote wire.EntityID) bool {
 	var rule secureconn.Rule
 	switch t.WriterID {
 	case wire.EntitySecureSPDPWriter, wire.EntitySecurePublicationsWriter, wire.EntitySecureSubscriptionsWriter:
@@ -56,8 +56,8 @@ func protectionOf(rule *access.TopicRule) discovery.Protection {
 	return discovery.Protection{Discovery: bool(rule.ProtectDiscovery), Liveliness: bool(rule.ProtectLiveliness), Keys: rule.Payload.Encrypts()}
 }
 
-// Describe permits a local endpoint, gives it its rule, and announces its protection.
-func (m *Manager) Describe(d discovery.Description) (discovery.Protection, error) {
+// CheckLocalEndpoint permits a local endpoint, gives it its rule, and announces its protection.
+func (m *Manager) CheckLocalEndpoint(d discovery.Description) (discovery.Protection, error) {
 	rule, err := m.permit(m.discovery.Self(), d)
 	if err != nil {
 		m.count(dropDenied)
@@ -73,9 +73,9 @@ func (m *Manager) Describe(d discovery.Description) (discovery.Protection, error
 	return protectionOf(rule), nil
 }
 
-// Examine disbelieves what had to come by the secure topic and did not. An endpoint that
-// is merely not permitted is kept, so that Judge can say why it does not match.
-func (m *Manager) Examine(owner *discovery.Participant, d discovery.Description, secureTopic bool) (discovery.Protection, bool) {
+// CheckRemoteEndpoint disbelieves what had to come by the secure topic and did not. An endpoint that
+// is merely not permitted is kept, so that CheckMatch can say why it does not match.
+func (m *Manager) CheckRemoteEndpoint(owner *discovery.Participant, d discovery.Description, secureTopic bool) (discovery.Protection, bool) {
 	var p discovery.Protection
 	if rule, err := m.config.Rule.Topic(d.Common().Topic); err == nil {
 		p = protectionOf(rule)
@@ -125,27 +125,27 @@ func asked(d discovery.Description) access.Endpoint {
 	return access.Endpoint{Action: access.Subscribe, Topic: d.Subscription.Topic, Partitions: d.Subscription.QoS.Partitions}
 }
 
-// Judge forbids what permissions do not allow, and holds a match back until its keys have come.
-func (m *Manager) Judge(local, other *discovery.Endpoint, otherwise func() discovery.Verdict) discovery.Verdict {
+// CheckMatch forbids what permissions do not allow, and holds a match back until its keys have come.
+func (m *Manager) CheckMatch(local, other *discovery.Endpoint, otherwise func() discovery.MatchResult) discovery.MatchResult {
 	id, guid := local.Common().GUID.Entity, other.Common().GUID
 	_, err := m.permit(other.Owner, other.Description)
 	if err == nil {
-		if v := otherwise(); v.Standing != discovery.Matched {
+		if v := otherwise(); v.State != discovery.Matched {
 			m.conn.Unmatch(id, guid)
 			return v
 		}
 		var ready bool
 		ready, err = m.link(id, guid)
 		if ready {
-			return discovery.Verdict{Standing: discovery.Matched}
+			return discovery.MatchResult{State: discovery.Matched}
 		}
 		if err == nil {
-			return discovery.Verdict{Standing: discovery.Undecided, Reason: "its keys have not come; its participant may not permit the match"}
+			return discovery.MatchResult{State: discovery.Pending, Reason: "its keys have not come; its participant may not permit the match"}
 		}
 	}
 	m.conn.Unmatch(id, guid)
 	m.count(dropDenied)
-	return discovery.Verdict{Standing: discovery.Forbidden, Reason: "Security: " + err.Error()}
+	return discovery.MatchResult{State: discovery.Forbidden, Reason: "Security: " + err.Error()}
 }
 
 // EndpointChanged forgets the keys of an endpoint that has gone.

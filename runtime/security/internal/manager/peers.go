@@ -52,8 +52,8 @@ type peer struct {
 	handshakeState // the authenticator's alone
 }
 
-// Admit starts a handshake with a new participant, or lets it in as it is if governance allows that.
-func (m *Manager) Admit(found *discovery.Participant) bool {
+// CheckParticipant starts a handshake with a new participant, or lets it in as it is if governance allows that.
+func (m *Manager) CheckParticipant(found *discovery.Participant) bool {
 	data := found.Data
 	if m.expired || m.peers[data.Prefix] != nil {
 		return false
@@ -138,7 +138,7 @@ func (m *Manager) removeMember(p *peer) {
 	m.waiting = slices.DeleteFunc(m.waiting, func(other *peer) bool { return other == p })
 	if member := p.member; member != nil {
 		p.member, p.rights, p.from = nil, nil, member.HeardFrom
-		m.discovery.Evict(member, true)
+		m.discovery.Evict(member)
 	}
 }
 

@@ -43,7 +43,7 @@ func (m *Manager) announceTo(p *peer, sent int) {
 			m.discovery.AskToForget(p.route, p.prefix)
 		}
 	}
-	m.discovery.Greet(p.route, p.prefix)
+	m.discovery.AnnounceTo(p.route, p.prefix)
 }
 
 // protectAll leaves out what there are no keys for: not every vendor has the secure participant topic.

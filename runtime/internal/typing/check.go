@@ -20,8 +20,8 @@ type question struct {
 
 var errAwaited = errors.New("the peer's type is being fetched")
 
-// JudgeTypes implements discovery.TypeJudge.
-func (s *Service) JudgeTypes(writer, reader *discovery.Endpoint) discovery.Verdict {
+// CheckTypes implements discovery.TypeChecker.
+func (s *Service) CheckTypes(writer, reader *discovery.Endpoint) discovery.MatchResult {
 	local, other := reader, writer
 	if local.Local == nil {
 		local, other = writer, reader
@@ -35,11 +35,11 @@ func (s *Service) JudgeTypes(writer, reader *discovery.Endpoint) discovery.Verdi
 	})
 	switch {
 	case errors.Is(compared, errAwaited):
-		return discovery.Verdict{Standing: discovery.Undecided, Reason: compared.Error()}
+		return discovery.MatchResult{State: discovery.Pending, Reason: compared.Error()}
 	case conflict != nil:
-		return discovery.Verdict{Standing: discovery.InconsistentType, Reason: conflict.String()}
+		return discovery.MatchResult{State: discovery.InconsistentType, Reason: conflict.String()}
 	}
-	return discovery.Verdict{Standing: discovery.Matched}
+	return discovery.MatchResult{State: discovery.Matched}
 }
 
 func (s *Service) forMatching(e *discovery.Endpoint) matching.Endpoint {
@@ -81,8 +81,8 @@ func (s *Service) compare(local, other *discovery.Endpoint, c xtypes.Consistency
 		return s.answer(q, l.Model)
 	}
 	r := s.track(other, preferred(theirs))
-	if verdict, ok := r.verdicts[q]; ok {
-		return verdict
+	if answer, ok := r.answers[q]; ok {
+		return answer
 	}
 	if r.failure != nil {
 		return r.failure
@@ -94,8 +94,8 @@ func (s *Service) compare(local, other *discovery.Endpoint, c xtypes.Consistency
 	if model == nil {
 		return errAwaited
 	}
-	r.verdicts[q] = s.answer(q, model)
-	return r.verdicts[q]
+	r.answers[q] = s.answer(q, model)
+	return r.answers[q]
 }
 
 func (s *Service) answer(q question, other xtypes.Named) error {
