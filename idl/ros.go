@@ -105,6 +105,9 @@ func (l *loader) reportMissing(field *ros.Field) {
 	hint := l.report.Suggest(field.Ref.Type, l.layout.Alternatives(field))
 	if hint == "" && !field.Bare {
 		hint = "; name the folder that holds " + field.Ref.Package + " with -I, or source its setup file"
+		if dir := l.layout.PackageDir(field.Ref.Package, field.Pos.File.Path); dir != "" {
+			hint = "; the package at " + dir + " lacks it, so it may be another version"
+		}
 	}
 	l.report.Errorf(field.Pos, "cannot find message %v%s", field.Ref, hint)
 }

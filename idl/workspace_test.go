@@ -72,6 +72,10 @@ func TestWorkspaces(t *testing.T) {
 			files: tree{"app/msg/A.msg": app, "base/CATKIN_IGNORE": "", "base/msg/Tag.msg": wrong},
 			args:  "app", include: ".", diagnostic: "cannot find message base/msg/Tag",
 		},
+		"another version of a dependency": {
+			files: tree{"app/msg/A.msg": app, "base/msg/Other.msg": wrong},
+			args:  "app", diagnostic: "the package at base lacks it",
+		},
 		"subfolders": {
 			files: tree{
 				"p/package.xml": manifest("road"), "p/msg/A.msg": "B b\nC c\nD d", "p/msg/x/y/B.msg": "bool b", "p/api/msg/C.msg": "bool c",

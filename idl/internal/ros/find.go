@@ -89,8 +89,20 @@ func (l *Layout) Named(text string) []string {
 	if !nameForm.MatchString(text) {
 		return nil
 	}
-	for tree := range l.places(text, "") {
-		files := slices.DeleteFunc(slices.Clone(tree.Files), func(file string) bool { return l.homeOf(file).name != text })
+	return l.filesOf(text, "")
+}
+
+// PackageDir returns the folder of a package that the file at from refers to, or nothing.
+func (l *Layout) PackageDir(pkg, from string) string {
+	if files := l.filesOf(pkg, from); files != nil {
+		return l.homeOf(files[0]).dir
+	}
+	return ""
+}
+
+func (l *Layout) filesOf(pkg, from string) []string {
+	for tree := range l.places(pkg, from) {
+		files := slices.DeleteFunc(slices.Clone(tree.Files), func(file string) bool { return l.homeOf(file).name != pkg })
 		if len(files) > 0 {
 			return files
 		}
