@@ -73,7 +73,7 @@ func (g *generator) checkPart(d *idl.Decl, t xtypes.Type) {
 func (g *generator) checkUnmixed(d *idl.Decl, t xtypes.Named) {
 	if g.isMixed(t) {
 		g.errorf(d, "%s needs the parts of %v from %s, and another -use package has its own copy of them; generate one of the two with -use of the other",
-			d.Name(), t, g.symbols[t].from.Path)
+			d.Name(), t, g.symbols[t].pkg.Path)
 	}
 }
 

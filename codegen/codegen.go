@@ -1,4 +1,4 @@
-// Package codegen turns a compiled IDL program into one Go package.
+// Package codegen turns a compiled IDL program into a Go package, or one for each module.
 //
 // [Generate] first settles every Go name in a plan. It then prints a file for each
 // source file, asking the facts of a type, such as its runs of fixed-size members,
@@ -7,9 +7,12 @@
 package codegen
 
 import (
+	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -22,6 +25,11 @@ import (
 type Options struct {
 	// Package is the name of the Go package.
 	Package string
+	// Split gives each module, and each ROS package, a Go package in a folder of its own.
+	// Package then holds only what is in no module.
+	Split bool
+	// ImportPath is that of Package; see [Target.ImportPath]. Split needs it if one package imports another.
+	ImportPath string
 	// Use lists packages whose types are referred to instead of generated; see [Target.LoadPackages].
 	Use []*Package
 	// CodecsOnly leaves out writers, readers and TypeObjects.
@@ -33,11 +41,15 @@ type Options struct {
 
 // File is one generated Go file.
 type File struct {
+	// Dir is the file's folder within the target, with slashes. It is empty without [Options.Split].
+	Dir     string
 	Name    string
 	Content []byte
 
-	source   string // the source file's path
-	declares []declared
+	// otherDirs are where a run that grouped the modules otherwise would have put some of the file.
+	otherDirs []string
+	source    string // the source file's path
+	declares  []declared
 }
 
 // Names returns the exported package-level names that the file takes.
@@ -53,8 +65,12 @@ func (f *File) Names() []string {
 // If the program has no Go form, the error is an [idl.Diagnostics].
 func Generate(prog *idl.Program, opts Options) ([]*File, idl.Diagnostics, error) {
 	g := newGenerator(prog, opts)
-	if g.check(); g.diagnostics.Err() != nil {
+	g.check()
+	if g.diagnostics.Err() != nil {
 		return nil, nil, g.diagnostics
+	}
+	if g.imports && opts.ImportPath == "" {
+		return nil, nil, errors.New("the packages import each other, so the output folder must be in a Go module; run go mod init first")
 	}
 	files := make([]*File, len(g.units))
 	pieces := make([][]*piece, len(g.units))
@@ -68,7 +84,10 @@ func Generate(prog *idl.Program, opts Options) ([]*File, idl.Diagnostics, error)
 		if err != nil {
 			return nil, nil, fmt.Errorf("internal error in the Go for %s: %w", u.source.Path, err)
 		}
-		files[i] = &File{Name: u.name, Content: content, source: u.source.Path, declares: u.declares}
+		files[i] = &File{
+			Dir: u.pkg.dir, Name: u.name, Content: content,
+			otherDirs: g.otherDirs(u), source: u.source.Path, declares: u.declares,
+		}
 	}
 	return files, g.diagnostics, nil
 }
@@ -79,6 +98,9 @@ type generator struct {
 	facts
 	opts    Options
 	objects typeobject.Builder
+	// The file being printed, and its package.
+	out    *jen.File
+	outPkg *Package
 }
 
 func newGenerator(prog *idl.Program, opts Options) *generator {
@@ -95,20 +117,23 @@ const (
 	headerEnd   = ". DO NOT EDIT."
 )
 
+// citation returns the name of u's source. If that is a path, it starts at u's folder.
+func (g *generator) citation(u *unit) string {
+	name := g.opts.SourceName(u.source.Path)
+	if u.pkg.dir == "" || !strings.Contains(name, "/") {
+		return name
+	}
+	return path.Join(strings.Repeat("../", 1+strings.Count(u.pkg.dir, "/")), name)
+}
+
 // file prints a unit a few declarations at a time, since their trees take
 // far more memory than their text.
 func (g *generator) file(u *unit, formatter *formatter) []*piece {
 	const declsPerPiece = 8
-	f := jen.NewFile(g.opts.Package)
-	f.HeaderComment(headerStart + plainText(g.opts.SourceName(u.source.Path)) + headerEnd)
+	f := jen.NewFile(u.pkg.Name)
+	g.out, g.outPkg = f, u.pkg
+	f.HeaderComment(headerStart + plainText(g.citation(u)) + headerEnd)
 	f.ImportNames(map[string]string{cdrPath: "cdr", ddsPath: "dds", qosPath: "qos"})
-	for _, p := range g.opts.Use {
-		if isLocalName(p.Name) {
-			f.ImportAlias(p.Path, p.Name+"types")
-		} else {
-			f.ImportName(p.Path, p.Name)
-		}
-	}
 	var pieces []*piece
 	for decls := range slices.Chunk(u.decls, declsPerPiece) {
 		for _, d := range decls {

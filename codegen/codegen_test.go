@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/xtypes"
 )
 
 // Package golden tests what the generated code does. These test what it looks like.
@@ -62,7 +63,7 @@ func TestFileNames(t *testing.T) {
 		"hidden_v1_2":                  {Path: "_hidden-v1.2.idl"},
 		"types":                        {Path: "型.idl"},
 	} {
-		if got := fileStem(&f); got != want {
+		if got := fileStem(xtypes.SplitName(f.Module), f.Path); got != want {
 			t.Errorf("%s: got %s, want %s", f.Path, got, want)
 		}
 	}

@@ -119,15 +119,20 @@ func (b body) decodeSteps(steps []step) {
 		case len(s.run) == 1:
 			b.decodeValue(s.run[0].at, s.run[0].slot)
 		case m.optional:
-			b.If(jen.List(jen.Id("member"), jen.Id("ok")).Op(":=").Add(decoder.call("BeginOptional")), jen.Id("ok")).
-				Add(b.nested(func(b body) {
-					b.decodeValue(m.at, m.slot)
-					b.Add(decoder.call("End", jen.Id("member")))
-				})).Else().Block(m.at.set(jen.Nil()))
+			b.whenPresent(func(b body) { b.decodeValue(m.at, m.slot) }).Else().Block(m.at.set(jen.Nil()))
 		default:
 			b.decodeValue(m.at, m.slot)
 		}
 	}
+}
+
+// whenPresent reads an optional member of a type that is not mutable.
+func (b body) whenPresent(read func(b body)) *jen.Statement {
+	begin := jen.List(jen.Id("member"), jen.Id("ok")).Op(":=").Add(decoder.call("BeginOptional"))
+	return b.If(begin, jen.Id("ok")).Add(b.nested(func(b body) {
+		read(b)
+		b.Add(decoder.call("End", jen.Id("member")))
+	}))
 }
 
 func (b body) decodeRun(s step) {
@@ -145,11 +150,11 @@ func (b body) decodeRun(s step) {
 }
 
 // fromHolder is the reverse of toHolder.
-func (p *plan) fromHolder(x *jen.Statement, t xtypes.Type) *jen.Statement {
+func (g *generator) fromHolder(x *jen.Statement, t xtypes.Type) *jen.Statement {
 	if xtypes.Resolve(t).Kind().IsPrimitive() {
 		return x
 	}
-	return p.goType(t).Call(x)
+	return g.goType(t).Call(x)
 }
 
 // decodeAssigns reports whether decodeValue is one assignment.

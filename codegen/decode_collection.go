@@ -95,7 +95,7 @@ func (b body) trim(x place, s slot) {
 	case s.is(xtypes.KindString16):
 		b.Add(x.set(cdr("TrimWide").Call(x.value(), bound)))
 	case s.is(xtypes.KindMap):
-		b.Add(cdr("TrimMap").Call(x.value(), bound, entryVisitor(s)))
+		b.Add(b.mapFunction("TrimMap", s).Call(x.value(), bound, b.entryVisitor(s)))
 	default:
 		b.Add(x.set(x.operand().Index(jen.Empty(), jen.Min(jen.Len(x.value()), bound))))
 	}

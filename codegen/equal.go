@@ -37,29 +37,28 @@ func (g *generator) equal(x, y place, s slot) *jen.Statement {
 	case g.memoryOf(s).comparable():
 		return same
 	case s.is(xtypes.KindArray):
-		return g.equalElements("slices", x.whole(), y.whole(), s.element())
+		return g.equalElements(x.whole(), y.whole(), s)
 	case s.is(xtypes.KindSequence) && !s.element().pointer() && layout.IsOctet(s.element().typ):
 		return jen.Qual("bytes", "Equal").Call(x.value(), y.value())
-	case s.is(xtypes.KindSequence):
-		return g.equalElements("slices", x.value(), y.value(), s.element())
-	case s.is(xtypes.KindMap):
-		return g.equalElements("maps", x.value(), y.value(), s.element())
+	case s.is(xtypes.KindSequence), s.is(xtypes.KindMap):
+		return g.equalElements(x.value(), y.value(), s)
 	case isAggregate(xtypes.Resolve(s.typ)):
 		return x.call("Equal", y.address())
 	}
 	return cdr("EqualFloat").Call(x.value(), y.value())
 }
 
-func (g *generator) equalElements(pkg string, x, y jen.Code, elem slot) *jen.Statement {
+func (g *generator) equalElements(x, y jen.Code, s slot) *jen.Statement {
+	elem := s.element()
 	if g.memoryOf(elem).comparable() {
-		return jen.Qual(pkg, "Equal").Call(x, y)
+		return g.standardFunction("Equal", s).Call(x, y)
 	}
 	equal := cdr("EqualFloat")
 	if !elem.is(xtypes.KindFloat32) && !elem.is(xtypes.KindFloat64) {
 		equal = jen.Func().Params(jen.Id("x"), jen.Id("y").Add(g.slotType(elem))).Bool().
 			Add(returns(g.equal(variable("x"), variable("y"), elem)))
 	}
-	return jen.Qual(pkg, "EqualFunc").Call(x, y, equal)
+	return g.standardFunction("EqualFunc", s).Call(x, y, equal)
 }
 
 func (g *generator) cloneMethod(f *jen.File, t xtypes.Named, fields []field) {
@@ -88,7 +87,7 @@ func (b body) unshare(x place, s slot) {
 	case isAggregate(xtypes.Resolve(s.typ)):
 		b.Add(x.set(x.call("Clone")))
 	case s.is(xtypes.KindMap):
-		b.Add(x.set(jen.Qual("maps", "Clone").Call(x.value())))
+		b.Add(x.set(b.standardFunction("Clone", s).Call(x.value())))
 		if b.memoryOf(s.element()).shared {
 			key, elem := variable(b.local("key")), variable(b.local("elem"))
 			b.loop(jen.List(key.value(), elem.value()).Op(":=").Range().Add(x.value()), func(b body) {
@@ -98,7 +97,7 @@ func (b body) unshare(x place, s slot) {
 		}
 	default:
 		if s.is(xtypes.KindSequence) {
-			b.Add(x.set(jen.Qual("slices", "Clone").Call(x.value())))
+			b.Add(x.set(b.standardFunction("Clone", s).Call(x.value())))
 		}
 		if b.memoryOf(s.element()).shared {
 			b.eachElement(x, func(b body, elem place) { b.unshare(elem, s.element()) })

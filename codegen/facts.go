@@ -12,8 +12,7 @@ import (
 // facts answers questions about types. It remembers each answer, so that a run
 // takes time in proportion to its input however the types share their parts.
 type facts struct {
-	reach     map[xtypes.Type]*node
-	stack     []*node
+	reach     map[xtypes.Type]*component
 	minSizes  layout.MinSizes
 	maxSizes  map[xtypes.Type]maxSize
 	weights   map[xtypes.Type]int
@@ -23,7 +22,7 @@ type facts struct {
 
 func newFacts() facts {
 	return facts{
-		reach:     map[xtypes.Type]*node{},
+		reach:     map[xtypes.Type]*component{},
 		maxSizes:  map[xtypes.Type]maxSize{},
 		weights:   map[xtypes.Type]int{},
 		memory:    map[xtypes.Type]memory{},
@@ -76,42 +75,41 @@ func ownTraits(t xtypes.Type) trait {
 	return traits
 }
 
-// node is a type in Tarjan's search for the cycles among types.
-type node struct {
-	index, low int
-	open       bool
-	recursive  bool
-	traits     trait
+// A component describes types that hold each other, or one that is in no cycle.
+type component struct {
+	recursive bool
+	traits    trait
 }
 
-func (f *facts) has(t xtypes.Type, one trait) bool { return f.visit(t).traits&one != 0 }
+func (f *facts) has(t xtypes.Type, one trait) bool { return f.componentOf(t).traits&one != 0 }
 
 // recursive reports whether t holds itself.
-func (f *facts) recursive(t xtypes.Type) bool { return f.visit(t).recursive }
+func (f *facts) recursive(t xtypes.Type) bool { return f.componentOf(t).recursive }
 
-func (f *facts) visit(t xtypes.Type) *node {
-	if n, ok := f.reach[t]; ok {
-		return n
+func (f *facts) componentOf(t xtypes.Type) *component {
+	if c := f.reach[t]; c != nil {
+		return c
 	}
-	n := &node{index: len(f.reach), low: len(f.reach), open: true, traits: ownTraits(t)}
-	f.reach[t] = n
-	bottom := len(f.stack)
-	f.stack = append(f.stack, n)
-	for _, part := range xtypes.Parts(t) {
-		p := f.visit(part)
-		n.traits |= p.traits
-		if p.open {
-			n.low, n.recursive = min(n.low, p.low), true
-			n.traits |= holdsCycle
+	newParts := func(t xtypes.Type) []xtypes.Type {
+		return slices.DeleteFunc(xtypes.Parts(t), func(part xtypes.Type) bool { return f.reach[part] != nil })
+	}
+	for _, group := range xtypes.StronglyConnected([]xtypes.Type{t}, newParts) {
+		c := &component{}
+		for _, member := range group {
+			f.reach[member] = c
+		}
+		for _, member := range group {
+			c.traits |= ownTraits(member)
+			for _, part := range xtypes.Parts(member) {
+				c.traits |= f.reach[part].traits
+				c.recursive = c.recursive || f.reach[part] == c
+			}
+		}
+		if c.recursive {
+			c.traits |= holdsCycle
 		}
 	}
-	if n.low == n.index {
-		for _, member := range f.stack[bottom:] {
-			member.open, member.traits = false, n.traits
-		}
-		f.stack = f.stack[:bottom]
-	}
-	return n
+	return f.reach[t]
 }
 
 // representation is [xtypes.DefaultRepresentation] without a search for each type.

@@ -30,15 +30,20 @@ func primitiveType(p xtypes.Primitive) *jen.Statement {
 	return jen.Id(strings.ToLower(primitiveNames[p]))
 }
 
-// qualified returns one of the symbol's names as this package writes it.
-func (s *symbol) qualified(name string) *jen.Statement {
-	if s.from != nil {
-		return jen.Qual(s.from.Path, name)
+// qualified returns one of a symbol's names as the file being printed writes it.
+func (g *generator) qualified(s *symbol, name string) *jen.Statement {
+	switch {
+	case s.pkg == g.outPkg:
+		return jen.Id(name)
+	case isLocalName(s.pkg.Name):
+		g.out.ImportAlias(s.pkg.Path, s.pkg.Name+"types")
+	default:
+		g.out.ImportName(s.pkg.Path, s.pkg.Name)
 	}
-	return jen.Id(name)
+	return jen.Qual(s.pkg.Path, name)
 }
 
-func (p *plan) goType(t xtypes.Type) *jen.Statement {
+func (g *generator) goType(t xtypes.Type) *jen.Statement {
 	switch t := t.(type) {
 	case xtypes.Primitive:
 		return primitiveType(t)
@@ -47,21 +52,21 @@ func (p *plan) goType(t xtypes.Type) *jen.Statement {
 	case *xtypes.Fixed:
 		return jen.Index(number(t.Size())).Byte()
 	case *xtypes.Sequence:
-		return jen.Index().Add(p.slotType(slot{typ: t}.element()))
+		return jen.Index().Add(g.slotType(slot{typ: t}.element()))
 	case *xtypes.Array:
-		return jen.Index(number(t.Dims[0])).Add(p.slotType(slot{typ: t}.element()))
+		return jen.Index(number(t.Dims[0])).Add(g.slotType(slot{typ: t}.element()))
 	case *xtypes.Map:
-		return jen.Map(p.goType(t.Key.Type)).Add(p.slotType(slot{typ: t}.element()))
+		return jen.Map(g.goType(t.Key.Type)).Add(g.slotType(slot{typ: t}.element()))
 	}
-	s := p.symbols[t.(xtypes.Named)]
-	return s.qualified(s.name)
+	s := g.symbols[t.(xtypes.Named)]
+	return g.qualified(s, s.name)
 }
 
-func (p *plan) slotType(s slot) *jen.Statement {
+func (g *generator) slotType(s slot) *jen.Statement {
 	if s.pointer() {
-		return pointerTo(p.goType(s.typ))
+		return pointerTo(g.goType(s.typ))
 	}
-	return p.goType(s.typ)
+	return g.goType(s.typ)
 }
 
 // typeDecl starts the declaration of a type. Its directive is what -use reads.

@@ -63,11 +63,29 @@ func (b body) scanStructKey(t *xtypes.Struct, members []member) {
 	for len(members) > 0 {
 		first := slices.IndexFunc(members, func(m member) bool { return m.model.Key })
 		if first > 0 {
-			b.Add(decoder.call("Skim", jen.True()))
-			b.decodeSteps(b.steps(members[:first]...))
-			b.Add(decoder.call("Skim", jen.False()))
+			b.skim(b.steps(members[:first]...))
 		}
 		b.decodeSteps(b.steps(members[first]))
 		members = members[first+1:]
+	}
+}
+
+// skim passes over values that are not wanted. Those of a fixed size are not read at all.
+func (b body) skim(steps []step) {
+	if slices.ContainsFunc(steps, func(s step) bool { return s.run == nil }) {
+		b.Add(decoder.call("Skim", jen.True()))
+		defer func() { b.Add(decoder.call("Skim", jen.False())) }()
+	}
+	for _, s := range steps {
+		if s.run != nil {
+			b.Add(decoder.call("Skip", number(s.align), number(s.size)))
+			continue
+		}
+		present := b.steps(member{slot: s.other.target(), at: s.other.at.pointee()})
+		if s.other.optional && !slices.ContainsFunc(present, func(s step) bool { return s.run == nil }) {
+			b.whenPresent(func(b body) { b.skim(present) })
+		} else {
+			b.decodeSteps([]step{s})
+		}
 	}
 }

@@ -9,8 +9,10 @@ import (
 type Listing struct {
 	// Name is the scoped IDL name.
 	Name string `json:"name"`
-	// Go is the name of the Go type, with its package's if that is a used one.
-	Go            string `json:"go"`
+	// Go is the name of the Go type, with its package's if that is not the target's own.
+	Go string `json:"go"`
+	// Package is the import path of that other package.
+	Package       string `json:"package,omitempty"`
 	Kind          string `json:"kind"`
 	Extensibility string `json:"extensibility"`
 	// Keys are the names of the key members, in member-id order.
@@ -40,8 +42,8 @@ func (g *generator) listing(t xtypes.Named) Listing {
 		Name: t.String(), Go: s.name, Kind: t.Kind().String(),
 		Extensibility: t.Declaration().Extensibility.String(), Keys: []string{},
 	}
-	if s.from != nil {
-		l.Go = s.from.Name + "." + s.name
+	if s.pkg.isUsed() || s.pkg.dir != "" {
+		l.Go, l.Package = s.pkg.Name+"."+s.name, s.pkg.Path
 	}
 	if minimal, complete, err := g.objects.IDs(t); err == nil {
 		l.Minimal, l.Complete = minimal.String(), complete.String()

@@ -11,7 +11,9 @@ import (
 	"github.com/zdds-go/zdds/xtypes/layout"
 )
 
-// endpoints writes the constructors of a topic type's writers and readers.
+// endpoints writes the constructors of a topic type's writers and readers. They are
+// generic so that only a package that calls one compiles its dds.Writer or dds.Reader,
+// which is far more code than all the rest of a type.
 func (g *generator) endpoints(f *jen.File, t xtypes.Named) {
 	s := g.symbols[t]
 	if s.writer == "" || g.opts.CodecsOnly {
@@ -19,10 +21,10 @@ func (g *generator) endpoints(f *jen.File, t xtypes.Named) {
 	}
 	for _, end := range []struct{ name, kind string }{{s.writer, "Writer"}, {s.reader, "Reader"}} {
 		documented(f, "%s returns a %s of %s samples on a topic.", end.name, strings.ToLower(end.kind), s.name).
-			Func().Id(end.name).
-			Params(jen.Id("p").Op("*").Qual(ddsPath, "Participant"), jen.Id("topic").String(), jen.Id("q").Qual(qosPath, end.kind)).
+			Func().Id(end.name).Types(jen.Id("name").Op("~").String()).
+			Params(jen.Id("p").Op("*").Qual(ddsPath, "Participant"), jen.Id("topic").Id("name"), jen.Id("q").Qual(qosPath, end.kind)).
 			Params(jen.Op("*").Qual(ddsPath, end.kind).Types(jen.Id(s.name)), jen.Error()).
-			Block(jen.Return(jen.Qual(ddsPath, "New"+end.kind).Types(jen.Id(s.name)).Call(jen.Id("p"), jen.Id("topic"), jen.Id("q"))))
+			Block(jen.Return(jen.Qual(ddsPath, "New"+end.kind).Types(jen.Id(s.name)).Call(jen.Id("p"), jen.String().Call(jen.Id("topic")), jen.Id("q"))))
 	}
 }
 

@@ -1,8 +1,10 @@
 package codegen
 
 import (
+	"fmt"
 	"go/token"
 	"go/types"
+	"hash/crc32"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -94,17 +96,28 @@ func exported(name string) string {
 
 func unexported(name string) string { return strings.ToLower(name[:1]) + name[1:] }
 
+// sharedModules returns how many of the modules, from the outermost, the package's folder names already.
+func (p *Package) sharedModules(modules []string) int {
+	own, n := xtypes.SplitName(p.module), 0
+	for p.module != "" && n < min(len(own), len(modules)) && own[n] == modules[n] {
+		n++
+	}
+	return n
+}
+
 // declName returns the Go name that a declaration asks for.
-func declName(d *idl.Decl, ros bool, pkg string) string {
+func declName(d *idl.Decl, ros bool, pkg *Package) string {
 	parts := xtypes.SplitName(d.Name())
 	modules, name := parts[:len(parts)-1], camel(parts[len(parts)-1])
 	if d.Const != nil {
 		name = camelValue(parts[len(parts)-1])
 	}
 	var b strings.Builder
+	shared := pkg.sharedModules(modules)
 	for i, module := range modules {
 		switch {
-		case i == 0 && strings.EqualFold(joinWords(module), joinWords(pkg)):
+		case i < shared:
+		case i == 0 && pkg.module == "" && strings.EqualFold(joinWords(module), joinWords(pkg.Name)):
 		case ros && i == 1 && module == "msg":
 		case ros && i == 2:
 			b.WriteString(camel(strings.TrimSuffix(module, "_Constants")))
@@ -128,10 +141,10 @@ func valueName(t xtypes.Named, goName, value string) string {
 
 const fileSuffix = "_zdds.go"
 
-// fileStem returns the name of the Go file for f, less its suffix.
-func fileStem(f *idl.File) string {
-	base := filepath.Base(f.Path)
-	parts := append(xtypes.SplitName(f.Module), strings.TrimSuffix(base, filepath.Ext(base)))
+// fileStem returns the name of the Go file for a source that starts in the given modules, less its suffix.
+func fileStem(modules []string, source string) string {
+	base := filepath.Base(source)
+	parts := append(slices.Clone(modules), strings.TrimSuffix(base, filepath.Ext(base)))
 	for i, part := range parts {
 		parts[i] = snake(part)
 	}
@@ -140,6 +153,15 @@ func fileStem(f *idl.File) string {
 		return "types"
 	}
 	return strings.Join(parts, "_")
+}
+
+// shorten puts a hash in place of the end of a name or path that is longer than limit.
+func shorten(name string, limit int) string {
+	if len(name) <= limit {
+		return name
+	}
+	hash := fmt.Sprintf("_%08x", crc32.ChecksumIEEE([]byte(name)))
+	return strings.TrimRight(name[:limit-len(hash)], "/") + hash
 }
 
 var wordStart = regexp.MustCompile(`([a-z0-9])([A-Z][a-z])|([a-z])([A-Z])`)

@@ -28,8 +28,13 @@ const typeDirective = "//zdds:type "
 // A Package is a Go package that holds generated types.
 type Package struct {
 	Path, Name string
-	types      map[string]*generatedType // by scoped IDL name
+	// types are those of a used package, by scoped IDL name.
+	types map[string]*generatedType
+	// dir and module are those of a package that [Options.Split] makes.
+	dir, module string
 }
+
+func (p *Package) isUsed() bool { return p.types != nil }
 
 type generatedType struct {
 	symbol
@@ -37,30 +42,26 @@ type generatedType struct {
 }
 
 // LoadPackages finds Go packages for the target to use, as the go command would in
-// the target's module. A relative pattern starts at the current folder. The result also has the packages whose types they use in turn.
+// the target's module. A relative pattern starts at the current folder, and one with "..." stands
+// for the generated packages that it matches. The result also has the packages whose types they use in turn.
 func (t *Target) LoadPackages(patterns []string) ([]*Package, error) {
 	var loaded []*Package
 	seen := newScope(cdrPath, ddsPath, qosPath, "bytes", "fmt", "maps", "math", "slices")
-	patterns = slices.Clone(patterns)
-	for i, pattern := range patterns {
-		if build.IsLocalImport(filepath.ToSlash(pattern)) {
-			patterns[i], _ = filepath.Abs(pattern)
-		}
-	}
-	for len(patterns) > 0 {
-		found, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedFiles, Dir: t.module()}, patterns...)
+	var found []*packages.Package
+	for _, pattern := range patterns {
+		matched, err := t.match(pattern)
 		if err != nil {
 			return nil, err
 		}
-		if len(found) == 0 {
-			return nil, fmt.Errorf("no package matches %s", strings.Join(patterns, " "))
-		}
-		patterns = nil
+		found = append(found, matched...)
+	}
+	for len(found) > 0 {
+		var next []string
 		for _, pkg := range found {
 			if seen[pkg.PkgPath] {
 				continue
 			}
-			if dir, _ := filepath.Abs(t.Dir); pkg.Dir == dir {
+			if t.is(pkg) {
 				return nil, fmt.Errorf("package %s is the one being generated, and cannot import itself", pkg.ID)
 			}
 			p, imports, err := readPackage(pkg)
@@ -68,12 +69,47 @@ func (t *Target) LoadPackages(patterns []string) ([]*Package, error) {
 				return nil, fmt.Errorf("package %s: %w", pkg.ID, err)
 			}
 			loaded, seen[p.Path] = append(loaded, p), true
-			patterns = append(patterns, imports...)
+			next = append(next, imports...)
 		}
-		patterns = slices.DeleteFunc(patterns, func(path string) bool { return seen[path] })
+		slices.Sort(next)
+		var err error
+		found, err = t.load(slices.DeleteFunc(slices.Compact(next), func(path string) bool { return seen[path] })...)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return loaded, nil
 }
+
+func (t *Target) match(pattern string) ([]*packages.Package, error) {
+	absolute := pattern
+	if build.IsLocalImport(filepath.ToSlash(pattern)) {
+		absolute, _ = filepath.Abs(pattern)
+	}
+	found, err := t.load(absolute)
+	if strings.Contains(pattern, "...") {
+		found = slices.DeleteFunc(found, func(pkg *packages.Package) bool { return t.is(pkg) || !slices.ContainsFunc(pkg.GoFiles, isGenerated) })
+	}
+	if err == nil && len(found) == 0 {
+		err = fmt.Errorf("no generated package matches %s", pattern)
+	}
+	return found, err
+}
+
+func (t *Target) load(patterns ...string) ([]*packages.Package, error) {
+	if len(patterns) == 0 {
+		return nil, nil
+	}
+	return packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedFiles, Dir: t.module()}, patterns...)
+}
+
+// is reports whether pkg is the package in the target's folder.
+func (t *Target) is(pkg *packages.Package) bool {
+	dir, _ := filepath.Abs(t.Dir)
+	return pkg.Dir == dir
+}
+
+func isGenerated(file string) bool { return strings.HasSuffix(file, fileSuffix) }
 
 func readPackage(pkg *packages.Package) (p *Package, imports []string, err error) {
 	if len(pkg.GoFiles) == 0 && len(pkg.Errors) > 0 {
@@ -81,7 +117,7 @@ func readPackage(pkg *packages.Package) (p *Package, imports []string, err error
 	}
 	p = &Package{Path: pkg.PkgPath, Name: pkg.Name, types: map[string]*generatedType{}}
 	for _, path := range pkg.GoFiles {
-		if !strings.HasSuffix(path, fileSuffix) {
+		if !isGenerated(path) {
 			continue
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments|parser.SkipObjectResolution)
@@ -93,10 +129,10 @@ func readPackage(pkg *packages.Package) (p *Package, imports []string, err error
 			imports = append(imports, imported)
 		}
 		for name, t := range generatedTypes(file) {
-			t.from, p.types[name] = p, t
+			t.pkg, p.types[name] = p, t
 		}
 	}
-	if len(p.types) == 0 {
+	if !slices.ContainsFunc(pkg.GoFiles, isGenerated) {
 		return nil, nil, errors.New("it has no types from zddsgen: generate it first")
 	}
 	return p, imports, nil
@@ -152,14 +188,14 @@ func (p *plan) bindForeign(d *idl.Decl, use []*Package) bool {
 // isMixed reports whether t is from a used package and may hold another copy of
 // some type than the one that this run uses. Its insides then cannot be named here.
 func (g *generator) isMixed(t xtypes.Named) bool {
-	from := g.symbols[t].from
-	if from == nil {
+	from := g.symbols[t].pkg
+	if !from.isUsed() {
 		return false
 	}
 	for part := range xtypes.Reachable(t) {
 		named, ok := part.(xtypes.Named)
-		if ok && g.symbols[named].from != from && slices.ContainsFunc(g.opts.Use, func(p *Package) bool {
-			return p != g.symbols[named].from && p.types[named.String()] != nil
+		if ok && g.symbols[named].pkg != from && slices.ContainsFunc(g.opts.Use, func(p *Package) bool {
+			return p != g.symbols[named].pkg && p.types[named.String()] != nil
 		}) {
 			return true
 		}

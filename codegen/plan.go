@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/zdds-go/zdds/idl"
@@ -15,10 +16,15 @@ type plan struct {
 	constants   map[*idl.Const]string
 	fieldsOf    map[*xtypes.Struct][]field
 	diagnostics idl.Diagnostics
+	// folders are those that modules have under Split, unless they share another's.
+	folders map[string]string
+	// imports is set if one of the run's packages imports another.
+	imports bool
 }
 
-// A unit is a source file and the Go file made from it.
+// A unit is what a source file declares for one package, and the Go file made from that.
 type unit struct {
+	pkg      *Package
 	source   *idl.File
 	name     string
 	decls    []*idl.Decl
@@ -38,8 +44,7 @@ func (u *unit) hasTypes() bool {
 // A symbol is the package-level names of a declared type.
 type symbol struct {
 	name string
-	// from is the package that has the type, or nil if this run generates it.
-	from *Package
+	pkg  *Package
 	// constructor returns the default value. It is empty if that is the zero value.
 	constructor    string
 	writer, reader string
@@ -56,25 +61,53 @@ func newPlan(prog *idl.Program, opts Options, facts *facts) *plan {
 		symbols:   map[xtypes.Named]*symbol{},
 		constants: map[*idl.Const]string{},
 		fieldsOf:  map[*xtypes.Struct][]field{},
+		folders:   map[string]string{},
 	}
-	n := namer{plan: p, opts: opts, facts: facts, names: newScope(messageMethods...)}
-	files, oversized := scope{}, p.leaveOutOversized(facts)
+	oversized := p.leaveOutOversized(facts)
+	local := make([][]*idl.Decl, len(prog.Files))
+	for i, f := range prog.Files {
+		local[i] = slices.DeleteFunc(p.localDecls(f, opts.Use), func(d *idl.Decl) bool { return oversized[d.Type] })
+	}
+	root := &Package{Path: opts.ImportPath, Name: opts.Package}
+	var byModule map[string]*Package
+	if opts.Split {
+		byModule = p.split(slices.Concat(local...), root, opts.Use)
+	}
 	// Included files come first, so that their names do not depend on who includes them.
-	for _, f := range prog.Files {
-		n.unit = &unit{source: f, decls: p.localDecls(f, opts.Use)}
-		n.unit.decls = slices.DeleteFunc(n.unit.decls, func(d *idl.Decl) bool { return oversized[d.Type] })
-		if len(n.unit.decls) == 0 {
-			continue
+	for i, f := range prog.Files {
+		p.addUnits(f, local[i], func(d *idl.Decl) *Package { return cmp.Or(byModule[d.Module], root) })
+	}
+	namers := map[*Package]*namer{}
+	for _, u := range p.units {
+		if namers[u.pkg] == nil {
+			namers[u.pkg] = &namer{plan: p, facts: facts, names: newScope(messageMethods...), files: scope{}}
 		}
-		stem := fileStem(f)
-		if files[stem] {
-			stem += "_" + snake(xtypes.LocalName(n.unit.decls[0].Name()))
-		}
-		n.unit.name = files.take(stem) + fileSuffix
-		n.nameUnit()
-		p.units = append(p.units, n.unit)
+		namers[u.pkg].nameUnit(u)
 	}
 	return p
+}
+
+func (p *plan) addUnits(f *idl.File, decls []*idl.Decl, packageOf func(*idl.Decl) *Package) {
+	units := map[*Package]*unit{}
+	for _, d := range decls {
+		pkg := packageOf(d)
+		if units[pkg] == nil {
+			units[pkg] = &unit{pkg: pkg, source: f}
+			p.units = append(p.units, units[pkg])
+		}
+		units[pkg].decls = append(units[pkg].decls, d)
+	}
+}
+
+// otherDirs returns the folders that u's modules would have to themselves.
+func (p *plan) otherDirs(u *unit) []string {
+	var dirs []string
+	for _, d := range u.decls {
+		if dir := p.folders[d.Module]; dir != u.pkg.dir {
+			dirs = append(dirs, dir)
+		}
+	}
+	return slices.Compact(dirs)
 }
 
 // localDecls binds the types of f that a used package has, and returns what is left to generate.
@@ -86,13 +119,12 @@ func (p *plan) localDecls(f *idl.File, use []*Package) []*idl.Decl {
 	return local
 }
 
-// namer hands out the package-level names.
+// namer hands out the names of one package.
 type namer struct {
 	*plan
-	opts  Options
-	facts *facts
-	names scope
-	unit  *unit
+	facts        *facts
+	names, files scope
+	unit         *unit
 }
 
 func (n *namer) take(d *idl.Decl, name string) string {
@@ -101,13 +133,28 @@ func (n *namer) take(d *idl.Decl, name string) string {
 	return name
 }
 
-// nameUnit names a file's types, then its constants, then what is derived from the types.
-func (n *namer) nameUnit() {
-	decls := n.unit.decls
-	wanted := func(d *idl.Decl) string { return declName(d, n.unit.source.ROS, n.opts.Package) }
+func (n *namer) fileName(u *unit) string {
+	const longestStem = 230 // a name may have 255 bytes, and so may that of its draft
+	module := u.source.Module
+	if u.pkg.dir != "" && !u.source.ROS {
+		module = u.decls[0].Module // the source may start in another package
+	}
+	modules := xtypes.SplitName(module)
+	stem := fileStem(modules[u.pkg.sharedModules(modules):], u.source.Path)
+	if n.files[shorten(stem, longestStem)] {
+		stem += "_" + snake(xtypes.LocalName(u.decls[0].Name()))
+	}
+	return n.files.take(shorten(stem, longestStem)) + fileSuffix
+}
+
+// nameUnit names a file, its types, then its constants, then what is derived from the types.
+func (n *namer) nameUnit(u *unit) {
+	n.unit, u.name = u, n.fileName(u)
+	decls := u.decls
+	wanted := func(d *idl.Decl) string { return declName(d, u.source.ROS, u.pkg) }
 	for _, d := range decls {
 		if d.Type != nil {
-			n.symbols[d.Type] = &symbol{name: n.take(d, wanted(d))}
+			n.symbols[d.Type] = &symbol{name: n.take(d, wanted(d)), pkg: u.pkg}
 		}
 	}
 	for _, d := range decls {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"go/ast"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,12 +12,15 @@ import (
 	"github.com/zdds-go/zdds/idl"
 )
 
-// A survey compares the files of a run with those in its target.
+// A survey compares the files of a run with those in its target, a folder at a time.
 type survey struct {
+	prog *idl.Program
+	// sources are the files that the run generates from, by path.
+	sources map[string]fs.FileInfo
+
+	// The folder being examined, and what goes in it.
 	target *Target
-	prog   *idl.Program
 	pkg    string
-	files  []*File
 	byName map[string]*File
 	names  map[string]*idl.Decl // by Go name
 
@@ -25,16 +29,10 @@ type survey struct {
 	stale     []string
 }
 
-func newSurvey(t *Target, prog *idl.Program, pkg string, files []*File) *survey {
-	s := &survey{
-		target: t, prog: prog, pkg: pkg, files: files,
-		byName: map[string]*File{}, names: map[string]*idl.Decl{}, unchanged: map[*File]bool{},
-	}
+func newSurvey(prog *idl.Program, files []*File) *survey {
+	s := &survey{prog: prog, sources: map[string]fs.FileInfo{}, unchanged: map[*File]bool{}}
 	for _, f := range files {
-		s.byName[f.Name] = f
-		for _, d := range f.declares {
-			s.names[d.name] = d.decl
-		}
+		s.sources[f.source], _ = os.Stat(f.source) // a built-in source is no file
 	}
 	return s
 }
@@ -43,31 +41,41 @@ func (s *survey) errorf(at idl.Position, format string, args ...any) {
 	s.problems = append(s.problems, s.prog.Diagnose(at, false, fmt.Sprintf(format, args...)))
 }
 
+func (s *survey) examineFolder(t *Target, pkg string, files []*File) {
+	s.target, s.pkg, s.byName, s.names = t, pkg, map[string]*File{}, map[string]*idl.Decl{}
+	for _, f := range files {
+		s.byName[f.Name] = f
+		for _, d := range f.declares {
+			s.names[d.name] = d.decl
+		}
+	}
+	for _, old := range t.files {
+		s.examine(old)
+	}
+}
+
 func (s *survey) examine(old existingFile) {
 	path := filepath.Join(s.target.Dir, old.name)
 	oldSource, err := os.Stat(filepath.Join(s.target.Dir, filepath.FromSlash(old.source)))
 	sourceExists := strings.Contains(old.source, "/") && err == nil
-	isOldSource := func(f *File) bool {
-		source, err := os.Stat(f.source)
-		return sourceExists && err == nil && os.SameFile(oldSource, source)
-	}
+	isOldSource := func(source fs.FileInfo) bool { return sourceExists && os.SameFile(oldSource, source) }
 	if f := s.byName[old.name]; f != nil {
 		s.unchanged[f] = bytes.Equal(f.Content, old.content)
 		switch at := f.declares[0].decl.Pos; {
 		case old.source == "" && len(old.content) > 0:
 			s.errorf(at, "this file's Go would replace %s, which zddsgen did not write", path)
-		case sourceExists && !isOldSource(f) && !s.covers(old):
+		case sourceExists && !isOldSource(s.sources[f.source]) && !s.covers(old):
 			s.errorf(at, "this file's Go would replace %s, which is from %s; rename one of the two, or generate them into two packages", path, old.source)
 		}
 		return
 	}
-	for _, f := range s.files {
-		if isOldSource(f) {
-			s.stale = append(s.stale, old.name)
+	for _, source := range s.sources {
+		if isOldSource(source) {
+			s.stale = append(s.stale, path)
 			return
 		}
 	}
-	if name := old.syntax.Name.Name; name != "" && name != s.pkg {
+	if name := old.syntax.Name.Name; name != "" && name != s.pkg && len(s.byName) > 0 {
 		s.errorf(idl.Position{File: path, Line: s.target.fset.Position(old.syntax.Package).Line, Column: 1},
 			"this is package %s, so package %s cannot go in the same folder", name, s.pkg)
 	}

@@ -8,8 +8,6 @@ import (
 	"unicode"
 
 	"github.com/dave/jennifer/jen"
-
-	"github.com/zdds-go/zdds/xtypes"
 )
 
 const (
@@ -129,8 +127,16 @@ func (b body) loop(header jen.Code, each func(b body)) {
 
 // eachElement loops over an array or slice.
 func (b body) eachElement(list place, each func(b body, elem place)) {
+	const longestChain = 4 // of indexes; the compiler takes time in the cube of a longer one
 	i := jen.Id(b.local("i"))
-	b.loop(jen.Add(i).Op(":=").Range().Add(list.value()), func(b body) { each(b, list.index(i)) })
+	b.loop(jen.Add(i).Op(":=").Range().Add(list.value()), func(b body) {
+		elem := list.index(i)
+		if b.depth > longestChain {
+			b.define(elem.address(), b.local("x"))
+			elem = pointerVariable(b.local("x"))
+		}
+		each(b, elem)
+	})
 }
 
 // eachEntry visits a map in key order. A plain call, unlike a range over a
@@ -138,17 +144,9 @@ func (b body) eachElement(list place, each func(b body, elem place)) {
 func (b body) eachEntry(m place, s slot, each func(b body, key, elem place)) {
 	key, elem := variable(b.local("key")), variable(b.local("elem"))
 	b.depth++
-	b.Add(entryVisitor(s).Call(m.value(), jen.Func().
+	b.Add(b.entryVisitor(s).Call(m.value(), jen.Func().
 		Params(key.value().Add(b.slotType(s.key())), elem.value().Add(b.slotType(s.element()))).
 		Add(b.nested(func(b body) { each(b, key, elem) }))))
-}
-
-// entryVisitor returns the function that visits a map in key order.
-func entryVisitor(s slot) *jen.Statement {
-	if xtypes.Resolve(s.key().typ) == xtypes.Bool {
-		return cdr("EachBoolEntry")
-	}
-	return cdr("EachEntry")
 }
 
 // guardDepth makes a method of a recursive type return when values nest too deeply.

@@ -9,10 +9,14 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/modfile"
 
 	"github.com/zdds-go/zdds/idl"
 )
@@ -87,6 +91,18 @@ func (t *Target) module() string {
 	return ""
 }
 
+// ImportPath is for [Options]. It is empty if the folder is in no module.
+func (t *Target) ImportPath() string {
+	root := t.module()
+	text, err := os.ReadFile(filepath.Join(root, "go.mod"))
+	if root == "" || err != nil || modfile.ModulePath(text) == "" {
+		return ""
+	}
+	dir, _ := filepath.Abs(t.Dir)
+	rel, _ := filepath.Rel(root, dir) // root is above dir
+	return path.Join(modfile.ModulePath(text), filepath.ToSlash(rel))
+}
+
 // SourceName is for [Options]. It cites a file by its path from the folder if that
 // is the same on every machine: the file is under the folder, or go generate named it.
 // It cites any other by its name alone, with no slash.
@@ -103,23 +119,38 @@ func (t *Target) SourceName(path string) string {
 	return filepath.Base(path)
 }
 
-// Write puts the files that [Generate] made from prog in the folder, and removes
-// those that the same sources gave other names before. If the files would not
-// build beside what is there, it changes nothing, and the error is an [idl.Diagnostics].
+// Write puts the files that [Generate] made from prog in the folder and those under it,
+// and removes those that the same sources gave other names before. If the files would
+// not build beside what is there, it changes nothing, and the error is an [idl.Diagnostics].
 func (t *Target) Write(prog *idl.Program, pkg string, files []*File) error {
-	survey := newSurvey(t, prog, pkg, files)
-	for _, old := range t.files {
-		survey.examine(old)
+	byDir := map[string][]*File{"": nil}
+	for _, f := range files {
+		byDir[f.Dir] = append(byDir[f.Dir], f)
+		for _, dir := range f.otherDirs {
+			byDir[dir] = slices.Clip(byDir[dir]) // it is surveyed, though it may get no file
+		}
 	}
-	if err := survey.problems.Err(); err != nil {
+	s := newSurvey(prog, files)
+	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
+		if dir == "" {
+			s.examineFolder(t, pkg, byDir[dir])
+			continue
+		}
+		folder, err := OpenTarget(filepath.Join(t.Dir, filepath.FromSlash(dir)))
+		if err != nil {
+			return err
+		}
+		s.examineFolder(folder, path.Base(dir), byDir[dir])
+	}
+	if err := s.problems.Err(); err != nil {
 		return err
 	}
-	if err := t.replace(slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return survey.unchanged[f] })); err != nil {
+	if err := t.replace(slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return s.unchanged[f] })); err != nil {
 		return err
 	}
 	var errs []error
-	for _, name := range survey.stale {
-		errs = append(errs, os.Remove(filepath.Join(t.Dir, name)))
+	for _, stale := range s.stale {
+		errs = append(errs, os.Remove(stale))
 	}
 	return errors.Join(errs...)
 }
@@ -129,15 +160,19 @@ func (t *Target) replace(files []*File) error {
 	if err := os.MkdirAll(t.Dir, 0o777); err != nil {
 		return err
 	}
-	draft := func(f *File) string { return filepath.Join(t.Dir, fmt.Sprintf(".%s.%d", f.Name, os.Getpid())) }
+	dir := func(f *File) string { return filepath.Join(t.Dir, filepath.FromSlash(f.Dir)) }
+	draft := func(f *File) string { return filepath.Join(dir(f), fmt.Sprintf(".%s.%d", f.Name, os.Getpid())) }
 	for _, f := range files {
+		if err := os.MkdirAll(dir(f), 0o777); err != nil {
+			return err
+		}
 		defer os.Remove(draft(f))
 		if err := os.WriteFile(draft(f), f.Content, 0o666); err != nil {
 			return err
 		}
 	}
 	for _, f := range files {
-		if err := os.Rename(draft(f), filepath.Join(t.Dir, f.Name)); err != nil {
+		if err := os.Rename(draft(f), filepath.Join(dir(f), f.Name)); err != nil {
 			return err
 		}
 	}

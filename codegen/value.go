@@ -85,7 +85,7 @@ func (g *generator) label(t xtypes.Type, x int64) *jen.Statement {
 	holder, _ := xtypes.Holder(t)
 	if enum, ok := xtypes.Resolve(t).(*xtypes.Enum); ok {
 		if i := slices.IndexFunc(enum.Literals, func(l *xtypes.Literal) bool { return int64(l.Value) == x }); i >= 0 {
-			return g.symbols[enum].qualified(g.symbols[enum].values[i])
+			return g.qualified(g.symbols[enum], g.symbols[enum].values[i])
 		}
 	}
 	switch {
@@ -183,7 +183,7 @@ func (b body) reset(x place, s slot) {
 		b.eachElement(x, func(b body, elem place) { b.reset(elem, s.element()) })
 	default:
 		symbol := b.symbols[xtypes.Resolve(s.typ).(xtypes.Named)]
-		b.Add(x.set(symbol.qualified(symbol.constructor).Call()))
+		b.Add(x.set(b.qualified(symbol, symbol.constructor).Call()))
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -30,13 +29,27 @@ import (
 // corpusModule lies under this package, so that it may import roundtrip.
 const corpusModule = "github.com/zdds-go/zdds/golden/corpus"
 
+// anyBatch stands for the import path of a batch until one is chosen.
+const anyBatch = "batch.invalid/generated"
+
 // TestCorpus generates each valid file of the corpus on its own, and vets the
-// results. It then compiles them and takes random values of every type through
-// them. That copy has no writers and readers: they are the same two lines for each
-// type, which vet has type-checked, and compiling them would take most of the time.
+// results. It then compiles them and takes random values of every type through them.
 func TestCorpus(t *testing.T) {
+	m := generateCorpus(t, false)
+	m.writeMain()
+	m.run("vet", "./...")
+	m.run("run", "-gcflags="+corpusModule+"/...=-N -l -dwarf=false", "-ldflags=-s -w", ".")
+}
+
+// TestSplitCorpus only builds, since splitting changes nothing in the codecs but names.
+func TestSplitCorpus(t *testing.T) {
+	generateCorpus(t, true).run("build", "-gcflags="+corpusModule+"/...=-N -l -dwarf=false", "./...")
+}
+
+func generateCorpus(t *testing.T, split bool) *module {
 	files := typetest.CorpusFiles(t)
 	m := newModule(t)
+	m.split = split
 	for _, f := range files {
 		err := m.add(f.Path, f.Options.IncludeDirs)
 		if f.Valid && err != nil {
@@ -49,10 +62,8 @@ func TestCorpus(t *testing.T) {
 	if err := m.add(filepath.Join(m.dir, "combinations.idl"), nil); err != nil {
 		t.Error(err)
 	}
-	t.Logf("%d files gave %d packages and %d structs and unions", len(files), len(m.batches), len(m.trials))
-	m.writeMain()
-	m.run("vet", "./whole/...")
-	m.run("run", "-gcflags="+corpusModule+"/...=-N -l -dwarf=false", "-ldflags=-s -w", ".")
+	t.Logf("%d files gave %d output folders", len(files), len(m.batches))
+	return m
 }
 
 func hasPosition(err error) bool {
@@ -65,6 +76,7 @@ func hasPosition(err error) bool {
 type module struct {
 	*testing.T
 	dir     string
+	split   bool
 	batches []*batch
 	trials  []roundtrip.Trial
 	types   []string
@@ -103,24 +115,27 @@ func (m *module) add(path string, includeDirs []string) error {
 	if err != nil {
 		return err
 	}
-	opts := codegen.Options{Package: "generated"}
+	opts := codegen.Options{Package: "generated", Split: m.split, ImportPath: anyBatch}
 	files, _, err := codegen.Generate(prog, opts)
 	if err != nil || len(files) == 0 {
 		return err
 	}
 	b := m.batchFor(files)
 	for _, f := range files {
-		if _, written := b.files[f.Name]; !written {
+		name := filepath.Join(f.Dir, f.Name)
+		if _, written := b.files[name]; !written {
 			if again, err := format.Source(f.Content); err != nil || !bytes.Equal(again, f.Content) {
 				m.Errorf("%s: gofmt would change %s", path, f.Name)
 			}
-			m.write(filepath.Join("whole", b.name, f.Name), f.Content)
-			m.write(filepath.Join(b.name, f.Name), endpoints.ReplaceAll(f.Content, nil))
-			b.files[f.Name], b.size = sha256.Sum256(f.Content), b.size+len(f.Content)
+			m.write(filepath.Join(b.name, name), bytes.ReplaceAll(f.Content, []byte(anyBatch), []byte(corpusModule+"/"+b.name)))
+			b.files[name], b.size = sha256.Sum256(f.Content), b.size+len(f.Content)
 		}
-		for _, name := range f.Names() {
-			b.names[name] = f.Name
+		for _, declared := range f.Names() {
+			b.names[f.Dir+"."+declared] = name
 		}
+	}
+	if m.split {
+		return nil
 	}
 	list, err := codegen.List(prog, opts)
 	for _, l := range list {
@@ -132,8 +147,6 @@ func (m *module) add(path string, includeDirs []string) error {
 	}
 	return err
 }
-
-var endpoints = regexp.MustCompile(`(?m)^func New\w+\(p \*dds\.Participant.*\n.*\n}|^\t.*"github.com/zdds-go/zdds/runtime/.*`)
 
 // trial makes random values of t, and has package dynamic encode them, as a second opinion.
 func (m *module) trial(t xtypes.Named, l codegen.Listing) roundtrip.Trial {
@@ -164,10 +177,10 @@ func (m *module) batchFor(files []*codegen.File) *batch {
 	const fullSize = 3 << 20 // larger packages leave a processor idle
 	for _, b := range slices.Backward(m.batches) {
 		conflicts := func(f *codegen.File) bool {
-			if sum, ok := b.files[f.Name]; ok {
+			if sum, ok := b.files[filepath.Join(f.Dir, f.Name)]; ok {
 				return sum != sha256.Sum256(f.Content)
 			}
-			return slices.ContainsFunc(f.Names(), func(name string) bool { return b.names[name] != "" })
+			return slices.ContainsFunc(f.Names(), func(name string) bool { return b.names[f.Dir+"."+name] != "" })
 		}
 		if b.size < fullSize && !slices.ContainsFunc(files, conflicts) {
 			return b

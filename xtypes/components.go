@@ -20,21 +20,27 @@ func Uses(t Type) []Named {
 // into strongly connected components: types that refer to each other share a
 // group, and any other is alone. A group comes after those that it uses.
 func Components(root Named, uses func(Type) []Named) [][]Named {
-	// Tarjan's algorithm, with a type's place on the stack as its index.
+	return StronglyConnected([]Named{root}, func(t Named) []Named { return uses(t) })
+}
+
+// StronglyConnected is [Components] for any graph: that of the roots and of all
+// that they lead to through next.
+func StronglyConnected[Node comparable](roots []Node, next func(Node) []Node) [][]Node {
+	// Tarjan's algorithm, with a node's place on the stack as its index.
 	const grouped = -1
 	var (
-		groups [][]Named
-		stack  []Named
-		index  = map[Named]int{}
-		visit  func(Named) int
+		groups [][]Node
+		stack  []Node
+		index  = map[Node]int{}
+		visit  func(Node) int
 	)
-	visit = func(t Named) int {
+	visit = func(n Node) int {
 		own := len(stack)
-		index[t], stack = own, append(stack, t)
+		index[n], stack = own, append(stack, n)
 		lowest := own
-		for _, next := range uses(t) {
-			if i, seen := index[next]; !seen {
-				lowest = min(lowest, visit(next))
+		for _, other := range next(n) {
+			if i, seen := index[other]; !seen {
+				lowest = min(lowest, visit(other))
 			} else if i != grouped {
 				lowest = min(lowest, i)
 			}
@@ -48,7 +54,11 @@ func Components(root Named, uses func(Type) []Named) [][]Named {
 		}
 		return lowest
 	}
-	visit(root)
+	for _, root := range roots {
+		if _, seen := index[root]; !seen {
+			visit(root)
+		}
+	}
 	return groups
 }
 

@@ -14,12 +14,13 @@ import (
 
 const usage = `usage: zddsgen [flags] file...
 
-Writes one Go package for IDL files, ROS 2 .msg, .srv and .action files, or ROS package folders.
+Writes Go for IDL files, ROS 2 .msg, .srv and .action files, or ROS packages and workspaces.
 
   -I dir               search dir for included files and ROS packages; may be repeated
   -D name[=value]      define a macro; may be repeated
   -o dir               write to dir, creating it (default: the current folder)
   -package name        the Go package's name (default: that of the package in dir)
+  -split               write a Go package for each module or ROS package, in folders under dir
   -use package         refer to the types generated in a Go package; may be repeated
   -extensibility kind  final, appendable or mutable, for types that state none (default: final)
   -union-ids-from-one  number union branches from 1 in TypeObjects, as Cyclone DDS after 11.0.1 does
@@ -30,10 +31,10 @@ Writes one Go package for IDL files, ROS 2 .msg, .srv and .action files, or ROS 
 
 // A call is a parsed command line.
 type call struct {
-	files, use                []string
-	idl                       idl.Options
-	dir, pkg                  string
-	codecsOnly, list, version bool
+	files, use                       []string
+	idl                              idl.Options
+	dir, pkg                         string
+	codecsOnly, split, list, version bool
 }
 
 func parseArgs(args []string) (*call, error) {
@@ -99,6 +100,7 @@ func (c *call) flagSet() *flag.FlagSet {
 	})
 	flags.BoolVar(&c.idl.UnionIDsFromOne, "union-ids-from-one", false, "")
 	flags.BoolVar(&c.codecsOnly, "codecs-only", false, "")
+	flags.BoolVar(&c.split, "split", false, "")
 	flags.BoolVar(&c.list, "list", false, "")
 	flags.BoolVar(&c.version, "version", false, "")
 	return flags

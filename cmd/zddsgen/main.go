@@ -1,4 +1,4 @@
-// Zddsgen turns IDL and ROS 2 interface files into a Go package.
+// Zddsgen turns IDL and ROS 2 interface files into Go packages.
 //
 // Run it with no arguments for its flags, or see docs/idl.md. In a package:
 //
@@ -59,7 +59,9 @@ func (c *call) run(stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	opts := codegen.Options{Package: c.pkg, CodecsOnly: c.codecsOnly, SourceName: target.SourceName}
+	opts := codegen.Options{
+		Package: c.pkg, Split: c.split, ImportPath: target.ImportPath(), CodecsOnly: c.codecsOnly, SourceName: target.SourceName,
+	}
 	if opts.Package == "" {
 		opts.Package = target.Package()
 	}

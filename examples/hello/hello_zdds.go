@@ -23,13 +23,13 @@ type Greeting struct {
 }
 
 // NewGreetingWriter returns a writer of Greeting samples on a topic.
-func NewGreetingWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Greeting], error) {
-	return dds.NewWriter[Greeting](p, topic, q)
+func NewGreetingWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Greeting], error) {
+	return dds.NewWriter[Greeting](p, string(topic), q)
 }
 
 // NewGreetingReader returns a reader of Greeting samples on a topic.
-func NewGreetingReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Greeting], error) {
-	return dds.NewReader[Greeting](p, topic, q)
+func NewGreetingReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Greeting], error) {
+	return dds.NewReader[Greeting](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

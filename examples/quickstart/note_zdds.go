@@ -20,13 +20,13 @@ type Note struct {
 }
 
 // NewNoteWriter returns a writer of Note samples on a topic.
-func NewNoteWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Note], error) {
-	return dds.NewWriter[Note](p, topic, q)
+func NewNoteWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Note], error) {
+	return dds.NewWriter[Note](p, string(topic), q)
 }
 
 // NewNoteReader returns a reader of Note samples on a topic.
-func NewNoteReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Note], error) {
-	return dds.NewReader[Note](p, topic, q)
+func NewNoteReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Note], error) {
+	return dds.NewReader[Note](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

@@ -28,13 +28,13 @@ type ShapeType struct {
 }
 
 // NewShapeTypeWriter returns a writer of ShapeType samples on a topic.
-func NewShapeTypeWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ShapeType], error) {
-	return dds.NewWriter[ShapeType](p, topic, q)
+func NewShapeTypeWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ShapeType], error) {
+	return dds.NewWriter[ShapeType](p, string(topic), q)
 }
 
 // NewShapeTypeReader returns a reader of ShapeType samples on a topic.
-func NewShapeTypeReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ShapeType], error) {
-	return dds.NewReader[ShapeType](p, topic, q)
+func NewShapeTypeReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ShapeType], error) {
+	return dds.NewReader[ShapeType](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

@@ -19,13 +19,13 @@ type AirFix struct {
 }
 
 // NewAirFixWriter returns a writer of AirFix samples on a topic.
-func NewAirFixWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[AirFix], error) {
-	return dds.NewWriter[AirFix](p, topic, q)
+func NewAirFixWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[AirFix], error) {
+	return dds.NewWriter[AirFix](p, string(topic), q)
 }
 
 // NewAirFixReader returns a reader of AirFix samples on a topic.
-func NewAirFixReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[AirFix], error) {
-	return dds.NewReader[AirFix](p, topic, q)
+func NewAirFixReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[AirFix], error) {
+	return dds.NewReader[AirFix](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -122,13 +122,13 @@ type SeaFix struct {
 }
 
 // NewSeaFixWriter returns a writer of SeaFix samples on a topic.
-func NewSeaFixWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[SeaFix], error) {
-	return dds.NewWriter[SeaFix](p, topic, q)
+func NewSeaFixWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[SeaFix], error) {
+	return dds.NewWriter[SeaFix](p, string(topic), q)
 }
 
 // NewSeaFixReader returns a reader of SeaFix samples on a topic.
-func NewSeaFixReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[SeaFix], error) {
-	return dds.NewReader[SeaFix](p, topic, q)
+func NewSeaFixReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[SeaFix], error) {
+	return dds.NewReader[SeaFix](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -226,13 +226,13 @@ type SeaLog struct {
 }
 
 // NewSeaLogWriter returns a writer of SeaLog samples on a topic.
-func NewSeaLogWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[SeaLog], error) {
-	return dds.NewWriter[SeaLog](p, topic, q)
+func NewSeaLogWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[SeaLog], error) {
+	return dds.NewWriter[SeaLog](p, string(topic), q)
 }
 
 // NewSeaLogReader returns a reader of SeaLog samples on a topic.
-func NewSeaLogReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[SeaLog], error) {
-	return dds.NewReader[SeaLog](p, topic, q)
+func NewSeaLogReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[SeaLog], error) {
+	return dds.NewReader[SeaLog](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

@@ -19,13 +19,13 @@ type BeforeTank struct {
 }
 
 // NewBeforeTankWriter returns a writer of BeforeTank samples on a topic.
-func NewBeforeTankWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[BeforeTank], error) {
-	return dds.NewWriter[BeforeTank](p, topic, q)
+func NewBeforeTankWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[BeforeTank], error) {
+	return dds.NewWriter[BeforeTank](p, string(topic), q)
 }
 
 // NewBeforeTankReader returns a reader of BeforeTank samples on a topic.
-func NewBeforeTankReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[BeforeTank], error) {
-	return dds.NewReader[BeforeTank](p, topic, q)
+func NewBeforeTankReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[BeforeTank], error) {
+	return dds.NewReader[BeforeTank](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -132,13 +132,13 @@ type AfterTank struct {
 }
 
 // NewAfterTankWriter returns a writer of AfterTank samples on a topic.
-func NewAfterTankWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[AfterTank], error) {
-	return dds.NewWriter[AfterTank](p, topic, q)
+func NewAfterTankWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[AfterTank], error) {
+	return dds.NewWriter[AfterTank](p, string(topic), q)
 }
 
 // NewAfterTankReader returns a reader of AfterTank samples on a topic.
-func NewAfterTankReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[AfterTank], error) {
-	return dds.NewReader[AfterTank](p, topic, q)
+func NewAfterTankReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[AfterTank], error) {
+	return dds.NewReader[AfterTank](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

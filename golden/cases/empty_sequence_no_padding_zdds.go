@@ -31,13 +31,13 @@ type Trace struct {
 }
 
 // NewTraceWriter returns a writer of Trace samples on a topic.
-func NewTraceWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Trace], error) {
-	return dds.NewWriter[Trace](p, topic, q)
+func NewTraceWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Trace], error) {
+	return dds.NewWriter[Trace](p, string(topic), q)
 }
 
 // NewTraceReader returns a reader of Trace samples on a topic.
-func NewTraceReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Trace], error) {
-	return dds.NewReader[Trace](p, topic, q)
+func NewTraceReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Trace], error) {
+	return dds.NewReader[Trace](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

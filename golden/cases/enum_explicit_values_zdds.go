@@ -86,13 +86,13 @@ type Drive struct {
 }
 
 // NewDriveWriter returns a writer of Drive samples on a topic.
-func NewDriveWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Drive], error) {
-	return dds.NewWriter[Drive](p, topic, q)
+func NewDriveWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Drive], error) {
+	return dds.NewWriter[Drive](p, string(topic), q)
 }
 
 // NewDriveReader returns a reader of Drive samples on a topic.
-func NewDriveReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Drive], error) {
-	return dds.NewReader[Drive](p, topic, q)
+func NewDriveReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Drive], error) {
+	return dds.NewReader[Drive](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

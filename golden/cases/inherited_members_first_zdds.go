@@ -27,13 +27,13 @@ type Asset struct {
 }
 
 // NewAssetWriter returns a writer of Asset samples on a topic.
-func NewAssetWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Asset], error) {
-	return dds.NewWriter[Asset](p, topic, q)
+func NewAssetWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Asset], error) {
+	return dds.NewWriter[Asset](p, string(topic), q)
 }
 
 // NewAssetReader returns a reader of Asset samples on a topic.
-func NewAssetReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Asset], error) {
-	return dds.NewReader[Asset](p, topic, q)
+func NewAssetReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Asset], error) {
+	return dds.NewReader[Asset](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -170,13 +170,13 @@ type Vehicle struct {
 }
 
 // NewVehicleWriter returns a writer of Vehicle samples on a topic.
-func NewVehicleWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Vehicle], error) {
-	return dds.NewWriter[Vehicle](p, topic, q)
+func NewVehicleWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Vehicle], error) {
+	return dds.NewWriter[Vehicle](p, string(topic), q)
 }
 
 // NewVehicleReader returns a reader of Vehicle samples on a topic.
-func NewVehicleReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Vehicle], error) {
-	return dds.NewReader[Vehicle](p, topic, q)
+func NewVehicleReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Vehicle], error) {
+	return dds.NewReader[Vehicle](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -330,13 +330,13 @@ type Crane struct {
 }
 
 // NewCraneWriter returns a writer of Crane samples on a topic.
-func NewCraneWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Crane], error) {
-	return dds.NewWriter[Crane](p, topic, q)
+func NewCraneWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Crane], error) {
+	return dds.NewWriter[Crane](p, string(topic), q)
 }
 
 // NewCraneReader returns a reader of Crane samples on a topic.
-func NewCraneReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Crane], error) {
-	return dds.NewReader[Crane](p, topic, q)
+func NewCraneReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Crane], error) {
+	return dds.NewReader[Crane](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

@@ -28,13 +28,13 @@ type Fits struct {
 }
 
 // NewFitsWriter returns a writer of Fits samples on a topic.
-func NewFitsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Fits], error) {
-	return dds.NewWriter[Fits](p, topic, q)
+func NewFitsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Fits], error) {
+	return dds.NewWriter[Fits](p, string(topic), q)
 }
 
 // NewFitsReader returns a reader of Fits samples on a topic.
-func NewFitsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Fits], error) {
-	return dds.NewReader[Fits](p, topic, q)
+func NewFitsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Fits], error) {
+	return dds.NewReader[Fits](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -167,13 +167,13 @@ type Spills struct {
 }
 
 // NewSpillsWriter returns a writer of Spills samples on a topic.
-func NewSpillsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Spills], error) {
-	return dds.NewWriter[Spills](p, topic, q)
+func NewSpillsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Spills], error) {
+	return dds.NewWriter[Spills](p, string(topic), q)
 }
 
 // NewSpillsReader returns a reader of Spills samples on a topic.
-func NewSpillsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Spills], error) {
-	return dds.NewReader[Spills](p, topic, q)
+func NewSpillsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Spills], error) {
+	return dds.NewReader[Spills](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -305,13 +305,13 @@ type Open struct {
 }
 
 // NewOpenWriter returns a writer of Open samples on a topic.
-func NewOpenWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Open], error) {
-	return dds.NewWriter[Open](p, topic, q)
+func NewOpenWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Open], error) {
+	return dds.NewWriter[Open](p, string(topic), q)
 }
 
 // NewOpenReader returns a reader of Open samples on a topic.
-func NewOpenReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Open], error) {
-	return dds.NewReader[Open](p, topic, q)
+func NewOpenReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Open], error) {
+	return dds.NewReader[Open](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

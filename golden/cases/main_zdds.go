@@ -19,13 +19,13 @@ type Cart struct {
 }
 
 // NewCartWriter returns a writer of Cart samples on a topic.
-func NewCartWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Cart], error) {
-	return dds.NewWriter[Cart](p, topic, q)
+func NewCartWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Cart], error) {
+	return dds.NewWriter[Cart](p, string(topic), q)
 }
 
 // NewCartReader returns a reader of Cart samples on a topic.
-func NewCartReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Cart], error) {
-	return dds.NewReader[Cart](p, topic, q)
+func NewCartReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Cart], error) {
+	return dds.NewReader[Cart](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

@@ -37,13 +37,13 @@ type Clash struct {
 }
 
 // NewClashWriter returns a writer of Clash samples on a topic.
-func NewClashWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Clash], error) {
-	return dds.NewWriter[Clash](p, topic, q)
+func NewClashWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Clash], error) {
+	return dds.NewWriter[Clash](p, string(topic), q)
 }
 
 // NewClashReader returns a reader of Clash samples on a topic.
-func NewClashReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Clash], error) {
-	return dds.NewReader[Clash](p, topic, q)
+func NewClashReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Clash], error) {
+	return dds.NewReader[Clash](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

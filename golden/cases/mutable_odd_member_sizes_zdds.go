@@ -32,13 +32,13 @@ type Patch struct {
 }
 
 // NewPatchWriter returns a writer of Patch samples on a topic.
-func NewPatchWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Patch], error) {
-	return dds.NewWriter[Patch](p, topic, q)
+func NewPatchWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Patch], error) {
+	return dds.NewWriter[Patch](p, string(topic), q)
 }
 
 // NewPatchReader returns a reader of Patch samples on a topic.
-func NewPatchReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Patch], error) {
-	return dds.NewReader[Patch](p, topic, q)
+func NewPatchReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Patch], error) {
+	return dds.NewReader[Patch](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

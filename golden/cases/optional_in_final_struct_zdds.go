@@ -28,13 +28,13 @@ type Probe struct {
 }
 
 // NewProbeWriter returns a writer of Probe samples on a topic.
-func NewProbeWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Probe], error) {
-	return dds.NewWriter[Probe](p, topic, q)
+func NewProbeWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Probe], error) {
+	return dds.NewWriter[Probe](p, string(topic), q)
 }
 
 // NewProbeReader returns a reader of Probe samples on a topic.
-func NewProbeReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Probe], error) {
-	return dds.NewReader[Probe](p, topic, q)
+func NewProbeReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Probe], error) {
+	return dds.NewReader[Probe](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

@@ -26,13 +26,13 @@ type ShelfTags struct {
 }
 
 // NewShelfTagsWriter returns a writer of ShelfTags samples on a topic.
-func NewShelfTagsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ShelfTags], error) {
-	return dds.NewWriter[ShelfTags](p, topic, q)
+func NewShelfTagsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ShelfTags], error) {
+	return dds.NewWriter[ShelfTags](p, string(topic), q)
 }
 
 // NewShelfTagsReader returns a reader of ShelfTags samples on a topic.
-func NewShelfTagsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ShelfTags], error) {
-	return dds.NewReader[ShelfTags](p, topic, q)
+func NewShelfTagsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ShelfTags], error) {
+	return dds.NewReader[ShelfTags](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

@@ -150,13 +150,13 @@ func (v *Fare) branch() string {
 }
 
 // NewFareWriter returns a writer of Fare samples on a topic.
-func NewFareWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Fare], error) {
-	return dds.NewWriter[Fare](p, topic, q)
+func NewFareWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Fare], error) {
+	return dds.NewWriter[Fare](p, string(topic), q)
 }
 
 // NewFareReader returns a reader of Fare samples on a topic.
-func NewFareReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Fare], error) {
-	return dds.NewReader[Fare](p, topic, q)
+func NewFareReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Fare], error) {
+	return dds.NewReader[Fare](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

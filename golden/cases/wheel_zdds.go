@@ -19,13 +19,13 @@ type Wheel struct {
 }
 
 // NewWheelWriter returns a writer of Wheel samples on a topic.
-func NewWheelWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Wheel], error) {
-	return dds.NewWriter[Wheel](p, topic, q)
+func NewWheelWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Wheel], error) {
+	return dds.NewWriter[Wheel](p, string(topic), q)
 }
 
 // NewWheelReader returns a reader of Wheel samples on a topic.
-func NewWheelReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Wheel], error) {
-	return dds.NewReader[Wheel](p, topic, q)
+func NewWheelReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Wheel], error) {
+	return dds.NewReader[Wheel](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

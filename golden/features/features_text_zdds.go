@@ -30,13 +30,13 @@ type PointPair struct {
 }
 
 // NewPointPairWriter returns a writer of PointPair samples on a topic.
-func NewPointPairWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[PointPair], error) {
-	return dds.NewWriter[PointPair](p, topic, q)
+func NewPointPairWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[PointPair], error) {
+	return dds.NewWriter[PointPair](p, string(topic), q)
 }
 
 // NewPointPairReader returns a reader of PointPair samples on a topic.
-func NewPointPairReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[PointPair], error) {
-	return dds.NewReader[PointPair](p, topic, q)
+func NewPointPairReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[PointPair], error) {
+	return dds.NewReader[PointPair](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -152,13 +152,13 @@ type PointPair_ struct {
 }
 
 // NewPointPair_Writer returns a writer of PointPair_ samples on a topic.
-func NewPointPair_Writer(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[PointPair_], error) {
-	return dds.NewWriter[PointPair_](p, topic, q)
+func NewPointPair_Writer[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[PointPair_], error) {
+	return dds.NewWriter[PointPair_](p, string(topic), q)
 }
 
 // NewPointPair_Reader returns a reader of PointPair_ samples on a topic.
-func NewPointPair_Reader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[PointPair_], error) {
-	return dds.NewReader[PointPair_](p, topic, q)
+func NewPointPair_Reader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[PointPair_], error) {
+	return dds.NewReader[PointPair_](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -255,13 +255,13 @@ type Range struct {
 }
 
 // NewRangeWriter returns a writer of Range samples on a topic.
-func NewRangeWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Range], error) {
-	return dds.NewWriter[Range](p, topic, q)
+func NewRangeWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Range], error) {
+	return dds.NewWriter[Range](p, string(topic), q)
 }
 
 // NewRangeReader returns a reader of Range samples on a topic.
-func NewRangeReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Range], error) {
-	return dds.NewReader[Range](p, topic, q)
+func NewRangeReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Range], error) {
+	return dds.NewReader[Range](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -359,13 +359,13 @@ type Span struct {
 }
 
 // NewSpanWriter returns a writer of Span samples on a topic.
-func NewSpanWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Span], error) {
-	return dds.NewWriter[Span](p, topic, q)
+func NewSpanWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Span], error) {
+	return dds.NewWriter[Span](p, string(topic), q)
 }
 
 // NewSpanReader returns a reader of Span samples on a topic.
-func NewSpanReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Span], error) {
-	return dds.NewReader[Span](p, topic, q)
+func NewSpanReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Span], error) {
+	return dds.NewReader[Span](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -476,13 +476,13 @@ type Clone_ struct {
 }
 
 // NewClone_Writer returns a writer of Clone_ samples on a topic.
-func NewClone_Writer(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Clone_], error) {
-	return dds.NewWriter[Clone_](p, topic, q)
+func NewClone_Writer[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Clone_], error) {
+	return dds.NewWriter[Clone_](p, string(topic), q)
 }
 
 // NewClone_Reader returns a reader of Clone_ samples on a topic.
-func NewClone_Reader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Clone_], error) {
-	return dds.NewReader[Clone_](p, topic, q)
+func NewClone_Reader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Clone_], error) {
+	return dds.NewReader[Clone_](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -673,13 +673,13 @@ func (v *Reserved) branch() string {
 }
 
 // NewReservedWriter returns a writer of Reserved samples on a topic.
-func NewReservedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Reserved], error) {
-	return dds.NewWriter[Reserved](p, topic, q)
+func NewReservedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Reserved], error) {
+	return dds.NewWriter[Reserved](p, string(topic), q)
 }
 
 // NewReservedReader returns a reader of Reserved samples on a topic.
-func NewReservedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Reserved], error) {
-	return dds.NewReader[Reserved](p, topic, q)
+func NewReservedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Reserved], error) {
+	return dds.NewReader[Reserved](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

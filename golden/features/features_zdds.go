@@ -311,13 +311,13 @@ func NewPacked() Packed {
 }
 
 // NewPackedWriter returns a writer of Packed samples on a topic.
-func NewPackedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Packed], error) {
-	return dds.NewWriter[Packed](p, topic, q)
+func NewPackedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Packed], error) {
+	return dds.NewWriter[Packed](p, string(topic), q)
 }
 
 // NewPackedReader returns a reader of Packed samples on a topic.
-func NewPackedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Packed], error) {
-	return dds.NewReader[Packed](p, topic, q)
+func NewPackedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Packed], error) {
+	return dds.NewReader[Packed](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -474,13 +474,13 @@ type Maps struct {
 }
 
 // NewMapsWriter returns a writer of Maps samples on a topic.
-func NewMapsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Maps], error) {
-	return dds.NewWriter[Maps](p, topic, q)
+func NewMapsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Maps], error) {
+	return dds.NewWriter[Maps](p, string(topic), q)
 }
 
 // NewMapsReader returns a reader of Maps samples on a topic.
-func NewMapsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Maps], error) {
-	return dds.NewReader[Maps](p, topic, q)
+func NewMapsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Maps], error) {
+	return dds.NewReader[Maps](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -814,13 +814,13 @@ func NewVendors() Vendors {
 }
 
 // NewVendorsWriter returns a writer of Vendors samples on a topic.
-func NewVendorsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Vendors], error) {
-	return dds.NewWriter[Vendors](p, topic, q)
+func NewVendorsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Vendors], error) {
+	return dds.NewWriter[Vendors](p, string(topic), q)
 }
 
 // NewVendorsReader returns a reader of Vendors samples on a topic.
-func NewVendorsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Vendors], error) {
-	return dds.NewReader[Vendors](p, topic, q)
+func NewVendorsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Vendors], error) {
+	return dds.NewReader[Vendors](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -981,13 +981,13 @@ type Aligned struct {
 }
 
 // NewAlignedWriter returns a writer of Aligned samples on a topic.
-func NewAlignedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Aligned], error) {
-	return dds.NewWriter[Aligned](p, topic, q)
+func NewAlignedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Aligned], error) {
+	return dds.NewWriter[Aligned](p, string(topic), q)
 }
 
 // NewAlignedReader returns a reader of Aligned samples on a topic.
-func NewAlignedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Aligned], error) {
-	return dds.NewReader[Aligned](p, topic, q)
+func NewAlignedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Aligned], error) {
+	return dds.NewReader[Aligned](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1301,13 +1301,13 @@ func NewDefaults() Defaults {
 }
 
 // NewDefaultsWriter returns a writer of Defaults samples on a topic.
-func NewDefaultsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Defaults], error) {
-	return dds.NewWriter[Defaults](p, topic, q)
+func NewDefaultsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Defaults], error) {
+	return dds.NewWriter[Defaults](p, string(topic), q)
 }
 
 // NewDefaultsReader returns a reader of Defaults samples on a topic.
-func NewDefaultsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Defaults], error) {
-	return dds.NewReader[Defaults](p, topic, q)
+func NewDefaultsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Defaults], error) {
+	return dds.NewReader[Defaults](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1550,13 +1550,13 @@ func NewTaggedDefaults() TaggedDefaults {
 }
 
 // NewTaggedDefaultsWriter returns a writer of TaggedDefaults samples on a topic.
-func NewTaggedDefaultsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[TaggedDefaults], error) {
-	return dds.NewWriter[TaggedDefaults](p, topic, q)
+func NewTaggedDefaultsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[TaggedDefaults], error) {
+	return dds.NewWriter[TaggedDefaults](p, string(topic), q)
 }
 
 // NewTaggedDefaultsReader returns a reader of TaggedDefaults samples on a topic.
-func NewTaggedDefaultsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[TaggedDefaults], error) {
-	return dds.NewReader[TaggedDefaults](p, topic, q)
+func NewTaggedDefaultsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[TaggedDefaults], error) {
+	return dds.NewReader[TaggedDefaults](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1782,13 +1782,13 @@ func (v *Choice) branch() string {
 }
 
 // NewChoiceWriter returns a writer of Choice samples on a topic.
-func NewChoiceWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Choice], error) {
-	return dds.NewWriter[Choice](p, topic, q)
+func NewChoiceWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Choice], error) {
+	return dds.NewWriter[Choice](p, string(topic), q)
 }
 
 // NewChoiceReader returns a reader of Choice samples on a topic.
-func NewChoiceReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Choice], error) {
-	return dds.NewReader[Choice](p, topic, q)
+func NewChoiceReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Choice], error) {
+	return dds.NewReader[Choice](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2019,13 +2019,13 @@ func (v *Wide) branch() string {
 }
 
 // NewWideWriter returns a writer of Wide samples on a topic.
-func NewWideWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Wide], error) {
-	return dds.NewWriter[Wide](p, topic, q)
+func NewWideWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Wide], error) {
+	return dds.NewWriter[Wide](p, string(topic), q)
 }
 
 // NewWideReader returns a reader of Wide samples on a topic.
-func NewWideReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Wide], error) {
-	return dds.NewReader[Wide](p, topic, q)
+func NewWideReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Wide], error) {
+	return dds.NewReader[Wide](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2293,13 +2293,13 @@ type Loose struct {
 }
 
 // NewLooseWriter returns a writer of Loose samples on a topic.
-func NewLooseWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Loose], error) {
-	return dds.NewWriter[Loose](p, topic, q)
+func NewLooseWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Loose], error) {
+	return dds.NewWriter[Loose](p, string(topic), q)
 }
 
 // NewLooseReader returns a reader of Loose samples on a topic.
-func NewLooseReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Loose], error) {
-	return dds.NewReader[Loose](p, topic, q)
+func NewLooseReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Loose], error) {
+	return dds.NewReader[Loose](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2526,13 +2526,13 @@ func NewStrict() Strict {
 }
 
 // NewStrictWriter returns a writer of Strict samples on a topic.
-func NewStrictWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Strict], error) {
-	return dds.NewWriter[Strict](p, topic, q)
+func NewStrictWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Strict], error) {
+	return dds.NewWriter[Strict](p, string(topic), q)
 }
 
 // NewStrictReader returns a reader of Strict samples on a topic.
-func NewStrictReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Strict], error) {
-	return dds.NewReader[Strict](p, topic, q)
+func NewStrictReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Strict], error) {
+	return dds.NewReader[Strict](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -3035,13 +3035,13 @@ type LateKey struct {
 }
 
 // NewLateKeyWriter returns a writer of LateKey samples on a topic.
-func NewLateKeyWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[LateKey], error) {
-	return dds.NewWriter[LateKey](p, topic, q)
+func NewLateKeyWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[LateKey], error) {
+	return dds.NewWriter[LateKey](p, string(topic), q)
 }
 
 // NewLateKeyReader returns a reader of LateKey samples on a topic.
-func NewLateKeyReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[LateKey], error) {
-	return dds.NewReader[LateKey](p, topic, q)
+func NewLateKeyReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[LateKey], error) {
+	return dds.NewReader[LateKey](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -3452,13 +3452,13 @@ func (v *ByKey) branch() string {
 }
 
 // NewByKeyWriter returns a writer of ByKey samples on a topic.
-func NewByKeyWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ByKey], error) {
-	return dds.NewWriter[ByKey](p, topic, q)
+func NewByKeyWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ByKey], error) {
+	return dds.NewWriter[ByKey](p, string(topic), q)
 }
 
 // NewByKeyReader returns a reader of ByKey samples on a topic.
-func NewByKeyReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ByKey], error) {
-	return dds.NewReader[ByKey](p, topic, q)
+func NewByKeyReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ByKey], error) {
+	return dds.NewReader[ByKey](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -3614,13 +3614,13 @@ func NewOddKeys() OddKeys {
 }
 
 // NewOddKeysWriter returns a writer of OddKeys samples on a topic.
-func NewOddKeysWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[OddKeys], error) {
-	return dds.NewWriter[OddKeys](p, topic, q)
+func NewOddKeysWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[OddKeys], error) {
+	return dds.NewWriter[OddKeys](p, string(topic), q)
 }
 
 // NewOddKeysReader returns a reader of OddKeys samples on a topic.
-func NewOddKeysReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[OddKeys], error) {
-	return dds.NewReader[OddKeys](p, topic, q)
+func NewOddKeysReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[OddKeys], error) {
+	return dds.NewReader[OddKeys](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -3914,13 +3914,13 @@ type PartKey struct {
 }
 
 // NewPartKeyWriter returns a writer of PartKey samples on a topic.
-func NewPartKeyWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[PartKey], error) {
-	return dds.NewWriter[PartKey](p, topic, q)
+func NewPartKeyWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[PartKey], error) {
+	return dds.NewWriter[PartKey](p, string(topic), q)
 }
 
 // NewPartKeyReader returns a reader of PartKey samples on a topic.
-func NewPartKeyReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[PartKey], error) {
-	return dds.NewReader[PartKey](p, topic, q)
+func NewPartKeyReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[PartKey], error) {
+	return dds.NewReader[PartKey](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -4259,13 +4259,13 @@ type Claims struct {
 }
 
 // NewClaimsWriter returns a writer of Claims samples on a topic.
-func NewClaimsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Claims], error) {
-	return dds.NewWriter[Claims](p, topic, q)
+func NewClaimsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Claims], error) {
+	return dds.NewWriter[Claims](p, string(topic), q)
 }
 
 // NewClaimsReader returns a reader of Claims samples on a topic.
-func NewClaimsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Claims], error) {
-	return dds.NewReader[Claims](p, topic, q)
+func NewClaimsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Claims], error) {
+	return dds.NewReader[Claims](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -4531,13 +4531,13 @@ func (v *Lopsided) branch() string {
 }
 
 // NewLopsidedWriter returns a writer of Lopsided samples on a topic.
-func NewLopsidedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Lopsided], error) {
-	return dds.NewWriter[Lopsided](p, topic, q)
+func NewLopsidedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Lopsided], error) {
+	return dds.NewWriter[Lopsided](p, string(topic), q)
 }
 
 // NewLopsidedReader returns a reader of Lopsided samples on a topic.
-func NewLopsidedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Lopsided], error) {
-	return dds.NewReader[Lopsided](p, topic, q)
+func NewLopsidedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Lopsided], error) {
+	return dds.NewReader[Lopsided](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -4734,13 +4734,13 @@ type Lopsideds struct {
 }
 
 // NewLopsidedsWriter returns a writer of Lopsideds samples on a topic.
-func NewLopsidedsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Lopsideds], error) {
-	return dds.NewWriter[Lopsideds](p, topic, q)
+func NewLopsidedsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Lopsideds], error) {
+	return dds.NewWriter[Lopsideds](p, string(topic), q)
 }
 
 // NewLopsidedsReader returns a reader of Lopsideds samples on a topic.
-func NewLopsidedsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Lopsideds], error) {
-	return dds.NewReader[Lopsideds](p, topic, q)
+func NewLopsidedsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Lopsideds], error) {
+	return dds.NewReader[Lopsideds](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -4873,13 +4873,13 @@ type Boxes struct {
 }
 
 // NewBoxesWriter returns a writer of Boxes samples on a topic.
-func NewBoxesWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Boxes], error) {
-	return dds.NewWriter[Boxes](p, topic, q)
+func NewBoxesWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Boxes], error) {
+	return dds.NewWriter[Boxes](p, string(topic), q)
 }
 
 // NewBoxesReader returns a reader of Boxes samples on a topic.
-func NewBoxesReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Boxes], error) {
-	return dds.NewReader[Boxes](p, topic, q)
+func NewBoxesReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Boxes], error) {
+	return dds.NewReader[Boxes](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -5206,13 +5206,13 @@ func (v *Covered) branch() string {
 }
 
 // NewCoveredWriter returns a writer of Covered samples on a topic.
-func NewCoveredWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Covered], error) {
-	return dds.NewWriter[Covered](p, topic, q)
+func NewCoveredWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Covered], error) {
+	return dds.NewWriter[Covered](p, string(topic), q)
 }
 
 // NewCoveredReader returns a reader of Covered samples on a topic.
-func NewCoveredReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Covered], error) {
-	return dds.NewReader[Covered](p, topic, q)
+func NewCoveredReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Covered], error) {
+	return dds.NewReader[Covered](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -5372,13 +5372,13 @@ type OddMaps struct {
 }
 
 // NewOddMapsWriter returns a writer of OddMaps samples on a topic.
-func NewOddMapsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[OddMaps], error) {
-	return dds.NewWriter[OddMaps](p, topic, q)
+func NewOddMapsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[OddMaps], error) {
+	return dds.NewWriter[OddMaps](p, string(topic), q)
 }
 
 // NewOddMapsReader returns a reader of OddMaps samples on a topic.
-func NewOddMapsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[OddMaps], error) {
-	return dds.NewReader[OddMaps](p, topic, q)
+func NewOddMapsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[OddMaps], error) {
+	return dds.NewReader[OddMaps](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -5597,13 +5597,13 @@ func NewLimits() Limits {
 }
 
 // NewLimitsWriter returns a writer of Limits samples on a topic.
-func NewLimitsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Limits], error) {
-	return dds.NewWriter[Limits](p, topic, q)
+func NewLimitsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Limits], error) {
+	return dds.NewWriter[Limits](p, string(topic), q)
 }
 
 // NewLimitsReader returns a reader of Limits samples on a topic.
-func NewLimitsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Limits], error) {
-	return dds.NewReader[Limits](p, topic, q)
+func NewLimitsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Limits], error) {
+	return dds.NewReader[Limits](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -5805,13 +5805,13 @@ type TaggedLimits struct {
 }
 
 // NewTaggedLimitsWriter returns a writer of TaggedLimits samples on a topic.
-func NewTaggedLimitsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[TaggedLimits], error) {
-	return dds.NewWriter[TaggedLimits](p, topic, q)
+func NewTaggedLimitsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[TaggedLimits], error) {
+	return dds.NewWriter[TaggedLimits](p, string(topic), q)
 }
 
 // NewTaggedLimitsReader returns a reader of TaggedLimits samples on a topic.
-func NewTaggedLimitsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[TaggedLimits], error) {
-	return dds.NewReader[TaggedLimits](p, topic, q)
+func NewTaggedLimitsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[TaggedLimits], error) {
+	return dds.NewReader[TaggedLimits](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -5991,13 +5991,13 @@ type LongMember struct {
 }
 
 // NewLongMemberWriter returns a writer of LongMember samples on a topic.
-func NewLongMemberWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[LongMember], error) {
-	return dds.NewWriter[LongMember](p, topic, q)
+func NewLongMemberWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[LongMember], error) {
+	return dds.NewWriter[LongMember](p, string(topic), q)
 }
 
 // NewLongMemberReader returns a reader of LongMember samples on a topic.
-func NewLongMemberReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[LongMember], error) {
-	return dds.NewReader[LongMember](p, topic, q)
+func NewLongMemberReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[LongMember], error) {
+	return dds.NewReader[LongMember](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

@@ -388,13 +388,13 @@ type CollPrimArrays struct {
 }
 
 // NewCollPrimArraysWriter returns a writer of CollPrimArrays samples on a topic.
-func NewCollPrimArraysWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[CollPrimArrays], error) {
-	return dds.NewWriter[CollPrimArrays](p, topic, q)
+func NewCollPrimArraysWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[CollPrimArrays], error) {
+	return dds.NewWriter[CollPrimArrays](p, string(topic), q)
 }
 
 // NewCollPrimArraysReader returns a reader of CollPrimArrays samples on a topic.
-func NewCollPrimArraysReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[CollPrimArrays], error) {
-	return dds.NewReader[CollPrimArrays](p, topic, q)
+func NewCollPrimArraysReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[CollPrimArrays], error) {
+	return dds.NewReader[CollPrimArrays](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -625,13 +625,13 @@ type CollStructArrays struct {
 }
 
 // NewCollStructArraysWriter returns a writer of CollStructArrays samples on a topic.
-func NewCollStructArraysWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[CollStructArrays], error) {
-	return dds.NewWriter[CollStructArrays](p, topic, q)
+func NewCollStructArraysWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[CollStructArrays], error) {
+	return dds.NewWriter[CollStructArrays](p, string(topic), q)
 }
 
 // NewCollStructArraysReader returns a reader of CollStructArrays samples on a topic.
-func NewCollStructArraysReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[CollStructArrays], error) {
-	return dds.NewReader[CollStructArrays](p, topic, q)
+func NewCollStructArraysReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[CollStructArrays], error) {
+	return dds.NewReader[CollStructArrays](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -837,13 +837,13 @@ type CollEnumArrays struct {
 }
 
 // NewCollEnumArraysWriter returns a writer of CollEnumArrays samples on a topic.
-func NewCollEnumArraysWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[CollEnumArrays], error) {
-	return dds.NewWriter[CollEnumArrays](p, topic, q)
+func NewCollEnumArraysWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[CollEnumArrays], error) {
+	return dds.NewWriter[CollEnumArrays](p, string(topic), q)
 }
 
 // NewCollEnumArraysReader returns a reader of CollEnumArrays samples on a topic.
-func NewCollEnumArraysReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[CollEnumArrays], error) {
-	return dds.NewReader[CollEnumArrays](p, topic, q)
+func NewCollEnumArraysReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[CollEnumArrays], error) {
+	return dds.NewReader[CollEnumArrays](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1049,13 +1049,13 @@ type CollPrimSeqs struct {
 }
 
 // NewCollPrimSeqsWriter returns a writer of CollPrimSeqs samples on a topic.
-func NewCollPrimSeqsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[CollPrimSeqs], error) {
-	return dds.NewWriter[CollPrimSeqs](p, topic, q)
+func NewCollPrimSeqsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[CollPrimSeqs], error) {
+	return dds.NewWriter[CollPrimSeqs](p, string(topic), q)
 }
 
 // NewCollPrimSeqsReader returns a reader of CollPrimSeqs samples on a topic.
-func NewCollPrimSeqsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[CollPrimSeqs], error) {
-	return dds.NewReader[CollPrimSeqs](p, topic, q)
+func NewCollPrimSeqsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[CollPrimSeqs], error) {
+	return dds.NewReader[CollPrimSeqs](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1246,13 +1246,13 @@ type CollEnumSeqs struct {
 }
 
 // NewCollEnumSeqsWriter returns a writer of CollEnumSeqs samples on a topic.
-func NewCollEnumSeqsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[CollEnumSeqs], error) {
-	return dds.NewWriter[CollEnumSeqs](p, topic, q)
+func NewCollEnumSeqsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[CollEnumSeqs], error) {
+	return dds.NewWriter[CollEnumSeqs](p, string(topic), q)
 }
 
 // NewCollEnumSeqsReader returns a reader of CollEnumSeqs samples on a topic.
-func NewCollEnumSeqsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[CollEnumSeqs], error) {
-	return dds.NewReader[CollEnumSeqs](p, topic, q)
+func NewCollEnumSeqsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[CollEnumSeqs], error) {
+	return dds.NewReader[CollEnumSeqs](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1470,13 +1470,13 @@ type CollStructSeqs struct {
 }
 
 // NewCollStructSeqsWriter returns a writer of CollStructSeqs samples on a topic.
-func NewCollStructSeqsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[CollStructSeqs], error) {
-	return dds.NewWriter[CollStructSeqs](p, topic, q)
+func NewCollStructSeqsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[CollStructSeqs], error) {
+	return dds.NewWriter[CollStructSeqs](p, string(topic), q)
 }
 
 // NewCollStructSeqsReader returns a reader of CollStructSeqs samples on a topic.
-func NewCollStructSeqsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[CollStructSeqs], error) {
-	return dds.NewReader[CollStructSeqs](p, topic, q)
+func NewCollStructSeqsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[CollStructSeqs], error) {
+	return dds.NewReader[CollStructSeqs](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1637,13 +1637,13 @@ type CollNestedSeqs struct {
 }
 
 // NewCollNestedSeqsWriter returns a writer of CollNestedSeqs samples on a topic.
-func NewCollNestedSeqsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[CollNestedSeqs], error) {
-	return dds.NewWriter[CollNestedSeqs](p, topic, q)
+func NewCollNestedSeqsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[CollNestedSeqs], error) {
+	return dds.NewWriter[CollNestedSeqs](p, string(topic), q)
 }
 
 // NewCollNestedSeqsReader returns a reader of CollNestedSeqs samples on a topic.
-func NewCollNestedSeqsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[CollNestedSeqs], error) {
-	return dds.NewReader[CollNestedSeqs](p, topic, q)
+func NewCollNestedSeqsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[CollNestedSeqs], error) {
+	return dds.NewReader[CollNestedSeqs](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1883,13 +1883,13 @@ type CollCrossed struct {
 }
 
 // NewCollCrossedWriter returns a writer of CollCrossed samples on a topic.
-func NewCollCrossedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[CollCrossed], error) {
-	return dds.NewWriter[CollCrossed](p, topic, q)
+func NewCollCrossedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[CollCrossed], error) {
+	return dds.NewWriter[CollCrossed](p, string(topic), q)
 }
 
 // NewCollCrossedReader returns a reader of CollCrossed samples on a topic.
-func NewCollCrossedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[CollCrossed], error) {
-	return dds.NewReader[CollCrossed](p, topic, q)
+func NewCollCrossedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[CollCrossed], error) {
+	return dds.NewReader[CollCrossed](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2133,13 +2133,13 @@ type CollTaggedSeqs struct {
 }
 
 // NewCollTaggedSeqsWriter returns a writer of CollTaggedSeqs samples on a topic.
-func NewCollTaggedSeqsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[CollTaggedSeqs], error) {
-	return dds.NewWriter[CollTaggedSeqs](p, topic, q)
+func NewCollTaggedSeqsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[CollTaggedSeqs], error) {
+	return dds.NewWriter[CollTaggedSeqs](p, string(topic), q)
 }
 
 // NewCollTaggedSeqsReader returns a reader of CollTaggedSeqs samples on a topic.
-func NewCollTaggedSeqsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[CollTaggedSeqs], error) {
-	return dds.NewReader[CollTaggedSeqs](p, topic, q)
+func NewCollTaggedSeqsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[CollTaggedSeqs], error) {
+	return dds.NewReader[CollTaggedSeqs](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2511,13 +2511,13 @@ type CollTaggedArrays struct {
 }
 
 // NewCollTaggedArraysWriter returns a writer of CollTaggedArrays samples on a topic.
-func NewCollTaggedArraysWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[CollTaggedArrays], error) {
-	return dds.NewWriter[CollTaggedArrays](p, topic, q)
+func NewCollTaggedArraysWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[CollTaggedArrays], error) {
+	return dds.NewWriter[CollTaggedArrays](p, string(topic), q)
 }
 
 // NewCollTaggedArraysReader returns a reader of CollTaggedArrays samples on a topic.
-func NewCollTaggedArraysReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[CollTaggedArrays], error) {
-	return dds.NewReader[CollTaggedArrays](p, topic, q)
+func NewCollTaggedArraysReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[CollTaggedArrays], error) {
+	return dds.NewReader[CollTaggedArrays](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2844,13 +2844,13 @@ type CollLargeBounds struct {
 }
 
 // NewCollLargeBoundsWriter returns a writer of CollLargeBounds samples on a topic.
-func NewCollLargeBoundsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[CollLargeBounds], error) {
-	return dds.NewWriter[CollLargeBounds](p, topic, q)
+func NewCollLargeBoundsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[CollLargeBounds], error) {
+	return dds.NewWriter[CollLargeBounds](p, string(topic), q)
 }
 
 // NewCollLargeBoundsReader returns a reader of CollLargeBounds samples on a topic.
-func NewCollLargeBoundsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[CollLargeBounds], error) {
-	return dds.NewReader[CollLargeBounds](p, topic, q)
+func NewCollLargeBoundsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[CollLargeBounds], error) {
+	return dds.NewReader[CollLargeBounds](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

@@ -412,13 +412,13 @@ type EnmSimple struct {
 }
 
 // NewEnmSimpleWriter returns a writer of EnmSimple samples on a topic.
-func NewEnmSimpleWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EnmSimple], error) {
-	return dds.NewWriter[EnmSimple](p, topic, q)
+func NewEnmSimpleWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EnmSimple], error) {
+	return dds.NewWriter[EnmSimple](p, string(topic), q)
 }
 
 // NewEnmSimpleReader returns a reader of EnmSimple samples on a topic.
-func NewEnmSimpleReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EnmSimple], error) {
-	return dds.NewReader[EnmSimple](p, topic, q)
+func NewEnmSimpleReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EnmSimple], error) {
+	return dds.NewReader[EnmSimple](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -553,13 +553,13 @@ type EnmWidths struct {
 }
 
 // NewEnmWidthsWriter returns a writer of EnmWidths samples on a topic.
-func NewEnmWidthsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EnmWidths], error) {
-	return dds.NewWriter[EnmWidths](p, topic, q)
+func NewEnmWidthsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EnmWidths], error) {
+	return dds.NewWriter[EnmWidths](p, string(topic), q)
 }
 
 // NewEnmWidthsReader returns a reader of EnmWidths samples on a topic.
-func NewEnmWidthsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EnmWidths], error) {
-	return dds.NewReader[EnmWidths](p, topic, q)
+func NewEnmWidthsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EnmWidths], error) {
+	return dds.NewReader[EnmWidths](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -718,13 +718,13 @@ func NewEnmValued() EnmValued {
 }
 
 // NewEnmValuedWriter returns a writer of EnmValued samples on a topic.
-func NewEnmValuedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EnmValued], error) {
-	return dds.NewWriter[EnmValued](p, topic, q)
+func NewEnmValuedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EnmValued], error) {
+	return dds.NewWriter[EnmValued](p, string(topic), q)
 }
 
 // NewEnmValuedReader returns a reader of EnmValued samples on a topic.
-func NewEnmValuedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EnmValued], error) {
-	return dds.NewReader[EnmValued](p, topic, q)
+func NewEnmValuedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EnmValued], error) {
+	return dds.NewReader[EnmValued](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -866,13 +866,13 @@ func NewEnmDefaulted() EnmDefaulted {
 }
 
 // NewEnmDefaultedWriter returns a writer of EnmDefaulted samples on a topic.
-func NewEnmDefaultedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EnmDefaulted], error) {
-	return dds.NewWriter[EnmDefaulted](p, topic, q)
+func NewEnmDefaultedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EnmDefaulted], error) {
+	return dds.NewWriter[EnmDefaulted](p, string(topic), q)
 }
 
 // NewEnmDefaultedReader returns a reader of EnmDefaulted samples on a topic.
-func NewEnmDefaultedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EnmDefaulted], error) {
-	return dds.NewReader[EnmDefaulted](p, topic, q)
+func NewEnmDefaultedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EnmDefaulted], error) {
+	return dds.NewReader[EnmDefaulted](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1005,13 +1005,13 @@ type EnmTaggedEnums struct {
 }
 
 // NewEnmTaggedEnumsWriter returns a writer of EnmTaggedEnums samples on a topic.
-func NewEnmTaggedEnumsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EnmTaggedEnums], error) {
-	return dds.NewWriter[EnmTaggedEnums](p, topic, q)
+func NewEnmTaggedEnumsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EnmTaggedEnums], error) {
+	return dds.NewWriter[EnmTaggedEnums](p, string(topic), q)
 }
 
 // NewEnmTaggedEnumsReader returns a reader of EnmTaggedEnums samples on a topic.
-func NewEnmTaggedEnumsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EnmTaggedEnums], error) {
-	return dds.NewReader[EnmTaggedEnums](p, topic, q)
+func NewEnmTaggedEnumsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EnmTaggedEnums], error) {
+	return dds.NewReader[EnmTaggedEnums](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1282,13 +1282,13 @@ type EnmMasks struct {
 }
 
 // NewEnmMasksWriter returns a writer of EnmMasks samples on a topic.
-func NewEnmMasksWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EnmMasks], error) {
-	return dds.NewWriter[EnmMasks](p, topic, q)
+func NewEnmMasksWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EnmMasks], error) {
+	return dds.NewWriter[EnmMasks](p, string(topic), q)
 }
 
 // NewEnmMasksReader returns a reader of EnmMasks samples on a topic.
-func NewEnmMasksReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EnmMasks], error) {
-	return dds.NewReader[EnmMasks](p, topic, q)
+func NewEnmMasksReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EnmMasks], error) {
+	return dds.NewReader[EnmMasks](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1439,13 +1439,13 @@ type EnmAliased struct {
 }
 
 // NewEnmAliasedWriter returns a writer of EnmAliased samples on a topic.
-func NewEnmAliasedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EnmAliased], error) {
-	return dds.NewWriter[EnmAliased](p, topic, q)
+func NewEnmAliasedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EnmAliased], error) {
+	return dds.NewWriter[EnmAliased](p, string(topic), q)
 }
 
 // NewEnmAliasedReader returns a reader of EnmAliased samples on a topic.
-func NewEnmAliasedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EnmAliased], error) {
-	return dds.NewReader[EnmAliased](p, topic, q)
+func NewEnmAliasedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EnmAliased], error) {
+	return dds.NewReader[EnmAliased](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1652,13 +1652,13 @@ type EnmAliasLists struct {
 }
 
 // NewEnmAliasListsWriter returns a writer of EnmAliasLists samples on a topic.
-func NewEnmAliasListsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EnmAliasLists], error) {
-	return dds.NewWriter[EnmAliasLists](p, topic, q)
+func NewEnmAliasListsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EnmAliasLists], error) {
+	return dds.NewWriter[EnmAliasLists](p, string(topic), q)
 }
 
 // NewEnmAliasListsReader returns a reader of EnmAliasLists samples on a topic.
-func NewEnmAliasListsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EnmAliasLists], error) {
-	return dds.NewReader[EnmAliasLists](p, topic, q)
+func NewEnmAliasListsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EnmAliasLists], error) {
+	return dds.NewReader[EnmAliasLists](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

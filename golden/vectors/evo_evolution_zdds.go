@@ -22,13 +22,13 @@ type EvoAppendedW struct {
 }
 
 // NewEvoAppendedWWriter returns a writer of EvoAppendedW samples on a topic.
-func NewEvoAppendedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoAppendedW], error) {
-	return dds.NewWriter[EvoAppendedW](p, topic, q)
+func NewEvoAppendedWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoAppendedW], error) {
+	return dds.NewWriter[EvoAppendedW](p, string(topic), q)
 }
 
 // NewEvoAppendedWReader returns a reader of EvoAppendedW samples on a topic.
-func NewEvoAppendedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoAppendedW], error) {
-	return dds.NewReader[EvoAppendedW](p, topic, q)
+func NewEvoAppendedWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoAppendedW], error) {
+	return dds.NewReader[EvoAppendedW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -191,13 +191,13 @@ type EvoAppendedR struct {
 }
 
 // NewEvoAppendedRWriter returns a writer of EvoAppendedR samples on a topic.
-func NewEvoAppendedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoAppendedR], error) {
-	return dds.NewWriter[EvoAppendedR](p, topic, q)
+func NewEvoAppendedRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoAppendedR], error) {
+	return dds.NewWriter[EvoAppendedR](p, string(topic), q)
 }
 
 // NewEvoAppendedRReader returns a reader of EvoAppendedR samples on a topic.
-func NewEvoAppendedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoAppendedR], error) {
-	return dds.NewReader[EvoAppendedR](p, topic, q)
+func NewEvoAppendedRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoAppendedR], error) {
+	return dds.NewReader[EvoAppendedR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -345,13 +345,13 @@ type EvoShorterW struct {
 }
 
 // NewEvoShorterWWriter returns a writer of EvoShorterW samples on a topic.
-func NewEvoShorterWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoShorterW], error) {
-	return dds.NewWriter[EvoShorterW](p, topic, q)
+func NewEvoShorterWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoShorterW], error) {
+	return dds.NewWriter[EvoShorterW](p, string(topic), q)
 }
 
 // NewEvoShorterWReader returns a reader of EvoShorterW samples on a topic.
-func NewEvoShorterWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoShorterW], error) {
-	return dds.NewReader[EvoShorterW](p, topic, q)
+func NewEvoShorterWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoShorterW], error) {
+	return dds.NewReader[EvoShorterW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -460,13 +460,13 @@ type EvoShorterR struct {
 }
 
 // NewEvoShorterRWriter returns a writer of EvoShorterR samples on a topic.
-func NewEvoShorterRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoShorterR], error) {
-	return dds.NewWriter[EvoShorterR](p, topic, q)
+func NewEvoShorterRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoShorterR], error) {
+	return dds.NewWriter[EvoShorterR](p, string(topic), q)
 }
 
 // NewEvoShorterRReader returns a reader of EvoShorterR samples on a topic.
-func NewEvoShorterRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoShorterR], error) {
-	return dds.NewReader[EvoShorterR](p, topic, q)
+func NewEvoShorterRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoShorterR], error) {
+	return dds.NewReader[EvoShorterR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -654,13 +654,13 @@ type EvoFinalGrownW struct {
 }
 
 // NewEvoFinalGrownWWriter returns a writer of EvoFinalGrownW samples on a topic.
-func NewEvoFinalGrownWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoFinalGrownW], error) {
-	return dds.NewWriter[EvoFinalGrownW](p, topic, q)
+func NewEvoFinalGrownWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoFinalGrownW], error) {
+	return dds.NewWriter[EvoFinalGrownW](p, string(topic), q)
 }
 
 // NewEvoFinalGrownWReader returns a reader of EvoFinalGrownW samples on a topic.
-func NewEvoFinalGrownWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoFinalGrownW], error) {
-	return dds.NewReader[EvoFinalGrownW](p, topic, q)
+func NewEvoFinalGrownWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoFinalGrownW], error) {
+	return dds.NewReader[EvoFinalGrownW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -768,13 +768,13 @@ type EvoFinalGrownR struct {
 }
 
 // NewEvoFinalGrownRWriter returns a writer of EvoFinalGrownR samples on a topic.
-func NewEvoFinalGrownRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoFinalGrownR], error) {
-	return dds.NewWriter[EvoFinalGrownR](p, topic, q)
+func NewEvoFinalGrownRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoFinalGrownR], error) {
+	return dds.NewWriter[EvoFinalGrownR](p, string(topic), q)
 }
 
 // NewEvoFinalGrownRReader returns a reader of EvoFinalGrownR samples on a topic.
-func NewEvoFinalGrownRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoFinalGrownR], error) {
-	return dds.NewReader[EvoFinalGrownR](p, topic, q)
+func NewEvoFinalGrownRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoFinalGrownR], error) {
+	return dds.NewReader[EvoFinalGrownR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -873,13 +873,13 @@ type EvoInsertedW struct {
 }
 
 // NewEvoInsertedWWriter returns a writer of EvoInsertedW samples on a topic.
-func NewEvoInsertedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoInsertedW], error) {
-	return dds.NewWriter[EvoInsertedW](p, topic, q)
+func NewEvoInsertedWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoInsertedW], error) {
+	return dds.NewWriter[EvoInsertedW](p, string(topic), q)
 }
 
 // NewEvoInsertedWReader returns a reader of EvoInsertedW samples on a topic.
-func NewEvoInsertedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoInsertedW], error) {
-	return dds.NewReader[EvoInsertedW](p, topic, q)
+func NewEvoInsertedWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoInsertedW], error) {
+	return dds.NewReader[EvoInsertedW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1009,13 +1009,13 @@ type EvoInsertedR struct {
 }
 
 // NewEvoInsertedRWriter returns a writer of EvoInsertedR samples on a topic.
-func NewEvoInsertedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoInsertedR], error) {
-	return dds.NewWriter[EvoInsertedR](p, topic, q)
+func NewEvoInsertedRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoInsertedR], error) {
+	return dds.NewWriter[EvoInsertedR](p, string(topic), q)
 }
 
 // NewEvoInsertedRReader returns a reader of EvoInsertedR samples on a topic.
-func NewEvoInsertedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoInsertedR], error) {
-	return dds.NewReader[EvoInsertedR](p, topic, q)
+func NewEvoInsertedRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoInsertedR], error) {
+	return dds.NewReader[EvoInsertedR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1134,13 +1134,13 @@ type EvoReorderedW struct {
 }
 
 // NewEvoReorderedWWriter returns a writer of EvoReorderedW samples on a topic.
-func NewEvoReorderedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoReorderedW], error) {
-	return dds.NewWriter[EvoReorderedW](p, topic, q)
+func NewEvoReorderedWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoReorderedW], error) {
+	return dds.NewWriter[EvoReorderedW](p, string(topic), q)
 }
 
 // NewEvoReorderedWReader returns a reader of EvoReorderedW samples on a topic.
-func NewEvoReorderedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoReorderedW], error) {
-	return dds.NewReader[EvoReorderedW](p, topic, q)
+func NewEvoReorderedWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoReorderedW], error) {
+	return dds.NewReader[EvoReorderedW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1293,13 +1293,13 @@ type EvoReorderedR struct {
 }
 
 // NewEvoReorderedRWriter returns a writer of EvoReorderedR samples on a topic.
-func NewEvoReorderedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoReorderedR], error) {
-	return dds.NewWriter[EvoReorderedR](p, topic, q)
+func NewEvoReorderedRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoReorderedR], error) {
+	return dds.NewWriter[EvoReorderedR](p, string(topic), q)
 }
 
 // NewEvoReorderedRReader returns a reader of EvoReorderedR samples on a topic.
-func NewEvoReorderedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoReorderedR], error) {
-	return dds.NewReader[EvoReorderedR](p, topic, q)
+func NewEvoReorderedRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoReorderedR], error) {
+	return dds.NewReader[EvoReorderedR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1483,13 +1483,13 @@ type EvoRenamedW struct {
 }
 
 // NewEvoRenamedWWriter returns a writer of EvoRenamedW samples on a topic.
-func NewEvoRenamedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoRenamedW], error) {
-	return dds.NewWriter[EvoRenamedW](p, topic, q)
+func NewEvoRenamedWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoRenamedW], error) {
+	return dds.NewWriter[EvoRenamedW](p, string(topic), q)
 }
 
 // NewEvoRenamedWReader returns a reader of EvoRenamedW samples on a topic.
-func NewEvoRenamedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoRenamedW], error) {
-	return dds.NewReader[EvoRenamedW](p, topic, q)
+func NewEvoRenamedWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoRenamedW], error) {
+	return dds.NewReader[EvoRenamedW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1625,13 +1625,13 @@ type EvoRenamedR struct {
 }
 
 // NewEvoRenamedRWriter returns a writer of EvoRenamedR samples on a topic.
-func NewEvoRenamedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoRenamedR], error) {
-	return dds.NewWriter[EvoRenamedR](p, topic, q)
+func NewEvoRenamedRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoRenamedR], error) {
+	return dds.NewWriter[EvoRenamedR](p, string(topic), q)
 }
 
 // NewEvoRenamedRReader returns a reader of EvoRenamedR samples on a topic.
-func NewEvoRenamedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoRenamedR], error) {
-	return dds.NewReader[EvoRenamedR](p, topic, q)
+func NewEvoRenamedRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoRenamedR], error) {
+	return dds.NewReader[EvoRenamedR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1766,13 +1766,13 @@ type EvoDisjointW struct {
 }
 
 // NewEvoDisjointWWriter returns a writer of EvoDisjointW samples on a topic.
-func NewEvoDisjointWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoDisjointW], error) {
-	return dds.NewWriter[EvoDisjointW](p, topic, q)
+func NewEvoDisjointWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoDisjointW], error) {
+	return dds.NewWriter[EvoDisjointW](p, string(topic), q)
 }
 
 // NewEvoDisjointWReader returns a reader of EvoDisjointW samples on a topic.
-func NewEvoDisjointWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoDisjointW], error) {
-	return dds.NewReader[EvoDisjointW](p, topic, q)
+func NewEvoDisjointWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoDisjointW], error) {
+	return dds.NewReader[EvoDisjointW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1891,13 +1891,13 @@ type EvoDisjointR struct {
 }
 
 // NewEvoDisjointRWriter returns a writer of EvoDisjointR samples on a topic.
-func NewEvoDisjointRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoDisjointR], error) {
-	return dds.NewWriter[EvoDisjointR](p, topic, q)
+func NewEvoDisjointRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoDisjointR], error) {
+	return dds.NewWriter[EvoDisjointR](p, string(topic), q)
 }
 
 // NewEvoDisjointRReader returns a reader of EvoDisjointR samples on a topic.
-func NewEvoDisjointRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoDisjointR], error) {
-	return dds.NewReader[EvoDisjointR](p, topic, q)
+func NewEvoDisjointRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoDisjointR], error) {
+	return dds.NewReader[EvoDisjointR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2016,13 +2016,13 @@ type EvoKindChangedW struct {
 }
 
 // NewEvoKindChangedWWriter returns a writer of EvoKindChangedW samples on a topic.
-func NewEvoKindChangedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoKindChangedW], error) {
-	return dds.NewWriter[EvoKindChangedW](p, topic, q)
+func NewEvoKindChangedWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoKindChangedW], error) {
+	return dds.NewWriter[EvoKindChangedW](p, string(topic), q)
 }
 
 // NewEvoKindChangedWReader returns a reader of EvoKindChangedW samples on a topic.
-func NewEvoKindChangedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoKindChangedW], error) {
-	return dds.NewReader[EvoKindChangedW](p, topic, q)
+func NewEvoKindChangedWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoKindChangedW], error) {
+	return dds.NewReader[EvoKindChangedW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2127,13 +2127,13 @@ type EvoKindChangedR struct {
 }
 
 // NewEvoKindChangedRWriter returns a writer of EvoKindChangedR samples on a topic.
-func NewEvoKindChangedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoKindChangedR], error) {
-	return dds.NewWriter[EvoKindChangedR](p, topic, q)
+func NewEvoKindChangedRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoKindChangedR], error) {
+	return dds.NewWriter[EvoKindChangedR](p, string(topic), q)
 }
 
 // NewEvoKindChangedRReader returns a reader of EvoKindChangedR samples on a topic.
-func NewEvoKindChangedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoKindChangedR], error) {
-	return dds.NewReader[EvoKindChangedR](p, topic, q)
+func NewEvoKindChangedRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoKindChangedR], error) {
+	return dds.NewReader[EvoKindChangedR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2252,13 +2252,13 @@ type EvoWidenedW struct {
 }
 
 // NewEvoWidenedWWriter returns a writer of EvoWidenedW samples on a topic.
-func NewEvoWidenedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoWidenedW], error) {
-	return dds.NewWriter[EvoWidenedW](p, topic, q)
+func NewEvoWidenedWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoWidenedW], error) {
+	return dds.NewWriter[EvoWidenedW](p, string(topic), q)
 }
 
 // NewEvoWidenedWReader returns a reader of EvoWidenedW samples on a topic.
-func NewEvoWidenedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoWidenedW], error) {
-	return dds.NewReader[EvoWidenedW](p, topic, q)
+func NewEvoWidenedWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoWidenedW], error) {
+	return dds.NewReader[EvoWidenedW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2363,13 +2363,13 @@ type EvoWidenedR struct {
 }
 
 // NewEvoWidenedRWriter returns a writer of EvoWidenedR samples on a topic.
-func NewEvoWidenedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoWidenedR], error) {
-	return dds.NewWriter[EvoWidenedR](p, topic, q)
+func NewEvoWidenedRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoWidenedR], error) {
+	return dds.NewWriter[EvoWidenedR](p, string(topic), q)
 }
 
 // NewEvoWidenedRReader returns a reader of EvoWidenedR samples on a topic.
-func NewEvoWidenedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoWidenedR], error) {
-	return dds.NewReader[EvoWidenedR](p, topic, q)
+func NewEvoWidenedRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoWidenedR], error) {
+	return dds.NewReader[EvoWidenedR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2475,13 +2475,13 @@ type EvoKeyAddedW struct {
 }
 
 // NewEvoKeyAddedWWriter returns a writer of EvoKeyAddedW samples on a topic.
-func NewEvoKeyAddedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoKeyAddedW], error) {
-	return dds.NewWriter[EvoKeyAddedW](p, topic, q)
+func NewEvoKeyAddedWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoKeyAddedW], error) {
+	return dds.NewWriter[EvoKeyAddedW](p, string(topic), q)
 }
 
 // NewEvoKeyAddedWReader returns a reader of EvoKeyAddedW samples on a topic.
-func NewEvoKeyAddedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoKeyAddedW], error) {
-	return dds.NewReader[EvoKeyAddedW](p, topic, q)
+func NewEvoKeyAddedWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoKeyAddedW], error) {
+	return dds.NewReader[EvoKeyAddedW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2648,13 +2648,13 @@ type EvoKeyAddedR struct {
 }
 
 // NewEvoKeyAddedRWriter returns a writer of EvoKeyAddedR samples on a topic.
-func NewEvoKeyAddedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoKeyAddedR], error) {
-	return dds.NewWriter[EvoKeyAddedR](p, topic, q)
+func NewEvoKeyAddedRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoKeyAddedR], error) {
+	return dds.NewWriter[EvoKeyAddedR](p, string(topic), q)
 }
 
 // NewEvoKeyAddedRReader returns a reader of EvoKeyAddedR samples on a topic.
-func NewEvoKeyAddedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoKeyAddedR], error) {
-	return dds.NewReader[EvoKeyAddedR](p, topic, q)
+func NewEvoKeyAddedRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoKeyAddedR], error) {
+	return dds.NewReader[EvoKeyAddedR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2831,13 +2831,13 @@ type EvoBoundFitsW struct {
 }
 
 // NewEvoBoundFitsWWriter returns a writer of EvoBoundFitsW samples on a topic.
-func NewEvoBoundFitsWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBoundFitsW], error) {
-	return dds.NewWriter[EvoBoundFitsW](p, topic, q)
+func NewEvoBoundFitsWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoBoundFitsW], error) {
+	return dds.NewWriter[EvoBoundFitsW](p, string(topic), q)
 }
 
 // NewEvoBoundFitsWReader returns a reader of EvoBoundFitsW samples on a topic.
-func NewEvoBoundFitsWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBoundFitsW], error) {
-	return dds.NewReader[EvoBoundFitsW](p, topic, q)
+func NewEvoBoundFitsWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoBoundFitsW], error) {
+	return dds.NewReader[EvoBoundFitsW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2970,13 +2970,13 @@ type EvoBoundFitsR struct {
 }
 
 // NewEvoBoundFitsRWriter returns a writer of EvoBoundFitsR samples on a topic.
-func NewEvoBoundFitsRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBoundFitsR], error) {
-	return dds.NewWriter[EvoBoundFitsR](p, topic, q)
+func NewEvoBoundFitsRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoBoundFitsR], error) {
+	return dds.NewWriter[EvoBoundFitsR](p, string(topic), q)
 }
 
 // NewEvoBoundFitsRReader returns a reader of EvoBoundFitsR samples on a topic.
-func NewEvoBoundFitsRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBoundFitsR], error) {
-	return dds.NewReader[EvoBoundFitsR](p, topic, q)
+func NewEvoBoundFitsRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoBoundFitsR], error) {
+	return dds.NewReader[EvoBoundFitsR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -3108,13 +3108,13 @@ type EvoBoundExceededW struct {
 }
 
 // NewEvoBoundExceededWWriter returns a writer of EvoBoundExceededW samples on a topic.
-func NewEvoBoundExceededWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBoundExceededW], error) {
-	return dds.NewWriter[EvoBoundExceededW](p, topic, q)
+func NewEvoBoundExceededWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoBoundExceededW], error) {
+	return dds.NewWriter[EvoBoundExceededW](p, string(topic), q)
 }
 
 // NewEvoBoundExceededWReader returns a reader of EvoBoundExceededW samples on a topic.
-func NewEvoBoundExceededWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBoundExceededW], error) {
-	return dds.NewReader[EvoBoundExceededW](p, topic, q)
+func NewEvoBoundExceededWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoBoundExceededW], error) {
+	return dds.NewReader[EvoBoundExceededW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -3219,13 +3219,13 @@ type EvoBoundExceededR struct {
 }
 
 // NewEvoBoundExceededRWriter returns a writer of EvoBoundExceededR samples on a topic.
-func NewEvoBoundExceededRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBoundExceededR], error) {
-	return dds.NewWriter[EvoBoundExceededR](p, topic, q)
+func NewEvoBoundExceededRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoBoundExceededR], error) {
+	return dds.NewWriter[EvoBoundExceededR](p, string(topic), q)
 }
 
 // NewEvoBoundExceededRReader returns a reader of EvoBoundExceededR samples on a topic.
-func NewEvoBoundExceededRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBoundExceededR], error) {
-	return dds.NewReader[EvoBoundExceededR](p, topic, q)
+func NewEvoBoundExceededRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoBoundExceededR], error) {
+	return dds.NewReader[EvoBoundExceededR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -3332,13 +3332,13 @@ type EvoArrayResizedW struct {
 }
 
 // NewEvoArrayResizedWWriter returns a writer of EvoArrayResizedW samples on a topic.
-func NewEvoArrayResizedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoArrayResizedW], error) {
-	return dds.NewWriter[EvoArrayResizedW](p, topic, q)
+func NewEvoArrayResizedWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoArrayResizedW], error) {
+	return dds.NewWriter[EvoArrayResizedW](p, string(topic), q)
 }
 
 // NewEvoArrayResizedWReader returns a reader of EvoArrayResizedW samples on a topic.
-func NewEvoArrayResizedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoArrayResizedW], error) {
-	return dds.NewReader[EvoArrayResizedW](p, topic, q)
+func NewEvoArrayResizedWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoArrayResizedW], error) {
+	return dds.NewReader[EvoArrayResizedW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -3453,13 +3453,13 @@ type EvoArrayResizedR struct {
 }
 
 // NewEvoArrayResizedRWriter returns a writer of EvoArrayResizedR samples on a topic.
-func NewEvoArrayResizedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoArrayResizedR], error) {
-	return dds.NewWriter[EvoArrayResizedR](p, topic, q)
+func NewEvoArrayResizedRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoArrayResizedR], error) {
+	return dds.NewWriter[EvoArrayResizedR](p, string(topic), q)
 }
 
 // NewEvoArrayResizedRReader returns a reader of EvoArrayResizedR samples on a topic.
-func NewEvoArrayResizedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoArrayResizedR], error) {
-	return dds.NewReader[EvoArrayResizedR](p, topic, q)
+func NewEvoArrayResizedRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoArrayResizedR], error) {
+	return dds.NewReader[EvoArrayResizedR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -3789,13 +3789,13 @@ type EvoElementGrownW struct {
 }
 
 // NewEvoElementGrownWWriter returns a writer of EvoElementGrownW samples on a topic.
-func NewEvoElementGrownWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoElementGrownW], error) {
-	return dds.NewWriter[EvoElementGrownW](p, topic, q)
+func NewEvoElementGrownWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoElementGrownW], error) {
+	return dds.NewWriter[EvoElementGrownW](p, string(topic), q)
 }
 
 // NewEvoElementGrownWReader returns a reader of EvoElementGrownW samples on a topic.
-func NewEvoElementGrownWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoElementGrownW], error) {
-	return dds.NewReader[EvoElementGrownW](p, topic, q)
+func NewEvoElementGrownWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoElementGrownW], error) {
+	return dds.NewReader[EvoElementGrownW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -3931,13 +3931,13 @@ type EvoElementGrownR struct {
 }
 
 // NewEvoElementGrownRWriter returns a writer of EvoElementGrownR samples on a topic.
-func NewEvoElementGrownRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoElementGrownR], error) {
-	return dds.NewWriter[EvoElementGrownR](p, topic, q)
+func NewEvoElementGrownRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoElementGrownR], error) {
+	return dds.NewWriter[EvoElementGrownR](p, string(topic), q)
 }
 
 // NewEvoElementGrownRReader returns a reader of EvoElementGrownR samples on a topic.
-func NewEvoElementGrownRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoElementGrownR], error) {
-	return dds.NewReader[EvoElementGrownR](p, topic, q)
+func NewEvoElementGrownRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoElementGrownR], error) {
+	return dds.NewReader[EvoElementGrownR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -4069,13 +4069,13 @@ type EvoMadeOptionalW struct {
 }
 
 // NewEvoMadeOptionalWWriter returns a writer of EvoMadeOptionalW samples on a topic.
-func NewEvoMadeOptionalWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoMadeOptionalW], error) {
-	return dds.NewWriter[EvoMadeOptionalW](p, topic, q)
+func NewEvoMadeOptionalWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoMadeOptionalW], error) {
+	return dds.NewWriter[EvoMadeOptionalW](p, string(topic), q)
 }
 
 // NewEvoMadeOptionalWReader returns a reader of EvoMadeOptionalW samples on a topic.
-func NewEvoMadeOptionalWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoMadeOptionalW], error) {
-	return dds.NewReader[EvoMadeOptionalW](p, topic, q)
+func NewEvoMadeOptionalWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoMadeOptionalW], error) {
+	return dds.NewReader[EvoMadeOptionalW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -4240,13 +4240,13 @@ type EvoMadeOptionalR struct {
 }
 
 // NewEvoMadeOptionalRWriter returns a writer of EvoMadeOptionalR samples on a topic.
-func NewEvoMadeOptionalRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoMadeOptionalR], error) {
-	return dds.NewWriter[EvoMadeOptionalR](p, topic, q)
+func NewEvoMadeOptionalRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoMadeOptionalR], error) {
+	return dds.NewWriter[EvoMadeOptionalR](p, string(topic), q)
 }
 
 // NewEvoMadeOptionalRReader returns a reader of EvoMadeOptionalR samples on a topic.
-func NewEvoMadeOptionalRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoMadeOptionalR], error) {
-	return dds.NewReader[EvoMadeOptionalR](p, topic, q)
+func NewEvoMadeOptionalRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoMadeOptionalR], error) {
+	return dds.NewReader[EvoMadeOptionalR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -4412,13 +4412,13 @@ type EvoMustUnderstandW struct {
 }
 
 // NewEvoMustUnderstandWWriter returns a writer of EvoMustUnderstandW samples on a topic.
-func NewEvoMustUnderstandWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoMustUnderstandW], error) {
-	return dds.NewWriter[EvoMustUnderstandW](p, topic, q)
+func NewEvoMustUnderstandWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoMustUnderstandW], error) {
+	return dds.NewWriter[EvoMustUnderstandW](p, string(topic), q)
 }
 
 // NewEvoMustUnderstandWReader returns a reader of EvoMustUnderstandW samples on a topic.
-func NewEvoMustUnderstandWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoMustUnderstandW], error) {
-	return dds.NewReader[EvoMustUnderstandW](p, topic, q)
+func NewEvoMustUnderstandWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoMustUnderstandW], error) {
+	return dds.NewReader[EvoMustUnderstandW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -4552,13 +4552,13 @@ type EvoMustUnderstandR struct {
 }
 
 // NewEvoMustUnderstandRWriter returns a writer of EvoMustUnderstandR samples on a topic.
-func NewEvoMustUnderstandRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoMustUnderstandR], error) {
-	return dds.NewWriter[EvoMustUnderstandR](p, topic, q)
+func NewEvoMustUnderstandRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoMustUnderstandR], error) {
+	return dds.NewWriter[EvoMustUnderstandR](p, string(topic), q)
 }
 
 // NewEvoMustUnderstandRReader returns a reader of EvoMustUnderstandR samples on a topic.
-func NewEvoMustUnderstandRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoMustUnderstandR], error) {
-	return dds.NewReader[EvoMustUnderstandR](p, topic, q)
+func NewEvoMustUnderstandRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoMustUnderstandR], error) {
+	return dds.NewReader[EvoMustUnderstandR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -5109,13 +5109,13 @@ type EvoBranchAddedW struct {
 }
 
 // NewEvoBranchAddedWWriter returns a writer of EvoBranchAddedW samples on a topic.
-func NewEvoBranchAddedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBranchAddedW], error) {
-	return dds.NewWriter[EvoBranchAddedW](p, topic, q)
+func NewEvoBranchAddedWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoBranchAddedW], error) {
+	return dds.NewWriter[EvoBranchAddedW](p, string(topic), q)
 }
 
 // NewEvoBranchAddedWReader returns a reader of EvoBranchAddedW samples on a topic.
-func NewEvoBranchAddedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBranchAddedW], error) {
-	return dds.NewReader[EvoBranchAddedW](p, topic, q)
+func NewEvoBranchAddedWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoBranchAddedW], error) {
+	return dds.NewReader[EvoBranchAddedW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -5237,13 +5237,13 @@ type EvoBranchAddedR struct {
 }
 
 // NewEvoBranchAddedRWriter returns a writer of EvoBranchAddedR samples on a topic.
-func NewEvoBranchAddedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBranchAddedR], error) {
-	return dds.NewWriter[EvoBranchAddedR](p, topic, q)
+func NewEvoBranchAddedRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoBranchAddedR], error) {
+	return dds.NewWriter[EvoBranchAddedR](p, string(topic), q)
 }
 
 // NewEvoBranchAddedRReader returns a reader of EvoBranchAddedR samples on a topic.
-func NewEvoBranchAddedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBranchAddedR], error) {
-	return dds.NewReader[EvoBranchAddedR](p, topic, q)
+func NewEvoBranchAddedRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoBranchAddedR], error) {
+	return dds.NewReader[EvoBranchAddedR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -5366,13 +5366,13 @@ type EvoBranchUnknownW struct {
 }
 
 // NewEvoBranchUnknownWWriter returns a writer of EvoBranchUnknownW samples on a topic.
-func NewEvoBranchUnknownWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBranchUnknownW], error) {
-	return dds.NewWriter[EvoBranchUnknownW](p, topic, q)
+func NewEvoBranchUnknownWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoBranchUnknownW], error) {
+	return dds.NewWriter[EvoBranchUnknownW](p, string(topic), q)
 }
 
 // NewEvoBranchUnknownWReader returns a reader of EvoBranchUnknownW samples on a topic.
-func NewEvoBranchUnknownWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBranchUnknownW], error) {
-	return dds.NewReader[EvoBranchUnknownW](p, topic, q)
+func NewEvoBranchUnknownWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoBranchUnknownW], error) {
+	return dds.NewReader[EvoBranchUnknownW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -5495,13 +5495,13 @@ type EvoBranchUnknownR struct {
 }
 
 // NewEvoBranchUnknownRWriter returns a writer of EvoBranchUnknownR samples on a topic.
-func NewEvoBranchUnknownRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoBranchUnknownR], error) {
-	return dds.NewWriter[EvoBranchUnknownR](p, topic, q)
+func NewEvoBranchUnknownRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoBranchUnknownR], error) {
+	return dds.NewWriter[EvoBranchUnknownR](p, string(topic), q)
 }
 
 // NewEvoBranchUnknownRReader returns a reader of EvoBranchUnknownR samples on a topic.
-func NewEvoBranchUnknownRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoBranchUnknownR], error) {
-	return dds.NewReader[EvoBranchUnknownR](p, topic, q)
+func NewEvoBranchUnknownRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoBranchUnknownR], error) {
+	return dds.NewReader[EvoBranchUnknownR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -5726,13 +5726,13 @@ type EvoLiteralsRenamedW struct {
 }
 
 // NewEvoLiteralsRenamedWWriter returns a writer of EvoLiteralsRenamedW samples on a topic.
-func NewEvoLiteralsRenamedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoLiteralsRenamedW], error) {
-	return dds.NewWriter[EvoLiteralsRenamedW](p, topic, q)
+func NewEvoLiteralsRenamedWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoLiteralsRenamedW], error) {
+	return dds.NewWriter[EvoLiteralsRenamedW](p, string(topic), q)
 }
 
 // NewEvoLiteralsRenamedWReader returns a reader of EvoLiteralsRenamedW samples on a topic.
-func NewEvoLiteralsRenamedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoLiteralsRenamedW], error) {
-	return dds.NewReader[EvoLiteralsRenamedW](p, topic, q)
+func NewEvoLiteralsRenamedWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoLiteralsRenamedW], error) {
+	return dds.NewReader[EvoLiteralsRenamedW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -5847,13 +5847,13 @@ type EvoLiteralsRenamedR struct {
 }
 
 // NewEvoLiteralsRenamedRWriter returns a writer of EvoLiteralsRenamedR samples on a topic.
-func NewEvoLiteralsRenamedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoLiteralsRenamedR], error) {
-	return dds.NewWriter[EvoLiteralsRenamedR](p, topic, q)
+func NewEvoLiteralsRenamedRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoLiteralsRenamedR], error) {
+	return dds.NewWriter[EvoLiteralsRenamedR](p, string(topic), q)
 }
 
 // NewEvoLiteralsRenamedRReader returns a reader of EvoLiteralsRenamedR samples on a topic.
-func NewEvoLiteralsRenamedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoLiteralsRenamedR], error) {
-	return dds.NewReader[EvoLiteralsRenamedR](p, topic, q)
+func NewEvoLiteralsRenamedRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoLiteralsRenamedR], error) {
+	return dds.NewReader[EvoLiteralsRenamedR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -6023,13 +6023,13 @@ type EvoEnumDefaultW struct {
 }
 
 // NewEvoEnumDefaultWWriter returns a writer of EvoEnumDefaultW samples on a topic.
-func NewEvoEnumDefaultWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoEnumDefaultW], error) {
-	return dds.NewWriter[EvoEnumDefaultW](p, topic, q)
+func NewEvoEnumDefaultWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoEnumDefaultW], error) {
+	return dds.NewWriter[EvoEnumDefaultW](p, string(topic), q)
 }
 
 // NewEvoEnumDefaultWReader returns a reader of EvoEnumDefaultW samples on a topic.
-func NewEvoEnumDefaultWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoEnumDefaultW], error) {
-	return dds.NewReader[EvoEnumDefaultW](p, topic, q)
+func NewEvoEnumDefaultWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoEnumDefaultW], error) {
+	return dds.NewReader[EvoEnumDefaultW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -6142,13 +6142,13 @@ func NewEvoEnumDefaultR() EvoEnumDefaultR {
 }
 
 // NewEvoEnumDefaultRWriter returns a writer of EvoEnumDefaultR samples on a topic.
-func NewEvoEnumDefaultRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoEnumDefaultR], error) {
-	return dds.NewWriter[EvoEnumDefaultR](p, topic, q)
+func NewEvoEnumDefaultRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoEnumDefaultR], error) {
+	return dds.NewWriter[EvoEnumDefaultR](p, string(topic), q)
 }
 
 // NewEvoEnumDefaultRReader returns a reader of EvoEnumDefaultR samples on a topic.
-func NewEvoEnumDefaultRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoEnumDefaultR], error) {
-	return dds.NewReader[EvoEnumDefaultR](p, topic, q)
+func NewEvoEnumDefaultRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoEnumDefaultR], error) {
+	return dds.NewReader[EvoEnumDefaultR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -6389,13 +6389,13 @@ type EvoFlattenedW struct {
 }
 
 // NewEvoFlattenedWWriter returns a writer of EvoFlattenedW samples on a topic.
-func NewEvoFlattenedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoFlattenedW], error) {
-	return dds.NewWriter[EvoFlattenedW](p, topic, q)
+func NewEvoFlattenedWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoFlattenedW], error) {
+	return dds.NewWriter[EvoFlattenedW](p, string(topic), q)
 }
 
 // NewEvoFlattenedWReader returns a reader of EvoFlattenedW samples on a topic.
-func NewEvoFlattenedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoFlattenedW], error) {
-	return dds.NewReader[EvoFlattenedW](p, topic, q)
+func NewEvoFlattenedWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoFlattenedW], error) {
+	return dds.NewReader[EvoFlattenedW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -6527,13 +6527,13 @@ type EvoFlattenedR struct {
 }
 
 // NewEvoFlattenedRWriter returns a writer of EvoFlattenedR samples on a topic.
-func NewEvoFlattenedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoFlattenedR], error) {
-	return dds.NewWriter[EvoFlattenedR](p, topic, q)
+func NewEvoFlattenedRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoFlattenedR], error) {
+	return dds.NewWriter[EvoFlattenedR](p, string(topic), q)
 }
 
 // NewEvoFlattenedRReader returns a reader of EvoFlattenedR samples on a topic.
-func NewEvoFlattenedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoFlattenedR], error) {
-	return dds.NewReader[EvoFlattenedR](p, topic, q)
+func NewEvoFlattenedRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoFlattenedR], error) {
+	return dds.NewReader[EvoFlattenedR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -6665,13 +6665,13 @@ type EvoAliasedW struct {
 }
 
 // NewEvoAliasedWWriter returns a writer of EvoAliasedW samples on a topic.
-func NewEvoAliasedWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoAliasedW], error) {
-	return dds.NewWriter[EvoAliasedW](p, topic, q)
+func NewEvoAliasedWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoAliasedW], error) {
+	return dds.NewWriter[EvoAliasedW](p, string(topic), q)
 }
 
 // NewEvoAliasedWReader returns a reader of EvoAliasedW samples on a topic.
-func NewEvoAliasedWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoAliasedW], error) {
-	return dds.NewReader[EvoAliasedW](p, topic, q)
+func NewEvoAliasedWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoAliasedW], error) {
+	return dds.NewReader[EvoAliasedW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -6771,13 +6771,13 @@ type EvoAliasedR struct {
 }
 
 // NewEvoAliasedRWriter returns a writer of EvoAliasedR samples on a topic.
-func NewEvoAliasedRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoAliasedR], error) {
-	return dds.NewWriter[EvoAliasedR](p, topic, q)
+func NewEvoAliasedRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoAliasedR], error) {
+	return dds.NewWriter[EvoAliasedR](p, string(topic), q)
 }
 
 // NewEvoAliasedRReader returns a reader of EvoAliasedR samples on a topic.
-func NewEvoAliasedRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoAliasedR], error) {
-	return dds.NewReader[EvoAliasedR](p, topic, q)
+func NewEvoAliasedRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoAliasedR], error) {
+	return dds.NewReader[EvoAliasedR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -6876,13 +6876,13 @@ type EvoHashOrderW struct {
 }
 
 // NewEvoHashOrderWWriter returns a writer of EvoHashOrderW samples on a topic.
-func NewEvoHashOrderWWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoHashOrderW], error) {
-	return dds.NewWriter[EvoHashOrderW](p, topic, q)
+func NewEvoHashOrderWWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoHashOrderW], error) {
+	return dds.NewWriter[EvoHashOrderW](p, string(topic), q)
 }
 
 // NewEvoHashOrderWReader returns a reader of EvoHashOrderW samples on a topic.
-func NewEvoHashOrderWReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoHashOrderW], error) {
-	return dds.NewReader[EvoHashOrderW](p, topic, q)
+func NewEvoHashOrderWReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoHashOrderW], error) {
+	return dds.NewReader[EvoHashOrderW](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -7067,13 +7067,13 @@ type EvoHashOrderR struct {
 }
 
 // NewEvoHashOrderRWriter returns a writer of EvoHashOrderR samples on a topic.
-func NewEvoHashOrderRWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[EvoHashOrderR], error) {
-	return dds.NewWriter[EvoHashOrderR](p, topic, q)
+func NewEvoHashOrderRWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[EvoHashOrderR], error) {
+	return dds.NewWriter[EvoHashOrderR](p, string(topic), q)
 }
 
 // NewEvoHashOrderRReader returns a reader of EvoHashOrderR samples on a topic.
-func NewEvoHashOrderRReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[EvoHashOrderR], error) {
-	return dds.NewReader[EvoHashOrderR](p, topic, q)
+func NewEvoHashOrderRReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[EvoHashOrderR], error) {
+	return dds.NewReader[EvoHashOrderR](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

@@ -368,13 +368,13 @@ type ExtFinalOuter struct {
 }
 
 // NewExtFinalOuterWriter returns a writer of ExtFinalOuter samples on a topic.
-func NewExtFinalOuterWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ExtFinalOuter], error) {
-	return dds.NewWriter[ExtFinalOuter](p, topic, q)
+func NewExtFinalOuterWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ExtFinalOuter], error) {
+	return dds.NewWriter[ExtFinalOuter](p, string(topic), q)
 }
 
 // NewExtFinalOuterReader returns a reader of ExtFinalOuter samples on a topic.
-func NewExtFinalOuterReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ExtFinalOuter], error) {
-	return dds.NewReader[ExtFinalOuter](p, topic, q)
+func NewExtFinalOuterReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ExtFinalOuter], error) {
+	return dds.NewReader[ExtFinalOuter](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -520,13 +520,13 @@ type ExtAppendableOuter struct {
 }
 
 // NewExtAppendableOuterWriter returns a writer of ExtAppendableOuter samples on a topic.
-func NewExtAppendableOuterWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ExtAppendableOuter], error) {
-	return dds.NewWriter[ExtAppendableOuter](p, topic, q)
+func NewExtAppendableOuterWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ExtAppendableOuter], error) {
+	return dds.NewWriter[ExtAppendableOuter](p, string(topic), q)
 }
 
 // NewExtAppendableOuterReader returns a reader of ExtAppendableOuter samples on a topic.
-func NewExtAppendableOuterReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ExtAppendableOuter], error) {
-	return dds.NewReader[ExtAppendableOuter](p, topic, q)
+func NewExtAppendableOuterReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ExtAppendableOuter], error) {
+	return dds.NewReader[ExtAppendableOuter](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -680,13 +680,13 @@ type ExtMutableOuter struct {
 }
 
 // NewExtMutableOuterWriter returns a writer of ExtMutableOuter samples on a topic.
-func NewExtMutableOuterWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ExtMutableOuter], error) {
-	return dds.NewWriter[ExtMutableOuter](p, topic, q)
+func NewExtMutableOuterWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ExtMutableOuter], error) {
+	return dds.NewWriter[ExtMutableOuter](p, string(topic), q)
 }
 
 // NewExtMutableOuterReader returns a reader of ExtMutableOuter samples on a topic.
-func NewExtMutableOuterReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ExtMutableOuter], error) {
-	return dds.NewReader[ExtMutableOuter](p, topic, q)
+func NewExtMutableOuterReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ExtMutableOuter], error) {
+	return dds.NewReader[ExtMutableOuter](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -903,13 +903,13 @@ type ExtFinalChild struct {
 }
 
 // NewExtFinalChildWriter returns a writer of ExtFinalChild samples on a topic.
-func NewExtFinalChildWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ExtFinalChild], error) {
-	return dds.NewWriter[ExtFinalChild](p, topic, q)
+func NewExtFinalChildWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ExtFinalChild], error) {
+	return dds.NewWriter[ExtFinalChild](p, string(topic), q)
 }
 
 // NewExtFinalChildReader returns a reader of ExtFinalChild samples on a topic.
-func NewExtFinalChildReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ExtFinalChild], error) {
-	return dds.NewReader[ExtFinalChild](p, topic, q)
+func NewExtFinalChildReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ExtFinalChild], error) {
+	return dds.NewReader[ExtFinalChild](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1154,13 +1154,13 @@ type ExtAppGrandchild struct {
 }
 
 // NewExtAppGrandchildWriter returns a writer of ExtAppGrandchild samples on a topic.
-func NewExtAppGrandchildWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ExtAppGrandchild], error) {
-	return dds.NewWriter[ExtAppGrandchild](p, topic, q)
+func NewExtAppGrandchildWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ExtAppGrandchild], error) {
+	return dds.NewWriter[ExtAppGrandchild](p, string(topic), q)
 }
 
 // NewExtAppGrandchildReader returns a reader of ExtAppGrandchild samples on a topic.
-func NewExtAppGrandchildReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ExtAppGrandchild], error) {
-	return dds.NewReader[ExtAppGrandchild](p, topic, q)
+func NewExtAppGrandchildReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ExtAppGrandchild], error) {
+	return dds.NewReader[ExtAppGrandchild](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1305,13 +1305,13 @@ type ExtMutableChild struct {
 }
 
 // NewExtMutableChildWriter returns a writer of ExtMutableChild samples on a topic.
-func NewExtMutableChildWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ExtMutableChild], error) {
-	return dds.NewWriter[ExtMutableChild](p, topic, q)
+func NewExtMutableChildWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ExtMutableChild], error) {
+	return dds.NewWriter[ExtMutableChild](p, string(topic), q)
 }
 
 // NewExtMutableChildReader returns a reader of ExtMutableChild samples on a topic.
-func NewExtMutableChildReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ExtMutableChild], error) {
-	return dds.NewReader[ExtMutableChild](p, topic, q)
+func NewExtMutableChildReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ExtMutableChild], error) {
+	return dds.NewReader[ExtMutableChild](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1482,13 +1482,13 @@ type ExtExplicitIds struct {
 }
 
 // NewExtExplicitIdsWriter returns a writer of ExtExplicitIds samples on a topic.
-func NewExtExplicitIdsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ExtExplicitIds], error) {
-	return dds.NewWriter[ExtExplicitIds](p, topic, q)
+func NewExtExplicitIdsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ExtExplicitIds], error) {
+	return dds.NewWriter[ExtExplicitIds](p, string(topic), q)
 }
 
 // NewExtExplicitIdsReader returns a reader of ExtExplicitIds samples on a topic.
-func NewExtExplicitIdsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ExtExplicitIds], error) {
-	return dds.NewReader[ExtExplicitIds](p, topic, q)
+func NewExtExplicitIdsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ExtExplicitIds], error) {
+	return dds.NewReader[ExtExplicitIds](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1712,13 +1712,13 @@ type ExtHashedIds struct {
 }
 
 // NewExtHashedIdsWriter returns a writer of ExtHashedIds samples on a topic.
-func NewExtHashedIdsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ExtHashedIds], error) {
-	return dds.NewWriter[ExtHashedIds](p, topic, q)
+func NewExtHashedIdsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ExtHashedIds], error) {
+	return dds.NewWriter[ExtHashedIds](p, string(topic), q)
 }
 
 // NewExtHashedIdsReader returns a reader of ExtHashedIds samples on a topic.
-func NewExtHashedIdsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ExtHashedIds], error) {
-	return dds.NewReader[ExtHashedIds](p, topic, q)
+func NewExtHashedIdsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ExtHashedIds], error) {
+	return dds.NewReader[ExtHashedIds](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1901,13 +1901,13 @@ type ExtNamedHashes struct {
 }
 
 // NewExtNamedHashesWriter returns a writer of ExtNamedHashes samples on a topic.
-func NewExtNamedHashesWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ExtNamedHashes], error) {
-	return dds.NewWriter[ExtNamedHashes](p, topic, q)
+func NewExtNamedHashesWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ExtNamedHashes], error) {
+	return dds.NewWriter[ExtNamedHashes](p, string(topic), q)
 }
 
 // NewExtNamedHashesReader returns a reader of ExtNamedHashes samples on a topic.
-func NewExtNamedHashesReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ExtNamedHashes], error) {
-	return dds.NewReader[ExtNamedHashes](p, topic, q)
+func NewExtNamedHashesReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ExtNamedHashes], error) {
+	return dds.NewReader[ExtNamedHashes](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2084,13 +2084,13 @@ type ExtUnderstood struct {
 }
 
 // NewExtUnderstoodWriter returns a writer of ExtUnderstood samples on a topic.
-func NewExtUnderstoodWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ExtUnderstood], error) {
-	return dds.NewWriter[ExtUnderstood](p, topic, q)
+func NewExtUnderstoodWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ExtUnderstood], error) {
+	return dds.NewWriter[ExtUnderstood](p, string(topic), q)
 }
 
 // NewExtUnderstoodReader returns a reader of ExtUnderstood samples on a topic.
-func NewExtUnderstoodReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ExtUnderstood], error) {
-	return dds.NewReader[ExtUnderstood](p, topic, q)
+func NewExtUnderstoodReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ExtUnderstood], error) {
+	return dds.NewReader[ExtUnderstood](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2539,13 +2539,13 @@ type ExtHoldsEmptyFinal struct {
 }
 
 // NewExtHoldsEmptyFinalWriter returns a writer of ExtHoldsEmptyFinal samples on a topic.
-func NewExtHoldsEmptyFinalWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ExtHoldsEmptyFinal], error) {
-	return dds.NewWriter[ExtHoldsEmptyFinal](p, topic, q)
+func NewExtHoldsEmptyFinalWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ExtHoldsEmptyFinal], error) {
+	return dds.NewWriter[ExtHoldsEmptyFinal](p, string(topic), q)
 }
 
 // NewExtHoldsEmptyFinalReader returns a reader of ExtHoldsEmptyFinal samples on a topic.
-func NewExtHoldsEmptyFinalReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ExtHoldsEmptyFinal], error) {
-	return dds.NewReader[ExtHoldsEmptyFinal](p, topic, q)
+func NewExtHoldsEmptyFinalReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ExtHoldsEmptyFinal], error) {
+	return dds.NewReader[ExtHoldsEmptyFinal](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2664,13 +2664,13 @@ type ExtHoldsEmptyAppendable struct {
 }
 
 // NewExtHoldsEmptyAppendableWriter returns a writer of ExtHoldsEmptyAppendable samples on a topic.
-func NewExtHoldsEmptyAppendableWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ExtHoldsEmptyAppendable], error) {
-	return dds.NewWriter[ExtHoldsEmptyAppendable](p, topic, q)
+func NewExtHoldsEmptyAppendableWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ExtHoldsEmptyAppendable], error) {
+	return dds.NewWriter[ExtHoldsEmptyAppendable](p, string(topic), q)
 }
 
 // NewExtHoldsEmptyAppendableReader returns a reader of ExtHoldsEmptyAppendable samples on a topic.
-func NewExtHoldsEmptyAppendableReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ExtHoldsEmptyAppendable], error) {
-	return dds.NewReader[ExtHoldsEmptyAppendable](p, topic, q)
+func NewExtHoldsEmptyAppendableReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ExtHoldsEmptyAppendable], error) {
+	return dds.NewReader[ExtHoldsEmptyAppendable](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2788,13 +2788,13 @@ type ExtHoldsEmptyMutable struct {
 }
 
 // NewExtHoldsEmptyMutableWriter returns a writer of ExtHoldsEmptyMutable samples on a topic.
-func NewExtHoldsEmptyMutableWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ExtHoldsEmptyMutable], error) {
-	return dds.NewWriter[ExtHoldsEmptyMutable](p, topic, q)
+func NewExtHoldsEmptyMutableWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ExtHoldsEmptyMutable], error) {
+	return dds.NewWriter[ExtHoldsEmptyMutable](p, string(topic), q)
 }
 
 // NewExtHoldsEmptyMutableReader returns a reader of ExtHoldsEmptyMutable samples on a topic.
-func NewExtHoldsEmptyMutableReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ExtHoldsEmptyMutable], error) {
-	return dds.NewReader[ExtHoldsEmptyMutable](p, topic, q)
+func NewExtHoldsEmptyMutableReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ExtHoldsEmptyMutable], error) {
+	return dds.NewReader[ExtHoldsEmptyMutable](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2948,13 +2948,13 @@ type ExtFromEmpty struct {
 }
 
 // NewExtFromEmptyWriter returns a writer of ExtFromEmpty samples on a topic.
-func NewExtFromEmptyWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[ExtFromEmpty], error) {
-	return dds.NewWriter[ExtFromEmpty](p, topic, q)
+func NewExtFromEmptyWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[ExtFromEmpty], error) {
+	return dds.NewWriter[ExtFromEmpty](p, string(topic), q)
 }
 
 // NewExtFromEmptyReader returns a reader of ExtFromEmpty samples on a topic.
-func NewExtFromEmptyReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[ExtFromEmpty], error) {
-	return dds.NewReader[ExtFromEmpty](p, topic, q)
+func NewExtFromEmptyReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[ExtFromEmpty], error) {
+	return dds.NewReader[ExtFromEmpty](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

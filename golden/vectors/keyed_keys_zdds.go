@@ -533,13 +533,13 @@ type KeyedOneLong struct {
 }
 
 // NewKeyedOneLongWriter returns a writer of KeyedOneLong samples on a topic.
-func NewKeyedOneLongWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedOneLong], error) {
-	return dds.NewWriter[KeyedOneLong](p, topic, q)
+func NewKeyedOneLongWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedOneLong], error) {
+	return dds.NewWriter[KeyedOneLong](p, string(topic), q)
 }
 
 // NewKeyedOneLongReader returns a reader of KeyedOneLong samples on a topic.
-func NewKeyedOneLongReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedOneLong], error) {
-	return dds.NewReader[KeyedOneLong](p, topic, q)
+func NewKeyedOneLongReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedOneLong], error) {
+	return dds.NewReader[KeyedOneLong](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -671,13 +671,13 @@ type KeyedScattered struct {
 }
 
 // NewKeyedScatteredWriter returns a writer of KeyedScattered samples on a topic.
-func NewKeyedScatteredWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedScattered], error) {
-	return dds.NewWriter[KeyedScattered](p, topic, q)
+func NewKeyedScatteredWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedScattered], error) {
+	return dds.NewWriter[KeyedScattered](p, string(topic), q)
 }
 
 // NewKeyedScatteredReader returns a reader of KeyedScattered samples on a topic.
-func NewKeyedScatteredReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedScattered], error) {
-	return dds.NewReader[KeyedScattered](p, topic, q)
+func NewKeyedScatteredReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedScattered], error) {
+	return dds.NewReader[KeyedScattered](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -900,9 +900,7 @@ func (v *KeyedScattered) DecodeKeyCDR(d *cdr.Decoder) {
 // scanKey reads the key members out of a whole sample.
 func (v *KeyedScattered) scanKey(d *cdr.Decoder) {
 	d.BeginAppendable()
-	d.Skim(true)
-	v.V = d.Float64()
-	d.Skim(false)
+	d.Skip(8, 8)
 	v.A = d.Uint8()
 	d.Skim(true)
 	d.String(&v.S)
@@ -926,13 +924,13 @@ type KeyedExactly16 struct {
 }
 
 // NewKeyedExactly16Writer returns a writer of KeyedExactly16 samples on a topic.
-func NewKeyedExactly16Writer(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedExactly16], error) {
-	return dds.NewWriter[KeyedExactly16](p, topic, q)
+func NewKeyedExactly16Writer[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedExactly16], error) {
+	return dds.NewWriter[KeyedExactly16](p, string(topic), q)
 }
 
 // NewKeyedExactly16Reader returns a reader of KeyedExactly16 samples on a topic.
-func NewKeyedExactly16Reader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedExactly16], error) {
-	return dds.NewReader[KeyedExactly16](p, topic, q)
+func NewKeyedExactly16Reader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedExactly16], error) {
+	return dds.NewReader[KeyedExactly16](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1088,13 +1086,13 @@ type KeyedJust17 struct {
 }
 
 // NewKeyedJust17Writer returns a writer of KeyedJust17 samples on a topic.
-func NewKeyedJust17Writer(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedJust17], error) {
-	return dds.NewWriter[KeyedJust17](p, topic, q)
+func NewKeyedJust17Writer[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedJust17], error) {
+	return dds.NewWriter[KeyedJust17](p, string(topic), q)
 }
 
 // NewKeyedJust17Reader returns a reader of KeyedJust17 samples on a topic.
-func NewKeyedJust17Reader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedJust17], error) {
-	return dds.NewReader[KeyedJust17](p, topic, q)
+func NewKeyedJust17Reader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedJust17], error) {
+	return dds.NewReader[KeyedJust17](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1232,13 +1230,13 @@ type KeyedOpenString struct {
 }
 
 // NewKeyedOpenStringWriter returns a writer of KeyedOpenString samples on a topic.
-func NewKeyedOpenStringWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedOpenString], error) {
-	return dds.NewWriter[KeyedOpenString](p, topic, q)
+func NewKeyedOpenStringWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedOpenString], error) {
+	return dds.NewWriter[KeyedOpenString](p, string(topic), q)
 }
 
 // NewKeyedOpenStringReader returns a reader of KeyedOpenString samples on a topic.
-func NewKeyedOpenStringReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedOpenString], error) {
-	return dds.NewReader[KeyedOpenString](p, topic, q)
+func NewKeyedOpenStringReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedOpenString], error) {
+	return dds.NewReader[KeyedOpenString](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1365,13 +1363,13 @@ type KeyedString11 struct {
 }
 
 // NewKeyedString11Writer returns a writer of KeyedString11 samples on a topic.
-func NewKeyedString11Writer(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedString11], error) {
-	return dds.NewWriter[KeyedString11](p, topic, q)
+func NewKeyedString11Writer[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedString11], error) {
+	return dds.NewWriter[KeyedString11](p, string(topic), q)
 }
 
 // NewKeyedString11Reader returns a reader of KeyedString11 samples on a topic.
-func NewKeyedString11Reader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedString11], error) {
-	return dds.NewReader[KeyedString11](p, topic, q)
+func NewKeyedString11Reader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedString11], error) {
+	return dds.NewReader[KeyedString11](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1525,13 +1523,13 @@ type KeyedString12 struct {
 }
 
 // NewKeyedString12Writer returns a writer of KeyedString12 samples on a topic.
-func NewKeyedString12Writer(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedString12], error) {
-	return dds.NewWriter[KeyedString12](p, topic, q)
+func NewKeyedString12Writer[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedString12], error) {
+	return dds.NewWriter[KeyedString12](p, string(topic), q)
 }
 
 // NewKeyedString12Reader returns a reader of KeyedString12 samples on a topic.
-func NewKeyedString12Reader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedString12], error) {
-	return dds.NewReader[KeyedString12](p, topic, q)
+func NewKeyedString12Reader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedString12], error) {
+	return dds.NewReader[KeyedString12](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1684,13 +1682,13 @@ type KeyedArrayKey struct {
 }
 
 // NewKeyedArrayKeyWriter returns a writer of KeyedArrayKey samples on a topic.
-func NewKeyedArrayKeyWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedArrayKey], error) {
-	return dds.NewWriter[KeyedArrayKey](p, topic, q)
+func NewKeyedArrayKeyWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedArrayKey], error) {
+	return dds.NewWriter[KeyedArrayKey](p, string(topic), q)
 }
 
 // NewKeyedArrayKeyReader returns a reader of KeyedArrayKey samples on a topic.
-func NewKeyedArrayKeyReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedArrayKey], error) {
-	return dds.NewReader[KeyedArrayKey](p, topic, q)
+func NewKeyedArrayKeyReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedArrayKey], error) {
+	return dds.NewReader[KeyedArrayKey](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1849,13 +1847,13 @@ type KeyedOutOfOrder struct {
 }
 
 // NewKeyedOutOfOrderWriter returns a writer of KeyedOutOfOrder samples on a topic.
-func NewKeyedOutOfOrderWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedOutOfOrder], error) {
-	return dds.NewWriter[KeyedOutOfOrder](p, topic, q)
+func NewKeyedOutOfOrderWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedOutOfOrder], error) {
+	return dds.NewWriter[KeyedOutOfOrder](p, string(topic), q)
 }
 
 // NewKeyedOutOfOrderReader returns a reader of KeyedOutOfOrder samples on a topic.
-func NewKeyedOutOfOrderReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedOutOfOrder], error) {
-	return dds.NewReader[KeyedOutOfOrder](p, topic, q)
+func NewKeyedOutOfOrderReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedOutOfOrder], error) {
+	return dds.NewReader[KeyedOutOfOrder](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2055,13 +2053,13 @@ type KeyedFinalOutOfOrder struct {
 }
 
 // NewKeyedFinalOutOfOrderWriter returns a writer of KeyedFinalOutOfOrder samples on a topic.
-func NewKeyedFinalOutOfOrderWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedFinalOutOfOrder], error) {
-	return dds.NewWriter[KeyedFinalOutOfOrder](p, topic, q)
+func NewKeyedFinalOutOfOrderWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedFinalOutOfOrder], error) {
+	return dds.NewWriter[KeyedFinalOutOfOrder](p, string(topic), q)
 }
 
 // NewKeyedFinalOutOfOrderReader returns a reader of KeyedFinalOutOfOrder samples on a topic.
-func NewKeyedFinalOutOfOrderReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedFinalOutOfOrder], error) {
-	return dds.NewReader[KeyedFinalOutOfOrder](p, topic, q)
+func NewKeyedFinalOutOfOrderReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedFinalOutOfOrder], error) {
+	return dds.NewReader[KeyedFinalOutOfOrder](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2205,13 +2203,13 @@ type KeyedNestedWhole struct {
 }
 
 // NewKeyedNestedWholeWriter returns a writer of KeyedNestedWhole samples on a topic.
-func NewKeyedNestedWholeWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedNestedWhole], error) {
-	return dds.NewWriter[KeyedNestedWhole](p, topic, q)
+func NewKeyedNestedWholeWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedNestedWhole], error) {
+	return dds.NewWriter[KeyedNestedWhole](p, string(topic), q)
 }
 
 // NewKeyedNestedWholeReader returns a reader of KeyedNestedWhole samples on a topic.
-func NewKeyedNestedWholeReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedNestedWhole], error) {
-	return dds.NewReader[KeyedNestedWhole](p, topic, q)
+func NewKeyedNestedWholeReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedNestedWhole], error) {
+	return dds.NewReader[KeyedNestedWhole](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2352,13 +2350,13 @@ type KeyedNestedPart struct {
 }
 
 // NewKeyedNestedPartWriter returns a writer of KeyedNestedPart samples on a topic.
-func NewKeyedNestedPartWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedNestedPart], error) {
-	return dds.NewWriter[KeyedNestedPart](p, topic, q)
+func NewKeyedNestedPartWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedNestedPart], error) {
+	return dds.NewWriter[KeyedNestedPart](p, string(topic), q)
 }
 
 // NewKeyedNestedPartReader returns a reader of KeyedNestedPart samples on a topic.
-func NewKeyedNestedPartReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedNestedPart], error) {
-	return dds.NewReader[KeyedNestedPart](p, topic, q)
+func NewKeyedNestedPartReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedNestedPart], error) {
+	return dds.NewReader[KeyedNestedPart](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2533,13 +2531,13 @@ type KeyedNestedTagged struct {
 }
 
 // NewKeyedNestedTaggedWriter returns a writer of KeyedNestedTagged samples on a topic.
-func NewKeyedNestedTaggedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedNestedTagged], error) {
-	return dds.NewWriter[KeyedNestedTagged](p, topic, q)
+func NewKeyedNestedTaggedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedNestedTagged], error) {
+	return dds.NewWriter[KeyedNestedTagged](p, string(topic), q)
 }
 
 // NewKeyedNestedTaggedReader returns a reader of KeyedNestedTagged samples on a topic.
-func NewKeyedNestedTaggedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedNestedTagged], error) {
-	return dds.NewReader[KeyedNestedTagged](p, topic, q)
+func NewKeyedNestedTaggedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedNestedTagged], error) {
+	return dds.NewReader[KeyedNestedTagged](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2871,13 +2869,13 @@ type KeyedInherited struct {
 }
 
 // NewKeyedInheritedWriter returns a writer of KeyedInherited samples on a topic.
-func NewKeyedInheritedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedInherited], error) {
-	return dds.NewWriter[KeyedInherited](p, topic, q)
+func NewKeyedInheritedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedInherited], error) {
+	return dds.NewWriter[KeyedInherited](p, string(topic), q)
 }
 
 // NewKeyedInheritedReader returns a reader of KeyedInherited samples on a topic.
-func NewKeyedInheritedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedInherited], error) {
-	return dds.NewReader[KeyedInherited](p, topic, q)
+func NewKeyedInheritedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedInherited], error) {
+	return dds.NewReader[KeyedInherited](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -3045,13 +3043,13 @@ type KeyedHashedKeys struct {
 }
 
 // NewKeyedHashedKeysWriter returns a writer of KeyedHashedKeys samples on a topic.
-func NewKeyedHashedKeysWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedHashedKeys], error) {
-	return dds.NewWriter[KeyedHashedKeys](p, topic, q)
+func NewKeyedHashedKeysWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedHashedKeys], error) {
+	return dds.NewWriter[KeyedHashedKeys](p, string(topic), q)
 }
 
 // NewKeyedHashedKeysReader returns a reader of KeyedHashedKeys samples on a topic.
-func NewKeyedHashedKeysReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedHashedKeys], error) {
-	return dds.NewReader[KeyedHashedKeys](p, topic, q)
+func NewKeyedHashedKeysReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedHashedKeys], error) {
+	return dds.NewReader[KeyedHashedKeys](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

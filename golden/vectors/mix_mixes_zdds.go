@@ -1020,13 +1020,13 @@ type MixInertial struct {
 }
 
 // NewMixInertialWriter returns a writer of MixInertial samples on a topic.
-func NewMixInertialWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[MixInertial], error) {
-	return dds.NewWriter[MixInertial](p, topic, q)
+func NewMixInertialWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[MixInertial], error) {
+	return dds.NewWriter[MixInertial](p, string(topic), q)
 }
 
 // NewMixInertialReader returns a reader of MixInertial samples on a topic.
-func NewMixInertialReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[MixInertial], error) {
-	return dds.NewReader[MixInertial](p, topic, q)
+func NewMixInertialReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[MixInertial], error) {
+	return dds.NewReader[MixInertial](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1195,13 +1195,13 @@ type MixLogRecord struct {
 }
 
 // NewMixLogRecordWriter returns a writer of MixLogRecord samples on a topic.
-func NewMixLogRecordWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[MixLogRecord], error) {
-	return dds.NewWriter[MixLogRecord](p, topic, q)
+func NewMixLogRecordWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[MixLogRecord], error) {
+	return dds.NewWriter[MixLogRecord](p, string(topic), q)
 }
 
 // NewMixLogRecordReader returns a reader of MixLogRecord samples on a topic.
-func NewMixLogRecordReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[MixLogRecord], error) {
-	return dds.NewReader[MixLogRecord](p, topic, q)
+func NewMixLogRecordReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[MixLogRecord], error) {
+	return dds.NewReader[MixLogRecord](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1443,13 +1443,13 @@ type MixMission struct {
 }
 
 // NewMixMissionWriter returns a writer of MixMission samples on a topic.
-func NewMixMissionWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[MixMission], error) {
-	return dds.NewWriter[MixMission](p, topic, q)
+func NewMixMissionWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[MixMission], error) {
+	return dds.NewWriter[MixMission](p, string(topic), q)
 }
 
 // NewMixMissionReader returns a reader of MixMission samples on a topic.
-func NewMixMissionReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[MixMission], error) {
-	return dds.NewReader[MixMission](p, topic, q)
+func NewMixMissionReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[MixMission], error) {
+	return dds.NewReader[MixMission](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

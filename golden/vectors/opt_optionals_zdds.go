@@ -281,13 +281,13 @@ type OptInFinal struct {
 }
 
 // NewOptInFinalWriter returns a writer of OptInFinal samples on a topic.
-func NewOptInFinalWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[OptInFinal], error) {
-	return dds.NewWriter[OptInFinal](p, topic, q)
+func NewOptInFinalWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[OptInFinal], error) {
+	return dds.NewWriter[OptInFinal](p, string(topic), q)
 }
 
 // NewOptInFinalReader returns a reader of OptInFinal samples on a topic.
-func NewOptInFinalReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[OptInFinal], error) {
-	return dds.NewReader[OptInFinal](p, topic, q)
+func NewOptInFinalReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[OptInFinal], error) {
+	return dds.NewReader[OptInFinal](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -476,13 +476,13 @@ type OptInAppendable struct {
 }
 
 // NewOptInAppendableWriter returns a writer of OptInAppendable samples on a topic.
-func NewOptInAppendableWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[OptInAppendable], error) {
-	return dds.NewWriter[OptInAppendable](p, topic, q)
+func NewOptInAppendableWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[OptInAppendable], error) {
+	return dds.NewWriter[OptInAppendable](p, string(topic), q)
 }
 
 // NewOptInAppendableReader returns a reader of OptInAppendable samples on a topic.
-func NewOptInAppendableReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[OptInAppendable], error) {
-	return dds.NewReader[OptInAppendable](p, topic, q)
+func NewOptInAppendableReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[OptInAppendable], error) {
+	return dds.NewReader[OptInAppendable](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -696,13 +696,13 @@ type OptInMutable struct {
 }
 
 // NewOptInMutableWriter returns a writer of OptInMutable samples on a topic.
-func NewOptInMutableWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[OptInMutable], error) {
-	return dds.NewWriter[OptInMutable](p, topic, q)
+func NewOptInMutableWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[OptInMutable], error) {
+	return dds.NewWriter[OptInMutable](p, string(topic), q)
 }
 
 // NewOptInMutableReader returns a reader of OptInMutable samples on a topic.
-func NewOptInMutableReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[OptInMutable], error) {
-	return dds.NewReader[OptInMutable](p, topic, q)
+func NewOptInMutableReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[OptInMutable], error) {
+	return dds.NewReader[OptInMutable](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -954,13 +954,13 @@ type OptOfCollections struct {
 }
 
 // NewOptOfCollectionsWriter returns a writer of OptOfCollections samples on a topic.
-func NewOptOfCollectionsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[OptOfCollections], error) {
-	return dds.NewWriter[OptOfCollections](p, topic, q)
+func NewOptOfCollectionsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[OptOfCollections], error) {
+	return dds.NewWriter[OptOfCollections](p, string(topic), q)
 }
 
 // NewOptOfCollectionsReader returns a reader of OptOfCollections samples on a topic.
-func NewOptOfCollectionsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[OptOfCollections], error) {
-	return dds.NewReader[OptOfCollections](p, topic, q)
+func NewOptOfCollectionsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[OptOfCollections], error) {
+	return dds.NewReader[OptOfCollections](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1201,13 +1201,13 @@ type OptAlignAfter struct {
 }
 
 // NewOptAlignAfterWriter returns a writer of OptAlignAfter samples on a topic.
-func NewOptAlignAfterWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[OptAlignAfter], error) {
-	return dds.NewWriter[OptAlignAfter](p, topic, q)
+func NewOptAlignAfterWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[OptAlignAfter], error) {
+	return dds.NewWriter[OptAlignAfter](p, string(topic), q)
 }
 
 // NewOptAlignAfterReader returns a reader of OptAlignAfter samples on a topic.
-func NewOptAlignAfterReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[OptAlignAfter], error) {
-	return dds.NewReader[OptAlignAfter](p, topic, q)
+func NewOptAlignAfterReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[OptAlignAfter], error) {
+	return dds.NewReader[OptAlignAfter](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1373,13 +1373,13 @@ type OptLargeIds struct {
 }
 
 // NewOptLargeIdsWriter returns a writer of OptLargeIds samples on a topic.
-func NewOptLargeIdsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[OptLargeIds], error) {
-	return dds.NewWriter[OptLargeIds](p, topic, q)
+func NewOptLargeIdsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[OptLargeIds], error) {
+	return dds.NewWriter[OptLargeIds](p, string(topic), q)
 }
 
 // NewOptLargeIdsReader returns a reader of OptLargeIds samples on a topic.
-func NewOptLargeIdsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[OptLargeIds], error) {
-	return dds.NewReader[OptLargeIds](p, topic, q)
+func NewOptLargeIdsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[OptLargeIds], error) {
+	return dds.NewReader[OptLargeIds](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1531,13 +1531,13 @@ type OptExternals struct {
 }
 
 // NewOptExternalsWriter returns a writer of OptExternals samples on a topic.
-func NewOptExternalsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[OptExternals], error) {
-	return dds.NewWriter[OptExternals](p, topic, q)
+func NewOptExternalsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[OptExternals], error) {
+	return dds.NewWriter[OptExternals](p, string(topic), q)
 }
 
 // NewOptExternalsReader returns a reader of OptExternals samples on a topic.
-func NewOptExternalsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[OptExternals], error) {
-	return dds.NewReader[OptExternals](p, topic, q)
+func NewOptExternalsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[OptExternals], error) {
+	return dds.NewReader[OptExternals](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1705,13 +1705,13 @@ type OptLink struct {
 }
 
 // NewOptLinkWriter returns a writer of OptLink samples on a topic.
-func NewOptLinkWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[OptLink], error) {
-	return dds.NewWriter[OptLink](p, topic, q)
+func NewOptLinkWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[OptLink], error) {
+	return dds.NewWriter[OptLink](p, string(topic), q)
 }
 
 // NewOptLinkReader returns a reader of OptLink samples on a topic.
-func NewOptLinkReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[OptLink], error) {
-	return dds.NewReader[OptLink](p, topic, q)
+func NewOptLinkReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[OptLink], error) {
+	return dds.NewReader[OptLink](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1863,13 +1863,13 @@ type OptTree struct {
 }
 
 // NewOptTreeWriter returns a writer of OptTree samples on a topic.
-func NewOptTreeWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[OptTree], error) {
-	return dds.NewWriter[OptTree](p, topic, q)
+func NewOptTreeWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[OptTree], error) {
+	return dds.NewWriter[OptTree](p, string(topic), q)
 }
 
 // NewOptTreeReader returns a reader of OptTree samples on a topic.
-func NewOptTreeReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[OptTree], error) {
-	return dds.NewReader[OptTree](p, topic, q)
+func NewOptTreeReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[OptTree], error) {
+	return dds.NewReader[OptTree](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2239,13 +2239,13 @@ type OptCall struct {
 }
 
 // NewOptCallWriter returns a writer of OptCall samples on a topic.
-func NewOptCallWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[OptCall], error) {
-	return dds.NewWriter[OptCall](p, topic, q)
+func NewOptCallWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[OptCall], error) {
+	return dds.NewWriter[OptCall](p, string(topic), q)
 }
 
 // NewOptCallReader returns a reader of OptCall samples on a topic.
-func NewOptCallReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[OptCall], error) {
-	return dds.NewReader[OptCall](p, topic, q)
+func NewOptCallReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[OptCall], error) {
+	return dds.NewReader[OptCall](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

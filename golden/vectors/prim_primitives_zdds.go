@@ -29,13 +29,13 @@ type PrimClassic struct {
 }
 
 // NewPrimClassicWriter returns a writer of PrimClassic samples on a topic.
-func NewPrimClassicWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[PrimClassic], error) {
-	return dds.NewWriter[PrimClassic](p, topic, q)
+func NewPrimClassicWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[PrimClassic], error) {
+	return dds.NewWriter[PrimClassic](p, string(topic), q)
 }
 
 // NewPrimClassicReader returns a reader of PrimClassic samples on a topic.
-func NewPrimClassicReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[PrimClassic], error) {
-	return dds.NewReader[PrimClassic](p, topic, q)
+func NewPrimClassicReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[PrimClassic], error) {
+	return dds.NewReader[PrimClassic](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -235,13 +235,13 @@ type PrimSized struct {
 }
 
 // NewPrimSizedWriter returns a writer of PrimSized samples on a topic.
-func NewPrimSizedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[PrimSized], error) {
-	return dds.NewWriter[PrimSized](p, topic, q)
+func NewPrimSizedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[PrimSized], error) {
+	return dds.NewWriter[PrimSized](p, string(topic), q)
 }
 
 // NewPrimSizedReader returns a reader of PrimSized samples on a topic.
-func NewPrimSizedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[PrimSized], error) {
-	return dds.NewReader[PrimSized](p, topic, q)
+func NewPrimSizedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[PrimSized], error) {
+	return dds.NewReader[PrimSized](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -433,13 +433,13 @@ type PrimEachSize struct {
 }
 
 // NewPrimEachSizeWriter returns a writer of PrimEachSize samples on a topic.
-func NewPrimEachSizeWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[PrimEachSize], error) {
-	return dds.NewWriter[PrimEachSize](p, topic, q)
+func NewPrimEachSizeWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[PrimEachSize], error) {
+	return dds.NewWriter[PrimEachSize](p, string(topic), q)
 }
 
 // NewPrimEachSizeReader returns a reader of PrimEachSize samples on a topic.
-func NewPrimEachSizeReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[PrimEachSize], error) {
-	return dds.NewReader[PrimEachSize](p, topic, q)
+func NewPrimEachSizeReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[PrimEachSize], error) {
+	return dds.NewReader[PrimEachSize](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -661,13 +661,13 @@ type PrimPadThree struct {
 }
 
 // NewPrimPadThreeWriter returns a writer of PrimPadThree samples on a topic.
-func NewPrimPadThreeWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[PrimPadThree], error) {
-	return dds.NewWriter[PrimPadThree](p, topic, q)
+func NewPrimPadThreeWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[PrimPadThree], error) {
+	return dds.NewWriter[PrimPadThree](p, string(topic), q)
 }
 
 // NewPrimPadThreeReader returns a reader of PrimPadThree samples on a topic.
-func NewPrimPadThreeReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[PrimPadThree], error) {
-	return dds.NewReader[PrimPadThree](p, topic, q)
+func NewPrimPadThreeReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[PrimPadThree], error) {
+	return dds.NewReader[PrimPadThree](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -765,13 +765,13 @@ type PrimPadTwo struct {
 }
 
 // NewPrimPadTwoWriter returns a writer of PrimPadTwo samples on a topic.
-func NewPrimPadTwoWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[PrimPadTwo], error) {
-	return dds.NewWriter[PrimPadTwo](p, topic, q)
+func NewPrimPadTwoWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[PrimPadTwo], error) {
+	return dds.NewWriter[PrimPadTwo](p, string(topic), q)
 }
 
 // NewPrimPadTwoReader returns a reader of PrimPadTwo samples on a topic.
-func NewPrimPadTwoReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[PrimPadTwo], error) {
-	return dds.NewReader[PrimPadTwo](p, topic, q)
+func NewPrimPadTwoReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[PrimPadTwo], error) {
+	return dds.NewReader[PrimPadTwo](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -880,13 +880,13 @@ type PrimPadOne struct {
 }
 
 // NewPrimPadOneWriter returns a writer of PrimPadOne samples on a topic.
-func NewPrimPadOneWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[PrimPadOne], error) {
-	return dds.NewWriter[PrimPadOne](p, topic, q)
+func NewPrimPadOneWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[PrimPadOne], error) {
+	return dds.NewWriter[PrimPadOne](p, string(topic), q)
 }
 
 // NewPrimPadOneReader returns a reader of PrimPadOne samples on a topic.
-func NewPrimPadOneReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[PrimPadOne], error) {
-	return dds.NewReader[PrimPadOne](p, topic, q)
+func NewPrimPadOneReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[PrimPadOne], error) {
+	return dds.NewReader[PrimPadOne](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1008,13 +1008,13 @@ type PrimEightAfterFour struct {
 }
 
 // NewPrimEightAfterFourWriter returns a writer of PrimEightAfterFour samples on a topic.
-func NewPrimEightAfterFourWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[PrimEightAfterFour], error) {
-	return dds.NewWriter[PrimEightAfterFour](p, topic, q)
+func NewPrimEightAfterFourWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[PrimEightAfterFour], error) {
+	return dds.NewWriter[PrimEightAfterFour](p, string(topic), q)
 }
 
 // NewPrimEightAfterFourReader returns a reader of PrimEightAfterFour samples on a topic.
-func NewPrimEightAfterFourReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[PrimEightAfterFour], error) {
-	return dds.NewReader[PrimEightAfterFour](p, topic, q)
+func NewPrimEightAfterFourReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[PrimEightAfterFour], error) {
+	return dds.NewReader[PrimEightAfterFour](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1269,13 +1269,13 @@ type PrimNestedAlign struct {
 }
 
 // NewPrimNestedAlignWriter returns a writer of PrimNestedAlign samples on a topic.
-func NewPrimNestedAlignWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[PrimNestedAlign], error) {
-	return dds.NewWriter[PrimNestedAlign](p, topic, q)
+func NewPrimNestedAlignWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[PrimNestedAlign], error) {
+	return dds.NewWriter[PrimNestedAlign](p, string(topic), q)
 }
 
 // NewPrimNestedAlignReader returns a reader of PrimNestedAlign samples on a topic.
-func NewPrimNestedAlignReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[PrimNestedAlign], error) {
-	return dds.NewReader[PrimNestedAlign](p, topic, q)
+func NewPrimNestedAlignReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[PrimNestedAlign], error) {
+	return dds.NewReader[PrimNestedAlign](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

@@ -28,13 +28,13 @@ type TextPlain struct {
 }
 
 // NewTextPlainWriter returns a writer of TextPlain samples on a topic.
-func NewTextPlainWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[TextPlain], error) {
-	return dds.NewWriter[TextPlain](p, topic, q)
+func NewTextPlainWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[TextPlain], error) {
+	return dds.NewWriter[TextPlain](p, string(topic), q)
 }
 
 // NewTextPlainReader returns a reader of TextPlain samples on a topic.
-func NewTextPlainReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[TextPlain], error) {
-	return dds.NewReader[TextPlain](p, topic, q)
+func NewTextPlainReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[TextPlain], error) {
+	return dds.NewReader[TextPlain](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -158,13 +158,13 @@ type TextBounded struct {
 }
 
 // NewTextBoundedWriter returns a writer of TextBounded samples on a topic.
-func NewTextBoundedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[TextBounded], error) {
-	return dds.NewWriter[TextBounded](p, topic, q)
+func NewTextBoundedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[TextBounded], error) {
+	return dds.NewWriter[TextBounded](p, string(topic), q)
 }
 
 // NewTextBoundedReader returns a reader of TextBounded samples on a topic.
-func NewTextBoundedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[TextBounded], error) {
-	return dds.NewReader[TextBounded](p, topic, q)
+func NewTextBoundedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[TextBounded], error) {
+	return dds.NewReader[TextBounded](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -316,13 +316,13 @@ type TextTagged struct {
 }
 
 // NewTextTaggedWriter returns a writer of TextTagged samples on a topic.
-func NewTextTaggedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[TextTagged], error) {
-	return dds.NewWriter[TextTagged](p, topic, q)
+func NewTextTaggedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[TextTagged], error) {
+	return dds.NewWriter[TextTagged](p, string(topic), q)
 }
 
 // NewTextTaggedReader returns a reader of TextTagged samples on a topic.
-func NewTextTaggedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[TextTagged], error) {
-	return dds.NewReader[TextTagged](p, topic, q)
+func NewTextTaggedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[TextTagged], error) {
+	return dds.NewReader[TextTagged](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -481,13 +481,13 @@ type TextLists struct {
 }
 
 // NewTextListsWriter returns a writer of TextLists samples on a topic.
-func NewTextListsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[TextLists], error) {
-	return dds.NewWriter[TextLists](p, topic, q)
+func NewTextListsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[TextLists], error) {
+	return dds.NewWriter[TextLists](p, string(topic), q)
 }
 
 // NewTextListsReader returns a reader of TextLists samples on a topic.
-func NewTextListsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[TextLists], error) {
-	return dds.NewReader[TextLists](p, topic, q)
+func NewTextListsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[TextLists], error) {
+	return dds.NewReader[TextLists](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -724,13 +724,13 @@ type TextWide struct {
 }
 
 // NewTextWideWriter returns a writer of TextWide samples on a topic.
-func NewTextWideWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[TextWide], error) {
-	return dds.NewWriter[TextWide](p, topic, q)
+func NewTextWideWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[TextWide], error) {
+	return dds.NewWriter[TextWide](p, string(topic), q)
 }
 
 // NewTextWideReader returns a reader of TextWide samples on a topic.
-func NewTextWideReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[TextWide], error) {
-	return dds.NewReader[TextWide](p, topic, q)
+func NewTextWideReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[TextWide], error) {
+	return dds.NewReader[TextWide](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -851,13 +851,13 @@ type TextWideLists struct {
 }
 
 // NewTextWideListsWriter returns a writer of TextWideLists samples on a topic.
-func NewTextWideListsWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[TextWideLists], error) {
-	return dds.NewWriter[TextWideLists](p, topic, q)
+func NewTextWideListsWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[TextWideLists], error) {
+	return dds.NewWriter[TextWideLists](p, string(topic), q)
 }
 
 // NewTextWideListsReader returns a reader of TextWideLists samples on a topic.
-func NewTextWideListsReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[TextWideLists], error) {
-	return dds.NewReader[TextWideLists](p, topic, q)
+func NewTextWideListsReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[TextWideLists], error) {
+	return dds.NewReader[TextWideLists](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1058,13 +1058,13 @@ type TextWideTagged struct {
 }
 
 // NewTextWideTaggedWriter returns a writer of TextWideTagged samples on a topic.
-func NewTextWideTaggedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[TextWideTagged], error) {
-	return dds.NewWriter[TextWideTagged](p, topic, q)
+func NewTextWideTaggedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[TextWideTagged], error) {
+	return dds.NewWriter[TextWideTagged](p, string(topic), q)
 }
 
 // NewTextWideTaggedReader returns a reader of TextWideTagged samples on a topic.
-func NewTextWideTaggedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[TextWideTagged], error) {
-	return dds.NewReader[TextWideTagged](p, topic, q)
+func NewTextWideTaggedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[TextWideTagged], error) {
+	return dds.NewReader[TextWideTagged](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

@@ -292,13 +292,13 @@ func (v *UniByBool) branch() string {
 }
 
 // NewUniByBoolWriter returns a writer of UniByBool samples on a topic.
-func NewUniByBoolWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[UniByBool], error) {
-	return dds.NewWriter[UniByBool](p, topic, q)
+func NewUniByBoolWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[UniByBool], error) {
+	return dds.NewWriter[UniByBool](p, string(topic), q)
 }
 
 // NewUniByBoolReader returns a reader of UniByBool samples on a topic.
-func NewUniByBoolReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[UniByBool], error) {
-	return dds.NewReader[UniByBool](p, topic, q)
+func NewUniByBoolReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[UniByBool], error) {
+	return dds.NewReader[UniByBool](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -499,13 +499,13 @@ func (v *UniByChar) branch() string {
 }
 
 // NewUniByCharWriter returns a writer of UniByChar samples on a topic.
-func NewUniByCharWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[UniByChar], error) {
-	return dds.NewWriter[UniByChar](p, topic, q)
+func NewUniByCharWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[UniByChar], error) {
+	return dds.NewWriter[UniByChar](p, string(topic), q)
 }
 
 // NewUniByCharReader returns a reader of UniByChar samples on a topic.
-func NewUniByCharReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[UniByChar], error) {
-	return dds.NewReader[UniByChar](p, topic, q)
+func NewUniByCharReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[UniByChar], error) {
+	return dds.NewReader[UniByChar](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -707,13 +707,13 @@ func (v *UniByOctet) branch() string {
 }
 
 // NewUniByOctetWriter returns a writer of UniByOctet samples on a topic.
-func NewUniByOctetWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[UniByOctet], error) {
-	return dds.NewWriter[UniByOctet](p, topic, q)
+func NewUniByOctetWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[UniByOctet], error) {
+	return dds.NewWriter[UniByOctet](p, string(topic), q)
 }
 
 // NewUniByOctetReader returns a reader of UniByOctet samples on a topic.
-func NewUniByOctetReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[UniByOctet], error) {
-	return dds.NewReader[UniByOctet](p, topic, q)
+func NewUniByOctetReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[UniByOctet], error) {
+	return dds.NewReader[UniByOctet](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -912,13 +912,13 @@ func (v *UniByShort) branch() string {
 }
 
 // NewUniByShortWriter returns a writer of UniByShort samples on a topic.
-func NewUniByShortWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[UniByShort], error) {
-	return dds.NewWriter[UniByShort](p, topic, q)
+func NewUniByShortWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[UniByShort], error) {
+	return dds.NewWriter[UniByShort](p, string(topic), q)
 }
 
 // NewUniByShortReader returns a reader of UniByShort samples on a topic.
-func NewUniByShortReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[UniByShort], error) {
-	return dds.NewReader[UniByShort](p, topic, q)
+func NewUniByShortReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[UniByShort], error) {
+	return dds.NewReader[UniByShort](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1166,13 +1166,13 @@ func (v *UniByLong) branch() string {
 }
 
 // NewUniByLongWriter returns a writer of UniByLong samples on a topic.
-func NewUniByLongWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[UniByLong], error) {
-	return dds.NewWriter[UniByLong](p, topic, q)
+func NewUniByLongWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[UniByLong], error) {
+	return dds.NewWriter[UniByLong](p, string(topic), q)
 }
 
 // NewUniByLongReader returns a reader of UniByLong samples on a topic.
-func NewUniByLongReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[UniByLong], error) {
-	return dds.NewReader[UniByLong](p, topic, q)
+func NewUniByLongReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[UniByLong], error) {
+	return dds.NewReader[UniByLong](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1418,13 +1418,13 @@ func (v *UniByULong) branch() string {
 }
 
 // NewUniByULongWriter returns a writer of UniByULong samples on a topic.
-func NewUniByULongWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[UniByULong], error) {
-	return dds.NewWriter[UniByULong](p, topic, q)
+func NewUniByULongWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[UniByULong], error) {
+	return dds.NewWriter[UniByULong](p, string(topic), q)
 }
 
 // NewUniByULongReader returns a reader of UniByULong samples on a topic.
-func NewUniByULongReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[UniByULong], error) {
-	return dds.NewReader[UniByULong](p, topic, q)
+func NewUniByULongReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[UniByULong], error) {
+	return dds.NewReader[UniByULong](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1612,13 +1612,13 @@ func (v *UniByInt8) branch() string {
 }
 
 // NewUniByInt8Writer returns a writer of UniByInt8 samples on a topic.
-func NewUniByInt8Writer(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[UniByInt8], error) {
-	return dds.NewWriter[UniByInt8](p, topic, q)
+func NewUniByInt8Writer[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[UniByInt8], error) {
+	return dds.NewWriter[UniByInt8](p, string(topic), q)
 }
 
 // NewUniByInt8Reader returns a reader of UniByInt8 samples on a topic.
-func NewUniByInt8Reader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[UniByInt8], error) {
-	return dds.NewReader[UniByInt8](p, topic, q)
+func NewUniByInt8Reader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[UniByInt8], error) {
+	return dds.NewReader[UniByInt8](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -1818,13 +1818,13 @@ func (v *UniByEnum) branch() string {
 }
 
 // NewUniByEnumWriter returns a writer of UniByEnum samples on a topic.
-func NewUniByEnumWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[UniByEnum], error) {
-	return dds.NewWriter[UniByEnum](p, topic, q)
+func NewUniByEnumWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[UniByEnum], error) {
+	return dds.NewWriter[UniByEnum](p, string(topic), q)
 }
 
 // NewUniByEnumReader returns a reader of UniByEnum samples on a topic.
-func NewUniByEnumReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[UniByEnum], error) {
-	return dds.NewReader[UniByEnum](p, topic, q)
+func NewUniByEnumReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[UniByEnum], error) {
+	return dds.NewReader[UniByEnum](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2044,13 +2044,13 @@ func (v *UniBySmallEnum) branch() string {
 }
 
 // NewUniBySmallEnumWriter returns a writer of UniBySmallEnum samples on a topic.
-func NewUniBySmallEnumWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[UniBySmallEnum], error) {
-	return dds.NewWriter[UniBySmallEnum](p, topic, q)
+func NewUniBySmallEnumWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[UniBySmallEnum], error) {
+	return dds.NewWriter[UniBySmallEnum](p, string(topic), q)
 }
 
 // NewUniBySmallEnumReader returns a reader of UniBySmallEnum samples on a topic.
-func NewUniBySmallEnumReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[UniBySmallEnum], error) {
-	return dds.NewReader[UniBySmallEnum](p, topic, q)
+func NewUniBySmallEnumReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[UniBySmallEnum], error) {
+	return dds.NewReader[UniBySmallEnum](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2264,13 +2264,13 @@ func (v *UniByAlias) branch() string {
 }
 
 // NewUniByAliasWriter returns a writer of UniByAlias samples on a topic.
-func NewUniByAliasWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[UniByAlias], error) {
-	return dds.NewWriter[UniByAlias](p, topic, q)
+func NewUniByAliasWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[UniByAlias], error) {
+	return dds.NewWriter[UniByAlias](p, string(topic), q)
 }
 
 // NewUniByAliasReader returns a reader of UniByAlias samples on a topic.
-func NewUniByAliasReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[UniByAlias], error) {
-	return dds.NewReader[UniByAlias](p, topic, q)
+func NewUniByAliasReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[UniByAlias], error) {
+	return dds.NewReader[UniByAlias](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -2472,13 +2472,13 @@ func (v *UniTagged) branch() string {
 }
 
 // NewUniTaggedWriter returns a writer of UniTagged samples on a topic.
-func NewUniTaggedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[UniTagged], error) {
-	return dds.NewWriter[UniTagged](p, topic, q)
+func NewUniTaggedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[UniTagged], error) {
+	return dds.NewWriter[UniTagged](p, string(topic), q)
 }
 
 // NewUniTaggedReader returns a reader of UniTagged samples on a topic.
-func NewUniTaggedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[UniTagged], error) {
-	return dds.NewReader[UniTagged](p, topic, q)
+func NewUniTaggedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[UniTagged], error) {
+	return dds.NewReader[UniTagged](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -3086,13 +3086,13 @@ type UniHolder struct {
 }
 
 // NewUniHolderWriter returns a writer of UniHolder samples on a topic.
-func NewUniHolderWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[UniHolder], error) {
-	return dds.NewWriter[UniHolder](p, topic, q)
+func NewUniHolderWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[UniHolder], error) {
+	return dds.NewWriter[UniHolder](p, string(topic), q)
 }
 
 // NewUniHolderReader returns a reader of UniHolder samples on a topic.
-func NewUniHolderReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[UniHolder], error) {
-	return dds.NewReader[UniHolder](p, topic, q)
+func NewUniHolderReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[UniHolder], error) {
+	return dds.NewReader[UniHolder](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -3290,13 +3290,13 @@ type UniTaggedHolder struct {
 }
 
 // NewUniTaggedHolderWriter returns a writer of UniTaggedHolder samples on a topic.
-func NewUniTaggedHolderWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[UniTaggedHolder], error) {
-	return dds.NewWriter[UniTaggedHolder](p, topic, q)
+func NewUniTaggedHolderWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[UniTaggedHolder], error) {
+	return dds.NewWriter[UniTaggedHolder](p, string(topic), q)
 }
 
 // NewUniTaggedHolderReader returns a reader of UniTaggedHolder samples on a topic.
-func NewUniTaggedHolderReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[UniTaggedHolder], error) {
-	return dds.NewReader[UniTaggedHolder](p, topic, q)
+func NewUniTaggedHolderReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[UniTaggedHolder], error) {
+	return dds.NewReader[UniTaggedHolder](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

@@ -19,13 +19,13 @@ type StdMsgsString struct {
 }
 
 // NewStdMsgsStringWriter returns a writer of StdMsgsString samples on a topic.
-func NewStdMsgsStringWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[StdMsgsString], error) {
-	return dds.NewWriter[StdMsgsString](p, topic, q)
+func NewStdMsgsStringWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[StdMsgsString], error) {
+	return dds.NewWriter[StdMsgsString](p, string(topic), q)
 }
 
 // NewStdMsgsStringReader returns a reader of StdMsgsString samples on a topic.
-func NewStdMsgsStringReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[StdMsgsString], error) {
-	return dds.NewReader[StdMsgsString](p, topic, q)
+func NewStdMsgsStringReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[StdMsgsString], error) {
+	return dds.NewReader[StdMsgsString](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

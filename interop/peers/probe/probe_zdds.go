@@ -25,13 +25,13 @@ type KeyedSeq struct {
 }
 
 // NewKeyedSeqWriter returns a writer of KeyedSeq samples on a topic.
-func NewKeyedSeqWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedSeq], error) {
-	return dds.NewWriter[KeyedSeq](p, topic, q)
+func NewKeyedSeqWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedSeq], error) {
+	return dds.NewWriter[KeyedSeq](p, string(topic), q)
 }
 
 // NewKeyedSeqReader returns a reader of KeyedSeq samples on a topic.
-func NewKeyedSeqReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedSeq], error) {
-	return dds.NewReader[KeyedSeq](p, topic, q)
+func NewKeyedSeqReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedSeq], error) {
+	return dds.NewReader[KeyedSeq](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -163,9 +163,7 @@ func (v *KeyedSeq) DecodeKeyCDR(d *cdr.Decoder) {
 
 // scanKey reads the key members out of a whole sample.
 func (v *KeyedSeq) scanKey(d *cdr.Decoder) {
-	d.Skim(true)
-	v.Seq = d.Uint32()
-	d.Skim(false)
+	d.Skip(4, 4)
 	v.Keyval = d.Uint32()
 }
 
@@ -179,13 +177,13 @@ type KeylessSeq struct {
 }
 
 // NewKeylessSeqWriter returns a writer of KeylessSeq samples on a topic.
-func NewKeylessSeqWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeylessSeq], error) {
-	return dds.NewWriter[KeylessSeq](p, topic, q)
+func NewKeylessSeqWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeylessSeq], error) {
+	return dds.NewWriter[KeylessSeq](p, string(topic), q)
 }
 
 // NewKeylessSeqReader returns a reader of KeylessSeq samples on a topic.
-func NewKeylessSeqReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeylessSeq], error) {
-	return dds.NewReader[KeylessSeq](p, topic, q)
+func NewKeylessSeqReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeylessSeq], error) {
+	return dds.NewReader[KeylessSeq](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -454,13 +452,13 @@ type Route struct {
 }
 
 // NewRouteWriter returns a writer of Route samples on a topic.
-func NewRouteWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Route], error) {
-	return dds.NewWriter[Route](p, topic, q)
+func NewRouteWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Route], error) {
+	return dds.NewWriter[Route](p, string(topic), q)
 }
 
 // NewRouteReader returns a reader of Route samples on a topic.
-func NewRouteReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Route], error) {
-	return dds.NewReader[Route](p, topic, q)
+func NewRouteReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Route], error) {
+	return dds.NewReader[Route](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.

@@ -25,13 +25,13 @@ type Reading struct {
 }
 
 // NewReadingWriter returns a writer of Reading samples on a topic.
-func NewReadingWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Reading], error) {
-	return dds.NewWriter[Reading](p, topic, q)
+func NewReadingWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Reading], error) {
+	return dds.NewWriter[Reading](p, string(topic), q)
 }
 
 // NewReadingReader returns a reader of Reading samples on a topic.
-func NewReadingReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Reading], error) {
-	return dds.NewReader[Reading](p, topic, q)
+func NewReadingReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Reading], error) {
+	return dds.NewReader[Reading](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -176,13 +176,13 @@ type Tick struct {
 }
 
 // NewTickWriter returns a writer of Tick samples on a topic.
-func NewTickWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Tick], error) {
-	return dds.NewWriter[Tick](p, topic, q)
+func NewTickWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Tick], error) {
+	return dds.NewWriter[Tick](p, string(topic), q)
 }
 
 // NewTickReader returns a reader of Tick samples on a topic.
-func NewTickReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Tick], error) {
-	return dds.NewReader[Tick](p, topic, q)
+func NewTickReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Tick], error) {
+	return dds.NewReader[Tick](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -282,13 +282,13 @@ type Named struct {
 }
 
 // NewNamedWriter returns a writer of Named samples on a topic.
-func NewNamedWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[Named], error) {
-	return dds.NewWriter[Named](p, topic, q)
+func NewNamedWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[Named], error) {
+	return dds.NewWriter[Named](p, string(topic), q)
 }
 
 // NewNamedReader returns a reader of Named samples on a topic.
-func NewNamedReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[Named], error) {
-	return dds.NewReader[Named](p, topic, q)
+func NewNamedReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[Named], error) {
+	return dds.NewReader[Named](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -424,8 +424,6 @@ func (v *Named) DecodeKeyCDR(d *cdr.Decoder) {
 // scanKey reads the key members out of a whole sample.
 func (v *Named) scanKey(d *cdr.Decoder) {
 	d.BeginAppendable()
-	d.Skim(true)
-	v.Seq = d.Uint32()
-	d.Skim(false)
+	d.Skip(4, 4)
 	d.String(&v.Name)
 }

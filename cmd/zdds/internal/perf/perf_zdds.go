@@ -25,13 +25,13 @@ type KeyedSeq struct {
 }
 
 // NewKeyedSeqWriter returns a writer of KeyedSeq samples on a topic.
-func NewKeyedSeqWriter(p *dds.Participant, topic string, q qos.Writer) (*dds.Writer[KeyedSeq], error) {
-	return dds.NewWriter[KeyedSeq](p, topic, q)
+func NewKeyedSeqWriter[name ~string](p *dds.Participant, topic name, q qos.Writer) (*dds.Writer[KeyedSeq], error) {
+	return dds.NewWriter[KeyedSeq](p, string(topic), q)
 }
 
 // NewKeyedSeqReader returns a reader of KeyedSeq samples on a topic.
-func NewKeyedSeqReader(p *dds.Participant, topic string, q qos.Reader) (*dds.Reader[KeyedSeq], error) {
-	return dds.NewReader[KeyedSeq](p, topic, q)
+func NewKeyedSeqReader[name ~string](p *dds.Participant, topic name, q qos.Reader) (*dds.Reader[KeyedSeq], error) {
+	return dds.NewReader[KeyedSeq](p, string(topic), q)
 }
 
 // Equal reports whether v and o hold the same data. NaN equals NaN, and nil equals empty.
@@ -163,8 +163,6 @@ func (v *KeyedSeq) DecodeKeyCDR(d *cdr.Decoder) {
 
 // scanKey reads the key members out of a whole sample.
 func (v *KeyedSeq) scanKey(d *cdr.Decoder) {
-	d.Skim(true)
-	v.Seq = d.Uint32()
-	d.Skim(false)
+	d.Skip(4, 4)
 	v.Keyval = d.Uint32()
 }
