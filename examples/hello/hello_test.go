@@ -27,9 +27,9 @@ func TestGreetingOutlastsAnOutage(t *testing.T) {
 		network.Heal()
 
 		var got hello.Greeting
-		_, err = r.Take(t.Context(), &got)
+		info, err := r.Take(t.Context(), &got)
 		check(t, err)
-		if got.Text != "still there?" {
+		if !info.Valid || got.Text != "still there?" {
 			t.Errorf("got %+v", got)
 		}
 	})

@@ -29,10 +29,13 @@ func main() {
 	}
 	r, err := NewNoteReader(p, "Notes", qos.Reader{})
 	check(err)
-	var note Note
-	_, err = r.Take(ctx, &note)
-	check(err)
-	fmt.Println(note.Author, "says", note.Text)
+	for s, err := range r.Samples(ctx) {
+		check(err)
+		if s.Info.Valid { // otherwise it only tells that an author has left or come back
+			fmt.Println(s.Value.Author, "says", s.Value.Text)
+			return
+		}
+	}
 }
 
 func check(err error) {

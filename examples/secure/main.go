@@ -71,10 +71,14 @@ func listen(ctx context.Context, p *dds.Participant, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	var greeting hello.Greeting
-	if _, err := r.Take(ctx, &greeting); err != nil {
-		return err
+	for s, err := range r.Samples(ctx) {
+		if err != nil {
+			return err
+		}
+		if s.Info.Valid { // otherwise it only tells that a sender has left or come back
+			_, err = fmt.Fprintf(out, "%s says: %s\n", s.Value.Sender, s.Value.Text)
+			return err
+		}
 	}
-	_, err = fmt.Fprintf(out, "%s says: %s\n", greeting.Sender, greeting.Text)
-	return err
+	return nil
 }

@@ -46,7 +46,7 @@ func (a *app) runSubscriber(ctx context.Context, topics []string) error {
 			for _, s := range a.collect(r) {
 				if s.Info.Valid {
 					a.printShape(r.Topic(), &s.Value)
-				} else {
+				} else if s.Info.State != dds.Alive { // the other vendors' programs have no line for a writer that is back
 					a.out.Printf("%-10s %-10s %s", r.Topic(), s.Value.Color, stateNames[s.Info.State])
 				}
 			}

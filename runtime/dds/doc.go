@@ -4,6 +4,7 @@
 //
 //	p, err := dds.NewParticipant(dds.Config{})
 //	w, err := shapes.NewShapeWriter(p, "Square", qos.Writer{})
+//	err = w.WaitMatched(ctx, 1) // a reader gets only what is written once it has matched
 //	err = w.Write(ctx, &shapes.Shape{Color: "RED"})
 //
 // With the zero QoS nothing is lost: like a channel, a writer blocks while its readers

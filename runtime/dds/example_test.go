@@ -95,13 +95,16 @@ func ExampleNewFilteredReader() {
 	check(err)
 	w, err := hello.NewGreetingWriter(p, "greetings", qos.Writer{})
 	check(err)
+	check(w.WaitMatched(ctx, 1))
 	check(w.Write(ctx, &hello.Greeting{Sender: "arm"}))
 	check(w.Write(ctx, &hello.Greeting{Sender: "base"}))
 
 	var v hello.Greeting
-	_, err = r.Take(ctx, &v)
+	info, err := r.Take(ctx, &v)
 	check(err)
-	fmt.Println("from", v.Sender)
+	if info.Valid {
+		fmt.Println("from", v.Sender)
+	}
 	// Output: from base
 }
 
@@ -112,12 +115,14 @@ func ExampleReader_Ready() {
 	check(err)
 	w, err := hello.NewGreetingWriter(p, "greetings", qos.Writer{})
 	check(err)
+	check(w.WaitMatched(ctx, 1))
 	check(w.Write(ctx, &hello.Greeting{Sender: "base"}))
 
 	var v hello.Greeting
 	select {
 	case <-r.Ready():
-		if _, ok := r.TryTake(&v); ok {
+		info, ok := r.TryTake(&v)
+		if ok && info.Valid {
 			fmt.Println("from", v.Sender)
 		}
 	case <-ctx.Done():
@@ -134,8 +139,10 @@ func ExampleNewPublicationReader() {
 	publications, err := dds.NewPublicationReader(p)
 	check(err)
 	var w dds.Publication
-	_, err = publications.Take(ctx, &w)
+	info, err := publications.Take(ctx, &w)
 	check(err)
-	fmt.Println(w.Topic, w.TypeName, w.QoS.Durability)
+	if info.Valid { // otherwise the writer has gone
+		fmt.Println(w.Topic, w.TypeName, w.QoS.Durability)
+	}
 	// Output: greetings hello::Greeting TransientLocal
 }

@@ -43,8 +43,11 @@ func ExampleParticipant_FetchType() {
 	check(err)
 
 	var v dynamic.Value
-	_, err = r.Take(ctx, &v)
-	check(err)
+	for valid := false; !valid; { // a topic with a key also gives notices
+		info, err := r.Take(ctx, &v)
+		check(err)
+		valid = info.Valid
+	}
 	seq, err := v.Field("seq")
 	check(err)
 	fmt.Println(v, seq.Uint())

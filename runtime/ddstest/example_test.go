@@ -35,8 +35,10 @@ func Example() {
 	network.Heal()
 
 	var got hello.Greeting
-	must(r.Take(ctx, &got))
-	fmt.Println(got.Text)
+	info := must(r.Take(ctx, &got))
+	if info.Valid {
+		fmt.Println(got.Text)
+	}
 	// Output: still there?
 }
 

@@ -36,11 +36,17 @@ func subscribe() error {
 		if err != nil {
 			return err
 		}
-		if !s.Info.Valid {
+		switch {
+		case s.Info.Valid:
+			fmt.Printf("greeting %d from %s: %s\n", s.Value.Number, s.Value.Sender, s.Value.Text)
+		case s.Info.State == dds.Alive:
+			fmt.Printf("%s is back\n", s.Value.Sender)
+		case s.Info.State == dds.NoWriters:
+			fmt.Printf("%s is out of reach\n", s.Value.Sender)
+		case s.Info.State == dds.Disposed:
 			fmt.Printf("%s has left\n", s.Value.Sender)
-			break
+			return nil
 		}
-		fmt.Printf("greeting %d from %s: %s\n", s.Value.Number, s.Value.Sender, s.Value.Text)
 	}
 	return nil
 }
