@@ -77,22 +77,6 @@ type Config struct {
 // DomainZero is the Domain that means 0, whatever the environment says.
 const DomainZero = -1
 
-// Network is where a participant opens its sockets.
-type Network = transport.Host
-
-// Discovery says how far a participant looks for others.
-type Discovery = transport.Discovery
-
-// The ranges of discovery.
-const (
-	// DiscoverSubnet looks on this host, by multicast on each interface, and at listed peers.
-	DiscoverSubnet = transport.DiscoverSubnet
-	// DiscoverLocalhost looks on this host, and sends nothing beyond loopback.
-	DiscoverLocalhost = transport.DiscoverLocalhost
-	// DiscoverPeers looks only at listed peers, and uses no multicast.
-	DiscoverPeers = transport.DiscoverPeers
-)
-
 // Switch is a setting that can be left to the environment.
 type Switch uint8
 

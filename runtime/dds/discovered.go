@@ -15,13 +15,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
-type (
-	// ProtocolVersion is a version of RTPS.
-	ProtocolVersion = wire.ProtocolVersion
-	// Capabilities are a participant's built-in endpoints, as the bit mask of RTPS. Names lists them.
-	Capabilities = builtin.EndpointSet
-)
-
 // ParticipantInfo is what is known of a participant. Its key is GUID.
 type ParticipantInfo struct {
 	GUID GUID
@@ -95,10 +88,11 @@ func (p *Participant) participantInfo(of *discovery.Participant) func() Particip
 	return func() ParticipantInfo {
 		info := ParticipantInfo{
 			GUID: d.GUID(), Local: local, Name: d.Name, UserData: slices.Clone(d.UserData),
-			Vendor: d.Vendor, VendorName: vendors.Name(d.Implementation().Vendor), Protocol: d.Version, Capabilities: d.Endpoints,
+			Vendor: VendorID(d.Vendor), VendorName: vendors.Name(d.Implementation().Vendor),
+			Protocol: ProtocolVersion(d.Version), Capabilities: Capabilities(d.Endpoints),
 			Host: d.Host(), Program: d.Property(vendors.ProgramProperties...), Properties: make(map[string]string),
-			DiscoveryUnicast: slices.Clone(d.DiscoveryUnicast), DiscoveryMulticast: slices.Clone(d.DiscoveryMulticast),
-			DataUnicast: slices.Clone(d.DataUnicast), DataMulticast: slices.Clone(d.DataMulticast),
+			DiscoveryUnicast: locatorsOf(d.DiscoveryUnicast), DiscoveryMulticast: locatorsOf(d.DiscoveryMulticast),
+			DataUnicast: locatorsOf(d.DataUnicast), DataMulticast: locatorsOf(d.DataMulticast),
 			Route: routeOf(route), LastHeard: p.engine.Wall(peer.Heard()), Answered: local || peer.Answered(),
 		}
 		info.ProcessID, _ = strconv.Atoi(d.Property(vendors.ProcessIDProperties...)) // zero if it is no number
@@ -119,7 +113,7 @@ func (p *Participant) endpointInfo(e *builtin.Endpoint) EndpointInfo {
 	return EndpointInfo{
 		GUID: e.GUID, Local: e.GUID.Prefix == p.config.GUIDPrefix, Topic: e.Topic, TypeName: e.TypeName, Keyed: e.GUID.Entity.IsKeyed(),
 		HasTypeInformation: len(e.TypeInformation)+len(e.PrivateTypeInformation) > 0,
-		Unicast:            slices.Clone(e.Unicast), Multicast: slices.Clone(e.Multicast),
+		Unicast:            locatorsOf(e.Unicast), Multicast: locatorsOf(e.Multicast),
 	}
 }
 

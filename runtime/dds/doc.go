@@ -35,10 +35,6 @@ type (
 	GUID = wire.GUID
 	// GUIDPrefix is the first twelve bytes of a GUID.
 	GUIDPrefix = wire.GUIDPrefix
-	// VendorID names an implementation of DDS.
-	VendorID = wire.VendorID
-	// Locator is an address at which a participant receives.
-	Locator = wire.Locator
 	// Instance names one key of a topic: it is the key's hash, as cdr.KeyHash gives it.
 	// A type without a key has the zero Instance alone.
 	Instance = wire.KeyHash

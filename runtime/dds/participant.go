@@ -79,7 +79,7 @@ func (p *Participant) start() error {
 		conn = session.Protect(conn)
 	}
 	p.engine = engine.New(engine.Config{
-		Header: wire.Header{Version: wire.Version, Vendor: c.Vendor, Prefix: c.GUIDPrefix}, Conn: conn, Alarm: alarm, Drops: &p.drops, Directed: session != nil,
+		Header: wire.Header{Version: wire.Version, Vendor: wire.VendorID(c.Vendor), Prefix: c.GUIDPrefix}, Conn: conn, Alarm: alarm, Drops: &p.drops, Directed: session != nil,
 		Limits: engine.Limits{
 			SampleSize: c.Limits.SampleSize, ReassemblyBytes: c.Limits.ReassemblyBytes,
 			OutOfOrderSamples: c.Limits.OutOfOrderSamples, OutOfOrderBytes: c.Limits.OutOfOrderBytes, StrangerRate: c.Limits.StrangerRate,
@@ -107,7 +107,7 @@ func describeParticipant(c *Config) builtin.Participant {
 		properties = append(properties, builtin.Property{Name: vendors.ProgramProperty, Value: filepath.Base(os.Args[0])})
 	}
 	return builtin.Participant{
-		Prefix: c.GUIDPrefix, Version: wire.Version, Vendor: c.Vendor, ZDDS: true,
+		Prefix: c.GUIDPrefix, Version: wire.Version, Vendor: wire.VendorID(c.Vendor), ZDDS: true,
 		Domain: uint32(c.Domain), DomainTag: c.DomainTag, Lease: c.Lease,
 		Name: c.Name, UserData: bytes.Clone(c.UserData), Properties: properties,
 	}

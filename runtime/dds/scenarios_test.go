@@ -84,7 +84,7 @@ func submessagesOf(d *ddstest.Datagram, visit func(*wire.Submessage)) {
 
 // forge delivers submessages to a reader as if a writer had sent them.
 func (l *lab) forge(w, r entity, submessages []byte) {
-	header := wire.Header{Version: wire.Version, Vendor: l.participant(w).Info().Vendor, Prefix: w.GUID().Prefix}
+	header := wire.Header{Version: wire.Version, Vendor: wire.VendorID(l.participant(w).Info().Vendor), Prefix: w.GUID().Prefix}
 	peer, _ := l.participant(w).LookupParticipant(r.GUID())
 	l.net.Inject(netip.AddrPortFrom(l.host(w).Addr(), 7411), peer.Route.Address, append(header.Append(nil), submessages...))
 	l.wait(0)

@@ -14,7 +14,8 @@ import (
 // ErrDenied reports a writer or a reader that governance or the participant's permissions do not allow.
 var ErrDenied = discovery.ErrDenied
 
-// Security is a set of DDS-Security plugins. Package security makes one.
+// Security is a set of DDS-Security plugins. Package security makes one. Programs cannot implement it:
+// it is an interface only so that one without security links no cryptography.
 type Security interface {
 	// NewSession is for NewParticipant to call. It adjusts local's GUID and adds its tokens.
 	NewSession(local *builtin.Participant, dropped *drops.Counters) (discovery.Session, error)

@@ -14,36 +14,36 @@ import (
 
 // Report is what a participant with some Config finds on a host.
 type Report struct {
-	Discovery  Discovery         `json:"discovery"`
-	IPv6       bool              `json:"ipv6"`
-	Interfaces []InterfaceReport `json:"interfaces"`
+	Discovery  Discovery
+	IPv6       bool
+	Interfaces []InterfaceReport
 	// Announced are the addresses that peers are told to send to.
-	Announced []netip.Addr `json:"announced"`
-	Peers     []PeerReport `json:"peers"`
+	Announced []netip.Addr
+	Peers     []PeerReport
 	// SocketBuffer is the receive buffer that the system granted, of the size wanted.
-	SocketBuffer       int  `json:"socket_buffer"`
-	SocketBufferWanted int  `json:"socket_buffer_wanted"`
-	SharedMemory       bool `json:"shared_memory"`
+	SocketBuffer       int
+	SocketBufferWanted int
+	SharedMemory       bool
 }
 
 // InterfaceReport says what becomes of an interface.
 type InterfaceReport struct {
 	Interface
 	// Unused says why the interface is not used. It is empty if it is.
-	Unused string `json:"unused,omitempty"`
+	Unused string
 	// NoMulticast says why multicast does not work on a used interface. It is empty if
 	// the host hears its own; whether the network carries it, only a peer can show.
-	NoMulticast string `json:"no_multicast,omitempty"`
+	NoMulticast string
 }
 
 // PeerReport says what becomes of an entry of Config.Peers.
 type PeerReport struct {
-	Peer      string       `json:"peer"`
-	Addresses []netip.Addr `json:"addresses"`
+	Peer      string
+	Addresses []netip.Addr
 	// Port is the one in Peer, or zero if that names none.
-	Port uint16 `json:"-"`
+	Port uint16
 	// Problem says why no announcement can be sent to the peer. It is empty if one can.
-	Problem string `json:"problem,omitempty"`
+	Problem string
 }
 
 // Describe attaches to a host for a moment, and reports on it. It resolves the listed

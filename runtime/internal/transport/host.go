@@ -39,14 +39,14 @@ var ErrPortTaken = errors.New("address already in use")
 
 // Interface is a network interface.
 type Interface struct {
-	Index     int            `json:"index"`
-	Name      string         `json:"name"`
-	MTU       int            `json:"mtu"`
-	Up        bool           `json:"up"` // and with a carrier
-	Loopback  bool           `json:"loopback"`
-	Multicast bool           `json:"multicast"`
-	Wireless  bool           `json:"wireless"`
-	Addresses []netip.Prefix `json:"addresses"` // each with the length of its subnet
+	Index     int
+	Name      string
+	MTU       int
+	Up        bool // and with a carrier
+	Loopback  bool
+	Multicast bool
+	Wireless  bool
+	Addresses []netip.Prefix // each with the length of its subnet
 }
 
 // Path is how a host reaches an address.

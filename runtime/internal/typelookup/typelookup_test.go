@@ -97,7 +97,8 @@ func TestFetchEveryVector(t *testing.T) {
 			p.fetch()
 			p.fetch() // joins the first
 			p.exchange(bytes.Clone)
-			if p.wantFetched(); p.fetch() != p.fetched || len(p.requests) != 0 {
+			p.wantFetched()
+			if p.fetch() != p.fetched || len(p.requests) != 0 {
 				t.Errorf("%v was not cached", model)
 			}
 		}
@@ -130,7 +131,8 @@ func TestWithheldTypeIsRefusedAtOnce(t *testing.T) {
 		p := mission(t)
 		withhold(p)
 		p.fetch()
-		if p.exchange(bytes.Clone); len(p.results) != 1 || !errors.Is(p.results[0], ErrRefused) {
+		p.exchange(bytes.Clone)
+		if len(p.results) != 1 || !errors.Is(p.results[0], ErrRefused) {
 			t.Errorf("got %v", p.results)
 		}
 	}
@@ -187,7 +189,8 @@ func TestCancelledLookupEnds(t *testing.T) {
 	p.fetch()
 	p.client.Cancel(p.answers.Prefix, p.offered.Complete)
 	p.exchange(bytes.Clone)
-	if p.client.Advance(p.now.Add(Timeout)); len(p.results) != 0 || p.client.Wake() != clock.Never {
+	p.client.Advance(p.now.Add(Timeout))
+	if len(p.results) != 0 || p.client.Wake() != clock.Never {
 		t.Errorf("got %v", p.results)
 	}
 }
