@@ -65,7 +65,8 @@ func (c *doctorCommand) Run(ctx context.Context, s *session) error {
 		d.reportSolitude()
 	}
 	d.checkListedPeers(heard)
-	d.checkParticipants(peers, domain.participantProblems(), s.flags.Keys != "")
+	d.checkParticipants(peers, domain.participantProblems(), s.plugin != nil)
+	d.checkExpiry(s.plugin)
 	topics := domain.topics()
 	if c.Topic != "" {
 		t := lookUp(topics, c.Topic)
@@ -138,6 +139,7 @@ func settings() []string {
 	for _, name := range []string{
 		"ZDDS_DOMAIN", "ZDDS_DISCOVERY", "ZDDS_INTERFACES", "ZDDS_PEERS", "ZDDS_SHM", "ZDDS_KEYS",
 		"ROS_DOMAIN_ID", "ROS_LOCALHOST_ONLY", "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_STATIC_PEERS",
+		"ROS_SECURITY_ENABLE", "ROS_SECURITY_STRATEGY", "ROS_SECURITY_KEYSTORE", "ROS_SECURITY_ENCLAVE_OVERRIDE",
 	} {
 		if value := os.Getenv(name); value != "" {
 			found = append(found, name+"="+value)

@@ -1,11 +1,7 @@
 package main
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"os"
-	"strconv"
 	"strings"
 	"time"
 
@@ -13,13 +9,18 @@ import (
 )
 
 type keysCommand struct {
-	Init   keysInitCommand   `cmd:"" help:"Make an authority, whose governance encrypts everything."`
-	Add    keysAddCommand    `cmd:"" help:"Make a participant's folder, with the rights that it names and no others."`
-	Revoke keysRevokeCommand `cmd:"" help:"Revoke a participant's certificate."`
+	Init       keysInitCommand       `cmd:"" help:"Make an authority, whose governance encrypts everything."`
+	Add        keysAddCommand        `cmd:"" help:"Make a participant's folder, with the rights that it names and no others."`
+	List       keysListCommand       `cmd:"" help:"List the participants, and when each expires."`
+	Renew      keysRenewCommand      `cmd:"" help:"Give a participant a new certificate with the same rights."`
+	Rights     keysRightsCommand     `cmd:"" help:"Replace a participant's rights, and revoke its earlier certificates."`
+	Revoke     keysRevokeCommand     `cmd:"" help:"Revoke every certificate of a participant."`
+	Governance keysGovernanceCommand `cmd:"" help:"Sign a new governance document for every participant."`
+	Upgrade    keysUpgradeCommand    `cmd:"" help:"Give permissions their own CA, so that no participant's key can sign them."`
 }
 
 func (*keysCommand) Help() string {
-	return `The keystore has the layout of SROS 2, and Cyclone DDS and Fast DDS accept its files. Private keys are readable only by their owner, and are never overwritten.
+	return `The keystore is an SROS 2 keystore, and Cyclone DDS and Fast DDS accept its files. Participants' private keys are readable only by their owner, and are never overwritten.
 
     zdds keys init keys
     zdds keys add keys arm --publish /joint_states --subscribe /cmd_vel
@@ -39,7 +40,8 @@ type keysInitCommand struct {
 func (c *keysInitCommand) Run(s *session) (err error) {
 	options := keystore.Options{RSA: c.RSA, ValidFor: time.Duration(c.Days) * day}
 	if c.Governance != "" {
-		if options.Governance, err = os.ReadFile(c.Governance); err != nil {
+		options.Governance, err = os.ReadFile(c.Governance)
+		if err != nil {
 			return err
 		}
 	}
@@ -50,66 +52,90 @@ func (c *keysInitCommand) Run(s *session) (err error) {
 	return nil
 }
 
-type keysAddCommand struct {
-	Dir       string   `arg:"" help:"The keystore."`
-	Name      string   `arg:"" help:"The participant's name."`
-	Publish   []string `placeholder:"TOPIC" help:"Let it write these topics. *, ? and [] are wildcards."`
-	Subscribe []string `placeholder:"TOPIC" help:"Let it read these topics."`
-	Partition []string `sep:"none" placeholder:"NAME" help:"Let it use this partition instead of the default one."`
-	Domains   []int    `placeholder:"N" help:"Let it join these domains. The default is the one that other commands would join."`
-	Days      uint16   `placeholder:"N" help:"Expire after so many days. The default is with the authority."`
+type keysListCommand struct {
+	Dir string `arg:"" help:"The keystore."`
 }
 
-func (*keysAddCommand) Help() string {
-	return "It prints the folder, which is for --keys and security.Load."
-}
-
-func (c *keysAddCommand) Run(s *session) error {
-	if len(c.Publish)+len(c.Subscribe) == 0 {
-		return badCall{errors.New("say what the participant may do, with --publish or --subscribe")}
+func (c *keysListCommand) Run(s *session) error {
+	authority, err := keystore.Open(c.Dir)
+	if err != nil {
+		return err
 	}
-	if c.Domains == nil {
-		domain, err := s.domain()
-		if err != nil {
-			return err
+	rows := [][]string{{"NAME", "EXPIRES", "STATE"}}
+	for _, m := range authority.Members() {
+		state := "valid for " + timeLeft(m.Expiry)
+		if m.Revoked {
+			state = "revoked"
+		} else if time.Now().After(m.Expiry) {
+			state = "expired"
 		}
-		c.Domains = []int{domain}
+		rows = append(rows, []string{m.Name, m.Expiry.UTC().Format(time.RFC3339), state})
 	}
-	folder, err := keystore.Add(c.Dir, keystore.Participant{
-		Name: c.Name, Publish: wirePatterns(c.Publish), Subscribe: wirePatterns(c.Subscribe),
-		Partitions: c.Partition, Domains: c.Domains, ValidFor: time.Duration(c.Days) * day,
-	})
-	if err != nil {
+	out := new(page)
+	out.table(rows)
+	if err := out.print(s.stdout); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(s.stdout, folder)
-	return err
+	return s.noteSigners(c.Dir)
 }
 
-// domain returns the number of the domain that the flags and the environment choose.
-func (s *session) domain() (int, error) {
-	s.flags.Keys = "" // they may be the very ones that are being made
-	config, err := s.config()
-	if err != nil || config.Domain != 0 {
-		return max(config.Domain, 0), err
-	}
-	text := strings.TrimSpace(os.Getenv("ZDDS_DOMAIN"))
-	domain, err := strconv.Atoi(cmp.Or(text, "0"))
-	if err != nil {
-		return 0, fmt.Errorf("ZDDS_DOMAIN=%q is not a number", text)
-	}
-	return domain, nil
-}
-
-type keysRevokeCommand struct {
+type keysGovernanceCommand struct {
 	Dir  string `arg:"" help:"The keystore."`
-	Name string `arg:"" help:"The participant's name."`
+	File string `arg:"" help:"The governance XML."`
 }
 
-func (c *keysRevokeCommand) Run(s *session) error {
-	if err := keystore.Revoke(c.Dir, c.Name); err != nil {
+func (c *keysGovernanceCommand) Run(s *session) error {
+	xml, err := os.ReadFile(c.File)
+	if err != nil {
 		return err
 	}
-	s.note("revoked; copy the new crl.pem of each participant's folder to its host, and restart it")
+	if err := keystore.SetGovernance(c.Dir, xml); err != nil {
+		return err
+	}
+	s.note("signed; give every participant the new %s/enclaves/governance.p7s, and restart them together", c.Dir)
+	return s.noteSigners(c.Dir)
+}
+
+type keysUpgradeCommand struct {
+	Dir string `arg:"" help:"The keystore."`
+}
+
+func (*keysUpgradeCommand) Help() string {
+	return "It prints the participants that need the new files from their folders. Those with the old files cannot talk to those with the new."
+}
+
+func (c *keysUpgradeCommand) Run(s *session) error {
+	names, err := keystore.Upgrade(c.Dir)
+	if err != nil {
+		return err
+	}
+	out := new(page)
+	for _, name := range names {
+		out.line("%s", name)
+	}
+	if len(names) == 0 {
+		s.note("the keystore has two CAs, and no participant needs new files")
+		return nil
+	}
+	s.note("upgraded; these participants need the new files from their folders in %s/enclaves, all at the same time", c.Dir)
+	return out.print(s.stdout)
+}
+
+// noteSigners warns of participants whose keys are as good as the CA's to other vendors.
+func (s *session) noteSigners(dir string) error {
+	authority, err := keystore.Open(dir)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, m := range authority.Members() {
+		if m.CanSign {
+			names = append(names, m.Name)
+		}
+	}
+	if len(names) > 0 {
+		s.note("Cyclone DDS and Fast DDS accept permissions signed with the keys of %s; to end that, run zdds keys upgrade %s and give every participant new files",
+			strings.Join(names, ", "), dir)
+	}
 	return nil
 }

@@ -73,3 +73,38 @@ func TestDoctorShowsARefusedPeer(t *testing.T) {
 		l.start("doctor", "--keys", viewer).ends(exitProblems, "PROBLEM: participant", "revoked")
 	})
 }
+
+func TestKeysOverAMembersLife(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		store := l.keystore()
+		l.securedTalker(store)
+		viewer := l.addKeys(store, "viewer", "--subscribe", "*", "--days", "40")
+		time.Sleep(time.Second)
+		l.start("keys", "list", store).ends(0, "viewer", "valid for 39 days")
+
+		l.start("keys", "rights", store, "viewer", "--subscribe", "/other").ends(0, viewer)
+		l.start("echo", "/chatter", "-n", "1", "--timeout", "5s", "--keys", viewer).ends(exitFailure, "does not give out the type")
+		l.start("keys", "rights", store, "viewer", "--subscribe", "/chatter").ends(0)
+		l.start("echo", "/chatter", "-n", "1", "--keys", viewer).ends(0, "secret")
+
+		l.start("keys", "governance", store, filepath.Join(store, "enclaves", "governance.xml")).ends(0, "restart them")
+		l.start("keys", "upgrade", store).ends(0, "no participant needs new files")
+		l.start("keys", "revoke", store).ends(exitBadCall, "either a name or --certificate")
+		l.start("keys", "revoke", store, "--certificate", filepath.Join(viewer, "cert.pem")).ends(0)
+		l.start("keys", "list", store).ends(0, "revoked")
+	})
+}
+
+func TestDoctorWarnsOfExpiry(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		store := l.keystore()
+		viewer := l.addKeys(store, "viewer", "--subscribe", "*", "--days", "100")
+		time.Sleep(90 * day)
+		l.securedTalker(store)
+		l.start("doctor", "--keys", viewer).ends(0, "cert.pem", "it expires on", "in 9 days", "zdds keys renew")
+		l.start("keys", "renew", store, "viewer").ends(0, viewer)
+		if out := l.start("doctor", "--keys", viewer).ends(0); strings.Contains(out, "expires") {
+			l.Errorf("after renewal: %s", out)
+		}
+	})
+}

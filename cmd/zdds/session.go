@@ -27,6 +27,7 @@ type session struct {
 	network        dds.Network // nil for the system's
 	flags          networkFlags
 	name           string
+	plugin         *security.Plugin // nil without security
 	// following is set if there is a reader for each kind of writer, so that mismatches of QoS are to be expected.
 	following bool
 
@@ -34,10 +35,25 @@ type session struct {
 	participant atomic.Pointer[dds.Participant]
 }
 
+// config takes its security from --keys, or else from SROS 2's variables.
 func (s *session) config() (dds.Config, error) {
+	var keys dds.Security
+	if s.flags.Keys != "" {
+		plugin, err := security.Load(s.flags.Keys)
+		if err != nil {
+			return dds.Config{}, err
+		}
+		keys = plugin
+	}
+	config, err := s.configWith(keys)
+	s.plugin, _ = config.Security.(*security.Plugin)
+	return config, err
+}
+
+func (s *session) configWith(keys dds.Security) (dds.Config, error) {
 	f := &s.flags
 	config := dds.Config{
-		Name: s.name, Network: s.network, Lease: lease,
+		Name: s.name, Network: s.network, Lease: lease, Security: keys,
 		DomainTag: f.DomainTag, Peers: f.Peers, Interfaces: f.Interface, Discovery: f.Discovery,
 	}
 	if f.Domain != nil {
@@ -48,13 +64,6 @@ func (s *session) config() (dds.Config, error) {
 	}
 	if os.Getenv("ZDDS_LOG") == "" {
 		config.Logger = slog.New(warnings{session: s})
-	}
-	if f.Keys != "" {
-		plugin, err := security.Load(f.Keys)
-		if err != nil {
-			return config, err
-		}
-		config.Security = plugin
 	}
 	return ros2.Configure(config)
 }

@@ -11,6 +11,7 @@ var (
 	frontEnd  = []string{"idl/...", "xtypes", "github.com/alecthomas/participle/...", "golang.org/x/text/..."}
 	generator = append([]string{"codegen", "xtypes/...", "github.com/dave/jennifer/...", "golang.org/x/tools/...", "golang.org/x/mod/...", "golang.org/x/sync/..."}, frontEnd...)
 	internals = []string{"internal/...", "runtime/internal/...", "runtime/qos", "xtypes/...", "golang.org/x/net/...", "golang.org/x/sys/..."}
+	secured   = []string{"runtime/security/...", "github.com/smallstep/pkcs7/...", "golang.org/x/text/..."}
 	program   = append([]string{"runtime/dds"}, internals...)
 )
 
@@ -36,7 +37,9 @@ var importRules = []struct {
 	{"internal/matching", []string{"internal/...", "runtime/qos", "xtypes/..."}},
 	{"runtime/internal/testkit", program},
 	{"runtime/internal/...", internals},
-	{"runtime/security/...", append([]string{"runtime/security/...", "github.com/smallstep/pkcs7/..."}, internals...)},
+	{"runtime/security/...", append(secured, internals...)},
+	// SROS 2's variables can ask for security.
+	{"runtime/ros2/...", append(secured, program...)},
 	{"runtime/...", program},
 	{"examples/quickstart", program},
 }

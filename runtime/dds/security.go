@@ -11,7 +11,8 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/liveliness"
 )
 
-// ErrDenied reports a writer or a reader that governance or the participant's permissions do not allow.
+// ErrDenied reports a writer or a reader that governance or the participant's permissions do not allow,
+// and a write once they no longer do.
 var ErrDenied = discovery.ErrDenied
 
 // Security is a set of DDS-Security plugins. Package security makes one. Programs cannot implement it:
@@ -60,6 +61,10 @@ func (p *Participant) silence(peer GUID) string {
 func (p *Participant) refusals() (found []Problem) {
 	p.discovery.Inspect(func() {
 		for _, r := range p.discovery.Refusals() {
+			if r.GUID == p.GUID() {
+				found = append(found, Problem{Other: r.GUID, Reason: r.Reason})
+				continue
+			}
 			found = append(found, Problem{Other: r.GUID, From: r.From.AddrPort(), Reason: fmt.Sprintf("kept out (heard from %v): %s", r.From, r.Reason)})
 		}
 	})

@@ -2,7 +2,6 @@ package ros2
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -13,12 +12,7 @@ import (
 )
 
 // NewParticipant joins the domain that ROS nodes in this environment join. See [Configure].
-// Where SROS 2's variables enforce security, it refuses a config that has none.
 func NewParticipant(config dds.Config) (*dds.Participant, error) {
-	enforced := variable("ROS_SECURITY_ENABLE") == "true" && variable("ROS_SECURITY_STRATEGY") == "Enforce"
-	if enforced && config.Security == nil && config.Network == nil {
-		return nil, errors.New("ros2: ROS_SECURITY_STRATEGY=Enforce forbids plain text; set Config.Security to security.Load of an enclave's folder")
-	}
 	config, err := Configure(config)
 	if err != nil {
 		return nil, err
@@ -28,10 +22,19 @@ func NewParticipant(config dds.Config) (*dds.Participant, error) {
 
 // Configure applies ROS_DOMAIN_ID, ROS_LOCALHOST_ONLY, ROS_AUTOMATIC_DISCOVERY_RANGE and
 // ROS_STATIC_PEERS to what neither config nor a ZDDS_ variable sets. A bad value is an error.
-// Like those variables, these have no say over a Config with a Network.
+//
+// With ROS_SECURITY_ENABLE=true and no config.Security, it loads the enclave
+// ROS_SECURITY_ENCLAVE_OVERRIDE, or "/", from ROS_SECURITY_KEYSTORE. If it cannot, that is an
+// error under ROS_SECURITY_STRATEGY=Enforce, and otherwise a warning.
+//
+// Like the ZDDS_ variables, these have no say over a Config with a Network.
 func Configure(config dds.Config) (dds.Config, error) {
 	if config.Network != nil {
 		return config, nil
+	}
+	config, err := configureSecurity(config, rootEnclave)
+	if err != nil {
+		return config, err
 	}
 	if text := variable("ROS_DOMAIN_ID"); text != "" && config.Domain == 0 && variable("ZDDS_DOMAIN") == "" {
 		domain, err := strconv.ParseUint(text, 0, 8) // ROS reads 010 as 8 too

@@ -226,3 +226,17 @@ func TestUnauthenticatedParticipantsGetOnlyOpenTopics(t *testing.T) {
 		})
 	}
 }
+
+func TestADomainTagNeedsNoMentionInTheDocuments(t *testing.T) {
+	run(t, "", "", func(w *world) {
+		join := func(name, tag string) *node {
+			plugin := kit.Must(security.New(w.issue(anything(name))))
+			return &node{Participant: kit.Join(w, dds.Config{Network: w.Host(), Security: plugin, DomainTag: tag})}
+		}
+		a, other := join("a", "red"), join("c", "blue")
+		w.connect(a, join("b", "red")).flows(64)
+		if a.knows(other) {
+			w.Error("tags do not part them")
+		}
+	})
+}

@@ -10,7 +10,8 @@ import (
 // Rogue is a plugin that cheats once its own files have been checked and its GUID is chosen.
 type Rogue struct {
 	*Plugin
-	Cheat func(*manager.Config)
+	// Prepare may replace parts of the configuration, and Cheat may change what they point to.
+	Prepare, Cheat func(*manager.Config)
 }
 
 func (r Rogue) NewSession(local *builtin.Participant, dropped *drops.Counters) (discovery.Session, error) {
@@ -18,9 +19,14 @@ func (r Rogue) NewSession(local *builtin.Participant, dropped *drops.Counters) (
 	if err != nil {
 		return nil, err
 	}
-	g := manager.New(local, *config)
-	r.Cheat(config)
-	return g, nil
+	if r.Prepare != nil {
+		r.Prepare(config)
+	}
+	m := manager.New(local, *config)
+	if r.Cheat != nil {
+		r.Cheat(config)
+	}
+	return m, nil
 }
 
-func (p *Plugin) Credentials() *manager.Credentials { return &p.credentials }
+func (p *Plugin) Credentials() *manager.Credentials { return p.store.credentials }

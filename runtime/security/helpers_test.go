@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"regexp"
@@ -17,6 +18,7 @@ import (
 	kit "github.com/zdds-go/zdds/runtime/internal/testkit"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/security"
+	"github.com/zdds-go/zdds/runtime/security/internal/pki"
 	"github.com/zdds-go/zdds/runtime/security/keystore"
 )
 
@@ -57,6 +59,18 @@ func anything(name string) keystore.Participant {
 
 func (w *world) issue(p keystore.Participant) security.Files { return kit.Must(w.ca.Issue(p)) }
 
+// grant returns the XML of a grant to the owner of files, for some topics, between two times from now.
+func grant(files security.Files, from, until time.Duration, topics string) string {
+	date := func(d time.Duration) string { return time.Now().Add(d).Format(time.RFC3339) }
+	return fmt.Sprintf(`<grant name="a"><subject_name>%s</subject_name><validity><not_before>%s</not_before><not_after>%s</not_after></validity>
+		<allow_rule><domains><id>0</id></domains><publish>%[4]s</publish><subscribe>%[4]s</subscribe></allow_rule><default>DENY</default></grant>`,
+		kit.Must(pki.ParseCertificates(files.Certificate))[0].Subject, date(from), date(until), "<topics><topic>"+topics+"</topic></topics>")
+}
+
+func (w *world) permissions(grants ...string) []byte {
+	return kit.Must(w.ca.Sign([]byte("<dds><permissions>" + strings.Join(grants, "") + "</permissions></dds>")))
+}
+
 // node is a participant on a host of its own.
 type node struct {
 	*dds.Participant
@@ -68,9 +82,11 @@ func (w *world) join(plugin dds.Security) *node { return w.joinAt(w.Host(), plug
 
 func (w *world) joinAt(host *ddstest.Host, plugin dds.Security, peers ...string) *node {
 	n := &node{host: host, log: new(kit.Log)}
-	n.Participant = kit.Join(w, dds.Config{Network: host, Peers: peers, Security: plugin, Logger: slog.New(slog.NewTextHandler(n.log, nil))})
+	n.Participant = kit.Join(w, dds.Config{Network: host, Peers: peers, Security: plugin, Logger: n.logger()})
 	return n
 }
+
+func (n *node) logger() *slog.Logger { return slog.New(slog.NewTextHandler(n.log, nil)) }
 
 func (w *world) joinWith(files security.Files) *node { return w.join(kit.Must(security.New(files))) }
 func (w *world) member(name string) *node            { return w.joinWith(w.issue(anything(name))) }

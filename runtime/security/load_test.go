@@ -2,12 +2,20 @@ package security_test
 
 import (
 	"bytes"
+	"crypto"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	kit "github.com/zdds-go/zdds/runtime/internal/testkit"
 	"github.com/zdds-go/zdds/runtime/security"
@@ -75,4 +83,51 @@ func TestLoadTakesFilesAsWindowsSavesThem(t *testing.T) {
 	}
 	_, err := security.Load(save(t, files))
 	kit.Check(t, err)
+}
+
+func TestARevocationListIsObeyedOrRefusedWhereverItIs(t *testing.T) {
+	w := newWorld(t, "")
+	good, other := w.issue(anything("a")), w.issue(anything("b"))
+	earlier := kit.Must(w.ca.Revoke(other.Certificate))
+	list := kit.Must(w.ca.Revoke(good.Certificate))
+	block, _ := pem.Decode(list)
+	for _, file := range []string{"crl.pem", "identity_ca.cert.pem", "permissions_ca.cert.pem", "cert.pem", "key.pem"} {
+		for _, c := range []struct {
+			added []byte
+			want  string
+		}{
+			{list, "revoked"},
+			{slices.Concat([]byte("\ufeff"), list), "revoked"},
+			{list[:len(list)-12], file + ": a PEM block is damaged"},
+			{list[:7], file + ": a PEM block is damaged"},
+			{list[7:], file + ": a PEM block is damaged"},
+			{slices.Concat(list[:100], []byte("?"), list[100:]), file + ": a PEM block is damaged"},
+			{block.Bytes, file + ": it holds binary data"},
+		} {
+			files := good
+			files.RevocationList = earlier
+			*files.ByName()[file] = slices.Concat(*files.ByName()[file], c.added)
+			if _, err := security.New(files); !strings.Contains(fmt.Sprint(err), c.want) {
+				t.Errorf("in %s: got %v, want %s", file, err, c.want)
+			}
+		}
+	}
+}
+
+func TestWeakCAsAreRefused(t *testing.T) {
+	strong, short := kit.Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)), kit.Must(rsa.GenerateKey(rand.Reader, 1024))
+	selfSigned := func(key crypto.Signer, algorithm x509.SignatureAlgorithm) []byte {
+		template := &x509.Certificate{IsCA: true, BasicConstraintsValid: true, NotAfter: time.Now().Add(time.Hour), SignatureAlgorithm: algorithm}
+		return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: kit.Must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))})
+	}
+	good := newWorld(t, "").issue(anything("a"))
+	for want, weak := range map[string][]byte{"has 1024 bits": selfSigned(short, x509.SHA256WithRSA), "ECDSA-SHA1": selfSigned(strong, x509.ECDSAWithSHA1)} {
+		for _, file := range []string{"identity_ca.cert.pem", "permissions_ca.cert.pem", "cert.pem"} {
+			files := good
+			*files.ByName()[file] = slices.Concat(*files.ByName()[file], weak)
+			if _, err := security.New(files); !strings.Contains(fmt.Sprint(err), file) || !strings.Contains(fmt.Sprint(err), want) {
+				t.Errorf("in %s: got %v, want %s", file, err, want)
+			}
+		}
+	}
 }

@@ -24,7 +24,10 @@ func credentials(files security.Files) *manager.Credentials {
 	return kit.Must(security.New(files)).Credentials()
 }
 
-func ignoreOwnExpiry(c *manager.Config) { c.Rights.Expiry = time.Now().AddDate(1, 0, 0) }
+func ignoreOwnExpiry(c *manager.Config) {
+	c.Rights.End = time.Now().AddDate(1, 0, 0)
+	c.Rights.NotAfter.Time = c.Rights.End
+}
 
 // noDataEitherWay checks that two participants exchange nothing on the topic.
 func (w *world) noDataEitherWay(honest, intruder *node, partitions ...string) {
@@ -67,8 +70,9 @@ func TestIntrudersAreRefused(t *testing.T) {
 			return w.join(rogue(w.issue(anything(name)), func(c *manager.Config) { c.Permissions = w.issue(anything("boss")).Permissions }))
 		}},
 		{"permissions for another domain", "no permission to join", func(w *world, name string) *node {
-			elsewhere := w.issue(keystore.Participant{Name: name, Domains: []int{1}})
-			return w.join(rogue(w.issue(anything(name)), func(c *manager.Config) { c.Permissions = elsewhere.Permissions }))
+			files := w.issue(anything(name))
+			elsewhere := w.permissions(strings.Replace(grant(files, 0, time.Hour, "*"), "<id>0", "<id>1", 1))
+			return w.join(rogue(files, func(c *manager.Config) { c.Permissions = elsewhere }))
 		}},
 		{"GUID of another certificate", "GUID does not fit", func(w *world, name string) *node {
 			return w.join(rogue(w.issue(anything(name)), func(c *manager.Config) { *c.Credentials = *credentials(w.issue(anything("other"))) }))
@@ -172,9 +176,8 @@ const briefLife = 2 * time.Minute
 
 // briefly returns files whose certificate lasts, and whose permissions do not.
 func (w *world) briefly(name string) security.Files {
-	files, brief := w.issue(anything(name)), anything(name)
-	brief.ValidFor = briefLife
-	files.Permissions = w.issue(brief).Permissions
+	files := w.issue(anything(name))
+	files.Permissions = w.permissions(grant(files, 0, briefLife, "*"))
 	return files
 }
 

@@ -1,7 +1,6 @@
 package security
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -12,7 +11,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/security/internal/manager"
 )
 
-// NewSession is for dds.NewParticipant to call.
+// NewSession makes a Plugin a dds.Security. Only dds.NewParticipant calls it.
 func (p *Plugin) NewSession(local *builtin.Participant, dropped *drops.Counters) (discovery.Session, error) {
 	config, err := p.configure(local, dropped)
 	if err != nil {
@@ -22,33 +21,25 @@ func (p *Plugin) NewSession(local *builtin.Participant, dropped *drops.Counters)
 }
 
 func (p *Plugin) configure(local *builtin.Participant, dropped *drops.Counters) (*manager.Config, error) {
-	if p == nil || p.governance == nil {
-		return nil, errors.New("security: the plugin did not come from a successful Load or New")
+	if p == nil || p.store == nil {
+		return nil, errNotLoaded
 	}
-	domain := access.Domain{ID: int(local.Domain), Tag: local.DomainTag}
-	rule, err := p.governance.For(domain)
+	if p.store.HasFolder() {
+		// Nothing watches the folder while no participant runs. The new one logs a failure.
+		_ = p.store.Refresh()
+	}
+	credentials, _ := p.store.Latest()
+	dir, domain := p.store.dir, access.Domain{ID: int(local.Domain), Tag: local.DomainTag}
+	rule, err := credentials.Governance.For(domain)
 	if err != nil {
-		return nil, p.fault(GovernanceFile, err)
+		return nil, dir.fault(GovernanceFile, err)
 	}
-	rights, err := p.ownRights(time.Now())
+	rights, err := dir.ownRights(credentials, time.Now())
 	if err != nil {
 		return nil, err
 	}
 	if bool(rule.ControlJoin) && !rights.MayJoin(domain) {
-		return nil, p.fault(PermissionsFile, fmt.Errorf("grant %q has no permission to join %v", rights.Name, domain))
+		return nil, dir.fault(PermissionsFile, fmt.Errorf("grant %q has no permission to join %v", rights.Name, domain))
 	}
-	return &manager.Config{Credentials: &p.credentials, Rights: rights, Domain: domain, Rule: rule, AES128: p.aes128, Drops: dropped}, nil
-}
-
-func (p *Plugin) ownRights(now time.Time) (*manager.Rights, error) {
-	c := &p.credentials
-	expiry, err := c.Authority.Verify(c.Identity.Chain, now)
-	if err != nil {
-		return nil, p.fault(CertificateFile, err)
-	}
-	rights, err := c.RightsOf(c.Identity.Chain[0], expiry, c.Permissions, now)
-	if err != nil {
-		return nil, p.fault(PermissionsFile, err)
-	}
-	return rights, nil
+	return &manager.Config{Source: p.store, Credentials: credentials, Rights: rights, Domain: domain, Rule: rule, AES128: p.aes128, Drops: dropped}, nil
 }

@@ -1,7 +1,6 @@
 package keystore
 
 import (
-	"crypto/x509"
 	_ "embed"
 	"encoding/xml"
 	"fmt"
@@ -41,13 +40,7 @@ type Participant struct {
 }
 
 // Every vendor reads such a name alike in a subject, and it cannot lead out of a folder.
-var nameSyntax = regexp.MustCompile(`^/?\w[\w.-]*(/\w[\w.-]*)*$`)
-
-const (
-	maxNameLength = 64 // of a common name
-	// Cyclone DDS refuses a whole document that names a higher domain.
-	maxDomain = 230
-)
+var nameSyntax = regexp.MustCompile(`^(/|/?\w[\w.-]*(/\w[\w.-]*)*)$`)
 
 func checkName(name string) error {
 	if !nameSyntax.MatchString(name) || len(name) > maxNameLength {
@@ -82,14 +75,25 @@ type permissionsDocument struct {
 }
 
 type grant struct {
-	Name      string    `xml:"name,attr"`
-	Subject   string    `xml:"subject_name"`
-	NotBefore string    `xml:"validity>not_before"`
-	NotAfter  string    `xml:"validity>not_after"`
-	Domains   []int     `xml:"allow_rule>domains>id"`
-	Publish   *criteria `xml:"allow_rule>publish"`
-	Subscribe *criteria `xml:"allow_rule>subscribe"`
-	Default   string    `xml:"default"`
+	Name     string   `xml:"name,attr"`
+	Subject  string   `xml:"subject_name"`
+	Validity validity `xml:"validity"`
+	Rules    string   `xml:",innerxml"`
+}
+
+type validity struct {
+	NotBefore string `xml:"not_before"`
+	NotAfter  string `xml:"not_after"`
+}
+
+// grantIndent is that of a grant's children.
+const grantIndent = "      "
+
+type allowRule struct {
+	XMLName   xml.Name  `xml:"allow_rule"`
+	Domains   []int     `xml:"domains>id"`
+	Publish   *criteria `xml:"publish"`
+	Subscribe *criteria `xml:"subscribe"`
 }
 
 type criteria struct {
@@ -111,17 +115,25 @@ func (p *Participant) criteria(topics []string) *criteria {
 	return &criteria{topics, &partitionList{p.Partitions}}
 }
 
-func (p *Participant) permissions(c *x509.Certificate) ([]byte, error) {
+// rules returns the XML of what p may do.
+func (p *Participant) rules() (string, error) {
+	r := allowRule{Domains: p.Domains, Publish: p.criteria(p.Publish), Subscribe: p.criteria(p.Subscribe)}
+	if len(r.Domains) == 0 {
+		r.Domains = []int{0}
+	}
+	text, err := xml.MarshalIndent(r, grantIndent, "  ")
+	return strings.TrimSpace(string(text)) + "\n" + grantIndent + "<default>DENY</default>", err
+}
+
+// permissions returns a document whose grant lasts as long as the certificate.
+func (e *entry) permissions() ([]byte, error) {
+	if e.Rules == "" {
+		return nil, fmt.Errorf("the rights of %q are not known, since its folder had no valid permissions; set them anew", e.Name)
+	}
 	const dateTime = "2006-01-02T15:04:05Z"
-	g := grant{
-		Name: p.Name, Subject: "CN=" + p.Name,
-		NotBefore: c.NotBefore.UTC().Format(dateTime), NotAfter: c.NotAfter.UTC().Format(dateTime),
-		Domains: p.Domains, Publish: p.criteria(p.Publish), Subscribe: p.criteria(p.Subscribe),
-		Default: "DENY",
-	}
-	if len(g.Domains) == 0 {
-		g.Domains = []int{0}
-	}
-	text, err := xml.MarshalIndent(permissionsDocument{Grant: g}, "", "  ")
+	text, err := xml.MarshalIndent(permissionsDocument{Grant: grant{
+		Name: e.Name, Subject: e.Subject, Rules: "\n" + grantIndent + e.Rules,
+		Validity: validity{e.Certificate.NotBefore.UTC().Format(dateTime), e.Certificate.NotAfter.UTC().Format(dateTime)},
+	}}, "", "  ")
 	return slices.Concat([]byte(xml.Header), text, []byte("\n")), err
 }

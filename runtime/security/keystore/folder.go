@@ -1,6 +1,7 @@
 package keystore
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,144 +13,226 @@ import (
 	"github.com/zdds-go/zdds/runtime/security/internal/pki"
 )
 
-// The layout of a keystore.
+// The layout of a keystore. The revocation list, the record and the lock are additions to SROS 2's.
 const (
-	caKeyPath         = "private/ca.key.pem"
-	caCertificatePath = "public/ca.cert.pem"
-	revokedPath       = "public/" + security.RevocationListFile
 	enclaves          = "enclaves"
 	governancePath    = enclaves + "/" + security.GovernanceFile
+	governanceXMLPath = enclaves + "/governance.xml"
+	revokedPath       = "public/" + security.RevocationListFile
+	recordPath        = "private/issued.json"
+	lockPath          = "private/lock"
+	permissionsXML    = "permissions.xml"
 )
 
+// caFiles names the certificate and the key of a CA.
+type caFiles string
+
+const (
+	identityCA    caFiles = "identity_ca"
+	permissionsCA caFiles = "permissions_ca"
+	// firstCA is what the other two are made from, in a keystore that lacks them.
+	firstCA caFiles = "ca"
+)
+
+func (f caFiles) certificate() string { return "public/" + string(f) + ".cert.pem" }
+func (f caFiles) key() string         { return "private/" + string(f) + ".key.pem" }
+
+func (a *Authority) path(parts ...string) string {
+	return filepath.Join(a.dir, filepath.Join(parts...))
+}
+
 // Create makes a new authority in dir. It fails if dir holds one already.
-func Create(dir string, o Options) error {
+func Create(dir string, o Options) (err error) {
 	a, err := NewAuthority(o)
 	if err != nil {
 		return err
 	}
-	key, err := encodeKey(a.key)
+	defer addPrefix(&err)
+	a.dir = cmp.Or(dir, ".")
+	if err := os.MkdirAll(filepath.Dir(a.path(lockPath)), 0o755); err != nil {
+		return err
+	}
+	unlock, err := lock(a.path(lockPath))
 	if err != nil {
 		return err
 	}
-	return writeWithKey(dir, caKeyPath, key, map[string][]byte{
-		caCertificatePath:            pki.EncodeCertificates(a.certificate),
-		governancePath:               a.governance,
-		enclaves + "/governance.xml": o.governance(),
-	})
+	defer unlock()
+	for _, f := range []caFiles{firstCA, identityCA, permissionsCA} {
+		if err := refuseKey(a.path(f.key())); err != nil {
+			return err
+		}
+	}
+	// The keys come last, so that a failure before them can be tried again.
+	if err := errors.Join(a.saveRecord(), a.writeGovernance(o.governance())); err != nil {
+		return err
+	}
+	return errors.Join(a.writeCA(permissionsCA, a.permissions), a.writeCA(identityCA, a.identity), a.writeCA(firstCA, a.identity))
 }
 
-// Open reads the authority in dir.
-func Open(dir string) (*Authority, error) {
-	certificate, certificateErr := os.ReadFile(filepath.Join(dir, caCertificatePath))
-	key, keyErr := os.ReadFile(filepath.Join(dir, caKeyPath))
-	governance, governanceErr := os.ReadFile(filepath.Join(dir, governancePath))
-	revoked, revokedErr := os.ReadFile(filepath.Join(dir, revokedPath))
-	if errors.Is(revokedErr, fs.ErrNotExist) {
-		revokedErr = nil
+func refuseKey(path string) error {
+	if exists(path) {
+		return fmt.Errorf("a private key is never overwritten: %s: %w", path, fs.ErrExist)
 	}
-	if err := cmp.Or(certificateErr, keyErr, governanceErr, revokedErr); err != nil {
-		return nil, fmt.Errorf("keystore: %w", err)
+	return nil
+}
+
+// Open reads the authority in dir. What it issues and revokes is recorded there.
+func Open(dir string) (_ *Authority, err error) {
+	defer addPrefix(&err)
+	a := &Authority{dir: cmp.Or(dir, ".")}
+	if err := a.read(); err != nil {
+		return nil, err
 	}
-	chain, err := pki.ParseCertificates(certificate)
+	return a, nil
+}
+
+func (a *Authority) read() (err error) {
+	a.identity, err = a.readCA(identityCA)
 	if err != nil {
-		return nil, fmt.Errorf("keystore: %s: %w", filepath.Join(dir, caCertificatePath), err)
+		return err
+	}
+	a.permissions, err = a.readCA(permissionsCA)
+	if err != nil {
+		return err
+	}
+	a.governance, err = os.ReadFile(a.path(governancePath))
+	if err != nil {
+		return err
+	}
+	if exists(a.path(revokedPath)) {
+		list, err := os.ReadFile(a.path(revokedPath))
+		if err != nil {
+			return err
+		}
+		a.revoked, err = parseRevocations(list, a.identity.certificate)
+		if err != nil {
+			return fmt.Errorf("%s: %w", a.path(revokedPath), err)
+		}
+	}
+	found, err := a.readRecord()
+	if err != nil {
+		return err
+	}
+	if !found {
+		// SROS 2 keeps its folders. Those of an older zdds were meant to be carried off.
+		a.record.Incomplete = !exists(a.path(identityCA.key())) || a.revoked.pem != nil
+	}
+	return a.adoptFolders()
+}
+
+func (a *Authority) readCA(f caFiles) (ca, error) {
+	if !exists(a.path(f.key())) && exists(a.path(firstCA.key())) {
+		only, err := a.readCAFiles(firstCA)
+		// If it has a certificate of its own, its key has been put away, and no other will do.
+		if text, missing := os.ReadFile(a.path(f.certificate())); err != nil || missing != nil || bytes.Equal(text, only.pem()) {
+			return only, err
+		}
+	}
+	return a.readCAFiles(f)
+}
+
+func (a *Authority) readCAFiles(f caFiles) (ca, error) {
+	certificate, certificateErr := os.ReadFile(a.path(f.certificate()))
+	key, keyErr := os.ReadFile(a.path(f.key()))
+	if err := cmp.Or(certificateErr, keyErr); err != nil {
+		return ca{}, err
+	}
+	chain, err := pki.ParseCAs(certificate)
+	if err != nil {
+		return ca{}, fmt.Errorf("%s: %w", a.path(f.certificate()), err)
 	}
 	signer, err := pki.ParsePrivateKey(key, chain[0])
 	if err != nil {
-		return nil, fmt.Errorf("keystore: %s: %w", filepath.Join(dir, caKeyPath), err)
+		return ca{}, fmt.Errorf("%s: %w", a.path(f.key()), err)
 	}
-	return &Authority{certificate: chain[0], key: signer, governance: governance, revoked: revoked}, nil
+	return ca{chain[0], signer}, nil
 }
 
-// Add makes a participant in the keystore dir, and returns its folder, for security.Load.
-// It fails if that holds a key already. The folder has no links, so it can be copied anywhere.
-func Add(dir string, p Participant) (folder string, err error) {
-	a, err := Open(dir)
+func (a *Authority) writeCA(f caFiles, c ca) error {
+	key, err := encodeKey(c.key)
 	if err != nil {
-		return "", err
+		return err
 	}
-	files, permissions, err := a.issue(p)
+	if err := writeFile(a.path(f.certificate()), c.pem(), publicMode); err != nil {
+		return err
+	}
+	return writeFile(a.path(f.key()), key, privateMode)
+}
+
+func (a *Authority) writeGovernance(xml []byte) error {
+	return errors.Join(writeFile(a.path(governanceXMLPath), xml, publicMode), writeFile(a.path(governancePath), a.governance, publicMode))
+}
+
+// change calls f. For an authority in a folder, it holds the lock meanwhile, and first reads
+// the folder again and gives it whatever of the layout it lacks.
+func (a *Authority) change(f func() error) (err error) {
+	defer addPrefix(&err)
+	if a.dir == "" {
+		return f()
+	}
+	unlock, err := lock(a.path(lockPath))
 	if err != nil {
-		return "", err
+		return err
 	}
-	public := map[string][]byte{"permissions.xml": permissions}
-	for name, contents := range files.ByName() {
-		if *contents != nil && name != security.PrivateKeyFile {
-			public[name] = *contents
+	defer unlock()
+	if err := a.read(); err != nil {
+		return err
+	}
+	if err := a.saveRecord(); err != nil {
+		return err
+	}
+	for files, c := range map[caFiles]ca{identityCA: a.identity, permissionsCA: a.permissions} {
+		if exists(a.path(files.key())) {
+			continue
 		}
-	}
-	folder = filepath.Join(dir, enclaves, p.Name)
-	return folder, writeWithKey(folder, security.PrivateKeyFile, files.PrivateKey, public)
-}
-
-// Revoke revokes the certificate of a participant in the keystore dir, and puts the new
-// list in every participant's folder there. Each reads it when it next starts.
-func Revoke(dir, name string) error {
-	if err := checkName(name); err != nil {
-		return fmt.Errorf("keystore: %w", err)
-	}
-	a, err := Open(dir)
-	if err != nil {
-		return err
-	}
-	certificate, err := os.ReadFile(filepath.Join(dir, enclaves, name, security.CertificateFile))
-	if err != nil {
-		return fmt.Errorf("keystore: %w", err)
-	}
-	list, err := a.Revoke(certificate)
-	if err != nil {
-		return err
-	}
-	if err := writePublic(filepath.Join(dir, revokedPath), list); err != nil {
-		return err
-	}
-	return filepath.WalkDir(filepath.Join(dir, enclaves), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.Name() != security.CertificateFile {
+		if err := a.writeCA(files, c); err != nil {
 			return err
 		}
-		return writePublic(filepath.Join(filepath.Dir(path), security.RevocationListFile), list)
-	})
+	}
+	return f()
 }
 
-// writeWithKey writes the key first, so that nothing that belongs with an older one is touched.
-func writeWithKey(dir, keyName string, key []byte, public map[string][]byte) error {
-	path := filepath.Join(dir, keyName)
-	if err := writeKey(path, key); errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("keystore: a private key is never overwritten: %w", err)
-	} else if err != nil {
-		return fmt.Errorf("keystore: %w", err)
-	}
-	for name, contents := range public {
-		if err := writePublic(filepath.Join(dir, name), contents); err != nil {
-			return errors.Join(err, os.Remove(path))
+// changeFolder is change, for the authority in dir.
+func changeFolder(dir string, f func(*Authority) error) error {
+	a := &Authority{dir: cmp.Or(dir, ".")}
+	return a.change(func() error { return f(a) })
+}
+
+// folders lists the participants' folders, as paths below enclaves.
+func (a *Authority) folders() (list []string, err error) {
+	err = fs.WalkDir(os.DirFS(a.path(enclaves)), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == security.CertificateFile && !entry.IsDir() {
+			list = append(list, filepath.ToSlash(filepath.Dir(path)))
 		}
-	}
-	return nil
+		return err
+	})
+	return list, err
 }
 
-func writeKey(path string, key []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
+// distribute puts files in every participant's folder.
+func (a *Authority) distribute(files security.Files) error {
+	folders, err := a.folders()
+	for _, folder := range folders {
+		err = errors.Join(err, writeFolder(a.path(enclaves, folder), files, nil))
 	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(key)
-	err = errors.Join(err, f.Close())
-	if err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
+	return err
 }
 
-func writePublic(path string, contents []byte) error {
-	err := os.MkdirAll(filepath.Dir(path), 0o755)
-	if err == nil {
-		err = os.WriteFile(path, contents, 0o644)
-	}
-	if err != nil {
-		return fmt.Errorf("keystore: %w", err)
+// writeFolder writes those of the files that are set.
+func writeFolder(folder string, files security.Files, permissions []byte) error {
+	all := files.ByName()
+	all[permissionsXML] = &permissions
+	for name, contents := range all {
+		mode := publicMode
+		if name == security.PrivateKeyFile {
+			mode = privateMode
+		}
+		if *contents == nil {
+			continue
+		}
+		if err := writeFile(filepath.Join(folder, name), *contents, mode); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -37,7 +37,7 @@ func ruleFor(text string, d Domain) (*DomainRule, error) {
 }
 
 func TestGovernance(t *testing.T) {
-	for d, want := range map[Domain]bool{{3, ""}: true, {200, ""}: true, {4, ""}: false, {3, "tag"}: false} {
+	for d, want := range map[Domain]bool{{3, ""}: true, {200, ""}: true, {4, ""}: false, {3, "tag"}: true} {
 		if _, err := ruleFor(governance, d); (err == nil) != want {
 			t.Errorf("%v: %v", d, err)
 		}
@@ -74,6 +74,9 @@ func TestBadGovernance(t *testing.T) {
 		{"<!-- a comment -->", "<rtps_psk_protection_kind>SIGN</rtps_psk_protection_kind>", "rtps_psk_protection_kind is not supported"},
 		{"rt/*", "rt/[", "expression"},
 		{"</dds>", "", "unexpected EOF"},
+		{"</dds>", "</dds><dds/>", "<dds> is repeated"},
+		{"</data_protection_kind>", "</data_protection_kind><data_protection_kind>NONE</data_protection_kind>", "<data_protection_kind> is repeated"},
+		{"<!-- a comment -->", "<domains><id>4</id></domains>", "<domains> is repeated"},
 	} {
 		if _, err := ruleFor(strings.Replace(governance, c.old, c.new, 1), Domain{ID: 3}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
@@ -116,7 +119,11 @@ func grantIn(t *testing.T, year int) (*Grant, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p.For(subject("CN", "a"), time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC))
+	grants, err := p.For(subject("CN", "a"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return grants.At(time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC))
 }
 
 func TestValidity(t *testing.T) {
@@ -125,6 +132,64 @@ func TestValidity(t *testing.T) {
 		if err == nil && g.Name != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("in %d: %v, %v; want %s", year, g, err, want)
 		}
+	}
+}
+
+func TestBadPermissions(t *testing.T) {
+	for _, c := range []struct{ old, new, want string }{
+		{"</default>", "</default><default>DENY</default>", "line 4 of the XML: <default> is repeated"},
+		{">ALLOW<", "><", "neither ALLOW nor DENY"},
+		{"<id>1</id>", "", "<id> or <id_range> is missing"},
+		{"<id>1</id>", "1", `the text "1" stands`},
+		{"<id>1</id>", "<id/>", "not the number of a domain"},
+		{"<id>1</id>", "<id>-1</id>", "not the number of a domain"},
+		{"<id>1</id>", "<id_range/>", "<min> or <max> is missing"},
+		{"<max>1</max>", "<min>2</min><max>1</max>", "holds no domain"},
+		{"<topic>rt/secret</topic>", "", "<topic> is missing"},
+		{"<topic>rt/secret</topic>", "<topic>a</topic>rt/secret", "only elements may"},
+		{"<partition>*</partition>", "", "<partition> is missing"},
+		{"<value>low</value>", "", "a <value> for each <name>"},
+		{"<value>high</value>", "", "<value> is missing"},
+		{"<subject_name>CN=a</subject_name>", "", "<subject_name> or <subject_name_expression> is missing"},
+		{"CN=a", "", "has to name one subject"},
+		{"<validity>", "<subject_name_expression>CN=*</subject_name_expression><validity>", "has to name one subject"},
+	} {
+		if _, err := ParsePermissions([]byte(strings.Replace(permissions, c.old, c.new, 1))); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %s", err, c.want)
+		}
+	}
+}
+
+func TestDeclaredEncodings(t *testing.T) {
+	for encoding, name := range map[string]string{"US-ASCII": "&#233;", "ISO-8859-1": "\xe9", "UTF-8": "é"} {
+		p, err := ParsePermissions([]byte(`<?xml version="1.0" encoding="` + encoding + `"?>` + strings.ReplaceAll(permissions, "CN=a", "CN="+name)))
+		if err != nil || p.Grants[0].Subject != "CN=é" {
+			t.Errorf("%s: %v, %v", encoding, p, err)
+		}
+	}
+}
+
+func TestNamedTagsNarrowADomain(t *testing.T) {
+	tagged := strings.Replace(governance, "</domains>", "<tag>red</tag><tag_expression>b*</tag_expression></domains>", 1)
+	for tag, want := range map[string]bool{"red": true, "blue": true, "green": false, "": false} {
+		if _, err := ruleFor(tagged, Domain{3, tag}); (err == nil) != want {
+			t.Errorf("%q: %v", tag, err)
+		}
+	}
+}
+
+func TestOneGrantFollowsAnother(t *testing.T) {
+	p, err := ParsePermissions([]byte(strings.Replace(permissions, "2010-01-01T02:00:00+02:00", "2019-12-31T23:59:59", 1)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	grants, _ := p.For(subject("CN", "a"))
+	eve := time.Date(2019, 12, 31, 23, 59, 0, 0, time.UTC)
+	if last, wait := grants.Last(eve), grants.NextChange(eve, time.Hour); last.Name != "new" || wait != time.Minute {
+		t.Errorf("the last grant is %s, and the next change is in %v", last.Name, wait)
+	}
+	if _, err := p.For(pkix.Name{CommonName: "b"}); err == nil || err.Error() != `no grant for "CN=b"; there are grants for ["CN=a"]` {
+		t.Error(err)
 	}
 }
 
@@ -186,6 +251,9 @@ func TestSubjects(t *testing.T) {
 		{Grant{Subject: `E=*,CN=/fleet/*,O=*`}, false},
 		{Grant{SubjectPattern: `E=*,CN=/fleet/*,O=*`}, true},
 		{Grant{SubjectPattern: `E=*,CN=*,O=*`}, false},
+		{Grant{Subject: `/O=Acme\, Inc./CN=/fleet/é1/emailAddress=a+b@example.org`}, true},
+		{Grant{Subject: `O=Acme\, Inc., CN=/fleet/é1/emailAddress=a+b@example.org`}, true},
+		{Grant{Subject: `/O=Acme\, Inc./CN=/fleet/emailAddress=a+b@example.org`}, false},
 		{Grant{}, false},
 	} {
 		if got := c.grant.isFor(name); got != c.want {
@@ -205,7 +273,11 @@ func FuzzDocuments(f *testing.F) {
 		if err != nil {
 			return
 		}
-		g, err := p.For(subject("CN", "a"), time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC))
+		grants, err := p.For(subject("CN", "a"))
+		if err != nil {
+			return
+		}
+		g, err := grants.At(time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC))
 		if err == nil && g.Permit(Domain{}, Endpoint{Action: Subscribe, Topic: "rt/a", Partitions: []string{"p*"}}) == nil && !g.MayJoin(Domain{}) {
 			t.Fatal("a grant allows an endpoint in a domain that it does not let its subject join")
 		}

@@ -1,6 +1,8 @@
 package access
 
 import (
+	"encoding/xml"
+	"errors"
 	"slices"
 	"strings"
 
@@ -18,9 +20,20 @@ type tagPairs struct {
 	Values []word `xml:"value"`
 }
 
+func (p *tagPairs) UnmarshalXML(d *xml.Decoder, start xml.StartElement) error {
+	type fields tagPairs
+	if err := d.DecodeElement((*fields)(p), &start); err != nil {
+		return err
+	}
+	if len(p.Names) != len(p.Values) {
+		return errors.New("a <tag> needs a <value> for each <name>")
+	}
+	return nil
+}
+
 func (c *criteria) hasTag(t Tag) bool {
 	for _, pairs := range c.Tags {
-		for i := range min(len(pairs.Names), len(pairs.Values)) {
+		for i := range pairs.Names {
 			if t == (Tag{string(pairs.Names[i]), string(pairs.Values[i])}) {
 				return true
 			}

@@ -71,7 +71,7 @@ type TopicRule struct {
 var governanceSchema = schema{
 	"":                    {required: "dds"},
 	"dds":                 {required: "domain_access_rules"},
-	"domain_access_rules": {required: "domain_rule"},
+	"domain_access_rules": listOf("domain_rule"),
 	"domain_rule": {
 		required: `domains allow_unauthenticated_participants enable_join_access_control
 			discovery_protection_kind liveliness_protection_kind rtps_protection_kind topic_access_rules`,
@@ -79,7 +79,7 @@ var governanceSchema = schema{
 	},
 	"domains":            domainsChildren,
 	"id_range":           rangeChildren,
-	"topic_access_rules": {required: "topic_rule"},
+	"topic_access_rules": listOf("topic_rule"),
 	"topic_rule": {required: `topic_expression enable_discovery_protection enable_liveliness_protection
 		enable_read_access_control enable_write_access_control metadata_protection_kind data_protection_kind`},
 }

@@ -2,11 +2,11 @@ package access
 
 import (
 	"bytes"
-	"crypto/x509/pkix"
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"slices"
-	"time"
+	"strings"
 )
 
 // Permissions says what each of some participants may do.
@@ -16,37 +16,41 @@ type Permissions struct {
 
 // Grant says what one participant may do.
 type Grant struct {
-	Name           string   `xml:"name,attr"`
-	Subject        word     `xml:"subject_name"`
-	SubjectPattern word     `xml:"subject_name_expression"`
-	NotBefore      dateTime `xml:"validity>not_before"`
-	NotAfter       dateTime `xml:"validity>not_after"`
-	Default        word     `xml:"default"`
-	Rules          []rule   `xml:",any"` // allow and deny rules count in the order written
+	Name           string        `xml:"name,attr"`
+	Subject        word          `xml:"subject_name"`
+	SubjectPattern word          `xml:"subject_name_expression"`
+	NotBefore      dateTime      `xml:"validity>not_before"`
+	NotAfter       dateTime      `xml:"validity>not_after"`
+	Default        defaultAction `xml:"default"`
+	Rules          []rule        `xml:",any"` // allow and deny rules count in the order written
 }
 
 var (
-	ruleChildren     = children{required: "domains", optional: "publish subscribe relay"}
+	ruleChildren     = children{required: "domains", optional: "publish subscribe relay", repeatable: "publish subscribe relay"}
 	criteriaChildren = children{required: "topics", optional: "partitions data_tags"}
 )
 
 var permissionsSchema = schema{
 	"":            {required: "dds"},
 	"dds":         {required: "permissions"},
-	"permissions": {required: "grant"},
-	"grant":       {required: "validity", optional: "subject_name subject_name_expression allow_rule deny_rule default"},
-	"validity":    {required: "not_before not_after"},
-	"allow_rule":  ruleChildren,
-	"deny_rule":   ruleChildren,
-	"domains":     domainsChildren,
-	"id_range":    rangeChildren,
-	"publish":     criteriaChildren,
-	"subscribe":   criteriaChildren,
-	"relay":       criteriaChildren,
-	"topics":      {optional: "topic"},
-	"partitions":  {optional: "partition"},
-	"data_tags":   {optional: "tag"},
-	"tag":         {optional: "name value"},
+	"permissions": listOf("grant"),
+	"grant": {
+		required: "validity", choice: "subject_name subject_name_expression",
+		optional: "allow_rule deny_rule default", repeatable: "allow_rule deny_rule",
+	},
+	"validity":   {required: "not_before not_after"},
+	"allow_rule": ruleChildren,
+	"deny_rule":  ruleChildren,
+	"domains":    domainsChildren,
+	"id_range":   rangeChildren,
+	"publish":    criteriaChildren,
+	"subscribe":  criteriaChildren,
+	"relay":      criteriaChildren,
+	"topics":     listOf("topic"),
+	"partitions": listOf("partition"),
+	"data_tags":  listOf("tag"),
+	// The other <tag>, of a domain, holds text.
+	"data_tags/tag": {required: "name value", repeatable: "name value"},
 }
 
 // ParsePermissions reads the XML of a permissions document.
@@ -57,45 +61,38 @@ func ParsePermissions(text []byte) (*Permissions, error) {
 	}
 	for i := range p.Grants {
 		g := &p.Grants[i]
-		if g.Default != "" && g.Default != "ALLOW" && g.Default != "DENY" {
-			return nil, fmt.Errorf("grant %q: the default %q is neither ALLOW nor DENY", g.Name, g.Default)
+		if (g.Subject == "") == (g.SubjectPattern == "") {
+			return nil, fmt.Errorf("grant %q has to name one subject", g.Name)
 		}
 		g.Rules = slices.DeleteFunc(g.Rules, func(r rule) bool { return !r.allows() && r.XMLName.Local != "deny_rule" })
 	}
 	return p, nil
 }
 
-// For returns the first grant to a subject that is valid now.
-func (p *Permissions) For(subject pkix.Name, now time.Time) (*Grant, error) {
-	err := fmt.Errorf("no grant for %q", subject)
-	for i := range p.Grants {
-		switch g := &p.Grants[i]; {
-		case !g.isFor(subject):
-		case now.Before(g.NotBefore.Time):
-			err = fmt.Errorf("the grant for %q is not valid until %s", subject, g.NotBefore.Format(time.RFC3339))
-		case !now.Before(g.NotAfter.Time):
-			err = fmt.Errorf("the grant for %q expired on %s", subject, g.NotAfter.Format(time.RFC3339))
-		default:
-			return g, nil
-		}
+// defaultAction is ALLOW or DENY. A grant that has none denies.
+type defaultAction string
+
+func (a *defaultAction) UnmarshalText(text []byte) error {
+	*a = defaultAction(bytes.TrimSpace(text))
+	if *a != "ALLOW" && *a != "DENY" {
+		return fmt.Errorf("the default %q is neither ALLOW nor DENY", text)
 	}
-	return nil, err
+	return nil
 }
 
-// dateTime is XML Schema's, in UTC unless it says otherwise.
-type dateTime struct{ time.Time }
-
-func (t *dateTime) UnmarshalText(text []byte) (err error) {
-	s := string(bytes.TrimSpace(text))
-	t.Time, err = time.Parse(time.RFC3339, s)
-	if err != nil {
-		t.Time, err = time.Parse("2006-01-02T15:04:05", s)
+// RulesXML returns what g allows, as it is written: its rules, and then its default.
+func (g *Grant) RulesXML() string {
+	var b strings.Builder
+	for _, r := range g.Rules {
+		fmt.Fprintf(&b, "<%[1]s>%[2]s</%[1]s>\n      ", r.XMLName.Local, strings.ReplaceAll(r.XML, "\r", ""))
 	}
-	return err
+	fmt.Fprintf(&b, "<default>%s</default>", cmp.Or(g.Default, "DENY"))
+	return b.String()
 }
 
 type rule struct {
 	XMLName   xml.Name
+	XML       string     `xml:",innerxml"`
 	Domains   domainSet  `xml:"domains"`
 	Publish   []criteria `xml:"publish"`
 	Subscribe []criteria `xml:"subscribe"`

@@ -13,50 +13,72 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zdds-go/zdds/internal/fnmatch"
+	"golang.org/x/net/html/charset"
 )
 
-// children lists the elements that one element must have, and those it may have.
-type children struct{ required, optional string }
+// children lists the elements that one element holds.
+type children struct {
+	required   string // each of these
+	choice     string // at least one of these
+	optional   string
+	repeatable string // those of the above that may come more than once
+}
 
-// schema maps the name of an element to its children. The document itself has no name.
+// schema maps an element, or "parent/element", to its children. The document itself has no name,
+// and an element that is not listed holds text. Order is not checked: no meaning depends
+// on it but that of rules, and other vendors' documents vary.
 type schema map[string]children
 
-// decode refuses what encoding/xml would pass over: a misspelt or missing element would
-// quietly change what a document allows.
+func newDecoder(text []byte) *xml.Decoder {
+	d := xml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff"))))
+	d.CharsetReader = charset.NewReaderLabel
+	return d
+}
+
+// decode refuses what encoding/xml would pass over: a misspelt, missing or repeated element
+// would quietly change what a document allows.
 func decode[T any](text []byte, s schema) (*T, error) {
-	d := xml.NewDecoder(bytes.NewReader(text))
-	if err := s.check(d, ""); err != nil {
-		line, _ := d.InputPos()
-		return nil, fmt.Errorf("line %d of the XML: %w", line, err)
+	d, document := newDecoder(text), new(T)
+	err := s.check(d, "", "")
+	if err == nil {
+		d = newDecoder(text)
+		err = d.Decode(document)
 	}
-	document := new(T)
-	d = xml.NewDecoder(bytes.NewReader(text))
-	if err := d.Decode(document); err != nil {
+	if err != nil {
 		line, _ := d.InputPos()
 		return nil, fmt.Errorf("line %d of the XML: %w", line, err)
 	}
 	return document, nil
 }
 
-// check reads up to the end of the element named parent.
-func (s schema) check(d *xml.Decoder, parent string) error {
-	missing := strings.Fields(s[parent].required)
-	known := slices.Concat(missing, strings.Fields(s[parent].optional))
+// check reads up to the end of the element named element.
+func (s schema) check(d *xml.Decoder, parent, element string) error {
+	c, holdsElements := s[parent+"/"+element]
+	if !holdsElements {
+		c, holdsElements = s[element]
+	}
+	known := strings.Fields(c.required + " " + c.choice + " " + c.optional)
+	seen := map[string]bool{}
 	for {
 		token, err := d.Token()
-		if _, end := token.(xml.EndElement); end || errors.Is(err, io.EOF) {
-			if len(missing) > 0 {
-				return fmt.Errorf("<%s> is missing", missing[0])
-			}
-			return nil
+		if errors.Is(err, io.EOF) {
+			return c.complete(seen)
 		}
-		if start, ok := token.(xml.StartElement); ok {
-			switch name := start.Name.Local; {
+		switch t := token.(type) {
+		case xml.EndElement:
+			return c.complete(seen)
+		case xml.CharData:
+			if text := bytes.TrimSpace(t); holdsElements && len(text) > 0 {
+				err = fmt.Errorf("the text %.40q stands where only elements may", text)
+			}
+		case xml.StartElement:
+			switch name := t.Name.Local; {
+			case seen[name] && !slices.Contains(strings.Fields(c.repeatable), name):
+				err = fmt.Errorf("<%s> is repeated", name)
 			case slices.Contains(known, name):
-				missing = slices.DeleteFunc(missing, func(m string) bool { return m == name })
-				err = s.check(d, name)
-			case slices.ContainsFunc(start.Attr, marksOptional):
+				seen[name] = true
+				err = s.check(d, element, name)
+			case slices.ContainsFunc(t.Attr, marksOptional):
 				err = d.Skip()
 			default:
 				err = fmt.Errorf("<%s> is not supported here", name)
@@ -68,88 +90,22 @@ func (s schema) check(d *xml.Decoder, parent string) error {
 	}
 }
 
+func (c children) complete(seen map[string]bool) error {
+	for name := range strings.FieldsSeq(c.required) {
+		if !seen[name] {
+			return fmt.Errorf("<%s> is missing", name)
+		}
+	}
+	choice := strings.Fields(c.choice)
+	if len(choice) > 0 && !slices.ContainsFunc(choice, func(name string) bool { return seen[name] }) {
+		return fmt.Errorf("<%s> is missing", strings.Join(choice, "> or <"))
+	}
+	return nil
+}
+
+// listOf describes an element that holds one or more of another.
+func listOf(name string) children { return children{required: name, repeatable: name} }
+
 func marksOptional(a xml.Attr) bool {
 	return a.Name.Local == "must_interpret" && strings.EqualFold(a.Value, "false")
-}
-
-// word is text without the white space around it.
-type word string
-
-func (w *word) UnmarshalText(text []byte) error {
-	*w = word(bytes.TrimSpace(text))
-	return nil
-}
-
-// flag is a boolean that, unlike encoding/xml's, does not take an empty element for false.
-type flag bool
-
-func (f *flag) UnmarshalText(text []byte) error {
-	switch strings.ToLower(string(bytes.TrimSpace(text))) {
-	case "true", "1":
-		*f = true
-	case "false", "0":
-		*f = false
-	default:
-		return fmt.Errorf("%q is neither true nor false", text)
-	}
-	return nil
-}
-
-// expression is an fnmatch pattern.
-type expression string
-
-func (e *expression) UnmarshalText(text []byte) error {
-	*e = expression(bytes.TrimSpace(text))
-	if !fnmatch.Valid(string(*e)) {
-		return fmt.Errorf("malformed or unsupported expression %q", *e)
-	}
-	return nil
-}
-
-func (e expression) matches(name string) bool { return fnmatch.Match(string(e), name) }
-
-func anyMatches(expressions []expression, name string) bool {
-	return slices.ContainsFunc(expressions, func(e expression) bool { return e.matches(name) })
-}
-
-// Domain is where a participant runs.
-type Domain struct {
-	ID  int
-	Tag string
-}
-
-func (d Domain) String() string {
-	if d.Tag == "" {
-		return fmt.Sprintf("domain %d", d.ID)
-	}
-	return fmt.Sprintf("domain %d with tag %q", d.ID, d.Tag)
-}
-
-var (
-	domainsChildren = children{optional: "id id_range tag tag_expression"}
-	rangeChildren   = children{optional: "min max"}
-)
-
-type domainSet struct {
-	IDs            []uint32     `xml:"id"`
-	Ranges         []idRange    `xml:"id_range"`
-	Tags           []word       `xml:"tag"`
-	TagExpressions []expression `xml:"tag_expression"`
-}
-
-type idRange struct {
-	Min uint32  `xml:"min"`
-	Max *uint32 `xml:"max"`
-}
-
-func (s *domainSet) contains(d Domain) bool {
-	id := uint32(d.ID)
-	inRange := func(r idRange) bool { return id >= r.Min && (r.Max == nil || id <= *r.Max) }
-	if !slices.Contains(s.IDs, id) && !slices.ContainsFunc(s.Ranges, inRange) {
-		return false
-	}
-	if len(s.Tags)+len(s.TagExpressions) == 0 {
-		return d.Tag == ""
-	}
-	return slices.Contains(s.Tags, word(d.Tag)) || anyMatches(s.TagExpressions, d.Tag)
 }

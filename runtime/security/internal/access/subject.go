@@ -31,14 +31,22 @@ func unescape(escape string) string {
 	return escape[1:]
 }
 
+// slashSyntax finds where an attribute starts in OpenSSL's older form, /C=US/O=Acme/CN=name.
+var slashSyntax = regexp.MustCompile(`/([[:alnum:].]+=)`)
+
 // isFor reports whether g names exactly the attributes of subject, in any order.
+// RFC 4514's form is tried first, because SROS 2's common names have slashes in them.
 func (g *Grant) isFor(subject pkix.Name) bool {
-	name, fits := g.Subject, func(want, got string) bool { return want == got }
+	name, fits := string(g.Subject), func(want, got string) bool { return want == got }
 	if name == "" {
-		name, fits = g.SubjectPattern, matchesPath
+		name, fits = string(g.SubjectPattern), matchesPath
 	}
+	return names(name, subject, fits) || names(slashSyntax.ReplaceAllString(name, ",$1"), subject, fits)
+}
+
+func names(name string, subject pkix.Name, fits func(want, got string) bool) bool {
 	left := slices.Clone(subject.Names)
-	for _, assertion := range assertionSyntax.FindAllString(string(name), -1) {
+	for _, assertion := range assertionSyntax.FindAllString(name, -1) {
 		oid, want, _ := strings.Cut(assertion, "=")
 		oid, want = strings.TrimSpace(oid), escapeSyntax.ReplaceAllStringFunc(strings.TrimSpace(want), unescape)
 		if known, ok := attributeOIDs[strings.ToUpper(oid)]; ok {

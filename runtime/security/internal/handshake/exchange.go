@@ -32,8 +32,7 @@ var ErrReplayed = errors.New("a handshake message is stale or replayed")
 
 // Outcome is what a handshake proves about a peer.
 type Outcome struct {
-	Certificate *x509.Certificate
-	Expiry      time.Time // of the certificate's chain
+	Chain []*x509.Certificate
 	// Permissions is the signed document, not yet checked.
 	Permissions []byte
 	// Announcement is the peer's SPDP parameter list, big-endian.
@@ -141,16 +140,22 @@ func (x *exchange) examine(number string, t *token.DataHolder, now time.Time) er
 	if len(x.theirs.challenge) != challengeSize {
 		return errors.New("its challenge is malformed")
 	}
+	chain, err := x.local.chainOf(x.peer, t, now)
+	x.outcome = Outcome{Chain: chain, Permissions: t.Value("c.perm"), Announcement: t.Value("c.pdata")}
+	return err
+}
+
+// chainOf returns the certificates in a peer's token, if they are good for that peer.
+func (l *Local) chainOf(peer wire.GUIDPrefix, t *token.DataHolder, now time.Time) ([]*x509.Certificate, error) {
 	chain, err := pki.ParseCertificates(t.Value("c.id"))
 	if err != nil {
-		return fmt.Errorf("its certificate: %w", err)
+		return nil, fmt.Errorf("its certificate: %w", err)
 	}
-	if !pki.Owns(chain[0], x.peer) {
-		return fmt.Errorf("its GUID does not fit the certificate of %q", chain[0].Subject)
+	if !pki.Owns(chain[0], peer) {
+		return nil, fmt.Errorf("its GUID does not fit the certificate of %q", chain[0].Subject)
 	}
-	x.outcome = Outcome{Certificate: chain[0], Permissions: t.Value("c.perm"), Announcement: t.Value("c.pdata")}
-	x.outcome.Expiry, err = x.local.Authority.Verify(chain, now)
-	return err
+	_, err = l.Authority.Verify(chain, now)
+	return chain, err
 }
 
 func (x *exchange) agree(initiator, replier *side) error {
@@ -161,8 +166,8 @@ func (x *exchange) agree(initiator, replier *side) error {
 
 // verify checks the signature in t, which proves that the peer owns its certificate.
 func (x *exchange) verify(t *token.DataHolder) error {
-	if !pki.Signed(x.outcome.Certificate, transcript(&x.theirs, &x.ours), t.Value("signature")) {
-		return fmt.Errorf("its handshake is not signed with the key of %q", x.outcome.Certificate.Subject)
+	if !pki.Signed(x.outcome.Chain[0], transcript(&x.theirs, &x.ours), t.Value("signature")) {
+		return fmt.Errorf("its handshake is not signed with the key of %q", x.outcome.Chain[0].Subject)
 	}
 	return nil
 }

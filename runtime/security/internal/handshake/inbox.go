@@ -8,15 +8,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-const (
-	// MaxMessageSize limits a handshake message, which is mostly a permissions document.
-	MaxMessageSize = 320 << 10
-	// Anyone can send to an inbox, so all that it holds is bounded.
-	maxHeld       = 8 << 20
-	maxQueuedEach = 4
-	minFragment   = 256
-)
-
 // Received is one serialized message.
 type Received struct {
 	From    wire.GUIDPrefix

@@ -24,16 +24,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/security/internal/transform"
 )
 
-const (
-	// Timeout is how long a handshake may take.
-	Timeout = 30 * time.Second
-
-	firstResend = 50 * time.Millisecond
-	lastResend  = time.Second
-	// leastGap limits how often a peer, or someone posing as it, can make us send.
-	leastGap = 10 * time.Millisecond
-)
-
 // Local is the participant that authenticates itself.
 type Local struct {
 	Prefix      wire.GUIDPrefix
@@ -51,6 +41,8 @@ type Message struct {
 	Related token.MessageIdentity
 	// Sent counts the earlier transmissions of this token.
 	Sent int
+	// Prompted says that it goes to an authenticated peer for a message that anyone could have sent.
+	Prompted bool
 }
 
 // Machine authenticates one peer, again if that peer forgets us.
@@ -64,7 +56,10 @@ type Machine struct {
 
 	out            *Message
 	due, sent, end clock.Time
-	interval       time.Duration
+	interval       time.Duration // the least, for a standing offer
+	// onDemand says that out is not repeated by itself, and owed is how often it has yet to be sent.
+	onDemand bool
+	owed     int
 }
 
 // New starts to authenticate a peer.
@@ -82,11 +77,20 @@ func (m *Machine) initiates() bool { return bytes.Compare(m.local.Prefix[:], m.p
 
 // repeat sends out until something replaces it, since nothing is acknowledged.
 func (m *Machine) repeat(out *Message, now clock.Time) {
-	m.out, m.due, m.interval = out, now, firstResend
+	m.out, m.due, m.interval = out, now, 0
+	m.onDemand, m.owed = false, 0
 }
 
+// limitRepeats is for a message that nothing authentic has asked for.
+func (m *Machine) limitRepeats() { m.onDemand, m.owed = true, promptedSends }
+
 // resendSoon sends the latest message soon: the peer has shown that it lacks it.
-func (m *Machine) resendSoon(now clock.Time) { m.due = min(m.due, max(now, m.sent.Add(leastGap))) }
+func (m *Machine) resendSoon(now clock.Time) {
+	m.due = min(m.due, max(now, m.sent.Add(leastGap)))
+	if m.finished != nil {
+		m.owed = max(m.owed, 1)
+	}
+}
 
 // Wake returns when to call Poll.
 func (m *Machine) Wake() clock.Time {
@@ -105,9 +109,13 @@ func (m *Machine) Poll(now clock.Time) (out Message, ok bool) {
 		return out, false
 	}
 	out = *m.out
+	out.Prompted = m.owed > 0
 	m.out.Sent++
-	m.sent, m.due = now, now.Add(m.interval)
-	m.interval = max(m.interval, min(m.interval*5/4, lastResend))
+	m.owed = max(m.owed-1, 0)
+	m.sent, m.due = now, now.Add(max(m.interval, resend.Delay(uint(out.Sent/sendsPerStep))))
+	if m.onDemand && m.owed == 0 {
+		m.due = clock.Never
+	}
 	return out, true
 }
 
@@ -183,7 +191,9 @@ func (m *Machine) receiveAuthRequest(promised []byte, now clock.Time) error {
 		return ErrReplayed
 	}
 	m.promised = promised
-	return m.request(now)
+	err := m.request(now)
+	m.limitRepeats()
+	return err
 }
 
 func (m *Machine) receiveRequest(t *token.DataHolder, id token.MessageIdentity, now clock.Time, wall time.Time) error {
@@ -204,10 +214,11 @@ func (m *Machine) receiveRequest(t *token.DataHolder, id token.MessageIdentity, 
 		return err
 	}
 	m.running = x
+	m.repeat(&Message{Class: token.Auth, Token: reply, Related: id}, now)
 	if m.finished != nil {
 		m.end = now.Add(Timeout)
+		m.limitRepeats()
 	}
-	m.repeat(&Message{Class: token.Auth, Token: reply, Related: id}, now)
 	return nil
 }
 
@@ -239,9 +250,9 @@ func (m *Machine) receiveFinal(t *token.DataHolder) (*Outcome, error) {
 	return m.finish(), nil
 }
 
-// finish keeps only what tells a repeated message. Without the private key, nothing can decrypt the session later.
+// finish keeps only what was public. Without the private key, nothing can decrypt the session later.
 func (m *Machine) finish() *Outcome {
 	x := m.running
-	m.finished, m.running, m.promised = &exchange{theirs: x.theirs}, nil, nil
+	m.finished, m.running, m.promised = &exchange{ours: x.ours, theirs: x.theirs}, nil, nil
 	return &x.outcome
 }

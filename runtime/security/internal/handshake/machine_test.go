@@ -272,3 +272,23 @@ func FuzzMessage(f *testing.F) {
 		}
 	})
 }
+
+func TestARenewalCountsOnlyInItsOwnSessionAndDirection(t *testing.T) {
+	p := newPair(t)
+	p.finish()
+	renewal, err := p.initiator.Renewal()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, permissions, err := p.replier.ReceiveRenewal(renewal, time.Now()); err != nil || string(permissions) != "permissions" {
+		t.Errorf("got %q, %v", permissions, err)
+	}
+	if _, _, err := p.initiator.ReceiveRenewal(renewal, time.Now()); err == nil {
+		t.Error("a reflected one counts")
+	}
+	p.initiator = p.start(p.initiator.local, p.initiator.peer)
+	p.finish()
+	if _, _, err := p.replier.ReceiveRenewal(renewal, time.Now()); err == nil {
+		t.Error("that of an earlier session counts")
+	}
+}

@@ -1,6 +1,7 @@
 package manager
 
 import (
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,23 +17,14 @@ import (
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
-const (
-	// Handshakes get a quarter of a processor in the long run, and half a second of one at a stretch.
-	dutyFactor = 4
-	burst      = 2 * time.Second
-	// maxPause keeps a turn that the system held up from being paid for many times over.
-	maxPause = 100 * time.Millisecond
-
-	messagesPerTurn = 16
-)
-
 // authenticator runs the handshakes.
 type authenticator struct {
 	*Manager
-	local handshake.Local
-	inbox *handshake.Inbox
-	wake  chan struct{}
-	timer *clock.Timer
+	credentials *Credentials
+	local       handshake.Local
+	inbox       *handshake.Inbox
+	wake        chan struct{}
+	timer       *clock.Timer
 
 	sending   []*peer // members whose machines have something to send
 	lastSeq   wire.SequenceNumber
@@ -54,18 +46,33 @@ func (a *authenticator) signal() {
 	}
 }
 
+func (a *authenticator) use(c *Credentials) {
+	a.credentials = c
+	a.local = handshake.Local{Prefix: a.self, Identity: &c.Identity, Authority: c.Authority, Permissions: c.Permissions, Announcement: a.announcement}
+}
+
 func (a *authenticator) run() {
+	taken := a.config.Credentials
+	a.use(taken)
 	for {
+		latest, replaced := a.config.Source.Latest()
+		if latest != taken {
+			taken = latest
+			a.renew(latest)
+			a.signal()
+		}
 		select {
 		case <-a.engine.Closing():
 			return
+		case <-replaced:
+			continue
 		case <-a.wake:
 		case <-a.inbox.Ready:
 		}
 		began := a.engine.Now()
 		a.turn()
 		now := a.engine.Now()
-		a.paidUntil = min(max(a.paidUntil, began-clock.Time(burst)).Add(dutyFactor*now.Sub(began)), now.Add(maxPause))
+		a.paidUntil = min(max(a.paidUntil, began-clock.Time(dutyBurst)).Add(dutyFactor*now.Sub(began)), now.Add(maxPause))
 		if a.paidUntil > now {
 			select {
 			case <-a.engine.Closing():
@@ -77,6 +84,7 @@ func (a *authenticator) run() {
 
 func (a *authenticator) turn() {
 	defer a.transmit()
+	a.receiveRenewals()
 	for range messagesPerTurn {
 		message, ok := a.inbox.Take()
 		if !ok {
@@ -155,6 +163,10 @@ func (a *authenticator) receive(message handshake.Received) {
 	case p.awaitsOnlyFinal():
 		a.with(p, func() { p.giveUp = min(p.giveUp, a.engine.Now().Add(p.finalWait)) })
 	}
+	a.keepSending(p)
+}
+
+func (a *authenticator) keepSending(p *peer) {
 	if !slices.Contains(a.sending, p) {
 		a.sending = append(a.sending, p)
 	}
@@ -167,7 +179,7 @@ func (m *Manager) addressedToUs(msg *token.ParticipantGenericMessage) bool {
 func (a *authenticator) finish(p *peer, outcome *handshake.Outcome) {
 	data, rights, err := a.validate(p, outcome)
 	if err != nil {
-		a.reject(p, fmt.Errorf("it is %q, but %w", outcome.Certificate.Subject, err))
+		a.reject(p, fmt.Errorf("it is %q, but %w", outcome.Chain[0].Subject, err))
 		return
 	}
 	// Our last message goes first, since the peer cannot read keys before it has that.
@@ -192,12 +204,20 @@ func (a *authenticator) validate(p *peer, outcome *handshake.Outcome) (*builtin.
 	if err := a.agree(data); err != nil {
 		return nil, nil, err
 	}
-	rights, err := c.RightsOf(outcome.Certificate, outcome.Expiry, outcome.Permissions, a.conn.WallTime())
+	rights, err := a.validRights(outcome.Chain, outcome.Permissions)
 	if err != nil {
 		return nil, nil, fmt.Errorf("its permissions are no good: %w", err)
 	}
-	if bool(c.Rule.ControlJoin) && !rights.MayJoin(c.Domain) {
-		return nil, nil, fmt.Errorf("it has no permission to join %v", c.Domain)
-	}
 	return data, rights, nil
+}
+
+// validRights returns a peer's rights, if they let it into the domain now.
+func (a *authenticator) validRights(chain []*x509.Certificate, permissions []byte) (*Rights, error) {
+	now := a.conn.WallTime()
+	rights, err := a.credentials.RightsOf(chain, permissions, now)
+	if err != nil {
+		return nil, err
+	}
+	rights.Grant, err = a.grantAt(rights, now)
+	return rights, err
 }

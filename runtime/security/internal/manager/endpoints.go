@@ -44,7 +44,7 @@ func protectsLookup(p *discovery.Participant) bool { return p.Authenticated && p
 // rightsOf returns nil for a participant that has not authenticated.
 func (m *Manager) rightsOf(p *discovery.Participant) *Rights {
 	if p.Local {
-		return m.config.Rights
+		return m.rights
 	}
 	if known := m.peers[p.Data.Prefix]; known != nil && known.member == p {
 		return known.rights
@@ -93,8 +93,8 @@ func (m *Manager) CheckRemoteEndpoint(owner *discovery.Participant, d discovery.
 
 // permit returns the rule for an endpoint's topic, if its owner may have such an endpoint.
 func (m *Manager) permit(owner *discovery.Participant, d discovery.Description) (*access.TopicRule, error) {
-	if m.expired {
-		return nil, m.ownExpiry()
+	if m.denied != nil {
+		return nil, m.denied
 	}
 	common := d.Common()
 	rule, err := m.config.Rule.Topic(common.Topic)
@@ -128,7 +128,10 @@ func asked(d discovery.Description) access.Endpoint {
 // CheckMatch forbids what permissions do not allow, and holds a match back until its keys have come.
 func (m *Manager) CheckMatch(local, other *discovery.Endpoint, otherwise func() discovery.MatchResult) discovery.MatchResult {
 	id, guid := local.Common().GUID.Entity, other.Common().GUID
-	_, err := m.permit(other.Owner, other.Description)
+	_, err := m.permit(local.Owner, local.Description) // its grant may have changed since it was made
+	if err == nil {
+		_, err = m.permit(other.Owner, other.Description)
+	}
 	if err == nil {
 		if v := otherwise(); v.State != discovery.Matched {
 			m.conn.Unmatch(id, guid)

@@ -18,8 +18,6 @@ import (
 const (
 	keepaliveWriter wire.EntityID = 0xff7a0043
 	keepaliveReader wire.EntityID = 0xff7a0044
-
-	keepalivesPerLease = 2
 )
 
 // emptySample is a payload header with nothing after it.

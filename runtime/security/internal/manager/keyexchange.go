@@ -15,12 +15,7 @@ import (
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
-const (
-	// keysInFlight bounds the messages that a peer can hold up by not acknowledging them. It is
-	// far above any honest need, since a key that is pushed out is not asked for again.
-	keysInFlight = 1 << 17
-	keyProperty  = "dds.cryp.keymat"
-)
+const keyProperty = "dds.cryp.keymat"
 
 // link lets a local endpoint talk to another, and reports whether the keys for that are at hand.
 func (m *Manager) link(local wire.EntityID, other wire.GUID) (ready bool, err error) {
@@ -51,8 +46,12 @@ func (m *Manager) linkToSelf(from, to wire.GUID) error {
 
 // sendKeys sends an endpoint's keys to another, or with no entities, the participant's.
 func (m *Manager) sendKeys(class string, from, to wire.GUID, keys []transform.Material) {
-	err := m.volatile.Writer.Write(context.Background(), &engine.Outgoing{Payload: m.keysMessage(class, from, to, keys), Attributes: wire.ForParticipant(to.Prefix)})
+	err := m.sendSecurely(to.Prefix, m.keysMessage(class, from, to, keys))
 	m.dropKeys(to.Prefix, class, err)
+}
+
+func (m *Manager) sendSecurely(to wire.GUIDPrefix, msg *token.ParticipantGenericMessage) error {
+	return m.volatile.Writer.Write(context.Background(), &engine.Outgoing{Payload: marshal(msg), Attributes: wire.ForParticipant(to)})
 }
 
 // dropKeys counts an error, which may be nil, and logs the first.
@@ -66,13 +65,18 @@ func (m *Manager) dropKeys(peer wire.GUIDPrefix, class string, err error) {
 	}
 }
 
-func (m *Manager) keysMessage(class string, from, to wire.GUID, keys []transform.Material) []byte {
+func (m *Manager) newMessage(class string, to wire.GUIDPrefix, tokens ...token.DataHolder) *token.ParticipantGenericMessage {
 	m.keysSent++
-	msg := token.ParticipantGenericMessage{
+	return &token.ParticipantGenericMessage{
 		MessageIdentity:            token.MessageIdentity{SourceGuid: wire.GUID{Prefix: m.self, Entity: secureconn.VolatileWriter}.Bytes(), SequenceNumber: m.keysSent},
-		DestinationParticipantGuid: to.Participant().Bytes(),
+		DestinationParticipantGuid: wire.GUID{Prefix: to, Entity: wire.EntityParticipant}.Bytes(),
 		MessageClassId:             class,
+		MessageData:                tokens,
 	}
+}
+
+func (m *Manager) keysMessage(class string, from, to wire.GUID, keys []transform.Material) *token.ParticipantGenericMessage {
+	msg := m.newMessage(class, to.Prefix)
 	if class != token.ParticipantKeys {
 		msg.SourceEndpointGuid, msg.DestinationEndpointGuid = from.Bytes(), to.Bytes()
 	}
@@ -81,7 +85,11 @@ func (m *Manager) keysMessage(class string, from, to wire.GUID, keys []transform
 			ClassId: token.KeyClass, BinaryProperties: []token.BinaryProperty{{Name: keyProperty, Value: key.Marshal()}},
 		})
 	}
-	payload, _ := cdr.Marshal(&msg, cdr.XCDR1) // its strings are constants
+	return msg
+}
+
+func marshal(msg *token.ParticipantGenericMessage) []byte {
+	payload, _ := cdr.Marshal(msg, cdr.XCDR1) // its strings are constants
 	return payload
 }
 
@@ -100,7 +108,12 @@ func (m *Manager) heardKeys(payload []byte, c *history.Sample) {
 			p.confirmed = true
 			m.authenticator.signal()
 		}
-		m.dropKeys(p.prefix, msg.MessageClassId, m.takeKeys(p.member, &msg))
+		if msg.MessageClassId == token.Renewal {
+			m.heardRenewal(p, &msg)
+			return
+		}
+		err := m.takeKeys(p.member, &msg)
+		m.dropKeys(p.prefix, msg.MessageClassId, err)
 	})
 }
 

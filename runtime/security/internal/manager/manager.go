@@ -1,25 +1,33 @@
-// Package manager joins the plugins of DDS-Security to one participant. It lets peers in
-// once they have authenticated, permits endpoints, and exchanges their keys.
+// Package manager joins the plugins of DDS-Security to one participant. It lets peers in once
+// they have authenticated, which makes them members. It permits endpoints, exchanges their
+// keys, and follows everyone's rights as they expire or are renewed.
 //
-// Discovery's lock guards its state. Handshakes run without that lock, on a goroutine of
-// their own, so that no signature delays a sample.
+// Discovery's lock guards a Manager, and a method that says "Locked" needs it. The rest of the
+// order is: an endpoint's lock, the secureconn.Conn's, the handshake inbox's. Discovery calls in
+// with its lock held, on the goroutines that receive and on timers, and none of that blocks.
+//
+// Two goroutines run until the engine closes. The authenticator checks every signature, without
+// the lock, so that none delays a sample; it may block in sending, and pauses under a flood.
+// The other looks at the participant's folder, and may block in the file system.
 package manager
 
 import (
-	"fmt"
-	"time"
+	"slices"
+	"sync"
 
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/engine"
+	"github.com/zdds-go/zdds/runtime/internal/ratelimit"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/security/internal/access"
 	"github.com/zdds-go/zdds/runtime/security/internal/handshake"
 	"github.com/zdds-go/zdds/runtime/security/internal/pki"
 	"github.com/zdds-go/zdds/runtime/security/internal/secureconn"
+	"github.com/zdds-go/zdds/runtime/security/internal/token"
 	"github.com/zdds-go/zdds/runtime/security/internal/transform"
 )
 
@@ -36,6 +44,8 @@ const (
 
 // Config is what is fixed about a Manager.
 type Config struct {
+	Source Source
+	// Credentials and Rights are those that it starts with.
 	*Credentials
 	Rights *Rights
 	Domain access.Domain
@@ -55,13 +65,18 @@ type Manager struct {
 	authenticator authenticator
 	keepalive     keepalive
 
-	peers       map[wire.GUIDPrefix]*peer
-	goodbyes    map[wire.GUIDPrefix][][]byte
-	waiting     []*peer // those that are not members, oldest first
-	expiry      *clock.Timer
-	expired     bool // our own rights
-	keysSent    int64
-	rateLimiter rateLimiter
+	peers    map[wire.GUIDPrefix]*peer
+	goodbyes map[wire.GUIDPrefix][][]byte
+	waiting  []*peer                     // those that are not members, oldest first
+	renewals map[*peer]*token.DataHolder // that the authenticator has yet to check
+
+	rights        *Rights // our own
+	denied        error   // why we have none now, if so
+	lifetimes     []Lifetime
+	validityTimer *clock.Timer
+
+	keysSent int64
+	buckets  ratelimit.ByAddress
 }
 
 // New makes the manager of the participant local, and gives that its GUID and its tokens.
@@ -70,6 +85,8 @@ func New(local *builtin.Participant, config Config) *Manager {
 	local.Security = participantParameters(config.Rule, local.Order)
 	local.Endpoints |= builtin.StatelessWriter | builtin.StatelessReader
 	m := &Manager{config: config, self: local.Prefix, peers: make(map[wire.GUIDPrefix]*peer), goodbyes: make(map[wire.GUIDPrefix][][]byte)}
+	m.renewals = make(map[*peer]*token.DataHolder)
+	m.rights, m.lifetimes = config.Rights, slices.Clone(config.Lifetimes)
 	m.authenticator = authenticator{Manager: m, inbox: handshake.NewInbox(), wake: make(chan struct{}, 1)}
 	return m
 }
@@ -103,19 +120,20 @@ func (m *Manager) Attach(e *engine.Engine, d *discovery.Service) {
 	m.volatile.Reader.OnPayload(m.heardKeys)
 	m.attachKeepalive()
 	m.authenticator.timer = e.NewTimer(func(clock.Time) { m.authenticator.signal() })
-	m.expiry = e.NewTimer(func(clock.Time) { d.Do(m.checkExpiry) })
+	m.validityTimer = e.NewTimer(func(clock.Time) { d.Do(m.checkValidity) })
 	d.Observe(m)
 }
 
-// Run does the handshakes until the engine closes.
+// Run does the handshakes and watches the folder until the engine closes.
 func (m *Manager) Run() {
-	m.discovery.Do(m.checkExpiry)
+	m.discovery.Do(m.checkValidity)
 	m.discovery.Do(m.sendKeepalive)
-	m.authenticator.local = handshake.Local{
-		Prefix: m.self, Identity: &m.config.Identity, Authority: m.config.Authority,
-		Permissions: m.config.Permissions, Announcement: m.announcement,
+	var watching sync.WaitGroup
+	if m.config.Source.HasFolder() {
+		watching.Go(m.watchFolder)
 	}
 	m.authenticator.run()
+	watching.Wait()
 }
 
 func (m *Manager) count(cause drops.Cause) { m.config.Drops.Add(cause, 1) }
@@ -129,39 +147,4 @@ func (m *Manager) announcement() (list []byte, err error) {
 		list, err = data.AppendList(nil)
 	})
 	return list, err
-}
-
-// checkExpiry shuts out whoever's certificate or permissions have run out. They are in
-// wall-clock time, which can be stepped, so it looks at least once a minute.
-func (m *Manager) checkExpiry() {
-	now, wait := m.conn.WallTime(), time.Minute
-	lapsed := func(r *Rights) bool {
-		left := r.Expiry.Sub(now)
-		if left > 0 {
-			wait = min(wait, left)
-		}
-		return left <= 0
-	}
-	m.expired = lapsed(m.config.Rights) || m.expired
-	for _, p := range m.peers {
-		if m.expired {
-			m.forget(p)
-		} else if p.rights != nil && lapsed(p.rights) {
-			m.count(dropExpired)
-			m.refuse(p, "its certificate or permissions expired on "+p.rights.Expiry.Format(time.RFC3339))
-			m.forget(p)
-		}
-	}
-	if m.expired {
-		m.count(dropExpired)
-		m.discovery.Refuse(m.self, wire.Locator{}, m.ownExpiry().Error())
-		for e := range m.discovery.Self().Endpoints() {
-			m.discovery.Rematch(e)
-		}
-	}
-	m.expiry.FireBy(m.engine.Now().Add(wait))
-}
-
-func (m *Manager) ownExpiry() error {
-	return fmt.Errorf("this participant's own certificate or permissions expired on %s", m.config.Rights.Expiry.Format(time.RFC3339))
 }

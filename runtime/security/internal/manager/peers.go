@@ -16,9 +16,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/security/internal/transform"
 )
 
-// maxWaiting bounds the participants whose first handshake is unfinished.
-const maxWaiting = 256
-
 // candidate is what an announcement claims, which anyone could have sent.
 type candidate struct {
 	prefix    wire.GUIDPrefix
@@ -47,7 +44,7 @@ type peer struct {
 	rights *Rights
 	// keepaliveDue is when a zdds member is taken for dead, whatever is heard in its name.
 	keepaliveDue clock.Time
-	charged      time.Duration // to the rateLimiter of its address
+	charged      int // bytes, to the bucket of its address
 
 	handshakeState // the authenticator's alone
 }
@@ -55,7 +52,7 @@ type peer struct {
 // CheckParticipant starts a handshake with a new participant, or lets it in as it is if governance allows that.
 func (m *Manager) CheckParticipant(found *discovery.Participant) bool {
 	data := found.Data
-	if m.expired || m.peers[data.Prefix] != nil {
+	if m.denied != nil || m.peers[data.Prefix] != nil {
 		return false
 	}
 	secured := valueOf(data.Security, pidIdentityToken) != nil
@@ -75,7 +72,7 @@ func (m *Manager) CheckParticipant(found *discovery.Participant) bool {
 		return false
 	}
 	if data.Quirks().SendsFinalOnce {
-		p.finalWait = firstFinalWait
+		p.finalWait = finalWait.First
 	}
 	m.await(p)
 	return false
@@ -114,8 +111,11 @@ func (m *Manager) refuse(p *peer, reason string) {
 
 const unfinished = "its handshake has not finished; it may refuse our certificate or permissions, and its log says why"
 
-// Awaited lists the participants whose handshakes are unfinished.
+// Awaited lists the participants whose handshakes are unfinished, and this one if its rights have ended.
 func (m *Manager) Awaited() (list []discovery.Refusal) {
+	if m.denied != nil {
+		list = append(list, discovery.Refusal{GUID: m.discovery.Self().Data.GUID(), Reason: m.denied.Error()})
+	}
 	for _, p := range m.waiting {
 		list = append(list, discovery.Refusal{GUID: wire.GUID{Prefix: p.prefix, Entity: wire.EntityParticipant}, From: p.from, Reason: unfinished})
 	}
@@ -145,7 +145,7 @@ func (m *Manager) removeMember(p *peer) {
 // admitMember makes a member of a peer that has finished a handshake, in place of what it was.
 func (m *Manager) admitMember(p *peer, data *builtin.Participant, rights *Rights, exchange *transform.Material) {
 	m.removeMember(p)
-	key := m.conn.AddPeer(p.prefix, secureconn.Peer{Exchange: exchange, PlainBuiltins: data.Quirks().PlainBuiltinMessages, ProtectedLookup: data.ZDDS})
+	key := m.conn.AddPeer(p.prefix, secureconn.Peer{Exchange: exchange, PlainBuiltins: data.Quirks().PlainBuiltinMessages, ProtectedLookup: data.ZDDS, CountsNonces: data.ZDDS})
 	member := m.discovery.Admit(data, p.from)
 	if member == nil {
 		m.conn.RemovePeer(p.prefix)
@@ -154,14 +154,14 @@ func (m *Manager) admitMember(p *peer, data *builtin.Participant, rights *Rights
 	}
 	p.member, p.rights, p.confirmed = member, rights, false
 	m.expectKeepalive(p, handshake.Timeout) // its first has to wait for keys
-	m.rateLimiter.refund(p)
+	m.refund(p)
 	delete(m.goodbyes, p.prefix)
 	if data.Quirks().NeverAsksForHandshake {
 		p.offerEvery = offerEvery
 	}
 	m.sendKeys(token.ParticipantKeys, wire.GUID{}, wire.GUID{Prefix: p.prefix}, []transform.Material{key})
 	m.discovery.MatchBuiltins(member)
-	m.expiry.FireBy(m.engine.Now().Add(max(rights.Expiry.Sub(m.conn.WallTime()), 0)))
+	m.checkMember(p, m.conn.WallTime())
 }
 
 // ParticipantChanged opens the transport to the unauthenticated, and closes it to whoever goes.

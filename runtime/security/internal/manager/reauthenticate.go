@@ -1,8 +1,6 @@
 package manager
 
 import (
-	"time"
-
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/security/internal/secureconn"
 	"github.com/zdds-go/zdds/runtime/security/internal/token"
@@ -11,16 +9,6 @@ import (
 
 // Cyclone DDS and Fast DDS run one handshake with a participant and never another. When only
 // one side forgets the other, they have to be helped to start again.
-
-const (
-	maxGoodbyes = 1024
-	// goodbyeEvery counts handshake messages, so that a peer has time to forget us and to answer.
-	goodbyeEvery = 8
-	// offerEvery is how long a peer that has forgotten us, and never asks, may wait for a request.
-	offerEvery = 5 * time.Second
-	// firstFinalWait doubles with each new start, since the peer may be refusing us instead.
-	firstFinalWait = 2 * time.Second
-)
 
 // keepGoodbye notes that a peer may remember us. protected, if not nil, says goodbye under the keys that it has.
 func (m *Manager) keepGoodbye(prefix wire.GUIDPrefix, protected [][]byte) {
@@ -69,9 +57,9 @@ func (m *Manager) disposableGoodbye(to wire.GUIDPrefix, exchange *transform.Mate
 	e := wire.Endpoints{Reader: secureconn.VolatileReader, Writer: secureconn.VolatileWriter}
 	keys := wire.AppendInfoDst(m.engine.Header.Append(nil), to)
 	keys = (&wire.Heartbeat{Endpoints: e, First: 1, Count: 1, Final: true}).Append(keys)
-	keys = (&wire.Data{Endpoints: e, Attributes: wire.Attributes{Seq: 1}, Payload: m.keysMessage(token.ParticipantKeys, writer, reader, []transform.Material{own})}).Append(keys)
+	keys = (&wire.Data{Endpoints: e, Attributes: wire.Attributes{Seq: 1}, Payload: marshal(m.keysMessage(token.ParticipantKeys, writer, reader, []transform.Material{own}))}).Append(keys)
 	if len(writerKeys) > 0 {
-		keys = (&wire.Data{Endpoints: e, Attributes: wire.Attributes{Seq: 2}, Payload: m.keysMessage(token.WriterKeys, writer, reader, writerKeys)}).Append(keys)
+		keys = (&wire.Data{Endpoints: e, Attributes: wire.Attributes{Seq: 2}, Payload: marshal(m.keysMessage(token.WriterKeys, writer, reader, writerKeys))}).Append(keys)
 	}
 	return protectAll(c, keys, m.discovery.SecureGoodbye(to))
 }

@@ -7,15 +7,10 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
-	"github.com/zdds-go/zdds/runtime/security/internal/handshake"
 	"github.com/zdds-go/zdds/runtime/security/internal/secureconn"
 	"github.com/zdds-go/zdds/runtime/security/internal/token"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
-
-// A repeat under the same number fills the gaps in a fragmented message, but a peer
-// that had it whole and too early takes it only under a new one.
-const sendsPerNumber = 4
 
 func (p *peer) currentRoute() transport.Route {
 	if p.member != nil {
@@ -69,10 +64,9 @@ func (a *authenticator) abandon(p *peer) {
 	a.count(dropUnfinished)
 	if p.awaitsOnlyFinal() {
 		a.keepGoodbye(p.prefix, a.disposableGoodbye(p.prefix, p.machine.Unproven()))
-		if again := (&peer{candidate: p.candidate}); 2*p.finalWait < handshake.Timeout {
-			again.finalWait *= 2
-			a.forget(p)
-			a.await(again)
+		if p.finalWait < finalWait.Max {
+			p.finalWait = finalWait.Next(p.finalWait)
+			a.restart(p)
 			return
 		}
 	}
@@ -109,15 +103,15 @@ func (a *authenticator) poll(p *peer, route transport.Route) {
 	}
 	allowed := false
 	a.with(p, func() {
-		allowed = p.member != nil
-		if allowed {
+		if p.member != nil && !out.Prompted {
+			allowed = true
 			return
 		}
-		allowed = a.rateLimiter.charge(p, len(payload), out.Sent > 0, a.engine.Now())
-		if allowed {
-			a.announceTo(p, out.Sent)
-		} else {
+		allowed = a.charge(p, len(payload), out.Sent > 0)
+		if !allowed {
 			a.exceed(rateLimit, p.prefix)
+		} else if p.member == nil {
+			a.announceTo(p, out.Sent)
 		}
 	})
 	if !allowed {

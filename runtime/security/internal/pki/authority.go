@@ -4,33 +4,53 @@ import (
 	"bytes"
 	"crypto/rsa"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 )
 
-// Anyone can present a chain, so these bound the work of checking one.
 const (
+	// minRSABits is the size that DDS-Security specifies.
+	minRSABits = 2048
+	// Anyone can present a chain, so these bound the work of checking one.
 	maxChainLength = 8
 	maxRSABits     = 8192
 )
 
-// ErrRevoked is wrapped by the error for a certificate that a revocation list names.
-var ErrRevoked = errors.New("revoked")
+// ReasonSuperseded is RFC 5280's code for a certificate that another has replaced.
+const ReasonSuperseded = 4
+
+// The error for a certificate that a revocation list names wraps one of these.
+var (
+	ErrRevoked    = errors.New("revoked")
+	ErrSuperseded = errors.New("revoked, since another has replaced it")
+)
 
 // Authority decides whose certificates to believe.
 type Authority struct {
 	roots   []*x509.Certificate
 	pool    *x509.CertPool
-	revoked map[serial]bool
+	revoked map[serial]error
 }
 
 type serial struct{ issuer, number string }
 
 // NewAuthority trusts roots.
 func NewAuthority(roots []*x509.Certificate) *Authority {
-	return &Authority{roots: roots, pool: poolOf(roots), revoked: make(map[serial]bool)}
+	return &Authority{roots: roots, pool: poolOf(roots), revoked: make(map[serial]error)}
+}
+
+// Clone returns an Authority to which more lists can be applied.
+func (a *Authority) Clone() *Authority {
+	return &Authority{roots: a.roots, pool: a.pool, revoked: maps.Clone(a.revoked)}
+}
+
+// SameRevocations reports whether two authorities refuse the same certificates.
+func (a *Authority) SameRevocations(other *Authority) bool {
+	return maps.Equal(a.revoked, other.revoked)
 }
 
 func poolOf(certificates []*x509.Certificate) *x509.CertPool {
@@ -50,11 +70,23 @@ func (a *Authority) Revoke(list *x509.RevocationList, intermediates []*x509.Cert
 	if !signed {
 		return fmt.Errorf("the list of %q is not signed by the identity CA", list.Issuer)
 	}
+	if isWeak(list.SignatureAlgorithm) {
+		return fmt.Errorf("the list of %q is signed with %v, which is too weak", list.Issuer, list.SignatureAlgorithm)
+	}
 	if !list.NextUpdate.IsZero() && now.After(list.NextUpdate) {
 		return fmt.Errorf("the list was due to be replaced on %s", list.NextUpdate.Format(time.RFC3339))
 	}
 	for _, entry := range list.RevokedCertificateEntries {
-		a.revoked[serial{string(list.RawIssuer), entry.SerialNumber.String()}] = true
+		// Such an entry is about another issuer's certificate (RFC 5280, 5.3.3).
+		if slices.ContainsFunc(entry.Extensions, func(e pkix.Extension) bool { return e.Critical }) {
+			return fmt.Errorf("the list of %q has an entry with a critical extension, which is not supported", list.Issuer)
+		}
+		key := serial{string(list.RawIssuer), entry.SerialNumber.String()}
+		if entry.ReasonCode != ReasonSuperseded {
+			a.revoked[key] = ErrRevoked
+		} else if a.revoked[key] == nil {
+			a.revoked[key] = ErrSuperseded
+		}
 	}
 	return nil
 }
@@ -74,8 +106,8 @@ func (a *Authority) verify(chain []*x509.Certificate, now time.Time) (expiry tim
 		return expiry, fmt.Errorf("the chain has more than %d certificates", maxChainLength)
 	}
 	for _, c := range chain {
-		if key, ok := c.PublicKey.(*rsa.PublicKey); ok && key.N.BitLen() > maxRSABits {
-			return expiry, fmt.Errorf("an RSA key has more than %d bits", maxRSABits)
+		if err := checkStrength(c); err != nil {
+			return expiry, err
 		}
 	}
 	if _, err := SignatureName(chain[0]); err != nil {
@@ -90,12 +122,24 @@ func (a *Authority) verify(chain []*x509.Certificate, now time.Time) (expiry tim
 	if err != nil {
 		return expiry, err
 	}
-	if slices.ContainsFunc(slices.Concat(paths...), a.isRevoked) {
-		return expiry, ErrRevoked
+	for _, c := range slices.Concat(paths...) {
+		if err := a.revoked[serial{string(c.RawIssuer), c.SerialNumber.String()}]; err != nil {
+			return expiry, err
+		}
 	}
 	return slices.MinFunc(paths[0], func(x, y *x509.Certificate) int { return x.NotAfter.Compare(y.NotAfter) }).NotAfter, nil
 }
 
-func (a *Authority) isRevoked(c *x509.Certificate) bool {
-	return a.revoked[serial{string(c.RawIssuer), c.SerialNumber.String()}]
+func checkStrength(c *x509.Certificate) error {
+	if isWeak(c.SignatureAlgorithm) {
+		return fmt.Errorf("%q is signed with %v, which is too weak", c.Subject, c.SignatureAlgorithm)
+	}
+	if key, ok := c.PublicKey.(*rsa.PublicKey); ok && (key.N.BitLen() < minRSABits || key.N.BitLen() > maxRSABits) {
+		return fmt.Errorf("the RSA key of %q has %d bits, not %d to %d", c.Subject, key.N.BitLen(), minRSABits, maxRSABits)
+	}
+	return nil
+}
+
+func isWeak(a x509.SignatureAlgorithm) bool {
+	return slices.Contains([]x509.SignatureAlgorithm{x509.MD2WithRSA, x509.MD5WithRSA, x509.SHA1WithRSA, x509.DSAWithSHA1, x509.ECDSAWithSHA1}, a)
 }

@@ -8,13 +8,8 @@ import (
 	"crypto/rsa"
 	"crypto/sha256"
 	"crypto/x509"
-	"encoding/binary"
 	"errors"
-
-	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
-
-const minRSABits = 2048
 
 // Identity is a certificate, its intermediates and its private key.
 type Identity struct {
@@ -58,21 +53,4 @@ func Signed(c *x509.Certificate, transcript, signature []byte) bool {
 		return rsa.VerifyPSS(key, crypto.SHA256, digest[:], signature, nil) == nil
 	}
 	return false
-}
-
-// subjectBytes is how much of a GUID prefix the certificate decides.
-const subjectBytes = 6
-
-// Prefix returns the GUID prefix for the owner of c, given the one it would have without security.
-func Prefix(c *x509.Certificate, candidate wire.GUIDPrefix) (p wire.GUIDPrefix) {
-	subject, rest := sha256.Sum256(c.RawSubject), sha256.Sum256(candidate[:])
-	binary.BigEndian.PutUint64(p[:], 1<<63|binary.BigEndian.Uint64(subject[:])>>1)
-	copy(p[subjectBytes:], rest[:])
-	return p
-}
-
-// Owns reports whether the owner of c may use a GUID prefix.
-func Owns(c *x509.Certificate, p wire.GUIDPrefix) bool {
-	own := Prefix(c, p)
-	return [subjectBytes]byte(own[:]) == [subjectBytes]byte(p[:])
 }

@@ -16,21 +16,39 @@ import (
 	"strings"
 )
 
-// blocks returns the PEM blocks whose type ends in kind.
-func blocks(text []byte, kind string) (found []*pem.Block) {
-	text = bytes.TrimRight(bytes.TrimPrefix(text, []byte("\ufeff")), "\x00")
+// blocks returns the PEM blocks whose type ends in kind. It refuses a block that is damaged or
+// in binary, which encoding/pem would pass over, because that may be a revocation list.
+func blocks(text []byte, kind string) (found []*pem.Block, err error) {
+	// Files that were joined together may each have a byte order mark.
+	text = bytes.TrimRight(bytes.ReplaceAll(text, []byte("\ufeff"), nil), "\x00")
+	if bytes.ContainsFunc(text, func(r rune) bool { return r < '\t' }) {
+		return nil, errors.New("it holds binary data, such as DER or UTF-16; only PEM text is read")
+	}
+	const begin, end = "-----BEGIN", "-----END"
+	started, whole := max(bytes.Count(text, []byte(begin)), bytes.Count(text, []byte(end))), 0
 	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
+		whole++
 		if strings.HasSuffix(block.Type, kind) {
 			found = append(found, block)
 		}
+		if tail := bytes.TrimSpace(rest); len(tail) > 0 && bytes.HasPrefix([]byte(begin), tail) {
+			started++
+		}
 	}
-	return found
+	if started > whole {
+		return nil, errors.New("a PEM block is damaged or cut short")
+	}
+	return found, nil
 }
 
 // ParseCertificates reads one or more PEM certificates.
 func ParseCertificates(text []byte) ([]*x509.Certificate, error) {
+	found, err := blocks(text, "CERTIFICATE")
+	if err != nil {
+		return nil, err
+	}
 	var certificates []*x509.Certificate
-	for _, block := range blocks(text, "CERTIFICATE") {
+	for _, block := range found {
 		c, err := x509.ParseCertificate(block.Bytes)
 		if err != nil {
 			return nil, err
@@ -39,6 +57,20 @@ func ParseCertificates(text []byte) ([]*x509.Certificate, error) {
 	}
 	if len(certificates) == 0 {
 		return nil, errors.New("no PEM certificate")
+	}
+	return certificates, nil
+}
+
+// ParseCAs is like ParseCertificates, and refuses a CA that could be forged.
+func ParseCAs(text []byte) ([]*x509.Certificate, error) {
+	certificates, err := ParseCertificates(text)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range certificates {
+		if err := checkStrength(c); err != nil {
+			return nil, err
+		}
 	}
 	return certificates, nil
 }
@@ -53,14 +85,14 @@ func EncodeCertificates(certificates ...*x509.Certificate) (text []byte) {
 
 // ParsePrivateKey reads the PEM private key that belongs to a certificate.
 func ParsePrivateKey(text []byte, owner *x509.Certificate) (crypto.Signer, error) {
-	found := blocks(text, "PRIVATE KEY")
+	found, err := blocks(text, "PRIVATE KEY")
+	if err != nil {
+		return nil, err
+	}
 	if len(found) == 0 {
 		return nil, errors.New("no PEM private key")
 	}
-	var (
-		key crypto.PrivateKey
-		err error
-	)
+	var key crypto.PrivateKey
 	switch block := found[0]; {
 	case block.Type == "ENCRYPTED PRIVATE KEY" || block.Headers["DEK-Info"] != "":
 		err = errors.New("the key has a password; remove it with `openssl pkey`")
@@ -82,18 +114,19 @@ func ParsePrivateKey(text []byte, owner *x509.Certificate) (crypto.Signer, error
 	return signer, nil
 }
 
-// ParseRevocationLists reads one or more PEM revocation lists.
+// ParseRevocationLists reads the PEM revocation lists in text, which may hold none.
 func ParseRevocationLists(text []byte) ([]*x509.RevocationList, error) {
+	found, err := blocks(text, "CRL")
+	if err != nil {
+		return nil, err
+	}
 	var lists []*x509.RevocationList
-	for _, block := range blocks(text, "X509 CRL") {
+	for _, block := range found {
 		list, err := parseRevocationList(block.Bytes)
 		if err != nil {
 			return nil, err
 		}
 		lists = append(lists, list)
-	}
-	if len(lists) == 0 {
-		return nil, errors.New("no PEM revocation list")
 	}
 	return lists, nil
 }

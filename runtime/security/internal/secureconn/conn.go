@@ -6,7 +6,7 @@
 //
 // It has no goroutine, and runs on those that send and receive. They hold the Conn's lock for
 // reading while they transform, and release it before they call the transport or the runtime.
-// That lock comes after discovery's and any endpoint's, and before the handshake inbox's.
+// That lock comes after discovery's and any endpoint's, and before a replay window's and the handshake inbox's.
 // Only Send may block, and only in the transport.
 package secureconn
 
@@ -27,6 +27,8 @@ const (
 	DropUnprotected drops.Cause = "security_unprotected"
 	// DropForged is for what fails its check, or is protected with another endpoint's key.
 	DropForged drops.Cause = "security_forged"
+	// DropReplayed is for what has come before. The network may have duplicated it.
+	DropReplayed drops.Cause = "security_replayed"
 	// DropNoKey is for what comes before its key, or from an unknown participant. Some is normal while endpoints match.
 	DropNoKey     drops.Cause = "security_no_key"
 	DropMalformed drops.Cause = "security_malformed"

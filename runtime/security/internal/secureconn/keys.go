@@ -19,14 +19,15 @@ type ownKeys struct{ submessage, payload *transform.Sender }
 // peer anyway, so no two are given the same key: none can read, or forge, what another is sent.
 type peer struct {
 	Peer
-	exchange   *transform.Sender
-	exchangeIn *transform.Receiver
-	messageOut *transform.Sender
-	messageIn  *transform.Receiver
-	own        map[wire.EntityID]ownKeys // by local endpoint
-	remotes    map[wire.EntityID]*remote
-	byKey      map[transform.KeyID]*remote
-	unmatched  int // links that have keys and wait for discovery
+	exchange      *transform.Sender
+	exchangeIn    *transform.Receiver
+	messageOut    *transform.Sender
+	messageIn     *transform.Receiver
+	messageWindow *replayWindow
+	own           map[wire.EntityID]ownKeys // by local endpoint
+	remotes       map[wire.EntityID]*remote
+	byKey         map[transform.KeyID]*remote
+	unmatched     int // links that have keys and wait for discovery
 }
 
 // Peer describes a participant to let in.
@@ -37,6 +38,8 @@ type Peer struct {
 	PlainBuiltins bool
 	// ProtectedLookup says that TypeLookup never passes without keys of its own.
 	ProtectedLookup bool
+	// CountsNonces says that its nonces count up, so that a replay can be told by them.
+	CountsNonces bool
 }
 
 func (c *Conn) newSender(p access.Protection) *transform.Sender {
@@ -115,6 +118,7 @@ func (c *Conn) AddPeer(prefix wire.GUIDPrefix, description Peer) transform.Mater
 	defer c.mu.Unlock()
 	p := newPeer()
 	p.Peer, p.messageOut = description, c.forReceiver(c.newSender(c.config.Domain.Message), c.config.Domain.Message)
+	p.messageWindow = p.newWindow()
 	if p.Exchange != nil {
 		p.exchange, p.exchangeIn = transform.NewSender(*p.Exchange), transform.NewReceiver(*p.Exchange)
 	}

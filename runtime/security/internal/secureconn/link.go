@@ -9,9 +9,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/security/internal/transform"
 )
 
-// maxUnmatched limits the keys that are held for one peer's endpoints until discovery announces them.
-const maxUnmatched = 1 << 14
-
 // remote is an endpoint of a peer. All its links have one rule, so that a submessage
 // addressed to no reader in particular is good for each or for none.
 type remote struct {
@@ -20,6 +17,7 @@ type remote struct {
 	links map[wire.EntityID]*link // by local endpoint
 	// The keys of its latest link. An endpoint protects alike for all, origin tags aside.
 	submessage, payload *transform.Receiver
+	window              *replayWindow // of the submessage key
 }
 
 // link joins a local endpoint and a remote one.
@@ -163,6 +161,9 @@ func (c *Conn) SetKeys(id wire.EntityID, other wire.GUID, keys []transform.Mater
 		k.in, err = newReceiver(keys[0], r.rule.Submessage)
 		if err != nil {
 			return err
+		}
+		if r.submessage == nil || r.submessage.ID() != k.in.ID() {
+			r.window = p.newWindow()
 		}
 		p.forgetKey(r)
 		r.submessage, p.byKey[k.in.ID()] = k.in, r

@@ -48,6 +48,7 @@ type incoming struct {
 	header  wire.Header
 	peer    *peer // nil for an unknown participant
 	trusted bool  // the message has the protection that governance demands
+	stale   bool  // its nonce is not new
 	foreign bool  // what follows is for another participant
 	plain   []byte
 	useful  bool // plain holds something for an endpoint
@@ -138,6 +139,9 @@ func (in *incoming) openMessage(b []byte) ([]byte, drops.Cause) {
 	if source, err := wire.ParseInfoSrc(&s); err != nil || source != in.header {
 		return nil, DropForged
 	}
+	// This key serves all of the peer's sockets, so a message may be far behind another and yet be
+	// new. A submessage with its own key is therefore judged by that alone.
+	in.stale = in.peer.messageWindow.check(&e) != accepted
 	in.trusted = true
 	return b, accepted
 }
@@ -161,6 +165,9 @@ func (in *incoming) plainSubmessage(s *wire.Submessage, e ends) drops.Cause {
 	}
 	if in.peer == nil {
 		return DropUnprotected
+	}
+	if in.stale {
+		return DropReplayed
 	}
 	switch r := in.peer.remotes[e.from]; {
 	case r == nil && in.peer.plainBuiltin(e.from) && e.sameTopic() && (in.trusted || in.peer.PlainBuiltins):
@@ -204,6 +211,10 @@ func (in *incoming) protectedSubmessage(envelope *transform.Envelope) drops.Caus
 	var s wire.Submessage
 	if !open(r.submessage, envelope, &s) {
 		return DropForged
+	}
+	cause := r.window.check(envelope)
+	if cause != accepted {
+		return cause
 	}
 	if e, ok := endsOf(&s); ok && e.from == r.id {
 		return in.acceptFrom(r, &s)

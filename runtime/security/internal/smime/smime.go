@@ -6,6 +6,7 @@ import (
 	"crypto"
 	"crypto/rand"
 	"crypto/x509"
+	"encoding/asn1"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -64,6 +65,9 @@ Content-Transfer-Encoding: base64
 --%[1]s--
 `
 
+// digests are those that a signature may use.
+var digests = []asn1.ObjectIdentifier{pkcs7.OIDDigestAlgorithmSHA256, pkcs7.OIDDigestAlgorithmSHA384, pkcs7.OIDDigestAlgorithmSHA512}
+
 // Verify returns the text of a document, and which of signers signed it with its own key.
 // A certificate that they merely issued will not do: one CA often issues identities as
 // well, and every participant could then grant itself anything.
@@ -76,6 +80,10 @@ func Verify(document []byte, signers []*x509.Certificate, now time.Time) (text [
 	signer = signed.GetOnlySigner()
 	if signer == nil {
 		return nil, nil, errors.New("not signed by the permissions CA")
+	}
+	if !slices.ContainsFunc(digests, signed.Signers[0].DigestAlgorithm.Algorithm.Equal) ||
+		signed.Signers[0].DigestEncryptionAlgorithm.Algorithm.Equal(pkcs7.OIDDigestAlgorithmECDSASHA1) {
+		return nil, nil, errors.New("signed with a weak digest, such as SHA-1; sign with `openssl smime -md sha256`")
 	}
 	var mismatch *pkcs7.MessageDigestMismatchError
 	switch err := signed.Verify(); {

@@ -2,10 +2,14 @@ package smime
 
 import (
 	"bytes"
+	"encoding/base64"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/smallstep/pkcs7"
 
 	"github.com/zdds-go/zdds/runtime/security/internal/pki/pkitest"
 )
@@ -69,4 +73,20 @@ func FuzzVerify(f *testing.F) {
 			t.Fatalf("forged %q", got)
 		}
 	})
+}
+
+func TestSHA1IsRefused(t *testing.T) {
+	ca := pkitest.NewCA("ca")
+	content := []byte("Content-Type: text/plain\r\n\r\n<dds/>")
+	signed, _ := pkcs7.NewSignedData(content)
+	signed.SetDigestAlgorithm(pkcs7.OIDDigestAlgorithmSHA1)
+	if err := signed.AddSigner(ca.Chain[0], ca.Key, pkcs7.SignerInfoConfig{}); err != nil {
+		t.Fatal(err)
+	}
+	signed.Detach()
+	der, _ := signed.Finish()
+	document := fmt.Appendf(nil, layout, "b", content, base64.StdEncoding.EncodeToString(der))
+	if _, _, err := Verify(document, ca.Chain, time.Now()); !strings.Contains(fmt.Sprint(err), "SHA-1") {
+		t.Errorf("got %v", err)
+	}
 }

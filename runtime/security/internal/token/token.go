@@ -17,6 +17,8 @@ const (
 	ParticipantKeys = "dds.sec.participant_crypto_tokens"
 	WriterKeys      = "dds.sec.datawriter_crypto_tokens"
 	ReaderKeys      = "dds.sec.datareader_crypto_tokens"
+	// Renewal is zdds's own, and the class of its token too.
+	Renewal = "zdds.sec.renewal:1"
 )
 
 // The classes of token. They are version 1.1's, since Cyclone DDS refuses later ones.

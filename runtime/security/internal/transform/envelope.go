@@ -52,6 +52,9 @@ type Envelope struct {
 	slack int
 }
 
+// Counter returns the nonce's suffix, which a Sender counts up from a random start.
+func (e *Envelope) Counter() uint64 { return be.Uint64(e.nonce[4:]) }
+
 // Parse reads the envelope at the start of b and returns what follows it. A payload's fills b.
 func (e *Envelope) Parse(b []byte, level Level) (rest []byte, ok bool) {
 	if level == Payload {

@@ -53,7 +53,7 @@ func (s *Sender) Material() Material { return s.material }
 // Made reports whether e bears one of this Sender's nonces. Under a key that two
 // participants share, that tells a reflected message from the other's.
 func (s *Sender) Made(e *Envelope) bool {
-	use := be.Uint64(e.nonce[4:]) - s.nonces.firstSuffix
+	use := e.Counter() - s.nonces.firstSuffix
 	return use < s.nonces.used.Load() && be.Uint32(e.nonce) == s.nonces.session(use)
 }
 

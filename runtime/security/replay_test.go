@@ -1,0 +1,147 @@
+package security_test
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/ddstest"
+	kit "github.com/zdds-go/zdds/runtime/internal/testkit"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/qos"
+)
+
+// recordFrom keeps what one node sends another during f, and returns a function that delivers it again.
+func (w *world) recordFrom(from, to *node, f func()) (replay func()) {
+	recording := w.record()
+	f()
+	recorded := slices.DeleteFunc(recording(), func(d ddstest.Datagram) bool { return d.Sender != from.host || d.Receiver != to.host })
+	return func() {
+		for _, d := range recorded {
+			w.Inject(d.From, to.address(), bytes.Clone(d.Data))
+		}
+	}
+}
+
+var replayGovernance = map[string]string{"default": "", "submessage": "rtps=NONE data=NONE", "message": "metadata=NONE data=NONE"}
+
+func TestATakenSampleIsNotDeliveredAgainAfterARematch(t *testing.T) {
+	for name, changes := range replayGovernance {
+		for _, reliability := range []qos.Reliability{qos.Reliable, qos.BestEffort} {
+			run(t, fmt.Sprint(name, "/", reliability), changes, func(w *world) {
+				roaming := anything("b")
+				roaming.Partitions = []string{"*"}
+				a, b := w.member("a"), w.joinWith(w.issue(roaming))
+				s := &stream{world: w, writer: a.writer(qos.Writer{}), reader: b.reader(qos.Reader{Reliability: reliability})}
+				time.Sleep(time.Second)
+				replay := w.recordFrom(a, b, func() { s.flows(64) })
+				s.flows(64)
+				for _, partitions := range [][]string{{"away"}, nil} {
+					kit.Check(w, s.reader.SetQoS(qos.Reader{Reliability: reliability, Partitions: partitions}))
+					time.Sleep(time.Second)
+				}
+				replay()
+				time.Sleep(time.Second)
+				s.flows(64)
+				if b.count("security_replayed") == 0 {
+					w.Errorf("counted %v", b.Stats().Drops)
+				}
+			})
+		}
+	}
+}
+
+func TestUnaskedHandshakesCostLittle(t *testing.T) {
+	inBothRoles(t, "", func(w *world, first, second string) {
+		recording := w.record()
+		a, b := w.member(first), w.member(second)
+		s := w.connect(a, b)
+		recorded := recording()
+		ask := recorded[slices.IndexFunc(recorded, func(d ddstest.Datagram) bool { return bytes.Contains(d.Data, []byte("future_challenge")) })]
+		cost := func(asks int) (sent int) {
+			recording := w.record()
+			for range asks {
+				ask.Data[len(ask.Data)-5]++
+				w.Inject(ask.From, ask.To, bytes.Clone(ask.Data))
+				time.Sleep(10 * time.Millisecond)
+			}
+			time.Sleep(time.Minute)
+			for _, d := range recording() {
+				if isHandshake(d.Data) && d.Sender != nil {
+					sent += len(d.Data)
+				}
+			}
+			return sent
+		}
+		one, flood := cost(1), cost(1000)
+		w.Logf("one request costs %d bytes, and 1000 in 10 s cost %d", one, flood)
+		if one == 0 || one > 24<<10 || flood > 2<<20 || a.count("security_handshake_rate_limit")+b.count("security_handshake_rate_limit") == 0 {
+			w.Errorf("one request costs %d bytes, and a flood %d", one, flood)
+		}
+		s.flows(64)
+	})
+}
+
+// The threat model in docs/security.md admits what the next two tests do under weak governance.
+
+// alterFirst changes the first submessage of a kind in each datagram that has one in clear.
+func (w *world) alterFirst(from *node, kind wire.SubmessageKind, alter func(*wire.Submessage)) (stop func()) {
+	return w.Tap(func(d *ddstest.Datagram) bool {
+		var s wire.Submessage
+		for rest, err := s.Parse(d.Data[wire.HeaderSize:]); err == nil && d.Sender == from.host; rest, err = s.Parse(rest) {
+			if s.Kind == kind {
+				alter(&s)
+				break
+			}
+		}
+		return true
+	})
+}
+
+func TestOnlyMessageProtectionCoversTimestamps(t *testing.T) {
+	for changes, covered := range map[string]bool{"": true, "rtps=NONE": false} {
+		run(t, changes, changes, func(w *world) {
+			a := w.member("a")
+			s := w.connect(a, w.member("b"))
+			stop := w.alterFirst(a, wire.KindInfoTS, func(s *wire.Submessage) { s.Body[2] ^= 1 })
+			written := time.Now()
+			kit.Check(w, s.writer.Write(w.Context(), &kit.Reading{}))
+			time.Sleep(10 * time.Millisecond)
+			stop()
+			info := kit.Must(s.reader.Take(kit.Within(w, time.Minute), new(kit.Reading)))
+			if (info.SourceTime.Sub(written).Abs() < time.Second) != covered {
+				w.Errorf("written at %v, and stamped %v", written, info.SourceTime)
+			}
+		})
+	}
+}
+
+func TestPayloadProtectionAloneLetsAnOldSampleReplaceANewOne(t *testing.T) {
+	for changes, covered := range map[string]bool{"metadata=SIGN rtps=NONE": true, "metadata=NONE rtps=NONE": false} {
+		run(t, changes, changes, func(w *world) {
+			a := w.member("a")
+			s := w.connect(a, w.member("b"))
+			var old []byte
+			stop := w.alterFirst(a, wire.KindData, func(sub *wire.Submessage) {
+				var d wire.Data
+				if d.Parse(sub) == nil && d.Writer == s.writer.GUID().Entity {
+					if old == nil {
+						old = bytes.Clone(d.Payload)
+					}
+					copy(d.Payload, old)
+				}
+			})
+			s.flows(64)
+			kit.Check(w, s.writer.Write(w.Context(), &kit.Reading{Sensor: 1, Seq: 2, Data: make([]byte, 64)}))
+			time.Sleep(10 * time.Millisecond)
+			stop()
+			var got kit.Reading
+			kit.Must(s.reader.Take(kit.Within(w, time.Minute), &got))
+			if (got.Seq == 2) != covered {
+				w.Errorf("sample %d came second", got.Seq)
+			}
+		})
+	}
+}
