@@ -227,3 +227,23 @@ func (s *fixedSource) replace(c *manager.Credentials) {
 	s.credentials, s.replaced = c, make(chan struct{})
 	close(old)
 }
+
+func TestAStolenKeyIsReplacedWithoutARestart(t *testing.T) {
+	inBothRoles(t, "", func(w *world, first, second string) {
+		f := w.newFleet()
+		a, b := f.add(first, 0), f.add(second, 0)
+		s := w.connect(a, b)
+		folder := filepath.Join(f.dir, "enclaves", first)
+		stolen := filesIn(folder)
+		kit.Check(w, keystore.Revoke(f.dir, first))
+		time.Sleep(5 * time.Second)
+		kit.Check(w, os.RemoveAll(folder))
+		kit.Must(keystore.Add(f.dir, anything(first)))
+		thief := w.joinWith(stolen)
+		time.Sleep(15 * time.Second)
+		s.flows(64)
+		if a.knows(thief) || b.knows(thief) {
+			w.Error("the old key is let in")
+		}
+	})
+}
