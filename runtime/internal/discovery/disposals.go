@@ -12,6 +12,17 @@ type disposals struct {
 	*common
 	recent []disposal                     // oldest first
 	lost   map[wire.GUIDPrefix]clock.Time // since when each may have missed one
+
+	// A repetition goes to every participant, so those that return together share one.
+	repeatTimer *clock.Timer
+	repeatFrom  clock.Time // Never unless one is due
+	repeatedAt  clock.Time
+}
+
+func newDisposals(c *common) *disposals {
+	all := &disposals{common: c, lost: make(map[wire.GUIDPrefix]clock.Time), repeatFrom: clock.Never}
+	all.repeatTimer = c.newTimer(all.repeat)
+	return all
 }
 
 type disposal struct {
@@ -39,8 +50,8 @@ func (all *disposals) participantLost(p *Participant) {
 	if !p.Peer.Answered() && p.missedSince == 0 {
 		return
 	}
-	if all.lost == nil || len(all.lost) >= all.config.MaxParticipants {
-		all.lost = make(map[wire.GUIDPrefix]clock.Time)
+	if len(all.lost) >= all.config.MaxParticipants {
+		clear(all.lost)
 	}
 	// Our messages may have stopped reaching it up to a lease before its own stopped.
 	since := p.Peer.Heard() - clock.Time(PaddedLease(all.config.Local.Lease))
@@ -64,9 +75,15 @@ func (all *disposals) participantFound(p *Participant) {
 	}
 	delete(all.lost, p.Data.Prefix)
 	p.missedSince = since
+	all.repeatFrom = min(all.repeatFrom, since)
+	all.repeatTimer.FireBy(max(all.engine.Now(), all.repeatedAt.Add(minRepeatInterval)))
+}
+
+func (all *disposals) repeat(now clock.Time) {
 	for _, d := range all.recent {
-		if d.at >= since {
+		if d.at >= all.repeatFrom {
 			_ = d.write() // it was written once, and only a closed writer refuses
 		}
 	}
+	all.repeatFrom, all.repeatedAt = clock.Never, now
 }

@@ -47,6 +47,8 @@ const (
 	linkChangesPerLease = 4
 	// maxDisposals is how many closed endpoints are remembered for lost participants. They take about 128 KiB.
 	maxDisposals = 4096
+	// minRepeatInterval bounds how often they are repeated, however many participants return after an outage.
+	minRepeatInterval = time.Second
 )
 
 // Refusals by security.

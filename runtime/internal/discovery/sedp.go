@@ -16,14 +16,14 @@ type sedp struct {
 	db            *database
 	matcher       *matcher
 	plain, secure *sedpTopics // the latter is nil without security
-	disposals     disposals
+	disposals     *disposals
 }
 
 // sedpTopics is the pair of topics on which endpoints are announced.
 type sedpTopics struct{ publications, subscriptions *Builtin }
 
 func newSEDP(c *common, db *database, m *matcher) *sedp {
-	s := &sedp{common: c, db: db, matcher: m, disposals: disposals{common: c}}
+	s := &sedp{common: c, db: db, matcher: m, disposals: newDisposals(c)}
 	s.plain = s.addTopics(BuiltinTopic{
 		WriterID: wire.EntityPublicationsWriter, ReaderID: wire.EntityPublicationsReader,
 		WriterBit: builtin.PublicationsWriter, ReaderBit: builtin.PublicationsReader, State: true,

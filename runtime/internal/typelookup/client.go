@@ -3,6 +3,7 @@ package typelookup
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/backoff"
@@ -47,9 +48,18 @@ type Client struct {
 	out      Output
 	requests uint64
 	lookups  map[wire.GUIDPrefix]map[typeobject.ID]*lookup
-	pending  int // bytes held by lookups
-	wake     clock.Time
-	cache    cache
+	// A reply is shown only to the lookups that it bears on.
+	byRequest map[rpc.RequestID]*lookup
+	byWanted  map[wanted]map[*lookup]bool
+	pending   int // bytes held by lookups
+	wake      clock.Time
+	cache     cache
+}
+
+// wanted is a group of objects that has been asked of a peer.
+type wanted struct {
+	from  wire.GUIDPrefix
+	group typeobject.ID
 }
 
 type lookup struct {
@@ -57,6 +67,7 @@ type lookup struct {
 	id       typeobject.ID
 	objects  typeobject.Collector
 	request  rpc.RequestID // the latest
+	asked    []wanted      // in that request
 	attempts uint          // since the last progress
 	retry    clock.Time
 	deadline clock.Time
@@ -65,10 +76,12 @@ type lookup struct {
 // NewClient returns the client of the participant self.
 func NewClient(self wire.GUIDPrefix, out Output) *Client {
 	return &Client{
-		writer:  wire.GUID{Prefix: self, Entity: wire.EntityTypeRequestWriter}.Bytes(),
-		out:     out,
-		wake:    clock.Never,
-		lookups: map[wire.GUIDPrefix]map[typeobject.ID]*lookup{},
+		writer:    wire.GUID{Prefix: self, Entity: wire.EntityTypeRequestWriter}.Bytes(),
+		out:       out,
+		wake:      clock.Never,
+		lookups:   map[wire.GUIDPrefix]map[typeobject.ID]*lookup{},
+		byRequest: map[rpc.RequestID]*lookup{},
+		byWanted:  map[wanted]map[*lookup]bool{},
 	}
 }
 
@@ -94,8 +107,10 @@ func (c *Client) askAfresh(now clock.Time, l *lookup) {
 }
 
 func (c *Client) ask(now clock.Time, l *lookup) {
+	c.unlist(l)
 	var in rpc.TypesIn
 	for _, group := range l.objects.Missing() {
+		l.asked = append(l.asked, wanted{l.peer.Prefix, group.Group()})
 		if !l.peer.Quirks.NoRecursiveGroups {
 			in.TypeIds = append(in.TypeIds, toWire(group))
 			continue
@@ -106,12 +121,47 @@ func (c *Client) ask(now clock.Time, l *lookup) {
 	}
 	c.requests++
 	l.request = rpc.RequestID{Writer: c.writer, High: int32(c.requests >> 32), Low: uint32(c.requests)}
+	c.list(l)
 	l.retry = now.Add(retries.Delay(l.attempts))
 	l.attempts++
 	c.wake = min(c.wake, l.retry)
 	request := rpc.Request{Id: l.request, InstanceName: instanceName(l.peer.Prefix), Call: rpc.NewCallTypes(in)}
 	payload, _ := cdr.Marshal(&request, cdr.XCDR2) // only the name has a bound, and it fits
 	c.out.SendRequest(l.peer.Prefix, payload)
+}
+
+// list lets replies find a lookup by its latest request.
+func (c *Client) list(l *lookup) {
+	c.byRequest[l.request] = l
+	for _, w := range l.asked {
+		if c.byWanted[w] == nil {
+			c.byWanted[w] = map[*lookup]bool{}
+		}
+		c.byWanted[w][l] = true
+	}
+}
+
+func (c *Client) unlist(l *lookup) {
+	delete(c.byRequest, l.request)
+	for _, w := range l.asked {
+		delete(c.byWanted[w], l)
+		if len(c.byWanted[w]) == 0 {
+			delete(c.byWanted, w)
+		}
+	}
+	l.asked = nil
+}
+
+// concernedBy returns the lookups that a reply answers, or has an object for.
+func (c *Client) concernedBy(from wire.GUIDPrefix, request rpc.RequestID, objects typeobject.Set) map[*lookup]bool {
+	found := map[*lookup]bool{}
+	if l := c.byRequest[request]; l != nil && l.peer.Prefix == from {
+		found[l] = true
+	}
+	for id := range objects {
+		maps.Copy(found, c.byWanted[wanted{from, id.Group()}])
+	}
+	return found
 }
 
 // HandleReply takes a payload from a participant's reply writer.
@@ -127,7 +177,7 @@ func (c *Client) HandleReply(now clock.Time, from wire.GUIDPrefix, payload []byt
 	if err != nil {
 		return err
 	}
-	for _, l := range c.lookups[from] {
+	for l := range c.concernedBy(from, request, objects) {
 		before := l.objects.Size()
 		err := l.objects.Add(objects)
 		c.pending += l.objects.Size() - before
@@ -158,6 +208,7 @@ func (c *Client) finish(l *lookup, t xtypes.Named, err error) {
 }
 
 func (c *Client) drop(l *lookup) {
+	c.unlist(l)
 	c.pending -= l.objects.Size()
 	delete(c.lookups[l.peer.Prefix], l.id)
 	if len(c.lookups[l.peer.Prefix]) == 0 {
