@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -34,10 +35,14 @@ type portableSocket struct {
 	address   netip.AddrPort
 	buffer    int
 
-	// These belong to Poll.
-	received []byte
-	check    func(socket uintptr) // sets pending; it is bound once, so that Poll allocates nothing
+	// seen says that Wait has found a datagram that is still there. It is set while reads are
+	// locked out, and cleared after each.
+	seen     atomic.Bool
+	received []byte // belongs to Poll, as does pending
 	pending  bool
+	// These ask the system for Wait and for Poll. They are bound once, so that neither allocates.
+	setSeen    func(socket uintptr) bool
+	setPending func(socket uintptr)
 
 	sending sync.Mutex
 	joined  []byte
@@ -64,7 +69,12 @@ func (system) Listen(b Binding) (Socket, error) {
 		received: make([]byte, 1<<16),
 	}
 	s.raw, _ = conn.SyscallConn() // it fails only for a nil connection
-	s.check = func(socket uintptr) { s.pending = readable(socket) }
+	s.setPending = func(socket uintptr) { s.pending = readable(socket) }
+	s.setSeen = func(socket uintptr) bool {
+		seen := readable(socket)
+		s.seen.Store(seen)
+		return seen
+	}
 	if b.Address.Addr().Is4() {
 		s.multicast = ipv4.NewPacketConn(conn)
 	}
@@ -141,23 +151,34 @@ func (s *portableSocket) sendMulticastVia(index int) error {
 }
 
 func (s *portableSocket) Wait() bool {
-	err := s.raw.Read(readable)
+	err := s.raw.Read(s.setSeen)
 	return !errors.Is(err, net.ErrClosed)
 }
 
-// Poll's read may have to let a Wait return first, which the same datagram has already woken.
 func (s *portableSocket) Poll(receive func([]byte, wire.Locator)) bool {
+	// The next Wait asks whether there is more, so a lone datagram costs one question less.
+	if s.seen.Load() {
+		return s.read(receive)
+	}
 	for count := range pollBatch {
-		err := s.raw.Control(s.check)
+		err := s.raw.Control(s.setPending)
 		if err != nil || !s.pending {
 			return count > 0
 		}
-		length, from, err := s.conn.ReadFromUDPAddrPort(s.received)
-		if err == nil {
-			receive(s.received[:length:length], wire.UDPLocator(from))
-		}
+		s.read(receive)
 	}
 	return true
+}
+
+// read takes a datagram that is known to be there, and reports false if the socket is closed.
+// It may have to let a Wait return first, which the same datagram has already woken.
+func (s *portableSocket) read(receive func([]byte, wire.Locator)) bool {
+	length, from, err := s.conn.ReadFromUDPAddrPort(s.received)
+	s.seen.Store(false)
+	if err == nil {
+		receive(s.received[:length:length], wire.UDPLocator(from))
+	}
+	return !errors.Is(err, net.ErrClosed)
 }
 
 func (s *portableSocket) Close() error { return s.conn.Close() }
