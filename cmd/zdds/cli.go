@@ -13,7 +13,7 @@ const description = `Look inside a DDS or ROS 2 system.
 
 A topic is a DDS name, or a ROS name such as /imu. The ZDDS_ and ROS_ variables of the environment set what the flags do not.
 
-Exit status: 0 success, 1 failure, 2 bad call, 3 nothing found in time, 4 doctor found a problem, 130 interrupted.`
+Exit status: 0 success, 1 failure, 2 bad call, 3 nothing found in time, 4 doctor or compat found a problem, 130 interrupted.`
 
 type cli struct {
 	Network networkFlags     `embed:"" group:"Network flags"`
@@ -23,6 +23,7 @@ type cli struct {
 	Echo   echoCommand   `cmd:"" help:"Print a topic's samples as JSON."`
 	Pub    pubCommand    `cmd:"" help:"Publish samples from JSON or YAML."`
 	Type   typeCommand   `cmd:"" help:"Print a topic's type as IDL."`
+	Compat compatCommand `cmd:"" help:"Say whether two versions of some types read each other."`
 	Doctor doctorCommand `cmd:"" help:"Say why nothing arrives."`
 	Perf   perfCommand   `cmd:"" help:"Measure latency and throughput."`
 	Keys   keysCommand   `cmd:"" help:"Make keys for DDS-Security."`

@@ -1,17 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
-	"github.com/zdds-go/zdds/runtime/ros2"
+	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
@@ -28,7 +30,7 @@ type echoCommand struct {
 }
 
 func (*echoCommand) Help() string {
-	return `It prints one object a line, and picks the QoS and partitions that match each writer. When its output cannot keep up it drops samples, and says so, instead of slowing them.
+	return `It prints one object a line, and picks the QoS, partitions and type that match each writer. When its output cannot keep up it drops samples, and says so, instead of slowing them.
 
     zdds echo Square --count 5
     zdds echo /imu --idl /opt/ros/jazzy/share
@@ -38,7 +40,6 @@ func (*echoCommand) Help() string {
 func (c *echoCommand) Validate() error { return c.Source.Validate() }
 
 func (c *echoCommand) Run(ctx context.Context, s *session) error {
-	s.following = true
 	domain, t, err := s.findTopic(ctx, c.Topic, true, time.Duration(c.Timeout))
 	if err == nil && !slices.ContainsFunc(t.writers, func(w dds.Publication) bool { return c.adjust(new(qos.Reader), &w) }) {
 		s.note("no writer is in %q yet; one is in %s", c.Partition, partitionList(t.writers[0].QoS.Partitions))
@@ -65,10 +66,10 @@ func (c *echoCommand) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
 	return c.Partition == nil || qos.SharePartition(w.QoS.Partitions, q.Partitions)
 }
 
-func (c *echoCommand) silence(domain *survey) error {
+func (c *echoCommand) silence(s *session, domain *survey) error {
 	text := fmt.Sprintf("no sample came for %v", time.Duration(c.Timeout))
 	for _, problem := range domain.Diagnose().Problems {
-		if problem.Topic != "" && !ofOtherKinds(domain.Participant, problem.Other, problem.Endpoint) {
+		if problem.Topic != "" && !s.expects(problem.Other, problem.Endpoint) {
 			return timeout{fmt.Errorf("%s: %s", text, escape(problem.String()))}
 		}
 	}
@@ -81,68 +82,63 @@ func (c *echoCommand) echo(ctx context.Context, s *session, domain *survey, t *t
 		return err
 	}
 	e := &echo{echoCommand: c, session: s, out: newSpool(c.Count)}
-	var otherDefinition sync.Once
-	e.follower = follower[dynamic.Value]{
-		topic: t.name,
-		adjust: func(q *qos.Reader, w *dds.Publication) bool {
-			if adapted, err := ros2.AdaptReader(*q, typ.New().CDRType()); err == nil && typ.ros {
-				*q = adapted
-			}
-			if q.TypeName = typ.name; hashesDiffer(q.UserData, w.QoS.UserData) {
-				otherDefinition.Do(func() {
-					s.note("warning: writer %v has another definition of %s, so values may be wrong", w.GUID, shownType(typ.name))
-				})
-			}
-			return c.adjust(q, w)
-		},
-		open: func(q qos.Reader) (*dds.Reader[dynamic.Value], error) {
-			return dds.NewDynamicReader(domain.Participant, t.name, typ.Type, q)
-		},
+	e.values = &follow.Values{
+		Participant: domain.Participant, Topic: t.name, First: typ, Fixed: c.Source.fromFiles(),
+		Adjust: e.adjust, Warn: e.warn, Notices: c.Info, Backlog: spoolSize, Full: e.out.full,
+		Handler: e.printer,
 	}
+	s.expectMismatches(e.values.OfOtherTypes)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	go func() {
-		stop(e.run(ctx, domain.Participant, func(r *dds.Reader[dynamic.Value]) { stop(e.read(ctx, r)) }))
-	}()
+	go func() { stop(e.values.Run(ctx)) }()
 	return e.print(ctx, domain)
 }
 
 // An echo takes samples on one goroutine for each reader, and prints them on another.
 type echo struct {
 	*echoCommand
-	follower[dynamic.Value]
-	session *session
-	out     *spool
+	values     *follow.Values
+	session    *session
+	out        *spool
+	toldOfHash bool
 }
 
-func (e *echo) read(ctx context.Context, r *dds.Reader[dynamic.Value]) error {
-	const checkEvery = 16
-	var value dynamic.Value
+// adjust also warns, once, of a ROS writer whose message is not the one in the files.
+func (e *echo) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
+	typ := e.values.First
+	if !e.toldOfHash && (e.values.Fixed || !w.HasTypeInformation) && hashesDiffer(typ.AdaptReader(*q).UserData, w.QoS.UserData) {
+		e.session.note("warning: writer %v has another definition of %s, so values may be wrong", w.GUID, shownType(typ.Name))
+		e.toldOfHash = true
+	}
+	return e.echoCommand.adjust(q, w)
+}
+
+func (e *echo) warn(writer dds.GUID, cause error) {
+	switch other, ok := errors.AsType[*xtypes.Mismatch](cause); {
+	case ok:
+		e.session.note("warning: writer %v has another version of the type at %s; to see all that it sends, leave out --idl and --type", writer, cmp.Or(other.Member, "its root"))
+	case errors.Is(cause, cdr.ErrMalformed) || errors.Is(cause, cdr.ErrValue):
+		e.session.note("warning: dropping the samples of writer %v that do not fit the type: %v", writer, cause)
+	default:
+		e.session.note("warning: writer %v does not give its type, so members may be missing: %s", writer, whyNoType(cause))
+	}
+}
+
+// printer returns a function that spools one reader's samples.
+func (e *echo) printer() func(*dynamic.Value, *dds.SampleInfo) error {
 	var line []byte
-	for n, behind := 0, false; ; n++ {
-		info, err := r.Take(ctx, &value)
+	return func(v *dynamic.Value, info *dds.SampleInfo) (err error) {
+		line, err = v.AppendJSON(line[:0])
 		if err != nil {
-			return err
-		}
-		if n%checkEvery == 0 {
-			behind = r.Stats().QueuedBytes > spoolSize // a history that filled up would hold the writers back
-		}
-		if !info.Valid && !e.Info || !e.owns(r, info.Writer) {
-			continue
-		}
-		if behind || e.out.full() {
-			e.out.dropped.Add(1)
-			continue
-		}
-		if line, err = value.AppendJSON(line[:0]); err != nil {
 			return err
 		}
 		line = escapeJSON(line)
 		if e.Info {
-			line = samples.AppendInfo(line, &info)
+			line = samples.AppendInfo(line, info)
 		}
 		line = append(line, '\n')
 		e.out.add(line, info.Valid)
+		return nil
 	}
 }
 
@@ -150,8 +146,7 @@ func (e *echo) read(ctx context.Context, r *dds.Reader[dynamic.Value]) error {
 func (e *echo) print(ctx context.Context, domain *survey) error {
 	var told uint64
 	tell := func() {
-		lost, replaced := e.missed()
-		if dropped := e.out.dropped.Load() + replaced; dropped+lost > told {
+		if lost, dropped := e.values.Missed(); dropped+lost > told {
 			s := "so far, %s dropped because the output was too slow, and %d lost on the way"
 			e.session.note(s, counted(dropped, "sample"), lost)
 			told = dropped + lost
@@ -171,7 +166,7 @@ func (e *echo) print(ctx context.Context, domain *survey) error {
 		case <-tick:
 			tell()
 		case <-silence:
-			return e.silence(domain)
+			return e.silence(e.session, domain)
 		case <-ctx.Done():
 			_, err := e.out.flush(e.session.stdout)
 			return errors.Join(context.Cause(ctx), err)

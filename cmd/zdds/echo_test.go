@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/ddstest"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2"
+	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
 func TestEchoPrintsConsecutiveSamplesDespiteLoss(t *testing.T) {
@@ -122,6 +124,7 @@ func (l lab) rosWriter(topic string) *dds.Writer[msgs.StdMsgsString] {
 
 func TestEchoTakesAROSTypeFromFiles(t *testing.T) {
 	t.Setenv("ROS_DISTRO", "jazzy")
+	t.Setenv("AMENT_PREFIX_PATH", "")
 	inLab(t, ddstest.Config{}, func(l lab) {
 		l.check(l.rosWriter("/chatter").Write(l.Context(), &msgs.StdMsgsString{Data: "hi\x1b\u009b\u202eé"}))
 		l.start("echo", "/chatter").ends(exitFailure, `"std_msgs/msg/String"`, "zdds echo /chatter --idl /opt/ros/jazzy/share")
@@ -153,5 +156,56 @@ func TestEchoStatsNeedNoType(t *testing.T) {
 		}
 		text.ends(0, "1 sample of 12 B no samples 0.50 Hz 6 B/s size 12 B gap 2 s to 2 s lost 0")
 		asJSON.ends(0, `{"samples":1,"hz":0.5,"bytes_per_s":6,`)
+	})
+}
+
+const (
+	oldTrack = "@appendable enum Kind { CAR }; @appendable struct Track { @key long id; Kind kind; };"
+	newTrack = "@appendable enum Kind { CAR, BUS }; @appendable struct Track { @key long id; Kind kind; long height; };"
+)
+
+// send writes one sample of a version of Track as soon as any reader has matched.
+func (l lab) send(source, sample string) *dds.Writer[dynamic.Value] {
+	typ := l.compile(source, "Track")
+	w := must(dds.NewDynamicWriter(l.join(dds.Config{}), "T", typ, qos.Writer{}))
+	v := typ.New()
+	l.check(v.UnmarshalJSON([]byte(sample)))
+	ctx, cancel := context.WithTimeout(l.Context(), time.Minute)
+	defer cancel()
+	l.check(w.WaitMatched(ctx, 1))
+	l.check(w.Write(ctx, v))
+	l.check(w.WaitAcked(ctx))
+	return w
+}
+
+func TestEchoDecodesEachWriterWithItsOwnType(t *testing.T) {
+	inLab(t, ddstest.Config{Link: ddstest.Link{Delay: 5 * time.Millisecond}}, func(l lab) {
+		echo := l.start("echo", "T")
+		l.send(oldTrack, `{"id":1}`)
+		l.check(l.send(newTrack, `{"id":2,"kind":"BUS","height":99}`).Close())
+		l.send("struct Track { string id; };", `{"id":"three"}`)
+		l.send(newTrack, `{"id":4,"height":5}`)
+		l.send(oldTrack, `{"id":5}`)
+		time.Sleep(time.Minute)
+		echo.interrupt()
+		const want = `[{"id":1,"kind":"CAR"} {"id":2,"kind":"BUS","height":99} {"id":"three"} {"id":4,"kind":"CAR","height":5} {"id":5,"kind":"CAR"}]`
+		if got := strings.Fields(echo.ends(0)); fmt.Sprint(got) != want || echo.stderr.Len() != 0 {
+			l.Errorf("got %s, and on standard error:\n%s", got, &echo.stderr)
+		}
+	})
+}
+
+func TestEchoSaysWhenTheFilesHideAMember(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		_, path := l.file("old.idl", oldTrack)
+		echo := l.start("echo", "T", "--idl", path, "--timeout", "3s")
+		l.send(oldTrack, `{"id":1}`)
+		time.Sleep(time.Second)
+		l.send(newTrack, `{"id":2,"height":99}`)
+		l.send(newTrack, `{"id":3,"kind":"BUS"}`)
+		echo.ends(exitTimeout, `{"id":2,"kind":"CAR"}`, "has another version of the type at height", "kind is 1, which is not a value")
+		if n := strings.Count(echo.stderr.String(), "another version"); n != 2 {
+			l.Errorf("%d warnings for two writers:\n%s", n, &echo.stderr)
+		}
 	})
 }

@@ -69,7 +69,7 @@ func (c *pubCommand) Run(ctx context.Context, s *session) error {
 
 // findTopic returns the topic once all its readers are known. With a type from files it may be a new one.
 func (c *pubCommand) findTopic(ctx context.Context, s *session) (domain *survey, _ *topic, err error) {
-	if len(c.Source.IDL) > 0 {
+	if c.Source.fromFiles() {
 		domain, err = s.survey()
 	} else {
 		domain, _, err = s.findTopic(ctx, c.Topic, false, time.Duration(c.Timeout))
@@ -86,7 +86,7 @@ func (c *pubCommand) findTopic(ctx context.Context, s *session) (domain *survey,
 	t := lookUp(domain.topics(), c.Topic)
 	if len(t.readers) > 0 {
 		t.writers = nil // the type to write is the readers'
-	} else if len(t.writers)+len(c.Source.IDL) == 0 {
+	} else if len(t.writers) == 0 && !c.Source.fromFiles() {
 		return nil, nil, fmt.Errorf("%q has gone", c.Topic)
 	}
 	return domain, t, nil

@@ -2,6 +2,9 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -174,5 +177,78 @@ func TestPubDoesNotPileUpARepeatedCommand(t *testing.T) {
 		}
 		pub.interrupt()
 		pub.ends(0)
+	})
+}
+
+func TestPubReplaysALogOfTheFirstRelease(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		log := string(must(os.ReadFile("testdata/log1.jsonl")))
+		var want []string
+		for line := range strings.Lines(log) {
+			if sample, info, _ := strings.Cut(line, `,"_info":`); !strings.Contains(info, `"ended"`) {
+				want = append(want, sample+"}\n")
+			}
+		}
+		r := must(dds.NewDynamicReader(l.join(dds.Config{}), "Log", l.compile(string(must(os.ReadFile("testdata/log.idl"))), "Entry"), qos.Reader{}))
+		l.feed(log, "pub", "Log").ends(0)
+		var got []string
+		var times []time.Duration
+		samples := r.Read()
+		for _, s := range samples {
+			if s.Info.Valid {
+				got = append(got, string(escapeJSON([]byte(s.Value.String())))+"\n")
+				times = append(times, s.Info.SourceTime.Sub(samples[0].Info.SourceTime).Round(time.Millisecond))
+			}
+		}
+		if fmt.Sprint(got) != fmt.Sprint(want) || fmt.Sprint(times) != "[0s 201ms 401ms 1.717s]" {
+			l.Errorf("at %v came\n%s\nwant\n%s", times, got, want)
+		}
+	})
+}
+
+// rosInstall returns a prefix that has geometry_msgs/PointStamped.
+func (l lab) rosInstall() string {
+	prefix := l.TempDir()
+	for name, text := range map[string]string{
+		"builtin_interfaces/msg/Time.msg":    "int32 sec\nuint32 nanosec",
+		"std_msgs/msg/Header.msg":            "builtin_interfaces/Time stamp\nstring frame_id",
+		"geometry_msgs/msg/PointStamped.msg": "std_msgs/Header header\nfloat64 x",
+		"geometry_msgs/msg/Broken.msg":       "missing_msgs/Thing thing",
+	} {
+		path := filepath.Join(prefix, "share", name)
+		l.check(os.MkdirAll(filepath.Dir(path), 0o755))
+		l.check(os.WriteFile(path, []byte(text), 0o644))
+	}
+	return prefix
+}
+
+func TestPubStampsEachRepetitionOfAROSCommand(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		share := filepath.Join(l.rosInstall(), "share")
+		echo := l.start("echo", "/point", "-n", "2", "--info")
+		l.start("pub", "/point", "{header: auto, x: .nan}", "--idl", share, "--type", "geometry_msgs/PointStamped", "-n", "2").ends(0)
+		for line := range strings.Lines(echo.ends(0, `"x":"NaN"`)) {
+			var sec, nanosec int64
+			must(fmt.Sscanf(line, `{"header":{"stamp":{"sec":%d,"nanosec":%d}`, &sec, &nanosec))
+			if !strings.Contains(line, `"source_time":"`+time.Unix(sec, nanosec).UTC().Format(time.RFC3339Nano)) {
+				l.Errorf("the stamp is not the time of writing: %s", line)
+			}
+		}
+	})
+}
+
+func TestROSTypesAreFoundWhereROSIsInstalled(t *testing.T) {
+	prefix := lab{T: t}.rosInstall()
+	t.Setenv("AMENT_PREFIX_PATH", prefix)
+	inLab(t, ddstest.Config{}, func(l lab) {
+		echo := l.start("echo", "/point", "-n", "1")
+		l.start("pub", "/point", "x: 2", "--type", "geometry_msgs/PointStamped").ends(0)
+		echo.ends(0, `"x":2}`)
+		l.start("pub", "/point", "{}", "--type", "geometry_msgs/Nothing").ends(exitBadCall, `no ROS package under AMENT_PREFIX_PATH has "geometry_msgs/msg/Nothing"`)
+		l.start("pub", "/point", "{}", "--type", "geometry_msgs/Broken").ends(exitFailure, "Broken.msg:1:1: ")
+
+		l.check(os.WriteFile(filepath.Join(prefix, "share/std_msgs/msg/String.msg"), []byte("string data"), 0o644))
+		l.check(l.rosWriter("/chatter").Write(l.Context(), &msgs.StdMsgsString{Data: "hi"}))
+		l.start("echo", "/chatter", "-n", "1").ends(0, `{"data":"hi"}`)
 	})
 }

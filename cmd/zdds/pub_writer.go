@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2"
@@ -14,7 +16,7 @@ import (
 )
 
 // openWriter returns a writer that the topic's readers have matched.
-func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey, t *topic, typ topicType) (*dds.Writer[dynamic.Value], error) {
+func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey, t *topic, typ *topictype.Type) (*dds.Writer[dynamic.Value], error) {
 	partitions, err := c.partitions(t)
 	if err != nil {
 		return nil, err
@@ -26,15 +28,16 @@ func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey,
 	readers := slices.DeleteFunc(slices.Clone(t.readers), func(r dds.Subscription) bool { return !qos.SharePartition(partitions, r.QoS.Partitions) })
 	description := typ.New().CDRType()
 	satisfy(&q, readers, description.XCDR1)
-	if adapted, err := ros2.AdaptWriter(q, description); err == nil && typ.ros {
+	if adapted, err := ros2.AdaptWriter(q, description); err == nil && typ.ROS {
 		q = adapted
 	}
-	if q.TypeName = typ.name; c.BestEffort {
+	q.TypeName = typ.Name
+	if c.BestEffort {
 		q.Reliability = qos.BestEffort
 	}
 	for _, r := range readers {
 		if hashesDiffer(q.UserData, r.QoS.UserData) {
-			return nil, fmt.Errorf("reader %v has another definition of %q, and would misread the samples", r.GUID, shownType(typ.name))
+			return nil, fmt.Errorf("reader %v has another definition of %q, and would misread the samples", r.GUID, shownType(typ.Name))
 		}
 	}
 	w, err := dds.NewDynamicWriter(domain.Participant, t.name, typ.Type, q)
@@ -63,7 +66,7 @@ func (c *pubCommand) partitions(t *topic) ([]string, error) {
 	}
 	var names []string
 	for _, r := range t.readers {
-		names = append(names, namesOf(r.QoS.Partitions)...)
+		names = append(names, follow.PartitionNames(r.QoS.Partitions)...)
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/runtime/security"
@@ -27,9 +28,9 @@ type session struct {
 	network        dds.Network // nil for the system's
 	flags          networkFlags
 	name           string
-	plugin         *security.Plugin // nil without security
-	// following is set if there is a reader for each kind of writer, so that mismatches of QoS are to be expected.
-	following bool
+	// otherTypes is set if there is a reader for each kind of writer, so that mismatches are to be expected.
+	otherTypes atomic.Pointer[follow.TypeTest]
+	plugin     *security.Plugin // nil without security
 
 	notes       sync.Mutex
 	participant atomic.Pointer[dds.Participant]

@@ -3,7 +3,6 @@ package main
 import (
 	"io"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -12,9 +11,8 @@ const spoolSize = 32 << 20
 
 // A spool holds lines on their way to an output that may block.
 type spool struct {
-	limit   uint64 // of samples, if not zero
-	ready   chan struct{}
-	dropped atomic.Uint64
+	limit uint64 // of samples, if not zero
+	ready chan struct{}
 
 	mu      sync.Mutex
 	pending []byte
@@ -44,7 +42,8 @@ func (s *spool) add(line []byte, isSample bool) {
 	if s.complete() {
 		return
 	}
-	if s.pending = append(s.pending, line...); isSample {
+	s.pending = append(s.pending, line...)
+	if isSample {
 		s.samples++
 	}
 	select {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
@@ -75,29 +76,34 @@ func (a *arrivals) take() traffic {
 
 // measure is echo --stats. It leaves samples serialized, so it needs only their type's name.
 func (c *echoCommand) measure(ctx context.Context, s *session, domain *survey, t *topic) error {
-	rawType := dds.RawType{Name: t.writers[0].TypeName, Keyed: t.writers[0].Keyed}
-	f := follower[dds.Raw]{
-		topic: t.name,
-		adjust: func(q *qos.Reader, w *dds.Publication) bool {
+	var seen arrivals
+	f := &follow.Follower[dds.Raw, dds.RawType]{
+		Participant: domain.Participant, Topic: t.name,
+		Adjust: func(q *qos.Reader, w *dds.Publication) bool {
 			q.Durability = qos.Volatile // history would come as a burst
 			return c.adjust(q, w)
 		},
-		open: func(q qos.Reader) (*dds.Reader[dds.Raw], error) {
-			return dds.NewRawReader(domain.Participant, t.name, rawType, q)
+		TypeOf: func(_ context.Context, w *dds.Publication) dds.RawType {
+			return dds.RawType{Name: w.TypeName, Keyed: w.Keyed}
+		},
+		Open: func(typ dds.RawType, q qos.Reader) (*dds.Reader[dds.Raw], error) {
+			return dds.NewRawReader(domain.Participant, t.name, typ, q)
 		},
 	}
-	var seen arrivals
+	f.Read = func(_ context.Context, r *dds.Reader[dds.Raw]) error {
+		r.OnSample(func(sample *dds.Raw, info dds.SampleInfo) {
+			if info.Valid && f.Owns(r, info.Writer) {
+				seen.add(len(sample.Payload), info.ReceivedTime)
+			}
+		})
+		return nil
+	}
+	s.expectMismatches(func(w *dds.Publication, r *dds.Subscription) bool {
+		return w.TypeName != r.TypeName || w.Keyed != r.Keyed
+	})
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	go func() {
-		stop(f.run(ctx, domain.Participant, func(r *dds.Reader[dds.Raw]) {
-			r.OnSample(func(sample *dds.Raw, info dds.SampleInfo) {
-				if info.Valid && f.owns(r, info.Writer) {
-					seen.add(len(sample.Payload), info.ReceivedTime)
-				}
-			})
-		}))
-	}()
+	go func() { stop(f.Run(ctx)) }()
 
 	var lines, lostBefore uint64
 	for heard, tick := time.Now(), time.Tick(time.Second); c.Count == 0 || lines < c.Count; lines++ {
@@ -110,9 +116,9 @@ func (c *echoCommand) measure(ctx context.Context, s *session, domain *survey, t
 		if line.Samples > 0 {
 			heard = time.Now()
 		} else if c.Timeout > 0 && time.Since(heard) >= time.Duration(c.Timeout) {
-			return c.silence(domain)
+			return c.silence(s, domain)
 		}
-		lost, _ := f.missed()
+		lost, _ := f.Missed()
 		line.Lost, lostBefore = lost-lostBefore, lost
 		if err := printLine(s, c.JSON, line); err != nil {
 			return err

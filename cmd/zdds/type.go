@@ -33,14 +33,14 @@ func (c *typeCommand) Run(ctx context.Context, s *session) error {
 		return err
 	}
 	model := typ.Model()
-	if peer, ok := domain.LookupParticipant(typ.source); ok && implementationOf(peer).Quirks().Int8AsChar && holdsBytes(model) {
+	if peer, ok := domain.LookupParticipant(typ.Source); ok && implementationOf(peer).Quirks().Int8AsChar && holdsBytes(model) {
 		s.note("warning: Cyclone DDS 0.10 describes int8 as char and uint8 as octet; check those members, whose bytes are the same either way")
 	}
 	switch name := model.Declaration().Name; {
 	case name == "":
-		s.note("warning: the peer offers the type's layout but not its names, so these are made up; set TypeName to %q in the QoS", typ.name)
-	case name != typ.name && !typ.ros:
-		s.note("the topic announces the type as %q; set TypeName to that in the QoS", typ.name)
+		s.note("warning: the peer offers the type's layout but not its names, so these are made up; set TypeName to %q in the QoS", typ.Name)
+	case name != typ.Name && !typ.ROS:
+		s.note("the topic announces the type as %q; set TypeName to that in the QoS", typ.Name)
 	}
 	_, err = io.WriteString(s.stdout, xtypes.FormatIDL(model))
 	return err
