@@ -16,6 +16,7 @@ type member struct {
 	number   *scalar // set for a plain number, any bits of which are a value
 	header   uint32  // the id, as a member header takes it
 	optional bool
+	unwanted bool // it is only stepped over, on the way to a key
 	nullable bool // null in JSON is the same as leaving it out
 	align    int
 	size     int // of a scalar that is the same in every dialect; else 0
@@ -121,6 +122,8 @@ func (m *member) encodeScalar(e *encoder, n *node) {
 func (m *member) decodeValue(d *decoder, parts []node) {
 	d.member = m.name
 	switch {
+	case m.unwanted:
+		m.skim(d, parts)
 	case m.inline != nil:
 		if m.inline.whole == nil || d.charge(1, m.cost) { // reading a key resets the whole
 			m.inline.decodeParts(d, m.span(parts))
@@ -130,6 +133,17 @@ func (m *member) decodeValue(d *decoder, parts []node) {
 	default:
 		m.codec.decode(d, &parts[m.index])
 	}
+}
+
+// skim steps over m, and accepts what its type does not allow.
+func (m *member) skim(d *decoder, parts []node) {
+	d.Skim(true)
+	if m.inline != nil {
+		m.inline.decodeParts(d, m.span(parts))
+	} else {
+		m.codec.decode(d, &parts[m.index])
+	}
+	d.Skim(false)
 }
 
 // decodeNext reads m from a type whose members come in order.

@@ -21,11 +21,7 @@ func (v *Value) SetJSON(path string, text []byte) error {
 	if v.typ == nil {
 		return ErrNoType
 	}
-	if !v.valid {
-		v.typ.whole.reset(&v.root)
-		v.valid = true
-	}
-	if err := v.typ.whole.set(&v.root, strings.FieldsFunc(path, endsStep), text); err != nil {
+	if err := v.typ.whole.set(v.edit(), strings.FieldsFunc(path, endsStep), text); err != nil {
 		return fmt.Errorf("dynamic: set %q of %q: %w", path, v.typ.desc.Name, err)
 	}
 	return nil

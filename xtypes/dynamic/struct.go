@@ -28,6 +28,23 @@ func (s *structure) member(name string) *member {
 	return nil
 }
 
+// skimmer returns a copy of s that decodes only the members of key out of a whole sample.
+func (s *structure) skimmer(key *structure) *structure {
+	copied, needed := *s, 0
+	copied.plan, copied.members = nil, nil
+	for i, m := range s.members {
+		m := *m
+		_, isKey := key.byID[m.id()]
+		m.unwanted = !isKey
+		if isKey || s.extensibility == xtypes.Mutable {
+			needed = i + 1
+		}
+		copied.members = append(copied.members, &m)
+	}
+	copied.members = copied.members[:needed]
+	return &copied
+}
+
 func (s *structure) inOrder(bare bool) []*member {
 	if bare && s.whole != nil {
 		return s.bare

@@ -24,6 +24,8 @@ type Type struct {
 	model      xtypes.Named
 	desc       cdr.Type
 	whole, key slot
+	// skimmer reads the key out of a whole sample. It needs a valid value to read into.
+	skimmer codec
 }
 
 // NewType prepares a struct or union, or an alias of one.
@@ -39,6 +41,10 @@ func NewType(model xtypes.Type) (*Type, error) {
 	t.key = c.slot(xtypes.Element{Type: model}, false, usage{key: t.desc.Keyed})
 	if err := errors.Join(c.err, c.costs.check()); err != nil {
 		return nil, fmt.Errorf("dynamic: type %q: %w", t.desc.Name, err)
+	}
+	t.skimmer = t.whole.codec
+	if whole, ok := t.whole.codec.(*structure); ok {
+		t.skimmer = whole.skimmer(t.key.codec.(*structure))
 	}
 	// A type that TypeObjects cannot describe is matched by its name.
 	objects, _ := new(typeobject.Builder).EmbedAll(t.model)
@@ -94,6 +100,15 @@ func (v *Value) view() *node {
 	return fresh
 }
 
+// edit returns the root to change in part.
+func (v *Value) edit() *node {
+	if !v.valid {
+		v.typ.whole.reset(&v.root)
+		v.valid = true
+	}
+	return &v.root
+}
+
 var untyped = cdr.Type{Name: "a dynamic value with no type", Encoding: cdr.XCDR2}
 
 // CDRType implements [cdr.Message].
@@ -140,8 +155,10 @@ func (v *Value) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 	d.Begin(payload, m, &v.typ.desc)
 	d.allowance = 2 * v.typ.whole.cost // a nested key is reset with its holder, and again itself
 	switch {
-	case !m.KeyOnly() || m.KeyOfSample():
+	case !m.KeyOnly():
 		v.typ.whole.decode(d, &v.root)
+	case m.KeyOfSample():
+		v.typ.skimmer.decode(d, v.edit())
 	case v.typ.desc.Keyed:
 		v.typ.key.decode(d, &v.root)
 	default:

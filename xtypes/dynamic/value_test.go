@@ -208,3 +208,16 @@ func TestOlderWriterMayEndAmongNumbers(t *testing.T) {
 		}
 	}
 }
+
+func TestKeyIsFoundAmongValuesThatTheTypeLacks(t *testing.T) {
+	for _, kind := range []string{"@final", "@appendable", "@mutable"} {
+		const members = ` struct T { string<N> a; @optional sequence<E> b; @key string id; E c; };`
+		sent := valueOf(t, "const long N = 9; enum E { X, Y }; "+kind+members, `{"a": "long", "b": ["Y"], "id": "arm", "c": "Y"}`)
+		v := valueOf(t, "const long N = 1; enum E { X }; "+kind+members, "{}").Type().New()
+		payload, _ := cdr.Marshal(sent, cdr.XCDR2)
+		err := cdr.Standard.UnmarshalKeyMembers(payload, v)
+		if key, _ := v.AppendKeyJSON(nil); err != nil || string(key) != `{"id":"arm"}` {
+			t.Errorf("%s: got %v, error %v", kind, v, err)
+		}
+	}
+}
