@@ -79,7 +79,7 @@ type Param struct {
 }
 
 // Value is the value of a constant or annotation. Which of the types below it
-// has follows from the type it is a value of.
+// has follows from the type it is a value of. There are no others, so that a switch over them is complete.
 type Value interface{ isValue() }
 
 type (

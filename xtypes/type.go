@@ -14,7 +14,7 @@ import (
 	"strings"
 )
 
-// Type is any data type.
+// Type is any data type. Only the types of this package are understood as one.
 type Type interface {
 	Kind() Kind
 	// String returns the type as IDL refers to it: the scoped name of a

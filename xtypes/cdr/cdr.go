@@ -1,10 +1,3 @@
-// Package cdr holds the encoding rules of DDS-XTypes 1.3: XCDR1, XCDR2, keys and
-// key hashes, and the JSON form of the same values.
-//
-// Programs call [Marshal], [Unmarshal] and [KeyHash] on types from zddsgen.
-// [Format] and [Dialect] do the same without allocating, and in other vendors'
-// layouts. The rest, from [Encoder] and [Decoder] on, is what generated code
-// and dynamic data are built from.
 package cdr
 
 import "errors"
@@ -58,7 +51,8 @@ const (
 	FastDDS3
 )
 
-// Extensibility is the framing of a struct or union.
+// Extensibility is the framing of a struct or union. It has the values of the
+// model's, which generated code would otherwise have to link.
 type Extensibility uint8
 
 // The kinds of extensibility.
@@ -106,7 +100,7 @@ type Type struct {
 type Described interface{ CDRType() *Type }
 
 // Message is a pointer to a generated struct or union, or a dynamic value.
-// Its methods are for this package to call.
+// Its methods are for this package to call, and for zddsgen to write.
 type Message interface {
 	Described
 	// SizeCDR bounds the size of the encoded value, less the payload's header and padding.
