@@ -168,7 +168,7 @@ func (s *survey) awaitTopic(ctx context.Context, name string, needWriter bool) (
 			return t, nil
 		case ctx.Err() != nil:
 			cause, advice := s.absence(t, topics)
-			return nil, fmt.Errorf("%s%s: %w", cause, advice, ctx.Err())
+			return nil, noTopic{ctx.Err(), cause + advice}
 		}
 		s.pause(ctx, time.Hour)
 	}

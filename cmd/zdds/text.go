@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -114,11 +113,6 @@ func abridged(names []string) string {
 		return fmt.Sprintf("%q and %d more", names[:most], len(names)-most)
 	}
 	return fmt.Sprintf("%q", names)
-}
-
-// reason is the error of a wait that ran out, less what only Go programmers care for.
-func reason(err error) string {
-	return strings.NewReplacer("dds: waiting for ", "no ", "dds: ", "", ": "+context.DeadlineExceeded.Error(), "").Replace(err.Error())
 }
 
 // printLine prints a line of figures, as text or as JSON.

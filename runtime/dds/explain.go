@@ -31,24 +31,31 @@ func counted(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-// explainedError finds its reasons only if its text is asked for, since a program that polls
-// with short timeouts never asks.
-type explainedError struct {
-	err     error
+// A TimeoutError is in the error of a wait for matches or acknowledgements whose
+// deadline passed. It wraps [context.DeadlineExceeded].
+type TimeoutError struct {
+	// Awaited is "readers", "writers" or "acknowledgements".
+	Awaited, Topic string
+
+	err error
+	// The reasons are found only on request, which a program that polls with short timeouts never makes.
 	reasons func() []string
 }
 
-func withReasons(err error, reasons func() []string) error {
-	return &explainedError{err, sync.OnceValue(reasons)}
+func (e *endpoint) timedOut(awaited string, err error, reasons func() []string) error {
+	return &TimeoutError{awaited, e.topic, err, sync.OnceValue(reasons)}
 }
 
-func (e *explainedError) Unwrap() error { return e.err }
+func (e *TimeoutError) Unwrap() error { return e.err }
 
-func (e *explainedError) Error() string {
+// Reason says what the wait lacked, or is empty.
+func (e *TimeoutError) Reason() string { return listed(e.reasons(), "; ") }
+
+func (e *TimeoutError) Error() string {
 	if len(e.reasons()) == 0 {
 		return e.err.Error()
 	}
-	return e.err.Error() + ": " + listed(e.reasons(), "; ")
+	return e.err.Error() + ": " + e.Reason()
 }
 
 // explain adds to the error of a wait that timed out why the endpoint lacks wanted matches.
@@ -57,8 +64,11 @@ func (e *endpoint) explain(err error, wanted int) error {
 		return err
 	}
 	// The endpoint is often closed by the time that the error is printed, so its own state is noted now.
-	state := e.matchState(wanted)
-	return withReasons(err, func() (reasons []string) {
+	state, awaited := e.matchState(wanted), "readers"
+	if e.local.Reader != nil {
+		awaited = "writers"
+	}
+	return e.timedOut(awaited, err, func() (reasons []string) {
 		for _, problem := range state.problems(e.participant.surroundings) {
 			reasons = append(reasons, problem.String())
 		}
@@ -72,7 +82,7 @@ func (w *writer) explainUnacked(err error) error {
 		return err
 	}
 	readers := w.core.Readers()
-	return withReasons(err, func() (reasons []string) {
+	return w.timedOut("acknowledgements", err, func() (reasons []string) {
 		slices.SortFunc(readers, func(a, b rtps.Progress) int { return cmp.Compare(a.Acked, b.Acked) })
 		for _, r := range readers {
 			if r.Reliable && r.Acked == readers[0].Acked {

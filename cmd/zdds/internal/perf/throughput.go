@@ -2,6 +2,7 @@ package perf
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -10,6 +11,9 @@ import (
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
+
+// ErrSilent is why a wait for the first sample ends, if there is a writer.
+var ErrSilent = errors.New("a writer is matched, but has sent nothing")
 
 // Publish streams samples to [Subscribe], or to ddsperf sub.
 func Publish(ctx context.Context, p *dds.Participant, o Options) error {
@@ -76,7 +80,7 @@ func Subscribe(ctx context.Context, p *dds.Participant, o Options) error {
 		case <-started:
 			return nil
 		case <-ctx.Done():
-			return fmt.Errorf("a writer is matched, but has sent nothing: %w", ctx.Err())
+			return fmt.Errorf("%w: %w", ErrSilent, ctx.Err())
 		}
 	})
 	if err != nil {
