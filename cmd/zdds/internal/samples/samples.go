@@ -125,6 +125,7 @@ func (p *parser) parse(text []byte) error {
 		if err := p.parseYAML(text); err == nil || !quotesItsNames(text) {
 			return err
 		}
+		return malformed(text, lineOf(text, fault.Offset), fault.Problem)
 	}
 	return &Error{Line: lineOf(text, fault.Offset), Problem: fault.Detail()}
 }

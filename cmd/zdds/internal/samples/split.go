@@ -18,7 +18,7 @@ const byteOrderMark = "\ufeff"
 // YAML's blocks, which end at a line of --- or ... It never waits for what follows one.
 type splitter struct {
 	in    *bufio.Reader
-	text  bytes.Buffer
+	text  []byte
 	start int // how many lines come before the document
 }
 
@@ -28,8 +28,8 @@ func newSplitter(r io.Reader) *splitter {
 
 // next returns a document that is valid until the next call, or [io.EOF].
 func (s *splitter) next() ([]byte, error) {
-	s.start += bytes.Count(s.text.Bytes(), []byte("\n"))
-	s.text.Reset()
+	s.start += bytes.Count(s.text, []byte("\n"))
+	s.text = s.text[:0]
 	first, indent, err := s.skipGap()
 	switch {
 	case err != nil:
@@ -39,13 +39,13 @@ func (s *splitter) next() ([]byte, error) {
 	case first == '{':
 		err = s.readUntil(new(flowEnd).find, MaxJSON)
 	default:
-		s.text.WriteString(strings.Repeat(" ", min(indent, MaxYAML)))
+		s.text = append(s.text, strings.Repeat(" ", min(indent, MaxYAML))...)
 		err = s.readBlock()
 	}
 	if errors.Is(err, io.EOF) {
 		err = nil // the parser says if the document is cut short
 	}
-	return s.text.Bytes(), err
+	return s.text, err
 }
 
 // skipGap moves past what may lie between documents, and returns the first byte and column of the next.
@@ -121,10 +121,15 @@ func (s *splitter) readUntil(find func(chunk []byte) (n int, found bool), limit 
 		}
 		chunk, _ := s.in.Peek(s.in.Buffered())
 		n, found := find(chunk)
-		if s.text.Len()+n > limit {
+		size := len(s.text) + n
+		if size > limit {
 			return tooLong(limit)
 		}
-		s.text.Write(chunk[:n])
+		if size > cap(s.text) {
+			// Room that is never written costs nothing, and append would copy a long text many times.
+			s.text = append(make([]byte, 0, 8*min(size, limit/8)), s.text...)
+		}
+		s.text = append(s.text, chunk[:n]...)
 		s.discard(n)
 		if found {
 			return nil

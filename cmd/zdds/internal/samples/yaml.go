@@ -27,12 +27,12 @@ func yamlToJSON(text []byte, t xtypes.Type, m members) ([]byte, error) {
 	var document yaml.Node
 	err := yaml.Unmarshal(text, &document)
 	if fault, ok := errors.AsType[*yaml.LoadError](err); ok {
-		return nil, &Error{Line: fault.Mark.Line, Problem: "not JSON or YAML: " + fault.Message}
+		return nil, malformed(text, fault.Mark.Line, "not JSON or YAML: "+fault.Message)
 	} else if err != nil {
 		return nil, &Error{Problem: err.Error()}
 	}
 	if len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
-		return nil, &Error{Problem: `a sample is an object, such as {"x": 1} or x: 1, with a space after that colon`}
+		return nil, malformed(text, 1, `a sample is an object, such as {"x": 1} or x: 1, with a space after that colon`)
 	}
 	c := converter{root: document.Content[0], rootType: t, members: m, budget: 2 * MaxYAML}
 	text, err = cdr.AppendJSON(nil, &c)
@@ -80,8 +80,15 @@ func (c *converter) fail(n *yaml.Node, format string, args ...any) {
 	}
 }
 
+func (c *converter) checkPasted(n *yaml.Node) {
+	if n.Style == 0 && n.Value != "" && n.Value[0] >= utf8.RuneSelf && pasted.MatchString(n.Value) {
+		c.fail(n, "%.40q has curly quotes or a no-break space; use plain ones", n.Value)
+	}
+}
+
 // value writes n. Its type is nil if the sample's has no place for it.
 func (c *converter) value(n *yaml.Node, t xtypes.Type) {
+	c.checkPasted(n)
 	c.budget -= len(n.Value) + 1
 	if c.budget < 0 {
 		c.fail(n, "its aliases make the sample larger than %d MiB", MaxYAML>>20)
@@ -110,6 +117,7 @@ func (c *converter) mapping(n *yaml.Node, t xtypes.Type) {
 	c.w.BeginObject()
 	for i := 0; i+1 < len(n.Content); i += 2 {
 		key, value := n.Content[i], n.Content[i+1]
+		c.checkPasted(key)
 		c.budget -= len(key.Value)
 		switch {
 		case key.Kind != yaml.ScalarNode:
