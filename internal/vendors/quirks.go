@@ -27,6 +27,12 @@ type Quirks struct {
 	SkipsToFirstHeartbeat bool
 	// OffersHistoryToVolatileReaders means that our volatile readers must skip its old samples themselves.
 	OffersHistoryToVolatileReaders bool
+	// SharesStream means that the readers of one participant all act on a GAP for any of them.
+	SharesStream bool
+	// SendsLegacyRelated means that it may send a related sample identity in vendor parameter 0x800f.
+	SendsLegacyRelated bool
+	// NeedsLegacyRelated means that it may read one only from there.
+	NeedsLegacyRelated bool
 	// AskedFromZero means that only an ACKNACK with base 0 draws a first heartbeat; any other puts it off.
 	AskedFromZero bool
 	// NeverAsksForHandshake means that, having forgotten us, it waits in silence for us to start again.
@@ -49,16 +55,20 @@ func (i Implementation) Quirks() Quirks {
 			NoRecursiveGroups:              true,
 			SendsFinalOnce:                 true,
 			PlainBuiltinMessages:           true,
+			SharesStream:                   true,
 			SkipsToFirstHeartbeat:          true,
 			OffersHistoryToVolatileReaders: true,
 		}
 	case FastDDS:
-		q := Quirks{Layout: qos.FastDDS3Layout, MatchesByTypeName: true, AskedFromZero: true, NeverAsksForHandshake: true}
+		q := Quirks{Layout: qos.FastDDS3Layout, MatchesByTypeName: true, AskedFromZero: true, NeverAsksForHandshake: true, SendsLegacyRelated: true}
 		if i.Product[0] < 3 { // only 3 and later announce their version
 			q.Layout, q.MayNotReadXCDR2, q.NonstandardTypeLookup = qos.FastDDS2Layout, true, true
+			q.NeedsLegacyRelated = true
 		}
 		q.HashOnlyKeys = i.Product.before(ProductVersion{3, 0, 2})
 		return q
+	case Connext:
+		return Quirks{SendsLegacyRelated: true}
 	}
 	return Quirks{}
 }

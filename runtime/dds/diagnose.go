@@ -53,9 +53,11 @@ func (p *Participant) Diagnose() Diagnosis {
 	writers, readers := p.endpoints.list()
 	for _, w := range writers {
 		d.Problems = append(d.Problems, w.matchState(1).problems(around)...)
+		d.Problems = append(d.Problems, w.flowProblems()...)
 	}
 	for _, r := range readers {
 		d.Problems = append(d.Problems, r.matchState(1).problems(around)...)
+		d.Problems = append(d.Problems, r.flowProblems()...)
 	}
 	slices.SortStableFunc(d.Problems, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.Topic, b.Topic), a.Endpoint.Compare(b.Endpoint))

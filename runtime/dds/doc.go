@@ -7,8 +7,8 @@
 //	err = w.WaitMatched(ctx, 1) // a reader gets only what is written once it has matched
 //	err = w.Write(ctx, &shapes.Shape{Color: "RED"})
 //
-// With the zero QoS nothing is lost: like a channel, a writer blocks while its readers
-// are behind. Every method is safe for concurrent use.
+// With the zero QoS every sample arrives once, or its loss is reported: like a channel, a writer
+// blocks while its readers are behind. Every method is safe for concurrent use.
 package dds
 
 import (
@@ -27,6 +27,8 @@ var (
 	ErrTooLarge = engine.ErrTooLarge
 	// ErrUnknownInstance reports the unregistration of an instance that the writer does not have.
 	ErrUnknownInstance = engine.ErrUnknownInstance
+	// ErrUnknownReader reports a write for one reader, which the writer is not matched with.
+	ErrUnknownReader = engine.ErrUnknownReader
 )
 
 type (

@@ -29,7 +29,7 @@ const (
 	LivelinessLost
 	// LivelinessRegained tells that such a writer is alive again.
 	LivelinessRegained
-	// SampleLost tells of samples that will never arrive.
+	// SampleLost tells of samples that will never arrive, or that came expired or could not be decoded.
 	SampleLost
 	// SampleRejected tells of a sample that found no room. A reliable keep-all reader
 	// admits it later, unless the limit is that on instances.
@@ -138,7 +138,8 @@ func (q *eventQueue) fold(e *Event) bool {
 
 // push reports whether it had to drop the oldest event.
 func (q *eventQueue) push(e Event, other discovery.Description) (overflowed bool) {
-	if overflowed = len(q.pending) == maxEvents; overflowed {
+	overflowed = len(q.pending) == maxEvents
+	if overflowed {
 		q.pop()
 	}
 	e.Time = time.Now()

@@ -114,7 +114,7 @@ func TestHashedKeysAndNoKeys(t *testing.T) {
 	inLab(t, func(l *lab) {
 		from, to := l.join(dds.Config{}), l.join(dds.Config{})
 		named, names := kit.Must(kit.NewNamedWriter(from, "n", qos.Writer{})), kit.Must(kit.NewNamedReader(to, "n", qos.Reader{}))
-		ticker, ticks := kit.Must(kit.NewTickWriter(from, "t", qos.Writer{})), kit.Must(kit.NewTickReader(to, "t", qos.Reader{}))
+		ticker, ticks := kit.Must(kit.NewTickWriter(from, "t", qos.Writer{})), kit.Must(kit.NewTickReader(to, "t", qos.Reader{KeylessNotices: true}))
 		l.settle()
 		l.ok(named.Dispose(l.Context(), &kit.Named{Seq: 9, Name: "never written"}))
 		notice := takeAll(names)[0]

@@ -89,9 +89,6 @@ func TestEachLimitIsCountedAndLoggedOnceAtOnce(t *testing.T) {
 				l.fails(w.Write(l.Context(), &kit.Reading{Data: make([]byte, size)}), dds.ErrTooLarge)
 			}
 		}},
-		"an announcement taken": {dds.Limits{SampleSize: 3000}, "sample_too_large", "Limits.SampleSize", func(l *lab, w readingWriter, _ readingReader) {
-			l.ok(w.SetQoS(qos.Writer{UserData: make([]byte, 4000)}))
-		}},
 		"reassembly":           {dds.Limits{ReassemblyBytes: 9000}, "reassembly_limit", "Limits.ReassemblyBytes", early},
 		"samples out of order": {dds.Limits{OutOfOrderSamples: 2}, "out_of_order_limit", "OutOfOrderSamples", early},
 		"bytes out of order":   {dds.Limits{OutOfOrderBytes: 9000}, "out_of_order_limit", "OutOfOrderBytes", early},

@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/history"
@@ -17,14 +19,24 @@ const dropEvent drops.Cause = "event_queue_full"
 // events and its log. It is called under their locks, so it calls neither.
 type monitor struct {
 	endpoint *endpoint
+	// stallChanged is set in a reader.
+	stallChanged func()
+	hasStalled   atomic.Bool
 
 	mu       sync.Mutex
 	status   Status
 	samples  SampleStatus
-	lapsed   map[GUID]bool // matched writers that are not alive
+	lapsed   map[GUID]bool        // matched writers that are not alive
+	readers  map[GUID]readerState // of a writer
 	events   eventQueue
 	listened bool
 	closed   bool
+}
+
+// readerState is what a writer's log needs of a matched reader.
+type readerState struct {
+	participant *builtin.Participant
+	heldUp      bool // that has been logged
 }
 
 func (m *monitor) close() {
@@ -37,7 +49,8 @@ func (m *monitor) close() {
 func (m *monitor) next(ctx context.Context) (*queuedEvent, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for m.listened = true; ; {
+	m.listened = true
+	for {
 		switch {
 		case m.closed:
 			return nil, ErrClosed
@@ -60,7 +73,12 @@ func (m *monitor) next(ctx context.Context) (*queuedEvent, error) {
 
 // emit queues an event that stands alone. The lock is held.
 func (m *monitor) emit(e Event, other discovery.Description) {
-	if e.Count = max(e.Count, 1); !m.closed && m.events.push(e, other) && m.listened && m.endpoint.participant.drops.Add(dropEvent, 1) {
+	if m.closed {
+		return
+	}
+	e.Count = max(e.Count, 1)
+	overflowed := m.events.push(e, other)
+	if overflowed && m.listened && m.endpoint.participant.drops.Add(dropEvent, 1) {
 		m.endpoint.log.Warn("events come faster than they are taken, and the oldest was dropped; more are only counted", "counter", dropEvent)
 	}
 }
@@ -82,16 +100,19 @@ func (m *monitor) pairChanged(was, now discovery.Pair) {
 	other := now.Other.Common().GUID
 	if was.State == discovery.Matched && now.State != discovery.Matched {
 		delete(m.lapsed, other)
+		delete(m.readers, other)
 		m.emit(Event{Kind: Unmatched, Other: other}, now.Other)
 	}
 	switch now.State {
 	case discovery.Matched:
 		if was.State != discovery.Matched {
 			m.status.Matches++
+			m.noteReader(other, now.Participant)
 			m.emit(Event{Kind: Matched, Other: other}, now.Other)
 		}
 	case discovery.IncompatibleQoS:
-		if m.status.IncompatibleQoS++; m.status.IncompatiblePolicies == nil {
+		m.status.IncompatibleQoS++
+		if m.status.IncompatiblePolicies == nil {
 			m.status.IncompatiblePolicies = make(map[qos.Policy]int64)
 		}
 		for _, mismatch := range now.Policies {
@@ -102,6 +123,16 @@ func (m *monitor) pairChanged(was, now discovery.Pair) {
 		m.status.InconsistentTopic++
 		m.emit(Event{Kind: InconsistentTopic, Other: other, Reason: now.Reason}, now.Other)
 	}
+}
+
+func (m *monitor) noteReader(other GUID, p *builtin.Participant) {
+	if !other.Entity.IsReader() {
+		return
+	}
+	if m.readers == nil {
+		m.readers = make(map[GUID]readerState)
+	}
+	m.readers[other] = readerState{participant: p}
 }
 
 func (m *monitor) logPair(pair discovery.Pair) {
@@ -145,7 +176,8 @@ func (m *monitor) LivelinessChanged(writer GUID, alive bool) {
 		m.emit(Event{Kind: LivelinessRegained, Other: writer}, discovery.Description{})
 		return
 	}
-	if m.status.LivelinessLost++; m.lapsed == nil {
+	m.status.LivelinessLost++
+	if m.lapsed == nil {
 		m.lapsed = make(map[GUID]bool)
 	}
 	m.lapsed[writer] = true
@@ -169,12 +201,4 @@ func (m *monitor) SampleRejected(writer GUID, i Instance, why history.Refusal) {
 
 func (m *monitor) FirstDrop(writer GUID, cause drops.Cause, detail error) {
 	m.endpoint.log.Warn("a sample was dropped; more of the kind are only counted", "writer", writer, "counter", cause, "reason", detail)
-}
-
-func (m *monitor) StaysFull() {
-	m.endpoint.log.Warn("a reader stays full and holds its writers back; take its samples, or give it a keep-last history")
-}
-
-func (m *monitor) ReaderSilent(reader GUID) {
-	m.endpoint.log.Warn("a reliable reader has answered nothing for a whole lease, and is not waited for until it does", "reader", reader)
 }

@@ -82,7 +82,7 @@ func (p *Participant) start() error {
 		Header: wire.Header{Version: wire.Version, Vendor: wire.VendorID(c.Vendor), Prefix: c.GUIDPrefix}, Conn: conn, Alarm: alarm, Drops: &p.drops, Directed: session != nil,
 		Limits: engine.Limits{
 			SampleSize: c.Limits.SampleSize, ReassemblyBytes: c.Limits.ReassemblyBytes,
-			OutOfOrderSamples: c.Limits.OutOfOrderSamples, OutOfOrderBytes: c.Limits.OutOfOrderBytes, StrangerRate: c.Limits.StrangerRate,
+			OutOfOrderSamples: c.Limits.OutOfOrderSamples, OutOfOrderBytes: c.Limits.OutOfOrderBytes, UnvalidatedRate: c.Limits.StrangerRate,
 		},
 		Log: p.log,
 	})

@@ -32,6 +32,10 @@ func TestEachFormOfDispose(t *testing.T) {
 				write.Writer, dispose.Writer, dispose.Seq, dispose.Status = w.GUID().Entity, w.GUID().Entity, 2, wire.Disposed
 				l.forge(w, r, dispose.Append(write.Append(nil)))
 				all := takeAll(r)
+				if name == "whole sample" { // its value is delivered too
+					equal(l, all[1].Info.Valid && all[1].Value == value, true)
+					all = all[1:]
+				}
 				equal(l, len(all), 2)
 				equal(l, all[1].Value, value)
 				equal(l, all[1].Info.State == dds.Disposed && !all[1].Info.Valid && all[1].Info.Instance == hash, true)

@@ -41,7 +41,7 @@ func newReader[T any](p *Participant, topic string, q qos.Reader, t topicType, f
 }
 
 // Take waits for the oldest sample and decodes it into v, reusing v's memory.
-// If the info is not Valid, the sample says that an instance has ended, and v holds its key.
+// If the info is not Valid, the sample is a notice of its instance's state, and v holds only the key.
 // A nil v is an error. A panic in v's codec reaches the caller, and costs only that sample.
 func (r *Reader[T]) Take(ctx context.Context, v *T) (info SampleInfo, err error) {
 	err = r.take(ctx, nil, v, &info)
@@ -106,7 +106,8 @@ func (r *Reader[T]) Samples(ctx context.Context) iter.Seq2[Sample[T], error] {
 //
 // The call is made on the goroutine that received the sample, which is the quickest way to get
 // it. A handler may nevertheless block, write, wait or close: another goroutine then takes
-// over receiving, and this reader's samples queue in order.
+// over receiving, and this reader's samples queue in order. The first call that is slow can delay
+// the participant's other topics by up to 30 ms. After it the handler has a goroutine of its own.
 func (r *Reader[T]) OnSample(handle func(v *T, info SampleInfo)) {
 	if handle == nil {
 		r.reader.core.SetHandler(nil)
@@ -118,6 +119,12 @@ func (r *Reader[T]) OnSample(handle func(v *T, info SampleInfo)) {
 		info.set(s)
 		handle(v, info)
 	}})
+}
+
+// WaitHandler waits until no call of the handler or the filter is running. After Close, or after
+// OnSample(nil), that is when the last one has returned. The handler itself must not call it.
+func (r *Reader[T]) WaitHandler(ctx context.Context) error {
+	return r.reader.fail("waiting for the handler of", r.reader.core.WaitHandler(ctx))
 }
 
 // Read returns copies of the queued samples, and leaves them queued.
@@ -170,7 +177,7 @@ func (r *Reader[T]) WaitMatched(ctx context.Context, n int) error {
 }
 
 // Close discards the queued samples, ends every wait and withdraws the reader. It does not
-// wait for a handler that is running. A second call returns nil.
+// wait for a handler that is running; WaitHandler does. A second call returns nil.
 func (r *Reader[T]) Close() error { return r.reader.Close() }
 
 // Status returns a snapshot of the reader's statuses. Events tells of each change.

@@ -31,7 +31,7 @@ func (r *reader) open(p *Participant, topic string, t topicType, q qos.Reader, f
 	if t.Keyed {
 		kind = wire.KindKeyedReader
 	}
-	r.qos = q.Clone()
+	r.qos, r.monitor.stallChanged = q.Clone(), r.announceStall
 	err := p.endpoints.add(kind, func(id wire.EntityID) {
 		r.core = p.engine.NewReader(engine.ReaderConfig{ID: id, QoS: r.qos, Scratch: t.scratch, Filter: filter, Monitor: &r.monitor})
 		r.guid, r.common.GUID = r.core.GUID(), r.core.GUID()
@@ -41,7 +41,7 @@ func (r *reader) open(p *Participant, topic string, t topicType, q qos.Reader, f
 	if err != nil {
 		return err
 	}
-	if err = r.SetQoS(q); err != nil {
+	if err := r.SetQoS(q); err != nil {
 		return errors.Join(errors.Unwrap(err), r.Close())
 	}
 	return nil
@@ -56,20 +56,24 @@ func (r *reader) QoS() qos.Reader {
 func (r *reader) SetQoS(q qos.Reader) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	announced := &builtin.Subscription{Endpoint: r.common, QoS: q.Clone()}
-	announced.QoS.Representation = cmp.Or(q.Representation, r.typ.representations())
 	err := ErrClosed
 	if !r.closed {
 		err = r.qos.ValidateChange(q)
 	}
 	if err == nil && r.unfeed == nil {
-		err = r.participant.discovery.Announce(discovery.Description{Subscription: announced}, &r.local)
+		err = r.announce(q)
 	}
 	if err == nil {
 		r.qos = q.Clone()
 		r.core.SetQoS(r.qos)
 	}
 	return r.fail("setting the QoS of", err)
+}
+
+func (r *reader) announce(q qos.Reader) error {
+	announced := &builtin.Subscription{Endpoint: r.common, QoS: q.Clone(), Stalled: r.core.Stalled()}
+	announced.QoS.Representation = cmp.Or(q.Representation, r.typ.representations())
+	return r.participant.discovery.Announce(discovery.Description{Subscription: announced}, &r.local)
 }
 
 func (r *reader) take(ctx context.Context, of *Instance, into engine.Target, info *SampleInfo) error {

@@ -19,7 +19,7 @@ func TestFullReaderKeepsOrderAcrossARematch(t *testing.T) {
 		l.net.Heal()
 		l.ok(w.WaitMatched(kit.Within(l, time.Minute), 1))
 		l.write(w, 1, 5, 6)
-		l.takes(r, "1:1 1:2 1:3 1:4 1:no writers 1:5 1:6")
+		l.takes(r, "1:1 1:2 1:3 1:4 1:5 1:6")
 	})
 }
 
@@ -35,7 +35,7 @@ func TestFullReaderDoesNotHoardWritersThatHaveGone(t *testing.T) {
 		}
 		l.settle()
 		equal(l, r.Stats().Waiting, limit)
-		equal(l, r.Stats().Drops["history_full"], writers-1-limit)
+		equal(l, r.Status().SamplesLost, writers-1-limit)
 	})
 }
 

@@ -15,8 +15,8 @@ type Sample[T any] struct {
 
 // SampleInfo describes a sample.
 type SampleInfo struct {
-	// Valid is false for a notice that an instance was disposed or lost its writers.
-	// The value then holds only the key.
+	// Valid is false for a notice that an instance was disposed, lost its writers, or is alive again
+	// because its writer is back. The value then holds only the key.
 	Valid bool
 	// State is what a notice announces, or else the instance's state when the sample was taken.
 	State InstanceState
@@ -38,13 +38,23 @@ type SampleInfo struct {
 	Sequence int64
 	// SourceTime is by the writer's clock, and ReceivedTime by the reader's.
 	SourceTime, ReceivedTime time.Time
+	// Related names the sample that this one answers, and Original the one that it passes on,
+	// if the writer has said so.
+	Related, Original SampleIdentity `json:",omitzero"`
 }
+
+// Identity names the sample. A reply passes it as WriteOptions.Related.
+func (i SampleInfo) Identity() SampleIdentity { return SampleIdentity{i.Writer, i.Sequence} }
 
 func (i *SampleInfo) set(s *history.Sample) {
 	i.Valid, i.State, i.New, i.Read, i.Instance = s.Valid, InstanceState(s.State), s.New, s.Read, s.Instance.Hash
 	i.DisposedGeneration, i.NoWritersGeneration = s.Generations.Disposed, s.Generations.NoWriters
 	i.Writer, i.Address, i.Sequence = s.Origin.Writer, s.Origin.Address, int64(s.Seq)
 	i.SourceTime, i.ReceivedTime = s.Timestamp.Time(), s.ReceivedAt.Time()
+	i.Related, i.Original = SampleIdentity{}, SampleIdentity{}
+	if s.Extras != nil {
+		i.Related, i.Original = identityOf(s.Extras.Related), identityOf(s.Extras.Original)
+	}
 }
 
 // InstanceState says whether an instance exists.

@@ -65,7 +65,7 @@ func TestReconnectAfterOneSidedExpiry(t *testing.T) {
 		l.write(fromShort, 1, 2)
 		l.write(fromLong, 2, 2)
 		l.settle()
-		l.takes(inLong, "1:1 1:no writers 1:2")
+		l.takes(inLong, "1:1 1:no writers 1:alive 1:2")
 		l.takes(inShort, "2:1 2:2")
 		equal(l, fromShort.Acked() && fromLong.Acked(), true)
 	})

@@ -45,23 +45,31 @@ func newWriter[T any](p *Participant, topic string, q qos.Writer, t topicType, c
 // of samples that readers have not acknowledged. A nil v is an error. A panic in v's codec
 // reaches the caller, and leaves the writer as it was.
 func (w *Writer[T]) Write(ctx context.Context, v *T) error {
-	return w.writer.send(ctx, w.content(v), 0, 0)
+	_, err := w.writer.send(ctx, w.content(v), wire.Attributes{})
+	return err
 }
 
-// WriteAt is like Write, with a source timestamp other than the present.
+// WriteWith is like Write, Dispose or Unregister, with options. It returns the identity that readers see.
+func (w *Writer[T]) WriteWith(ctx context.Context, v *T, options WriteOptions) (SampleIdentity, error) {
+	return w.writer.sendWith(ctx, w.content(v), &options)
+}
+
+// WriteAt is short for WriteWith with only a Time.
 func (w *Writer[T]) WriteAt(ctx context.Context, v *T, at time.Time) error {
 	return w.writer.sendAt(ctx, w.content(v), at)
 }
 
 // Dispose tells readers that the instance with key's key members no longer exists.
 func (w *Writer[T]) Dispose(ctx context.Context, key *T) error {
-	return w.writer.send(ctx, w.content(key), wire.Disposed, 0)
+	_, err := w.writer.send(ctx, w.content(key), wire.Attributes{Status: wire.Disposed})
+	return err
 }
 
 // Unregister tells readers that this writer is done with an instance, and frees what it holds
 // for it. The instance is disposed too, unless the QoS says NoAutoDispose.
 func (w *Writer[T]) Unregister(ctx context.Context, key *T) error {
-	return w.writer.send(ctx, w.content(key), wire.Unregistered, 0)
+	_, err := w.writer.send(ctx, w.content(key), wire.Attributes{Status: wire.Unregistered})
+	return err
 }
 
 // GUID returns the writer's GUID.
@@ -84,17 +92,19 @@ func (w *Writer[T]) WaitMatched(ctx context.Context, n int) error {
 }
 
 // WaitAcked waits until every reliable reader has all that was written before the call.
+// It does not wait for a reader that is lost, or silent for a whole lease. What such readers have
+// missed is reported with [ErrUndelivered], once, by the next WaitAcked or Close.
 func (w *Writer[T]) WaitAcked(ctx context.Context) error { return w.writer.WaitAcked(ctx) }
 
-// Acked reports, without waiting, whether every reliable reader has acknowledged all that was written.
+// Acked reports, without waiting, whether WaitAcked would return at once.
 func (w *Writer[T]) Acked() bool { return w.writer.Acked() }
 
 // AssertLiveliness shows that the writer is alive, as a write does.
 func (w *Writer[T]) AssertLiveliness() error { return w.writer.AssertLiveliness() }
 
-// Close waits up to Config.Linger for samples to be acknowledged, and reports those that are
-// not with [ErrUndelivered]. Then it disposes the writer's instances, unless the QoS says
-// NoAutoDispose, and withdraws the writer. A second call returns nil.
+// Close waits for samples to be acknowledged, disposes the writer's instances unless the QoS says
+// NoAutoDispose, waits for that too, and withdraws the writer. It waits up to Config.Linger in all,
+// and reports with [ErrUndelivered] what readers lack then. A second call returns nil.
 func (w *Writer[T]) Close() error { return w.writer.Close() }
 
 // Status returns a snapshot of the writer's statuses. Events tells of each change.

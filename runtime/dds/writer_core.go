@@ -3,8 +3,6 @@ package dds
 import (
 	"context"
 	"errors"
-	"fmt"
-	"sync"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
@@ -14,9 +12,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
-
-// ErrUndelivered reports samples that a reliable reader had not acknowledged when their writer closed.
-var ErrUndelivered = errors.New("not acknowledged")
 
 var errNilValue = errors.New("the value is nil")
 
@@ -48,7 +43,7 @@ func (w *writer) open(p *Participant, topic string, t topicType, q qos.Writer) e
 	if err != nil {
 		return err
 	}
-	if err = w.SetQoS(q); err != nil {
+	if err := w.SetQoS(q); err != nil {
 		return errors.Join(errors.Unwrap(err), w.Close())
 	}
 	return nil
@@ -61,14 +56,28 @@ type content struct {
 }
 
 func (w *writer) sendAt(ctx context.Context, c content, at time.Time) error {
-	if !at.After(time.Unix(0, 0)) || at.After(wire.MaxTimestamp.Time()) {
-		return w.fail("writing", fmt.Errorf("timestamp %v is outside 1970 to 2106", at))
+	stamp, err := timestampOf(at)
+	if err != nil {
+		return w.fail("writing", err)
 	}
-	return w.send(ctx, c, 0, wire.Timestamp(at.UnixNano()))
+	_, err = w.send(ctx, c, wire.Attributes{Timestamp: stamp})
+	return err
 }
 
-func (w *writer) send(ctx context.Context, c content, status wire.Status, at wire.Timestamp) (err error) {
-	o := engine.Outgoing{Message: c.message, Attributes: wire.Attributes{Status: status, Timestamp: at}}
+func (w *writer) sendWith(ctx context.Context, c content, options *WriteOptions) (SampleIdentity, error) {
+	attributes, err := options.attributes()
+	if err != nil {
+		return SampleIdentity{}, w.fail("writing", err)
+	}
+	seq, err := w.send(ctx, c, attributes)
+	if err != nil {
+		return SampleIdentity{}, err
+	}
+	return SampleIdentity{w.guid, int64(seq)}, nil
+}
+
+func (w *writer) send(ctx context.Context, c content, attributes wire.Attributes) (seq wire.SequenceNumber, err error) {
+	o := engine.Outgoing{Message: c.message, Attributes: attributes}
 	if c.message == nil {
 		err = c.raw.describe(&o)
 	}
@@ -76,9 +85,9 @@ func (w *writer) send(ctx context.Context, c content, status wire.Status, at wir
 		err = w.core.Write(ctx, &o)
 	}
 	if err != nil {
-		return w.fail("writing", w.explainUnacked(err))
+		return 0, w.fail("writing", w.explainUnacked(err))
 	}
-	return nil
+	return o.Seq, nil
 }
 
 func (w *writer) QoS() qos.Writer {
@@ -91,7 +100,8 @@ func (w *writer) SetQoS(q qos.Writer) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	announced := &builtin.Publication{Endpoint: w.common, QoS: q.Clone()}
-	if announced.QoS.Representation = qos.XCDR1; w.writesXCDR2 {
+	announced.QoS.Representation = qos.XCDR1
+	if w.writesXCDR2 {
 		announced.QoS.Representation = qos.XCDR2
 	}
 	err := ErrClosed
@@ -112,41 +122,6 @@ func (w *writer) WaitMatched(ctx context.Context, n int) error {
 	return w.fail("waiting for readers of", w.explain(w.core.WaitMatched(ctx, n), n))
 }
 
-func (w *writer) WaitAcked(ctx context.Context) error {
-	return w.fail("waiting for acknowledgements on", w.explainUnacked(w.core.WaitAcked(ctx)))
-}
-
-func (w *writer) Acked() bool { return w.core.Acked() }
-
 func (w *writer) AssertLiveliness() error {
 	return w.fail("asserting the liveliness of", w.core.AssertLiveliness())
-}
-
-func (w *writer) Close() error { return w.close(w.stop) }
-
-func (w *writer) stop() (err error) {
-	// The disposals are no samples of the user's, so they hold Close up only briefly.
-	const disposeLinger = 100 * time.Millisecond
-	linger := w.participant.config.Linger
-	w.core.Seal()
-	if n := w.core.Linger(time.Now().Add(linger)); n > 0 {
-		err = fmt.Errorf("%s %w within %v", counted(n, "sample"), ErrUndelivered, max(linger, 0))
-		linger = 0
-	}
-	if w.core.DisposeAll() {
-		w.core.Linger(time.Now().Add(min(linger, disposeLinger)))
-	}
-	w.core.Close()
-	return err
-}
-
-// closeWriters closes writers side by side, so that their waits do not add up.
-func closeWriters(writers []*writer) error {
-	errs := make([]error, len(writers))
-	var closing sync.WaitGroup
-	for i, w := range writers {
-		closing.Go(func() { errs[i] = w.Close() })
-	}
-	closing.Wait()
-	return errors.Join(errs...)
 }

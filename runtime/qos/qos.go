@@ -93,6 +93,9 @@ type Reader struct {
 	PurgeDisposedAfter time.Duration
 	// PurgeNoWritersAfter does the same for an instance that has no writers. Live.
 	PurgeNoWritersAfter time.Duration
+	// KeylessNotices has a topic with no key hand out notices too, such as when its last writer
+	// has gone. Their values are all zero, so a program that sets it must check Valid.
+	KeylessNotices bool
 
 	DestinationOrder DestinationOrder
 	Presentation     Presentation

@@ -98,6 +98,7 @@ func (r Reader) ValidateChange(next Reader) error {
 		{"TypeConsistency", r.TypeConsistency != next.TypeConsistency},
 		{"TypeName", r.TypeName != next.TypeName},
 		{"OmitTypeInformation", r.OmitTypeInformation != next.OmitTypeInformation},
+		{"KeylessNotices", r.KeylessNotices != next.KeylessNotices},
 		{"IgnoreLocal", r.IgnoreLocal != next.IgnoreLocal},
 	})
 }

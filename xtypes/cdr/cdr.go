@@ -15,6 +15,8 @@ var (
 	// ErrValue is wrapped by the error for a value that its type does not allow,
 	// such as a string over its bound, whether it is being written or read.
 	ErrValue = errors.New("invalid value")
+	// ErrLimit is the error of [Format.AppendWithin] for a payload that is too large.
+	ErrLimit = errors.New("the payload is past its limit")
 )
 
 // Encoding is a version of the extended CDR encoding.
@@ -115,6 +117,7 @@ type Message interface {
 type Mode struct {
 	format Format
 	form   form
+	limit  uint32 // on the size of a payload that is written; zero means none
 }
 
 // form is what a payload holds, and how.

@@ -68,8 +68,7 @@ func GetArray[T Number](b Block, at int, s []T) {
 // WriteArray writes the elements of an array.
 func WriteArray[T Number](e *Encoder, s []T) {
 	size, memory := sizeOf[T](), numberBytes(s)
-	if len(memory) > 0 { // padding belongs to the first element
-		e.room(size, len(memory))
+	if len(memory) > 0 && e.roomWithin(size, len(memory)) { // padding belongs to the first element
 		transfer(e.Block(size, len(memory)).buf, memory, size, e.big)
 	}
 }

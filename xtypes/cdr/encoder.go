@@ -1,6 +1,7 @@
 package cdr
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -13,12 +14,14 @@ type Encoder struct {
 	layout
 	start  int // where the payload begins in buf
 	padded bool
+	limit  uint32
 }
 
 // Begin starts a payload of type t at the end of dst.
 func (e *Encoder) Begin(dst []byte, m Mode, t *Type) {
 	at := len(dst)
 	e.start, e.padded, e.typ = at, m.form != identity, t
+	e.limit = m.limit
 	e.setFormat(m.format, m.form)
 	if m.form != identity {
 		id := encapsulation(m.format.Encoding, t.Extensibility)
@@ -67,6 +70,20 @@ func (e *Encoder) room(align, n int) {
 	if e.pos+align+n > len(e.buf) {
 		e.grow(align, n)
 	}
+}
+
+// roomWithin is room for a string or an array, and reports false if that would pass the payload's limit.
+func (e *Encoder) roomWithin(align, n int) bool {
+	return e.pos+align+n <= len(e.buf) || e.growWithin(align, n)
+}
+
+func (e *Encoder) growWithin(align, n int) bool {
+	if e.limit != 0 && uint64(e.pos-e.start)+uint64(n) > uint64(e.limit) {
+		e.err = cmp.Or(e.err, ErrLimit)
+		return false
+	}
+	e.grow(align, n)
+	return true
 }
 
 func (e *Encoder) grow(align, n int) {

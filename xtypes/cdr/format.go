@@ -24,6 +24,16 @@ func (f Format) Append(dst []byte, m Message) ([]byte, error) {
 	return m.MarshalCDR(dst, Mode{format: f})
 }
 
+// AppendWithin is like Append, but fails with [ErrLimit] if the payload takes more than limit
+// bytes. It does not copy a string or an array that would pass the limit.
+func (f Format) AppendWithin(dst []byte, m Message, limit uint32) ([]byte, error) {
+	b, err := m.MarshalCDR(dst, Mode{format: f, limit: limit})
+	if err == nil && uint64(len(b)-len(dst)) > uint64(limit) {
+		return b[:len(dst)], ErrLimit
+	}
+	return b, err
+}
+
 // Unmarshal is like the function [Unmarshal], for a payload in dialect d.
 func (d Dialect) Unmarshal(payload []byte, m Message) error {
 	return m.UnmarshalCDR(payload, Mode{format: Format{Dialect: d}})

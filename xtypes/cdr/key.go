@@ -20,7 +20,7 @@ func (l KeyLayout) form() form {
 	return declaredKeys
 }
 
-var identityMode = Mode{Format{Encoding: XCDR2, BigEndian: true}, identity}
+var identityMode = Mode{format: Format{Encoding: XCDR2, BigEndian: true}, form: identity}
 
 // KeyHash returns the RTPS key hash of m. It is zero for a type without a key.
 func KeyHash(m Message) ([16]byte, error) {
@@ -58,15 +58,15 @@ func UnmarshalKey(key []byte, m Message) error { return m.UnmarshalCDR(key, iden
 // m's other members unspecified. It steps over what comes before the key without
 // copying it, and does not look at what follows.
 func (d Dialect) UnmarshalKeyMembers(payload []byte, m Message) error {
-	return m.UnmarshalCDR(payload, Mode{Format{Dialect: d}, keysOfSample})
+	return m.UnmarshalCDR(payload, Mode{format: Format{Dialect: d}, form: keysOfSample})
 }
 
 // AppendKeyPayload appends a payload that holds only m's key.
 func (f Format) AppendKeyPayload(dst []byte, m Message, layout KeyLayout) ([]byte, error) {
-	return m.MarshalCDR(dst, Mode{f, layout.form()})
+	return m.MarshalCDR(dst, Mode{format: f, form: layout.form()})
 }
 
 // UnmarshalKeyPayload is the reverse of [Format.AppendKeyPayload]. It zeroes m's other members.
 func (d Dialect) UnmarshalKeyPayload(payload []byte, m Message, layout KeyLayout) error {
-	return m.UnmarshalCDR(payload, Mode{Format{Dialect: d}, layout.form()})
+	return m.UnmarshalCDR(payload, Mode{format: Format{Dialect: d}, form: layout.form()})
 }

@@ -46,7 +46,9 @@ const nulProblem = "a string holds a NUL"
 
 func (e *Encoder) anyString(s string) {
 	n := 4 + len(s) + 1
-	e.room(4, n)
+	if !e.roomWithin(4, n) {
+		return
+	}
 	b := e.Block(4, n)
 	b.PutUint32(0, uint32(len(s)+1))
 	copy(b.buf[4:], s)

@@ -36,10 +36,9 @@ func (e *Encoder) WString(s string) {
 	} else {
 		e.Length(n)
 	}
-	if n == 0 {
+	if n == 0 || !e.roomWithin(1, n*size) {
 		return
 	}
-	e.room(1, n*size)
 	b, at := e.Block(1, n*size), 0
 	var pair [2]uint16
 	for _, r := range s {

@@ -70,7 +70,7 @@ func (s *Scheduler) startDue() {
 		}
 		t.running = true
 		s.goroutines.Add(1)
-		go t.run()
+		go t.bound()
 	}
 	s.alarmAt, s.expected = Never, Never // it has rung
 	s.setAlarm()
@@ -107,6 +107,7 @@ func (s *Scheduler) setAlarm() {
 type Timer struct {
 	scheduler *Scheduler
 	fire      func(now Time)
+	bound     func() // run, bound once so that starting it allocates nothing
 	at        atomic.Int64
 
 	// The scheduler's lock guards these.
@@ -130,6 +131,7 @@ func (t *Timer) run() {
 // NewTimer returns a timer that is not set.
 func (s *Scheduler) NewTimer(fire func(now Time)) *Timer {
 	t := &Timer{scheduler: s, fire: fire}
+	t.bound = t.run
 	t.at.Store(int64(Never))
 	return t
 }

@@ -75,7 +75,7 @@ func (d *domain) join(adjust ...func(*Config)) *node {
 	const plenty = 1 << 20
 	e := engine.New(engine.Config{
 		Header: wire.Header{Version: local.Version, Vendor: local.Vendor, Prefix: local.Prefix}, Conn: conn, Alarm: alarm, Drops: dropped, Log: config.Log,
-		Limits: engine.Limits{SampleSize: plenty, ReassemblyBytes: plenty, OutOfOrderSamples: plenty, OutOfOrderBytes: plenty, StrangerRate: plenty},
+		Limits: engine.Limits{SampleSize: plenty, ReassemblyBytes: plenty, OutOfOrderSamples: plenty, OutOfOrderBytes: plenty, UnvalidatedRate: plenty},
 	})
 	n := &node{Service: New(e, config), domain: d, host: host, known: map[*Participant]bool{}, typeResult: MatchResult{State: Matched}}
 	n.View().Observe(n)

@@ -4,6 +4,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/engine"
 	"github.com/zdds-go/zdds/runtime/internal/rtps"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
@@ -24,7 +25,10 @@ func (m *matcher) matchReader(local, other *Endpoint) transport.Route {
 	if !owner.Local {
 		r.MaxSilence = max(m.config.Local.Lease, min(owner.Data.Lease, maxReaderSilence))
 	}
-	r.StartsAtHeartbeat = quirks.SkipsToFirstHeartbeat && !r.Durable
+	r.StartsAtHeartbeat, r.SharesStream = quirks.SkipsToFirstHeartbeat && !r.Durable, quirks.SharesStream
+	if quirks.NeedsLegacyRelated {
+		r.RelatedIn = wire.BothRelated
+	}
 	if routes.SharedMemory.Exists() && !local.Publication.QoS.NoSharedMemory {
 		r.Route, r.Multicast = routes.SharedMemory, transport.Route{}
 	}
@@ -38,7 +42,7 @@ func (m *matcher) matchWriter(local, other *Endpoint) transport.Route {
 	quirks := owner.Data.Quirks()
 	w := engine.RemoteWriter{
 		QoS: other.Publication.QoS, Address: routes.Data.Locator, Incarnation: owner.incarnation(),
-		HiddenKeys: other.Protection.Keys, Ignored: other.ignored,
+		HiddenKeys: other.Protection.Keys, Ignored: other.ignored, LegacyRelated: quirks.SendsLegacyRelated,
 	}
 	w.RemoteWriter = rtps.RemoteWriter{
 		GUID: other.Publication.GUID, Route: routes.Data, Reliable: requested.Reliability == qos.Reliable, Native: owner.Data.ZDDS,

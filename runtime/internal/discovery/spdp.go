@@ -185,7 +185,7 @@ func (s *spdp) update(p *Participant, data *builtin.Participant) {
 func (s *spdp) changed(p *Participant) {
 	p.Peer.Expect(p.Routes.Discovery)
 	if p.Authenticated {
-		p.Peer.Vouch()
+		p.Peer.Authenticate()
 	}
 	s.db.participantChanged(p, true)
 	s.matcher.participantChanged(p)

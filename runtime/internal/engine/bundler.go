@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
@@ -16,7 +17,8 @@ type bundler struct {
 	holders atomic.Int32
 
 	mu      sync.Mutex
-	bundles []bundle // those past the length keep their memory for the next time
+	bundles []bundle   // those past the length keep their memory for the next time
+	opened  clock.Time // of the oldest
 	packet  [1]transport.Packet
 }
 
@@ -26,11 +28,7 @@ type bundle struct {
 	datagram []byte
 }
 
-const (
-	maxBundles = 16
-	maxBundle  = 8 << 10
-	addressing = wire.HeaderSize + wire.InfoDstSize
-)
+const addressing = wire.HeaderSize + wire.InfoDstSize
 
 // hold lets control packets gather until a release, which must follow without blocking.
 func (b *bundler) hold() { b.holders.Add(1) }
@@ -51,7 +49,7 @@ func (b *bundler) flush() {
 
 func (b *bundler) send(u *bundle) {
 	b.packet[0].Head = u.datagram
-	b.engine.gate.send(u.route, u.to, b.packet[:])
+	b.engine.send(u.route, u.to, b.packet[:])
 	u.datagram = u.datagram[:0]
 }
 
@@ -59,7 +57,7 @@ func (b *bundler) send(u *bundle) {
 func (b *bundler) Send(route transport.Route, to wire.GUIDPrefix, packets []transport.Packet, control bool) {
 	joinable := control && len(packets) == 1 && to != (wire.GUIDPrefix{}) && !b.engine.Directed
 	if !joinable || b.holders.Load() == 0 || !b.join(route, to, packets[0].Head) {
-		b.engine.gate.send(route, to, packets)
+		b.engine.send(route, to, packets)
 	}
 }
 
@@ -68,6 +66,13 @@ func (b *bundler) join(route transport.Route, to wire.GUIDPrefix, datagram []byt
 	defer b.mu.Unlock()
 	if b.holders.Load() == 0 {
 		return false
+	}
+	now := b.engine.Now()
+	if now.Sub(b.opened) > maxBundleAge {
+		b.flush()
+	}
+	if len(b.bundles) == 0 {
+		b.opened = now
 	}
 	u := b.find(route, to)
 	if len(u.datagram) != 0 && len(u.datagram)+len(datagram)-addressing > min(route.MaxDatagram, maxBundle) {

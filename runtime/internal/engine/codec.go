@@ -5,9 +5,9 @@ import (
 	"runtime/debug"
 )
 
-// contain, when deferred, turns a codec's panic into an error. It is for the calls that zdds
+// recoverCodec, when deferred, turns a codec's panic into an error. It is for the calls that zdds
 // makes on its own behalf, where no caller could recover. *returned spares the others its cost.
-func contain(returned *bool, err *error) {
+func recoverCodec(returned *bool, err *error) {
 	if !*returned {
 		*err = fmt.Errorf("the type's codec panicked: %v\n%s", recover(), debug.Stack())
 	}

@@ -1,8 +1,3 @@
-// Package engine drives the protocol machines. It gives each endpoint its lock and its
-// timer, runs the goroutines that receive and flush, and makes callers wait.
-//
-// It knows nothing of discovery: built-in and user endpoints are alike here, and are
-// told whom to match. Locks are taken in the order pump, endpoint, peer.
 package engine
 
 import (
@@ -10,28 +5,35 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
+	"github.com/zdds-go/zdds/runtime/internal/receive"
 	"github.com/zdds-go/zdds/runtime/internal/rtps"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/validation"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
 // The errors that users can act on.
 var (
-	ErrClosed   = errors.New("closed")
-	ErrFull     = errors.New("history is full")
-	ErrTooLarge = errors.New("sample is too large")
+	ErrClosed          = errors.New("closed")
+	ErrFull            = errors.New("history is full")
+	ErrTooLarge        = errors.New("sample is too large")
+	ErrUnknownInstance = errors.New("instance is not registered")
+	ErrUnknownReader   = errors.New("the reader is not matched")
 )
+
+// dropUnvalidatedRate counts the packets withheld from addresses where a participant is not known to receive.
+const dropUnvalidatedRate drops.Cause = "stranger_rate_limit"
 
 // Limits bound what peers can make a participant hold.
 type Limits struct {
 	SampleSize                         int
 	ReassemblyBytes                    int
 	OutOfOrderSamples, OutOfOrderBytes int // for each reader
-	StrangerRate                       int
+	// UnvalidatedRate is the bytes a second for an address that is not validated.
+	UnvalidatedRate int
 }
 
 // Config is what is fixed about an Engine.
@@ -62,13 +64,14 @@ type Engine struct {
 	// OnAssert is told whenever Asserted changes. It is set before any writer exists.
 	OnAssert func(clock.Time)
 
-	announced  func(*Announcement)
-	pumps      []*pump
-	flusher    flusher
-	gate       gate
-	bundler    bundler
-	outboxes   sync.Pool
-	reassembly rtps.Reassembly
+	announced func(*Announcement)
+	loops     *receive.Group
+	flusher   flusher
+	bundler   bundler
+	limiter   *validation.Limiter
+	outboxes  sync.Pool
+
+	userReassembly, builtinReassembly rtps.Reassembly
 
 	peers   sync.Map // wire.GUIDPrefix to *Peer
 	writers sync.Map // wire.EntityID to *Writer
@@ -80,31 +83,32 @@ type Engine struct {
 	manualWriters atomic.Int32 // writers whose liveliness any write asserts
 	asserted      atomic.Int64
 
-	closing    chan struct{}
-	goroutines sync.WaitGroup
+	closing  chan struct{}
+	flushing sync.WaitGroup
 }
 
 // New returns an engine that sends, but receives nothing until Start.
 func New(config Config) *Engine {
-	e := &Engine{Config: config, Scheduler: clock.NewScheduler(config.Alarm), closing: make(chan struct{})}
-	e.reassembly.MaxSampleSize, e.reassembly.MaxMemory = config.Limits.SampleSize, config.Limits.ReassemblyBytes
-	e.outboxes.New = func() any { return rtps.NewOutbox(e.Header, &e.bundler) }
-	e.gate.engine, e.bundler.engine = e, e
-	e.flusher.wake = make(chan struct{}, 1)
-	for _, source := range config.Conn.Sources() {
-		e.pumps = append(e.pumps, newPump(e, source))
+	e := &Engine{
+		Config: config, Scheduler: clock.NewScheduler(config.Alarm), closing: make(chan struct{}),
+		limiter:           validation.NewLimiter(config.Limits.UnvalidatedRate),
+		userReassembly:    rtps.Reassembly{MaxSampleSize: config.Limits.SampleSize, MaxMemory: config.Limits.ReassemblyBytes},
+		builtinReassembly: rtps.Reassembly{MaxSampleSize: builtinLimits.SampleSize, MaxMemory: builtinLimits.ReassemblyBytes},
 	}
+	e.outboxes.New = func() any { return rtps.NewOutbox(e.Header, &e.bundler) }
+	e.bundler.engine = e
+	e.flusher.wake = make(chan struct{}, 1)
+	e.loops = receive.NewGroup(e.Scheduler, config.Conn.Sources(), func(l *receive.Loop) receive.Consumer {
+		return &messageReceiver{engine: e, loop: l}
+	})
 	return e
 }
 
 // Start begins to receive. announced may be called from several goroutines at once.
 func (e *Engine) Start(announced func(*Announcement)) {
 	e.announced = announced
-	e.goroutines.Go(func() { e.flusher.run(e) })
-	for _, p := range e.pumps {
-		e.goroutines.Add(1)
-		go p.run()
-	}
+	e.flushing.Go(func() { e.flusher.run(e.closing) })
+	e.loops.Start()
 }
 
 // Close closes the Conn, and waits for every goroutine that is not inside a user's handler.
@@ -112,8 +116,8 @@ func (e *Engine) Start(announced func(*Announcement)) {
 func (e *Engine) Close() error {
 	close(e.closing)
 	err := e.Conn.Close()
-	e.relievePumps()
-	e.goroutines.Wait()
+	e.loops.Close()
+	e.flushing.Wait()
 	e.Scheduler.Close()
 	return err
 }
@@ -125,7 +129,7 @@ func (e *Engine) Closing() <-chan struct{} { return e.closing }
 // if its prefix is zero.
 func (e *Engine) Send(routes []transport.Route, to wire.GUIDPrefix, d *wire.Data) {
 	out := e.outbox()
-	d.Timestamp = e.timestamp()
+	d.Timestamp = wire.TimestampOf(e.Conn.WallTime())
 	for i := range routes {
 		out.Once(&routes[i], to, d)
 	}
@@ -133,57 +137,39 @@ func (e *Engine) Send(routes []transport.Route, to wire.GUIDPrefix, d *wire.Data
 	e.outboxes.Put(out)
 }
 
+// send passes packets on to the Conn, as far as address validation allows.
+func (e *Engine) send(route transport.Route, to wire.GUIDPrefix, packets []transport.Packet) {
+	if e.limiter.Active() {
+		packets = e.limit(route, to, packets)
+	}
+	if len(packets) != 0 {
+		e.Conn.Send(route, packets)
+	}
+}
+
+func (e *Engine) limit(route transport.Route, to wire.GUIDPrefix, packets []transport.Packet) []transport.Packet {
+	p := e.peer(to)
+	if p == nil {
+		return packets
+	}
+	allowed := e.limiter.Allow(p.Addresses, route, packets, e.Now())
+	if allowed < len(packets) && e.Drops.Add(dropUnvalidatedRate, len(packets)-allowed) {
+		e.Log.Warn("a participant has not shown that it receives at an address, and messages past "+
+			"Config.Limits.StrangerRate are withheld; more are only counted", "address", route.Locator, "counter", dropUnvalidatedRate)
+	}
+	return packets[:allowed]
+}
+
 // Drain takes in what has already arrived. A writer's goodbye travels apart from its last
 // samples, and must not overtake them. The caller holds no lock.
-func (e *Engine) Drain() {
-	const bound = 64
-	for _, p := range e.pumps {
-		for more, i := true, 0; more && i < bound; i++ {
-			p.mu.Lock()
-			more = p.pollAsGuest()
-			p.mu.Unlock()
-		}
-	}
-}
-
-// AssertLiveliness asserts the writers that are manual by participant.
-func (e *Engine) AssertLiveliness() { e.assert(e.Now()) }
-
-func (e *Engine) assert(now clock.Time) {
-	if e.manualWriters.Load() != 0 {
-		e.asserted.Store(int64(now))
-		e.OnAssert(now)
-	}
-}
-
-// Asserted returns when the application last wrote or asserted, while any such writer exists.
-func (e *Engine) Asserted() clock.Time { return clock.Time(e.asserted.Load()) }
+func (e *Engine) Drain() { e.loops.Drain() }
 
 func (e *Engine) outbox() *rtps.Outbox { return e.outboxes.Get().(*rtps.Outbox) }
 
-func (e *Engine) timestamp() wire.Timestamp { return wire.Timestamp(e.Conn.WallTime().UnixNano()) }
-
-// wallClock derives timestamps from the monotonic time that the data path has already read.
-type wallClock struct {
-	offset int64
-	readAt clock.Time
-	last   wire.Timestamp
-}
-
-func (c *wallClock) at(e *Engine, now clock.Time) wire.Timestamp {
-	const slack = time.Millisecond
-	if now.Sub(c.readAt) >= slack {
-		c.offset, c.readAt = int64(e.timestamp())-int64(e.Now()), now
+// limitsOf returns the limits that apply to an endpoint.
+func (e *Engine) limitsOf(id wire.EntityID) (*Limits, *rtps.Reassembly) {
+	if id.IsUser() {
+		return &e.Limits, &e.userReassembly
 	}
-	// Two readings differ a little even if nobody set the clock, and must not reorder samples.
-	if t := wire.Timestamp(int64(now) + c.offset); t > c.last || c.last-t > wire.Timestamp(slack) {
-		c.last = t
-	}
-	return c.last
-}
-
-func (e *Engine) relievePumps() {
-	for _, p := range e.pumps {
-		p.relieve(clock.Never)
-	}
+	return &builtinLimits, &e.builtinReassembly
 }

@@ -3,24 +3,8 @@ package engine
 import (
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
-)
-
-const (
-	// burstGap is the longest pause between the writes of a burst: about the cost of sending one.
-	burstGap = 4 * time.Microsecond
-	// The first writes of a burst leave at once, since waking the flusher costs as much.
-	burstStart = 3
-	// A batch leaves when it would no longer fit one system call, or has waited this long.
-	batchBytes = 62000
-	batchAge   = 100 * time.Microsecond
-	// In a burst that has lasted this long the caller does all the sending, and waking the
-	// flusher for each batch would only take its processor. The tail leaves within as long again.
-	longBurst = 500 * time.Microsecond
-	// Beside the payload, a sample takes about this much of a datagram.
-	sampleOverhead = 60
 )
 
 // batch tells a burst, whose writes are gathered, from writes that must leave at once.
@@ -31,7 +15,8 @@ type batch struct {
 	began      clock.Time // the start of the burst
 	run        int
 	deliveries uint64
-	listed     bool // with the flusher
+	listed     bool         // with the flusher
+	timer      *clock.Timer // sends what is left of a long burst
 }
 
 // hold adds a write to the batch, and reports whether the batch can wait for more.
@@ -69,7 +54,7 @@ func (w *Writer) postpone(now clock.Time) {
 		f.add(w)
 	}
 	if w.batch.streaming(now) {
-		w.tail.FireNear(now.Add(longBurst), longBurst/2)
+		w.batch.timer.FireNear(now.Add(longBurst), longBurst/2)
 	} else {
 		f.signal()
 	}
@@ -120,17 +105,18 @@ func (f *flusher) flush() {
 			return
 		}
 		w.mu.Lock()
-		if w.batch.listed = false; w.batch.bytes != 0 {
+		w.batch.listed = false
+		if w.batch.bytes != 0 {
 			w.transmit(w.engine.Now())
 		}
 		w.mu.Unlock()
 	}
 }
 
-func (f *flusher) run(e *Engine) {
+func (f *flusher) run(closing <-chan struct{}) {
 	for {
 		select {
-		case <-e.closing:
+		case <-closing:
 			return
 		case <-f.wake:
 			f.flush()

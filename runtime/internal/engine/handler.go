@@ -1,10 +1,12 @@
 package engine
 
 import (
-	"time"
+	"context"
+	"sync/atomic"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/receive"
 )
 
 // Handler is given each sample as it arrives, one call at a time and with no lock held.
@@ -16,13 +18,28 @@ type Handler struct {
 	sample history.Sample
 }
 
+// Filter decides which values enter a reader's history.
+type Filter struct {
+	// Into is where a value is decoded before Keep is called, with no lock held.
+	Into Target
+	Keep func() bool
+}
+
+// calls is the state of a reader's calls of its handler and its filter.
+type calls struct {
+	task    receive.Task
+	handler atomic.Pointer[Handler]
+	running bool // the task is scheduled or running
+	ended   waiters
+}
+
 // SetHandler replaces the handler; nil removes it. Samples that are queued go to the new one first.
-// A built-in reader's handler runs on the receiving goroutine unwatched, so it must not block.
+// A built-in reader's handler runs on the receive loop unwatched, so it must not block.
 func (r *Reader) SetHandler(h *Handler) {
 	if h != nil {
-		h.Into.contained = true
+		h.Into.recovers = true
 	}
-	r.change(func(clock.Time) { r.handler.Store(h) })
+	r.change(func(clock.Time) { r.calls.handler.Store(h) })
 }
 
 // OnPayload sets the handler of a built-in reader. The payload is valid only during the call.
@@ -31,49 +48,80 @@ func (r *Reader) OnPayload(handle func(payload []byte, s *history.Sample)) {
 	r.SetHandler(&Handler{Into: Target{Payload: &payload}, Call: func(s *history.Sample) { handle(payload, s) }})
 }
 
-func (r *Reader) hasUserWork() bool {
-	return r.handler.Load() != nil && !r.history.Empty() || r.config.Filter != nil && r.candidate() != nil
-}
-
-// candidate returns a writer whose next change waits for the filter.
-func (r *Reader) candidate() *inlet {
-	for _, in := range r.blocked {
-		if c := in.Waiting(); c != nil && c.Status == 0 && c.Seq != in.judged {
-			return in
+// WaitHandler waits until no call of the handler or the filter is running or due, also after Close.
+func (r *Reader) WaitHandler(ctx context.Context) error {
+	r.engine.loops.Replace()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for r.calls.running {
+		if err := r.calls.ended.sleep(ctx, &r.mu); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// serve calls the handler and the filter until neither has work. Whoever set r.serving calls it.
-func (r *Reader) serve() {
-	began, calls := r.engine.Now(), 0
-	r.mu.Lock()
-	for last := began; r.callHandler() || r.config.Filter != nil && r.callFilter(); calls++ {
-		if r.history.Overfull() {
-			now := r.engine.Now()
-			if now.Sub(last) > overrun {
-				r.history.Trim()
-			}
-			last = now
-		}
+// startCalls is the one place that starts the task, if it has work: after the batch of a loop,
+// or if that is nil, on a goroutine of its own.
+func (r *Reader) startCalls(loop *receive.Loop) {
+	c := &r.calls
+	if c.running || r.backlog.forFilter.first == nil && (c.handler.Load() == nil || r.history.Empty()) {
+		return
 	}
-	r.history.Trim()
-	r.serving = false
-	r.mu.Unlock()
-	if calls > 0 && r.id.IsUser() {
-		r.engine.flusher.flush()
-		if slow := r.engine.Now().Sub(began) > overrun/2*time.Duration(calls); slow != r.slow.Load() {
-			r.slow.Store(slow)
-		}
+	c.running = true
+	if loop != nil {
+		loop.Schedule(&c.task)
+	} else {
+		r.engine.loops.Go(&c.task)
 	}
 }
 
-func (r *Reader) callHandler() bool {
-	h := r.handler.Load()
-	if h == nil || !r.take(nil, h.Into, &h.sample) {
+// runCalls is the task. It calls the handler and the filter until neither has work.
+func (r *Reader) runCalls() (work receive.Work) {
+	if r.id.IsUser() {
+		defer r.engine.flusher.flush() // the handler's replies
+	} else {
+		r.engine.bundler.hold()
+		defer r.engine.bundler.release()
+	}
+	r.mu.Lock()
+	var last clock.Time
+	for {
+		if r.history.Overfull() {
+			last = r.trimIfSlow(last)
+		}
+		if !r.callHandler(&work) && !r.callFilter(&work) {
+			break
+		}
+	}
+	r.history.Trim()
+	r.calls.running = false
+	if len(r.calls.ended.asleep) != 0 {
+		r.calls.ended.wakeAll()
+	}
+	r.mu.Unlock()
+	return work
+}
+
+// trimIfSlow applies the history's depth after all, if the call that began at last was slow. It returns the time.
+func (r *Reader) trimIfSlow(last clock.Time) clock.Time {
+	now := r.engine.Now()
+	if last != 0 && now.Sub(last) > receive.SlowTask {
+		r.history.Trim()
+	}
+	return now
+}
+
+func (r *Reader) callHandler(work *receive.Work) bool {
+	h := r.calls.handler.Load()
+	if h == nil {
 		return false
 	}
+	size, took := r.take(nil, h.Into, &h.sample)
+	if !took {
+		return false
+	}
+	work.Calls, work.Bytes = work.Calls+1, work.Bytes+size
 	r.mu.Unlock()
 	// A large sample is decoded with no lock held, and the reader may have closed meanwhile.
 	if !r.stopped.Load() {
@@ -83,22 +131,25 @@ func (r *Reader) callHandler() bool {
 	return true
 }
 
-func (r *Reader) callFilter() bool {
-	in, f := r.candidate(), r.config.Filter
-	if in == nil {
+func (r *Reader) callFilter(work *receive.Work) bool {
+	m, f := r.backlog.forFilter.first, r.config.Filter
+	if m == nil {
 		return false
 	}
-	c := in.Waiting()
-	seq := c.Seq
-	keep := f.Into.value(c.Payload, in.source.Dialect) != nil // taking it will count the fault
-	if !keep {
-		r.mu.Unlock()
-		keep = f.Keep()
-		r.mu.Lock()
+	if c := m.Waiting(); c != nil {
+		seq := c.Seq
+		work.Calls, work.Bytes = work.Calls+1, work.Bytes+len(c.Payload)
+		keep := f.Into.value(c.Payload, m.source.Dialect) != nil // taking it will count the fault
+		if !keep {
+			r.mu.Unlock()
+			keep = f.Keep()
+			r.mu.Lock()
+		}
+		m.admission.filtered, m.admission.kept = seq, keep
 	}
-	if in.judged, in.kept = seq, keep; len(r.blocked) != 0 {
-		r.resume(r.engine.Now())
-		r.publish()
+	if m.backlog.queue == &r.backlog.forFilter && !r.closed {
+		m.resume(r.engine.Now())
+		r.publish(nil)
 	}
 	return true
 }

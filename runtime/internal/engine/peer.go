@@ -7,31 +7,34 @@ import (
 	"sync/atomic"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/validation"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
 // Peer is a participant whose messages are accepted. The local one is a peer too.
 type Peer struct {
-	engine *Engine
-	prefix wire.GUIDPrefix
+	*validation.Addresses
 	// Native says that it is zdds, so that its vendor submessages can be read.
 	Native bool
 
-	heard    atomic.Int64
-	answered atomic.Bool
-	asserted atomic.Int64 // its last manual-by-participant assertion
-	lapsed   atomic.Int32 // matches in which a writer of its is not alive
+	engine *Engine
+	prefix wire.GUIDPrefix
 
-	mu     sync.RWMutex
-	inlets map[wire.EntityID][]*inlet // by writer; a slice is never changed in place
-	proof
+	heard    atomic.Int64
+	asserted atomic.Int64 // its last manual-by-participant assertion
+
+	mu      sync.RWMutex
+	matches map[wire.EntityID][]*matchedWriter // by writer; a slice is never changed in place
+	lapsed  map[*matchedWriter]bool            // those that its next assertion may revive
 }
 
 // AddPeer starts to accept messages from a participant.
 func (e *Engine) AddPeer(prefix wire.GUIDPrefix, native bool) *Peer {
-	p := &Peer{engine: e, prefix: prefix, Native: native, inlets: make(map[wire.EntityID][]*inlet)}
+	p := &Peer{Addresses: e.limiter.Track(), Native: native, engine: e, prefix: prefix, matches: make(map[wire.EntityID][]*matchedWriter)}
 	p.heard.Store(int64(e.Now()))
-	p.revise(func() { p.exempt = prefix == e.Header.Prefix })
+	if prefix == e.Header.Prefix {
+		p.Exempt()
+	}
 	e.peers.Store(prefix, p)
 	e.generation.Add(1)
 	return p
@@ -47,7 +50,7 @@ func (e *Engine) peer(prefix wire.GUIDPrefix) *Peer {
 // Remove stops accepting messages from the peer, which has been unmatched.
 func (p *Peer) Remove() {
 	p.engine.peers.CompareAndDelete(p.prefix, p)
-	p.revise(func() { p.exempt = true })
+	p.Exempt()
 	p.engine.generation.Add(1)
 }
 
@@ -57,40 +60,68 @@ func (p *Peer) Heard() clock.Time { return clock.Time(p.heard.Load()) }
 // Assert takes a message of the Writer Liveliness Protocol.
 func (p *Peer) Assert(manual bool) {
 	now := p.engine.Now()
-	if p.heard.Store(int64(now)); manual {
+	p.heard.Store(int64(now))
+	if manual {
 		p.asserted.Store(int64(now))
 	}
-	if p.lapsed.Load() == 0 {
-		return
-	}
 	p.mu.RLock()
-	all := slices.Concat(slices.Collect(maps.Values(p.inlets))...)
+	lapsed := slices.Collect(maps.Keys(p.lapsed))
 	p.mu.RUnlock()
-	for _, in := range all {
-		in.reader.tick(now)
+	for _, m := range lapsed {
+		m.tick(now)
 	}
 }
 
-func (p *Peer) inletsOf(writer wire.EntityID) []*inlet {
+// validated notes that a participant has passed a challenge.
+func (e *Engine) validated(prefix wire.GUIDPrefix, at wire.Locator) {
+	if p := e.peer(prefix); p != nil {
+		p.Validate(at.AddrPort().Addr())
+	}
+}
+
+// answeredFrom takes a neighbour's word for its address. A router does not let in packets that
+// claim to be from our own subnet, and whoever is already there can flood it without us.
+// So on one network nothing rests on how a vendor answers a challenge.
+func (p *Peer) answeredFrom(source wire.Locator) {
+	if at := source.AddrPort().Addr(); !p.Has(at) && p.engine.Conn.IsNeighbour(at) {
+		p.Validate(at)
+	}
+}
+
+func (p *Peer) matchesOf(writer wire.EntityID) []*matchedWriter {
 	p.mu.RLock()
 	defer p.mu.RUnlock()
-	return p.inlets[writer]
+	return p.matches[writer]
 }
 
-func (p *Peer) attach(in *inlet) {
+func (p *Peer) attach(m *matchedWriter) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.inlets[in.GUID.Entity] = append(slices.Clip(p.inlets[in.GUID.Entity]), in)
+	p.matches[m.GUID.Entity] = append(slices.Clip(p.matches[m.GUID.Entity]), m)
 	p.engine.generation.Add(1)
 }
 
-func (p *Peer) detach(in *inlet) {
+func (p *Peer) detach(m *matchedWriter) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	id := in.GUID.Entity
-	p.inlets[id] = slices.DeleteFunc(slices.Clone(p.inlets[id]), func(other *inlet) bool { return other == in })
-	if len(p.inlets[id]) == 0 {
-		delete(p.inlets, id)
+	id := m.GUID.Entity
+	p.matches[id] = slices.DeleteFunc(slices.Clone(p.matches[id]), func(other *matchedWriter) bool { return other == m })
+	if len(p.matches[id]) == 0 {
+		delete(p.matches, id)
 	}
+	delete(p.lapsed, m)
 	p.engine.generation.Add(1)
+}
+
+func (p *Peer) setLapsed(m *matchedWriter, lapsed bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !lapsed {
+		delete(p.lapsed, m)
+		return
+	}
+	if p.lapsed == nil {
+		p.lapsed = make(map[*matchedWriter]bool)
+	}
+	p.lapsed[m] = true
 }

@@ -4,21 +4,17 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/receive"
 	"github.com/zdds-go/zdds/runtime/internal/rtps"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
-
-// fullTooLong is how long a reader may hold its writers back before its monitor is told.
-const fullTooLong = 2 * time.Second
 
 // ReaderMonitor is told what happens to a reader, under the reader's lock.
 type ReaderMonitor interface {
@@ -28,15 +24,8 @@ type ReaderMonitor interface {
 	SampleRejected(writer wire.GUID, instance wire.KeyHash, why history.Refusal)
 	// FirstDrop reports the first drop of each cause that an operator should hear of.
 	FirstDrop(writer wire.GUID, cause drops.Cause, detail error)
-	// StaysFull reports, once, that the history has held a writer back for long.
-	StaysFull()
-}
-
-// Filter decides which values enter a reader's history.
-type Filter struct {
-	// Into is where a value is decoded before Keep is called, with no lock held.
-	Into Target
-	Keep func() bool
+	// Stalled reports each change of Reader.Stalled.
+	Stalled(bool)
 }
 
 // ReaderConfig describes a reader.
@@ -54,48 +43,54 @@ type Reader struct {
 	endpoint
 	config  ReaderConfig
 	history *history.Reader
-	shared  rtps.Reader
+	proxies rtps.Reader
 
-	inlets    map[wire.GUID]*inlet
-	blocked   []*inlet // those with a change that waits for room, or for the filter
-	fullSince clock.Time
-	former    formerWriters
+	matches     map[wire.GUID]*matchedWriter
+	writerCount int                          // of matches, less those that are ignored
+	draining    map[wire.GUID]*matchedWriter // matches that have ended, while their changes wait
+	former      formerWriters
+	backlog     backlog
 
-	key   []byte // scratch
-	wall  wallClock
-	fresh bool          // something has been queued that takers have not been told of
-	ready chan struct{} // nil until asked for
+	takers takers
+	calls  calls
 
-	handler atomic.Pointer[Handler]
-	serving bool
-	slow    atomic.Bool
-	stopped atomic.Bool // closed, for the handler, which holds no lock
+	key         []byte      // scratch
+	news        bool        // something has been queued that takers have not been told of
+	undecodable bool        // some value has been
+	stopped     atomic.Bool // closed, for the handler, which holds no lock
 }
 
 // NewReader returns a reader that has no writers.
 func (e *Engine) NewReader(config ReaderConfig) *Reader {
-	q := &config.QoS
-	kept := history.ReaderConfig{
-		Depth: history.Unlimited, Limits: history.Limits(q.EffectiveLimits()),
-		Exclusive: q.Ownership == qos.Exclusive, BySourceTime: q.DestinationOrder == qos.BySource,
-		KeepLastFiltered: q.Reliability == qos.Reliable, Verbatim: !config.ID.IsUser(),
-	}
-	if depth := q.History.Depth(); depth != 0 {
-		kept.Depth, kept.Limits = depth, keepLastLimits(q.Limits)
-	}
 	if config.Filter != nil {
-		config.Filter.Into.contained = true
+		config.Filter.Into.recovers = true
 	}
-	r := &Reader{config: config, inlets: make(map[wire.GUID]*inlet)}
+	config.Monitor = cmp.Or[ReaderMonitor](config.Monitor, unmonitored{e.Log})
+	r := &Reader{config: config, matches: make(map[wire.GUID]*matchedWriter)}
 	r.engine, r.id, r.timer = e, config.ID, e.NewTimer(r.tick)
-	r.config.Monitor = cmp.Or[ReaderMonitor](config.Monitor, unmonitored{e.Log})
-	r.history = history.NewReader(kept, &r.Drops)
-	r.shared = rtps.Reader{
-		ID: config.ID, Buffers: &r.history.Buffers, Reassembly: &e.reassembly, Lock: &r.mu,
-		MaxAhead: e.Limits.OutOfOrderSamples, MaxAheadBytes: e.Limits.OutOfOrderBytes,
+	r.calls.task.Run, r.calls.task.User = r.runCalls, config.ID.IsUser()
+	r.history = history.NewReader(readerHistory(&config), &r.Drops)
+	limits, reassembly := e.limitsOf(config.ID)
+	r.proxies = rtps.Reader{
+		ID: config.ID, Buffers: &r.history.Buffers, Reassembly: reassembly, Lock: &r.mu,
+		MaxAhead: limits.OutOfOrderSamples, MaxAheadBytes: limits.OutOfOrderBytes,
 	}
 	r.SetQoS(config.QoS)
 	return r
+}
+
+func readerHistory(config *ReaderConfig) history.ReaderConfig {
+	q, user := &config.QoS, config.ID.IsUser()
+	c := history.ReaderConfig{
+		Depth: history.Unlimited, Limits: history.Limits(q.EffectiveLimits()),
+		Exclusive: q.Ownership == qos.Exclusive, BySourceTime: q.DestinationOrder == qos.BySource,
+		KeepLastFiltered: q.Reliability == qos.Reliable, Filtered: config.Filter != nil,
+		NoNotices: user && !config.ID.IsKeyed() && !q.KeylessNotices, Verbatim: !user,
+	}
+	if depth := q.History.Depth(); depth != 0 {
+		c.Depth, c.Limits = depth, keepLastLimits(q.Limits)
+	}
+	return c
 }
 
 // unmonitored serves a built-in reader.
@@ -105,7 +100,7 @@ func (unmonitored) DeadlineMissed(wire.KeyHash)                             {}
 func (unmonitored) LivelinessChanged(wire.GUID, bool)                       {}
 func (unmonitored) SamplesLost(wire.GUID, int64)                            {}
 func (unmonitored) SampleRejected(wire.GUID, wire.KeyHash, history.Refusal) {}
-func (unmonitored) StaysFull()                                              {}
+func (unmonitored) Stalled(bool)                                            {}
 
 func (u unmonitored) FirstDrop(writer wire.GUID, cause drops.Cause, detail error) {
 	u.log.Warn("a sample of a built-in topic was dropped; more of the kind are only counted", "writer", writer, "counter", cause, "reason", detail)
@@ -118,36 +113,30 @@ func (r *Reader) SetQoS(q qos.Reader) {
 			Deadline: q.Deadline, MinSeparation: q.MinSeparation,
 			PurgeDisposed: q.PurgeDisposedAfter, PurgeNoWriters: q.PurgeNoWritersAfter,
 		}, now)
+		r.news = true
 	})
 }
 
-// change applies something that may queue samples, from outside a pump.
+// change applies something that may queue samples, from outside a receive loop.
 func (r *Reader) change(apply func(now clock.Time)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.closed {
-		return
-	}
-	apply(r.engine.Now())
-	r.fresh = true
-	if _, due := r.publish(); due {
-		go r.serve()
+	if !r.closed {
+		apply(r.engine.Now())
+		r.publish(nil)
 	}
 }
 
-// publish tells takers of new samples. It reports whether that woke a goroutine, and
-// whether the caller must see that serve is called.
-func (r *Reader) publish() (woke, due bool) {
-	if r.fresh {
-		r.fresh = false
-		woke = r.wake()
-		woke = r.signalReady() || woke
+// publish tells takers and the handler of new samples, and reports whether that woke a goroutine.
+// loop is the one whose batch brought them, or nil.
+func (r *Reader) publish(loop *receive.Loop) (woke bool) {
+	if r.news {
+		r.news = false
+		woke = r.wakeTakers()
 	}
 	r.timer.FireBy(r.history.Due())
-	if due = !r.serving && r.hasUserWork(); due {
-		r.serving = true
-	}
-	return woke, due
+	r.startCalls(loop)
+	return woke
 }
 
 // Feed adds a change that comes from within the participant, and has no payload.
@@ -155,58 +144,20 @@ func (r *Reader) publish() (woke, due bool) {
 func (r *Reader) Feed(source *history.Source, origin *history.Origin, instance wire.KeyHash, status wire.Status) {
 	r.change(func(now clock.Time) {
 		source.Origin = origin
-		at := r.wall.at(r.engine, now)
+		at := r.timestamp(now)
 		r.history.Add(r.history.Lookup(instance), &history.Arrival{
 			Source: source, Attributes: wire.Attributes{Status: status, Timestamp: at}, Hash: instance, Received: now, ReceivedAt: at,
 		})
+		r.news = true
 	})
-}
-
-// resume offers the history the changes that it had no room for.
-func (r *Reader) resume(now clock.Time) {
-	// Taking turns keeps one writer from using all the room.
-	first := r.blocked[0]
-	copy(r.blocked, r.blocked[1:])
-	r.blocked[len(r.blocked)-1] = first
-	r.blocked = slices.DeleteFunc(r.blocked, func(in *inlet) bool {
-		in.Deliver(now)
-		if in.listed = in.Blocked(); !in.gone {
-			in.answer(now)
-		}
-		switch {
-		case in.listed:
-		case in.gone:
-			in.finish(now)
-			r.timer.FireBy(now) // its successor may have had its turn
-		case in.lapsed:
-			in.loseInstances(now) // which the backlog has revived
-		}
-		return !in.listed
-	})
-	if len(r.blocked) == 0 && r.fullSince != clock.Never {
-		r.fullSince = 0
-	}
 }
 
 func (r *Reader) tick(clock.Time) {
 	r.change(func(now clock.Time) {
 		r.history.Expire(now, r.config.Monitor.DeadlineMissed)
-		for _, in := range r.inlets {
-			in.checkLease(now)
-			in.answer(now)
-		}
-		if len(r.blocked) != 0 {
-			r.resume(now)
-		}
-		if r.fullSince == 0 {
-			return
-		}
-		if due := r.fullSince.Add(fullTooLong); now < due {
-			r.timer.FireBy(due)
-		} else {
-			r.fullSince = clock.Never
-			r.config.Monitor.StaysFull()
-		}
+		r.news = true
+		r.fillRoom(nil, now)
+		r.forgetOldInstances(now)
 	})
 }
 
@@ -214,7 +165,7 @@ func (r *Reader) tick(clock.Time) {
 func (r *Reader) WaitMatched(ctx context.Context, n int) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.until(ctx, func() bool { return len(r.inlets) >= n }, nil)
+	return r.until(ctx, &r.waiters, func() bool { return r.writerCount >= n }, nil)
 }
 
 // Close frees the reader. It acknowledges what has arrived, so that writers do not take
@@ -227,31 +178,28 @@ func (r *Reader) Close() {
 	}
 	r.closed = true
 	r.stopped.Store(true)
-	r.handler.Store(nil)
+	r.calls.handler.Store(nil)
 	now := r.engine.Now()
-	for _, in := range r.inlets {
-		if in.OweAcknowledgement() {
-			in.answer(now)
-		}
-		in.detach()
-		in.Close()
+	for _, m := range r.matches {
+		m.AcknowledgeNow()
+		m.answer(now)
+		m.detach()
+		m.Close()
 	}
-	for _, in := range r.blocked {
-		in.Close()
+	for _, m := range r.draining {
+		m.Close()
 	}
-	r.inlets, r.blocked, r.former = nil, nil, formerWriters{}
+	r.matches, r.draining, r.backlog, r.former = nil, nil, backlog{}, formerWriters{}
 	r.history = history.NewReader(history.ReaderConfig{}, &r.Drops)
-	r.shared = rtps.Reader{}
+	r.proxies = rtps.Reader{}
 	r.timer.Stop()
-	r.wake()
-	if r.ready != nil {
-		close(r.ready)
-	}
+	r.waiters.wakeAll()
+	r.takers.close()
 }
 
 // Stats returns the reader's figures.
 func (r *Reader) Stats() Stats {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return Stats{Traffic: r.total, Held: r.history.Held(), Waiting: r.shared.Ahead(), Instances: r.history.InstanceCount()}
+	return Stats{Traffic: r.total, Held: r.history.Held(), Waiting: r.proxies.Ahead(), Instances: r.history.InstanceCount()}
 }

@@ -17,7 +17,7 @@ type Target struct {
 	// Fed, in a reader that is fed, takes the place of the others.
 	Fed func(*history.Origin)
 
-	contained bool // a panic in the codec is an error
+	recovers bool // a panic in the codec is an error
 }
 
 func (t *Target) value(payload []byte, dialect cdr.Dialect) error {
@@ -29,8 +29,8 @@ func (t *Target) value(payload []byte, dialect cdr.Dialect) error {
 }
 
 func (t *Target) decode(b []byte, dialect cdr.Dialect, key bool) (err error) {
-	returned := !t.contained
-	defer contain(&returned, &err)
+	returned := !t.recovers
+	defer recoverCodec(&returned, &err)
 	if key {
 		err = cdr.UnmarshalKey(b, t.Message)
 	} else {
@@ -61,17 +61,30 @@ func (r *Reader) Take(ctx context.Context, of *wire.KeyHash, into Target, s *his
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.take(of, into, s) {
+	took := func() bool {
+		_, ok := r.take(of, into, s)
+		return ok
+	}
+	if took() {
 		return nil
 	}
-	return r.until(ctx, func() bool { return r.take(of, into, s) }, nil)
+	if of != nil {
+		defer r.leaveTakers(*of)
+		return r.until(ctx, r.joinTakers(*of), took, nil)
+	}
+	err := r.until(ctx, &r.takers.ofAll, took, nil)
+	if err != nil && !r.history.Empty() {
+		r.takers.ofAll.wake(1) // this caller may have been woken for a sample
+	}
+	return err
 }
 
 // TryTake is like Take, but reports false where that would wait or fail.
 func (r *Reader) TryTake(of *wire.KeyHash, into Target, s *history.Sample) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.take(of, into, s)
+	_, ok := r.take(of, into, s)
+	return ok
 }
 
 func (r *Reader) instance(of *wire.KeyHash) (i *history.Instance, ok bool) {
@@ -82,35 +95,46 @@ func (r *Reader) instance(of *wire.KeyHash) (i *history.Instance, ok bool) {
 	return i, i != nil
 }
 
-// take decodes the oldest sample that can be decoded. It gives up the lock for a large one.
-func (r *Reader) take(of *wire.KeyHash, into Target, s *history.Sample) bool {
-	for {
-		i, ok := r.instance(of)
-		took := ok && r.history.Take(i, s, &r.engine.Clock)
-		if len(r.blocked) != 0 {
-			r.resume(r.engine.Now())
-			if _, due := r.publish(); due {
-				go r.serve()
-			}
-		}
-		if !took {
-			return false
-		}
-		if r.ready != nil {
-			r.signalReady()
-		}
+// take decodes the oldest sample that can be decoded, and returns the size of its payload.
+// It gives up the lock for a large one.
+func (r *Reader) take(of *wire.KeyHash, into Target, s *history.Sample) (size int, ok bool) {
+	for r.dequeue(of, s) {
 		var err error
-		if len(s.Payload.Contents()) <= lockedCopy {
+		size = len(s.Payload.Contents())
+		if size <= lockedCopy {
 			err = into.sample(s)
 			r.history.Buffers.Put(s.Payload)
 		} else {
 			err = r.decodeUnlocked(into, s)
 		}
-		if s.Payload = nil; err == nil {
-			return true
+		s.Payload = nil
+		if err != nil || r.undecodable && s.Valid {
+			r.noteDecoded(s.Origin.Writer, err)
 		}
-		r.drop(s.Origin.Writer, DropUndecodable, 1, err)
+		if err == nil {
+			return size, true
+		}
 	}
+	return 0, false
+}
+
+// dequeue removes the oldest sample, and lets a writer that waits have the room.
+func (r *Reader) dequeue(of *wire.KeyHash, s *history.Sample) bool {
+	i, known := r.instance(of)
+	held := r.history.Held().Samples
+	took := known && r.history.Take(i, s, &r.engine.Clock)
+	if freed := held - r.history.Held().Samples; freed > 0 && r.backlog.needsRoom() {
+		var from *history.Instance // nil if expired samples of any instance have gone too
+		if took && freed == 1 {
+			from = s.Instance
+		}
+		r.fillRoom(from, r.engine.Now())
+		r.publish(nil)
+	}
+	if r.takers.ready != nil && !r.closed {
+		r.signalReady()
+	}
+	return took
 }
 
 func (r *Reader) decodeUnlocked(into Target, s *history.Sample) error {
@@ -127,7 +151,8 @@ func (r *Reader) Read(of *wire.KeyHash, next func() Target, decoded func(*histor
 	defer r.mu.Unlock()
 	if i, ok := r.instance(of); ok {
 		r.history.Read(i, r.engine.Now(), func(s *history.Sample) {
-			if into := next(); into.sample(s) == nil { // one that fails is counted when it is taken
+			into := next()
+			if into.sample(s) == nil { // one that fails is counted when it is taken
 				decoded(s)
 			}
 		})
@@ -139,37 +164,7 @@ func (r *Reader) Lookup(hash wire.KeyHash) (state history.InstanceState, ok bool
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if i := r.history.Lookup(hash); i != nil {
-		return i.State(), true
+		return i.State()
 	}
 	return 0, false
-}
-
-// Ready returns a channel that holds a token while samples are queued, and is closed with the reader.
-func (r *Reader) Ready() <-chan struct{} {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.ready == nil {
-		if r.ready = make(chan struct{}, 1); r.closed {
-			close(r.ready)
-		} else {
-			r.signalReady()
-		}
-	}
-	return r.ready
-}
-
-// signalReady reports whether it may have woken a goroutine.
-func (r *Reader) signalReady() bool {
-	switch {
-	case r.ready == nil:
-	case r.history.Empty():
-		select {
-		case <-r.ready:
-		default:
-		}
-	case len(r.ready) == 0:
-		r.ready <- struct{}{}
-		return true
-	}
-	return false
 }

@@ -6,21 +6,16 @@ import (
 	"crypto/md5"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/receive"
 	"github.com/zdds-go/zdds/runtime/internal/rtps"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
-
-// lockedCopy is the largest payload that is encoded or decoded under an endpoint's lock.
-const lockedCopy = 8 << 10
-
-// ErrUnknownInstance reports an unregistration of an instance that the writer does not have.
-var ErrUnknownInstance = errors.New("instance is not registered")
 
 // Outgoing is a change to be written.
 type Outgoing struct {
@@ -45,27 +40,48 @@ func (w *Writer) Write(ctx context.Context, o *Outgoing) error {
 		size = w.config.Format.Size(o.Message)
 	}
 	var payload *buffer.Buffer
-	if size > lockedCopy {
-		if size > buffer.MaxSize || o.Message == nil && size > w.engine.Limits.SampleSize {
-			return w.tooLarge(size)
-		}
-		payload = buffer.Get(size)
-		if err := w.encode(payload, o); err != nil {
-			buffer.Put(payload)
+	if size > min(lockedCopy, w.maxSampleSize) {
+		var err error
+		payload, err = w.encodeLarge(o, size)
+		if err != nil {
 			return err
 		}
 	}
-	sent, pump, err := w.write(ctx, o, payload, size)
+	streamed, loop, err := w.write(ctx, o, payload, size)
 	// A caller that streams collects its own acknowledgements, which keeps the window open
 	// with no other goroutine awake.
-	if sent != 0 && pump != nil && w.id.IsUser() {
-		pump.glance(sent)
+	if loop != nil && w.id.IsUser() {
+		loop.Poll(streamed)
 	}
 	return err
 }
 
+// encodeLarge encodes with no lock held. size is exact for a raw payload, and an upper bound for a value.
+func (w *Writer) encodeLarge(o *Outgoing, size int) (*buffer.Buffer, error) {
+	if size > w.maxSampleSize && o.Message != nil {
+		// The value may yet fit. It is encoded as far as the limit, and nothing that passes that is copied.
+		encoded, err := w.config.Format.AppendWithin(nil, o.Message, uint32(w.maxSampleSize))
+		if errors.Is(err, cdr.ErrLimit) {
+			return nil, w.tooLarge(size)
+		}
+		if err != nil {
+			return nil, err
+		}
+		o, size = &Outgoing{Payload: encoded}, len(encoded)
+	}
+	if size > w.maxSampleSize {
+		return nil, w.tooLarge(size)
+	}
+	payload := buffer.Get(size)
+	if err := w.encode(payload, o); err != nil {
+		buffer.Put(payload)
+		return nil, err
+	}
+	return payload, nil
+}
+
 func (w *Writer) tooLarge(size int) error {
-	err := fmt.Errorf("%w: %d bytes, and the limit is %d (Config.Limits.SampleSize)", ErrTooLarge, size, w.engine.Limits.SampleSize)
+	err := fmt.Errorf("%w: about %d bytes, and the limit is %d (Config.Limits.SampleSize)", ErrTooLarge, size, w.maxSampleSize)
 	if w.Drops.Add(rtps.DropTooLarge, 1) && w.config.Monitor != nil {
 		w.config.Monitor.FirstDrop(w.GUID(), rtps.DropTooLarge, err)
 	}
@@ -79,7 +95,7 @@ func (w *Writer) encode(payload *buffer.Buffer, o *Outgoing) (err error) {
 	case o.Status == 0:
 		payload.Bytes, err = w.config.Format.Append(payload.Bytes[:0], o.Message)
 	}
-	if err == nil && len(payload.Bytes) > w.engine.Limits.SampleSize {
+	if err == nil && len(payload.Bytes) > w.maxSampleSize {
 		return w.tooLarge(len(payload.Bytes))
 	}
 	return err
@@ -88,17 +104,19 @@ func (w *Writer) encode(payload *buffer.Buffer, o *Outgoing) (err error) {
 // encodeKey writes the key in both layouts, unless they agree, and returns where the second begins.
 func (w *Writer) encodeKey(payload *buffer.Buffer, m cdr.Message) (bareAt int, err error) {
 	b, err := w.config.Format.AppendKeyPayload(payload.Bytes[:0], m, cdr.DeclaredKeys)
-	if bareAt = len(b); err == nil {
+	bareAt = len(b)
+	if err == nil {
 		b, err = w.config.Format.AppendKeyPayload(b, m, cdr.BareKeys)
 	}
-	if payload.Bytes = b; err == nil && bytes.Equal(b[:bareAt], b[bareAt:]) {
+	payload.Bytes = b
+	if err == nil && bytes.Equal(b[:bareAt], b[bareAt:]) {
 		payload.Bytes, bareAt = b[:bareAt], 0
 	}
 	return bareAt, err
 }
 
 // write returns the time if it sent a batch of a stream, and where acknowledgements arrive.
-func (w *Writer) write(ctx context.Context, o *Outgoing, payload *buffer.Buffer, size int) (streamed clock.Time, from *pump, err error) {
+func (w *Writer) write(ctx context.Context, o *Outgoing, payload *buffer.Buffer, size int) (streamed clock.Time, from *receive.Loop, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock() // the codec may panic
 	if payload == nil {
@@ -125,8 +143,9 @@ func (w *Writer) write(ctx context.Context, o *Outgoing, payload *buffer.Buffer,
 		return 0, nil, nil
 	}
 	w.transmit(now)
-	if w.batch.active = w.engine.Now(); w.batch.streaming(w.batch.active) {
-		return w.batch.active, w.pump, nil
+	w.batch.active = w.engine.Now()
+	if w.batch.streaming(w.batch.active) {
+		return w.batch.active, w.loop, nil
 	}
 	return 0, nil, nil
 }
@@ -135,13 +154,15 @@ func (w *Writer) write(ctx context.Context, o *Outgoing, payload *buffer.Buffer,
 func (w *Writer) add(i *history.Written, o *Outgoing, payload *buffer.Buffer, now clock.Time) (size int, err error) {
 	status, bareAt := o.Status, 0
 	if status != 0 && o.Message != nil {
-		if bareAt, err = w.encodeKey(payload, o.Message); err != nil {
+		bareAt, err = w.encodeKey(payload, o.Message)
+		if err != nil {
 			return 0, err
 		}
 	} else if status != 0 && len(o.Payload) == 0 && !w.id.IsKeyed() {
 		payload.Bytes = append(payload.Bytes, 0, 1, 0, 0) // an empty key: with no hash, peers need one
 	}
-	if status&wire.Unregistered != 0 && !w.config.QoS.NoAutoDispose {
+	// An instance that is unregistered and not known was disposed, and freed since.
+	if status&wire.Unregistered != 0 && !w.config.QoS.NoAutoDispose && i != nil {
 		status |= wire.Disposed
 	}
 	if i == nil {
@@ -157,25 +178,38 @@ func (w *Writer) add(i *history.Written, o *Outgoing, payload *buffer.Buffer, no
 	a := o.Attributes
 	a.Status = status
 	if a.Timestamp == 0 {
-		a.Timestamp = w.wall.at(w.engine, now)
+		a.Timestamp = w.stamp(i, now)
 	}
 	c := w.history.Add(i, payload, a, now)
 	o.Seq, c.BareKeyAt = c.Seq, uint32(bareAt)
-	if size = len(payload.Bytes); status == 0 {
-		w.total.Samples++
-		w.total.Bytes += uint64(size)
+	size = len(payload.Bytes)
+	if status == 0 {
+		w.total.add(size)
+	} else {
+		w.machine.NoteEnd(c, now)
 	}
 	return size, nil
 }
 
+// stamp returns the source time of a change that was given none. Where readers order by it,
+// it is not before the instance's earlier changes, to which it would lose.
+func (w *Writer) stamp(i *history.Written, now clock.Time) wire.Timestamp {
+	if w.config.QoS.DestinationOrder == qos.BySource {
+		return max(w.timestamp(now), i.Latest())
+	}
+	return w.timestamp(now)
+}
+
 // lookup returns the instance of a change, nil if new, and leaves its key in w.key.
 func (w *Writer) lookup(o *Outgoing) (i *history.Written, err error) {
-	switch w.key = w.key[:0]; {
+	w.key = w.key[:0]
+	switch {
 	case !w.id.IsKeyed():
 	case o.Message == nil:
 		w.key = append(w.key, o.Hash[:]...)
 	default:
-		if w.key, err = cdr.AppendKey(w.key, o.Message); err != nil {
+		w.key, err = cdr.AppendKey(w.key, o.Message)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -186,10 +220,14 @@ func (w *Writer) lookup(o *Outgoing) (i *history.Written, err error) {
 func (w *Writer) fits(o *Outgoing, size int) (*history.Written, history.Refusal, error) {
 	i, err := w.lookup(o)
 	switch {
-	case w.sealed:
+	case w.closing:
 		return nil, history.Admitted, ErrClosed
 	case err != nil:
 		return nil, history.Admitted, err
+	case o.Directed() && w.id.IsUser() && !w.machine.Has(o.Extras.For[0]):
+		return nil, history.Admitted, fmt.Errorf("%w: %v", ErrUnknownReader, o.Extras.For[0])
+	case o.Status == wire.Unregistered && i == nil && w.history.MayHaveFreed():
+		return nil, history.Admitted, nil
 	case o.Status == wire.Unregistered && (i == nil || i.Status()&wire.Unregistered != 0):
 		return nil, history.Admitted, ErrUnknownInstance
 	case o.Status != 0 && i != nil && o.Status&^i.Status() != 0:
@@ -228,39 +266,4 @@ func (w *Writer) admit(ctx context.Context, o *Outgoing, size int) (*history.Wri
 		return nil, fmt.Errorf("%w (Limits.%s), and no acknowledgement can make room", ErrFull, limitNames[refusal])
 	}
 	return i, err
-}
-
-// DisposeAll disposes and unregisters every instance, as deleting a writer does unless its
-// QoS says otherwise, and reports whether there was any to tell of.
-func (w *Writer) DisposeAll() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.closed || w.config.QoS.NoAutoDispose || len(slices.Collect(w.machine.Readers())) == 0 {
-		return false
-	}
-	now, last := w.engine.Now(), w.history.Last()
-	for i := range w.history.Instances() {
-		if i.Status() != 0 {
-			continue
-		}
-		if err := w.unregister(i, now); err != nil && w.Drops.Add(DropUndecodable, 1) {
-			w.config.Monitor.FirstDrop(w.GUID(), DropUndecodable, err)
-		}
-	}
-	w.transmit(now)
-	return w.history.Last() != last
-}
-
-func (w *Writer) unregister(i *history.Written, now clock.Time) (err error) {
-	returned := false
-	defer contain(&returned, &err)
-	o := Outgoing{Message: w.config.Scratch, Attributes: wire.Attributes{Status: wire.Unregistered}}
-	if o.Message != nil {
-		err = cdr.UnmarshalKey(i.Key, o.Message)
-	}
-	if err == nil {
-		_, err = w.add(i, &o, w.history.Buffers.Get(0), now)
-	}
-	returned = true
-	return err
 }

@@ -3,19 +3,16 @@ package engine
 import (
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/receive"
 	"github.com/zdds-go/zdds/runtime/internal/rtps"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
-
-// dropReaderGone counts the samples that a reliable reader had not acknowledged when it was unmatched.
-const dropReaderGone drops.Cause = "reader_left_unacknowledged"
 
 // WriterMonitor is told of a writer's broken promises, under the writer's lock.
 type WriterMonitor interface {
@@ -23,8 +20,12 @@ type WriterMonitor interface {
 	LivelinessLost()
 	// FirstDrop reports the first drop of each cause that an operator should hear of.
 	FirstDrop(writer wire.GUID, cause drops.Cause, detail error)
-	// ReaderSilent reports a reader that is no longer waited for, until it answers.
-	ReaderSilent(wire.GUID)
+	// HeldUp reports a reader that has come to be among HeldUpBy.
+	HeldUp(reader wire.GUID)
+	// Inactive reports a reader that is no longer waited for, until it answers.
+	Inactive(reader wire.GUID)
+	// Undelivered reports what TakeUndelivered will return.
+	Undelivered(reader wire.GUID, count int64)
 }
 
 // WriterConfig describes a writer.
@@ -45,46 +46,44 @@ type Writer struct {
 	history *history.Writer
 	machine *rtps.Writer
 
-	key       []byte // scratch
-	wall      wallClock
-	batch     batch
-	tail      *clock.Timer        // sends what is left of a long burst
-	acked     wire.SequenceNumber // as last seen; a late joiner moves it back
-	sealed    bool                // it takes no more writes
-	hideKeys  bool
-	eager     int // callers that wait for acknowledgements
-	touchedBy *pump
-	due       atomic.Int64 // the machine's, for a caller that polls
-	hurry     func(clock.Time)
+	batch      batch
+	acks       acknowledgements
+	liveliness writerLiveliness
 
-	asserted clock.Time
-	lapsed   bool
+	key           []byte // scratch
+	maxSampleSize int
+	closing       bool // it takes no more writes
+	hideKeys      bool
+	inBatchOf     *receive.Loop
+
+	// tickIfDue is for a caller that polls, since a timer is too slow for a round trip on a lossy local link.
+	tickIfDue func(clock.Time)
+	due       atomic.Int64 // the machine's
 }
 
 // NewWriter returns a writer that has no readers.
 func (e *Engine) NewWriter(config WriterConfig) *Writer {
-	kept := writerHistory(&config.QoS)
-	w := &Writer{config: config, history: history.NewWriter(kept), asserted: e.Now()}
-	w.engine, w.id, w.timer, w.tail = e, config.ID, e.NewTimer(w.tick), e.NewTimer(w.tick)
+	q, kept := &config.QoS, writerHistory(&config)
+	limits, _ := e.limitsOf(config.ID)
+	w := &Writer{config: config, history: history.NewWriter(kept), maxSampleSize: limits.SampleSize}
+	w.engine, w.id, w.timer, w.batch.timer = e, config.ID, e.NewTimer(w.tick), e.NewTimer(w.tick)
+	w.liveliness = writerLiveliness{kind: q.Liveliness, lease: q.Lease, asserted: e.Now()}
 	w.machine = rtps.NewWriter(rtps.WriterConfig{
-		ID:         config.ID,
-		AskEvery:   max(min(kept.Limits.Samples, kept.Limits.SamplesPerInstance, qos.DefaultWriterSamples)/4, 1),
-		KeepsLast:  kept.Depth != history.Unlimited,
-		Directed:   e.Directed || !config.ID.IsUser(),
-		Proved:     e.passed,
-		Challenges: config.ID == wire.EntityLivelinessWriter,
-		GaveUp: func(reader wire.GUID, lacked int) {
-			w.countLacked(lacked)
-			config.Monitor.ReaderSilent(reader)
-		},
+		ID:          config.ID,
+		AskEvery:    max(min(kept.Limits.Samples, kept.Limits.SamplesPerInstance, qos.DefaultWriterSamples)/4, 1),
+		KeepsLast:   kept.Depth != history.Unlimited,
+		Directed:    e.Directed || !config.ID.IsUser(),
+		Challenges:  config.ID == wire.EntityLivelinessWriter,
+		Validated:   e.validated,
+		Inactive:    func(reader wire.GUID) { config.Monitor.Inactive(reader) },
+		Undelivered: w.noteUndelivered,
 	}, &w.history.Log)
-	// A timer is too slow for a round trip on a lossy local link.
-	w.hurry = func(now clock.Time) {
+	w.tickIfDue = func(now clock.Time) {
 		if int64(now) >= w.due.Load() {
 			w.tick(now)
 		}
 	}
-	if config.QoS.Liveliness == qos.ManualByParticipant {
+	if q.Liveliness == qos.ManualByParticipant {
 		e.manualWriters.Add(1)
 	}
 	e.writers.Store(w.id, w)
@@ -92,28 +91,22 @@ func (e *Engine) NewWriter(config WriterConfig) *Writer {
 	return w
 }
 
-func writerHistory(q *qos.Writer) history.WriterConfig {
+func writerHistory(config *WriterConfig) history.WriterConfig {
+	q := &config.QoS
 	c := history.WriterConfig{Depth: history.Unlimited, Limits: history.Limits(q.EffectiveLimits())}
 	if depth := q.History.Depth(); depth != 0 {
 		c.Depth, c.Limits = depth, keepLastLimits(q.Limits)
 	}
-	if q.Durability != qos.Volatile {
-		if c.Retain, c.LimitRetained = c.Depth, q.History != 0; q.History == 0 {
-			c.Retain = 1
-		}
+	switch {
+	case q.Durability == qos.Volatile:
+	case q.History == 0:
+		c.Retain = 1
+	default:
+		c.Retain, c.LimitRetained = c.Depth, true
 	}
+	// A late joiner needs a dispose only if it comes with earlier values, or shows who owns the instance.
+	c.FreeDisposed = c.Retain == 0 || c.Retain == 1 && q.Ownership != qos.Exclusive
 	return c
-}
-
-// keepLastLimits leaves out the default limits: depth bounds such a history, which must not block.
-func keepLastLimits(set qos.Limits) history.Limits {
-	limits := history.Limits(set)
-	for _, limit := range []*int{&limits.Samples, &limits.Bytes, &limits.Instances, &limits.SamplesPerInstance} {
-		if *limit == 0 {
-			*limit = history.Unlimited
-		}
-	}
-	return limits
 }
 
 // SetQoS applies the policies that can change.
@@ -127,51 +120,52 @@ func (w *Writer) SetQoS(q qos.Writer) {
 }
 
 // HideKeys makes the hashes of later instances MD5, however short their keys.
-func (w *Writer) HideKeys() { w.change(func() { w.hideKeys = w.id.IsKeyed() }) }
+func (w *Writer) HideKeys() { w.change(func(clock.Time) { w.hideKeys = w.id.IsKeyed() }) }
 
 // Match adds a reader, or changes the routes of one that is matched.
 func (w *Writer) Match(r rtps.RemoteReader) {
 	if p := w.engine.peer(r.GUID.Prefix); p != nil {
 		p.Expect(r.Route)
 	}
-	w.change(func() { w.machine.Match(r) })
+	w.change(func(clock.Time) { w.machine.Match(r) })
 }
 
-// Unmatch removes a reader.
-func (w *Writer) Unmatch(reader wire.GUID, _ Departure) {
-	w.change(func() { w.countLacked(w.machine.Unmatch(reader)) })
+// Unmatch removes a reader. One that parts on purpose has lost nothing, so what it lacks is only counted.
+func (w *Writer) Unmatch(reader wire.GUID, why Departure) {
+	w.change(func(now clock.Time) {
+		if why == Lost && w.id.IsUser() {
+			w.machine.Lose(reader, now)
+		} else if lacked := w.machine.Unmatch(reader); lacked > 0 && !w.closing {
+			w.Drops.Add(dropReaderGone, int(lacked))
+		}
+	})
 }
 
-func (w *Writer) countLacked(n int) {
-	if n > 0 && !w.sealed {
-		w.Drops.Add(dropReaderGone, n)
-	}
-}
-
-func (w *Writer) change(apply func()) {
+func (w *Writer) change(apply func(now clock.Time)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !w.closed {
-		apply()
-		w.transmit(w.engine.Now())
-		w.wake()
+		now := w.engine.Now()
+		apply(now)
+		w.transmit(now)
+		w.waiters.wakeAll()
 	}
 }
 
 func (w *Writer) handleAckNack(from wire.GUIDPrefix, a *wire.AckNack, now clock.Time) {
 	if w.machine.HandleAckNack(from, a, now) {
-		w.wake()
+		w.waiters.wakeAll()
 	}
 }
 
-// settle acts on a batch of acknowledgements, and reports whether that woke a goroutine.
-func (w *Writer) settle(p *pump, now clock.Time) (woke bool) {
+// endBatch acts on a batch of acknowledgements, and reports whether that woke a goroutine.
+func (w *Writer) endBatch(loop *receive.Loop, now clock.Time) (woke bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.touchedBy, w.pump = nil, p
-	asleep := len(w.waiting) != 0
+	w.inBatchOf, w.loop = nil, loop
+	asleep := len(w.waiters.asleep) != 0
 	w.transmit(now)
-	return asleep && len(w.waiting) == 0
+	return asleep && len(w.waiters.asleep) == 0
 }
 
 // transmit sends what is due, and frees what is no longer needed.
@@ -187,40 +181,36 @@ func (w *Writer) transmit(now clock.Time) {
 	w.engine.outboxes.Put(out)
 	w.batch.bytes = 0
 	w.history.Trim()
-	if acked := w.machine.Acked(); acked != w.acked {
-		w.acked = acked
-		w.history.Release(acked)
-		w.wake()
-	}
+	w.noteAcked(now)
 	w.schedule(now)
 }
 
 func (w *Writer) schedule(now clock.Time) {
-	// Waking sooner than this would only get in the way of a caller that is still writing.
-	const soonest, slack = 250 * time.Microsecond, 12 * time.Millisecond
 	due := w.machine.Due()
-	if w.eager > 0 {
+	if w.acks.callers > 0 {
 		w.due.Store(int64(due))
 	}
-	w.timer.FireNear(min(max(due, now.Add(soonest)), w.history.Due(), w.leaseEnd()), slack)
+	w.timer.FireNear(min(max(due, now.Add(minTimerDelay)), w.history.Due(), w.leaseEnd(), w.acks.due()), timerSlack)
 }
 
 func (w *Writer) expire(now clock.Time) {
 	missed := func(h wire.KeyHash) { w.config.Monitor.DeadlineMissed(h) }
 	if n := w.history.Expire(now, missed); n > 0 {
 		w.Drops.Add(history.DropLifespan, n)
-		w.wake()
+		w.waiters.wakeAll()
 	}
 }
 
-func (w *Writer) tick(now clock.Time) {
+func (w *Writer) tick(clock.Time) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closed {
 		return
 	}
+	now := w.engine.Now() // the lock may have taken a while
 	w.expire(now)
 	w.checkLease(now)
+	w.checkStall(now)
 	w.transmit(now)
 }
 
@@ -238,18 +228,18 @@ func (w *Writer) Close() {
 	if w.closed {
 		return
 	}
-	w.closed, w.sealed = true, true
+	w.closed, w.closing = true, true
 	w.engine.writers.Delete(w.id)
 	if w.config.QoS.Liveliness == qos.ManualByParticipant {
 		w.engine.manualWriters.Add(-1)
 	}
 	w.timer.Stop()
-	w.tail.Stop()
+	w.batch.timer.Stop()
 	w.history = history.NewWriter(history.WriterConfig{})
 	repairs := w.machine.Repairs
 	w.machine = rtps.NewWriter(rtps.WriterConfig{}, &w.history.Log)
 	w.machine.Repairs = repairs
-	w.wake()
+	w.waiters.wakeAll()
 }
 
 // Stats returns the writer's figures.

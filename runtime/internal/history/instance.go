@@ -2,13 +2,9 @@ package history
 
 import (
 	"bytes"
-	"net/netip"
-	"slices"
-	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
-	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
 // InstanceState says whether an instance exists.
@@ -21,32 +17,6 @@ const (
 	NoWriters
 )
 
-// Source is a writer as one reader's history sees it.
-type Source struct {
-	*Origin
-	Strength int32
-	Lifespan time.Duration // zero means none
-
-	registered int // instances that it has written and not unregistered
-}
-
-// Origin names a writer. Samples refer to it, so it never changes.
-type Origin struct {
-	Writer  wire.GUID
-	Address netip.AddrPort
-	Dialect cdr.Dialect
-	// Fed stands in for the payload in a reader that is fed from within its participant.
-	Fed any
-}
-
-// outranks reports whether s is the stronger writer. The lower GUID wins a tie.
-func (s *Source) outranks(other *Source) bool {
-	if s.Strength != other.Strength {
-		return s.Strength > other.Strength
-	}
-	return s.Writer.Compare(other.Writer) < 0
-}
-
 // Generations count how often an instance has come back to life, by what it came back from.
 type Generations struct{ Disposed, NoWriters uint32 }
 
@@ -56,16 +26,19 @@ type Instance struct {
 	Hash        wire.KeyHash
 	state       InstanceState
 	viewed      bool
-	forgotten   bool
+	accepted    bool // otherwise the filter has refused all of it, and only its owner is recorded
+	freed       bool
 	generations Generations
 	first, last *entry
 	values      int // entries that are not notices
-	writers     []registration
-	soleWriter  [1]registration // backs writers until there are two
-	withheld    *entry          // the last sample that the time-based filter held back
+	firstWriter registration
+	withheld    *entry // the last sample that the time-based filter held back
 
-	deadline          *moment[wire.KeyHash]
-	separation, purge *moment[*Instance]
+	writers    []*registration
+	soleWriter [1]*registration // backs writers until there are two
+
+	deadline                     *moment[wire.KeyHash]
+	separation, purge, retention *moment[*Instance]
 
 	Key      []byte // never changes; nil where the reader does not know the type
 	latest   wire.Timestamp
@@ -82,50 +55,8 @@ type alias struct {
 func (a *alias) key() []byte    { return a.hash[:] }
 func (i *Instance) key() []byte { return i.Hash[:] }
 
-// State says whether the instance exists.
-func (i *Instance) State() InstanceState { return i.state }
-
-// registration joins a writer to an instance that it has changed.
-type registration struct {
-	*Source
-	// claimed is when it last wrote a value, or Never if it has disposed the instance since.
-	claimed clock.Time
-}
-
-func (i *Instance) register(a *Arrival) {
-	claimed := a.Received
-	if a.Status != 0 {
-		claimed = clock.Never
-	}
-	for at := range i.writers {
-		if i.writers[at].Source == a.Source {
-			i.writers[at].claimed = claimed
-			return
-		}
-	}
-	i.writers = append(i.writers, registration{a.Source, claimed})
-	a.Source.registered++
-}
-
-func (i *Instance) unregister(s *Source) (was bool) {
-	at := slices.IndexFunc(i.writers, func(w registration) bool { return w.Source == s })
-	if at < 0 {
-		return false
-	}
-	i.writers = slices.Delete(i.writers, at, at+1)
-	s.registered--
-	return true
-}
-
-// ownedByAnother reports whether a stronger writer has the instance, and keeps its deadline.
-func (i *Instance) ownedByAnother(a *Arrival, deadline time.Duration) bool {
-	for _, w := range i.writers {
-		if w.Source != a.Source && w.outranks(a.Source) && (deadline == 0 || w.claimed.Add(deadline) > a.Received) {
-			return true
-		}
-	}
-	return false
-}
+// State says whether the instance exists. It reports false for one that the filter has never accepted.
+func (i *Instance) State() (InstanceState, bool) { return i.state, i.accepted }
 
 func (i *Instance) revive() {
 	if i.state == Disposed {
@@ -135,6 +66,7 @@ func (i *Instance) revive() {
 	}
 	i.state, i.viewed = Alive, false
 	i.purge.leave()
+	i.retention.leave()
 }
 
 func (r *Reader) addInstance(hash wire.KeyHash, key []byte) *Instance {
@@ -162,7 +94,7 @@ func (r *Reader) Lookup(hash wire.KeyHash) *Instance {
 
 // Alias notes that some vendor hashes the key of i differently, and may dispose by that hash alone.
 func (r *Reader) Alias(i *Instance, hash wire.KeyHash) {
-	if i.forgotten || i.alias != nil && i.alias.hash == hash || r.aliases.get(hash[:]) != nil {
+	if i.freed || i.alias != nil && i.alias.hash == hash || r.aliases.get(hash[:]) != nil {
 		return
 	}
 	if i.alias != nil {
@@ -180,16 +112,21 @@ func (r *Reader) LookupAlias(hash wire.KeyHash) *Instance {
 	return r.Lookup(hash)
 }
 
-// forgetIfSpent frees an instance that has no writer and no sample.
-func (r *Reader) forgetIfSpent(i *Instance) {
-	if len(i.writers) != 0 || i.first != nil || i.forgotten {
+// freeIfSpent frees an instance that has no sample, once it has no writer or was disposed long enough ago.
+// An exclusive reader keeps a disposed one, since its owner still keeps the other writers out.
+func (r *Reader) freeIfSpent(i *Instance) {
+	outlived := i.state == Disposed && !r.config.Exclusive && !i.retention.waiting()
+	if i.first != nil || i.freed || len(i.writers) != 0 && !outlived {
 		return
 	}
-	i.forgotten, r.recent = true, nil
-	i.deadline.leave()
-	i.separation.leave()
-	i.purge.leave()
-	if r.instances.remove(i); r.instances.count == 0 {
+	for len(i.writers) != 0 {
+		i.writers[0].source.freedDisposed = true
+		r.unlink(i.writers[0])
+	}
+	i.freed, r.recent = true, nil
+	i.leaveTimelines()
+	r.instances.remove(i)
+	if r.instances.count == 0 {
 		r.spare, r.spares = nil, 0
 	}
 	if i.alias != nil {
@@ -197,33 +134,43 @@ func (r *Reader) forgetIfSpent(i *Instance) {
 	}
 }
 
+func (i *Instance) leaveTimelines() {
+	i.deadline.leave()
+	i.separation.leave()
+	i.purge.leave()
+	i.retention.leave()
+}
+
+// endOldestRetention reports whether any disposed instance was being retained.
+func (r *Reader) endOldestRetention() bool {
+	i := r.retained.popDue(clock.Never - 1)
+	if i != nil {
+		r.freeIfSpent(i)
+	}
+	return i != nil
+}
+
 // end moves an instance out of life, and queues a notice that says so.
 func (r *Reader) end(i *Instance, state InstanceState, a *Arrival) {
 	r.releaseWithheld(i)
 	i.state = state
-	i.deadline.leave()
-	i.separation.leave()
-	i.purge.leave()
+	i.leaveTimelines()
 	r.purges[state].touch(&i.purge, i, a.Received)
-	notice := r.newEntry(i, a)
-	notice.announces = state
-	r.enqueue(notice)
+	if state == Disposed && !r.config.Exclusive {
+		r.retained.touch(&i.retention, i, a.Received)
+		if r.retained.count > maxRetained {
+			r.endOldestRetention()
+		}
+	}
+	r.notify(i, a)
 }
 
-// LoseSource unregisters a writer that has gone, or is no longer alive, from every instance.
-func (r *Reader) LoseSource(s *Source, at wire.Timestamp, now clock.Time) {
-	if s.registered == 0 {
+// notify queues a notice of the instance's present state.
+func (r *Reader) notify(i *Instance, a *Arrival) {
+	if r.config.NoNotices || !i.accepted {
 		return
 	}
-	a := Arrival{Source: s, Attributes: wire.Attributes{Timestamp: at}, Received: now, ReceivedAt: at}
-	for _, i := range r.instances.all() {
-		r.unregister(i, &a)
-	}
-}
-
-func (r *Reader) unregister(i *Instance, a *Arrival) {
-	if i.unregister(a.Source) && len(i.writers) == 0 && i.state == Alive {
-		r.end(i, NoWriters, a)
-	}
-	r.forgetIfSpent(i)
+	e := r.newEntry(i, a)
+	e.notice, e.announces = true, i.state
+	r.enqueue(e)
 }

@@ -86,8 +86,8 @@ func (l *Log) remove(c *Change) {
 	}
 }
 
-// tidy compacts a log that is mostly holes, and frees one that has shrunk from a great size.
-func (l *Log) tidy() {
+// shrink compacts a log that is mostly holes, and frees one that has shrunk from a great size.
+func (l *Log) shrink() {
 	const roomy = 1 << 16
 	switch {
 	case cap(l.changes) > roomy && l.live < cap(l.changes)/16:

@@ -19,7 +19,7 @@ type Record struct {
 	Read        bool // it has been read before
 }
 
-// Sample is a value, or a notice that an instance has ended.
+// Sample is a value, or a notice that the state of an instance has changed.
 type Sample struct {
 	Record
 	Payload *buffer.Buffer
@@ -39,13 +39,14 @@ type entry struct {
 	payload   *buffer.Buffer
 	instance  *Instance
 	expires   clock.Time
-	announces InstanceState // Alive for a value
+	notice    bool
+	announces InstanceState // in a notice
 
 	prev, next     *entry
 	older, younger *entry
 }
 
-func (e *entry) isValue() bool               { return e.announces == Alive }
+func (e *entry) isValue() bool               { return !e.notice }
 func (e *entry) expired(now clock.Time) bool { return e.expires != 0 && e.expires <= now }
 
 type queue struct {
@@ -54,9 +55,6 @@ type queue struct {
 	spare       *entry
 	spares      int
 }
-
-// maxSpares covers the samples of a full receive batch.
-const maxSpares = 8192
 
 func (q *queue) newEntry(i *Instance, a *Arrival) *entry {
 	e := q.spare
@@ -67,13 +65,13 @@ func (q *queue) newEntry(i *Instance, a *Arrival) *entry {
 	}
 	e.Attributes, e.Origin, e.ReceivedAt = a.Attributes, a.Source.Origin, a.ReceivedAt
 	e.Generations, e.Read = i.generations, false
-	e.payload, e.instance, e.expires, e.announces = a.Payload, i, a.Expires, Alive
+	e.payload, e.instance, e.expires, e.notice = a.Payload, i, a.Expires, false
 	return e
 }
 
 func (q *queue) recycle(e *entry) {
 	if q.spares < maxSpares {
-		e.payload, e.instance, e.prev, e.older, e.younger = nil, nil, nil, nil, nil
+		e.payload, e.instance, e.Extras, e.prev, e.older, e.younger = nil, nil, nil, nil, nil, nil
 		e.next, q.spare = q.spare, e
 		q.spares++
 	}
@@ -100,14 +98,17 @@ func (r *Reader) enqueue(e *entry) {
 	}
 	r.last, i.last = e, e
 	r.used.add(len(e.payload.Contents()))
+	if r.OnQueue != nil {
+		r.OnQueue(i)
+	}
 	if r.config.Depth == Unlimited {
 		return
 	}
 	// Keeping the last few values needs only the latest notice.
-	if e.older != nil && !e.older.isValue() && !r.Lenient {
+	if e.older != nil && !e.older.isValue() && !r.DeferTrim {
 		r.remove(e.older)
 	}
-	if !r.Lenient {
+	if !r.DeferTrim {
 		r.trim(i)
 	} else if i.values == r.config.Depth+1 {
 		r.overfull = append(r.overfull, i)
@@ -154,8 +155,9 @@ func (r *Reader) Trim() {
 
 func (r *Reader) drop(e *entry, cause drops.Cause) {
 	r.dropped.Add(cause, 1)
-	r.Buffers.Put(e.payload)
-	r.remove(e)
+	payload := e.payload
+	r.remove(e) // which reads the payload's length
+	r.Buffers.Put(payload)
 }
 
 // remove unlinks an entry, and leaves its payload to the caller.
@@ -186,8 +188,8 @@ func (r *Reader) remove(e *entry) {
 	}
 	r.used.remove(len(e.payload.Contents()))
 	r.recycle(e)
-	if len(i.writers) == 0 {
-		r.forgetIfSpent(i)
+	if i.state != Alive {
+		r.freeIfSpent(i)
 	}
 }
 

@@ -29,6 +29,10 @@ type ReaderConfig struct {
 	BySourceTime bool
 	// KeepLastFiltered delivers the last sample that the time-based filter held back, in the end.
 	KeepLastFiltered bool
+	// NoNotices queues values only.
+	NoNotices bool
+	// Filtered says that values may be refused, so that the end of an unknown instance is no news.
+	Filtered bool
 	// Verbatim queues each change as it came, payload included, and tracks no instance.
 	Verbatim bool
 }
@@ -50,12 +54,14 @@ type Arrival struct {
 	Payload    *buffer.Buffer
 }
 
-// Reader is the history of one reader. It queues values, and notices that an instance
-// has ended, in the order of their arrival.
+// Reader is the history of one reader. It queues values, and notices of the state of
+// instances, in the order of their arrival.
 type Reader struct {
 	Buffers buffer.Cache
-	// Lenient lets instances grow past their depth until Trim, for a taker that is about to run.
-	Lenient bool
+	// DeferTrim lets instances grow past their depth until Trim, for a taker that is about to run.
+	DeferTrim bool
+	// OnQueue, unless nil, is told of each instance that gets a sample.
+	OnQueue func(*Instance)
 
 	config    ReaderConfig
 	dropped   *drops.Counters
@@ -63,6 +69,9 @@ type Reader struct {
 	aliases   table[alias, *alias]
 	recent    *Instance
 	overfull  []*Instance
+	// laterWriters holds the registrations that are not part of their instances.
+	laterWriters map[pairing]*registration
+	suspensions  map[wire.KeyHash]*suspension
 	// sweepAt is when to look for expired samples behind one that outlives them.
 	sweepAt, sweepNotBefore clock.Time
 	queue
@@ -70,11 +79,12 @@ type Reader struct {
 	deadlines   timeline[wire.KeyHash]
 	separations timeline[*Instance]
 	purges      [NoWriters + 1]timeline[*Instance]
+	retained    timeline[*Instance]
 }
 
 // NewReader returns an empty history.
 func NewReader(config ReaderConfig, dropped *drops.Counters) *Reader {
-	return &Reader{config: config, dropped: dropped, sweepAt: clock.Never}
+	return &Reader{config: config, dropped: dropped, sweepAt: clock.Never, retained: timeline[*Instance]{period: retention}}
 }
 
 // SetTiming changes the periods.
@@ -85,7 +95,7 @@ func (r *Reader) SetTiming(t ReaderTiming, now clock.Time) {
 	r.purges[Disposed].setPeriod(t.PurgeDisposed)
 	r.purges[NoWriters].setPeriod(t.PurgeNoWriters)
 	for _, i := range r.instances.all() {
-		if starting && i.state == Alive {
+		if starting && i.state == Alive && i.accepted {
 			r.deadlines.touch(&i.deadline, i.Hash, now)
 		}
 		if !i.separation.waiting() {
@@ -103,15 +113,35 @@ func (r *Reader) Held() Usage { return r.used }
 // InstanceCount returns how many instances the history knows.
 func (r *Reader) InstanceCount() int { return r.instances.count }
 
-// Room says whether a change of an instance, nil if new, fits now.
-func (r *Reader) Room(i *Instance, status wire.Status, size int) Refusal {
+// Concerns reports whether a change that ends an instance, nil if unknown, means anything to the reader.
+func (r *Reader) Concerns(i *Instance, a *Arrival) bool {
 	switch {
-	case i == nil && status == wire.Unregistered:
-		return Admitted // it says nothing
-	case i == nil && r.instances.count >= r.config.Limits.Instances:
-		return TooManyInstances
-	case i == nil:
+	case i != nil || r.config.Verbatim:
+		return true
+	case a.Status&wire.Disposed == 0:
+		return false
+	case r.suspensions[a.Hash] != nil || r.config.Exclusive:
+		return true
+	}
+	// A writer that unregisters what it disposed long ago says that it is disposed once more.
+	repeated := a.Status&wire.Unregistered != 0 && a.Source.freedDisposed
+	return !r.config.Filtered && !repeated
+}
+
+// Room says whether a change of an instance, nil if new, fits now.
+// Instances that are merely retained give way to a new one.
+func (r *Reader) Room(i *Instance, status wire.Status, size int) Refusal {
+	if i == nil {
+		for r.instances.count >= r.config.Limits.Instances {
+			if !r.endOldestRetention() {
+				return TooManyInstances
+			}
+		}
 		return r.config.Limits.check(r.used, 0, size)
+	}
+	switch {
+	case status != 0 && (r.config.NoNotices || !i.accepted):
+		return Admitted // it queues nothing
 	case status != 0 && i.state == Alive && (r.config.Depth != Unlimited || i.last == nil || i.last.isValue()):
 		return Admitted // a writer that is closing need not wait for room
 	case i.values >= r.config.Depth:
@@ -120,26 +150,29 @@ func (r *Reader) Room(i *Instance, status wire.Status, size int) Refusal {
 	return r.config.Limits.check(r.used, i.values, size)
 }
 
-// Add applies a change to its instance, nil if new, which it returns if there then is one.
-// It owns the payload from then on.
+// Add applies a change to its instance, nil if new, and returns the instance. A value has
+// passed Arbitrate. The history owns the payload from then on.
 func (r *Reader) Add(i *Instance, a *Arrival) *Instance {
 	if r.config.Verbatim {
-		r.enqueue(r.newEntry(&Instance{Hash: a.Hash, forgotten: true}, a))
-		return nil
-	}
-	if a.Status != 0 {
-		r.Buffers.Put(a.Payload)
-		a.Payload = nil
-	}
-	if i == nil && a.Status == wire.Unregistered {
+		r.enqueue(r.newEntry(&Instance{Hash: a.Hash, freed: true}, a))
 		return nil
 	}
 	if i == nil {
 		i = r.addInstance(a.Hash, a.Key)
+		i.accepted = !r.config.Filtered
+		if u := r.suspensions[a.Hash]; u != nil {
+			i.state, i.generations, i.accepted = NoWriters, u.generations, true
+		}
 	}
-	if a.Status != wire.Unregistered {
-		i.register(a)
-		r.apply(i, a)
+	if a.Status == 0 {
+		r.addValue(i, a)
+		return i
+	}
+	r.Buffers.Put(a.Payload)
+	a.Payload = nil
+	r.NoteEnd(a)
+	if a.Status&wire.Disposed != 0 {
+		r.dispose(i, a)
 	}
 	if a.Status&wire.Unregistered != 0 {
 		r.unregister(i, a)
@@ -147,21 +180,13 @@ func (r *Reader) Add(i *Instance, a *Arrival) *Instance {
 	return i
 }
 
-func (r *Reader) apply(i *Instance, a *Arrival) {
-	if cause := r.arbitrate(i, a); cause != "" {
-		r.Buffers.Put(a.Payload)
-		r.dropped.Add(cause, 1)
-		return
-	}
-	if a.Status != 0 {
-		if i.state != Disposed {
-			r.end(i, Disposed, a)
-		}
-		return
-	}
+func (r *Reader) addValue(i *Instance, a *Arrival) {
+	r.register(i, a.Source, a.Received)
+	r.noteLatest(i, a)
 	if i.state != Alive {
 		i.revive()
 	}
+	i.accepted = true
 	r.deadlines.touch(&i.deadline, i.Hash, a.Received)
 	e := r.newEntry(i, a)
 	if i.separation.waiting() && i.separation.at.Add(r.separations.period) > a.Received {
@@ -173,17 +198,47 @@ func (r *Reader) apply(i *Instance, a *Arrival) {
 	r.enqueue(e)
 }
 
-// arbitrate returns why a change loses to another writer's or a later one, if it does.
-func (r *Reader) arbitrate(i *Instance, a *Arrival) drops.Cause {
+func (r *Reader) dispose(i *Instance, a *Arrival) {
+	r.register(i, a.Source, clock.Never)
+	if cause := r.Arbitrate(i, a); cause != "" {
+		r.dropped.Add(cause, 1)
+		return
+	}
+	r.noteLatest(i, a)
+	r.dropSuspension(a.Hash)
+	if i.state != Disposed {
+		r.end(i, Disposed, a)
+	}
+}
+
+// Claim takes a value of an instance, nil if new, that is not to be queued: it lost in Arbitrate,
+// or the filter refused it. Its writer still has the instance, and may own it.
+func (r *Reader) Claim(i *Instance, a *Arrival) {
+	if i == nil && r.config.Exclusive && r.Room(nil, 0, 0) != TooManyInstances {
+		i = r.addInstance(a.Hash, a.Key)
+	}
+	if i == nil {
+		return
+	}
+	r.register(i, a.Source, a.Received)
+	if r.Arbitrate(i, a) == "" {
+		r.noteLatest(i, a)
+	}
+}
+
+func (r *Reader) noteLatest(i *Instance, a *Arrival) {
+	if r.config.BySourceTime {
+		i.latest, i.latestBy = a.Timestamp, a.Source.Origin
+	}
+}
+
+// Arbitrate returns why a change of an instance loses to another writer's or to a later one, if it does.
+func (r *Reader) Arbitrate(i *Instance, a *Arrival) drops.Cause {
 	if r.config.Exclusive && i.ownedByAnother(a, r.deadlines.period) {
 		return DropNotOwner
 	}
-	if r.config.BySourceTime {
-		tie := a.Timestamp == i.latest && i.latestBy != nil
-		if a.Timestamp < i.latest || tie && i.latestBy.Writer.Compare(a.Source.Writer) < 0 {
-			return DropOutdated
-		}
-		i.latest, i.latestBy = a.Timestamp, a.Source.Origin
+	if i.latestBy != nil && (a.Timestamp < i.latest || a.Timestamp == i.latest && i.latestBy.Writer.Compare(a.Source.Writer) < 0) {
+		return DropOutdated
 	}
 	return ""
 }
@@ -191,7 +246,8 @@ func (r *Reader) arbitrate(i *Instance, a *Arrival) drops.Cause {
 func (r *Reader) withhold(e *entry) {
 	i := e.instance
 	r.dropWithheld(i)
-	if i.withheld = e; !r.config.KeepLastFiltered {
+	i.withheld = e
+	if !r.config.KeepLastFiltered {
 		r.dropWithheld(i)
 	}
 }
@@ -218,7 +274,7 @@ func (r *Reader) releaseWithheld(i *Instance) (released bool) {
 
 // Due returns when Expire next has work.
 func (r *Reader) Due() clock.Time {
-	due := min(r.sweepAt, r.deadlines.due(), r.separations.due(), r.purges[Disposed].due(), r.purges[NoWriters].due())
+	due := min(r.sweepAt, r.deadlines.due(), r.separations.due(), r.purges[Disposed].due(), r.purges[NoWriters].due(), r.retained.due())
 	if r.first != nil && r.first.expires != 0 {
 		due = min(due, r.first.expires)
 	}
@@ -245,6 +301,9 @@ func (r *Reader) Expire(now clock.Time, missed func(wire.KeyHash)) {
 				r.drop(i.first, DropPurged)
 			}
 		}
+	}
+	for r.retained.due() <= now {
+		r.endOldestRetention()
 	}
 	r.deadlines.restartDue(now, missed)
 }

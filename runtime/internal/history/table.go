@@ -47,7 +47,8 @@ func (t *table[V, P]) get(key []byte) P {
 
 // add inserts a value whose key is not in the table.
 func (t *table[V, P]) add(value P) {
-	if t.count++; 2*t.count > len(t.slots) {
+	t.count++
+	if 2*t.count > len(t.slots) {
 		t.resize(max(2*len(t.slots), fewestSlots))
 	}
 	t.place(slot[P]{hashOf(value.key()), value})
@@ -86,7 +87,8 @@ func (t *table[V, P]) remove(value P) {
 	}
 	t.slots[hole] = slot[P]{}
 	const worthShrinking = 4096
-	if t.count--; len(t.slots) >= worthShrinking && 16*t.count < len(t.slots) {
+	t.count--
+	if len(t.slots) >= worthShrinking && 16*t.count < len(t.slots) {
 		t.resize(len(t.slots) / 4)
 	}
 }

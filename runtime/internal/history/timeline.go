@@ -12,6 +12,7 @@ import (
 type timeline[I any] struct {
 	period      time.Duration // zero turns the timeline off
 	first, last *moment[I]
+	count       int
 }
 
 // moment is an instance's place on a timeline. It is allocated on first use.
@@ -42,6 +43,7 @@ func (l *timeline[I]) moveToEnd(m *moment[I], at clock.Time) {
 		l.first = m
 	}
 	l.last = m
+	l.count++
 }
 
 func (m *moment[I]) waiting() bool { return m != nil && m.line != nil }
@@ -60,6 +62,7 @@ func (m *moment[I]) leave() {
 	} else {
 		m.line.last = m.prev
 	}
+	m.line.count--
 	m.line, m.prev, m.next = nil, nil, nil
 }
 

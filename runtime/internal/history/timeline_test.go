@@ -30,7 +30,8 @@ func TestTimelineAgreesWithATableOfDeadlines(t *testing.T) {
 				want[i], due[i] = true, now+period
 			}
 		}
-		if line.restartDue(now, func(i int) { got[i] = true }); !maps.Equal(got, want) {
+		line.restartDue(now, func(i int) { got[i] = true })
+		if !maps.Equal(got, want) {
 			t.Fatalf("at %d, %v missed their deadlines, want %v", now, got, want)
 		}
 	}

@@ -20,6 +20,8 @@ type WriterConfig struct {
 	Limits Limits
 	// LimitRetained makes acknowledged changes count against Limits too.
 	LimitRetained bool
+	// FreeDisposed frees an instance some time after its dispose is acknowledged.
+	FreeDisposed bool
 }
 
 // Written is an instance that a writer has written.
@@ -32,7 +34,9 @@ type Written struct {
 	status         wire.Status // of its latest change
 	oldest, newest wire.SequenceNumber
 	held, released int
+	latest         wire.Timestamp // of all its changes
 	deadline       *moment[wire.KeyHash]
+	retention      *moment[*Written]
 }
 
 func (i *Written) key() []byte { return i.Key }
@@ -50,14 +54,19 @@ type Writer struct {
 	recent        *Written
 	overfull      []*Written
 	unreleased    wire.SequenceNumber // changes before this are acknowledged by every reader
-	immortal      wire.SequenceNumber // no change before this is a value
+	valuesFrom    wire.SequenceNumber // no change before this is a value
 	held, pending Usage
 	lifespan      time.Duration
 	deadlines     timeline[wire.KeyHash]
+	retained      timeline[*Written]
+	freedDisposed bool
+	latestFreed   wire.Timestamp // of all the instances that were freed
 }
 
 // NewWriter returns an empty history.
-func NewWriter(config WriterConfig) *Writer { return &Writer{config: config, unreleased: 1} }
+func NewWriter(config WriterConfig) *Writer {
+	return &Writer{config: config, unreleased: 1, retained: timeline[*Written]{period: retention}}
+}
 
 // SetTiming sets the lifespan and the deadline. Zero means none.
 func (w *Writer) SetTiming(lifespan, deadline time.Duration, now clock.Time) {
@@ -88,9 +97,15 @@ func (w *Writer) Lookup(key []byte) *Written {
 	return w.recent
 }
 
+// MayHaveFreed reports whether an instance that the history does not know may be one that it disposed.
+func (w *Writer) MayHaveFreed() bool { return w.freedDisposed }
+
+// Latest returns a time that no earlier change of an instance is stamped after.
+func (i *Written) Latest() wire.Timestamp { return i.latest }
+
 // Register adds an instance. A change of it must follow.
 func (w *Writer) Register(key []byte, hash wire.KeyHash) *Written {
-	i := &Written{Hash: hash}
+	i := &Written{Hash: hash, latest: w.latestFreed}
 	i.Key, w.recent = keep(key, &i.Hash), i
 	w.instances.add(i)
 	return i
@@ -98,6 +113,9 @@ func (w *Writer) Register(key []byte, hash wire.KeyHash) *Written {
 
 // Room says whether a change of an instance, nil if new, fits now.
 func (w *Writer) Room(i *Written, size int) Refusal {
+	for i == nil && w.instances.count >= w.config.Limits.Instances && w.retained.count > 0 {
+		w.freeOldestDisposed()
+	}
 	used, ofInstance := w.pending, 0
 	if w.config.LimitRetained {
 		used = w.held
@@ -135,6 +153,8 @@ func (w *Writer) Add(i *Written, payload *buffer.Buffer, a wire.Attributes, now 
 		w.overfull = append(w.overfull, i)
 	}
 	i.newest, i.status = c.Seq, a.Status
+	i.latest = max(i.latest, a.Timestamp)
+	i.retention.leave()
 	i.held++
 	w.held.add(len(payload.Contents()))
 	w.pending.add(len(payload.Contents()))
@@ -156,11 +176,11 @@ func (w *Writer) Trim() {
 	}
 	clear(w.overfull)
 	w.overfull = w.overfull[:0]
-	w.tidy()
+	w.shrink()
 }
 
 // Release notes that every reader has the changes before seq.
-func (w *Writer) Release(seq wire.SequenceNumber) {
+func (w *Writer) Release(seq wire.SequenceNumber, now clock.Time) {
 	if seq <= w.unreleased {
 		return
 	}
@@ -171,7 +191,11 @@ func (w *Writer) Release(seq wire.SequenceNumber) {
 		}
 		w.unreleased = c.Seq + 1
 		w.pending.remove(len(c.Payload.Contents()))
-		for i.released++; i.released > keep; {
+		if c.Status == wire.Disposed && c.Seq == i.newest && w.config.FreeDisposed {
+			w.retained.touch(&i.retention, i, now)
+		}
+		i.released++
+		for i.released > keep {
 			if i.oldest == c.Seq {
 				w.remove(c)
 			} else {
@@ -180,7 +204,25 @@ func (w *Writer) Release(seq wire.SequenceNumber) {
 		}
 	}
 	w.unreleased = seq
-	w.tidy()
+	for w.retained.count > maxRetained {
+		w.freeOldestDisposed()
+	}
+	w.shrink()
+}
+
+func (w *Writer) freeOldestDisposed() {
+	i := w.retained.popDue(clock.Never - 1)
+	for i.held > 0 {
+		w.remove(w.From(i.oldest))
+	}
+	w.freedDisposed = true
+	w.free(i)
+}
+
+func (w *Writer) free(i *Written) {
+	w.latestFreed = max(w.latestFreed, i.latest)
+	w.instances.remove(i)
+	w.recent = nil
 }
 
 // remove drops a change, which is the oldest of its instance.
@@ -193,60 +235,65 @@ func (w *Writer) remove(c *Change) {
 		w.pending.remove(size)
 	}
 	i.oldest = c.nextOfInstance
-	if i.held--; i.held == 0 && i.status&wire.Unregistered != 0 {
-		w.instances.remove(i)
-		w.recent = nil
+	i.held--
+	if i.held == 0 && i.status&wire.Unregistered != 0 {
+		w.free(i)
 	}
 	w.Buffers.Put(c.Payload)
 	w.Log.remove(c)
 }
 
-// tidy frees the log altogether once no instance is left.
-func (w *Writer) tidy() {
-	if w.Log.tidy(); w.instances.count == 0 {
+// shrink frees the log altogether once no instance is left.
+func (w *Writer) shrink() {
+	w.Log.shrink()
+	if w.instances.count == 0 {
 		w.changes = nil
 	}
 }
 
-// mortal returns the value that will expire first, or nil. The end of an instance does not
+// nextToExpire returns the value that will expire first, or nil. The end of an instance does not
 // expire, since a reader that missed it would believe in the instance for ever.
-func (w *Writer) mortal() *Change {
+func (w *Writer) nextToExpire() *Change {
 	if w.lifespan == 0 || w.live == 0 {
 		return nil
 	}
 	c := &w.changes[w.head]
-	if c.Seq < w.immortal {
-		c = w.From(w.immortal)
+	if c.Seq < w.valuesFrom {
+		c = w.From(w.valuesFrom)
 	}
 	for c != nil && c.Status != 0 {
-		w.immortal = c.Seq + 1
-		c = w.From(w.immortal)
+		w.valuesFrom = c.Seq + 1
+		c = w.From(w.valuesFrom)
 	}
 	return c
 }
 
 // Expiring reports whether time alone will make room.
-func (w *Writer) Expiring() bool { return w.mortal() != nil }
+func (w *Writer) Expiring() bool { return w.nextToExpire() != nil }
 
 // Due returns when Expire next has work.
 func (w *Writer) Due() clock.Time {
-	if c := w.mortal(); c != nil {
-		return min(w.deadlines.due(), c.written.Add(w.lifespan))
+	due := min(w.deadlines.due(), w.retained.due())
+	if c := w.nextToExpire(); c != nil {
+		return min(due, c.written.Add(w.lifespan))
 	}
-	return w.deadlines.due()
+	return due
 }
 
 // Expire drops the values whose lifespan is over and returns their number,
 // and passes each instance that has missed its deadline to missed.
 func (w *Writer) Expire(now clock.Time, missed func(wire.KeyHash)) (expired int) {
-	for c := w.mortal(); c != nil && c.written.Add(w.lifespan) <= now; c = w.mortal() {
+	for c := w.nextToExpire(); c != nil && c.written.Add(w.lifespan) <= now; c = w.nextToExpire() {
 		for c.Instance.oldest != c.Seq { // an end that the value has undone
 			w.remove(w.From(c.Instance.oldest))
 		}
 		w.remove(c)
 		expired++
 	}
-	w.tidy()
+	for w.retained.due() <= now {
+		w.freeOldestDisposed()
+	}
+	w.shrink()
 	w.deadlines.restartDue(now, missed)
 	return expired
 }

@@ -7,13 +7,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-const (
-	// unreliableAssemblies is how many samples a best-effort reader puts together at a time.
-	unreliableAssemblies = 4
-	// maxFragments keeps tiny fragments from making the bookkeeping cost more than the sample.
-	maxFragments = 1 << 22
-)
-
 // assembly tracks which fragments of a change have arrived.
 type assembly struct {
 	size         int
@@ -52,13 +45,13 @@ func (a *assembly) nextMissing(index int) int {
 	return a.total
 }
 
-// HandleDataFrag takes fragments of a change.
+// HandleDataFrag takes fragments of a change (8.4.14.1).
 func (p *WriterProxy) HandleDataFrag(f *wire.DataFrag, now clock.Time) {
-	if !p.admit(f.Seq, f.Reader, now) {
+	if !p.awaits(f.Seq, f.Reader, now) {
 		return
 	}
-	if !p.Reliable && f.Seq-p.next >= unreliableAssemblies {
-		p.abandon(f.Seq-unreliableAssemblies+1, now)
+	if !p.Reliable && f.Seq-p.next >= bestEffortAssemblies {
+		p.abandon(f.Seq-bestEffortAssemblies+1, now)
 	}
 	s := p.at(f.Seq)
 	if s.partial() && (s.fragmentSize != f.FragmentSize || s.size != int(f.SampleSize)) {
@@ -66,16 +59,17 @@ func (p *WriterProxy) HandleDataFrag(f *wire.DataFrag, now clock.Time) {
 		s = nil
 	}
 	if s == nil {
-		if s = p.beginAssembly(f, now); s == nil {
-			return
-		}
+		s = p.beginAssembly(f, now)
+	}
+	if s == nil {
+		return
 	}
 	if !s.partial() || !s.add(int(f.First-1), f.Fragments()) {
 		p.sink.Drop(DropDuplicate)
 		return
 	}
 	copy(s.Payload[f.Offset():], f.Payload)
-	p.progressed(now)
+	p.ackNack.progressed(now)
 	if f.First == 1 { // only the first need carry these
 		s.Attributes, s.InlineQoS, s.KeyOnly = f.Attributes, f.InlineQoS, f.KeyOnly
 	}
@@ -120,11 +114,13 @@ func (p *WriterProxy) claimSlot(seq wire.SequenceNumber, size int, now clock.Tim
 	if s == nil {
 		return nil
 	}
-	if s.claim = (claim{owner: p, slot: s, rank: p.rank(seq, size), began: now}); p.reader.Reassembly.reserve(&s.claim) {
+	s.claim = claim{owner: p, slot: s, priority: p.priority(seq, size), began: now}
+	if p.reader.Reassembly.reserve(&s.claim) {
 		return s
 	}
 	s.claim = claim{}
-	if p.vacate(seq); mayAbandon {
+	p.vacate(seq)
+	if mayAbandon {
 		p.abandon(seq, now)
 		return p.claimSlot(seq, size, now)
 	}
@@ -132,16 +128,16 @@ func (p *WriterProxy) claimSlot(seq wire.SequenceNumber, size int, now clock.Tim
 	return nil
 }
 
-func (p *WriterProxy) rank(seq wire.SequenceNumber, size int) rank {
+func (p *WriterProxy) priority(seq wire.SequenceNumber, size int) priority {
 	switch {
-	case p.sink.Stranger():
-		return ofStranger
+	case !p.sink.Validated():
+		return unvalidated
 	case p.Reliable && seq != p.next:
 		return early
 	case size/2 > p.largest:
 		return due
 	}
-	return accustomed
+	return proven
 }
 
 // refuse skips a change that is too large, so that the stream goes on.
@@ -150,8 +146,10 @@ func (p *WriterProxy) refuse(seq wire.SequenceNumber, now clock.Time) {
 		p.sink.Drop(DropDuplicate)
 	} else if p.tracks(seq) {
 		p.sink.Drop(DropTooLarge)
-		p.sink.Lose(1)
-		p.dismiss(seq)
+		if !p.IsRepeat(seq) {
+			p.sink.Lose(1)
+		}
+		p.dismiss(seq, irrelevant)
 		p.Deliver(now)
 	}
 }

@@ -7,22 +7,8 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-const (
-	initialWindow = 48 << 10
-	// lossRound is the least traffic over which loss is judged.
-	lossRound = 96 << 10
-	// queueAllowance is the delay that a writer may add to a path before it slows down.
-	queueAllowance = 2 * time.Millisecond
-	// Loss beyond one part in overflowLoss is taken for a full queue, not for noise.
-	overflowLoss = 5
-	// lossMemory is how long a path is treated as lossy after a loss.
-	lossMemory = 5 * time.Second
-	// assumedRTT stands in for the round trip until it is measured.
-	assumedRTT = 5 * time.Millisecond
-)
-
-// mark records a heartbeat that awaits an answer.
-type mark struct {
+// probe records a heartbeat that awaits an answer.
+type probe struct {
 	count    wire.Count
 	last     wire.SequenceNumber
 	at       clock.Time
@@ -37,7 +23,7 @@ type flow struct {
 	window, minWindow, maxWindow int
 	sent, drained                int64 // bytes sent, and bytes known to have left the network
 
-	marks       []mark
+	probes      []probe
 	rtt, minRTT time.Duration
 	measured    bool
 	queued      bool // ever; until then the window doubles with each round trip
@@ -46,8 +32,6 @@ type flow struct {
 	roundStart, lost int64
 	overflowed       bool // ever
 }
-
-const maxMarks = 128
 
 func (f *flow) bound(minWindow, maxWindow int) {
 	if f.window == 0 {
@@ -63,45 +47,46 @@ func (f *flow) room() int { return int(max(int64(f.window)-(f.sent-f.drained), 0
 
 func (f *flow) lossy(now clock.Time) bool { return now.Sub(f.lostAt) < lossMemory }
 
-func (f *flow) ask(count wire.Count, last wire.SequenceNumber, now clock.Time) {
-	if len(f.marks) == maxMarks {
-		f.marks = f.marks[:maxMarks-1] // the oldest are the next to be answered
+func (f *flow) probe(count wire.Count, last wire.SequenceNumber, now clock.Time) {
+	if len(f.probes) == maxProbes {
+		f.probes = f.probes[:maxProbes-1] // the oldest are the next to be answered
 	}
-	f.marks = append(f.marks, mark{count, last, now, f.sent, int(min(f.sent-f.drained, int64(f.maxWindow)))})
+	f.probes = append(f.probes, probe{count, last, now, f.sent, int(min(f.sent-f.drained, int64(f.maxWindow)))})
 }
 
 // answered notes that a reader has seen a heartbeat, and so all that will arrive from before it.
 func (f *flow) answered(count wire.Count, now clock.Time) {
 	n := 0
-	for n < len(f.marks) && !f.marks[n].count.After(count) {
+	for n < len(f.probes) && !f.probes[n].count.After(count) {
 		n++
 	}
 	if n > 0 {
-		f.settle(n, f.marks[n-1].count == count, now)
+		f.retire(n, f.probes[n-1].count == count, now)
 	}
 }
 
 // acknowledged serves for readers that do not say which heartbeat they answer.
 func (f *flow) acknowledged(before wire.SequenceNumber, now clock.Time) {
 	n := 0
-	for n < len(f.marks) && f.marks[n].last < before {
+	for n < len(f.probes) && f.probes[n].last < before {
 		n++
 	}
 	if n > 0 {
 		// A repeated heartbeat leaves it open which one was answered.
-		f.settle(n, n == 1 || f.marks[n-2].last != f.marks[n-1].last, now)
+		f.retire(n, n == 1 || f.probes[n-2].last != f.probes[n-1].last, now)
 	}
 }
 
-func (f *flow) settle(marks int, timed bool, now clock.Time) {
-	m := f.marks[marks-1]
-	f.marks = f.marks[:copy(f.marks, f.marks[marks:])]
+// retire acts on the answer to the oldest few probes. timed says that it is known to be to the last of them.
+func (f *flow) retire(probes int, timed bool, now clock.Time) {
+	m := f.probes[probes-1]
+	f.probes = f.probes[:copy(f.probes, f.probes[probes:])]
 	delivered := int(min(m.sent-f.drained, int64(f.maxWindow)))
 	f.drained = max(f.drained, m.sent)
 	if timed {
 		f.adapt(max(now.Sub(m.at), time.Microsecond), m.inFlight, delivered)
 	}
-	f.judgeLoss()
+	f.checkLoss()
 }
 
 func (f *flow) adapt(rtt time.Duration, inFlight, delivered int) {
@@ -135,9 +120,9 @@ func (f *flow) lose(bytes int, now clock.Time) {
 	f.lostAt = now
 }
 
-// judgeLoss shrinks the window after a round of heavy loss. A round is long enough for
+// checkLoss shrinks the window after a round of heavy loss. A round is long enough for
 // scattered loss to show as such.
-func (f *flow) judgeLoss() {
+func (f *flow) checkLoss() {
 	round := f.drained - f.roundStart
 	if round < int64(max(f.window, lossRound)) {
 		return

@@ -8,18 +8,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-const (
-	// usualFragment fits an Ethernet frame. A route with longer datagrams takes several
-	// fragments in each, so that a change of route seldom changes the size.
-	usualFragment = 1344
-	// A sample of a few datagrams is cut finely, so that its tail shares one with the next
-	// sample's head. That takes fewer datagrams, and keeps them of one length.
-	fineFragment = 64
-	fineSample   = fineFragment * wire.SetSpan
-	// fragmentOverhead allows for a key hash and a status.
-	fragmentOverhead = wire.DataFragOverhead + 32
-	allFragments     = wire.FragmentNumber(math.MaxUint32)
-)
+const allFragments = wire.FragmentNumber(math.MaxUint32)
 
 // position is a place in a writer's stream.
 type position struct {
@@ -35,6 +24,7 @@ func (p position) before(q position) bool {
 func (r *readerProxy) describe(d *wire.Data, c *history.Change) {
 	d.Attributes, d.Payload, d.KeyOnly = c.Attributes, c.Payload.Contents(), c.Status != 0
 	d.KeyHash, d.HasKeyHash = c.Instance.Hash, d.Writer.IsKeyed()
+	d.RelatedIn = r.RelatedIn
 	switch {
 	case c.Instance.Unhashed && len(d.Payload) != 0:
 		d.HasKeyHash = false
@@ -58,7 +48,7 @@ type cut struct {
 	budget      int
 }
 
-// change packs part of d, or all of it as DATA if that fits a datagram. It returns the bytes
+// change packs part of d, or all of it as DATA if that fits a datagram (8.4.14.1). It returns the bytes
 // that it spent and the place that it reached.
 func (o *Outbox) change(d *wire.Data, c cut) (spent int, reached position) {
 	room := capacity(&o.route)
@@ -66,14 +56,14 @@ func (o *Outbox) change(d *wire.Data, c cut) (spent int, reached position) {
 		o.data(d, size)
 		return size + wire.InfoTSSize, position{seq: d.Seq + 1}
 	}
-	size := max(min(usualFragment, (room-fragmentOverhead)&^3), 4)
+	overhead := wire.DataFragOverhead + d.InlineSize()
+	size := max(min(usualFragment, (room-max(fragmentOverhead, overhead))&^3), 4)
 	fine := c.native && size > fineFragment && len(d.Payload) <= fineSample
 	if fine {
 		size = fineFragment
 	}
 	total := wire.FragmentNumber((len(d.Payload) + size - 1) / size)
 	f := wire.DataFrag{Data: *d, FragmentSize: uint16(size), SampleSize: uint32(len(d.Payload))}
-	overhead := wire.DataFragOverhead + d.InlineSize()
 	for until := min(c.until, total); c.from < until && spent < c.budget; {
 		fit := max((room-overhead)/size, 1)
 		if left := (o.left() - wire.InfoTSSize - overhead) / size; fine && left > 0 {

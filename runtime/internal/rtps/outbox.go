@@ -5,15 +5,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-const (
-	outboxSize    = 160 << 10
-	outboxPackets = 256
-	// Below this size a datagram is one of many in a system call, and worth padding to match them.
-	offloadedDatagram = 16 << 10
-	// A shorter fragment is copied, which leaves its datagram open for a heartbeat.
-	gatherSize = 1024
-)
-
 // Outbox packs submessages into datagrams, and datagrams into calls of a Sender.
 type Outbox struct {
 	sender Sender
@@ -151,8 +142,13 @@ func (o *Outbox) fragments(f *wire.DataFrag, gather bool) {
 	o.close(f.Payload)
 }
 
-func (o *Outbox) gap(e wire.Endpoints, from, until wire.SequenceNumber) {
-	g := wire.Gap{Endpoints: e, Start: from, List: wire.SequenceNumberSet{Base: until}}
+// gap packs g for a span, unless that is empty, and returns the bytes that it spent.
+func (o *Outbox) gap(g wire.Gap, s span) int {
+	if s.empty() {
+		return 0
+	}
+	g.Start, g.List.Base = s.from, s.until
 	o.reserve(g.Size())
 	o.buf = g.Append(o.buf)
+	return g.Size()
 }

@@ -68,32 +68,34 @@ func eachPair(t *testing.T, remote RemoteReader, scenario func(*pair)) {
 			p.history = history.NewWriter(history.WriterConfig{Depth: 1, Retain: 1})
 			p.writer = NewWriter(WriterConfig{
 				ID: writerGUID.Entity, AskEvery: 64, Challenges: remote.Unvalidated,
-				Proved: func(_ wire.GUIDPrefix, at wire.Locator) { p.proved = append(p.proved, at) },
+				Validated: func(_ wire.GUIDPrefix, at wire.Locator) { p.proved = append(p.proved, at) },
 			}, &p.history.Log)
 			p.writer.Match(p.remote)
 			p.proxy = NewWriterProxy(&Reader{
 				ID: readerGUID.Entity, Buffers: new(buffer.Cache), Lock: new(sync.Mutex), MaxAhead: 1000, MaxAheadBytes: 1 << 20,
 				Reassembly: &Reassembly{MaxSampleSize: 1 << 20, MaxMemory: 1 << 20},
-			}, RemoteWriter{GUID: writerGUID, Route: ethernet, Reliable: remote.Reliable, Native: native}, 1, p)
+			}, RemoteWriter{GUID: writerGUID, Route: ethernet, Reliable: remote.Reliable, Native: native}, Resumption{}, p)
 			scenario(p)
 		})
 	}
 }
 
-func (p *pair) Accept(c *Change, _ clock.Time) bool {
+func (p *pair) Offer(c *Change, _ clock.Time) Outcome {
 	if p.full {
-		return false
+		return NoRoom
 	}
 	if !bytes.Equal(c.Payload, p.written[c.Seq]) {
 		p.Errorf("change %d is not what was written", c.Seq)
 	}
 	p.taken = append(p.taken, c.Seq)
-	return true
+	return Consumed
 }
 
-func (p *pair) Lose(count int64)       { p.lost += count }
-func (p *pair) Drop(cause drops.Cause) { p.drops[cause]++ }
-func (p *pair) Stranger() bool         { return false }
+func (p *pair) Lose(count int64)          { p.lost += count }
+func (p *pair) Drop(cause drops.Cause)    { p.drops[cause]++ }
+func (p *pair) Validated() bool           { return true }
+func (p *pair) Wake()                     {}
+func (p *pair) CaughtUp(bool, clock.Time) {}
 
 // add puts a change in the log, in place of any other with its key.
 func (p *pair) add(key byte, size int) *history.Change {

@@ -1,16 +1,20 @@
 package rtps
 
 import (
+	"cmp"
+
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/history"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-// push sends new changes along one route to readers that are all at the same position,
-// as far as the narrowest window allows. A heartbeat follows each quarter of a window,
-// so that answers come back while the rest is on its way.
-func (w *Writer) push(out *Outbox, readers []*readerProxy, route *transport.Route, now clock.Time) {
+// push sends new changes along one route to readers that are all at the same position
+// (8.4.9.1, 8.4.9.2), as far as the narrowest window allows. A heartbeat follows each quarter of
+// a window, so that answers come back while the rest is on its way. It reports false if it
+// stopped at a change that the readers cannot share.
+func (w *Writer) push(out *Outbox, readers []*readerProxy, route *transport.Route, now clock.Time) (together bool) {
 	lead := readers[0]
 	to, endpoints := lead.GUID.Prefix, w.endpoints(lead)
 	multicast := *route != lead.Route
@@ -21,34 +25,55 @@ func (w *Writer) push(out *Outbox, readers []*readerProxy, route *transport.Rout
 		endpoints.Reader = wire.EntityUnknown
 	}
 	for lead.next.seq <= w.log.Last() {
-		budget := history.Unlimited
-		for _, r := range readers {
-			if budget = min(budget, r.budget()); r.Reliable {
-				budget = min(budget, r.window/4)
-			}
-		}
+		budget := sharedBudget(readers)
 		if budget == 0 {
-			return
+			break
 		}
 		out.address(route, to)
 		spent, reached := w.pack(out, readers, endpoints, budget)
+		if reached == lead.next {
+			return false
+		}
 		for _, r := range readers {
-			if spent == 0 && r.acked == r.next.seq {
-				r.acked = reached.seq // all of it was for others
-			}
-			// A reader that is moved past changes which have left the log must hear of it.
-			r.owed = r.owed || r.Reliable && r.next.seq < w.first(r)
-			r.next = reached
+			w.advance(r, spent, reached)
 			if spent == 0 || !r.Reliable {
 				continue
 			}
-			r.sent += int64(spent)
-			if r.sharing = multicast; multicast {
+			r.group.multicast = multicast
+			if multicast {
 				out.readdress(r.GUID.Prefix)
 			}
-			w.heartbeat(out, r, r.wantsAnswer(wire.SequenceNumber(w.config.AskEvery), now), now)
+			w.sendHeartbeat(out, r, w.shouldAsk(r, now), now)
 		}
 	}
+	return true
+}
+
+func sharedBudget(readers []*readerProxy) int {
+	budget := history.Unlimited
+	for _, r := range readers {
+		budget = min(budget, r.budget())
+		if r.Reliable {
+			budget = min(budget, r.flow.window/4)
+		}
+	}
+	return budget
+}
+
+func (w *Writer) advance(r *readerProxy, spent int, reached position) {
+	if !r.Reliable {
+		r.next = reached
+		return
+	}
+	// A reader that is moved past changes which have left the log must hear of it.
+	if r.next.seq < w.first(r) {
+		r.heartbeat.due = true
+	}
+	if spent == 0 && r.acked == r.next.seq {
+		r.acked = reached.seq // none of it was for this reader
+	}
+	r.next = reached
+	r.flow.sent += int64(spent)
 }
 
 // pack spends a budget on the changes that readers are due. Only for zdds does it stop
@@ -58,55 +83,54 @@ func (w *Writer) pack(out *Outbox, readers []*readerProxy, e wire.Endpoints, bud
 	d := wire.Data{Endpoints: e}
 	for at = lead.next; spent < budget && at.seq <= w.log.Last(); {
 		c := w.find(lead, at.seq)
-		if c == nil || !c.IsFor(lead.GUID) {
-			if lead.untold == 0 {
-				lead.untold = at.seq
-			}
-			if at = (position{seq: w.log.Last() + 1}); c != nil {
-				at.seq = c.Seq + 1
-			}
+		switch {
+		case c == nil && at.seq >= lead.missed.until:
+			lead.pendingGap = cmp.Or(lead.pendingGap, at.seq)
+			return spent, position{seq: w.log.Last() + 1}
+		case c == nil:
+			return spent + w.skip(out, lead, e, span{at.seq, w.log.Last() + 1}), position{seq: w.log.Last() + 1}
+		case c.Seq != at.seq:
+			spent += w.skip(out, lead, e, span{at.seq, c.Seq})
+			at = position{seq: c.Seq}
+		}
+		if len(readers) > 1 && !canShare(readers, c) {
+			break
+		}
+		if !lead.wants(c) {
+			lead.passOver(c.Seq)
+			at = position{seq: c.Seq + 1}
 			continue
 		}
-		if c.Seq != at.seq || lead.untold != 0 {
-			w.skip(out, lead, e, at.seq, c.Seq)
-			if c.Seq != at.seq {
-				at = position{seq: c.Seq}
-			}
+		if lead.pendingGap != 0 {
+			spent += w.skip(out, lead, e, span{c.Seq, c.Seq})
 		}
 		lead.describe(&d, c)
 		part := cut{lead.Native, at.fragment, allFragments, history.Unlimited}
 		if lead.Native {
-			part.budget = budget - spent
+			part.budget = max(budget-spent, 1)
 		}
 		var size int
 		size, at = out.change(&d, part)
-		if spent += size; w.config.KeepsLast && len(d.Payload) > capacity(&out.route) {
+		spent += size
+		if w.config.KeepsLast && len(d.Payload) > capacity(&out.route) {
 			pin(readers, c)
 		}
 	}
 	return spent, at
 }
 
-// skip tells readers that the changes from one number up to another are not coming.
+// skip tells readers that some changes, and any that were passed over before them, are not coming.
 // Those before the writer's first are left to the heartbeat, which makes them count as lost.
-func (w *Writer) skip(out *Outbox, lead *readerProxy, e wire.Endpoints, from, until wire.SequenceNumber) {
-	if lead.untold != 0 {
-		from, lead.untold = lead.untold, 0
-	} else {
-		from = max(from, w.first(lead))
+func (w *Writer) skip(out *Outbox, lead *readerProxy, e wire.Endpoints, s span) (spent int) {
+	switch {
+	case lead.pendingGap != 0:
+		s.from, lead.pendingGap = lead.pendingGap, 0
+	case !lead.Reliable && e.Reader != wire.EntityUnknown:
+		return 0 // it takes the hole for a loss, as it is
+	default:
+		s.from = max(s.from, w.first(lead))
 	}
-	if from < until && (lead.Reliable || e.Reader == wire.EntityUnknown) {
-		out.gap(e, from, until)
-	}
-}
-
-// find returns the oldest change numbered seq or later that r can be sent, or nil.
-func (w *Writer) find(r *readerProxy, seq wire.SequenceNumber) *history.Change {
-	c := w.log.From(seq)
-	if r.pinned.Payload != nil && r.pinned.Seq >= seq && (c == nil || r.pinned.Seq < c.Seq) {
-		return &r.pinned
-	}
-	return c
+	return w.sendGap(out, lead, e, s)
 }
 
 func pin(readers []*readerProxy, c *history.Change) {
@@ -116,4 +140,9 @@ func pin(readers []*readerProxy, c *history.Change) {
 			r.pinned = *c
 		}
 	}
+}
+
+func (r *readerProxy) unpin() {
+	buffer.Put(r.pinned.Payload)
+	r.pinned = history.Change{}
 }

@@ -25,37 +25,52 @@ type Change struct {
 	Buffer *buffer.Buffer
 }
 
+// Outcome is what a Sink does with a change.
+type Outcome uint8
+
+// The outcomes. After the last two, the change is offered again at each Deliver.
+const (
+	// Consumed says that the change was stored or dropped, and its Buffer with it.
+	Consumed Outcome = iota
+	// Undecided says that a decision is pending. The stream is repaired meanwhile.
+	Undecided
+	// NoRoom is back-pressure: nothing more is asked for until there is room.
+	NoRoom
+)
+
 // Sink takes one writer's changes, in order.
 type Sink interface {
-	// Accept takes a change and its Buffer, or reports that there is no room yet.
-	Accept(c *Change, now clock.Time) bool
+	// Offer presents the change that is due.
+	Offer(c *Change, now clock.Time) Outcome
 	// Lose reports changes that the writer no longer has, or will not send again.
 	Lose(count int64)
 	// Drop reports a submessage that was discarded.
 	Drop(drops.Cause)
-	// Stranger reports whether the writer may have been invented.
-	Stranger() bool
+	// CaughtUp ends a CatchUp. complete says that no dispose or unregistration can have been missed.
+	CaughtUp(complete bool, now clock.Time)
+	// Wake asks for a call of Transmit, because of something that another proxy did.
+	Wake()
+	// Validated reports whether the writer is known not to be invented.
+	Validated() bool
 }
 
-// Reader is what the proxies of one reader share. The reader's lock guards it and them.
+// Reader is what the proxies of one reader share (8.4.10.3). The reader's lock guards it and them.
 type Reader struct {
 	ID         wire.EntityID
 	Buffers    *buffer.Cache
 	Reassembly *Reassembly
 	// Lock is tried only by another reader, which needs the memory of this one's assemblies.
 	Lock *sync.Mutex
-	// MaxAhead and MaxAheadBytes bound the changes that wait for an earlier one, or for room.
-	// The change that is due never counts as over.
+	// MaxAhead and MaxAheadBytes bound the changes that wait for an earlier one. Those that are
+	// due and wait for the sink have as much again, so that they are never crowded out.
 	MaxAhead, MaxAheadBytes int
 
 	ahead, aheadBytes   int
+	waitingRoom         waitingRoom
 	tracked             int        // slots in all the proxies' rings
 	ackNacks, nackFrags wire.Count // one series for all writers, so that it survives a rematch
 	spare               []*slot
 }
 
-// Ahead returns how many changes wait for an earlier one, or for room.
+// Ahead returns how many changes wait for an earlier one, or for the sink.
 func (r *Reader) Ahead() int { return r.ahead }
-
-// Overfull reports whether changes that were due have taken those past their bounds.
-func (r *Reader) Overfull() bool { return r.ahead > r.MaxAhead || r.aheadBytes > r.MaxAheadBytes }

@@ -1,6 +1,7 @@
 package rtps
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
@@ -20,6 +21,9 @@ type RemoteReader struct {
 	// StartsAtHeartbeat marks a reader that ignores all that the first heartbeat it sees has
 	// announced. Nothing is announced to it until it has answered one.
 	StartsAtHeartbeat bool
+	// SharesStream marks a reader that acts on what is sent to any reader of its participant.
+	// A GAP for it would hide a directed change from its neighbour.
+	SharesStream bool
 	// MaxSilence is how long it may leave heartbeats unanswered and still hold the writer back,
 	// for its participant can live on after it has stopped matching. Zero means for ever.
 	MaxSilence time.Duration
@@ -29,105 +33,115 @@ type RemoteReader struct {
 	Incarnation int64
 }
 
-// Encoding is how a reader wants its data. Only readers of one manner can share a datagram.
+// Encoding is how a reader wants its data. Only readers that agree in it can share a datagram.
 type Encoding struct {
 	Native       bool // it is zdds, and sends receipts
 	BareKeys     bool // it wants Cyclone 0.10's layout of a key
 	HashOnlyKeys bool // it is told of a dispose by the key hash alone
+	RelatedIn    wire.RelatedParameters
 }
 
-const (
-	// askInterval is how long a steady writer on a clean path goes without asking for an
-	// acknowledgement. Asking with each sample would double the packets and the wake-ups.
-	askInterval         = 100 * time.Millisecond
-	losslessAskInterval = time.Second
-	// A writer that pauses longer than this asks each time, or its timer would have to.
-	steadyPause = 20 * time.Millisecond
-	// askBytes keeps what awaits acknowledgement within the processor's cache.
-	askBytes = 96 << 10
-	// The least time that a writer waits for an answer, by how much the answer matters.
-	idlePatience  = steadyPause + 5*time.Millisecond
-	eagerPatience = 2 * time.Millisecond
-	lossyPatience = 50 * time.Microsecond
-	firstPatience = 60 * time.Millisecond
-	maxPatience   = time.Second
-
-	// Other vendors do not say how much they can take, and repair slowly what overflows.
-	foreignMinWindow = 64 << 10
-	foreignMaxWindow = 512 << 10
-)
-
-// readerProxy is a writer's record of one reader.
+// readerProxy is a writer's record of one reader (8.4.7.5). This file has its place in the
+// stream; each of the other parts has a file of its own.
 type readerProxy struct {
 	RemoteReader
-	flow
-	repairs
-	challenge
 
-	start wire.SequenceNumber // the first change meant for the reader
-	acked wire.SequenceNumber // it has every change before this
+	acked wire.SequenceNumber // it needs no change before this
 	next  position            // it has been sent everything before this
-	// untold is where a run of changes for other participants began, if no GAP has covered it.
-	untold wire.SequenceNumber
+	// pendingGap is where a run of changes that are not for it began, until a GAP covers the run.
+	pendingGap wire.SequenceNumber
+	// forOthers spans the changes for other readers that it has not acknowledged.
+	forOthers span
 	// pinned is a fragmented change that is kept for this reader even if a newer one replaces
 	// it. Otherwise a writer that outpaces the link would never complete one.
 	pinned history.Change
 
-	confirmed   bool       // it has answered a heartbeat, so it knows the writer
-	greeted     bool       // it has asked for a heartbeat, which shows the same
-	dormant     bool       // it has been silent for too long, and is not waited for
-	silentSince clock.Time // the first question that it has not answered
-	ackCount    counter
-	nackCount   counter
-
-	owed        bool       // a heartbeat that asks for an answer is due
-	toldAt      clock.Time // of the last heartbeat
-	askedAt     clock.Time
-	askedBytes  int64
-	askedSeq    wire.SequenceNumber
-	probeAt     clock.Time
-	unanswered  uint // heartbeats sent by the timer since the reader last made progress
-	sharing     bool // its latest changes went by multicast
-	transmitted bool // served in a cohort, during this Transmit
+	presence
+	heartbeat heartbeatTiming
+	flow      flow
+	repair    repairQueue
+	challenge challenge
+	group     groupMembership
 }
 
-// counter drops control submessages that are repeated or overtaken.
-type counter struct {
-	last wire.Count
-	at   clock.Time
-}
+// span is the sequence numbers from one up to, but excluding, another.
+type span struct{ from, until wire.SequenceNumber }
 
-// fresh reports whether count is new. After a silence any count is, since a peer that
-// forgot us starts again.
-func (c *counter) fresh(count wire.Count, now clock.Time) bool {
-	if !count.After(c.last) && now.Sub(c.at) < 500*time.Millisecond {
-		return false
-	}
-	c.last, c.at = count, now
-	return true
-}
+func (s span) empty() bool { return s.from >= s.until }
 
 func (r *readerProxy) setRoutes(route, multicast transport.Route) {
 	if capacity(&route) != capacity(&r.Route) {
 		r.next.fragment = 0 // the change may be cut otherwise
 	}
 	if route != r.Route {
-		r.measured, r.unanswered, r.probeAt = false, 0, 0
+		r.flow.measured, r.heartbeat.unanswered, r.heartbeat.repeatAt = false, 0, 0
 	}
 	r.Route, r.Multicast = route, multicast
 	if r.Native {
-		r.bound(max(8<<10, route.MaxDatagram), route.Capacity)
+		r.flow.bound(max(nativeMinWindow, route.MaxDatagram), route.Capacity)
 	} else {
-		r.bound(foreignMinWindow, min(route.Capacity, foreignMaxWindow))
+		r.flow.bound(foreignMinWindow, min(route.Capacity, foreignMaxWindow))
 	}
 }
 
-// answers reports whether the reader answers heartbeats.
-func (r *readerProxy) answers() bool { return r.Reliable || r.Native && !r.confirmed }
+// wants is the one test of whether a reader may be sent a change, first or again.
+func (r *readerProxy) wants(c *history.Change) bool {
+	if r.isPast(c.Seq) {
+		return false
+	}
+	if c.Extras == nil {
+		return true
+	}
+	if r.SharesStream {
+		return c.IsFor(wire.GUID{Prefix: r.GUID.Prefix})
+	}
+	return c.IsFor(r.GUID)
+}
 
-// outstanding reports whether an answer would tell the writer anything.
-func (r *readerProxy) outstanding() bool {
-	return r.answers() && (!r.confirmed || r.acked < r.next.seq || r.next.fragment != 0 || r.doubted)
+// isPast reports whether a number is from before a volatile reader's time. A reader that
+// starts at a heartbeat skips those by itself, and may ask on behalf of an older one beside it.
+func (r *readerProxy) isPast(seq wire.SequenceNumber) bool {
+	return seq < r.acked && !r.Durable && !r.StartsAtHeartbeat
+}
+
+// passOver notes a change that the reader does not want. It is told when it is next sent one.
+func (r *readerProxy) passOver(seq wire.SequenceNumber) {
+	r.pendingGap = cmp.Or(r.pendingGap, seq)
+	if r.forOthers.empty() {
+		r.forOthers.from = seq
+	}
+	r.forOthers.until = seq + 1
+}
+
+// find returns the oldest change numbered seq or later that the writer still has for r, or nil.
+func (w *Writer) find(r *readerProxy, seq wire.SequenceNumber) *history.Change {
+	if seq < r.missed.until {
+		return w.findMissed(r, seq)
+	}
+	c := w.log.From(seq)
+	if r.pinned.Payload != nil && r.pinned.Seq >= seq && (c == nil || r.pinned.Seq < c.Seq) {
+		return &r.pinned
+	}
+	return c
+}
+
+// first is the oldest number that r is told of. It counts as lost whatever it lacks before that.
+func (w *Writer) first(r *readerProxy) wire.SequenceNumber {
+	first := w.log.First()
+	if r.pinned.Payload != nil {
+		first = min(first, r.pinned.Seq)
+	}
+	// Cyclone applies one reader's heartbeat to all in its process, so only zdds gets its own start.
+	if r.Native && !r.Durable {
+		first = max(first, r.acked)
+	}
+	if r.Native && r.acked < r.missed.until {
+		first = min(first, r.acked)
+	}
+	if r.Reliable && !r.forOthers.empty() {
+		first = min(first, r.forOthers.from)
+	}
+	return first
 }
 
 // budget is how many bytes of new data the reader may be sent now.
@@ -135,38 +149,23 @@ func (r *readerProxy) budget() int {
 	switch {
 	case !r.Reliable:
 		return history.Unlimited
-	case !r.confirmed && (!r.greeted || r.StartsAtHeartbeat):
+	case r.inactive, !r.confirmed && (!r.askedForHeartbeat || r.StartsAtHeartbeat):
 		return 0 // it would drop the data, or may not exist at all
 	}
-	return r.room()
+	return r.flow.room()
 }
 
-// patience is how long to wait before a heartbeat is repeated.
-func (r *readerProxy) patience(eager bool, now clock.Time) time.Duration {
-	wait := 2 * r.rtt
-	switch {
-	case !r.confirmed: // the reader asks too, once it knows the writer
-		return min(firstPatience<<min(r.unanswered, 16), maxPatience)
-	case r.doubted && r.acked == r.next.seq: // until its next challenge
-		return min(firstPatience<<min(r.attempts+r.unanswered, 16), maxPatience)
-	case r.lossy(now) && r.Native:
-		wait += lossyPatience
-	case eager || r.lossy(now):
-		wait += eagerPatience
-	default:
-		wait += idlePatience
-	}
-	// One lost heartbeat is no sign of a dead reader, so the first few are repeated promptly.
-	return min(wait<<min(max(r.unanswered, 2)-2, 16), max(maxPatience, 2*r.rtt))
+// counter drops control submessages that are repeated or overtaken (8.3.5.10).
+type counter struct {
+	last wire.Count
+	at   clock.Time
 }
 
-func (r *readerProxy) wantsAnswer(every wire.SequenceNumber, now clock.Time) bool {
-	interval := askInterval
-	if r.lossy(now) {
-		interval = r.rtt / 4
-	} else if r.Route.Lossless {
-		interval = losslessAskInterval
+// advance reports whether count is new, and if so remembers it.
+func (c *counter) advance(count wire.Count, now clock.Time) bool {
+	if !count.After(c.last) && now.Sub(c.at) < countMemory {
+		return false
 	}
-	return r.owed || r.doubted || now.Sub(r.askedAt) >= interval || now.Sub(r.toldAt) >= steadyPause || r.next.seq-r.askedSeq >= every ||
-		r.sent-r.askedBytes >= int64(min(r.window/4, askBytes)) || r.room() == 0
+	c.last, c.at = count, now
+	return true
 }

@@ -7,24 +7,16 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 )
 
-// An assembly has stalled once it is more than stallGrace behind slowestPace, in bytes a second.
-const (
-	stallGrace  = time.Second
-	slowestPace = 64 << 10
-	// maxExamined bounds the search for a stalled assembly among those of one rank.
-	maxExamined = 16
-)
-
-// rank says who gives way when memory is short. One fragment can claim any size, so a claim
+// priority says who gives way when memory is short. One fragment can claim any size, so a claim
 // counts for as much as its writer has shown.
-type rank uint8
+type priority uint8
 
 const (
-	ofStranger rank = iota // anyone could have invented its writer
-	early                  // it cannot be delivered before another
+	unvalidated priority = iota // anyone could have invented its writer
+	early                       // it cannot be delivered before another
 	due
-	accustomed // it is due, and its writer has completed one of half the size
-	ranks
+	proven // it is due, and its writer has completed one of half the size
+	priorities
 )
 
 // Reassembly is a hard cap on the sizes of all of a participant's unfinished samples.
@@ -34,14 +26,14 @@ type Reassembly struct {
 
 	mu     sync.Mutex
 	used   int
-	claims [ranks]struct{ oldest, newest *claim }
+	claims [priorities]struct{ oldest, newest *claim }
 }
 
 // claim is one assembly's share of a Reassembly.
 type claim struct {
 	owner        *WriterProxy
 	slot         *slot
-	rank         rank
+	priority     priority
 	began        clock.Time
 	older, newer *claim
 }
@@ -56,18 +48,20 @@ func (c *claim) stalled(now clock.Time) bool {
 func (r *Reassembly) reserve(c *claim) bool {
 	r.mu.Lock()
 	for c.slot.size > r.MaxMemory-r.used {
-		loser := r.loserTo(c)
-		if r.mu.Unlock(); loser == nil {
+		victim := r.victimFor(c)
+		r.mu.Unlock()
+		if victim == nil {
 			return false
 		}
-		p := loser.owner
+		p := victim.owner
 		p.sink.Drop(DropReassemblyFull)
-		p.vacate(loser.slot.Seq)
-		c.owner.reader.leave(p.reader)
+		p.vacate(victim.slot.Seq)
+		c.owner.reader.unlock(p.reader)
 		r.mu.Lock()
 	}
-	list := &r.claims[c.rank]
-	if c.older = list.newest; c.older == nil {
+	list := &r.claims[c.priority]
+	c.older = list.newest
+	if c.older == nil {
 		list.oldest = c
 	} else {
 		c.older.newer = c
@@ -78,21 +72,21 @@ func (r *Reassembly) reserve(c *claim) bool {
 	return true
 }
 
-// loserTo returns a claim that must give way to c, and has entered its reader.
-func (r *Reassembly) loserTo(c *claim) *claim {
+// victimFor returns a claim that must give way to c, and has locked its reader.
+func (r *Reassembly) victimFor(c *claim) *claim {
 	ours := c.owner.reader
-	for rank := range ranks {
-		other := r.claims[rank].oldest
+	for priority := range priorities {
+		other := r.claims[priority].oldest
 		for n := 0; other != nil && n < maxExamined; n, other = n+1, other.newer {
-			if !ours.enter(other.owner.reader) {
+			if !ours.tryLock(other.owner.reader) {
 				continue
 			}
-			if rank < c.rank || other.stalled(c.began) {
+			if priority < c.priority || other.stalled(c.began) {
 				return other
 			}
-			ours.leave(other.owner.reader)
+			ours.unlock(other.owner.reader)
 		}
-		if c.rank == ofStranger {
+		if c.priority == unvalidated {
 			break
 		}
 	}
@@ -102,7 +96,7 @@ func (r *Reassembly) loserTo(c *claim) *claim {
 func (r *Reassembly) release(c *claim) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	list := &r.claims[c.rank]
+	list := &r.claims[c.priority]
 	if c.older == nil {
 		list.oldest = c.newer
 	} else {
@@ -117,10 +111,10 @@ func (r *Reassembly) release(c *claim) {
 	*c = claim{}
 }
 
-// enter takes another reader's lock. Waiting for it while we hold our own could deadlock.
-func (r *Reader) enter(other *Reader) bool { return other == r || other.Lock.TryLock() }
+// tryLock takes another reader's lock. Waiting for it while we hold our own could deadlock.
+func (r *Reader) tryLock(other *Reader) bool { return other == r || other.Lock.TryLock() }
 
-func (r *Reader) leave(other *Reader) {
+func (r *Reader) unlock(other *Reader) {
 	if other != r {
 		other.Lock.Unlock()
 	}

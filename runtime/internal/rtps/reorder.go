@@ -6,17 +6,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
-const (
-	// maxReach is how far past the change that is due a reader keeps track.
-	maxReach = 1 << 16
-	// A GAP is believed only as far as a reader asks, which bounds the work that one can cause.
-	gapReach = (maxChangeSets + 1) * wire.SetSpan
-	// Once a reader's rings have this many slots in all, none grows past one ACKNACK's reach.
-	maxTracked = 16 * maxReach
-	// A recycled slot keeps a bitmap of fragments up to this many words.
-	maxSpareBitmap = 1024
-)
-
 // slot is a change that cannot be delivered yet.
 type slot struct {
 	Change
@@ -24,8 +13,8 @@ type slot struct {
 	claim claim // while it is partial
 }
 
-// irrelevant fills the place of a change that will never come.
-var irrelevant = new(slot)
+// The markers for a change that will never come: one that was not meant for the reader, and one that was.
+var irrelevant, missed = new(slot), new(slot)
 
 func (s *slot) partial() bool { return s != nil && s.missing != 0 }
 
@@ -33,6 +22,7 @@ func (s *slot) partial() bool { return s != nil && s.missing != 0 }
 type reorder struct {
 	next  wire.SequenceNumber // the change that is due
 	end   wire.SequenceNumber // every slot from here on is empty
+	whole wire.SequenceNumber // no change between next and this is missing
 	slots []*slot
 }
 
@@ -41,6 +31,18 @@ func (r *reorder) at(seq wire.SequenceNumber) *slot {
 		return nil
 	}
 	return r.slots[int(seq)&(len(r.slots)-1)]
+}
+
+// firstMissing returns the number of the first change that has not arrived whole.
+func (r *reorder) firstMissing() wire.SequenceNumber {
+	if s := r.at(r.next); s == nil || s.partial() {
+		return r.next
+	}
+	r.whole = max(r.whole, r.next)
+	for s := r.at(r.whole); s != nil && !s.partial(); s = r.at(r.whole) {
+		r.whole++
+	}
+	return r.whole
 }
 
 // reaches reports whether a change can be given a slot, and makes the ring fit it.
@@ -114,7 +116,8 @@ func (p *WriterProxy) vacate(seq wire.SequenceNumber) {
 	if s == nil {
 		return
 	}
-	if p.set(seq, nil); s == irrelevant {
+	p.set(seq, nil)
+	if s == irrelevant || s == missed {
 		return
 	}
 	if s.partial() {
@@ -123,7 +126,7 @@ func (p *WriterProxy) vacate(seq wire.SequenceNumber) {
 	r.ahead, r.aheadBytes = r.ahead-1, r.aheadBytes-s.size
 	r.Buffers.Put(s.Buffer)
 	s.Change, s.missing = Change{}, 0
-	if len(r.spare) < 4096 && cap(s.have) <= maxSpareBitmap {
+	if len(r.spare) < maxSpareSlots && cap(s.have) <= maxSpareBitmap {
 		r.spare = append(r.spare, s)
 	}
 }

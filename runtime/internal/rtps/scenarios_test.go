@@ -202,10 +202,10 @@ func TestFullReaderHoldsTheWriterBack(t *testing.T) {
 	})
 }
 
-var doubted = RemoteReader{Reliable: true, Durable: true, Unvalidated: true}
+var challenged = RemoteReader{Reliable: true, Durable: true, Unvalidated: true}
 
 func TestChallengeIsPassedInOneRoundTrip(t *testing.T) {
-	eachPair(t, doubted, func(p *pair) {
+	eachPair(t, challenged, func(p *pair) {
 		p.write(8)
 		p.run(time.Millisecond)
 		expect(p, "proofs", len(p.proved), 1)
@@ -214,7 +214,7 @@ func TestChallengeIsPassedInOneRoundTrip(t *testing.T) {
 }
 
 func TestAnswerFromTheLastAddressProvesNothingOfTheNext(t *testing.T) {
-	eachPair(t, doubted, func(p *pair) {
+	eachPair(t, challenged, func(p *pair) {
 		p.write(8)
 		p.deliver(&p.toReader)
 		p.proxy.Transmit(p.readerOut, p.now)

@@ -1,13 +1,12 @@
 package rtps
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
-	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/ratelimit"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
@@ -20,15 +19,18 @@ type WriterConfig struct {
 	KeepsLast bool
 	// Directed gives each reader datagrams of its own.
 	Directed bool
-	// GaveUp is told of a reader that has passed its MaxSilence, and how many changes it lacks.
-	GaveUp func(reader wire.GUID, lacked int)
-	// Proved is told where a doubted reader has shown that it receives.
-	Proved func(wire.GUIDPrefix, wire.Locator)
 	// Challenges sets the log's first numbers aside, so that new readers can be challenged at once.
 	Challenges bool
+
+	// Inactive is told of a reader that has passed its MaxSilence.
+	Inactive func(reader wire.GUID)
+	// Undelivered is told of changes that an absent reader has not acknowledged, or has missed.
+	Undelivered func(reader wire.GUID, count int64)
+	// Validated is told where an unvalidated reader has shown that it receives.
+	Validated func(wire.GUIDPrefix, wire.Locator)
 }
 
-// Writer sends a log to its readers, and repairs what the reliable ones miss.
+// Writer sends a log to its readers, and repairs what the reliable ones miss (8.4.7.4, 8.4.9).
 type Writer struct {
 	// Repairs counts the changes and runs of fragments that were sent again.
 	Repairs uint64
@@ -37,12 +39,14 @@ type Writer struct {
 	log     *history.Log
 	readers []*readerProxy
 	byGUID  map[wire.GUID]*readerProxy
-	cohorts
+	groups  groups
+	absent  map[wire.GUID]absence
+	ends    keptEnds
 
 	heartbeats wire.Count // one series for all readers, so that it survives a rematch
-	eager      bool
+	urgent     bool
 	due        clock.Time
-	spansUntil clock.Time // the allowance of spans for challenges is spent until then
+	spans      ratelimit.Bucket
 }
 
 // NewWriter returns a writer that has no readers.
@@ -57,48 +61,80 @@ func NewWriter(config WriterConfig, log *history.Log) *Writer {
 func (w *Writer) Match(remote RemoteReader) {
 	r := w.byGUID[remote.GUID]
 	if r == nil {
-		r = &readerProxy{RemoteReader: remote, start: w.log.Last() + 1}
-		if remote.Durable && remote.Reliable {
-			r.start = 1
-		}
-		r.acked = max(r.start, w.log.First())
-		r.next.seq, r.askedSeq, r.owed = r.acked, r.acked, r.answers()
-		w.readers, w.byGUID[remote.GUID] = append(w.readers, r), r
-		w.sharedFrom = max(w.sharedFrom, r.start)
-		if r.doubted = remote.Unvalidated; r.doubted && w.config.Challenges {
-			r.open(1)
-		}
+		r = w.addReader(remote)
 	}
-	r.doubt(&remote)
+	r.revalidate(&remote)
 	r.setRoutes(remote.Route, remote.Multicast)
-	w.regroup = true
+	w.groups.stale = true
 }
 
-// Unmatch removes a reader, and returns how many changes it had not acknowledged.
-func (w *Writer) Unmatch(guid wire.GUID) (unacknowledged int) {
+func (w *Writer) addReader(remote RemoteReader) *readerProxy {
+	end := w.log.Last() + 1
+	r := &readerProxy{RemoteReader: remote, acked: end}
+	r.missed.from = end
+	if remote.Durable && remote.Reliable {
+		r.acked = w.log.First()
+	} else {
+		w.groups.sharedFrom = end
+	}
+	if a, ok := w.absent[remote.GUID]; ok && a.incarnation == remote.Incarnation && remote.Reliable {
+		w.rejoin(r, a)
+	}
+	r.next.seq, r.heartbeat.askedSeq, r.heartbeat.due = r.acked, r.acked, r.answers()
+	r.challenge.needed = remote.Unvalidated
+	if remote.Unvalidated && w.config.Challenges {
+		r.openChallenge(1)
+	}
+	w.readers = append(w.readers, r)
+	w.byGUID[remote.GUID] = r
+	return r
+}
+
+// Unmatch removes a reader that parted on purpose, and returns how many changes it had not acknowledged.
+func (w *Writer) Unmatch(guid wire.GUID) (unacknowledged int64) {
+	if r := w.byGUID[guid]; r != nil && r.isAwaited() {
+		unacknowledged = w.countFrom(r, r.acked)
+	}
+	w.remove(guid)
+	delete(w.absent, guid)
+	return unacknowledged
+}
+
+// Lose removes a reader that may still be running, and reports what it has not acknowledged.
+func (w *Writer) Lose(guid wire.GUID, now clock.Time) {
+	if r := w.byGUID[guid]; r != nil && r.isAwaited() {
+		w.noteAbsence(r, now)
+	}
+	w.remove(guid)
+}
+
+func (w *Writer) remove(guid wire.GUID) {
 	r := w.byGUID[guid]
 	if r == nil {
-		return 0
+		return
 	}
-	buffer.Put(r.pinned.Payload)
+	r.unpin()
 	delete(w.byGUID, guid)
 	w.readers = slices.DeleteFunc(w.readers, func(other *readerProxy) bool { return other == r })
-	w.regroup = true
-	return w.lacked(r)
+	w.groups.stale = true
 }
+
+// isAwaited reports whether the writer keeps changes until the reader acknowledges them.
+func (r *readerProxy) isAwaited() bool { return r.Reliable && !r.inactive }
 
 // Progress says how far a reader has got.
 type Progress struct {
 	RemoteReader
 	Confirmed bool                // it knows the writer, as far as can be told
+	Awaited   bool                // changes are kept until it acknowledges them
 	Acked     wire.SequenceNumber // it is done with every change before this
 }
 
 func (r *readerProxy) progress() Progress {
 	if r.Reliable {
-		return Progress{r.RemoteReader, r.confirmed, r.acked}
+		return Progress{r.RemoteReader, r.confirmed, r.isAwaited(), r.acked}
 	}
-	return Progress{r.RemoteReader, r.confirmed || !r.Native, r.next.seq}
+	return Progress{r.RemoteReader, r.confirmed || !r.Native, false, r.next.seq}
 }
 
 // Readers yields the progress of each reader.
@@ -112,27 +148,48 @@ func (w *Writer) Readers() iter.Seq[Progress] {
 	}
 }
 
+// Confirmed returns how many readers know the writer, as far as can be told.
+func (w *Writer) Confirmed() (count int) {
+	for _, r := range w.readers {
+		if r.confirmed || !r.answers() {
+			count++
+		}
+	}
+	return count
+}
+
+// Has reports whether a reader is matched.
+func (w *Writer) Has(reader wire.GUID) bool { return w.byGUID[reader] != nil }
+
+// Unacknowledged returns how many changes a reader that is waited for has yet to acknowledge.
+func (w *Writer) Unacknowledged(reader wire.GUID) int64 {
+	if r := w.byGUID[reader]; r != nil && r.isAwaited() {
+		return w.countFrom(r, r.acked)
+	}
+	return 0
+}
+
 // Acked returns the first change that some reader still needs.
 func (w *Writer) Acked() wire.SequenceNumber {
 	acked := w.log.Last() + 1
 	for _, r := range w.readers {
 		if !r.Reliable {
 			acked = min(acked, r.next.seq)
-		} else if !r.dormant {
+		} else if !r.inactive {
 			acked = min(acked, r.acked)
 		}
 	}
 	return acked
 }
 
-// SetEager says whether someone is waiting for acknowledgements. While one is, the writer
+// SetUrgent says whether someone is waiting for acknowledgements. While one is, the writer
 // asks for them at once.
-func (w *Writer) SetEager(eager bool, now clock.Time) {
-	w.eager = eager
+func (w *Writer) SetUrgent(urgent bool, now clock.Time) {
+	w.urgent = urgent
 	for _, r := range w.readers {
-		if eager && r.outstanding() {
-			r.owed = r.owed || r.askedSeq != r.next.seq
-			r.probeAt = min(r.probeAt, now.Add(r.patience(true, now)))
+		if urgent && r.outstanding() {
+			r.heartbeat.due = r.heartbeat.due || r.heartbeat.askedSeq != r.next.seq
+			r.hurry(true, now)
 		}
 	}
 }
@@ -143,30 +200,31 @@ func (w *Writer) Due() clock.Time { return w.due }
 // Transmit sends the repairs, new changes and heartbeats that are due.
 func (w *Writer) Transmit(out *Outbox, now clock.Time) {
 	for _, r := range w.readers {
-		if len(r.requests) != 0 {
-			w.repair(out, r, now)
+		r.discountPause(now)
+		if len(r.repair.requests) != 0 {
+			w.sendRepairs(out, r, now)
 		}
 	}
 	if len(w.readers) > 1 && !w.config.Directed {
-		w.pushCohorts(out, now)
+		w.pushToGroups(out, now)
 	}
 	w.due = clock.Never
 	for i, r := range w.readers {
-		if !r.transmitted && r.next.seq <= w.log.Last() {
+		if !r.group.served && r.next.seq <= w.log.Last() {
 			w.push(out, w.readers[i:i+1], &r.Route, now)
 		}
-		r.transmitted = false
-		if r.outstanding() && now >= r.probeAt {
-			r.unanswered++
-			r.owed = true
-			w.judgeSilence(r, now)
+		r.group.served = false
+		if r.outstanding() && now >= r.heartbeat.repeatAt {
+			r.heartbeat.unanswered++
+			r.heartbeat.due = true
+			w.checkSilence(r, now)
 		}
-		if r.owed {
-			out.address(r.questionRoute(now), r.GUID.Prefix)
-			w.heartbeat(out, r, true, now)
+		if r.heartbeat.due {
+			out.address(r.heartbeatRoute(now), r.GUID.Prefix)
+			w.sendHeartbeat(out, r, true, now)
 		}
 		if r.outstanding() {
-			w.due = min(w.due, r.probeAt)
+			w.due = min(w.due, r.heartbeat.repeatAt)
 		} else {
 			r.silentSince = 0
 		}
@@ -174,75 +232,6 @@ func (w *Writer) Transmit(out *Outbox, now clock.Time) {
 	out.Flush()
 }
 
-func (w *Writer) judgeSilence(r *readerProxy, now clock.Time) {
-	if r.Reliable && !r.dormant && r.MaxSilence != 0 && r.silentSince != 0 && now.Sub(r.silentSince) > r.MaxSilence {
-		w.config.GaveUp(r.GUID, w.lacked(r))
-		r.dormant, r.confirmed, r.greeted = true, false, false
-	}
-}
-
-// lacked is how many changes a reader that is waited for has not acknowledged.
-func (w *Writer) lacked(r *readerProxy) int {
-	if !r.Reliable || r.dormant {
-		return 0
-	}
-	return int(w.log.Last() + 1 - r.acked)
-}
-
-// AssertLiveliness tells every reader that the writer is alive.
-func (w *Writer) AssertLiveliness(out *Outbox) {
-	for _, r := range w.readers {
-		h := w.nextHeartbeat(r)
-		h.Final, h.Liveliness = true, true
-		out.address(&r.Route, r.GUID.Prefix)
-		out.reserve(wire.HeartbeatSize)
-		out.buf = h.Append(out.buf)
-	}
-	out.Flush()
-}
-
 func (w *Writer) endpoints(r *readerProxy) wire.Endpoints {
 	return wire.Endpoints{Reader: r.GUID.Entity, Writer: w.config.ID}
-}
-
-// first is the oldest change that r can be sent.
-func (w *Writer) first(r *readerProxy) wire.SequenceNumber {
-	if r.pinned.Payload != nil {
-		return min(r.pinned.Seq, w.log.First())
-	}
-	return w.log.First()
-}
-
-// nextHeartbeat announces only what r has been sent, so that whatever it lacks is lost.
-func (w *Writer) nextHeartbeat(r *readerProxy) wire.Heartbeat {
-	first := w.first(r)
-	// Cyclone applies one reader's heartbeat to all in its process, so only zdds gets its own start.
-	if r.Native && !r.Durable {
-		first = max(first, r.acked)
-	}
-	w.heartbeats++
-	return wire.Heartbeat{Endpoints: w.endpoints(r), First: first, Last: max(r.next.seq, first) - 1, Count: w.heartbeats}
-}
-
-// heartbeat follows every transmission, so that a reader learns of a loss at once.
-// Unless it asks for an answer, a reader that lacks nothing stays silent.
-func (w *Writer) heartbeat(out *Outbox, r *readerProxy, ask bool, now clock.Time) {
-	r.toldAt, r.probeAt = now, now.Add(r.patience(w.eager || r.room() == 0, now))
-	if !ask && r.Route.Lossless || r.doubted && w.challenge(out, r, now) {
-		return
-	}
-	h := w.nextHeartbeat(r)
-	h.Final = !ask
-	if r.Reliable && r.next.fragment != 0 && r.Native {
-		part := wire.HeartbeatFrag{Endpoints: h.Endpoints, Seq: r.next.seq, Last: r.next.fragment, Count: h.Count}
-		out.reserveControl(wire.HeartbeatFragSize + wire.HeartbeatSize)
-		out.buf = part.Append(out.buf)
-	}
-	out.reserveControl(wire.HeartbeatSize)
-	out.buf = h.Append(out.buf)
-	if ask {
-		r.ask(h.Count, h.Last, now)
-		r.silentSince = cmp.Or(r.silentSince, now)
-		r.owed, r.askedAt, r.askedBytes, r.askedSeq = false, now, r.sent, r.next.seq
-	}
 }

@@ -1,0 +1,73 @@
+package dds
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// A SampleIdentity names one sample throughout a domain.
+type SampleIdentity struct {
+	Writer   GUID
+	Sequence int64
+}
+
+func identityOf(id wire.SampleIdentity) SampleIdentity {
+	return SampleIdentity{id.Writer, int64(id.Seq)}
+}
+
+func (id SampleIdentity) wire() wire.SampleIdentity {
+	return wire.SampleIdentity{Writer: id.Writer, Seq: wire.SequenceNumber(id.Sequence)}
+}
+
+// ChangeKind says what a write does to its instance.
+type ChangeKind uint8
+
+// The kinds of change. The last two use only the value's key, as the methods of those names do.
+const (
+	KindWrite ChangeKind = iota
+	KindDispose
+	KindUnregister
+)
+
+// WriteOptions are what [Writer.WriteWith] can add to a sample. The zero value adds nothing.
+type WriteOptions struct {
+	Kind ChangeKind
+	// Time is the source timestamp, from 1970 to 2106. Zero means the present.
+	Time time.Time
+	// Related names the sample that this one answers. Readers find it in SampleInfo.Related.
+	Related SampleIdentity
+	// Original names the sample that this one passes on. Readers find it in SampleInfo.Original.
+	Original SampleIdentity
+	// To is the one reader that gets the sample. If that is not matched, the write fails with
+	// [ErrUnknownReader]. The sample takes its place in the writer's history like any other.
+	To GUID
+}
+
+var statusOfKind = [...]wire.Status{KindWrite: 0, KindDispose: wire.Disposed, KindUnregister: wire.Unregistered}
+
+func (o *WriteOptions) attributes() (a wire.Attributes, err error) {
+	if int(o.Kind) >= len(statusOfKind) {
+		return a, errors.New("WriteOptions.Kind is no kind of change")
+	}
+	a.Status = statusOfKind[o.Kind]
+	if !o.Time.IsZero() {
+		a.Timestamp, err = timestampOf(o.Time)
+	}
+	if o.Related != (SampleIdentity{}) || o.Original != (SampleIdentity{}) || o.To != (GUID{}) {
+		a.Extras = &wire.Extras{Related: o.Related.wire(), Original: o.Original.wire()}
+	}
+	if o.To != (GUID{}) {
+		a.Extras.For = []wire.GUID{o.To}
+	}
+	return a, err
+}
+
+func timestampOf(t time.Time) (wire.Timestamp, error) {
+	if t.Before(wire.TimeZero.Time()) || t.After(wire.MaxTimestamp.Time()) {
+		return 0, fmt.Errorf("timestamp %v is outside 1970 to 2106", t)
+	}
+	return wire.TimestampOf(t), nil
+}

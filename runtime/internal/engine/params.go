@@ -1,0 +1,58 @@
+package engine
+
+import "time"
+
+// Batching.
+const (
+	// burstGap is the longest pause between the writes of a burst: about the cost of sending one.
+	burstGap = 4 * time.Microsecond
+	// The first writes of a burst leave at once, since waking the flusher costs as much.
+	burstStart = 3
+	// A batch leaves when it would no longer fit one system call, or has waited this long.
+	batchBytes = 62000
+	batchAge   = 100 * time.Microsecond
+	// In a burst that has lasted this long the caller does all the sending, and waking the
+	// flusher for each batch would only take its processor. The tail leaves within as long again.
+	longBurst = 500 * time.Microsecond
+	// Beside the payload, a sample takes about this much of a datagram.
+	sampleOverhead = 60
+)
+
+// Bundling of control messages. A bundle leaves when it is full or old, so that
+// long work in discovery cannot hold other topics' acknowledgements back.
+const (
+	maxBundles   = 16
+	maxBundle    = 8 << 10
+	maxBundleAge = time.Millisecond
+)
+
+// Timers.
+const (
+	// Waking a writer sooner than minTimerDelay would only get in the way of a caller that is still writing.
+	minTimerDelay = 250 * time.Microsecond
+	// Its timer is put off once it is timerSlack early, which costs less than waking in vain.
+	timerSlack = 12 * time.Millisecond
+	// The wall clock is read once in each wallClockPeriod, and derived from the monotonic one between.
+	wallClockPeriod = time.Millisecond
+	// StallTime is how long a reader may hold a writer up, with no progress, before that is reported.
+	StallTime = 2 * time.Second
+)
+
+// Memory.
+const (
+	// lockedCopy is the largest payload that is encoded or decoded under an endpoint's lock.
+	// For a small one, taking the lock twice costs more than the wait that it saves.
+	lockedCopy = 8 << 10
+	// A reader remembers where it was with maxFormerWriters that it has lost, and up to about
+	// maxSuspendedInstances of their instances. Most such writers have died.
+	maxFormerWriters      = 8192
+	maxSuspendedInstances = 1 << 17
+	// maxReports bounds the readers that a writer names in what it reports as undelivered.
+	maxReports = 1024
+	// A reader that has delivered a writer's samples drops all that it gets once persistentDrops have failed in a row.
+	persistentDrops = 10
+)
+
+// builtinLimits apply to discovery and the other built-in topics, whatever the user's are.
+// The largest of their samples are type lookup's replies.
+var builtinLimits = Limits{SampleSize: 16 << 20, ReassemblyBytes: 32 << 20, OutOfOrderSamples: 32768, OutOfOrderBytes: 16 << 20}

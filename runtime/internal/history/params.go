@@ -1,0 +1,13 @@
+package history
+
+import "time"
+
+const (
+	// An instance that is disposed and done with is kept for retention before it is freed. Until then
+	// a late change of it is judged exactly, and a new value counts as its next generation.
+	retention = 10 * time.Second
+	// maxRetained frees the oldest sooner, so that memory does not follow the rate of disposes.
+	maxRetained = 4096
+	// maxSpares covers the samples of a full receive batch.
+	maxSpares = 8192
+)

@@ -1,0 +1,47 @@
+package receive
+
+import "time"
+
+// Busy polling.
+const (
+	// pollTime is how long a goroutine polls before it sleeps: about what sleeping would cost.
+	pollTime = 60 * time.Microsecond
+	// A wait that was slept through looks longer than it was, by up to wakeTime.
+	wakeTime = 60 * time.Microsecond
+	// A peer needs time for a large sample in proportion to the time that it took us.
+	pollBytesPerMicrosecond = 4000
+	maxPollTime             = 500 * time.Microsecond
+	// The system often wakes the peer on this very core. Yielding lets it run, and shows the
+	// system two busy processes, which it then parts. A yield that runs nothing delays a datagram,
+	// so the next comes later.
+	minYieldGap, maxYieldGap = 3 * time.Microsecond, 24 * time.Microsecond
+	// A yield that lasts this long went to some other work, which makes polling worse than sleep.
+	contendedYield = time.Millisecond
+	// How much each kind of failure counts against polling. A success takes one off.
+	timeoutPenalty, contentionPenalty = 2, 5
+)
+
+// Polling by callers.
+const (
+	// callerGrace is the longest that a source is left to a caller that has stopped polling.
+	callerGrace = time.Millisecond
+	// callerHoldOff is how long callers keep away after they meet a task, which the Loop runs sooner.
+	callerHoldOff = 10 * time.Millisecond
+	// maxDrainBatches ends a Drain while a peer keeps sending.
+	maxDrainBatches = 256
+)
+
+// Tasks of the user's.
+const (
+	// A task that runs longer than SlowTask, beyond what its work needs, is slow.
+	SlowTask = time.Millisecond
+	// That work is allowed timePerCall for each call, and a nanosecond for each byte that it decodes.
+	timePerCall = 10 * time.Microsecond
+	// A slow task keeps off the Loop's goroutine for one quick call for each microsecond that it took.
+	// So one that is slow now and then costs other topics at most that much a call, on average.
+	probationPerCall = time.Microsecond
+	maxProbation     = 1 << 20
+	// The watchdog looks half a watchdogPeriod to a whole one after a task starts, so that in
+	// steady traffic it can be put off and never wakes anything.
+	watchdogPeriod = 30 * time.Millisecond
+)
