@@ -18,6 +18,7 @@ func announcePeriod(lease time.Duration) time.Duration {
 
 // PaddedLease is the longest silence that an outage shorter than a lease can cause.
 // The outage may begin just before an announcement, when the last is already a period old.
+// There is slack for that announcement to be late, and for the answer to a probe.
 func PaddedLease(lease time.Duration) time.Duration {
 	period := announcePeriod(lease)
 	padding := period + 2*(period/slackPerPeriod)
@@ -75,8 +76,25 @@ func (s *spdp) checkContact(p *Participant, now clock.Time) {
 			s.reply(p, now)
 		}
 		next = min(next, p.replyAt)
+	} else if p.Data.Lease != wire.Infinite {
+		probeAt := s.probe(p, silentSince, now)
+		next = min(next, probeAt)
 	}
 	p.timer.FireBy(next)
+}
+
+// probe asks a participant for a sign of life once in each period that passes without one, and
+// returns when to look again. Other vendors announce themselves less often than we do (Cyclone DDS
+// after 8 s of a lease of 10 s), so their silence would not tell when an outage began or ended.
+// The last probe leaves after any outage that is shorter than the lease, and before the timeout.
+func (s *spdp) probe(p *Participant, silentSince, now clock.Time) clock.Time {
+	period := announcePeriod(p.Data.Lease)
+	first := silentSince.Add(period + period/slackPerPeriod)
+	if now < first {
+		return first
+	}
+	s.sedp.solicit(p)
+	return now.Add(period - now.Sub(first)%period)
 }
 
 // timeout is how long a participant may be silent.

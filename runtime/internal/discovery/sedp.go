@@ -127,6 +127,15 @@ func (s *sedp) withdraw(id wire.EntityID) error {
 	return s.disposals.add(e.Common().GUID, s.topicsFor(e.Protection))
 }
 
+// solicit makes a participant answer, whatever its vendor.
+func (s *sedp) solicit(p *Participant) {
+	topic := s.plain.publications
+	if !p.Data.Endpoints.Has(topic.topic.ReaderBit) {
+		topic = s.plain.subscriptions
+	}
+	topic.Writer.Solicit(wire.GUID{Prefix: p.Data.Prefix, Entity: topic.topic.ReaderID})
+}
+
 // receive takes a change of a topic of publications, if writer is set, or of subscriptions.
 func (s *sedp) receive(payload []byte, c *history.Sample, writer, secure bool) {
 	if c.Status != 0 {

@@ -26,6 +26,22 @@ func TestOutageShorterThanTheLeaseEndsNothing(t *testing.T) {
 	}
 }
 
+// Cyclone DDS announces itself only when most of its lease has passed.
+func TestOutageEndsNothingWithAPeerThatAnnouncesSeldom(t *testing.T) {
+	for phase := range time.Duration(20) {
+		inDomain(t, func(d *domain) {
+			w, r := d.matchedPair()
+			w.node.Do(func() { w.node.spdp.announcer.steadyPeriod = 8 * time.Second })
+			d.wait(3*testLease + phase*430*time.Millisecond)
+			d.net.Block(w.node.host, r.node.host)
+			d.wait(testLease - 10*time.Millisecond)
+			d.net.Heal()
+			d.wait(testLease)
+			r.node.learns()
+		})
+	}
+}
+
 func TestSilentParticipantIsLostSoonAfterItsLease(t *testing.T) {
 	inDomain(t, func(d *domain) {
 		w, r := d.matchedPair()

@@ -249,3 +249,12 @@ func (w *Writer) Stats() Stats {
 	held, pending := w.history.Held()
 	return Stats{w.total, w.machine.Repairs, held, pending.Samples, w.history.InstanceCount()}
 }
+
+// Solicit asks a reader for an acknowledgement, which shows that its participant can be reached.
+func (w *Writer) Solicit(reader wire.GUID) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	out := w.engine.outbox()
+	w.machine.Solicit(out, reader)
+	w.engine.outboxes.Put(out)
+}
