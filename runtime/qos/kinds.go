@@ -3,6 +3,8 @@ package qos
 import (
 	"strconv"
 	"strings"
+
+	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
 // Reliability says whether lost samples are sent again.
@@ -74,11 +76,11 @@ type Presentation struct {
 // Layout is a way to encode wide strings, and enums of other than 32 bits or in collections.
 type Layout uint8
 
-// The layouts.
+// The layouts, which are the dialects of package cdr.
 const (
-	StandardLayout Layout = iota
-	FastDDS2Layout
-	FastDDS3Layout
+	StandardLayout = Layout(cdr.Standard)
+	FastDDS2Layout = Layout(cdr.FastDDS2)
+	FastDDS3Layout = Layout(cdr.FastDDS3)
 )
 
 // Representation is a set of encodings, joined with |.
