@@ -139,10 +139,10 @@ func TestMalformed(t *testing.T) {
 
 func TestOurParametersNeedOurVendorID(t *testing.T) {
 	p, w, _ := everything(wire.LittleEndian)
-	stranger := must(ParseParticipant(must(p.Append(nil)), ours, &Participant{Vendor: 0x7001}))
-	got := must(ParsePublication(must(w.Append(nil)), stranger))
-	if stranger.ZDDS || stranger.SharedMemory != nil || got.PrivateTypeInformation != nil || got.QoS.Layout != qos.StandardLayout {
-		t.Errorf("read vendor parameters of another vendor: %+v %+v", stranger, got)
+	foreign := must(ParseParticipant(must(p.Append(nil)), ours, &Participant{Vendor: 0x7001}))
+	got := must(ParsePublication(must(w.Append(nil)), foreign))
+	if foreign.ZDDS || foreign.SharedMemory != nil || got.PrivateTypeInformation != nil || got.QoS.Layout != qos.StandardLayout {
+		t.Errorf("read vendor parameters of another vendor: %+v %+v", foreign, got)
 	}
 }
 
