@@ -102,12 +102,14 @@ func TestBuiltinHandlerMayMakeEndpoints(t *testing.T) {
 	})
 }
 
+var waysToIgnore = map[string]func(*dds.Participant, dds.GUID) error{
+	"participant": func(p *dds.Participant, other dds.GUID) error { return p.Ignore(other.Participant()) },
+	"endpoint":    (*dds.Participant).Ignore,
+	"topic":       func(p *dds.Participant, _ dds.GUID) error { return p.IgnoreTopic("readings") },
+}
+
 func TestIgnore(t *testing.T) {
-	for name, ignore := range map[string]func(*dds.Participant, dds.GUID) error{
-		"participant": func(p *dds.Participant, other dds.GUID) error { return p.Ignore(other.Participant()) },
-		"endpoint":    (*dds.Participant).Ignore,
-		"topic":       func(p *dds.Participant, _ dds.GUID) error { return p.IgnoreTopic("readings") },
-	} {
+	for name, ignore := range waysToIgnore {
 		t.Run(name, func(t *testing.T) {
 			inLab(t, func(l *lab) {
 				w, ignoring, ignored := l.writer(qos.Writer{}), l.reader(qos.Reader{}), l.reader(qos.Reader{})

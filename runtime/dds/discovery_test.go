@@ -13,6 +13,53 @@ import (
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
+func TestOutageShorterThanTheLeaseLosesNothing(t *testing.T) {
+	for phase := range time.Duration(10) {
+		inLab(t, func(l *lab) {
+			w, r := l.writer(qos.Writer{}), l.reader(qos.Reader{})
+			l.wait(20*time.Second + phase*170*time.Millisecond)
+			l.net.Partition(l.host(w), l.host(r))
+			l.write(w, 1, 1, 2)
+			l.wait(9900 * time.Millisecond)
+			l.net.Heal()
+			l.ok(w.WaitAcked(kit.Within(l, time.Minute)))
+			l.takes(r, "1:1 1:2")
+			l.events(r, dds.Matched)
+		})
+	}
+}
+
+func TestIgnoredWriterIsNotHeldBack(t *testing.T) {
+	for name, ignore := range waysToIgnore {
+		for _, vendor := range []dds.VendorID{0, 0x7001} {
+			t.Run(fmt.Sprint(name, " of vendor ", vendor), func(t *testing.T) {
+				inLab(t, func(l *lab) {
+					w := l.writerIn(l.join(dds.Config{Vendor: vendor}), qos.Writer{Limits: qos.Limits{Samples: 2}})
+					early := l.reader(qos.Reader{Limits: qos.Limits{Samples: 1}})
+					l.write(w, 1, 1)
+					p := l.participant(early)
+					l.ok(ignore(p, w.GUID()))
+					late := l.readerIn(p, qos.Reader{})
+					began := time.Now()
+					l.write(w, 1, 2, 3, 4, 5, 6)
+					l.ok(w.WaitAcked(kit.Within(l, time.Second)))
+					equal(l, time.Since(began) < time.Second, true)
+
+					l.wait(time.Minute)
+					l.takes(early, "1:1 1:no writers")
+					l.takes(late, "")
+					l.events(early, dds.Matched, dds.Unmatched)
+					l.events(late)
+					l.fails(late.WaitMatched(kit.Within(l, time.Second), 1), context.DeadlineExceeded, "found 0 writers")
+					equal(l, len(p.Publications())+len(late.Status().Writers), 0)
+					l.ok(w.Close())
+					equal(l, l.log.String(), "")
+				})
+			})
+		}
+	}
+}
+
 func TestOtherPartitionsAreExplainedButNotLogged(t *testing.T) {
 	inLab(t, func(l *lab) {
 		p := l.join(dds.Config{})

@@ -155,10 +155,16 @@ func TestSamplesWrittenJustBeforeCloseArrive(t *testing.T) {
 }
 
 func TestReaderThatStopsAnsweringIsNotWaitedForEver(t *testing.T) {
-	twoHosts(t, ddstest.Link{}, func(t *testing.T, a, b *dds.Participant) {
+	synctest.Test(t, func(t *testing.T) {
+		n := ddstest.NewNetwork(ddstest.Config{})
+		writing := n.Host()
+		a, b := kit.Join(t, dds.Config{Network: writing}), kit.Join(t, dds.Config{Network: n.Host()})
 		w, _ := tickPair(t, a, b, "t", qos.Writer{Limits: qos.Limits{Samples: 10}}, qos.Reader{})
 		good := kit.Must(kit.NewTickReader(a, "t", qos.Reader{}))
-		kit.Check(t, errors.Join(w.WaitMatched(t.Context(), 2), b.Ignore(w.GUID())))
+		kit.Check(t, w.WaitMatched(t.Context(), 2))
+		// The reader's participant is still heard, by the port of discovery.
+		dataPort := a.Info().DataUnicast[0].AddrPort().Port()
+		n.Tap(func(d *ddstest.Datagram) bool { return d.Sender == writing || d.To.Port() != dataPort })
 		began := time.Now()
 		writeTicks(t, w, 0, 100)
 		expectTicks(t, good, time.Second, 0, 100)

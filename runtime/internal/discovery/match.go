@@ -174,7 +174,11 @@ func (m *matcher) compare(writer, reader *Endpoint) MatchResult {
 func (m *matcher) apply(local, other *Endpoint, result MatchResult, why engine.Departure) {
 	l, guid := local.Local, other.Common().GUID
 	if other.ignored {
-		l.Reader.Unmatch(guid, engine.Left)
+		if result.State == Matched {
+			m.matchWriter(local, other)
+		} else {
+			l.Reader.Unmatch(guid, engine.Left)
+		}
 		return
 	}
 	was, now := l.pairs[other], Pair{MatchResult: result, Other: other.Description, Participant: other.Owner.Data}
