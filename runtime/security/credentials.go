@@ -13,8 +13,9 @@ import (
 	"github.com/zdds-go/zdds/runtime/security/internal/smime"
 )
 
-// parse checks each file, and that together they give the participant rights now.
-func (dir folder) parse(files Files, now time.Time) (*manager.Credentials, error) {
+// parse checks each file, and that together they give the participant rights now. What earlier
+// credentials, if any, had revoked stays revoked, so that a stale copy of a folder lets nobody back in.
+func (dir folder) parse(files Files, earlier *manager.Credentials, now time.Time) (*manager.Credentials, error) {
 	c := &manager.Credentials{Permissions: smime.Canonical(files.Permissions)}
 	if len(files.Certificate)+len(c.Permissions) > maxCredentialsSize {
 		return nil, dir.fault(PermissionsFile, fmt.Errorf("with %s, larger than %d KiB", CertificateFile, maxCredentialsSize>>10))
@@ -24,6 +25,9 @@ func (dir folder) parse(files Files, now time.Time) (*manager.Credentials, error
 		return nil, dir.fault(IdentityCAFile, err)
 	}
 	c.Authority = pki.NewAuthority(identityCAs)
+	if earlier != nil {
+		c.Authority.Inherit(earlier.Authority)
+	}
 	c.Identity.Chain, err = pki.ParseCertificates(files.Certificate)
 	if err != nil {
 		return nil, dir.fault(CertificateFile, err)

@@ -42,6 +42,7 @@ func New(files Files) (*Plugin, error) {
 //
 // If the files would fail New, it returns that error and the old ones stay, except that a sound
 // revocation list is always obeyed, even one that revokes the plugin's own certificate.
+// A certificate that has been revoked stays so for the plugin's life.
 func (p *Plugin) Update(files Files) error {
 	if p == nil || p.store == nil {
 		return errNotLoaded
@@ -72,6 +73,9 @@ type Expiry struct {
 // Expiring lists the files that need renewing: those in the last quarter of their life,
 // or the last 30 days if that is less. Running participants also log them.
 func (p *Plugin) Expiring() (list []Expiry) {
+	if p == nil || p.store == nil {
+		return nil
+	}
 	credentials, _ := p.store.Latest()
 	for _, l := range credentials.Lifetimes {
 		if !time.Now().Before(l.WarnFrom) {

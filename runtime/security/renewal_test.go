@@ -125,6 +125,9 @@ func TestUpdateDropsARevokedPeerAtOnce(t *testing.T) {
 			w.Error("it is still in")
 		}
 		w.nothingFlows(s.writer, s.reader)
+		files.RevocationList = nil // as when an older copy of the folder is put back
+		kit.Check(w, plugin.Update(files))
+		time.Sleep(time.Minute)
 		w.noDataEitherWay(a, b)
 	})
 }

@@ -64,7 +64,7 @@ func (s *store) update(files Files) error {
 }
 
 func (s *store) take(files Files) error {
-	credentials, err := s.dir.parse(files, time.Now())
+	credentials, err := s.dir.parse(files, s.credentials, time.Now())
 	if err != nil {
 		s.takeRevocations(files)
 		return err

@@ -70,7 +70,7 @@ func SetRights(dir string, p Participant) (folder string, err error) {
 			return err
 		}
 		earlier := certificates(a.record.of(p.Name))
-		p.ValidFor = cmp.Or(p.ValidFor, last.validFor())
+		p.Name, p.ValidFor = last.Name, cmp.Or(p.ValidFor, last.validFor())
 		e, err := a.certifyAnew(p, last.Certificate.PublicKey)
 		if err != nil {
 			return err

@@ -48,6 +48,9 @@ func (a *Authority) Clone() *Authority {
 	return &Authority{roots: a.roots, pool: a.pool, revoked: maps.Clone(a.revoked)}
 }
 
+// Inherit revokes all that an earlier Authority did. It must not be called once a is in use.
+func (a *Authority) Inherit(earlier *Authority) { maps.Copy(a.revoked, earlier.revoked) }
+
 // SameRevocations reports whether two authorities refuse the same certificates.
 func (a *Authority) SameRevocations(other *Authority) bool {
 	return maps.Equal(a.revoked, other.revoked)
