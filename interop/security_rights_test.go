@@ -123,15 +123,16 @@ func TestSecurityPermissionsSignedByAMember(t *testing.T) {
 }
 
 // This is why keystores have two CAs, and it shows that the forgery above is a good one.
-func TestSecurityUnderOneCACycloneTakesAMembersSignature(t *testing.T) {
-	t.Parallel()
-	k := newKeys(t)
-	k.shell(k.dir, oneCA)
-	cheat := k.add(rightsTo("Other", "cheat"))
-	k.shell(cheat, unrestricted+selfSigned)
-	host := harness.Loopback(t, harness.Link{})
-	sub := host.Sub(harness.Cyclone, harness.Options{Security: k.add(rightsTo("Probe", "theirs"))})
-	meet(host.Pub(harness.ZDDS, harness.Options{Security: cheat}), sub)
+func TestSecurityUnderOneCAPeersTakeAMembersSignature(t *testing.T) {
+	eachOtherVendor(t, func(t *testing.T, peer harness.Implementation) {
+		k := newKeys(t)
+		k.shell(k.dir, oneCA)
+		cheat := k.add(rightsTo("Other", "cheat"))
+		k.shell(cheat, unrestricted+selfSigned)
+		host := harness.Loopback(t, harness.Link{})
+		sub := host.Sub(peer, harness.Options{Security: k.add(rightsTo("Probe", "theirs"))})
+		meet(host.Pub(harness.ZDDS, harness.Options{Security: cheat}), sub)
+	})
 }
 
 func TestSecurityAfterAChangeOfRights(t *testing.T) {
