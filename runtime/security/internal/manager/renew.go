@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/zdds-go/zdds/runtime/security/internal/access"
 	"github.com/zdds-go/zdds/runtime/security/internal/pki"
 	"github.com/zdds-go/zdds/runtime/security/internal/secureconn"
 	"github.com/zdds-go/zdds/runtime/security/internal/token"
@@ -44,49 +43,12 @@ func (m *Manager) watchFolder() {
 
 // renew takes up new credentials.
 func (a *authenticator) renew(latest *Credentials) {
-	old, next := a.credentials, *latest
-	if !pki.Owns(next.Identity.Chain[0], a.self) {
-		a.discovery.Log().Warn("the new certificate has another subject, which needs another GUID; restart to use it", "subject", next.Identity.Chain[0].Subject)
-		next.Identity, next.Permissions, next.Lifetimes = old.Identity, old.Permissions, old.Lifetimes
-	}
-	before, _ := old.Governance.For(a.config.Domain)
-	if after, _ := next.Governance.For(a.config.Domain); !reflect.DeepEqual(before, after) {
-		a.discovery.Log().Warn("governance has changed; restart to use it")
-	}
-	a.use(&next)
-
-	type check struct {
-		*peer
-		rights *Rights
-	}
-	var members []check
-	var earlier *access.Grant
-	rights, err := next.RightsOf(next.Identity.Chain, next.Permissions, a.conn.WallTime())
-	a.discovery.Do(func() {
-		earlier = a.rights.Grant
-		a.rights = a.replace(a.rights, rights, err)
-		if !slices.Equal(old.Lifetimes, next.Lifetimes) {
-			a.lifetimes = slices.Clone(next.Lifetimes)
-		}
-		for _, p := range a.peers {
-			if p.rights != nil {
-				members = append(members, check{p, p.rights})
-			}
-		}
-	})
-	for _, p := range members {
-		rights, err := next.RightsOf(p.rights.chain, p.rights.permissions, a.conn.WallTime())
-		a.with(p.peer, func() {
-			p.peer.rights = a.replace(p.rights, rights, err)
-			a.checkMember(p.peer, a.conn.WallTime())
-		})
-	}
-
+	old, next := a.credentials, a.usablePart(*latest)
+	a.use(next)
+	otherRules := a.recheckSelf(old)
+	members := a.recheckMembers()
 	changed := !slices.EqualFunc(old.Identity.Chain, next.Identity.Chain, (*x509.Certificate).Equal) || !bytes.Equal(old.Permissions, next.Permissions)
-	otherRules := false
 	a.discovery.Do(func() {
-		a.checkValidity()
-		otherRules = !sameRules(earlier, a.rights.Grant)
 		for _, p := range slices.Clone(a.waiting) {
 			if changed || p.rejected {
 				a.restart(p)
@@ -96,14 +58,66 @@ func (a *authenticator) renew(latest *Credentials) {
 	if !changed {
 		return
 	}
-	a.discovery.Log().Info("new security files are in use", "subject", next.Identity.Chain[0].Subject)
-	standard := pki.FitsSubject(next.Identity.Chain[0], a.self)
+	certificate := next.Identity.Chain[0]
+	a.discovery.Log().Info("new security files are in use", "subject", certificate.Subject)
+	standard := pki.FitsSubject(certificate, a.self)
 	if !standard {
 		a.discovery.Log().Warn("the new certificate has another subject; other vendors' participants accept it only after this one restarts")
 	}
 	for _, p := range members {
-		a.present(p.peer, otherRules && standard)
+		a.present(p, otherRules && standard)
 	}
+}
+
+// usablePart leaves out of new credentials what needs a restart, and logs that.
+func (a *authenticator) usablePart(next Credentials) *Credentials {
+	old := a.credentials
+	if certificate := next.Identity.Chain[0]; !pki.Owns(certificate, a.self) {
+		a.discovery.Log().Warn("the new certificate has another subject, which needs another GUID; restart to use it", "subject", certificate.Subject)
+		next.Identity, next.Permissions, next.Lifetimes = old.Identity, old.Permissions, old.Lifetimes
+	}
+	before, _ := old.Governance.For(a.config.Domain) // nil if there is no rule
+	after, _ := next.Governance.For(a.config.Domain)
+	if !reflect.DeepEqual(before, after) {
+		a.discovery.Log().Warn("governance has changed; restart to use it")
+	}
+	return &next
+}
+
+// recheckSelf applies our own new rights, and reports whether they allow other things than the old.
+func (a *authenticator) recheckSelf(old *Credentials) (otherRules bool) {
+	c := a.credentials
+	rights, err := c.RightsOf(c.Identity.Chain, c.Permissions, a.conn.WallTime())
+	a.discovery.Do(func() {
+		earlier := a.rights.Grant
+		a.rights = a.replace(a.rights, rights, err)
+		if !slices.Equal(old.Lifetimes, c.Lifetimes) {
+			a.lifetimes = slices.Clone(c.Lifetimes)
+		}
+		a.checkValidity()
+		otherRules = !sameRules(earlier, a.rights.Grant)
+	})
+	return otherRules
+}
+
+// recheckMembers checks each member's proof again, and returns those that it checked.
+func (a *authenticator) recheckMembers() []*peer {
+	members := map[*peer]*Rights{}
+	a.discovery.Do(func() {
+		for _, p := range a.peers {
+			if p.rights != nil {
+				members[p] = p.rights
+			}
+		}
+	})
+	for p, old := range members {
+		rights, err := a.credentials.RightsOf(old.chain, old.permissions, a.conn.WallTime())
+		a.with(p, func() {
+			p.rights = a.replace(old, rights, err)
+			a.checkMember(p, a.conn.WallTime())
+		})
+	}
+	return slices.Collect(maps.Keys(members))
 }
 
 // replace returns the rights that follow old, given the result of checking their proof again. Locked.
