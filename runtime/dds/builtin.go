@@ -82,7 +82,7 @@ func newBuiltinReader[T any](p *Participant, topic string, newFeed func(emitter[
 		if present {
 			status = 0
 		}
-		r.core.Feed(source, &history.Origin{Writer: p.GUID(), Fed: value}, i, status)
+		r.core.Feed(source, &history.Origin{Writer: p.GUID().toWire(), Fed: value}, wire.KeyHash(i), status)
 	})
 	r.unfeed = func() { delete(p.endpoints.feeds, f) }
 	if err := r.open(p, topic, RawType{Name: topic, Keyed: true}.topicType(), qos.LatestStateReader(), nil); err != nil {

@@ -33,7 +33,7 @@ func (e *UndeliveredError) Unwrap() error { return ErrUndelivered }
 func undeliveredError(u engine.Undelivered, occasion string) error {
 	var errs []error
 	for _, reader := range u.Readers() {
-		errs = append(errs, fmt.Errorf("%w %s", &UndeliveredError{reader, u[reader]}, occasion))
+		errs = append(errs, fmt.Errorf("%w %s", &UndeliveredError{guidOf(reader), u[reader]}, occasion))
 	}
 	return errors.Join(errs...)
 }

@@ -87,7 +87,7 @@ func (p *Participant) participantInfo(of *discovery.Participant) func() Particip
 	}
 	return func() ParticipantInfo {
 		info := ParticipantInfo{
-			GUID: d.GUID(), Local: local, Name: d.Name, UserData: slices.Clone(d.UserData),
+			GUID: guidOf(d.GUID()), Local: local, Name: d.Name, UserData: slices.Clone(d.UserData),
 			Vendor: VendorID(d.Vendor), VendorName: vendors.Name(d.Implementation().Vendor),
 			Protocol: ProtocolVersion(d.Version), Capabilities: Capabilities(d.Endpoints),
 			Host: d.Host(), Program: d.Property(vendors.ProgramProperties...), Properties: make(map[string]string),
@@ -111,7 +111,8 @@ func (p *Participant) participantInfo(of *discovery.Participant) func() Particip
 
 func (p *Participant) endpointInfo(e *builtin.Endpoint) EndpointInfo {
 	return EndpointInfo{
-		GUID: e.GUID, Local: e.GUID.Prefix == p.config.GUIDPrefix, Topic: e.Topic, TypeName: e.TypeName, Keyed: e.GUID.Entity.IsKeyed(),
+		GUID: guidOf(e.GUID), Local: e.GUID.Prefix == p.engine.Header.Prefix,
+		Topic: e.Topic, TypeName: e.TypeName, Keyed: e.GUID.Entity.IsKeyed(),
 		HasTypeInformation: len(e.TypeInformation)+len(e.PrivateTypeInformation) > 0,
 		Unicast:            locatorsOf(e.Unicast), Multicast: locatorsOf(e.Multicast),
 	}
@@ -134,7 +135,7 @@ func (p *Participant) Info() ParticipantInfo {
 // LookupParticipant returns the participant that has, or is, a GUID, such as a sample's Writer.
 func (p *Participant) LookupParticipant(guid GUID) (info ParticipantInfo, ok bool) {
 	p.discovery.Do(func() {
-		if found := p.discovery.View().Participant(guid.Prefix); found != nil {
+		if found := p.discovery.View().Participant(guid.toWire().Prefix); found != nil {
 			info, ok = p.participantInfo(found)(), true
 		}
 	})

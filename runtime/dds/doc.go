@@ -11,10 +11,7 @@
 // blocks while its readers are behind. Every method is safe for concurrent use.
 package dds
 
-import (
-	"github.com/zdds-go/zdds/runtime/internal/engine"
-	"github.com/zdds-go/zdds/runtime/internal/wire"
-)
+import "github.com/zdds-go/zdds/runtime/internal/engine"
 
 // The errors that a program can act on. Test for them with errors.Is.
 var (
@@ -29,15 +26,4 @@ var (
 	ErrUnknownInstance = engine.ErrUnknownInstance
 	// ErrUnknownReader reports a write for one reader, which the writer is not matched with.
 	ErrUnknownReader = engine.ErrUnknownReader
-)
-
-type (
-	// GUID names a participant, writer or reader throughout a domain. An endpoint's has
-	// its participant's Prefix.
-	GUID = wire.GUID
-	// GUIDPrefix is the first twelve bytes of a GUID.
-	GUIDPrefix = wire.GUIDPrefix
-	// Instance names one key of a topic: it is the key's hash, as cdr.KeyHash gives it.
-	// A type without a key has the zero Instance alone.
-	Instance = wire.KeyHash
 )

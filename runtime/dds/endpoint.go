@@ -10,6 +10,7 @@ import (
 
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
@@ -43,7 +44,7 @@ func (t topicType) allow(r qos.Representation) error {
 // endpoint is what writers and readers share.
 type endpoint struct {
 	participant *Participant
-	guid        GUID
+	guid        wire.GUID
 	topic       string
 	typ         topicType
 	log         *slog.Logger

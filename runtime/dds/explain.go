@@ -12,6 +12,7 @@ import (
 	"github.com/zdds-go/zdds/internal/matching"
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/rtps"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
 // maxListed bounds each list in an explanation.
@@ -157,8 +158,8 @@ func (e *endpoint) matchState(wanted int) *matchState {
 // problems puts the state in words. It calls around only if the endpoint has found too few others.
 func (s *matchState) problems(around func() *surroundings) (found []Problem) {
 	e := s.endpoint
-	add := func(other GUID, reason string) {
-		found = append(found, Problem{Endpoint: e.guid, Topic: e.topic, Other: other, Reason: reason})
+	add := func(other wire.GUID, reason string) {
+		found = append(found, Problem{Endpoint: guidOf(e.guid), Topic: e.topic, Other: guidOf(other), Reason: reason})
 	}
 	for _, pair := range s.pairs {
 		add(pair.Other.Common().GUID, cmp.Or(pair.Reason, e.caveat(pair)))
@@ -182,10 +183,10 @@ func (s *matchState) problems(around func() *surroundings) (found []Problem) {
 		others = "writer"
 	}
 	if more := s.apart - len(s.someApart); more > 0 {
-		add(GUID{}, fmt.Sprintf("Partition: it also shares none with %s", counted(more, "more "+others)))
+		add(wire.GUID{}, fmt.Sprintf("Partition: it also shares none with %s", counted(more, "more "+others)))
 	}
 	if s.tooFew {
-		add(GUID{}, fmt.Sprintf("found %s of the topic %s", counted(s.found, others), around().describe(e.topic)))
+		add(wire.GUID{}, fmt.Sprintf("found %s of the topic %s", counted(s.found, others), around().describe(e.topic)))
 	}
 	return found
 }

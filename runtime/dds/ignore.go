@@ -12,7 +12,7 @@ func (p *Participant) Ignore(guid GUID) error {
 		if guid.Prefix == p.config.GUIDPrefix {
 			return errors.New("it is local; a reader's IgnoreLocal ignores local writers")
 		}
-		p.discovery.Ignore(guid)
+		p.discovery.Ignore(guid.toWire())
 		return nil
 	})
 }

@@ -45,7 +45,7 @@ func TestFarSequenceNumbersTakeBoundedMemory(t *testing.T) {
 				l.settle()
 				before := liveHeap()
 				for _, w := range all {
-					l.forge(w, r, submessage(wire.Endpoints{Writer: w.GUID().Entity}))
+					l.forge(w, r, submessage(wire.Endpoints{Writer: kit.WireGUID(w).Entity}))
 				}
 				if grown := liveHeap() - before; grown > 10<<20 {
 					l.Errorf("%d short packets took %d bytes", writers, grown)
@@ -60,7 +60,7 @@ func TestFarSequenceNumbersTakeBoundedMemory(t *testing.T) {
 // fragmentOf is the second fragment of a sample, without the rest.
 func fragmentOf(w entity, seq wire.SequenceNumber, size uint32) []byte {
 	f := wire.DataFrag{First: 2, FragmentSize: 1024, SampleSize: size}
-	f.Writer, f.Seq, f.Payload = w.GUID().Entity, seq, make([]byte, 1024)
+	f.Writer, f.Seq, f.Payload = kit.WireGUID(w).Entity, seq, make([]byte, 1024)
 	return f.Append(nil)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
@@ -26,8 +27,8 @@ type monitor struct {
 	mu       sync.Mutex
 	status   Status
 	samples  SampleStatus
-	lapsed   map[GUID]bool        // matched writers that are not alive
-	readers  map[GUID]readerState // of a writer
+	lapsed   map[wire.GUID]bool        // matched writers that are not alive
+	readers  map[wire.GUID]readerState // of a writer
 	events   eventQueue
 	listened bool
 	closed   bool
@@ -101,14 +102,14 @@ func (m *monitor) pairChanged(was, now discovery.Pair) {
 	if was.State == discovery.Matched && now.State != discovery.Matched {
 		delete(m.lapsed, other)
 		delete(m.readers, other)
-		m.emit(Event{Kind: Unmatched, Other: other}, now.Other)
+		m.emit(Event{Kind: Unmatched, Other: guidOf(other)}, now.Other)
 	}
 	switch now.State {
 	case discovery.Matched:
 		if was.State != discovery.Matched {
 			m.status.Matches++
 			m.noteReader(other, now.Participant)
-			m.emit(Event{Kind: Matched, Other: other}, now.Other)
+			m.emit(Event{Kind: Matched, Other: guidOf(other)}, now.Other)
 		}
 	case discovery.IncompatibleQoS:
 		m.status.IncompatibleQoS++
@@ -118,19 +119,19 @@ func (m *monitor) pairChanged(was, now discovery.Pair) {
 		for _, mismatch := range now.Policies {
 			m.status.IncompatiblePolicies[mismatch.Policy]++
 		}
-		m.emit(Event{Kind: IncompatibleQoS, Other: other, Reason: now.Reason, Mismatches: slices.Clone(now.Policies)}, now.Other)
+		m.emit(Event{Kind: IncompatibleQoS, Other: guidOf(other), Reason: now.Reason, Mismatches: slices.Clone(now.Policies)}, now.Other)
 	case discovery.InconsistentType:
 		m.status.InconsistentTopic++
-		m.emit(Event{Kind: InconsistentTopic, Other: other, Reason: now.Reason}, now.Other)
+		m.emit(Event{Kind: InconsistentTopic, Other: guidOf(other), Reason: now.Reason}, now.Other)
 	}
 }
 
-func (m *monitor) noteReader(other GUID, p *builtin.Participant) {
+func (m *monitor) noteReader(other wire.GUID, p *builtin.Participant) {
 	if !other.Entity.IsReader() {
 		return
 	}
 	if m.readers == nil {
-		m.readers = make(map[GUID]readerState)
+		m.readers = make(map[wire.GUID]readerState)
 	}
 	m.readers[other] = readerState{participant: p}
 }
@@ -153,12 +154,12 @@ func (m *monitor) logPair(pair discovery.Pair) {
 	}
 }
 
-func (m *monitor) DeadlineMissed(i Instance) {
+func (m *monitor) DeadlineMissed(i wire.KeyHash) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.status.DeadlinesMissed++
-	m.status.LastMissed = i
-	m.tally(Event{Kind: DeadlineMissed, Count: 1, Instance: i})
+	m.status.LastMissed = Instance(i)
+	m.tally(Event{Kind: DeadlineMissed, Count: 1, Instance: Instance(i)})
 }
 
 func (m *monitor) LivelinessLost() {
@@ -168,37 +169,37 @@ func (m *monitor) LivelinessLost() {
 	m.emit(Event{Kind: LivelinessLost}, discovery.Description{})
 }
 
-func (m *monitor) LivelinessChanged(writer GUID, alive bool) {
+func (m *monitor) LivelinessChanged(writer wire.GUID, alive bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if alive {
 		delete(m.lapsed, writer)
-		m.emit(Event{Kind: LivelinessRegained, Other: writer}, discovery.Description{})
+		m.emit(Event{Kind: LivelinessRegained, Other: guidOf(writer)}, discovery.Description{})
 		return
 	}
 	m.status.LivelinessLost++
 	if m.lapsed == nil {
-		m.lapsed = make(map[GUID]bool)
+		m.lapsed = make(map[wire.GUID]bool)
 	}
 	m.lapsed[writer] = true
-	m.emit(Event{Kind: LivelinessLost, Other: writer}, discovery.Description{})
+	m.emit(Event{Kind: LivelinessLost, Other: guidOf(writer)}, discovery.Description{})
 }
 
-func (m *monitor) SamplesLost(writer GUID, count int64) {
+func (m *monitor) SamplesLost(writer wire.GUID, count int64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.samples.SamplesLost += count
-	m.tally(Event{Kind: SampleLost, Count: count, Other: writer})
+	m.tally(Event{Kind: SampleLost, Count: count, Other: guidOf(writer)})
 }
 
-func (m *monitor) SampleRejected(writer GUID, i Instance, why history.Refusal) {
+func (m *monitor) SampleRejected(writer wire.GUID, i wire.KeyHash, why history.Refusal) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.samples.SamplesRejected++
-	m.samples.LastRejected, m.samples.LastRejection = i, Rejection(why)
-	m.tally(Event{Kind: SampleRejected, Count: 1, Other: writer, Instance: i, Rejection: Rejection(why)})
+	m.samples.LastRejected, m.samples.LastRejection = Instance(i), Rejection(why)
+	m.tally(Event{Kind: SampleRejected, Count: 1, Other: guidOf(writer), Instance: Instance(i), Rejection: Rejection(why)})
 }
 
-func (m *monitor) FirstDrop(writer GUID, cause drops.Cause, detail error) {
+func (m *monitor) FirstDrop(writer wire.GUID, cause drops.Cause, detail error) {
 	m.endpoint.log.Warn("a sample was dropped; more of the kind are only counted", "writer", writer, "counter", cause, "reason", detail)
 }

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 
 	"github.com/zdds-go/zdds/runtime/internal/transport"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
 // Network is where a participant opens its sockets and sets its timers. Programs cannot implement
@@ -108,7 +109,7 @@ func DescribeNetwork(ctx context.Context, config Config) (NetworkReport, error) 
 // transport returns the network's part of a resolved Config.
 func (c *Config) transport() transport.Config {
 	return transport.Config{
-		Prefix: c.GUIDPrefix, Domain: c.Domain, Discovery: transport.Discovery(c.Discovery), Interfaces: c.Interfaces, Peers: c.Peers,
+		Prefix: wire.GUIDPrefix(c.GUIDPrefix), Domain: c.Domain, Discovery: transport.Discovery(c.Discovery), Interfaces: c.Interfaces, Peers: c.Peers,
 		NoSharedMemory: c.SharedMemory == Off, CopyShared: c.Security != nil,
 		Port: c.Port, Advertise: c.Advertise, IPv6: c.IPv6, SocketBuffer: c.SocketBuffer,
 	}

@@ -15,11 +15,11 @@ type SampleIdentity struct {
 }
 
 func identityOf(id wire.SampleIdentity) SampleIdentity {
-	return SampleIdentity{id.Writer, int64(id.Seq)}
+	return SampleIdentity{guidOf(id.Writer), int64(id.Seq)}
 }
 
-func (id SampleIdentity) wire() wire.SampleIdentity {
-	return wire.SampleIdentity{Writer: id.Writer, Seq: wire.SequenceNumber(id.Sequence)}
+func (id SampleIdentity) toWire() wire.SampleIdentity {
+	return wire.SampleIdentity{Writer: id.Writer.toWire(), Seq: wire.SequenceNumber(id.Sequence)}
 }
 
 // ChangeKind says what a write does to its instance.
@@ -57,10 +57,10 @@ func (o *WriteOptions) attributes() (a wire.Attributes, err error) {
 		a.Timestamp, err = timestampOf(o.Time)
 	}
 	if o.Related != (SampleIdentity{}) || o.Original != (SampleIdentity{}) || o.To != (GUID{}) {
-		a.Extras = &wire.Extras{Related: o.Related.wire(), Original: o.Original.wire()}
+		a.Extras = &wire.Extras{Related: o.Related.toWire(), Original: o.Original.toWire()}
 	}
 	if o.To != (GUID{}) {
-		a.Extras.For = []wire.GUID{o.To}
+		a.Extras.For = []wire.GUID{o.To.toWire()}
 	}
 	return a, err
 }

@@ -79,7 +79,8 @@ func (p *Participant) start() error {
 		conn = session.Protect(conn)
 	}
 	p.engine = engine.New(engine.Config{
-		Header: wire.Header{Version: wire.Version, Vendor: wire.VendorID(c.Vendor), Prefix: c.GUIDPrefix}, Conn: conn, Alarm: alarm, Drops: &p.drops, Directed: session != nil,
+		Header: wire.Header{Version: local.Version, Vendor: local.Vendor, Prefix: local.Prefix},
+		Conn:   conn, Alarm: alarm, Drops: &p.drops, Directed: session != nil,
 		Limits: engine.Limits{
 			SampleSize: c.Limits.SampleSize, ReassemblyBytes: c.Limits.ReassemblyBytes,
 			OutOfOrderSamples: c.Limits.OutOfOrderSamples, OutOfOrderBytes: c.Limits.OutOfOrderBytes, UnvalidatedRate: c.Limits.StrangerRate,
@@ -107,7 +108,7 @@ func describeParticipant(c *Config) builtin.Participant {
 		properties = append(properties, builtin.Property{Name: vendors.ProgramProperty, Value: filepath.Base(os.Args[0])})
 	}
 	return builtin.Participant{
-		Prefix: c.GUIDPrefix, Version: wire.Version, Vendor: wire.VendorID(c.Vendor), ZDDS: true,
+		Prefix: wire.GUIDPrefix(c.GUIDPrefix), Version: wire.Version, Vendor: wire.VendorID(c.Vendor), ZDDS: true,
 		Domain: uint32(c.Domain), DomainTag: c.DomainTag, Lease: c.Lease,
 		Name: c.Name, UserData: bytes.Clone(c.UserData), Properties: properties,
 	}
@@ -115,7 +116,7 @@ func describeParticipant(c *Config) builtin.Participant {
 
 // GUID returns the participant's GUID.
 func (p *Participant) GUID() GUID {
-	return GUID{Prefix: p.config.GUIDPrefix, Entity: wire.EntityParticipant}
+	return GUID{Prefix: p.config.GUIDPrefix, Entity: EntityID(wire.EntityParticipant)}
 }
 
 // Domain returns the number of the participant's domain.

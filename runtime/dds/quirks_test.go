@@ -29,7 +29,7 @@ func TestEachFormOfDispose(t *testing.T) {
 				r := kit.Must(kit.NewNamedReader(l.join(dds.Config{}), "t", qos.Reader{}))
 				l.settle()
 				write := wire.Data{Attributes: wire.Attributes{Seq: 1}, Payload: kit.Must(format.Append(nil, &value)), InlineQoS: wire.InlineQoS{HasKeyHash: true, KeyHash: foreignHash}}
-				write.Writer, dispose.Writer, dispose.Seq, dispose.Status = w.GUID().Entity, w.GUID().Entity, 2, wire.Disposed
+				write.Writer, dispose.Writer, dispose.Seq, dispose.Status = kit.WireGUID(w).Entity, kit.WireGUID(w).Entity, 2, wire.Disposed
 				l.forge(w, r, dispose.Append(write.Append(nil)))
 				all := takeAll(r)
 				if name == "whole sample" { // its value is delivered too

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/zdds-go/zdds/runtime/internal/engine"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
@@ -37,7 +38,7 @@ func NewRawWriter(p *Participant, topic string, t RawType, q qos.Writer) (*Write
 // NewRawReader makes a reader of serialized samples.
 func NewRawReader(p *Participant, topic string, t RawType, q qos.Reader) (*Reader[Raw], error) {
 	return newReader(p, topic, q, t.topicType(), nil, func(v *Raw) engine.Target {
-		return engine.Target{Payload: &v.Payload, Hash: &v.Instance}
+		return engine.Target{Payload: &v.Payload, Hash: (*wire.KeyHash)(&v.Instance)}
 	})
 }
 
@@ -49,7 +50,7 @@ func (r *Raw) describe(o *engine.Outgoing) error {
 	if r == nil {
 		return errNilValue
 	}
-	o.Payload, o.Hash = r.Payload, r.Instance
+	o.Payload, o.Hash = r.Payload, wire.KeyHash(r.Instance)
 	if len(r.Payload) < 4 && (o.Status == 0 || len(r.Payload) != 0) {
 		return errNoHeader
 	}

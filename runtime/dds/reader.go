@@ -6,6 +6,7 @@ import (
 
 	"github.com/zdds-go/zdds/runtime/internal/engine"
 	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
@@ -135,7 +136,7 @@ func (r *Reader[T]) ReadInstance(of Instance) []Sample[T] { return r.read(&of) }
 
 func (r *Reader[T]) read(of *Instance) (samples []Sample[T]) {
 	next := new(Sample[T])
-	r.reader.core.Read(of, func() engine.Target {
+	r.reader.core.Read((*wire.KeyHash)(of), func() engine.Target {
 		*next = Sample[T]{}
 		return r.target(&next.Value)
 	}, func(s *history.Sample) {
@@ -154,7 +155,7 @@ func (r *Reader[T]) Lookup(key *T) (i Instance, state InstanceState, ok bool) {
 }
 
 // GUID returns the reader's GUID.
-func (r *Reader[T]) GUID() GUID { return r.reader.guid }
+func (r *Reader[T]) GUID() GUID { return guidOf(r.reader.guid) }
 
 // Topic returns the name of the reader's topic.
 func (r *Reader[T]) Topic() string { return r.reader.topic }

@@ -78,7 +78,7 @@ func (r *reader) announce(q qos.Reader) error {
 
 func (r *reader) take(ctx context.Context, of *Instance, into engine.Target, info *SampleInfo) error {
 	var s history.Sample
-	if err := r.core.Take(ctx, of, into, &s); err != nil {
+	if err := r.core.Take(ctx, (*wire.KeyHash)(of), into, &s); err != nil {
 		return r.fail("taking from", r.explain(err, 1))
 	}
 	info.set(&s)
@@ -103,7 +103,7 @@ func (r *reader) lookup(value any, message cdr.Message) (i Instance, state Insta
 	} else {
 		return i, state, false // no sample can have a key that breaks its bounds
 	}
-	found, ok := r.core.Lookup(i)
+	found, ok := r.core.Lookup(wire.KeyHash(i))
 	return i, InstanceState(found), ok
 }
 

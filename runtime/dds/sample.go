@@ -47,9 +47,9 @@ type SampleInfo struct {
 func (i SampleInfo) Identity() SampleIdentity { return SampleIdentity{i.Writer, i.Sequence} }
 
 func (i *SampleInfo) set(s *history.Sample) {
-	i.Valid, i.State, i.New, i.Read, i.Instance = s.Valid, InstanceState(s.State), s.New, s.Read, s.Instance.Hash
+	i.Valid, i.State, i.New, i.Read, i.Instance = s.Valid, InstanceState(s.State), s.New, s.Read, Instance(s.Instance.Hash)
 	i.DisposedGeneration, i.NoWritersGeneration = s.Generations.Disposed, s.Generations.NoWriters
-	i.Writer, i.Address, i.Sequence = s.Origin.Writer, s.Origin.Address, int64(s.Seq)
+	i.Writer, i.Address, i.Sequence = guidOf(s.Origin.Writer), s.Origin.Address, int64(s.Seq)
 	i.SourceTime, i.ReceivedTime = s.Timestamp.Time(), s.ReceivedAt.Time()
 	i.Related, i.Original = SampleIdentity{}, SampleIdentity{}
 	if s.Extras != nil {

@@ -84,7 +84,7 @@ func submessagesOf(d *ddstest.Datagram, visit func(*wire.Submessage)) {
 
 // forge delivers submessages to a reader as if a writer had sent them.
 func (l *lab) forge(w, r entity, submessages []byte) {
-	header := wire.Header{Version: wire.Version, Vendor: wire.VendorID(l.participant(w).Info().Vendor), Prefix: w.GUID().Prefix}
+	header := wire.Header{Version: wire.Version, Vendor: wire.VendorID(l.participant(w).Info().Vendor), Prefix: kit.WireGUID(w).Prefix}
 	peer, _ := l.participant(w).LookupParticipant(r.GUID())
 	l.net.Inject(netip.AddrPortFrom(l.host(w).Addr(), 7411), peer.Route.Address, append(header.Append(nil), submessages...))
 	l.wait(0)
@@ -97,7 +97,7 @@ func TestShortLastFragmentInAGroup(t *testing.T) {
 		payload := kit.Must(cdr.Marshal(&want, cdr.XCDR1))
 		for i, group := range [][]byte{payload[:3*1024], payload[3*1024:]} {
 			f := wire.DataFrag{First: wire.FragmentNumber(1 + 3*i), FragmentSize: 1024, SampleSize: uint32(len(payload))}
-			f.Writer, f.Seq, f.Payload = w.GUID().Entity, 1, group
+			f.Writer, f.Seq, f.Payload = kit.WireGUID(w).Entity, 1, group
 			l.forge(w, r, f.Append(nil))
 		}
 		equal(l, takeAll(r)[0].Value, want)

@@ -28,7 +28,7 @@ func (p *Participant) newSession(local *builtin.Participant) (discovery.Session,
 		return nil, nil
 	}
 	session, err := p.config.Security.NewSession(local, &p.drops)
-	p.config.GUIDPrefix = local.Prefix
+	p.config.GUIDPrefix = GUIDPrefix(local.Prefix)
 	return session, err
 }
 
@@ -46,7 +46,7 @@ func (p *Participant) secure(session discovery.Session) {
 func (p *Participant) silence(peer GUID) string {
 	reason := unanswered
 	p.discovery.Do(func() {
-		switch known := p.discovery.Participant(peer.Prefix); {
+		switch known := p.discovery.Participant(peer.toWire().Prefix); {
 		case known == nil || len(known.Data.Security) == 0:
 		case p.config.Security == nil:
 			reason = "it uses DDS-Security and does not answer; this participant needs keys (Config.Security)"
@@ -61,11 +61,11 @@ func (p *Participant) silence(peer GUID) string {
 func (p *Participant) refusals() (found []Problem) {
 	p.discovery.Inspect(func() {
 		for _, r := range p.discovery.Refusals() {
-			if r.GUID == p.GUID() {
-				found = append(found, Problem{Other: r.GUID, Reason: r.Reason})
+			if guidOf(r.GUID) == p.GUID() {
+				found = append(found, Problem{Other: guidOf(r.GUID), Reason: r.Reason})
 				continue
 			}
-			found = append(found, Problem{Other: r.GUID, From: r.From.AddrPort(), Reason: fmt.Sprintf("kept out (heard from %v): %s", r.From, r.Reason)})
+			found = append(found, Problem{Other: guidOf(r.GUID), From: r.From.AddrPort(), Reason: fmt.Sprintf("kept out (heard from %v): %s", r.From, r.Reason)})
 		}
 	})
 	slices.SortFunc(found, func(a, b Problem) int { return a.Other.Compare(b.Other) })

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/zdds-go/zdds/internal/vendors"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
 // This file makes visible what keeps samples from flowing between endpoints that match.
@@ -16,7 +17,7 @@ func (w *writer) flowProblems() (found []Problem) {
 	for _, reader := range w.core.HeldUpBy() {
 		program, host := w.monitor.whereIs(reader)
 		reason := fmt.Sprintf("it holds the writer up by acknowledging nothing; program %q on host %q does not take its samples, or is stopped or out of reach", program, host)
-		found = append(found, Problem{Endpoint: w.guid, Topic: w.topic, Other: reader, Reason: reason})
+		found = append(found, Problem{Endpoint: guidOf(w.guid), Topic: w.topic, Other: guidOf(reader), Reason: reason})
 	}
 	return found
 }
@@ -24,11 +25,11 @@ func (w *writer) flowProblems() (found []Problem) {
 // flowProblems says if the reader is stalled, and lists the writers of which it drops everything.
 func (r *reader) flowProblems() (found []Problem) {
 	if r.core.Stalled() {
-		found = append(found, Problem{Endpoint: r.guid, Topic: r.topic, Reason: stalledReader})
+		found = append(found, Problem{Endpoint: guidOf(r.guid), Topic: r.topic, Reason: stalledReader})
 	}
 	for _, f := range r.core.Faults() {
 		reason := fmt.Sprintf("the reader drops all that it gets from it (%d in a row, as %s): %v", f.Count, f.Cause, f.Detail)
-		found = append(found, Problem{Endpoint: r.guid, Topic: r.topic, Other: f.Writer, Reason: reason})
+		found = append(found, Problem{Endpoint: guidOf(r.guid), Topic: r.topic, Other: guidOf(f.Writer), Reason: reason})
 	}
 	return found
 }
@@ -43,7 +44,7 @@ func (r *reader) announceStall() {
 }
 
 // whereIs names the program and the host of a matched reader, as far as it tells them.
-func (m *monitor) whereIs(reader GUID) (program, host string) {
+func (m *monitor) whereIs(reader wire.GUID) (program, host string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	p := m.readers[reader].participant
@@ -53,12 +54,12 @@ func (m *monitor) whereIs(reader GUID) (program, host string) {
 	return cmp.Or(p.Name, p.Property(vendors.ProgramProperties...)), p.Host()
 }
 
-func (m *monitor) warnOfReader(message string, reader GUID, attributes ...any) {
+func (m *monitor) warnOfReader(message string, reader wire.GUID, attributes ...any) {
 	program, host := m.whereIs(reader)
 	m.endpoint.log.Warn(message, append([]any{"reader", reader, "program", program, "host", host}, attributes...)...)
 }
 
-func (m *monitor) HeldUp(reader GUID) {
+func (m *monitor) HeldUp(reader wire.GUID) {
 	m.mu.Lock()
 	state, matched := m.readers[reader]
 	if matched {
@@ -70,11 +71,11 @@ func (m *monitor) HeldUp(reader GUID) {
 	}
 }
 
-func (m *monitor) Inactive(reader GUID) {
+func (m *monitor) Inactive(reader wire.GUID) {
 	m.warnOfReader("a reliable reader has answered nothing for a whole lease, and is not waited for until it does", reader)
 }
 
-func (m *monitor) Undelivered(reader GUID, count int64) {
+func (m *monitor) Undelivered(reader wire.GUID, count int64) {
 	m.warnOfReader("a reliable reader has missed samples while it was out of reach", reader, "samples", count)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/history"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
@@ -85,7 +86,7 @@ func (e *endpoint) pairs() (pairs []discovery.Pair) {
 	return pairs
 }
 
-func (m *monitor) snapshot() (Status, SampleStatus, map[GUID]bool) {
+func (m *monitor) snapshot() (Status, SampleStatus, map[wire.GUID]bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	status := m.status
@@ -95,7 +96,7 @@ func (m *monitor) snapshot() (Status, SampleStatus, map[GUID]bool) {
 
 func (w *writer) Status() (s WriterStatus) {
 	s.Status, _, _ = w.monitor.snapshot()
-	progress := make(map[GUID]MatchedReader)
+	progress := make(map[wire.GUID]MatchedReader)
 	for _, r := range w.core.Readers() {
 		progress[r.GUID] = MatchedReader{Route: routeOf(r.Route), Confirmed: r.Confirmed, Acknowledged: max(int64(r.Acked)-1, 0)}
 	}
@@ -109,7 +110,7 @@ func (w *writer) Status() (s WriterStatus) {
 }
 
 func (r *reader) Status() (s ReaderStatus) {
-	var lapsed map[GUID]bool
+	var lapsed map[wire.GUID]bool
 	s.Status, s.SampleStatus, lapsed = r.monitor.snapshot()
 	for _, pair := range r.pairs() {
 		if w := pair.Other.Publication; pair.State == discovery.Matched {
@@ -127,10 +128,10 @@ const (
 
 func (r *reader) ReportLost(info SampleInfo) {
 	r.core.Drops.Add(dropReportedLost, 1)
-	r.monitor.SamplesLost(info.Writer, 1)
+	r.monitor.SamplesLost(info.Writer.toWire(), 1)
 }
 
 func (r *reader) ReportRejected(info SampleInfo) {
 	r.core.Drops.Add(dropReportedRejected, 1)
-	r.monitor.SampleRejected(info.Writer, info.Instance, history.Refusal(RejectedByApplication))
+	r.monitor.SampleRejected(info.Writer.toWire(), wire.KeyHash(info.Instance), history.Refusal(RejectedByApplication))
 }

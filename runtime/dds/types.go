@@ -38,7 +38,7 @@ func (p *Participant) FetchType(ctx context.Context, topic string) (RemoteType, 
 // FetchEndpointType is [Participant.FetchType] for one writer or reader.
 func (p *Participant) FetchEndpointType(ctx context.Context, endpoint GUID) (RemoteType, error) {
 	return p.fetchType(ctx, endpoint.String(), func() []*discovery.Endpoint {
-		if e := p.discovery.View().Endpoint(endpoint); e != nil {
+		if e := p.discovery.View().Endpoint(endpoint.toWire()); e != nil {
 			return []*discovery.Endpoint{e}
 		}
 		return nil
@@ -50,7 +50,7 @@ func (p *Participant) fetchType(ctx context.Context, of string, find func() []*d
 	if err != nil {
 		err = fmt.Errorf("dds: fetching the type of %s: %w", of, err)
 	}
-	return RemoteType{source.TypeName, model, source.GUID}, err
+	return RemoteType{source.TypeName, model, guidOf(source.GUID)}, err
 }
 
 // RegisterType lets peers fetch m's type until the participant closes, and returns
@@ -65,7 +65,7 @@ func (p *Participant) RegisterType(m cdr.Message) (typeobject.IDs, error) {
 
 // FetchTypeByID returns a type that a discovered participant has registered or uses.
 func (p *Participant) FetchTypeByID(ctx context.Context, participant GUID, id typeobject.ID) (xtypes.Named, error) {
-	model, err := p.types.Fetch(ctx, participant.Prefix, id)
+	model, err := p.types.Fetch(ctx, participant.toWire().Prefix, id)
 	if err != nil {
 		return nil, fmt.Errorf("dds: fetching the type %v from %v: %w", id, participant, err)
 	}

@@ -73,7 +73,7 @@ func (w *Writer[T]) Unregister(ctx context.Context, key *T) error {
 }
 
 // GUID returns the writer's GUID.
-func (w *Writer[T]) GUID() GUID { return w.writer.guid }
+func (w *Writer[T]) GUID() GUID { return guidOf(w.writer.guid) }
 
 // Topic returns the name of the writer's topic.
 func (w *Writer[T]) Topic() string { return w.writer.topic }

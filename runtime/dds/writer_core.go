@@ -73,7 +73,7 @@ func (w *writer) sendWith(ctx context.Context, c content, options *WriteOptions)
 	if err != nil {
 		return SampleIdentity{}, err
 	}
-	return SampleIdentity{w.guid, int64(seq)}, nil
+	return SampleIdentity{guidOf(w.guid), int64(seq)}, nil
 }
 
 func (w *writer) send(ctx context.Context, c content, attributes wire.Attributes) (seq wire.SequenceNumber, err error) {

@@ -34,7 +34,7 @@ func (w *world) forge(from wire.GUIDPrefix, source netip.AddrPort, to *node, sub
 func (w *world) rejects(counter string, from, to *node, submessages []byte) {
 	w.Helper()
 	before := to.count(counter)
-	w.forge(from.GUID().Prefix, from.address(), to, submessages)
+	w.forge(kit.WireGUID(from).Prefix, from.address(), to, submessages)
 	time.Sleep(time.Millisecond)
 	if to.count(counter) == before {
 		w.Errorf("%s has not moved: %v", counter, to.Stats().Drops)
@@ -55,8 +55,8 @@ func TestPlainSubmessagesDoNotReachProtectedEndpoints(t *testing.T) {
 			a, b := w.member("a"), w.member("b")
 			s := w.connect(a, b)
 			s.flows(64)
-			for _, reader := range []wire.EntityID{s.reader.GUID().Entity, wire.EntityUnknown} {
-				e := wire.Endpoints{Writer: s.writer.GUID().Entity, Reader: reader}
+			for _, reader := range []wire.EntityID{kit.WireGUID(s.reader).Entity, wire.EntityUnknown} {
+				e := wire.Endpoints{Writer: kit.WireGUID(s.writer).Entity, Reader: reader}
 				for _, forged := range []interface{ Append([]byte) []byte }{
 					&wire.Data{Endpoints: e, Attributes: wire.Attributes{Seq: 2}, Payload: kit.Must(cdr.Marshal(&kit.Reading{Seq: 666}, cdr.XCDR1))},
 					&wire.Gap{Endpoints: e, Start: 2, List: wire.SequenceNumberSet{Base: 100}},
@@ -69,7 +69,7 @@ func TestPlainSubmessagesDoNotReachProtectedEndpoints(t *testing.T) {
 
 			w.Block(a.host, b.host)
 			kit.Check(w, s.writer.Write(w.Context(), &kit.Reading{}))
-			ack := wire.AckNack{Endpoints: wire.Endpoints{Writer: s.writer.GUID().Entity, Reader: s.reader.GUID().Entity}, Count: 1 << 20}
+			ack := wire.AckNack{Endpoints: wire.Endpoints{Writer: kit.WireGUID(s.writer).Entity, Reader: kit.WireGUID(s.reader).Entity}, Count: 1 << 20}
 			ack.Missing.Base = 4
 			w.rejects("security_unprotected", b, a, ack.Append(nil))
 			if s.writer.Acked() {
@@ -83,7 +83,7 @@ func TestPlainSubmessagesDoNotReachProtectedEndpoints(t *testing.T) {
 		a, b := w.member("a"), w.member("b")
 		s := w.connect(a, b)
 		forged := wire.Data{Attributes: wire.Attributes{Seq: 1}, Payload: kit.Must(cdr.Marshal(&kit.Reading{Data: make([]byte, 64)}, cdr.XCDR1))}
-		forged.Writer = s.writer.GUID().Entity
+		forged.Writer = kit.WireGUID(s.writer).Entity
 		w.rejects("security_forged", a, b, forged.Append(nil))
 		s.flows(64)
 	})
@@ -106,11 +106,11 @@ func TestPlainDiscoveryCannotChangeAnAuthenticatedParticipant(t *testing.T) {
 	run(t, "", "rtps=NONE", func(w *world) {
 		a, b := w.member("a"), w.member("b")
 		s := w.connect(a, b)
-		w.rejects("security_plain_announcement", a, b, disposal(wire.EntitySPDPWriter, 1<<61, a.GUID()))
-		w.rejects("security_unprotected", a, b, disposal(wire.EntitySecureSPDPWriter, 2, a.GUID()))
-		w.rejects("security_plain_announcement", a, b, disposal(wire.EntityPublicationsWriter, 1, s.writer.GUID()))
+		w.rejects("security_plain_announcement", a, b, disposal(wire.EntitySPDPWriter, 1<<61, kit.WireGUID(a)))
+		w.rejects("security_unprotected", a, b, disposal(wire.EntitySecureSPDPWriter, 2, kit.WireGUID(a)))
+		w.rejects("security_plain_announcement", a, b, disposal(wire.EntityPublicationsWriter, 1, kit.WireGUID(s.writer)))
 		elsewhere := netip.AddrPortFrom(w.Host().Addr(), 7410)
-		w.forge(b.GUID().Prefix, elsewhere, a, announcement(&builtin.Participant{Prefix: b.GUID().Prefix}, elsewhere, 1<<61))
+		w.forge(kit.WireGUID(b).Prefix, elsewhere, a, announcement(&builtin.Participant{Prefix: kit.WireGUID(b).Prefix}, elsewhere, 1<<61))
 		time.Sleep(10 * time.Millisecond)
 		s.flows(64)
 	})

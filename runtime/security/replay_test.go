@@ -126,7 +126,7 @@ func TestPayloadProtectionAloneLetsAnOldSampleReplaceANewOne(t *testing.T) {
 			var old []byte
 			stop := w.alterFirst(a, wire.KindData, func(sub *wire.Submessage) {
 				var d wire.Data
-				if d.Parse(sub) == nil && d.Writer == s.writer.GUID().Entity {
+				if d.Parse(sub) == nil && d.Writer == kit.WireGUID(s.writer).Entity {
 					if old == nil {
 						old = bytes.Clone(d.Payload)
 					}

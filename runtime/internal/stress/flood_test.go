@@ -61,7 +61,7 @@ func TestEndlessFragmentsOfHugeSamples(t *testing.T) {
 		for range 20 { // on the friend's own topic, so that they share its reader
 			w := kit.Must(kit.NewReadingWriter(s.forged, "friends", qos.Writer{}))
 			kit.Check(t, w.WaitMatched(t.Context(), 1))
-			writers = append(writers, w.GUID().Entity)
+			writers = append(writers, kit.WireGUID(w).Entity)
 		}
 		sizes := []uint32{1<<32 - 1, 1 << 30, 8 << 20, 1 << 20, 64 << 10, 4000}
 		for i := range 20_000 {
@@ -82,7 +82,7 @@ func TestSamplesFarOutOfOrder(t *testing.T) {
 		kit.Check(t, w.WaitMatched(t.Context(), 1))
 		for i := range 30_000 {
 			d := wire.Data{Attributes: wire.Attributes{Seq: wire.SequenceNumber(2 + i)}, Payload: pattern[:1200]}
-			d.Writer = w.GUID().Entity
+			d.Writer = kit.WireGUID(w).Entity
 			if s.inject(d.Append(header(forgedPrefix))); i%500 == 0 {
 				s.expectFlow(t, 100_000)
 			}

@@ -34,7 +34,7 @@ func TestReassemblyBytesIsAHardCap(t *testing.T) {
 			_, err := s.atVictim.Take(kit.Within(t, 3*time.Second), new(kit.Reading))
 			kit.Check(t, err)
 			kit.Check(t, w.WaitAcked(t.Context()))
-			return w.GUID()
+			return kit.WireGUID(w)
 		}
 		var writers [20]wire.GUID
 		for i := range writers {

@@ -31,8 +31,8 @@ var victimPrefix, forgedPrefix = wire.GUIDPrefix{0x7a, 0x64, 1}, wire.GUIDPrefix
 
 func newScene(t *testing.T, n *ddstest.Network, limits dds.Limits) *scene {
 	s := &scene{network: n, victimHost: n.Host(), forgedHost: n.Host()}
-	s.victim = kit.Join(t, dds.Config{Network: s.victimHost, GUIDPrefix: victimPrefix, Logger: quiet, Limits: limits, Linger: -1})
-	s.forged = kit.Join(t, dds.Config{Network: s.forgedHost, GUIDPrefix: forgedPrefix, Logger: quiet, Linger: -1})
+	s.victim = kit.Join(t, dds.Config{Network: s.victimHost, GUIDPrefix: dds.GUIDPrefix(victimPrefix), Logger: quiet, Limits: limits, Linger: -1})
+	s.forged = kit.Join(t, dds.Config{Network: s.forgedHost, GUIDPrefix: dds.GUIDPrefix(forgedPrefix), Logger: quiet, Linger: -1})
 	friend := kit.Join(t, dds.Config{Network: n.Host(), Logger: quiet, Linger: -1})
 	s.fromFriend = kit.Must(kit.NewReadingWriter(friend, "friends", qos.Writer{}))
 	s.atVictim = kit.Must(kit.NewReadingReader(s.victim, "friends", qos.Reader{}))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
 //go:generate go tool zddsgen testkit.idl
@@ -45,6 +46,11 @@ func Within(t testing.TB, d time.Duration) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), d)
 	t.Cleanup(cancel)
 	return ctx
+}
+
+// WireGUID returns the GUID of a participant, writer or reader, for a test that reads or makes messages.
+func WireGUID(entity interface{ GUID() dds.GUID }) wire.GUID {
+	return wire.GUIDFrom(entity.GUID().Bytes())
 }
 
 // Pattern returns size bytes that depend on seed, and do not repeat with any fragment size.
