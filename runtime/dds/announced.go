@@ -58,9 +58,11 @@ func (l Locator) toWire() wire.Locator {
 	return wire.Locator{Kind: wire.LocatorKind(l.Kind), Port: l.Port, Address: l.Address}
 }
 
+func locatorOf(l wire.Locator) Locator { return Locator{LocatorKind(l.Kind), l.Port, l.Address} }
+
 func locatorsOf(list []wire.Locator) (locators []Locator) {
 	for _, l := range list {
-		locators = append(locators, Locator{LocatorKind(l.Kind), l.Port, l.Address})
+		locators = append(locators, locatorOf(l))
 	}
 	return locators
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/drops"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
 const (
@@ -79,8 +80,25 @@ type queuedHandler struct {
 }
 
 func (h queuedHandler) Handle(_ context.Context, r slog.Record) error {
-	h.queue.add(queuedRecord{h.Handler, r.Clone()})
+	public := slog.NewRecord(r.Time, r.Level, r.Message, r.PC)
+	for a := range r.Attrs {
+		public.AddAttrs(withPublicType(a))
+	}
+	h.queue.add(queuedRecord{h.Handler, public})
 	return nil
+}
+
+// withPublicType lets a handler recognise the identities and addresses that the runtime logs.
+func withPublicType(a slog.Attr) slog.Attr {
+	switch v := a.Value.Any().(type) {
+	case wire.GUID:
+		return slog.Any(a.Key, guidOf(v))
+	case wire.GUIDPrefix:
+		return slog.Any(a.Key, GUIDPrefix(v))
+	case wire.Locator:
+		return slog.Any(a.Key, locatorOf(v))
+	}
+	return a
 }
 
 func (h queuedHandler) WithAttrs(attributes []slog.Attr) slog.Handler {
