@@ -100,7 +100,8 @@ func TestLateMulticastIsNotTakenForLoss(t *testing.T) {
 			}
 		}()
 		// A tail of up to 8 KiB is asked after by unicast.
-		if stream(t, w, readers, 2000, 1024); w.Stats().Repairs > uint64(8*len(readers)) {
+		stream(t, w, readers, 2000, 1024)
+		if w.Stats().Repairs > uint64(8*len(readers)) {
 			t.Errorf("%d repairs", w.Stats().Repairs)
 		}
 	})

@@ -143,7 +143,8 @@ func TestCloseDoesNotWaitForHandler(t *testing.T) {
 		began := time.Now()
 		kit.Check(t, errors.Join(b.Close(), b.Close()))
 		close(release)
-		if synctest.Wait(); time.Since(began) != 0 || calls.Load() != 1 {
+		synctest.Wait()
+		if time.Since(began) != 0 || calls.Load() != 1 {
 			t.Errorf("Close took %v, and the handler was called %d times", time.Since(began), calls.Load())
 		}
 	})

@@ -69,7 +69,8 @@ func visitInstances(b *testing.B, w readingWriter, r readingReader, instances in
 	pass := func() {
 		began := time.Now()
 		for range batch {
-			if next = (next + 1) % instances; random != nil {
+			next = (next + 1) % instances
+			if random != nil {
 				next = random.IntN(instances)
 			}
 			v.Sensor = uint32(next)
@@ -85,7 +86,8 @@ func visitInstances(b *testing.B, w readingWriter, r readingReader, instances in
 	for range instances/batch + 1 {
 		pass()
 	}
-	if writing, taking = 0, 0; atRandom {
+	writing, taking = 0, 0
+	if atRandom {
 		random = rand.New(rand.NewPCG(1, 2))
 	}
 	for b.Loop() {

@@ -76,7 +76,8 @@ func submessagesOf(d *ddstest.Datagram, visit func(*wire.Submessage)) {
 	rest, err := new(wire.Header).Parse(d.Data)
 	for err == nil && len(rest) > 0 {
 		var s wire.Submessage
-		if rest, err = s.Parse(rest); err == nil {
+		rest, err = s.Parse(rest)
+		if err == nil {
 			visit(&s)
 		}
 	}
@@ -178,7 +179,8 @@ func TestCloseFromANotification(t *testing.T) {
 		l.ok(own.Write(l.Context(), &kit.Tick{}))
 		l.ok(w.Close())
 		for e, err := range r.Events(l.Context()) {
-			if l.ok(err); e.Kind == dds.Unmatched {
+			l.ok(err)
+			if e.Kind == dds.Unmatched {
 				began := time.Now()
 				l.ok(own.Close())
 				equal(l, time.Since(began) < 10*time.Millisecond, true)
@@ -271,9 +273,13 @@ func TestSlowReaderLosesNothing(t *testing.T) {
 			defer close(written)
 			for seq := range uint32(offers) {
 				began := time.Now()
-				if err := w.Write(l.Context(), &kit.Reading{Seq: seq}); err == nil {
+				err := w.Write(l.Context(), &kit.Reading{Seq: seq})
+				if err == nil {
 					written <- seq
-				} else if timeouts++; !errors.Is(err, context.DeadlineExceeded) || time.Since(began) != maxBlocking {
+					continue
+				}
+				timeouts++
+				if !errors.Is(err, context.DeadlineExceeded) || time.Since(began) != maxBlocking {
 					t.Errorf("sample %d failed after %v: %v", seq, time.Since(began), err)
 				}
 			}
@@ -285,7 +291,8 @@ func TestSlowReaderLosesNothing(t *testing.T) {
 			}
 			time.Sleep(time.Millisecond)
 			held := max(w.Stats().Queued, r.Stats().Queued, r.Stats().Waiting)
-			if kit.Must(r.Take(l.Context(), &v)); v.Seq != seq || held > limit {
+			kit.Must(r.Take(l.Context(), &v))
+			if v.Seq != seq || held > limit {
 				t.Fatalf("took %d, want %d, with %d samples held", v.Seq, seq, held)
 			}
 		}

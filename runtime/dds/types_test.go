@@ -139,7 +139,8 @@ func TestTopicIsReadWithItsFetchedType(t *testing.T) {
 		kit.Check(t, w.Dispose(ctx, &sent))
 		var got dynamic.Value
 		for _, want := range []vectors.MixLogRecord{sent, {Source: "arm"}} {
-			if kit.Must(r.Take(ctx, &got)); got.String() != string(kit.Must(want.MarshalJSON())) {
+			kit.Must(r.Take(ctx, &got))
+			if got.String() != string(kit.Must(want.MarshalJSON())) {
 				t.Errorf("got %v, want %+v", got, want)
 			}
 		}

@@ -103,7 +103,8 @@ func TestDelayAndBandwidthTakeTheirTime(t *testing.T) {
 		start := time.Now()
 		a.send(b, 2, 972)
 		for _, want := range []time.Duration{21 * time.Millisecond, 22 * time.Millisecond} {
-			if b.socket.Wait(); len(b.received()) != 1 || time.Since(start) != want {
+			b.socket.Wait()
+			if len(b.received()) != 1 || time.Since(start) != want {
 				t.Errorf("arrived after %v, want %v", time.Since(start), want)
 			}
 		}
@@ -117,7 +118,8 @@ func TestDelayInRealTime(t *testing.T) {
 	n := ddstest.NewNetwork(ddstest.Config{})
 	n.SetLink(ddstest.Link{Delay: time.Millisecond})
 	a, b := newEnd(t, n), newEnd(t, n)
-	if a.send(b, 1, 2); !b.socket.Wait() || len(b.received()) != 1 {
+	a.send(b, 1, 2)
+	if !b.socket.Wait() || len(b.received()) != 1 {
 		t.Error("nothing arrived")
 	}
 }
@@ -135,7 +137,8 @@ func TestPartitionsAndDeath(t *testing.T) {
 		{b.Kill, false, false},
 		{func() { b = newEnd(t, n, "10.0.0.2/16") }, true, true},
 	} {
-		if step.do(); a.reaches(b) != step.there || b.reaches(a) != step.back {
+		step.do()
+		if a.reaches(b) != step.there || b.reaches(a) != step.back {
 			t.Errorf("step %d", i)
 		}
 	}
@@ -184,7 +187,8 @@ func TestRemovedTapIsNotRunning(t *testing.T) {
 		a.send(b, 1, 2)
 	}()
 	<-entered
-	if remove(); !finished.Load() {
+	remove()
+	if !finished.Load() {
 		t.Error("remove returned while the tap ran")
 	}
 	<-sent
@@ -194,7 +198,8 @@ func TestStepClock(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		n := ddstest.NewNetwork(ddstest.Config{})
 		a, b := n.Host(), n.Host()
-		if a.StepClock(-time.Hour); b.WallTime().Sub(a.WallTime()) != time.Hour {
+		a.StepClock(-time.Hour)
+		if b.WallTime().Sub(a.WallTime()) != time.Hour {
 			t.Errorf("clocks read %v and %v", a.WallTime(), b.WallTime())
 		}
 	})

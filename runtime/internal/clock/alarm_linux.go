@@ -29,7 +29,8 @@ func SystemAlarm() (Alarm, error) {
 		return nil, os.NewSyscallError("timerfd_create", err)
 	}
 	t := &timerFile{fd: uintptr(fd)}
-	if t.file, err = poller.Adopt(fd, "timer"); err != nil {
+	t.file, err = poller.Adopt(fd, "timer")
+	if err != nil {
 		return nil, err
 	}
 	t.rung = func(fd uintptr) bool {

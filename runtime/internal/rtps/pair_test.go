@@ -193,7 +193,8 @@ func (p *pair) check(err error) {
 // ends checks what was taken, and that both sides then rest with nothing held.
 func (p *pair) ends(want ...wire.SequenceNumber) {
 	p.Helper()
-	if p.run(time.Second); !slices.Equal(p.taken, want) {
+	p.run(time.Second)
+	if !slices.Equal(p.taken, want) {
 		p.Errorf("took %v, want %v; dropped %v", p.taken, want, p.drops)
 	}
 	if p.writer.Acked() <= p.history.Last() || p.writer.Due() != clock.Never || p.proxy.Due() != clock.Never {

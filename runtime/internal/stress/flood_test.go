@@ -34,7 +34,8 @@ func underCap(t *testing.T, limits dds.Limits, allowed int64, flood func(*testin
 		before := liveHeap()
 		flood(t, s)
 		grown := liveHeap() - before
-		if t.Logf("the heap grew by %d KiB", grown>>10); grown > allowed {
+		t.Logf("the heap grew by %d KiB", grown>>10)
+		if grown > allowed {
 			t.Fail()
 		}
 		s.expectFlow(t, 100_000)
@@ -83,7 +84,8 @@ func TestSamplesFarOutOfOrder(t *testing.T) {
 		for i := range 30_000 {
 			d := wire.Data{Attributes: wire.Attributes{Seq: wire.SequenceNumber(2 + i)}, Payload: pattern[:1200]}
 			d.Writer = kit.WireGUID(w).Entity
-			if s.inject(d.Append(header(forgedPrefix))); i%500 == 0 {
+			s.inject(d.Append(header(forgedPrefix)))
+			if i%500 == 0 {
 				s.expectFlow(t, 100_000)
 			}
 		}
@@ -140,7 +142,8 @@ func TestFloodOfInventedParticipants(t *testing.T) {
 		if known := len(s.victim.Participants()); known != 4 {
 			t.Errorf("%d participants are still known", known)
 		}
-		if t.Logf("%d bytes of announcements drew %d", sent, reflected.Load()); reflected.Load() > int64(sent) {
+		t.Logf("%d bytes of announcements drew %d", sent, reflected.Load())
+		if reflected.Load() > int64(sent) {
 			t.Fail()
 		}
 	})

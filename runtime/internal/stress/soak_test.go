@@ -30,7 +30,8 @@ func restingUsage(t *testing.T, atMost usage) usage {
 		if runtime.GOOS == "linux" {
 			kit.Check(t, err)
 		}
-		if u = (usage{liveHeap(), runtime.NumGoroutine(), len(files)}); u.goroutines <= atMost.goroutines && u.files <= atMost.files {
+		u = usage{liveHeap(), runtime.NumGoroutine(), len(files)}
+		if u.goroutines <= atMost.goroutines && u.files <= atMost.files {
 			break
 		}
 		time.Sleep(5 * time.Millisecond)
@@ -63,7 +64,8 @@ func TestSoak(t *testing.T) {
 	}
 	warm := restingUsage(t, usage{})
 	for began := time.Now(); rounds < 20 || time.Since(began) < *soak; {
-		if round(); *soak != 0 {
+		round()
+		if *soak != 0 {
 			time.Sleep(100 * time.Millisecond)
 		}
 	}

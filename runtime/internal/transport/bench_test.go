@@ -82,7 +82,8 @@ func BenchmarkOpenAndClose(b *testing.B) {
 	for b.Loop() {
 		start := time.Now()
 		c, err := transport.Open(transport.System(), sharedConfig)
-		if opening += time.Since(start); err != nil || c.Close() != nil {
+		opening += time.Since(start)
+		if err != nil || c.Close() != nil {
 			b.Fatal(err)
 		}
 	}

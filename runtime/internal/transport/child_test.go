@@ -53,7 +53,8 @@ func runChild(role string) {
 	for _, s := range c.Sources() {
 		packets, kept := make([]transport.Packet, 1), make([]byte, 1<<16)
 		go receiveLoop(s, strings.Contains(role, "spin"), func(b []byte, _ wire.Locator) {
-			if packets[0].Head = b; sink && len(b) > 8 {
+			packets[0].Head = b
+			if sink && len(b) > 8 {
 				copy(kept, b)
 			} else {
 				c.Send(route, packets)

@@ -92,7 +92,8 @@ func starve(t *testing.T, p *os.Process, spare int) {
 	var limit uint64
 	for ; ; limit++ {
 		if _, err := os.Lstat(fmt.Sprintf("/proc/%d/fd/%d", p.Pid, limit)); err != nil {
-			if spare--; spare < 0 {
+			spare--
+			if spare < 0 {
 				break
 			}
 		}
@@ -111,7 +112,8 @@ func TestSegmentThatIsNotTakenLosesNothing(t *testing.T) {
 		got, route := a.arrivals(t), a.Routes(peer).SharedMemory
 		for n := range 100 { // the move comes at the 60th, and the peer's own fails at once
 			packets := []transport.Packet{numbered(n, 80)}
-			if a.Send(route, packets); n < 50 {
+			a.Send(route, packets)
+			if n < 50 {
 				expect(t, got, packets)
 			}
 		}

@@ -89,7 +89,8 @@ func numbered(n, size int) transport.Packet {
 func expect(t *testing.T, got <-chan arrival, packets []transport.Packet) (last arrival) {
 	t.Helper()
 	for i, p := range packets {
-		if last = next(t, got); !bytes.Equal(last.data, append(bytes.Clone(p.Head), p.Body...)) {
+		last = next(t, got)
+		if !bytes.Equal(last.data, append(bytes.Clone(p.Head), p.Body...)) {
 			t.Fatalf("packet %d: got %d bytes starting %.8x, want %d starting %.8x", i, len(last.data), last.data, len(p.Head)+len(p.Body), p.Head)
 		}
 	}

@@ -77,7 +77,8 @@ func (s *NumberSet[N]) parseBitmap(b []byte, o ByteOrder) (rest []byte, ok bool)
 	if len(b) < 4 {
 		return nil, false
 	}
-	if s.Span = o.Uint32(b); s.Span > SetSpan || len(b) < s.bitmapSize() {
+	s.Span = o.Uint32(b)
+	if s.Span > SetSpan || len(b) < s.bitmapSize() {
 		return nil, false
 	}
 	clear(s.bits[:])

@@ -285,7 +285,8 @@ func FuzzSubmessages(f *testing.F) {
 		for b = b[:min(len(b), 60000)]; len(b) > 0; {
 			var s Submessage
 			var err error
-			if b, err = s.Parse(b); err != nil {
+			b, err = s.Parse(b)
+			if err != nil {
 				return
 			}
 			_, _ = ParseInfoTS(&s)

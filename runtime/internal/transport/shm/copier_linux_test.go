@@ -13,7 +13,8 @@ func TestStreamCopiesAtEveryAlignment(t *testing.T) {
 		for length := range len(src) {
 			got, want := make([]byte, 512), make([]byte, 512)
 			stream(got[offset:], src[:length])
-			if copy(want[offset:], src[:length]); !bytes.Equal(got, want) {
+			copy(want[offset:], src[:length])
+			if !bytes.Equal(got, want) {
 				t.Fatalf("%d bytes at offset %d were not copied as such", length, offset)
 			}
 		}
