@@ -17,7 +17,9 @@ func (e *Encoded) Decode(m cdr.Message) error { return m.UnmarshalCDR(e.held.pay
 // NewEncodedReader is [NewDynamicReader] for a program that picks each sample's type once it knows the writer.
 func NewEncodedReader(p *Participant, topic string, t *dynamic.Type, q qos.Reader) (*Reader[Encoded], error) {
 	prototype := t.New()
-	return newReader(p, topic, q, typeOf(t.New()), nil, func(v *Encoded) engine.Target {
+	announced := typeOf(t.New())
+	announced.anyVersion = true
+	return newReader(p, topic, q, announced, nil, func(v *Encoded) engine.Target {
 		v.held.Message = prototype
 		return engine.Target{Message: &v.held}
 	})

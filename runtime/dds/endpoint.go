@@ -20,9 +20,13 @@ type topicType struct {
 	*cdr.Type
 	// scratch is a value for the endpoint's own use. It is nil for raw endpoints.
 	scratch cdr.Message
+	// anyVersion says that samples are decoded later, with their writers' own types.
+	anyVersion bool
 }
 
-func typeOf(scratch cdr.Message) topicType { return topicType{scratch.CDRType(), scratch} }
+func typeOf(scratch cdr.Message) topicType {
+	return topicType{Type: scratch.CDRType(), scratch: scratch}
+}
 
 func (t topicType) representations() (allowed qos.Representation) {
 	if t.XCDR1 {

@@ -74,6 +74,9 @@ func evolve[W, R any, PW dds.Message[W], PR dds.Message[R]](t *testing.T, c evol
 	kit.Check(t, json.Unmarshal(c.ReaderValue, &want))
 	kit.Check(t, w.Write(ctx, &sent))
 	kit.Check(t, w.WaitAcked(ctx))
+	if lost := r.Status().SamplesLost; (lost == 1) != c.Dropped {
+		t.Errorf("%d samples are reported lost before any is taken", lost)
+	}
 	if _, taken := r.TryTake(&got); taken == c.Dropped || taken && !bytes.Equal(kit.Must(json.Marshal(got)), kit.Must(json.Marshal(want))) {
 		t.Errorf("got %+v, taken = %v; want %s", got, taken, c.ReaderValue)
 	}

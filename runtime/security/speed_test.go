@@ -40,7 +40,7 @@ func TestWarmSampleAllocatesNothing(t *testing.T) {
 						kit.Check(t, s.writer.Write(ctx, &sent))
 						kit.Must(s.reader.Take(ctx, &got))
 					}
-					testing.AllocsPerRun(100, trip)
+					testing.AllocsPerRun(500, trip) // enough to fill the writer's history, should acknowledgements lag
 					// The race detector makes sync.Pool forget at random.
 					if n := testing.AllocsPerRun(100, trip); n != 0 && !kit.Race {
 						t.Errorf("a sample of %d bytes took %v allocations", size, n)

@@ -30,6 +30,8 @@ type MatchResult struct {
 	Reason string
 	// Policies are those at fault, for IncompatibleQoS.
 	Policies []qos.Mismatch
+	// OtherVersion says, for Matched, that the writer's type is assignable to the reader's but not the same.
+	OtherVersion bool
 }
 
 // Pair is a local endpoint's record of another. It may be kept.
@@ -162,7 +164,7 @@ func (m *matcher) compare(writer, reader *Endpoint) MatchResult {
 		for i, mismatch := range found {
 			reasons[i] = mismatch.String()
 		}
-		return MatchResult{IncompatibleQoS, strings.Join(reasons, ". "), found}
+		return MatchResult{State: IncompatibleQoS, Reason: strings.Join(reasons, ". "), Policies: found}
 	}
 	if writer.ignored {
 		return MatchResult{State: Matched} // nothing will be decoded, so its type is not fetched
@@ -175,7 +177,7 @@ func (m *matcher) apply(local, other *Endpoint, result MatchResult, why engine.D
 	l, guid := local.Local, other.Common().GUID
 	if other.ignored {
 		if result.State == Matched {
-			m.matchWriter(local, other)
+			m.matchWriter(local, other, result.OtherVersion)
 		} else {
 			l.Reader.Unmatch(guid, engine.Left)
 		}
@@ -186,7 +188,7 @@ func (m *matcher) apply(local, other *Endpoint, result MatchResult, why engine.D
 	case now.State == Matched && l.Writer != nil:
 		now.Route = m.matchReader(local, other)
 	case now.State == Matched:
-		now.Route = m.matchWriter(local, other)
+		now.Route = m.matchWriter(local, other, result.OtherVersion)
 	case was.State != Matched:
 	case l.Writer != nil:
 		l.Writer.Unmatch(guid, why)

@@ -37,12 +37,12 @@ func (m *matcher) matchReader(local, other *Endpoint) transport.Route {
 }
 
 // matchWriter gives a local reader a writer, and returns the route to it.
-func (m *matcher) matchWriter(local, other *Endpoint) transport.Route {
+func (m *matcher) matchWriter(local, other *Endpoint, otherVersion bool) transport.Route {
 	owner, routes, requested := other.Owner, m.routesTo(other), &local.Subscription.QoS
 	quirks := owner.Data.Quirks()
 	w := engine.RemoteWriter{
 		QoS: other.Publication.QoS, Address: routes.Data.Locator, Incarnation: owner.incarnation(),
-		HiddenKeys: other.Protection.Keys, Ignored: other.ignored, LegacyRelated: quirks.SendsLegacyRelated,
+		HiddenKeys: other.Protection.Keys, Ignored: other.ignored, OtherVersion: otherVersion, LegacyRelated: quirks.SendsLegacyRelated,
 	}
 	w.RemoteWriter = rtps.RemoteWriter{
 		GUID: other.Publication.GUID, Route: routes.Data, Reliable: requested.Reliability == qos.Reliable, Native: owner.Data.ZDDS,

@@ -32,7 +32,9 @@ type admissionState struct {
 	kept          bool                // and what it said
 	rejected      wire.SequenceNumber // the last change that was reported as rejected
 	valueAdmitted wire.SequenceNumber // the last dispose whose value is through
+
 	legacyRelated bool
+	decodes       bool // each value on arrival
 }
 
 // Offer implements rtps.Sink. A dispose that comes with a value is admitted as two changes.
@@ -112,6 +114,12 @@ func (m *matchedWriter) checkContent(c *candidate) verdict {
 		return m.lose(c, DropUndecodable, errUnintelligible)
 	case c.Status&wire.Filtered != 0, c.Status == 0 && (c.KeyOnly || len(c.Payload) == 0):
 		return m.drop(DropFiltered)
+	case c.Status == 0 && m.admission.decodes:
+		// A value that only the writer's version has must not take the place of one that can be read.
+		trial := Target{Message: m.reader.config.Scratch, recovers: true}
+		if err := trial.value(c.Payload, m.source.Dialect); err != nil {
+			return m.lose(c, DropUndecodable, err)
+		}
 	}
 	return pass
 }

@@ -22,6 +22,8 @@ type RemoteWriter struct {
 	HiddenKeys bool
 	// LegacyRelated says that the vendor parameter for a related identity means that in its samples.
 	LegacyRelated bool
+	// OtherVersion says that its type may have values that the reader's has not.
+	OtherVersion bool
 	// Incarnation differs between runs of a participant that keeps its GUID.
 	Incarnation int64
 	// Ignored has the reader acknowledge all that the writer sends, and deliver none of it.
@@ -51,6 +53,7 @@ type matchedWriter struct {
 func (r *Reader) newMatch(w *RemoteWriter, resumed rtps.Resumption, source *history.Source) *matchedWriter {
 	m := &matchedWriter{reader: r, source: source, incarnation: w.Incarnation, keys: keyFormat{w.KeyLayout, w.HiddenKeys}}
 	m.admission.legacyRelated = w.LegacyRelated
+	m.admission.decodes = w.OtherVersion && r.config.Scratch != nil && !r.config.AnyVersion
 	m.faults.promised = w.Reliable && w.QoS.History.Depth() == 0
 	m.timer = r.engine.NewTimer(m.tick)
 	w.Durable, w.AckAll = r.config.QoS.Durability != qos.Volatile, w.Ignored

@@ -34,8 +34,10 @@ type ReaderConfig struct {
 	QoS qos.Reader
 	// Scratch is a value of the reader's type that the reader may use, or nil if it has no type.
 	Scratch cdr.Message
-	Filter  *Filter
-	Monitor ReaderMonitor // nil for a built-in reader
+	// AnyVersion says that takers decode with the writer's type, so that Scratch serves only for keys.
+	AnyVersion bool
+	Filter     *Filter
+	Monitor    ReaderMonitor // nil for a built-in reader
 }
 
 // Reader takes samples from the writers that it is matched with.

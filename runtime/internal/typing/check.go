@@ -39,7 +39,17 @@ func (s *Service) CheckTypes(writer, reader *discovery.Endpoint) discovery.Match
 	case conflict != nil:
 		return discovery.MatchResult{State: discovery.InconsistentType, Reason: conflict.String()}
 	}
-	return discovery.MatchResult{State: discovery.Matched}
+	return discovery.MatchResult{State: discovery.Matched, OtherVersion: differ(writer, reader)}
+}
+
+// differ reports whether two endpoints announce types, and those are not the same.
+func differ(a, b *discovery.Endpoint) bool {
+	if bytes.Equal(information(a.Common()), information(b.Common())) {
+		return false
+	}
+	ofA, haveA := announced(a)
+	ofB, haveB := announced(b)
+	return haveA && haveB && ofA.Minimal != ofB.Minimal && ofA.Complete != ofB.Complete
 }
 
 func (s *Service) forMatching(e *discovery.Endpoint) matching.Endpoint {
