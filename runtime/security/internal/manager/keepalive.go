@@ -60,14 +60,17 @@ func (m *Manager) sendKeepalive() {
 	now := m.engine.Now()
 	next := now.Add(m.discovery.Self().Data.Lease / keepalivesPerLease)
 	for _, p := range m.peers {
-		switch {
-		case p.member == nil:
-		case now < p.keepaliveDue:
-			next = min(next, p.keepaliveDue)
-		default:
-			m.discovery.Log().Warn("participant lost: it is heard, but has not proved for two leases that it is alive", "guid", p.member.Data.GUID())
-			m.forget(p)
+		if p.member == nil {
+			continue
 		}
+		// No keepalive could be taken in while this process was paused.
+		due := max(p.keepaliveDue, m.engine.Resumed().Add(discovery.PaddedLease(p.member.Data.Lease)))
+		if now < due {
+			next = min(next, due)
+			continue
+		}
+		m.discovery.Log().Warn("participant lost: it is heard, but has not proved for two leases that it is alive", "guid", p.member.Data.GUID())
+		m.forget(p)
 	}
 	m.keepalive.timer.FireBy(next)
 }
