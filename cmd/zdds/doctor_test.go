@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ddstest"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -125,5 +126,19 @@ func TestDoctorDoesNotListEveryPairOfAFleet(t *testing.T) {
 		if report := l.start("doctor").ends(0, "20 compatible pairs"); strings.Contains(report, "Partition") {
 			l.Errorf("pairs that are meant to be apart are listed: %s", report)
 		}
+	})
+}
+
+func TestDoctorFindsAStalledReader(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		w, r := l.writer("T", qos.Writer{}), l.reader("T", qos.Reader{Limits: qos.Limits{Samples: 1}})
+		l.check(w.WaitMatched(l.Context(), 1))
+		l.write(w, 1, 1)
+		l.write(w, 1, 2)
+		time.Sleep(time.Minute)
+		l.start("doctor").ends(exitProblems, "reader "+r.GUID().String(), "is stalled", "1 compatible pair, 1 problem")
+
+		r.OnSample(func(*perf.KeyedSeq, dds.SampleInfo) {})
+		l.start("doctor").ends(0, "0 problems")
 	})
 }

@@ -37,9 +37,7 @@ func listen(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if sample.Info.Valid {
-			fmt.Printf("heard: %q\n", sample.Value.Data)
-		}
+		fmt.Printf("heard: %q\n", sample.Value.Data) // a ROS topic has no key, and so gives no notices
 	}
 	return nil
 }

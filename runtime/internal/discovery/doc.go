@@ -25,11 +25,10 @@
 // path never takes it. A method that is marked "Locked" needs it. [Service.Do] takes it, and it is
 // held during every call of an [Observer], a [TypeChecker], an [Authorizer] and [Local.Changed].
 //
-// The order is: a dds endpoint's lock for QoS or a receive loop's turn at a source; then
-// discovery's lock; then the engine's endpoints and peers, in the order that package engine gives;
-// and last the locks of the transport, the timers, and dds's monitors and log, which call nothing back.
-// So a built-in reader's handler may take discovery's lock, because it runs with no endpoint's
-// lock held, and a monitor may not.
+// The order is: a dds endpoint's lock for QoS; then discovery's lock; then the engine's endpoints
+// and peers, in the order that package engine gives; and last the locks of the transport, the timers,
+// and dds's monitors and log, which call nothing back. So a built-in reader's handler may take
+// discovery's lock, because it runs with no lock held, and a monitor may not.
 //
 // # What may block
 //
