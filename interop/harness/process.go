@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -167,6 +168,18 @@ func (p *Process) consume(wanted func(Event) bool) (Event, bool) {
 	event := p.pending[i]
 	p.pending = slices.Delete(p.pending, i, i+1)
 	return event, true
+}
+
+// Pending consumes and yields, in order, the events that have come and fit any of the patterns.
+func (p *Process) Pending(patterns ...string) iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for {
+			event, ok := p.consume(func(e Event) bool { return slices.ContainsFunc(patterns, e.Is) })
+			if !ok || !yield(event) {
+				return
+			}
+		}
+	}
 }
 
 // Drain consumes and returns every pending event.

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 
+	"github.com/zdds-go/zdds/internal/deliverytest"
 	"github.com/zdds-go/zdds/interop/peers/cli"
 	"github.com/zdds-go/zdds/interop/peers/probe"
 	"github.com/zdds-go/zdds/runtime/dds"
@@ -35,7 +36,12 @@ func publish[T any, P probe.Pointer[T]](p *dds.Participant, topic string) (obey 
 			p.AssertLiveliness()
 			return nil
 		case "wait-acked":
-			return w.WaitAcked(ctx)
+			err := w.WaitAcked(ctx)
+			for _, report := range deliverytest.Undelivered(err) {
+				cli.Report("undelivered count=%d", report.Count)
+			}
+			cli.Report("acked")
+			return err
 		}
 		command, known := withSample[verb]
 		if !known {
