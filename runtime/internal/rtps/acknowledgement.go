@@ -56,6 +56,9 @@ func (r *readerProxy) acknowledge(base wire.SequenceNumber, asks bool, now clock
 	if base > r.acked || r.Durable && asks {
 		r.acked = base
 	}
+	if base >= r.startsAt {
+		r.startsAt = 0
+	}
 	r.forOthers.from = max(r.forOthers.from, base)
 	if r.pinned.Payload != nil && r.pinned.Seq < r.acked {
 		r.unpin()

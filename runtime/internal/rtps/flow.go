@@ -28,6 +28,10 @@ type flow struct {
 	measured    bool
 	queued      bool // ever; until then the window doubles with each round trip
 
+	// slowAt is when an answer came so late that one end may have been paused. It is zero once a
+	// heartbeat that was sent since has been timed.
+	slowAt clock.Time
+
 	lostAt           clock.Time
 	roundStart, lost int64
 	overflowed       bool // ever
@@ -83,8 +87,14 @@ func (f *flow) retire(probes int, timed bool, now clock.Time) {
 	f.probes = f.probes[:copy(f.probes, f.probes[probes:])]
 	delivered := int(min(m.sent-f.drained, int64(f.maxWindow)))
 	f.drained = max(f.drained, m.sent)
-	if timed {
-		f.adapt(max(now.Sub(m.at), time.Microsecond), m.inFlight, delivered)
+	rtt := max(now.Sub(m.at), time.Microsecond)
+	switch {
+	case !timed || m.at < f.slowAt:
+	case f.slowAt == 0 && rtt > pauseRTT+2*f.rtt:
+		f.slowAt = now
+	default:
+		f.slowAt = 0
+		f.adapt(rtt, m.inFlight, delivered)
 	}
 	f.checkLoss()
 }

@@ -25,6 +25,8 @@ type presence struct {
 	// missed spans its last outage, and has no end while it is inactive. With no outage,
 	// it is empty and starts at the first change after the match.
 	missed span
+	// startsAt is where a new match starts, until the reader has acknowledged that.
+	startsAt wire.SequenceNumber
 }
 
 // absence is what is remembered of a reader that is not waited for.
@@ -93,6 +95,7 @@ func (w *Writer) forgetOldestAbsence() {
 		}
 	}
 	delete(w.absent, oldest)
+	w.forgotAbsence = true
 }
 
 // rejoin takes up the stream for a reader that is back, and reports what it can no longer be sent.

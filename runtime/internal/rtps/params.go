@@ -76,6 +76,9 @@ const (
 	lossMemory = 5 * time.Second
 	// assumedRTT stands in for the round trip until it is measured.
 	assumedRTT = 5 * time.Millisecond
+	// An answer that is pauseRTT later than usual may have waited in a stopped process. Taken for
+	// the round trip, it would slow every repair, so it counts only if the next is late too.
+	pauseRTT = 250 * time.Millisecond
 	// maxProbes bounds the record of heartbeats that await an answer.
 	maxProbes = 128
 	// A heartbeat follows more than multicastBacklog bytes by multicast, for up to multicastBacklogTime.

@@ -42,6 +42,8 @@ type Writer struct {
 	groups  groups
 	absent  map[wire.GUID]absence
 	ends    keptEnds
+	// forgotAbsence says that a reader which seems new may be one that was lost.
+	forgotAbsence bool
 
 	heartbeats wire.Count // one series for all readers, so that it survives a rematch
 	urgent     bool
@@ -79,6 +81,8 @@ func (w *Writer) addReader(remote RemoteReader) *readerProxy {
 	}
 	if a, ok := w.absent[remote.GUID]; ok && a.incarnation == remote.Incarnation && remote.Reliable {
 		w.rejoin(r, a)
+	} else if remote.Reliable && remote.Native && w.config.ID.IsUser() && !w.forgotAbsence {
+		r.startsAt = r.acked
 	}
 	r.next.seq, r.heartbeat.askedSeq, r.heartbeat.due = r.acked, r.acked, r.answers()
 	r.challenge.needed = remote.Unvalidated

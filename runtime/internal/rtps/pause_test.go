@@ -1,0 +1,43 @@
+package rtps
+
+import (
+	"testing"
+	"time"
+)
+
+func TestPausedReaderDoesNotSlowLaterRepairs(t *testing.T) {
+	eachPair(t, reliable, func(p *pair) {
+		p.meet()
+		p.write(8)
+		for range 9000 {
+			p.now = p.now.Add(time.Millisecond)
+			if p.now >= p.writer.Due() {
+				p.writer.Transmit(p.writerOut, p.now)
+			}
+		}
+		p.run(time.Second)
+		p.write(8)
+		p.toReader.lose(0)
+		p.run(100 * time.Millisecond)
+		expect(p, "samples taken", len(p.taken), 2)
+	})
+}
+
+// The reader's QoS changed and changed back, and it saw a heartbeat from before the writer heard of that.
+func TestWhatWasWrittenWhilePartedIsNoLoss(t *testing.T) {
+	eachPair(t, reliable, func(p *pair) {
+		if !p.remote.Native {
+			p.Skip("only zdds is told where a match starts")
+		}
+		p.meet()
+		p.write(8)
+		p.ends(1)
+		p.writer.Unmatch(readerGUID)
+		p.write(8, 8)
+		p.writer.Match(p.remote)
+		p.meet()
+		p.write(8)
+		p.ends(1, 4)
+		expect(p, "lost", p.lost, 0)
+	})
+}
