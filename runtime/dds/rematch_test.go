@@ -78,3 +78,23 @@ func TestRestartUnderTheSameGUID(t *testing.T) {
 		})
 	}
 }
+
+// The writer is stopped, so it keeps no record of an outage. Only its history shows what is alive.
+func TestInstanceRevivesThoughTheFilterRefusesItsLastValue(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w := l.writer(qos.Writer{Durability: qos.TransientLocal, History: qos.KeepLast(1)})
+		odd := func(v *kit.Reading) bool { return v.Seq%2 == 1 }
+		r := kit.Must(dds.NewFilteredReader(l.join(dds.Config{}), "readings", qos.Reader{Durability: qos.TransientLocal}, odd))
+		l.settle()
+		l.write(w, 1, 1, 2)
+		l.ok(w.WaitAcked(l.Context()))
+		l.net.Block(l.host(w), l.host(r))
+		l.write(w, 2, 4, 6)
+		l.host(w).Pause()
+		l.wait(20 * time.Second)
+		l.net.Heal()
+		l.host(w).Resume()
+		l.wait(10 * time.Second)
+		l.takes(r, "1:1 1:no writers 1:alive")
+	})
+}

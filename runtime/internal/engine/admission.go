@@ -172,6 +172,7 @@ func (m *matchedWriter) checkFilter(c *candidate) verdict {
 		return pass
 	}
 	r.history.Claim(c.instance, &c.arrival)
+	r.history.Confirm(&c.arrival)
 	return m.drop(DropFiltered)
 }
 

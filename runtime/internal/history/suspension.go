@@ -93,10 +93,15 @@ func (r *Reader) Repeat(a *Arrival) {
 		r.unsuspend(a.Source, a.Hash)
 		return
 	}
-	u := r.suspensions[a.Hash]
 	if a.Source.forgotten {
-		u = r.suspend(a.Source, a.Hash, a.Key)
+		r.suspend(a.Source, a.Hash, a.Key)
 	}
+	r.Confirm(a)
+}
+
+// Confirm takes a value that is not queued, but shows that its writer still has the instance.
+func (r *Reader) Confirm(a *Arrival) {
+	u := r.suspensions[a.Hash]
 	if at := u.indexOf(a.Source); at >= 0 {
 		u.writers[at].confirmed = true
 	}
@@ -111,7 +116,7 @@ func (r *Reader) NoteEnd(a *Arrival) {
 }
 
 // RestoreSource gives a writer that is back the instances that it still has. That is all that it has
-// not ended, if complete says that no end was missed, and otherwise those that Repeat has confirmed.
+// not ended, if complete says that no end was missed, and otherwise those that were confirmed.
 func (r *Reader) RestoreSource(s *Source, complete bool, at wire.Timestamp, now clock.Time) {
 	a := arrivalOf(s, at, now)
 	for _, hash := range s.suspended {
