@@ -236,7 +236,7 @@ func TestSlowTaskEarnsItsWayBack(t *testing.T) {
 			s.send(1)
 			s.after(3 * SlowTask)
 		}
-		if want := 1 + int(2*SlowTask/probationPerCall); calls != want {
+		if want := 1 + 4*probationCalls; calls != want {
 			t.Errorf("it was back after %d calls, want %d", calls, want)
 		}
 	})

@@ -37,10 +37,11 @@ const (
 	SlowTask = time.Millisecond
 	// That work is allowed timePerCall for each call, and a nanosecond for each byte that it decodes.
 	timePerCall = 10 * time.Microsecond
-	// A slow task keeps off the Loop's goroutine for one quick call for each microsecond that it took.
-	// So one that is slow now and then costs other topics at most that much a call, on average.
-	probationPerCall = time.Microsecond
-	maxProbation     = 1 << 20
+	// A slow task keeps off the Loop's goroutine until it has made probationCalls quick calls, times
+	// the square of the SlowTasks that it took. A short delay may have been the system's and not
+	// its own, so it is soon forgiven; one of 25 ms takes 10,000 calls.
+	probationCalls = 16
+	maxProbation   = 1 << 20
 	// The watchdog looks half a watchdogPeriod to a whole one after a task starts, so that in
 	// steady traffic it can be put off and never wakes anything.
 	watchdogPeriod = 30 * time.Millisecond

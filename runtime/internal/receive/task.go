@@ -56,7 +56,8 @@ func (g *Group) run(t *Task) {
 	}
 	took, probation := g.clock.Now().Sub(began), t.probation.Load()
 	if took > SlowTask+time.Duration(work.Calls)*timePerCall+time.Duration(work.Bytes) {
-		t.probation.Store(max(probation, int64(min(took/probationPerCall, maxProbation))))
+		units := took.Seconds() / SlowTask.Seconds()
+		t.probation.Store(max(probation, int64(min(probationCalls*units*units, maxProbation))))
 	} else if probation > 0 {
 		t.probation.Store(probation - int64(work.Calls))
 	}
