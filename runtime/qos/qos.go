@@ -1,6 +1,6 @@
 // Package qos describes how writers and readers behave: DDS's quality of service.
 //
-// [Writer] and [Reader] are plain structs. Their zero values lose nothing, like a
+// [Writer] and [Reader] are plain structs. Their zero values work like a
 // channel: delivery is reliable, every sample is kept until it is taken, and a writer
 // that runs too far ahead blocks. Set only the fields that should differ:
 //
