@@ -34,6 +34,8 @@ type Options struct {
 
 	// Hold leaves samples in the reader until the command "take".
 	Hold bool
+	// SecondReader gives a Cyclone or Fast DDS participant one more reader, which prints the same events.
+	SecondReader bool
 	// ParticipantLease is how long others wait for this peer after it is killed.
 	ParticipantLease time.Duration
 	// Security is the absolute path of a folder in the SROS 2 layout.
@@ -55,7 +57,8 @@ func (o Options) Args() []string {
 		{"liveliness", int(o.Liveliness)}, {"lease", o.Lease.Milliseconds()},
 		{"ownership", int(o.Ownership)}, {"strength", o.Strength}, {"no-autodispose", o.NoAutoDispose},
 		{"partitions", strings.Join(o.Partitions, ",")}, {"user-data", o.UserData}, {"xcdr", o.XCDR},
-		{"hold", o.Hold}, {"participant-lease", o.ParticipantLease.Milliseconds()}, {"security", o.Security},
+		{"hold", o.Hold}, {"second-reader", o.SecondReader},
+		{"participant-lease", o.ParticipantLease.Milliseconds()}, {"security", o.Security},
 	} {
 		switch text := fmt.Sprint(option.value); text {
 		case "", "0", "false":

@@ -192,9 +192,15 @@ endpoint *reader_open(const char *topic, const handlers *h) { return open_endpoi
 
 bool writer_write(endpoint *w, message *m) { return dds_write(w->entity, m) == DDS_RETCODE_OK; }
 bool writer_dispose(endpoint *w, message *m) { return dds_dispose(w->entity, m) == DDS_RETCODE_OK; }
+bool writer_write_dispose(endpoint *w, message *m) { return dds_writedispose(w->entity, m) == DDS_RETCODE_OK; }
 bool writer_unregister(endpoint *w, message *m) { return dds_unregister_instance(w->entity, m) == DDS_RETCODE_OK; }
 bool writer_assert(endpoint *w) { return dds_assert_liveliness(w->entity) == DDS_RETCODE_OK; }
 bool writer_wait_acked(endpoint *w, int seconds) { return dds_wait_for_acks(w->entity, DDS_SECS(seconds)) == DDS_RETCODE_OK; }
+
+bool writer_relate(endpoint *w, const uint8_t *guid, uint64_t sequence) {
+  (void)w, (void)guid, (void)sequence;
+  return false;
+}
 
 // The three C structures of probe.idl have KeyedSeq's members as their common start.
 

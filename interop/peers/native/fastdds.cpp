@@ -24,6 +24,7 @@
 
 using namespace eprosima::fastdds::dds;
 using eprosima::fastrtps::Duration_t;
+using eprosima::fastrtps::rtps::SampleIdentity;
 using eprosima::fastrtps::rtps::SerializedPayload_t;
 
 namespace {
@@ -136,6 +137,14 @@ StatusMask wanted(const handlers *h) {
   return StatusMask::publication_matched() << StatusMask::subscription_matched() << StatusMask::data_available();
 }
 
+void report_related(const SampleIdentity &id) {
+  if (id == SampleIdentity::unknown()) return;
+  char hex[33], *end = hex;
+  for (auto byte : id.writer_guid().guidPrefix.value) end += sprintf(end, "%02x", byte);
+  for (auto byte : id.writer_guid().entityId.value) end += sprintf(end, "%02x", byte);
+  report("related writer=%s sequence=%llu", hex, static_cast<unsigned long long>(id.sequence_number().to64long()));
+}
+
 } // namespace
 
 // Code that the harness generates calls this for each type, before main.
@@ -147,6 +156,7 @@ struct endpoint : DataWriterListener, DataReaderListener {
   DataReader *reader = nullptr;
   message *latest = type().create_data();
   const bool hold = number("hold", 0);
+  SampleIdentity related = SampleIdentity::unknown();
   std::mutex taking;
 
   explicit endpoint(const handlers *h) : on(h) {}
@@ -160,6 +170,7 @@ struct endpoint : DataWriterListener, DataReaderListener {
         memcpy(&key, static_cast<const uint8_t *>(info.instance_handle.value), sizeof key);
         probe_stamp(latest, ntohl(key), 0);
       }
+      if (info.valid_data && on->statuses) report_related(info.related_sample_identity);
       auto s = info.instance_state;
       on->sample(latest, info.valid_data, s == ALIVE_INSTANCE_STATE ? "alive" : s == NOT_ALIVE_DISPOSED_INSTANCE_STATE ? "disposed" : "no-writers");
     }
@@ -244,11 +255,22 @@ void reader_take(endpoint *r) { r->take_all(r->reader); }
 // A write that waited for room can fail although room was made, so it gets further tries.
 bool writer_write(endpoint *w, message *m) {
   for (int tries = 0; tries < 100; tries++) {
-    if (w->writer->write(m)) return true;
+    eprosima::fastrtps::rtps::WriteParams params;
+    params.related_sample_identity(w->related);
+    if (w->writer->write(m, params)) return true;
   }
   return false;
 }
 
+bool writer_relate(endpoint *w, const uint8_t *guid, uint64_t sequence) {
+  auto &writer = w->related.writer_guid();
+  memcpy(writer.guidPrefix.value, guid, writer.guidPrefix.size);
+  memcpy(writer.entityId.value, guid + writer.guidPrefix.size, writer.entityId.size);
+  w->related.sequence_number({int32_t(sequence >> 32), uint32_t(sequence)});
+  return true;
+}
+
+bool writer_write_dispose(endpoint *, message *) { return false; }
 bool writer_dispose(endpoint *w, message *m) { return w->writer->dispose(m, HANDLE_NIL) == ReturnCode_t::RETCODE_OK; }
 bool writer_unregister(endpoint *w, message *m) { return w->writer->unregister_instance(m, HANDLE_NIL) == ReturnCode_t::RETCODE_OK; }
 bool writer_assert(endpoint *w) { return w->writer->assert_liveliness() == ReturnCode_t::RETCODE_OK; }

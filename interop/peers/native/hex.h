@@ -8,13 +8,17 @@
 
 #include "vendor.h"
 
+static inline void bytes_from_hex(uint8_t *bytes, size_t size, const char *text) {
+  for (size_t i = 0; i < size; i++) {
+    char digits[] = {text[2 * i], text[2 * i + 1], '\0'};
+    bytes[i] = (uint8_t)strtoul(digits, NULL, 16);
+  }
+}
+
 static inline message *message_from_hex(const char *text) {
   size_t size = strlen(text) / 2;
   uint8_t *payload = malloc(size);
-  for (size_t i = 0; i < size; i++) {
-    char digits[] = {text[2 * i], text[2 * i + 1], '\0'};
-    payload[i] = (uint8_t)strtoul(digits, NULL, 16);
-  }
+  bytes_from_hex(payload, size, text);
   message *m = size < 4 ? NULL : message_decode(payload, size);
   free(payload);
   return m;

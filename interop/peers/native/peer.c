@@ -56,9 +56,21 @@ static bool with_payload(endpoint *w, bool (*operation)(endpoint *, message *), 
   return ok;
 }
 
+// Makes later samples answer the one that "GUID SEQUENCE" names.
+static bool relate(endpoint *w, const char *arguments) {
+  uint8_t guid[16];
+  char hex[2 * sizeof guid + 1];
+  unsigned long long sequence;
+  if (sscanf(arguments, "%32s %llu", hex, &sequence) != 2 || strlen(hex) != 2 * sizeof guid) return false;
+  bytes_from_hex(guid, sizeof guid, hex);
+  return writer_relate(w, guid, sequence);
+}
+
 static bool obey_as_writer(endpoint *w, const char *verb, const char *rest) {
   if (strcmp(verb, "write") == 0) return with_probe(w, writer_write, rest);
   if (strcmp(verb, "dispose") == 0) return with_probe(w, writer_dispose, rest);
+  if (strcmp(verb, "write-dispose") == 0) return with_probe(w, writer_write_dispose, rest);
+  if (strcmp(verb, "relate") == 0) return relate(w, rest);
   if (strcmp(verb, "unregister") == 0) return with_probe(w, writer_unregister, rest);
   if (strcmp(verb, "write-payload") == 0) return with_payload(w, writer_write, rest);
   if (strcmp(verb, "dispose-payload") == 0) return with_payload(w, writer_dispose, rest);
@@ -85,6 +97,7 @@ int main(int argc, char **argv) {
   static const handlers events = {.sample = on_sample, .matched = on_matched, .statuses = true};
   participant_open();
   endpoint *e = (writes ? writer_open : reader_open)(option("topic", "Probe"), &events);
+  if (number("second-reader", 0)) reader_open(option("topic", "Probe"), &events);
   report("ready");
 
   char *rest;

@@ -37,6 +37,9 @@ bool participant_assert(void);
 endpoint *writer_open(const char *topic, const handlers *h);
 bool writer_write(endpoint *w, message *m);
 bool writer_dispose(endpoint *w, message *m);
+// These two fail where the vendor has no such call. A GUID has 16 bytes.
+bool writer_write_dispose(endpoint *w, message *m);
+bool writer_relate(endpoint *w, const uint8_t *guid, uint64_t sequence);
 bool writer_unregister(endpoint *w, message *m);
 bool writer_assert(endpoint *w);
 bool writer_wait_acked(endpoint *w, int seconds);
