@@ -137,7 +137,7 @@ func (c *doctorCommand) listen(ctx context.Context, s *session, d *diagnosis) (*
 func settings() []string {
 	found := []string{}
 	for _, name := range []string{
-		"ZDDS_DOMAIN", "ZDDS_DISCOVERY", "ZDDS_INTERFACES", "ZDDS_PEERS", "ZDDS_SHM", "ZDDS_KEYS",
+		"ZDDS_DOMAIN", "ZDDS_DISCOVERY", "ZDDS_INTERFACES", "ZDDS_PEERS", "ZDDS_PORT", "ZDDS_ADVERTISE", "ZDDS_SHM", "ZDDS_KEYS",
 		"ROS_DOMAIN_ID", "ROS_LOCALHOST_ONLY", "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_STATIC_PEERS",
 		"ROS_SECURITY_ENABLE", "ROS_SECURITY_STRATEGY", "ROS_SECURITY_KEYSTORE", "ROS_SECURITY_ENCLAVE_OVERRIDE",
 	} {

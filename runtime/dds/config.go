@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net/netip"
 	"os"
 	"strconv"
@@ -40,12 +41,15 @@ type Config struct {
 	// SharedMemory carries data between zdds participants on one Linux host (ZDDS_SHM).
 	// It is on by default.
 	SharedMemory Switch
-	// Port fixes the discovery port; data takes the next. Zero takes the lowest free standard pair.
+	// Port fixes the discovery port (ZDDS_PORT); data takes the next. The default is the
+	// lowest free standard pair, which [AnyPort] asks for whatever the environment says.
 	Port int
-	// Advertise replaces the addresses that are announced, for a host behind address translation.
+	// Advertise replaces the addresses that are announced (ZDDS_ADVERTISE, separated by commas),
+	// for a host whose ports are forwarded from another address.
 	Advertise []netip.Addr
 	// IPv6 uses IPv6 as well as IPv4. An IPv6 address in another field implies it,
-	// as does a host that has no other.
+	// as does a host that has no other. Without it, a host that has both uses IPv6 on its
+	// own subnets and with private addresses.
 	IPv6 bool
 	// SocketBuffer is the size of buffer to ask the system for. Zero means 4 MiB.
 	SocketBuffer int
@@ -76,6 +80,9 @@ type Config struct {
 
 // DomainZero is the Domain that means 0, whatever the environment says.
 const DomainZero = -1
+
+// AnyPort is the Port that means the lowest free standard pair, whatever the environment says.
+const AnyPort = -1
 
 // Switch is a setting that can be left to the environment.
 type Switch uint8
@@ -130,6 +137,9 @@ func (c *Config) resolve() error {
 	if c.Domain == DomainZero {
 		c.Domain = 0
 	}
+	if c.Port == AnyPort {
+		c.Port = 0
+	}
 	if c.Domain < 0 || c.Domain > wire.MaxDomain {
 		return fmt.Errorf("Config.Domain is %d; domains run from 0 to %d", c.Domain, wire.MaxDomain)
 	}
@@ -162,6 +172,14 @@ func (c *Config) readEnvironment() error {
 		}),
 		fromEnvironment("ZDDS_INTERFACES", real && c.Interfaces == nil, list(&c.Interfaces)),
 		fromEnvironment("ZDDS_PEERS", real && c.Peers == nil, list(&c.Peers)),
+		fromEnvironment("ZDDS_PORT", real && c.Port == 0, func(value string) (err error) {
+			c.Port, err = strconv.Atoi(value)
+			if err != nil || c.Port < 1 || c.Port >= math.MaxUint16 {
+				return fmt.Errorf("want a number from 1 to %d", math.MaxUint16-1)
+			}
+			return nil
+		}),
+		fromEnvironment("ZDDS_ADVERTISE", real && c.Advertise == nil, addresses(&c.Advertise)),
 		fromEnvironment("ZDDS_SHM", real && c.SharedMemory == 0, func(value string) error {
 			c.SharedMemory = map[string]Switch{"on": On, "off": Off}[value]
 			if c.SharedMemory == 0 {
@@ -193,7 +211,24 @@ func fromEnvironment(name string, unset bool, set func(value string) error) erro
 
 func list(into *[]string) func(string) error {
 	return func(value string) error {
-		*into = strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ';' || r == ' ' })
+		*into = fields(value)
 		return nil
 	}
+}
+
+func addresses(into *[]netip.Addr) func(string) error {
+	return func(value string) error {
+		for _, field := range fields(value) {
+			a, err := netip.ParseAddr(field)
+			if err != nil || a.IsUnspecified() || a.IsMulticast() {
+				return fmt.Errorf("%q is not a host's IP address", field)
+			}
+			*into = append(*into, a)
+		}
+		return nil
+	}
+}
+
+func fields(value string) []string {
+	return strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ';' || r == ' ' })
 }

@@ -91,6 +91,7 @@ void set_transports(DomainParticipantQos &q) {
   }
   auto udp = std::make_shared<eprosima::fastdds::rtps::UDPv4TransportDescriptor>();
   if (tuned("buffers")) udp->sendBufferSize = udp->receiveBufferSize = 4 << 20;
+  if (tuned("loopback")) udp->interfaceWhiteList.push_back("127.0.0.1");
   if (tuned("mtu")) udp->maxMessageSize = 1472;
   q.transport().user_transports.push_back(udp);
 }

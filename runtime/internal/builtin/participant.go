@@ -124,6 +124,7 @@ func (p *Participant) ownTable() []parameter {
 			store(c, &p.ZDDS, b == mark)
 		}},
 		octets(pidSharedMemory, "shared memory address", &p.SharedMemory),
+		{pidAnswerAtSource, "answer at source", when(p.ZDDS && p.AnswerAtSource), func(c *codec) { store(c, &p.AnswerAtSource, true) }},
 		// Only zdds is told: a Fast DDS 2 writer can abort once two of its readers share a multicast locator.
 		locators(pidDataMulticast, &p.DataMulticast).writtenIf(p.ZDDS),
 		// This follows the standard parameter, and so replaces it.
@@ -171,7 +172,7 @@ func ParseParticipantList(list []byte, order wire.ByteOrder, from wire.Header, l
 		return nil, fmt.Errorf("%w: no participant GUID", wire.ErrMalformed)
 	}
 	if !p.ZDDS {
-		p.SharedMemory = nil
+		p.SharedMemory, p.AnswerAtSource = nil, false
 	}
 	return p, nil
 }

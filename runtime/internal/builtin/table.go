@@ -64,6 +64,9 @@ const (
 	pidLease
 )
 
+// These have fixed numbers of their own.
+const pidAnswerAtSource wire.ParameterID = 0xa720
+
 // The parameters that more than one table has.
 const (
 	pidUserData        wire.ParameterID = 0x002c

@@ -62,11 +62,12 @@ func (s *spdp) replaceStaleAddresses() {
 }
 
 // followSource routes anew to a participant with several links, once its announcements
-// have for a while come only by others than the one in use.
+// have for a while come only by others than the one in use. A router that translates
+// addresses may change the port alone.
 func (s *spdp) followSource(p *Participant, from wire.Locator) {
 	now := s.engine.Now()
 	switch {
-	case p.Local || from.Address == p.HeardFrom.Address:
+	case p.Local || from == p.HeardFrom || from.Address == p.HeardFrom.Address && !p.Routes.Translated:
 		p.otherLinkSince = 0
 	case p.otherLinkSince == 0:
 		p.otherLinkSince = now

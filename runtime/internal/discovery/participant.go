@@ -45,5 +45,10 @@ func incarnation(data *builtin.Participant, seq wire.SequenceNumber) int64 {
 
 // address is what the transport chooses routes by.
 func (p *Participant) address() transport.Peer {
-	return transport.Peer{Prefix: p.Data.Prefix, Addresses: p.Data.Addresses, HeardFrom: p.HeardFrom}
+	peer := transport.Peer{Prefix: p.Data.Prefix, Addresses: p.Data.Addresses, HeardFrom: p.HeardFrom}
+	// Nobody signs a source, so it cannot draw an authenticated participant away from the addresses that it has signed.
+	if p.Authenticated && p.Routes.Discovery.Exists() && !p.Routes.Translated {
+		peer.AnswerAtSource = false
+	}
+	return peer
 }

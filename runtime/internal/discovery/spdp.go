@@ -117,7 +117,9 @@ func (s *spdp) receiveAnnouncement(a *engine.Announcement) {
 		s.engine.Drops.Add(DropOtherDomain, 1)
 		return
 	}
-	s.checkLocators(data.GUID(), data.DiscoveryUnicast, data.DataUnicast)
+	if !data.AnswerAtSource { // which reaches it however many addresses it has
+		s.checkLocators(data.GUID(), data.DiscoveryUnicast, data.DataUnicast)
+	}
 	if s.departed[data.Prefix].bars(a.Seq, s.engine.Now()) || s.barred[data.Prefix] {
 		return
 	}

@@ -12,13 +12,13 @@ func (c *conn) Addresses() Addresses { return c.AddressesVia(0) }
 func (c *conn) AddressesVia(index int) Addresses {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	out := Addresses{SharedMemory: c.shared.address()}
+	out := Addresses{SharedMemory: c.shared.address(), AnswerAtSource: len(c.Advertise) == 0}
 	usable := c.view.Load().usable
-	via := usable.withIndex(index)
-	for _, a := range c.advertised() {
+	addresses, spares := c.advertisedVia(usable.withIndex(index))
+	for n, a := range slices.Concat(addresses, spares) {
 		l := locator(a, 0)
 		s := c.stackFor(l.Kind)
-		if via != nil && !via.has(a) && len(c.Advertise) == 0 {
+		if n >= len(addresses) {
 			l.Kind += wire.LocatorSpare
 		}
 		l.Port = uint32(s.discovery.Port())
@@ -41,6 +41,29 @@ func (c *conn) AddressesVia(index int) Addresses {
 func (s *stack) invitesMulticastData(usable interfaces) bool {
 	return usable.find(func(i *Interface) bool { return i.Multicast && s.dataGroup.joined(i) }) != nil &&
 		usable.find(func(i *Interface) bool { return i.Wireless }) == nil
+}
+
+// advertisedVia returns the addresses to announce by an interface, or by none in particular.
+func (c *conn) advertisedVia(via *Interface) (addresses, spares []netip.Addr) {
+	all := c.advertised()
+	if via == nil || len(c.Advertise) > 0 {
+		return all, nil
+	}
+	if via.Loopback {
+		// A program that is confined to loopback sends nowhere else. Fast DDS keeps only the first four.
+		if via.has(ipv4Family.loopback) && !slices.Contains(all, ipv4Family.loopback) {
+			all = slices.Insert(all, 1, ipv4Family.loopback)
+		}
+		return all, nil
+	}
+	for _, a := range all {
+		if via.has(a) {
+			addresses = append(addresses, a)
+		} else if len(spares) < maxSpareAddresses {
+			spares = append(spares, a)
+		}
+	}
+	return addresses, spares
 }
 
 // advertised returns the addresses to announce. Loopback means another host to a remote

@@ -64,7 +64,8 @@ type Config struct {
 	// Advertise replaces the addresses that are announced, for a host behind address translation.
 	Advertise []netip.Addr
 	// IPv6 uses IPv6 as well as IPv4. It is implied by an IPv6 address elsewhere in the
-	// Config, and by a host that starts with no routable IPv4 address.
+	// Config, and by a host that starts with no routable IPv4 address. Without it, a host
+	// that starts with both uses IPv6 on its own subnets and with private addresses.
 	IPv6 bool
 	// SocketBuffer is the size of buffer to ask the system for. Zero means 4 MiB.
 	SocketBuffer int
@@ -77,6 +78,8 @@ type settings struct {
 	Config
 	selectors []selector
 	listed    []listedPeer
+	// siteIPv6 keeps IPv6 to the host's subnets and to private addresses.
+	siteIPv6 bool
 }
 
 func (c Config) parse() (settings, error) {

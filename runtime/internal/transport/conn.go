@@ -13,6 +13,7 @@ type Conn interface {
 	Addresses() Addresses
 	// AddressesVia is Addresses as they are announced by routes with that Via. Cyclone picks
 	// any address that it is given, so those of other interfaces are marked as spare.
+	// Within the host, loopback's address is among them.
 	AddressesVia(index int) Addresses
 	// AnnounceRoutes returns where the participant's announcements now go.
 	AnnounceRoutes() []Route
@@ -44,6 +45,9 @@ type Addresses struct {
 	DataUnicast, DataMulticast           []wire.Locator
 	// SharedMemory is opaque, and travels in a vendor parameter. It is empty if not offered.
 	SharedMemory []byte
+	// AnswerAtSource says that these are the host's own addresses, so an announcement from any
+	// other has been translated on the way, and that the discovery port takes data too.
+	AnswerAtSource bool
 }
 
 // Peer is what discovery knows of where a participant is.
@@ -59,6 +63,8 @@ type Routes struct {
 	Data         Route
 	Multicast    Route // for data; equal for peers that one datagram reaches together
 	SharedMemory Route
+	// Translated says that they lead to the source of its announcement, which it does not announce.
+	Translated bool
 }
 
 // Route is one way to a destination. Routes are comparable.
@@ -66,7 +72,8 @@ type Route struct {
 	Locator wire.Locator
 	// Interface is the index of the interface to send from, where Locator does not decide it.
 	Interface int
-	// Via is the index of the interface by which the route leaves the host, or zero.
+	// Via is the index of the interface that the route takes. It is zero for a route that leaves
+	// the host from an address of the loopback interface.
 	Via int
 	// Local says that Locator is one of this host's own addresses.
 	Local bool
@@ -81,7 +88,9 @@ type Route struct {
 
 	// discovery sends from the discovery socket, so that bulk data cannot crowd it out.
 	discovery bool
-	link      *link // set for shared memory
+	// offLink says that a router lies on the way, which may translate addresses.
+	offLink bool
+	link    *link // set for shared memory
 }
 
 // Exists reports whether r leads anywhere.

@@ -76,6 +76,8 @@ type Destination struct {
 	// Interface and Source are set for multicast and link-local addresses.
 	Interface int
 	Source    netip.Addr
+	// KeepPort says that datagrams must leave from the socket's own port, even if that holds them up.
+	KeepPort bool
 }
 
 // Socket is a UDP socket. Its methods are safe for concurrent use.

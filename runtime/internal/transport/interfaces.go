@@ -104,17 +104,6 @@ func (list interfaces) isLocal(a netip.Addr) bool {
 	return a.IsLoopback() || a.IsUnspecified() || list.owner(a) != nil
 }
 
-// needsIPv6 reports whether IPv6 is, or may turn out to be, the only way off the host.
-func (s *settings) needsIPv6(all interfaces) bool {
-	routable := func(is4 bool) bool {
-		return s.usable(all, true).find(func(i *Interface) bool {
-			return slices.ContainsFunc(i.Addresses, func(p netip.Prefix) bool { return p.Addr().IsGlobalUnicast() && p.Addr().Is4() == is4 })
-		}) != nil
-	}
-	awaited := all.owner(netip.IPv6Loopback()) != nil && all.find(func(i *Interface) bool { return !i.Loopback && i.Multicast }) != nil
-	return !s.confined(all) && !routable(true) && (routable(false) || awaited)
-}
-
 // selects reports whether the settings let an address of an interface be used.
 func (s *settings) selects(i *Interface, a netip.Addr) bool {
 	switch {

@@ -94,7 +94,7 @@ func (c *conn) attach(ctx context.Context) error {
 		}
 	}
 	c.confined = c.settings.confined(all)
-	c.IPv6 = c.IPv6 || c.needsIPv6(all)
+	c.chooseFamilies(all)
 	c.stacks = []*stack{{family: ipv4Family}}
 	if c.IPv6 {
 		c.stacks = append(c.stacks, &stack{family: ipv6Family})
@@ -155,6 +155,7 @@ func (c *conn) Send(r Route, packets []Packet) {
 	socket := s.data
 	if r.discovery {
 		socket = s.discovery
+		to.KeepPort = r.offLink // a translating router knows us by this port
 	}
 	dropped, err := socket.Send(to, packets)
 	if dropped == 0 || c.closed.Load() {

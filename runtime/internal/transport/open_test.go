@@ -120,7 +120,7 @@ func TestNamesAreResolvedAgain(t *testing.T) {
 func TestIPv6(t *testing.T) {
 	n := ddstest.NewNetwork(ddstest.Config{})
 	only6, only4 := open(t, n.Host("fd00::1/64"), transport.Config{}), open(t, n.Host("10.0.0.2/8"), transport.Config{})
-	both := open(t, n.Host("fd00::3/64", "10.0.0.3/8"), transport.Config{IPv6: true})
+	both := open(t, n.Host("fd00::3/64", "10.0.0.3/8"), transport.Config{})
 	for _, other := range []node{only4, only6} {
 		both.reach(t, other)
 		other.reach(t, both)

@@ -29,6 +29,8 @@ const (
 	probeStep = 16
 	// MaxCandidates bounds the work that one announcement can cause.
 	MaxCandidates = 32
+	// maxSpareAddresses keeps an announcement within one Ethernet frame on a host with many interfaces.
+	maxSpareAddresses = 8
 	// maxMulticastSenders bounds what unknown hosts can make us remember.
 	maxMulticastSenders = 4096
 	// echoTimeout is how long our own multicast may take to come back.

@@ -111,6 +111,8 @@ func (c *conn) excludes(addresses []netip.Addr) string {
 		return "discovery is confined to this host"
 	case !c.IPv6 && !slices.ContainsFunc(addresses, netip.Addr.Is4):
 		return "it has only IPv6 addresses, and IPv6 is off"
+	case len(addresses) > 0 && !slices.ContainsFunc(addresses, func(a netip.Addr) bool { return !c.beyondSite(c.view.Load(), a) }):
+		return "it has only public IPv6 addresses; set Config.IPv6, or list one of them"
 	}
 	return ""
 }

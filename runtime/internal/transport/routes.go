@@ -3,6 +3,7 @@ package transport
 import (
 	"cmp"
 	"net/netip"
+	"slices"
 
 	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -21,6 +22,12 @@ func (c *conn) Routes(p Peer) Routes {
 		own := c.stacks[0]
 		p.DiscoveryUnicast = []wire.Locator{locator(heard, own.discovery.Port())}
 		p.DataUnicast = []wire.Locator{locator(heard, own.data.Port())}
+	}
+	if c.beyondSite(v, heard) {
+		return Routes{}
+	}
+	if r, translated := c.translatedRoutes(v, p); translated {
+		return r
 	}
 	r := Routes{
 		Discovery: c.choose(v, p.DiscoveryUnicast, heard).forDiscovery(),
@@ -62,7 +69,7 @@ const (
 func (c *conn) choose(v *view, locators []wire.Locator, heard netip.Addr) Route {
 	var best, fallback Route
 	rank := unusable
-	for _, l := range locators[:min(len(locators), MaxCandidates)] {
+	for _, l := range candidates(locators, heard) {
 		at := l.AddrPort()
 		if !at.IsValid() || at.Addr().IsMulticast() {
 			continue
@@ -84,6 +91,15 @@ func (c *conn) choose(v *view, locators []wire.Locator, heard netip.Addr) Route 
 	return cmp.Or(best, fallback)
 }
 
+// candidates returns a peer's first locators, and the one that it was heard from if that comes later.
+func candidates(locators []wire.Locator, heard netip.Addr) []wire.Locator {
+	first := slices.Clip(locators[:min(len(locators), MaxCandidates)])
+	if n := slices.IndexFunc(locators, func(l wire.Locator) bool { return l.AddrPort().Addr() == heard }); n >= MaxCandidates {
+		return append(first, locators[n])
+	}
+	return first
+}
+
 func (c *conn) rank(v *view, a, heard netip.Addr) likelihood {
 	sameHost := v.all.isLocal(heard)
 	onLink := v.usable.onLink(a)
@@ -101,17 +117,20 @@ func (c *conn) rank(v *view, a, heard netip.Addr) likelihood {
 	case onLink == nil:
 		return routed
 	}
-	if via, _ := c.path(v, heard); via == onLink && !isLinkLocal6(a) {
-		return onSubnetHeard
+	switch via, _ := c.path(v, heard); {
+	case via != onLink || isLinkLocal6(a):
+		return onSubnet
+	case a.Is4() && heard.Is6():
+		return certain // and it comes first, since a firewall is often opened for IPv4 alone
 	}
-	return onSubnet
+	return onSubnetHeard
 }
 
 // path returns the usable interface that leads to a, or nil, and the MTU on the way.
 func (c *conn) path(v *view, a netip.Addr) (*Interface, int) {
 	var via *Interface
 	switch {
-	case !isUnicast(a) || c.confined && !a.IsLoopback():
+	case !isUnicast(a) || c.confined && !a.IsLoopback() || c.beyondSite(v, a):
 	case v.all.isLocal(a):
 		via = v.usable.loopback()
 	default:
@@ -152,6 +171,10 @@ func (c *conn) unicastRoute(v *view, l wire.Locator, zone string) Route {
 	}
 	r := s.route(l, via, mtu)
 	r.Local = v.all.isLocal(a)
+	r.offLink = !r.Local && v.usable.onLink(a) == nil
+	if via.Loopback && !r.Local {
+		r.Via = 0
+	}
 	return r
 }
 
@@ -178,13 +201,10 @@ func (s *stack) route(l wire.Locator, via *Interface, mtu int) Route {
 	if mtu <= 0 { // as Windows reports for loopback
 		mtu = 1 << 16
 	}
-	r := Route{Locator: l, MaxDatagram: min(max(mtu, minMTU)-s.headers, maxDatagram) &^ 3}
+	r := Route{Locator: l, Via: via.Index, MaxDatagram: min(max(mtu, minMTU)-s.headers, maxDatagram) &^ 3}
 	r.Capacity = max(s.data.Buffer(), r.MaxDatagram)
 	if a := l.AddrPort().Addr(); a.IsMulticast() || isLinkLocal6(a) {
 		r.Interface = via.Index
-	}
-	if !via.Loopback {
-		r.Via = via.Index
 	}
 	return r
 }

@@ -186,7 +186,7 @@ func TestOtherLinksAreAnnouncedAsSpare(t *testing.T) {
 	n := ddstest.NewNetwork(ddstest.Config{})
 	a, b := open(t, n.Host("10.1.0.1/24", "10.2.0.1/24"), transport.Config{}), open(t, n.Host("10.1.0.2/24", "10.2.0.2/24"), transport.Config{})
 	announced := a.AddressesVia(a.Routes(b.peer(at("10.2.0.2:1"))).Discovery.Via)
-	if got := announced.DataUnicast; len(got) != 2 || got[0].Kind == wire.LocatorUDPv4 || got[1] != at("10.2.0.1:7411") {
+	if got := announced.DataUnicast; len(got) != 2 || got[0] != at("10.2.0.1:7411") || got[1].Kind == wire.LocatorUDPv4 {
 		t.Errorf("it announces %#v", got)
 	}
 	if got := b.Routes(transport.Peer{Addresses: announced, HeardFrom: at("10.1.0.1:1")}).Data.Locator; got != at("10.1.0.1:7411") {

@@ -45,7 +45,7 @@ func (s *linuxSocket) sendAll(to Destination, packets []Packet) (dropped int, er
 			waits = 0
 		case errno == unix.EAGAIN:
 			waits++
-			if waits == 2 {
+			if waits == 2 && !to.KeepPort {
 				s.dedicate(to.Address.Addr())
 			}
 		case segment && (errno == unix.EIO || errno == unix.EINVAL || errno == unix.EMSGSIZE):
@@ -63,7 +63,7 @@ func (s *linuxSocket) attempt(to Destination, packets []Packet, segment bool, wa
 	s.open.RLock()
 	defer s.open.RUnlock()
 	from := s.dedicated[to.Address.Addr()]
-	if from == nil {
+	if from == nil || to.KeepPort {
 		from = &s.sendSocket
 	}
 	sent, errno = transmit(from.fd, to, packets, segment)

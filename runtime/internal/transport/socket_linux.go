@@ -23,6 +23,7 @@ type linuxSocket struct {
 	open       sync.RWMutex // held for reading while a descriptor is in use
 	sendSocket              // its fd is negative once closed
 	dedicated  map[netip.Addr]*sendSocket
+	holders    []int // sockets for the memberships that fd has no room for
 
 	*waiter
 	receiver
@@ -80,15 +81,12 @@ func (s *linuxSocket) setOption(level, option, value int) error {
 
 func (s *linuxSocket) bind() (err error) {
 	a := s.Address.Addr()
-	level, allGroups := unix.IPPROTO_IP, unix.IP_MULTICAST_ALL
 	if a.Is6() {
-		level, allGroups = unix.IPPROTO_IPV6, unix.IPV6_MULTICAST_ALL
-		err = s.setOption(level, unix.IPV6_V6ONLY, 1)
+		err = s.setOption(unix.IPPROTO_IPV6, unix.IPV6_V6ONLY, 1)
 	}
 	if a.IsMulticast() {
 		err = errors.Join(err, s.setOption(unix.SOL_SOCKET, unix.SO_REUSEADDR, 1))
-		// Hear only the interfaces that we joined. Old kernels and sandboxes lack the option.
-		_ = s.setOption(level, allGroups, 0)
+		s.hearAllMemberships(0)
 	}
 	if err != nil {
 		return err
@@ -130,24 +128,6 @@ func (s *linuxSocket) Buffer() int     { return s.buffer }
 func (s *linuxSocket) Spinnable() bool { return s.Bulk }
 func (s *linuxSocket) Yield()          { poller.Yield() }
 
-func (s *linuxSocket) Join(index int) error {
-	return s.membership(s.Address.Addr(), index, unix.IP_ADD_MEMBERSHIP, unix.IPV6_JOIN_GROUP)
-}
-
-func (s *linuxSocket) Leave(index int) {
-	// It fails only where there is no membership to end.
-	_ = s.membership(s.Address.Addr(), index, unix.IP_DROP_MEMBERSHIP, unix.IPV6_LEAVE_GROUP)
-}
-
-func (s *linuxSocket) membership(group netip.Addr, index, option4, option6 int) error {
-	s.open.RLock()
-	defer s.open.RUnlock()
-	if group.Is4() {
-		return unix.SetsockoptIPMreqn(s.fd, unix.IPPROTO_IP, option4, &unix.IPMreqn{Multiaddr: group.As4(), Ifindex: int32(index)})
-	}
-	return unix.SetsockoptIPv6Mreq(s.fd, unix.IPPROTO_IPV6, option6, &unix.IPv6Mreq{Multiaddr: group.As16(), Interface: uint32(index)})
-}
-
 func (s *linuxSocket) Close() error {
 	err := s.endWaits()
 	s.open.Lock()
@@ -155,5 +135,6 @@ func (s *linuxSocket) Close() error {
 	err = errors.Join(err, unix.Close(s.fd))
 	s.fd = -1
 	s.closeDedicated()
+	s.closeHolders()
 	return err
 }
