@@ -40,11 +40,11 @@ func TestWindowFillsALinkWithoutFloodingIt(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				n := ddstest.NewNetwork(ddstest.Config{Link: c.link})
 				w, readers := fanOut(t, n, 1)
-				sent := countBytes(n, func(*ddstest.Datagram) bool { return true })
+				sent := countBytes(n, func(d *ddstest.Datagram) bool { return d.Sender != d.Receiver })
 				took, payload := stream(t, w, readers, c.count, c.size), float64(c.count*c.size)
 				used, spent := payload/took.Seconds()/float64(c.link.Bandwidth), float64(sent.Load())/payload
 				t.Logf("payload took %.0f%% of the link; %.2f bytes were sent for each", 100*used, spent)
-				if used < 0.65 || spent > 1.3 {
+				if used < 0.65 || spent > 1.25 {
 					t.Fail()
 				}
 			})
