@@ -98,3 +98,20 @@ func TestInstanceRevivesThoughTheFilterRefusesItsLastValue(t *testing.T) {
 		l.takes(r, "1:1 1:no writers 1:alive")
 	})
 }
+
+func TestOldDisposeInAHistoryDoesNotKeepItsInstanceFromReviving(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w := l.writer(qos.Writer{Durability: qos.TransientLocal, History: qos.KeepAll})
+		r := l.reader(qos.Reader{Durability: qos.TransientLocal})
+		l.write(w, 1, 1)
+		l.ok(w.Dispose(l.Context(), sensor(1)))
+		l.takes(r, "1:1 1:disposed")
+		l.write(w, 1, 2)
+		l.host(w).Pause()
+		l.wait(20 * time.Second)
+		l.takes(r, "1:2 1:no writers")
+		l.host(w).Resume()
+		l.wait(10 * time.Second)
+		l.takes(r, "1:alive")
+	})
+}

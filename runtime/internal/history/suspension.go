@@ -17,9 +17,18 @@ type suspension struct {
 }
 
 type suspendedWriter struct {
-	source    *Source
-	confirmed bool // its history has shown that it still has the instance
+	source *Source
+	shown  evidence
 }
+
+// evidence is what a writer's history has last shown of a suspended instance.
+type evidence uint8
+
+const (
+	shownNothing evidence = iota
+	shownAlive
+	shownEnded // a later value may yet follow
+)
 
 func (u *suspension) indexOf(s *Source) int {
 	if u == nil {
@@ -41,8 +50,8 @@ func (r *Reader) SuspendSource(s *Source, at wire.Timestamp, now clock.Time) {
 	// What its history showed before this outage may no longer hold.
 	for _, hash := range s.suspended {
 		u := r.suspensions[hash]
-		if at := u.indexOf(s); at >= 0 {
-			u.writers[at].confirmed = false
+		if at := u.indexOf(s); at >= 0 && u.writers[at].shown == shownAlive {
+			u.writers[at].shown = shownNothing
 		}
 	}
 	r.LoseSource(s, at, now)
@@ -65,18 +74,18 @@ func (r *Reader) suspend(s *Source, hash wire.KeyHash, key []byte) *suspension {
 }
 
 // unsuspend forgets that a writer had an instance, and returns what was kept, if it had.
-func (r *Reader) unsuspend(s *Source, hash wire.KeyHash) (u *suspension, confirmed bool) {
+func (r *Reader) unsuspend(s *Source, hash wire.KeyHash) (u *suspension, shown evidence) {
 	u = r.suspensions[hash]
 	at := u.indexOf(s)
 	if at < 0 {
-		return nil, false
+		return nil, shownNothing
 	}
-	confirmed = u.writers[at].confirmed
+	shown = u.writers[at].shown
 	u.writers = slices.Delete(u.writers, at, at+1)
 	if len(u.writers) == 0 {
 		r.dropSuspension(hash)
 	}
-	return u, confirmed
+	return u, shown
 }
 
 func (r *Reader) dropSuspension(hash wire.KeyHash) {
@@ -90,7 +99,7 @@ func (r *Reader) dropSuspension(hash wire.KeyHash) {
 // It is not queued again, but shows what became of its instance.
 func (r *Reader) Repeat(a *Arrival) {
 	if a.Status != 0 {
-		r.unsuspend(a.Source, a.Hash)
+		r.show(a, shownEnded)
 		return
 	}
 	if a.Source.forgotten {
@@ -100,10 +109,12 @@ func (r *Reader) Repeat(a *Arrival) {
 }
 
 // Confirm takes a value that is not queued, but shows that its writer still has the instance.
-func (r *Reader) Confirm(a *Arrival) {
+func (r *Reader) Confirm(a *Arrival) { r.show(a, shownAlive) }
+
+func (r *Reader) show(a *Arrival, e evidence) {
 	u := r.suspensions[a.Hash]
 	if at := u.indexOf(a.Source); at >= 0 {
-		u.writers[at].confirmed = true
+		u.writers[at].shown = e
 	}
 }
 
@@ -120,8 +131,8 @@ func (r *Reader) NoteEnd(a *Arrival) {
 func (r *Reader) RestoreSource(s *Source, complete bool, at wire.Timestamp, now clock.Time) {
 	a := arrivalOf(s, at, now)
 	for _, hash := range s.suspended {
-		u, confirmed := r.unsuspend(s, hash)
-		if u != nil && (complete || confirmed) {
+		u, shown := r.unsuspend(s, hash)
+		if u != nil && (shown == shownAlive || shown == shownNothing && complete) {
 			a.Hash, a.Key = hash, u.key
 			r.restore(u, &a)
 		}
