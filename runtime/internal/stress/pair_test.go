@@ -98,13 +98,17 @@ func (p *pair) reports() reports {
 func (p *pair) mark() { p.marked, p.markAt, p.markedAway = p.reports(), p.writer.last(), p.mayBeAway }
 
 // changes counts all that the reader could have been sent. A writer that closes disposes its instances.
-func (p *pair) changes() int64 {
-	count := int64(p.writer.last())
-	if !p.durable() {
-		count -= int64(p.before)
+func (p *pair) changes() (count int64) {
+	e := p.writer
+	for _, other := range e.world.writersOf[e.GUID()] {
+		count += int64(other.last())
+		if other.closed {
+			count += sensors
+		}
 	}
-	if p.writer.closed {
-		count += sensors
+	// A best-effort reader starts with what is on its way to others, which may be older than itself.
+	if p.reliable() && !p.durable() && !p.sharesGUIDs() {
+		count -= int64(p.before)
 	}
 	return count
 }
@@ -115,16 +119,7 @@ func (p *pair) account() deliverytest.Account {
 	r.mu.Lock()
 	a.Taken, a.Late = slices.Clone(r.taken[e.serial]), r.late(e)
 	r.mu.Unlock()
-	// A best-effort reader takes what is on its way to others, which may be older than itself.
-	if !p.reliable() && !p.durable() && len(a.Taken) > 0 && a.Taken[0] <= p.before {
-		a.Changes = int64(p.before - a.Taken[0] + 1)
-	}
-	// Reports name a GUID, which an earlier writer or reader may have had too.
-	for _, other := range e.world.pairs {
-		if other.writer.GUID() == e.GUID() && other.reader.GUID() == r.GUID() && (other.writer == e || other.reader == r) {
-			a.Changes += other.changes()
-		}
-	}
+	a.Changes = p.changes()
 	// A reader that closes on purpose has lost nothing.
 	if !p.confirmed || !p.reliable() || !p.keepsAll() || r.closed && !r.crashed {
 		return a
@@ -168,10 +163,10 @@ func (p *pair) check() {
 	}
 }
 
+// sharesGUIDs reports whether a restarted process has repeated either GUID, so that a report may be of another pair.
 func (p *pair) sharesGUIDs() bool {
-	return slices.ContainsFunc(p.writer.world.pairs, func(other *pair) bool {
-		return other != p && other.writer.GUID() == p.writer.GUID() && other.reader.GUID() == p.reader.GUID()
-	})
+	w := p.writer.world
+	return len(w.writersOf[p.writer.GUID()]) > 1 || w.readersOf[p.reader.GUID()] > 1
 }
 
 // checkInstances looks at those that the writer has to itself.
@@ -209,6 +204,9 @@ func (p *pair) expectTaken(sensor uint32, numbers, taken []uint32) {
 // expectNoNewLoss follows faults that were all shorter than the lease.
 func (w *world) expectNoNewLoss() {
 	for _, p := range w.pairs {
+		if !p.open() && p.sharesGUIDs() {
+			continue // the reports are now another pair's
+		}
 		now := p.reports()
 		reported := now.undelivered != p.marked.undelivered || p.reliable() && p.keepsAll() && now.lost != p.marked.lost
 		if reported && !p.markedAway {

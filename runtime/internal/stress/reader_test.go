@@ -66,6 +66,7 @@ func (w *world) addReader() {
 	delay, handler := pick(w, 0, 0, 3*time.Millisecond), w.IntN(2) == 0
 	w.note("add", r, "of", r.Topic(), r.qos.Reliability, r.qos.Durability, "limit", r.qos.Limits.Samples, "filter", filter, "delay", delay, "handler", handler)
 	w.readers = append(w.readers, r)
+	w.readersOf[r.GUID()]++
 	for _, e := range w.writers {
 		w.addPair(e, r)
 	}

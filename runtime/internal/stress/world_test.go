@@ -24,7 +24,10 @@ type world struct {
 	writers []*writer // that are open
 	readers []*reader
 	pairs   []*pair
-	serials uint32 // writers made so far
+	// A restarted process may repeat GUIDs. These hold all that have had each.
+	writersOf map[dds.GUID][]*writer
+	readersOf map[dds.GUID]int
+	serials   uint32 // writers made so far
 	// longFaults says that an outage may now outlast the lease.
 	longFaults bool
 }
@@ -37,7 +40,10 @@ type node struct {
 }
 
 func newWorld(t *testing.T, seed uint64, total *tally) *world {
-	w := &world{Rand: rand.New(rand.NewPCG(seed, 0)), t: t, total: total, cutAt: map[[2]*ddstest.Host]time.Time{}}
+	w := &world{
+		Rand: rand.New(rand.NewPCG(seed, 0)), t: t, total: total,
+		cutAt: map[[2]*ddstest.Host]time.Time{}, writersOf: map[dds.GUID][]*writer{}, readersOf: map[dds.GUID]int{},
+	}
 	linux := pick(w, true, true, true, false)
 	w.network = ddstest.NewNetwork(ddstest.Config{
 		Seed: seed, MTU: pick(w, 1280, 1500, 9000), SocketBuffer: pick(w, 0, 0, 208<<10), SharedMemory: linux, BusyPolling: linux,
@@ -197,23 +203,23 @@ func (w *world) expectMatches() {
 			w.t.Fatalf("%v knows %d participants of %d", n.GUID(), known, len(w.nodes))
 		}
 	}
-	readersOf, writersOf := map[*writer]int{}, map[*reader]int{}
+	readers, writers := map[*writer]int{}, map[*reader]int{}
 	for _, p := range w.pairs {
 		if p.open() && p.compatible() {
-			readersOf[p.writer]++
-			writersOf[p.reader]++
+			readers[p.writer]++
+			writers[p.reader]++
 		}
 	}
 	for _, e := range w.writers {
 		matched := e.Status().Readers
-		if len(matched) != readersOf[e] || slices.ContainsFunc(matched, func(r dds.MatchedReader) bool { return !r.Confirmed }) {
-			w.t.Fatalf("%v should have %d readers, and has %+v", e, readersOf[e], matched)
+		if len(matched) != readers[e] || slices.ContainsFunc(matched, func(r dds.MatchedReader) bool { return !r.Confirmed }) {
+			w.t.Fatalf("%v should have %d readers, and has %+v", e, readers[e], matched)
 		}
 	}
 	for _, r := range w.readers {
 		matched := r.Status().Writers
-		if len(matched) != writersOf[r] || slices.ContainsFunc(matched, func(e dds.MatchedWriter) bool { return !e.Alive }) {
-			w.t.Fatalf("%v should have %d writers, and has %+v", r, writersOf[r], matched)
+		if len(matched) != writers[r] || slices.ContainsFunc(matched, func(e dds.MatchedWriter) bool { return !e.Alive }) {
+			w.t.Fatalf("%v should have %d writers, and has %+v", r, writers[r], matched)
 		}
 	}
 }

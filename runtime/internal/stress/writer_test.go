@@ -69,6 +69,7 @@ func (w *world) addWriter() {
 	e.Writer = kit.Must(kit.NewReadingWriter(n.Participant, pick(w, "a", "a", "a", "b"), e.qos))
 	w.note("add", e, "of", e.Topic(), e.qos.Reliability, e.qos.Durability, "history", e.qos.History, "limit", e.qos.Limits.Samples, "lease", e.qos.Lease)
 	w.writers = append(w.writers, e)
+	w.writersOf[e.GUID()] = append(w.writersOf[e.GUID()], e)
 	for _, r := range w.readers {
 		w.addPair(e, r)
 	}
