@@ -115,3 +115,21 @@ func TestOldDisposeInAHistoryDoesNotKeepItsInstanceFromReviving(t *testing.T) {
 		l.takes(r, "1:alive")
 	})
 }
+
+// The writer's partition changes and changes back before the reader hears of it.
+func TestInstanceDisposedWhilePartedDoesNotStayAlive(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w, r := l.writer(qos.Writer{}), l.reader(qos.Reader{})
+		l.write(w, 1, 1)
+		l.takes(r, "1:1")
+		l.net.Block(l.host(w), l.host(r))
+		l.ok(w.SetQoS(qos.Writer{Partitions: []string{"away"}}))
+		l.ok(w.Dispose(l.Context(), sensor(1)))
+		l.ok(w.SetQoS(qos.Writer{}))
+		l.net.Heal()
+		l.wait(5 * time.Second)
+		l.write(w, 2, 2)
+		l.takes(r, "1:no writers 2:2")
+		equal(l, r.Status().SamplesLost, 0)
+	})
+}

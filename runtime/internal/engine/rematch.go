@@ -108,6 +108,13 @@ func (m *matchedWriter) CaughtUp(complete bool, now clock.Time) {
 	r.news = true
 }
 
+// Parted implements rtps.Sink.
+func (m *matchedWriter) Parted(now clock.Time) {
+	r := m.reader
+	r.history.LoseSource(m.source, r.timestamp(now), now)
+	r.news = true
+}
+
 // formerWriter keeps a writer that is found again from repeating itself, and lets the reader count what it missed.
 type formerWriter struct {
 	guid        wire.GUID

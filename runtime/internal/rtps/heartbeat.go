@@ -91,7 +91,7 @@ func (w *Writer) sendHeartbeat(out *Outbox, r *readerProxy, ask bool, now clock.
 	h := w.nextHeartbeat(r)
 	h.Final = !ask
 	// After a change of QoS, the reader may still follow an earlier match. What lies between is no loss.
-	out.gap(wire.Gap{Endpoints: h.Endpoints}, span{1, r.startsAt})
+	out.gap(wire.Gap{Endpoints: h.Endpoints, NewMatch: true}, span{1, r.startsAt})
 	if r.Reliable && r.next.fragment != 0 && r.Native {
 		part := wire.HeartbeatFrag{Endpoints: h.Endpoints, Seq: r.next.seq, Last: r.next.fragment, Count: h.Count}
 		out.reserveControl(wire.HeartbeatFragSize + wire.HeartbeatSize)

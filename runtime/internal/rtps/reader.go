@@ -48,6 +48,8 @@ type Sink interface {
 	Drop(drops.Cause)
 	// CaughtUp ends a CatchUp. complete says that no dispose or unregistration can have been missed.
 	CaughtUp(complete bool, now clock.Time)
+	// Parted says that the writer did not match the reader for a while, and may have ended any instance.
+	Parted(now clock.Time)
 	// Wake asks for a call of Transmit, because of something that another proxy did.
 	Wake()
 	// Validated reports whether the writer is known not to be invented.

@@ -72,6 +72,15 @@ func (p *WriterProxy) checkCaughtUp(now clock.Time) {
 	}
 }
 
+// checkParting tells the sink of a parting once it has had all that came before.
+func (p *WriterProxy) checkParting(now clock.Time) {
+	if p.partedUntil != 0 && p.next >= p.partedUntil {
+		p.partedUntil = 0
+		p.recovery.incomplete = p.recovery.suspended
+		p.sink.Parted(now)
+	}
+}
+
 // IsRepeat reports whether an earlier match has delivered a change.
 func (p *WriterProxy) IsRepeat(seq wire.SequenceNumber) bool { return seq < p.resumed.Next }
 

@@ -38,6 +38,8 @@ type WriterProxy struct {
 	resumed Resumption
 	// outageEnd is how far another vendor's writer had got when it was found again.
 	outageEnd wire.SequenceNumber
+	// partedUntil is where the writer started a new match, until the stream has got there.
+	partedUntil wire.SequenceNumber
 
 	ackNack  ackNackState
 	place    waitingPlace
@@ -209,6 +211,9 @@ func (p *WriterProxy) HandleGap(g *wire.Gap, now clock.Time) {
 	if !g.ValuesOnly || !p.Native {
 		p.noteHole(g.List.Base)
 	}
+	if g.NewMatch && p.Native && g.List.Base > p.next {
+		p.partedUntil = g.List.Base
+	}
 	if g.Lost && p.Native {
 		p.countedFrom = min(p.countedFrom, g.Start)
 		p.recovery.incomplete = p.recovery.incomplete || p.recovery.suspended && !g.ValuesOnly
@@ -265,6 +270,7 @@ func (p *WriterProxy) Deliver(now clock.Time) {
 		p.next = p.floor
 		p.leaveWaitingRoom()
 	}
+	p.checkParting(now)
 	if lost > 0 {
 		p.sink.Lose(lost)
 	}
@@ -280,6 +286,7 @@ func (p *WriterProxy) Deliver(now clock.Time) {
 
 func (p *WriterProxy) deliverHeld(now clock.Time) (lost int64) {
 	for p.outcome = Consumed; p.next < p.end; p.next++ {
+		p.checkParting(now)
 		switch s := p.at(p.next); {
 		case (s == nil || s.partial()) && p.next >= p.floor:
 			return lost

@@ -4,6 +4,7 @@ package wire
 const (
 	flagLost       = 0x80
 	flagValuesOnly = 0x40
+	flagNewMatch   = 0x20
 )
 
 // Gap says that the changes from Start up to List.Base, and those in List, will never come (8.3.8.4, 9.4.5.6).
@@ -13,6 +14,8 @@ type Gap struct {
 	List  SequenceNumberSet
 	// Lost says that the changes were meant for the reader, and ValuesOnly that none of them ended an instance.
 	Lost, ValuesOnly bool
+	// NewMatch says that the writer did not match the reader when it made the changes.
+	NewMatch bool
 }
 
 // Parse reads a GAP submessage.
@@ -21,7 +24,7 @@ func (g *Gap) Parse(s *Submessage) error {
 		return ErrMalformed
 	}
 	g.Endpoints, g.Start = endpoints(s.Body), s.Order().sequenceNumber(s.Body[8:])
-	g.Lost, g.ValuesOnly = s.Flags&flagLost != 0, s.Flags&flagValuesOnly != 0
+	g.Lost, g.ValuesOnly, g.NewMatch = s.Flags&flagLost != 0, s.Flags&flagValuesOnly != 0, s.Flags&flagNewMatch != 0
 	if _, ok := parseSequenceSet(&g.List, s.Body[16:], s.Order()); !ok || !g.Start.valid() || g.List.Base == 0 {
 		return ErrMalformed
 	}
@@ -33,6 +36,7 @@ func (g *Gap) Size() int { return SubmessageHeaderSize + 24 + g.List.bitmapSize(
 
 // Append appends the submessage.
 func (g *Gap) Append(b []byte) []byte {
-	b = AppendSubmessageHeader(b, KindGap, flagIf(g.Lost, flagLost)|flagIf(g.ValuesOnly, flagValuesOnly), g.Size()-SubmessageHeaderSize)
+	flags := flagIf(g.Lost, flagLost) | flagIf(g.ValuesOnly, flagValuesOnly) | flagIf(g.NewMatch, flagNewMatch)
+	b = AppendSubmessageHeader(b, KindGap, flags, g.Size()-SubmessageHeaderSize)
 	return g.List.appendBitmap(g.List.Base.append(g.Start.append(g.appendIDs(b))))
 }

@@ -129,6 +129,8 @@ var canonical = []example{
 		&AckNack{pair, set[SequenceNumber](1234, 1236, 1237, 1266), 3, false}},
 	{"request for fragments", "12 00 #0020" + ids + seq1 + "#00000005 #00000002 #c0000000 #00000004", &NackFrag{pair, 1, set[FragmentNumber](5, 5, 6), 4}},
 	{"gap", "08 00 #0020" + ids + seq1 + "#00000000 #00000004 #00000002 #40000000", &Gap{Endpoints: pair, Start: 1, List: set[SequenceNumber](4, 5)}},
+	{"gap before a new match", "08 20 #001c" + ids + seq1 + "#00000000 #00000004 #00000000",
+		&Gap{Endpoints: pair, Start: 1, List: set[SequenceNumber](4), NewMatch: true}},
 	{"gap of lost values", "08 c0 #001c" + ids + seq1 + "#00000000 #00000004 #00000000",
 		&Gap{Endpoints: pair, Start: 1, List: set[SequenceNumber](4), Lost: true, ValuesOnly: true}},
 	{"directed reply", "15 02 #0064 #0000 #0010" + ids + seq1 + "#0057 #0010" + guid + "#0061 #0018" + guid + seq1 +
