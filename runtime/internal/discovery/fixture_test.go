@@ -154,11 +154,11 @@ func (e *localEndpoint) offer(q qos.Writer) {
 }
 
 // reader makes a reader of the topic "t".
-func (n *node) reader(q qos.Reader) *localEndpoint {
+func (n *node) reader() *localEndpoint {
 	e := n.newEndpoint("t", wire.KindKeylessReader)
-	e.local.Reader = n.engine.NewReader(engine.ReaderConfig{ID: e.common.GUID.Entity, QoS: q})
+	e.local.Reader = n.engine.NewReader(engine.ReaderConfig{ID: e.common.GUID.Entity})
 	n.domain.Cleanup(e.local.Reader.Close)
-	n.domain.check(n.Announce(Description{Subscription: &builtin.Subscription{Endpoint: e.common, QoS: q}}, &e.local))
+	n.domain.check(n.Announce(Description{Subscription: &builtin.Subscription{Endpoint: e.common}}, &e.local))
 	return e
 }
 
@@ -168,7 +168,7 @@ func (e *localEndpoint) withdraw() { e.node.domain.check(e.node.Withdraw(e.commo
 func (d *domain) matchedPair(adjust ...func(*Config)) (w, r *localEndpoint) {
 	d.Helper()
 	a, b := d.join(adjust...), d.join()
-	w, r = a.writer("t", qos.Writer{}), b.reader(qos.Reader{})
+	w, r = a.writer("t", qos.Writer{}), b.reader()
 	a.learns("+b", "+b1", "b1 matched")
 	b.learns("+a", "+a1", "a1 matched")
 	return w, r

@@ -42,7 +42,7 @@ func TestPendingTypeIsCheckedAgain(t *testing.T) {
 		a, b := d.join(), d.join()
 		b.Do(func() { b.typeResult = MatchResult{State: Pending} })
 		w := a.writer("t", qos.Writer{})
-		b.reader(qos.Reader{})
+		b.reader()
 		b.learns("+a", "+a1", "a1 pending")
 		b.Do(func() {
 			b.typeResult = MatchResult{State: Matched}
@@ -96,7 +96,7 @@ func TestWhatIsIgnoredLeavesTheView(t *testing.T) {
 func TestParticipantIgnoredBeforehandNeverHearsOfOurEndpoints(t *testing.T) {
 	inDomain(t, func(d *domain) {
 		a := d.join()
-		a.reader(qos.Reader{})
+		a.reader()
 		a.Do(func() { a.Ignore(wire.GUID{Prefix: wire.GUIDPrefix{'b'}, Entity: wire.EntityParticipant}) })
 		b := d.join()
 		b.writer("t", qos.Writer{})
@@ -109,10 +109,10 @@ func TestParticipantIgnoredBeforehandNeverHearsOfOurEndpoints(t *testing.T) {
 func TestEndpointLimit(t *testing.T) {
 	inDomain(t, func(d *domain) {
 		w, r := d.matchedPair(func(c *Config) { c.MaxEndpoints = 1 })
-		r.node.reader(qos.Reader{})
+		r.node.reader()
 		w.node.learns()
 		r.withdraw()
-		r.node.reader(qos.Reader{})
+		r.node.reader()
 		w.node.learns("b1 unrelated", "-b1", "+b3", "b3 matched")
 	})
 }
