@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/history"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -14,7 +12,7 @@ import (
 func (w *Writer) DisposeAll() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.closed || w.config.QoS.NoAutoDispose || len(slices.Collect(w.machine.Readers())) == 0 {
+	if w.closed || w.config.QoS.NoAutoDispose || w.machine.ReaderCount() == 0 {
 		return false
 	}
 	now, last := w.engine.Now(), w.history.Last()

@@ -32,6 +32,8 @@ const (
 	minTimerDelay = 250 * time.Microsecond
 	// Its timer is put off once it is timerSlack early, which costs less than waking in vain.
 	timerSlack = 12 * time.Millisecond
+	// A transmission visits every reader. Past fewReaders, one serves all the matches of a minTimerDelay.
+	fewReaders = 32
 	// The wall clock is read once in each wallClockPeriod, and derived from the monotonic one between.
 	wallClockPeriod = time.Millisecond
 	// StallTime is how long a reader may hold a writer up, with no progress, before that is reported.

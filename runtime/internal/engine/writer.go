@@ -144,12 +144,17 @@ func (w *Writer) Unmatch(reader wire.GUID, why Departure) {
 func (w *Writer) change(apply func(now clock.Time)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if !w.closed {
-		now := w.engine.Now()
-		apply(now)
-		w.transmit(now)
-		w.waiters.wakeAll()
+	if w.closed {
+		return
 	}
+	now := w.engine.Now()
+	apply(now)
+	if w.machine.ReaderCount() > fewReaders {
+		w.schedule(now)
+	} else {
+		w.transmit(now)
+	}
+	w.waiters.wakeAll()
 }
 
 func (w *Writer) handleAckNack(from wire.GUIDPrefix, a *wire.AckNack, now clock.Time) {

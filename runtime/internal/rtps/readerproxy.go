@@ -45,6 +45,7 @@ type Encoding struct {
 // stream; each of the other parts has a file of its own.
 type readerProxy struct {
 	RemoteReader
+	index int // in Writer.readers
 
 	acked wire.SequenceNumber // it needs no change before this
 	next  position            // it has been sent everything before this

@@ -2,7 +2,6 @@ package rtps
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/history"
@@ -67,12 +66,12 @@ func (w *Writer) Match(remote RemoteReader) {
 	}
 	r.revalidate(&remote)
 	r.setRoutes(remote.Route, remote.Multicast)
-	w.groups.stale = true
+	w.groups.stale, w.due = true, 0
 }
 
 func (w *Writer) addReader(remote RemoteReader) *readerProxy {
 	end := w.log.Last() + 1
-	r := &readerProxy{RemoteReader: remote, acked: end}
+	r := &readerProxy{RemoteReader: remote, index: len(w.readers), acked: end}
 	r.missed.from = end
 	if remote.Durable && remote.Reliable {
 		r.acked = w.log.First()
@@ -119,8 +118,11 @@ func (w *Writer) remove(guid wire.GUID) {
 	}
 	r.unpin()
 	delete(w.byGUID, guid)
-	w.readers = slices.DeleteFunc(w.readers, func(other *readerProxy) bool { return other == r })
-	w.groups.stale = true
+	last := len(w.readers) - 1
+	w.readers[last].index = r.index
+	w.readers[r.index], w.readers[last] = w.readers[last], nil
+	w.readers = w.readers[:last]
+	w.groups.stale, w.due = true, 0
 }
 
 // isAwaited reports whether the writer keeps changes until the reader acknowledges them.
@@ -161,6 +163,9 @@ func (w *Writer) Confirmed() (count int) {
 	}
 	return count
 }
+
+// ReaderCount returns how many readers are matched.
+func (w *Writer) ReaderCount() int { return len(w.readers) }
 
 // Has reports whether a reader is matched.
 func (w *Writer) Has(reader wire.GUID) bool { return w.byGUID[reader] != nil }
