@@ -210,7 +210,14 @@ func TestCloseFinishesItsDisposesOrSaysSo(t *testing.T) {
 					disposed++
 				}
 			}
-			equal(l, []bool{err == nil, errors.Is(err, dds.ErrUndelivered), disposed == instances}, []bool{finishes, !finishes, finishes})
+			equal(l, err == nil, finishes)
+			reported := 0
+			if e, ok := errors.AsType[*dds.UndeliveredError](err); ok {
+				reported = int(e.Count)
+			}
+			if disposed+reported < instances {
+				l.Errorf("%d of %d instances are disposed, and Close returned %v", disposed, instances, err)
+			}
 		})
 	}
 }
