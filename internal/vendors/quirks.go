@@ -41,6 +41,8 @@ type Quirks struct {
 	SendsFinalOnce bool
 	// PlainBuiltinMessages means that it leaves plain SEDP, liveliness and TypeLookup out of RTPS protection.
 	PlainBuiltinMessages bool
+	// PlainAssertions means that it never writes the secure liveliness topic, and uses the plain one for protected writers too.
+	PlainAssertions bool
 }
 
 // Quirks returns how the implementation departs from ours.
@@ -54,6 +56,7 @@ func (i Implementation) Quirks() Quirks {
 			AsksAnyoneForTypes:             true,
 			NoRecursiveGroups:              true,
 			SendsFinalOnce:                 true,
+			PlainAssertions:                true,
 			PlainBuiltinMessages:           true,
 			SharesStream:                   true,
 			SkipsToFirstHeartbeat:          true,

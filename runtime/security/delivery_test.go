@@ -116,7 +116,9 @@ func TestShortKeysAreHashedUnderAnEncryptedPayload(t *testing.T) {
 
 func TestTypeIsWithheldFromWhoMayNotUseTheTopic(t *testing.T) {
 	run(t, "", "", func(w *world) {
-		w.member("a").writer(qos.Writer{})
+		a := w.member("a")
+		a.writer(qos.Writer{})
+		kit.Must(a.RegisterType(new(kit.Reading))) // that does not open it
 		for name, subscribe := range map[string]string{"entitled": "Reactor*", "nosy": "Weather"} {
 			n := w.joinWith(w.issue(keystore.Participant{Name: name, Subscribe: []string{subscribe}, Partitions: []string{"p"}}))
 			if _, err := n.FetchType(kit.Within(w, time.Minute), topic); (err == nil) != (name == "entitled") {

@@ -200,11 +200,13 @@ func TestPermissionsExpireDuringARun(t *testing.T) {
 	}
 	run(t, "our own", "", func(w *world) {
 		lapsing, other := w.joinWith(w.briefly("a")), w.member("b")
-		s, own := w.connect(lapsing, other), lapsing.reader(qos.Reader{})
+		s, own := w.connect(other, lapsing), lapsing.writer(qos.Writer{})
 		lapsing.host.StepClock(briefLife) // the other still takes it for valid
 		time.Sleep(time.Minute)
 		w.nothingFlows(s.writer, s.reader)
-		w.nothingFlows(s.writer, own)
+		if err := own.Write(w.Context(), &kit.Reading{}); !errors.Is(err, dds.ErrDenied) {
+			w.Errorf("Write gives %v", err)
+		}
 		if _, err := kit.NewReadingWriter(lapsing.Participant, topic, qos.Writer{}); !errors.Is(err, dds.ErrDenied) || !strings.Contains(lapsing.log.String(), "expired") {
 			w.Errorf("got %v and logged %s", err, lapsing.log)
 		}

@@ -1,6 +1,9 @@
 package security_test
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -132,6 +135,33 @@ func TestUpdateDropsARevokedPeerAtOnce(t *testing.T) {
 	})
 }
 
+func TestRightsChangeWithoutARestart(t *testing.T) {
+	inBothRoles(t, "", func(w *world, first, second string) {
+		f := w.newFleet()
+		a := f.add(first, 0)
+		time.Sleep(time.Second) // so that the two look at their folders at different times
+		b := f.add(second, 0)
+		traffic, readers := w.trafficTo(a, b)
+		withdrawn := kit.Must(kit.NewReadingWriter(a.Participant, "Withdrawn", qos.Writer{}))
+		listener := kit.Must(kit.NewReadingReader(b.Participant, "Withdrawn", qos.Reader{}))
+		traffic.run(time.Second / 2)
+
+		kit.Must(keystore.SetRights(f.dir, keystore.Participant{Name: first, Publish: []string{topic}}))
+		traffic.run(20 * time.Second)
+		if got := traffic.received(readers[0]); got != traffic.sent || readers[0].Status().Matches != 1 {
+			w.Errorf("%d of %d came on the topic that it keeps", got, traffic.sent)
+		}
+		if err := withdrawn.Write(w.Context(), &kit.Reading{}); !errors.Is(err, dds.ErrDenied) || len(listener.Status().Writers) != 0 {
+			w.Errorf("on the other, Write gives %v and the reader has %v", err, listener.Status().Writers)
+		}
+
+		kit.Must(keystore.SetRights(f.dir, anything(first)))
+		time.Sleep(5 * time.Second)
+		(&stream{world: w, writer: withdrawn, reader: listener}).flows(64)
+		w.connect(a, f.add("newcomer", 0)) // though its GUID comes from its first subject
+	})
+}
+
 func TestPeersEnforceNewPermissions(t *testing.T) {
 	run(t, "", "", func(w *world) {
 		files := w.issue(anything("a"))
@@ -143,6 +173,88 @@ func TestPeersEnforceNewPermissions(t *testing.T) {
 		time.Sleep(time.Second)
 		if !b.knows(a) || !strings.Contains(b.log.String(), "no permission to publish") {
 			w.Errorf("the peer logged %s", b.log)
+		}
+	})
+}
+
+func TestTheNextGrantTakesOver(t *testing.T) {
+	for name, next := range map[string]string{"same rights": "*", "other rights": "Other"} {
+		run(t, name, "", func(w *world) {
+			files := w.issue(anything("a"))
+			files.Permissions = w.permissions(grant(files, -time.Hour, time.Minute, "*"), grant(files, time.Minute+time.Second, 100*time.Hour, next))
+			a, b := w.joinWith(files), w.member("b")
+			s := w.connect(a, b)
+			time.Sleep(2 * time.Minute)
+			if !a.knows(b) || !b.knows(a) || strings.Contains(a.log.String(), "expires") {
+				w.Fatalf("logged %s and %s", a.log, b.log)
+			}
+			if next == "*" {
+				s.flows(64)
+			} else if err := s.writer.Write(w.Context(), &kit.Reading{}); !errors.Is(err, dds.ErrDenied) || len(s.reader.Status().Writers) != 0 {
+				w.Errorf("Write gives %v, and the reader has %v", err, s.reader.Status().Writers)
+			}
+		})
+	}
+}
+
+func TestExpiryIsWarnedOfAndFailsWritesUntilRenewal(t *testing.T) {
+	inBothRoles(t, "", func(w *world, first, second string) {
+		const life = 400 * 24 * time.Hour
+		f := w.newFleet()
+		a, b := f.add(first, life), f.add(second, 0)
+		s := w.connect(a, b)
+		step := func(d time.Duration) {
+			a.host.StepClock(d)
+			time.Sleep(time.Minute + time.Second)
+		}
+		for _, c := range []struct {
+			by       time.Duration
+			warnings int
+		}{{369 * 24 * time.Hour, 0}, {24 * time.Hour, 1}, {24 * time.Hour, 1}, {15 * 24 * time.Hour, 2}} {
+			step(c.by)
+			if got := strings.Count(a.log.String(), "cert.pem expiry="); got != c.warnings {
+				w.Fatalf("want %d warnings: %s", c.warnings, a.log)
+			}
+		}
+		step(15 * 24 * time.Hour)
+		err := s.writer.Write(w.Context(), &kit.Reading{})
+		if said := a.Diagnose().String(); !errors.Is(err, dds.ErrDenied) || !strings.Contains(said, "expired") || strings.Contains(said+a.log.String(), "kind0") {
+			w.Errorf("Write gives %v, and the diagnosis is %s", err, said)
+		}
+		kit.Must(keystore.Renew(f.dir, first, 2*life))
+		time.Sleep(15 * time.Second)
+		s.flows(64)
+	})
+}
+
+func TestABlockedWriteFailsWhenRightsEnd(t *testing.T) {
+	run(t, "", "", func(w *world) {
+		s := w.connect(w.joinWith(w.briefly("a")), w.member("b"))
+		ctx, cancel := context.WithTimeout(w.Context(), 2*briefLife)
+		defer cancel()
+		var err error
+		began, written := time.Now(), 0
+		for ; err == nil && written < 10_000; written++ {
+			err = s.writer.Write(ctx, &kit.Reading{Data: make([]byte, 60_000)})
+		}
+		if !errors.Is(err, dds.ErrDenied) || time.Since(began) > briefLife {
+			w.Errorf("write %d gives %v after %v", written, err, time.Since(began))
+		}
+		if err := s.writer.WaitAcked(ctx); err == nil {
+			w.Error("the samples that were never delivered are not reported")
+		}
+	})
+}
+
+func TestOwnRevocationEndsRights(t *testing.T) {
+	run(t, "", "", func(w *world) {
+		f := w.newFleet()
+		a := f.add("a", 0)
+		writer := a.writer(qos.Writer{})
+		kit.Check(w, keystore.Revoke(f.dir, "a"))
+		time.Sleep(3 * time.Second)
+		if err := writer.Write(w.Context(), &kit.Reading{}); !errors.Is(err, dds.ErrDenied) || !strings.Contains(fmt.Sprint(err), "revoked") {
+			w.Errorf("Write gives %v", err)
 		}
 	})
 }

@@ -7,10 +7,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ddstest"
 	kit "github.com/zdds-go/zdds/runtime/internal/testkit"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/runtime/security"
 )
 
 // recordFrom keeps what one node sends another during f, and returns a function that delivers it again.
@@ -23,6 +25,17 @@ func (w *world) recordFrom(from, to *node, f func()) (replay func()) {
 			w.Inject(d.From, to.address(), bytes.Clone(d.Data))
 		}
 	}
+}
+
+// vendorOf makes a member that zdds takes for its own kind, or for another vendor's, whose nonces tell nothing.
+func (w *world) vendorOf(name string, foreign bool) *node {
+	n := &node{host: w.Host(), log: new(kit.Log)}
+	config := dds.Config{Network: n.host, Security: kit.Must(security.New(w.issue(anything(name)))), Logger: n.logger()}
+	if foreign {
+		config.Vendor = 0x7a65
+	}
+	n.Participant = kit.Join(w, config)
+	return n
 }
 
 var replayGovernance = map[string]string{"default": "", "submessage": "rtps=NONE data=NONE", "message": "metadata=NONE data=NONE"}
@@ -47,6 +60,51 @@ func TestATakenSampleIsNotDeliveredAgainAfterARematch(t *testing.T) {
 				s.flows(64)
 				if b.count("security_replayed") == 0 {
 					w.Errorf("counted %v", b.Stats().Drops)
+				}
+			})
+		}
+	}
+}
+
+func alive(r *dds.Reader[kit.Reading]) bool {
+	writers := r.Status().Writers
+	return len(writers) == 1 && writers[0].Alive
+}
+
+func TestOnlyNewProtectedMessagesAssertLiveliness(t *testing.T) {
+	const lease = 500 * time.Millisecond
+	for _, kind := range []qos.Liveliness{qos.Automatic, qos.ManualByParticipant, qos.ManualByTopic} {
+		for _, foreign := range []bool{false, true} {
+			run(t, fmt.Sprint(kind, "/foreign=", foreign), "", func(w *world) {
+				a, b := w.vendorOf("a", foreign), w.member("b")
+				writer, reader := a.writer(qos.Writer{Liveliness: kind, Lease: lease}), b.reader(qos.Reader{Liveliness: kind, Lease: lease})
+				kit.Check(w, writer.WaitMatched(kit.Within(w, time.Second), 1))
+				replay := w.recordFrom(a, b, func() {
+					kit.Check(w, writer.Write(w.Context(), &kit.Reading{}))
+					kit.Check(w, writer.Write(w.Context(), &kit.Reading{Data: make([]byte, 5000)}))
+					for range 60 { // long enough for an announcement
+						if kind != qos.Automatic {
+							kit.Check(w, writer.AssertLiveliness())
+						}
+						time.Sleep(lease / 4)
+					}
+				})
+				if lost := reader.Status().LivelinessLost; lost != 0 || !alive(reader) {
+					w.Fatalf("a living writer lapsed %d times", lost)
+				}
+				w.Block(a.host, b.host)
+				for range 12 {
+					replay()
+					time.Sleep(lease / 10)
+				}
+				if alive(reader) {
+					w.Error("it outlives its lease")
+				}
+				w.Heal()
+				kit.Check(w, writer.Write(w.Context(), &kit.Reading{}))
+				time.Sleep(lease / 2)
+				if !alive(reader) {
+					w.Error("a new sample does not revive it")
 				}
 			})
 		}

@@ -151,7 +151,11 @@ func writerFirst(a, b *Endpoint) (writer, reader *Endpoint) {
 // check matches or unmatches one side of a pair that shares a partition.
 func (m *matcher) check(local, other *Endpoint) {
 	result := m.authorizer.CheckMatch(local, other, func() MatchResult { return m.compare(writerFirst(local, other)) })
-	m.apply(local, other, result, engine.Unmatched)
+	why := engine.Unmatched
+	if result.State == Forbidden && local.Publication != nil {
+		why = engine.Lost // the reader has not chosen to part, so what it lacks is reported
+	}
+	m.apply(local, other, result, why)
 }
 
 func (m *matcher) compare(writer, reader *Endpoint) MatchResult {

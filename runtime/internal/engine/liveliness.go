@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
@@ -13,6 +14,16 @@ type writerLiveliness struct {
 	lease    time.Duration // zero means none
 	asserted clock.Time
 	lapsed   bool
+	// protected says that only what is new, and came under DDS-Security's protection, asserts it.
+	protected bool
+}
+
+// newestSigns tells a protected writer's new submessages from replays, which carry valid tags too.
+type newestSigns struct {
+	seq          wire.SequenceNumber
+	fragment     uint32
+	heartbeat    wire.Count
+	hasHeartbeat bool
 }
 
 // AssertLiveliness asserts the writers that are manual by participant.
@@ -73,6 +84,27 @@ func (w *Writer) AssertLiveliness() error {
 	return nil
 }
 
+// assertByChange takes a change, or its fragments from one on, as a sign of life.
+func (m *matchedWriter) assertByChange(seq wire.SequenceNumber, fragment uint32, now clock.Time) {
+	if n := &m.newest; m.liveliness.protected {
+		if seq < n.seq || seq == n.seq && fragment <= n.fragment {
+			return
+		}
+		n.seq, n.fragment = seq, fragment
+	}
+	m.assert(now)
+}
+
+func (m *matchedWriter) assertByHeartbeat(count wire.Count, now clock.Time) {
+	if n := &m.newest; m.liveliness.protected {
+		if n.hasHeartbeat && !count.After(n.heartbeat) {
+			return
+		}
+		n.heartbeat, n.hasHeartbeat = count, true
+	}
+	m.assert(now)
+}
+
 // assert takes a sign of life from the writer itself.
 func (m *matchedWriter) assert(now clock.Time) {
 	m.liveliness.asserted = now
@@ -86,12 +118,15 @@ func (m *matchedWriter) leaseEnd() clock.Time {
 	if l.lease == 0 {
 		return clock.Never
 	}
-	last := l.asserted
+	last, signs := l.asserted, &m.peer.anySigns
+	if l.protected {
+		signs = &m.peer.protectedSigns
+	}
 	switch l.kind {
 	case qos.Automatic:
-		last = max(last, m.peer.Heard())
+		last = max(last, clock.Time(signs.heard.Load()))
 	case qos.ManualByParticipant:
-		last = max(last, clock.Time(m.peer.asserted.Load()))
+		last = max(last, clock.Time(signs.asserted.Load()))
 	}
 	if !l.lapsed {
 		last = max(last, m.reader.engine.Resumed())

@@ -20,6 +20,8 @@ type RemoteWriter struct {
 	KeyLayout cdr.KeyLayout
 	// HiddenKeys says that its key hashes are MD5, however short the keys.
 	HiddenKeys bool
+	// ProtectedLiveliness says that plain or repeated messages do not assert it.
+	ProtectedLiveliness bool
 	// LegacyRelated says that the vendor parameter for a related identity means that in its samples.
 	LegacyRelated bool
 	// OtherVersion says that its type may have values that the reader's has not.
@@ -47,6 +49,7 @@ type matchedWriter struct {
 	admission  admissionState
 	backlog    backlogPlace
 	liveliness writerLiveliness
+	newest     newestSigns
 	faults     faults
 }
 
@@ -63,7 +66,7 @@ func (r *Reader) newMatch(w *RemoteWriter, resumed rtps.Resumption, source *hist
 
 func (m *matchedWriter) attach(peer *Peer, w *RemoteWriter, now clock.Time) {
 	m.peer = peer
-	m.liveliness = writerLiveliness{kind: w.QoS.Liveliness, lease: w.QoS.Lease, asserted: now}
+	m.liveliness = writerLiveliness{kind: w.QoS.Liveliness, lease: w.QoS.Lease, asserted: now, protected: w.ProtectedLiveliness}
 	if w.Ignored {
 		m.liveliness.lease = 0
 	} else {

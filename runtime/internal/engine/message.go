@@ -89,7 +89,7 @@ func (r *messageReceiver) findPeer() {
 		r.last = lookup{generation: generation, prefix: r.header.Prefix, peer: r.engine.peer(r.header.Prefix)}
 	}
 	if p := r.last.peer; p != nil && p.Heard() != r.now {
-		p.heard.Store(int64(r.now))
+		p.anySigns.heard.Store(int64(r.now))
 	}
 }
 
@@ -140,7 +140,7 @@ func (r *messageReceiver) data() {
 		return
 	}
 	found := r.toReaders(c.Endpoints, func(m *matchedWriter) {
-		m.assert(r.now)
+		m.assertByChange(c.Seq, 0, r.now)
 		m.HandleData(c, r.now)
 	})
 	if !found {
@@ -151,7 +151,7 @@ func (r *messageReceiver) data() {
 func (r *messageReceiver) dataFrag(f *wire.DataFrag) {
 	if f.Writer != wire.EntitySPDPWriter {
 		found := r.toReaders(f.Endpoints, func(m *matchedWriter) {
-			m.assert(r.now)
+			m.assertByChange(f.Seq, uint32(f.First), r.now)
 			m.HandleDataFrag(f, r.now)
 		})
 		if !found {
@@ -194,7 +194,7 @@ func (r *messageReceiver) fromWriter(s *wire.Submessage) error {
 		}
 		r.toReaders(h.Endpoints, func(m *matchedWriter) {
 			if h.Liveliness {
-				m.assert(r.now)
+				m.assertByHeartbeat(h.Count, r.now)
 			}
 			m.HandleHeartbeat(&h, r.now)
 		})

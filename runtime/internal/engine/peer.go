@@ -20,18 +20,28 @@ type Peer struct {
 	engine *Engine
 	prefix wire.GUIDPrefix
 
-	heard    atomic.Int64
-	asserted atomic.Int64 // its last manual-by-participant assertion
+	anySigns       signsOfLife
+	protectedSigns signsOfLife // those on the secure liveliness topic, which nobody else can make
 
 	mu      sync.RWMutex
 	matches map[wire.EntityID][]*matchedWriter // by writer; a slice is never changed in place
 	lapsed  map[*matchedWriter]bool            // those that its next assertion may revive
 }
 
+// signsOfLife holds the times of a peer's last message and its last manual-by-participant assertion.
+type signsOfLife struct{ heard, asserted atomic.Int64 }
+
+func (s *signsOfLife) note(manual bool, now clock.Time) {
+	s.heard.Store(int64(now))
+	if manual {
+		s.asserted.Store(int64(now))
+	}
+}
+
 // AddPeer starts to accept messages from a participant.
 func (e *Engine) AddPeer(prefix wire.GUIDPrefix, native bool) *Peer {
 	p := &Peer{Addresses: e.limiter.Track(), Native: native, engine: e, prefix: prefix, matches: make(map[wire.EntityID][]*matchedWriter)}
-	p.heard.Store(int64(e.Now()))
+	p.anySigns.note(false, e.Now())
 	if prefix == e.Header.Prefix {
 		p.Exempt()
 	}
@@ -55,14 +65,14 @@ func (p *Peer) Remove() {
 }
 
 // Heard returns when the last message came from the peer.
-func (p *Peer) Heard() clock.Time { return clock.Time(p.heard.Load()) }
+func (p *Peer) Heard() clock.Time { return clock.Time(p.anySigns.heard.Load()) }
 
 // Assert takes a message of the Writer Liveliness Protocol.
-func (p *Peer) Assert(manual bool) {
+func (p *Peer) Assert(manual, protected bool) {
 	now := p.engine.Now()
-	p.heard.Store(int64(now))
-	if manual {
-		p.asserted.Store(int64(now))
+	p.anySigns.note(manual, now)
+	if protected {
+		p.protectedSigns.note(manual, now)
 	}
 	p.mu.RLock()
 	lapsed := slices.Collect(maps.Keys(p.lapsed))

@@ -40,7 +40,9 @@ func (r *Reader) startMatch(w *RemoteWriter, now clock.Time) *matchedWriter {
 	}
 	f := r.former.take(w.GUID)
 	if f != nil && f.incarnation == w.Incarnation && !w.Ignored {
-		return r.newMatch(w, f.at, f.source)
+		m := r.newMatch(w, f.at, f.source)
+		m.newest = f.newest
+		return m
 	}
 	if f != nil {
 		r.history.ForgetSource(f.source)
@@ -85,7 +87,7 @@ func (m *matchedWriter) finish(now clock.Time) {
 		r.news = true
 	} else {
 		m.suspendInstances(now)
-		r.remember(&formerWriter{guid: m.GUID, incarnation: m.incarnation, at: at, source: m.source, since: now})
+		r.remember(&formerWriter{guid: m.GUID, incarnation: m.incarnation, at: at, newest: m.newest, source: m.source, since: now})
 	}
 	r.checkStall(now)
 }
@@ -120,6 +122,7 @@ type formerWriter struct {
 	guid        wire.GUID
 	incarnation int64
 	at          rtps.Resumption
+	newest      newestSigns
 	source      *history.Source
 	since       clock.Time
 	suspended   int // the instances that are remembered for it

@@ -222,6 +222,8 @@ func (w *Writer) fits(o *Outgoing, size int) (*history.Written, history.Refusal,
 	switch {
 	case w.closing:
 		return nil, history.Admitted, ErrClosed
+	case w.denied != nil:
+		return nil, history.Admitted, w.denied
 	case err != nil:
 		return nil, history.Admitted, err
 	case o.Directed() && w.id.IsUser() && !w.machine.Has(o.Extras.For[0]):

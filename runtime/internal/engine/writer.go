@@ -52,7 +52,8 @@ type Writer struct {
 
 	key           []byte // scratch
 	maxSampleSize int
-	closing       bool // it takes no more writes
+	closing       bool  // it takes no more writes
+	denied        error // why it takes none for now
 	hideKeys      bool
 	inBatchOf     *receive.Loop
 
@@ -121,6 +122,9 @@ func (w *Writer) SetQoS(q qos.Writer) {
 
 // HideKeys makes the hashes of later instances MD5, however short their keys.
 func (w *Writer) HideKeys() { w.change(func(clock.Time) { w.hideKeys = w.id.IsKeyed() }) }
+
+// Deny makes writes fail with err, those that are waiting too, until it is called with nil.
+func (w *Writer) Deny(err error) { w.change(func(clock.Time) { w.denied = err }) }
 
 // Match adds a reader, or changes the routes of one that is matched.
 func (w *Writer) Match(r rtps.RemoteReader) {

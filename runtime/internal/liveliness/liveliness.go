@@ -45,8 +45,6 @@ type Service struct {
 	topic             *discovery.Builtin
 	secure            bool
 	automatic, manual sender
-	// protected lists, by participant, the writers that only a secure manual assertion may keep alive.
-	protected map[*discovery.Participant]map[*discovery.Endpoint]bool
 }
 
 // sender makes one kind of assertion. Discovery's lock guards its leases.
@@ -61,7 +59,6 @@ type sender struct {
 // New adds the protocol, on a built-in topic, to a discovery that has not started.
 func New(e *engine.Engine, d *discovery.Service, topic discovery.BuiltinTopic) *Service {
 	s := &Service{engine: e, discovery: d, topic: d.AddBuiltin(topic), secure: topic.Secure}
-	s.protected = make(map[*discovery.Participant]map[*discovery.Endpoint]bool)
 	s.automatic.kind, s.manual.kind = builtin.AssertAutomatic, builtin.AssertManualByParticipant
 	for _, a := range []*sender{&s.automatic, &s.manual} {
 		a.timer = e.NewTimer(func(now clock.Time) { d.Do(func() { s.send(a, now) }) })
@@ -85,7 +82,7 @@ func (s *Service) send(a *sender, now clock.Time) {
 	m := builtin.Assertion{Prefix: s.engine.Header.Prefix, Kind: a.kind}
 	// Only a writer that is closed refuses this.
 	_ = s.topic.Writer.Write(context.Background(), &engine.Outgoing{Payload: m.Append(nil), Hash: m.KeyHash()})
-	s.discovery.Self().Peer.Assert(a == &s.manual)
+	s.discovery.Self().Peer.Assert(a == &s.manual, s.secure)
 	if a == &s.automatic {
 		a.timer.FireBy(next)
 	}
@@ -98,44 +95,19 @@ func (s *Service) receive(payload []byte, c *history.Sample) {
 	}
 	s.discovery.Do(func() {
 		if p := s.discovery.Participant(m.Prefix); p != nil {
-			// Anyone can forge a plain assertion.
-			trusted := s.secure || len(s.protected[p]) == 0
-			p.Peer.Assert(m.Kind == builtin.AssertManualByParticipant && trusted)
+			p.Peer.Assert(m.Kind == builtin.AssertManualByParticipant, s.secure)
 		}
 	})
 }
 
 // ParticipantChanged implements discovery.Observer.
-func (s *Service) ParticipantChanged(p *discovery.Participant, present bool) {
-	if !present {
-		delete(s.protected, p)
-	}
-}
+func (s *Service) ParticipantChanged(*discovery.Participant, bool) {}
 
-// EndpointChanged keeps track of the writers that rely on this protocol.
+// EndpointChanged keeps track of the local writers that rely on this protocol.
 func (s *Service) EndpointChanged(e *discovery.Endpoint, present bool) {
-	switch {
-	case e.Publication == nil:
-	case e.Local == nil:
-		s.remoteWriterChanged(e, present)
-	case e.Protection.Liveliness == s.secure:
-		s.localWriterChanged(e, present)
-	}
-}
-
-func (s *Service) remoteWriterChanged(e *discovery.Endpoint, present bool) {
-	q := &e.Publication.QoS
-	if !present || !e.Owner.Authenticated || !e.Protection.Liveliness || q.Liveliness != qos.ManualByParticipant || q.Lease == 0 {
-		delete(s.protected[e.Owner], e)
+	if e.Local == nil || e.Publication == nil || e.Protection.Liveliness != s.secure {
 		return
 	}
-	if s.protected[e.Owner] == nil {
-		s.protected[e.Owner] = make(map[*discovery.Endpoint]bool)
-	}
-	s.protected[e.Owner][e] = true
-}
-
-func (s *Service) localWriterChanged(e *discovery.Endpoint, present bool) {
 	q, a := &e.Publication.QoS, &s.automatic
 	if q.Lease == 0 || q.Liveliness == qos.ManualByTopic {
 		return

@@ -50,7 +50,7 @@ func (s *Service) allows(l *localType, to typelookup.Peer) bool {
 		return false
 	}
 	p := s.discovery.Participant(to.Prefix)
-	if s.MayShow == nil || l.registered && s.MayShow(nil, p) {
+	if s.MayShow == nil {
 		return true
 	}
 	for e := range l.endpoints {
@@ -58,7 +58,8 @@ func (s *Service) allows(l *localType, to typelookup.Peer) bool {
 			return true
 		}
 	}
-	return false
+	// Registering a type does not open it while an endpoint keeps it secret.
+	return l.registered && len(l.endpoints) == 0 && s.MayShow(nil, p)
 }
 
 // Register serves a type until the participant closes.

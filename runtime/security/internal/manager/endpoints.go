@@ -153,11 +153,14 @@ func (m *Manager) CheckMatch(local, other *discovery.Endpoint, otherwise func() 
 
 // EndpointChanged forgets the keys of an endpoint that has gone.
 func (m *Manager) EndpointChanged(e *discovery.Endpoint, present bool) {
-	if guid := e.Common().GUID; !present {
-		m.conn.RemoveRemote(guid)
-		if e.Local != nil {
-			m.conn.RemoveLocal(guid.Entity)
-		}
+	if present {
+		m.checkWriter(e) // it may have moved to a partition that it is allowed
+		return
+	}
+	guid := e.Common().GUID
+	m.conn.RemoveRemote(guid)
+	if e.Local != nil {
+		m.conn.RemoveLocal(guid.Entity)
 	}
 }
 

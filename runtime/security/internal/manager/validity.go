@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/security/internal/access"
 )
 
@@ -87,8 +88,21 @@ func (m *Manager) checkOwnRights(now time.Time) {
 		}
 	}
 	for e := range m.discovery.Self().Endpoints() {
+		m.checkWriter(e)
 		m.discovery.Rematch(e)
 	}
+}
+
+// checkWriter makes a local writer's writes fail while it is not permitted. Locked.
+func (m *Manager) checkWriter(e *discovery.Endpoint) {
+	if e.Local == nil || e.Local.Writer == nil {
+		return
+	}
+	_, err := m.permit(e.Owner, e.Description)
+	if err != nil {
+		err = fmt.Errorf("%w: %w", discovery.ErrDenied, err)
+	}
+	e.Local.Writer.Deny(err)
 }
 
 // warnOfExpiry warns of each file again when half of the time that it had left has gone.
