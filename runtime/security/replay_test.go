@@ -38,15 +38,13 @@ func (w *world) vendorOf(name string, foreign bool) *node {
 	return n
 }
 
-var replayGovernance = map[string]string{"default": "", "submessage": "rtps=NONE data=NONE", "message": "metadata=NONE data=NONE"}
-
 func TestATakenSampleIsNotDeliveredAgainAfterARematch(t *testing.T) {
-	for name, changes := range replayGovernance {
+	for name, changes := range map[string]string{"default": "", "foreign": "", "submessage": "rtps=NONE data=NONE", "message": "metadata=NONE data=NONE"} {
 		for _, reliability := range []qos.Reliability{qos.Reliable, qos.BestEffort} {
 			run(t, fmt.Sprint(name, "/", reliability), changes, func(w *world) {
 				roaming := anything("b")
 				roaming.Partitions = []string{"*"}
-				a, b := w.member("a"), w.joinWith(w.issue(roaming))
+				a, b := w.vendorOf("a", name == "foreign"), w.joinWith(w.issue(roaming))
 				s := &stream{world: w, writer: a.writer(qos.Writer{}), reader: b.reader(qos.Reader{Reliability: reliability})}
 				time.Sleep(time.Second)
 				replay := w.recordFrom(a, b, func() { s.flows(64) })
@@ -58,7 +56,7 @@ func TestATakenSampleIsNotDeliveredAgainAfterARematch(t *testing.T) {
 				replay()
 				time.Sleep(time.Second)
 				s.flows(64)
-				if b.count("security_replayed") == 0 {
+				if name != "foreign" && b.count("security_replayed") == 0 {
 					w.Errorf("counted %v", b.Stats().Drops)
 				}
 			})
