@@ -51,6 +51,8 @@ func TestATakenSampleIsNotDeliveredAgainAfterARematch(t *testing.T) {
 				s.flows(64)
 				for _, partitions := range [][]string{{"away"}, nil} {
 					kit.Check(w, s.reader.SetQoS(qos.Reader{Reliability: reliability, Partitions: partitions}))
+					replay() // ahead of the writer's first heartbeat, which an old one could pass for
+					replay()
 					time.Sleep(time.Second)
 				}
 				replay()

@@ -43,8 +43,10 @@ func (m *matcher) matchWriter(local, other *Endpoint, otherVersion bool) transpo
 	w := engine.RemoteWriter{
 		QoS: other.Publication.QoS, Address: routes.Data.Locator, Incarnation: owner.incarnation(),
 		HiddenKeys: other.Protection.Keys, Ignored: other.ignored, OtherVersion: otherVersion, LegacyRelated: quirks.SendsLegacyRelated,
-		ProtectedLiveliness: other.Protection.Liveliness && owner.Authenticated &&
-			(!quirks.PlainAssertions || other.Publication.QoS.Liveliness == qos.ManualByTopic),
+	}
+	if owner.Authenticated {
+		w.AuthenticatedAt = owner.foundAt
+		w.ProtectedLiveliness = other.Protection.Liveliness && (!quirks.PlainAssertions || w.QoS.Liveliness == qos.ManualByTopic)
 	}
 	w.RemoteWriter = rtps.RemoteWriter{
 		GUID: other.Publication.GUID, Route: routes.Data, Reliable: requested.Reliability == qos.Reliable, Native: owner.Data.ZDDS,

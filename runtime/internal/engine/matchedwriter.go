@@ -28,9 +28,14 @@ type RemoteWriter struct {
 	OtherVersion bool
 	// Incarnation differs between runs of a participant that keeps its GUID.
 	Incarnation int64
+	// AuthenticatedAt is when its participant's handshake ended, or zero. A new run needs a new
+	// handshake, so while this stays, a replay cannot pass for a writer that has started again.
+	AuthenticatedAt clock.Time
 	// Ignored has the reader acknowledge all that the writer sends, and deliver none of it.
 	Ignored bool
 }
+
+func (w *RemoteWriter) isAuthenticatedAt(t clock.Time) bool { return t != 0 && t == w.AuthenticatedAt }
 
 // matchedWriter joins one writer to one reader, whose lock guards it. It is the Sink of its
 // WriterProxy. Each of its parts has a file of its own.
@@ -42,8 +47,9 @@ type matchedWriter struct {
 	timer     *clock.Timer
 	inBatchOf *receive.Loop
 
-	incarnation int64
-	departure   Departure // why the match has ended
+	incarnation     int64
+	authenticatedAt clock.Time
+	departure       Departure // why the match has ended
 
 	keys       keyFormat
 	admission  admissionState
@@ -65,7 +71,7 @@ func (r *Reader) newMatch(w *RemoteWriter, resumed rtps.Resumption, source *hist
 }
 
 func (m *matchedWriter) attach(peer *Peer, w *RemoteWriter, now clock.Time) {
-	m.peer = peer
+	m.peer, m.authenticatedAt = peer, w.AuthenticatedAt
 	m.liveliness = writerLiveliness{kind: w.QoS.Liveliness, lease: w.QoS.Lease, asserted: now, protected: w.ProtectedLiveliness}
 	if w.Ignored {
 		m.liveliness.lease = 0

@@ -33,6 +33,7 @@ func (r *Reader) Match(peer *Peer, w RemoteWriter) {
 func (r *Reader) startMatch(w *RemoteWriter, now clock.Time) *matchedWriter {
 	if m := r.draining[w.GUID]; m != nil && m.incarnation == w.Incarnation && m.AckAll == w.Ignored {
 		delete(r.draining, w.GUID)
+		m.SameRun = w.isAuthenticatedAt(m.authenticatedAt)
 		m.Rematch(m.departure == Lost)
 		return m
 	} else if m != nil {
@@ -40,6 +41,7 @@ func (r *Reader) startMatch(w *RemoteWriter, now clock.Time) *matchedWriter {
 	}
 	f := r.former.take(w.GUID)
 	if f != nil && f.incarnation == w.Incarnation && !w.Ignored {
+		w.SameRun = w.isAuthenticatedAt(f.authenticatedAt)
 		m := r.newMatch(w, f.at, f.source)
 		m.newest = f.newest
 		return m
@@ -87,7 +89,7 @@ func (m *matchedWriter) finish(now clock.Time) {
 		r.news = true
 	} else {
 		m.suspendInstances(now)
-		r.remember(&formerWriter{guid: m.GUID, incarnation: m.incarnation, at: at, newest: m.newest, source: m.source, since: now})
+		r.remember(&formerWriter{guid: m.GUID, incarnation: m.incarnation, authenticatedAt: m.authenticatedAt, at: at, newest: m.newest, source: m.source, since: now})
 	}
 	r.checkStall(now)
 }
@@ -119,13 +121,14 @@ func (m *matchedWriter) Parted(now clock.Time) {
 
 // formerWriter keeps a writer that is found again from repeating itself, and lets the reader count what it missed.
 type formerWriter struct {
-	guid        wire.GUID
-	incarnation int64
-	at          rtps.Resumption
-	newest      newestSigns
-	source      *history.Source
-	since       clock.Time
-	suspended   int // the instances that are remembered for it
+	guid            wire.GUID
+	incarnation     int64
+	authenticatedAt clock.Time
+	at              rtps.Resumption
+	newest          newestSigns
+	source          *history.Source
+	since           clock.Time
+	suspended       int // the instances that are remembered for it
 
 	inAll, inRecent *list.Element
 }

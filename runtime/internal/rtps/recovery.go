@@ -108,10 +108,7 @@ func (p *WriterProxy) End(lost bool) (at Resumption, missing int64) {
 	if missing > 0 {
 		at.reportedUntil = until
 	}
-	// Nothing shows whether another vendor's best-effort writer has started again.
-	if p.Reliable || p.Native {
-		at.Next = max(p.next, p.resumed.Next)
-	}
+	at.Next = max(p.next, p.resumed.Next)
 	p.Close()
 	return at, missing
 }

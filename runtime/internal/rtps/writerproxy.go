@@ -20,6 +20,8 @@ type RemoteWriter struct {
 	AskedFromZero bool
 	// AckAll acknowledges whatever the writer announces, and asks for nothing.
 	AckAll bool
+	// SameRun says that the writer is known not to have started again since the last match.
+	SameRun bool
 }
 
 // WriterProxy is a reader's record of one writer (8.4.10.4).
@@ -48,6 +50,10 @@ type WriterProxy struct {
 
 // NewWriterProxy returns a proxy that goes on where an earlier match left off.
 func NewWriterProxy(reader *Reader, remote RemoteWriter, resumed Resumption, sink Sink) *WriterProxy {
+	// Nothing shows whether another vendor's best-effort writer has started again.
+	if !remote.Reliable && !remote.Native && !remote.SameRun {
+		resumed.Next = 0
+	}
 	p := &WriterProxy{RemoteWriter: remote, reader: reader, sink: sink, countedFrom: wire.MaxSequenceNumber, resumed: resumed}
 	p.next = max(resumed.Next, 1)
 	if remote.Durable && remote.Reliable {
@@ -191,7 +197,7 @@ func (p *WriterProxy) handleFirstHeartbeat(h *wire.Heartbeat) {
 	a.heard, a.due, a.retries, a.retryAt = true, true, 0, clock.Never
 	switch {
 	case p.Native:
-	case h.Last+1 < p.resumed.Next: // other vendors do not say when a writer has started again under the same GUID
+	case h.Last+1 < p.resumed.Next && !p.SameRun: // other vendors do not say when a writer has started again under the same GUID
 		p.Close()
 		p.next, p.floor, p.synced, p.countedFrom = 1, 0, false, wire.MaxSequenceNumber
 		p.resumed, p.recovery, a.announced = Resumption{}, recovery{}, 0
