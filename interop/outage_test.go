@@ -220,3 +220,36 @@ func TestEachSampleIsTakenOnceOrReported(t *testing.T) {
 		})
 	}
 }
+
+func TestAnotherVendorsReaderGoesOnAfterALongStop(t *testing.T) {
+	t.Parallel()
+	pairs := []harness.Pair{{Pub: harness.ZDDS, Sub: harness.Cyclone}, {Pub: harness.ZDDS, Sub: harness.FastDDS}}
+	for _, durability := range []qos.Durability{qos.Volatile, qos.TransientLocal} {
+		t.Run(durability.String(), func(t *testing.T) {
+			t.Parallel()
+			harness.Each(t, pairs, func(t *testing.T, pair harness.Pair) {
+				host, options := harness.Loopback(t, harness.Link{}), harness.Options{ParticipantLease: shortLease, Durability: durability}
+				pub, sub := host.Pub(pair.Pub, options), host.Sub(pair.Sub, options)
+				harness.AwaitMatch(pub, sub)
+				pub.Write(1, 0, 64)
+				sub.AwaitSample(1, 0, 64)
+				pub.Do("wait-acked")
+				sub.Signal(syscall.SIGSTOP)
+				pub.Await("matched count=0")
+				pub.Write(1, 1, 20_000)
+				sub.Signal(syscall.SIGCONT)
+				pub.Await("matched count=1")
+				pub.Send("wait-acked")
+				if durability == qos.Volatile {
+					pub.Await("undelivered count=1")
+				} else {
+					sub.Await("sample seq=1 intact=1")
+				}
+				pub.Await("done")
+				pub.Write(1, 2, 64)
+				sub.Await("sample seq=2 intact=1")
+				sub.Never(0, "sample seq=1")
+			})
+		})
+	}
+}

@@ -72,6 +72,11 @@ func (w *Writer) shouldAsk(r *readerProxy, now clock.Time) bool {
 func (w *Writer) nextHeartbeat(r *readerProxy) wire.Heartbeat {
 	first := w.first(r)
 	last := max(r.next.seq, first) - 1
+	// Another vendor's reader cannot be told that there is more. After an outage it would take
+	// a low number for a restart, or for all that it has to catch up with.
+	if !r.Native {
+		last = max(last, min(r.missed.until-1, w.log.Last()))
+	}
 	w.heartbeats++
 	return wire.Heartbeat{Endpoints: w.endpoints(r), First: first, Last: last, Count: w.heartbeats, More: r.Native && last < w.log.Last()}
 }

@@ -41,3 +41,18 @@ func TestWhatWasWrittenWhilePartedIsNoLoss(t *testing.T) {
 		expect(p, "lost", p.lost, 0)
 	})
 }
+
+func TestAnotherVendorsReaderThatReturnsIsToldOfAllThatItMissed(t *testing.T) {
+	eachPair(t, RemoteReader{Reliable: true, Durable: true}, func(p *pair) {
+		if p.remote.Native {
+			p.Skip("zdds is told that there is more")
+		}
+		p.meet()
+		p.write(8, 8)
+		p.ends(1, 2)
+		p.writer.Lose(readerGUID, p.now)
+		p.write(8)
+		p.writer.Match(p.remote)
+		expect(p, "the last change announced", p.writer.nextHeartbeat(p.writer.byGUID[readerGUID]).Last, 3)
+	})
+}
