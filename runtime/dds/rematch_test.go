@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/deliverytest"
 	"github.com/zdds-go/zdds/runtime/dds"
 	kit "github.com/zdds-go/zdds/runtime/internal/testkit"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -131,5 +132,24 @@ func TestInstanceDisposedWhilePartedDoesNotStayAlive(t *testing.T) {
 		l.write(w, 2, 2)
 		l.takes(r, "1:no writers 2:2")
 		equal(l, r.Status().SamplesLost, 0)
+	})
+}
+
+func TestSampleThatTwoOutagesHoldUpIsReportedOnce(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w := l.writer(qos.Writer{Durability: qos.TransientLocal, History: qos.KeepAll})
+		r := l.reader(qos.Reader{Durability: qos.TransientLocal, Limits: qos.Limits{Samples: 1}})
+		l.write(w, 1, 1, 2, 3)
+		for range 2 {
+			l.net.Partition(l.host(w), l.host(r))
+			l.wait(20 * time.Second)
+			l.net.Heal()
+			l.ok(w.WaitMatched(kit.Within(l, time.Minute), 1))
+		}
+		var count int64
+		for _, report := range deliverytest.Undelivered(w.Close()) {
+			count += report.Count
+		}
+		equal(l, count, 2+1) // and the dispose
 	})
 }

@@ -25,6 +25,8 @@ type presence struct {
 	// missed spans its last outage, and has no end while it is inactive. With no outage,
 	// it is empty and starts at the first change after the match.
 	missed span
+	// reportedUntil ends what an earlier outage has reported, though the reader may be sent it yet.
+	reportedUntil wire.SequenceNumber
 	// startsAt is where a new match starts, until the reader has acknowledged that.
 	startsAt wire.SequenceNumber
 }
@@ -70,7 +72,7 @@ func (w *Writer) checkSilence(r *readerProxy, now clock.Time) {
 
 // noteAbsence reports what a reader lacks, and starts to keep what it will need if it returns.
 func (w *Writer) noteAbsence(r *readerProxy, now clock.Time) {
-	w.report(r, w.countFrom(r, r.acked))
+	w.report(r, w.countUnreported(r))
 	if w.absent == nil {
 		w.absent = make(map[wire.GUID]absence)
 	}
@@ -102,7 +104,7 @@ func (w *Writer) forgetOldestAbsence() {
 func (w *Writer) rejoin(r *readerProxy, a absence) {
 	delete(w.absent, r.GUID)
 	end := w.log.Last() + 1
-	r.inactive, r.missed = false, span{a.owedFrom, end}
+	r.inactive, r.missed, r.reportedUntil = false, span{a.owedFrom, end}, a.reportedUntil
 	switch {
 	case r.Native && r.Durable:
 		r.acked = min(a.resumeAt, w.log.First())
@@ -123,6 +125,11 @@ func (w *Writer) report(r *readerProxy, count int64) {
 	if count > 0 {
 		w.config.Undelivered(r.GUID, count)
 	}
+}
+
+// countUnreported returns how many changes a reader has not acknowledged, less those that were reported.
+func (w *Writer) countUnreported(r *readerProxy) int64 {
+	return w.countFrom(r, max(r.acked, r.reportedUntil))
 }
 
 // countFrom returns how many changes the writer still has for a reader, from a number on.

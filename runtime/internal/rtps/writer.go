@@ -170,10 +170,11 @@ func (w *Writer) ReaderCount() int { return len(w.readers) }
 // Has reports whether a reader is matched.
 func (w *Writer) Has(reader wire.GUID) bool { return w.byGUID[reader] != nil }
 
-// Unacknowledged returns how many changes a reader that is waited for has yet to acknowledge.
+// Unacknowledged returns how many changes a reader that is waited for has yet to acknowledge,
+// less those that an outage has reported.
 func (w *Writer) Unacknowledged(reader wire.GUID) int64 {
 	if r := w.byGUID[reader]; r != nil && r.isAwaited() {
-		return w.countFrom(r, r.acked)
+		return w.countUnreported(r)
 	}
 	return 0
 }
