@@ -15,6 +15,7 @@ type figures struct {
 	failed       bool
 	lost         bool
 	rate         float64 // samples a second
+	delivered    float64 // samples
 	p50, p99     time.Duration
 	cpuPerSample float64 // seconds, over all processes
 	elapsed      time.Duration
@@ -35,6 +36,7 @@ var (
 	median       = metric{name: "p50 µs", of: func(f figures) float64 { return f.p50.Seconds() * 1e6 }}
 	tail         = metric{name: "p99 µs", of: func(f figures) float64 { return f.p99.Seconds() * 1e6 }}
 	rate         = metric{name: "samples/s", of: func(f figures) float64 { return f.rate }, moreWins: true}
+	delivered    = metric{name: "delivered", of: func(f figures) float64 { return f.delivered }, moreWins: true}
 	cpuPerSample = metric{name: "CPU µs", of: func(f figures) float64 { return f.cpuPerSample * 1e6 }}
 	elapsed      = metric{name: "ms", of: func(f figures) float64 { return f.elapsed.Seconds() * 1e3 }}
 	coreShare    = metric{name: "% of a core", of: func(f figures) float64 { return f.coreShare * 100 }}

@@ -19,6 +19,8 @@ type row struct {
 	// metrics are the row's lines in the table. The first decides among the contenders of a column.
 	metrics    []metric
 	contenders []contender
+	// apart puts the sender and the receivers on two hosts, as a link with a delay does.
+	apart bool
 	// secure encrypts data and metadata, and signs each message.
 	secure bool
 	// noisy gives it noisyFactor times the runs, since they differ by more than the contenders do.

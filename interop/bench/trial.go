@@ -72,14 +72,14 @@ type trial struct {
 	settings
 	contender
 	row       row
-	near, far *harness.Host // of the sender and the receivers; the same, unless the link has a delay
+	near, far *harness.Host // of the sender and the receivers; the same, unless the row sets them apart
 	keystore  string
 }
 
 func runTrial(s settings, r row, c contender) (f figures) {
 	t := &trial{settings: s, contender: c, row: r}
 	err := t.guard(func() {
-		if r.link.Delay > 0 {
+		if r.apart || r.link.Delay > 0 {
 			t.near, t.far = harness.NewHost(t), harness.NewHost(t)
 			harness.Connect(t.near, "10.0.0.1/24", t.far, "10.0.0.2/24", r.link)
 		} else {

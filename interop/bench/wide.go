@@ -19,7 +19,7 @@ func wideRows() []row {
 		return append([]contender{{ours, "", sender, receiver}}, local[1:]...)
 	}
 	var loopback harness.Link
-	return []row{
+	return append([]row{
 		throughput("take", "Through `Take`, 200 B", stream{size: 200, receive: "take"}, loopback, local),
 		throughput("samples", "Through `Samples`, 200 B", stream{size: 200, receive: "samples"}, loopback, local),
 		throughput("best-effort", "Best effort, 300 B, as delivered", stream{size: 300, bestEffort: true}, loopback, local),
@@ -46,5 +46,5 @@ func wideRows() []row {
 			name: "late", title: "A late joiner with 100,000 samples", measure: lateJoiner, noCPU: true,
 			metrics: []metric{elapsed}, contenders: []contender{zdds, cyclone, both(cycloneTuned, "repair", harness.Cyclone.WithXML(harness.CycloneFastRepair))},
 		},
-	}
+	}, cameraRows()...)
 }

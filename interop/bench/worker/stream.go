@@ -5,6 +5,7 @@ package main
 import (
 	"encoding/hex"
 	"strings"
+	"time"
 
 	"github.com/zdds-go/zdds/interop/peers/cli"
 	"github.com/zdds-go/zdds/xtypes/cdr"
@@ -12,11 +13,16 @@ import (
 
 // Each key has its own sequence, its own topic and its own writing goroutine.
 
+// flood writes without end, or with a rate, count samples of each key.
 func (w *worker[T, P]) flood() {
 	for firstKey := range w.threads {
 		values := w.values()
 		go func() {
-			for n, turn := uint32(0), 0; ; n++ {
+			began := time.Now()
+			for n, turn := uint32(0), 0; w.rate == 0 || int64(n) < w.count; n++ {
+				if w.rate != 0 {
+					time.Sleep(time.Until(began.Add(time.Duration(n) * time.Second / time.Duration(w.rate))))
+				}
 				if turn++; turn == len(values) {
 					turn = 0
 				}

@@ -138,10 +138,13 @@ static long make_messages(message **into) {
   return made;
 }
 
+// Writes without end, or with a rate, count samples of each key.
 static void *flood(void *first_key) {
   message *messages[max_payloads];
   long made = make_messages(messages);
-  for (uint32_t seq = 0;; seq++) {
+  int64_t began = now(CLOCK_MONOTONIC);
+  for (uint32_t seq = 0; !rate || seq < count; seq++) {
+    if (rate) sleep_until(CLOCK_MONOTONIC, began + (int64_t)seq * second / rate);
     message *m = messages[seq % made];
     for (long key = (long)first_key; key < keys; key += threads) {
       probe_stamp(m, key, seq);
