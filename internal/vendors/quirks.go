@@ -35,6 +35,8 @@ type Quirks struct {
 	NeedsLegacyRelated bool
 	// AskedFromZero means that only an ACKNACK with base 0 draws a first heartbeat; any other puts it off.
 	AskedFromZero bool
+	// AnswersLate means that its readers wait up to 500 ms before they answer a heartbeat.
+	AnswersLate bool
 	// NeverAsksForHandshake means that, having forgotten us, it waits in silence for us to start again.
 	NeverAsksForHandshake bool
 	// SendsFinalOnce means that it takes a handshake for finished whether or not its last message arrives.
@@ -71,7 +73,7 @@ func (i Implementation) Quirks() Quirks {
 		q.HashOnlyKeys = i.Product.before(ProductVersion{3, 0, 2})
 		return q
 	case Connext:
-		return Quirks{SendsLegacyRelated: true}
+		return Quirks{SendsLegacyRelated: true, AnswersLate: true}
 	}
 	return Quirks{}
 }

@@ -52,6 +52,9 @@ func (r *readerProxy) acknowledge(base wire.SequenceNumber, asks bool, now clock
 	if base > r.next.seq {
 		r.next = position{seq: base}
 	}
+	if !r.Native && base > r.acked {
+		r.pace.endRound()
+	}
 	// A durable reader that lost its record of us needs the log again.
 	if base > r.acked || r.Durable && asks {
 		r.acked = base
@@ -89,7 +92,11 @@ func (w *Writer) HandleReceipt(from wire.GUIDPrefix, m *wire.Receipt, now clock.
 // HandleNackFrag takes a request for fragments (8.4.14.1).
 func (w *Writer) HandleNackFrag(from wire.GUIDPrefix, m *wire.NackFrag, now clock.Time) {
 	r := w.byGUID[wire.GUID{Prefix: from, Entity: m.Reader}]
-	if r == nil || !r.Reliable || !r.repair.nackFrags.advance(m.Count, now) {
+	if r == nil || !r.Reliable {
+		return
+	}
+	// Dust DDS gives all its requests one count.
+	if same := !r.Native && m.Count == r.repair.nackFrags.last; !same && !r.repair.nackFrags.advance(m.Count, now) {
 		return
 	}
 	r.expireRepairs(now)

@@ -26,6 +26,8 @@ type flow struct {
 	probes      []probe
 	rtt, minRTT time.Duration
 	measured    bool
+	jitter      jitter
+	local       bool // the path is within this host, so all its delay is a queue
 	queued      bool // ever; until then the window doubles with each round trip
 
 	// slowAt is when an answer came so late that one end may have been paused. It is zero once a
@@ -35,6 +37,24 @@ type flow struct {
 	lostAt           clock.Time
 	roundStart, lost int64
 	overflowed       bool // ever
+}
+
+// jitter is the mean change in the round trip that a queue of our own does not explain.
+type jitter struct {
+	mean, lastRTT time.Duration
+	lastInFlight  int
+}
+
+// update takes a round trip, and returns the mean. Our own queue moves the round trip only with
+// what is in flight, and at most in proportion.
+func (j *jitter) update(rtt time.Duration, inFlight int) time.Duration {
+	if j.lastRTT != 0 {
+		scaled := time.Duration(float64(j.lastRTT) * float64(inFlight+1) / float64(j.lastInFlight+1))
+		unexplained := max(rtt-max(j.lastRTT, scaled), min(j.lastRTT, scaled)-rtt, 0)
+		j.mean += (unexplained - j.mean) / 16
+	}
+	j.lastRTT, j.lastInFlight = rtt, inFlight
+	return j.mean
 }
 
 func (f *flow) bound(minWindow, maxWindow int) {
@@ -110,6 +130,9 @@ func (f *flow) adapt(rtt time.Duration, inFlight, delivered int) {
 	}
 	f.rtt += (rtt - f.rtt) / 8
 	allowed := f.minRTT + f.minRTT/2 + queueAllowance
+	if !f.local {
+		allowed += jitterAllowance * f.jitter.update(rtt, inFlight)
+	}
 	fits := int(min(float64(inFlight)*float64(allowed)/float64(rtt), float64(f.maxWindow)))
 	switch {
 	case inFlight < f.window/4: // the window was not what held the writer back

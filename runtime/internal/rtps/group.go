@@ -108,7 +108,7 @@ func (w *Writer) pushToGroups(out *Outbox, now clock.Time) {
 		}
 		together := w.push(out, level, &g.route, now)
 		for _, r := range level {
-			r.group.served = together && !w.config.KeepsLast && r.Reliable
+			r.group.served = together && (!w.config.KeepsLast && r.Reliable || r.pace.waiting)
 		}
 	}
 	clear(w.groups.level)

@@ -68,6 +68,8 @@ const (
 	foreignMaxWindow = 512 << 10
 	// queueAllowance is the delay that a writer may add to a path before it slows down.
 	queueAllowance = 2 * time.Millisecond
+	// jitterAllowance is how many times the mean jitter is not taken for a queue either.
+	jitterAllowance = 4
 	// lossRound is the least traffic over which loss is judged.
 	lossRound = 96 << 10
 	// Loss beyond one part in overflowLoss is taken for a full queue, not for noise.
@@ -84,6 +86,24 @@ const (
 	// A heartbeat follows more than multicastBacklog bytes by multicast, for up to multicastBacklogTime.
 	multicastBacklog     = 8 << 10
 	multicastBacklogTime = 100 * time.Millisecond
+)
+
+// Pacing, for other vendors' readers. Rates are in bytes a second.
+const (
+	// minBurst is half of what Linux's default socket buffer holds of Ethernet frames.
+	minBurst  = 64 << 10
+	burstTime = 400 * time.Microsecond
+	// initialPace is about what gigabit Ethernet carries.
+	initialPace      = 110e6
+	minPace, maxPace = 1e6, 4e9
+	// A reader that answers late gets a fixed window that covers the wait. Loss shows late too, so it starts slowly.
+	lateWindow      = 8 << 20
+	initialLatePace = 16e6
+	// Loss is judged over at least minPaceRound bytes. Less than scatteredLoss of them is taken for noise.
+	minPaceRound, maxPaceRound = 512 << 10, 1 << 30
+	scatteredLoss              = 0.08
+	// bestEffortDelay is the longest that pacing should hold a best-effort sample back.
+	bestEffortDelay = 25 * time.Millisecond
 )
 
 // Packing.

@@ -29,17 +29,29 @@ func (w *Writer) push(out *Outbox, readers []*readerProxy, route *transport.Rout
 		if budget == 0 {
 			break
 		}
+		burst := w.sharedBurst(readers, now)
+		if burst == 0 && lead.paces(w.find(lead, lead.next.seq)) {
+			for _, r := range readers {
+				r.pace.wait()
+			}
+			break
+		}
 		out.address(route, to)
-		spent, reached := w.pack(out, readers, endpoints, budget)
+		spent, reached := w.pack(out, readers, endpoints, budget, burst)
 		if reached == lead.next {
 			return false
 		}
+		withinChange := reached.seq == lead.next.seq
 		for _, r := range readers {
 			w.advance(r, spent, reached)
 			if spent == 0 || !r.Reliable {
 				continue
 			}
 			r.group.multicast = multicast
+			if withinChange && !r.Native {
+				r.postponeHeartbeat(now)
+				continue
+			}
 			if multicast {
 				out.readdress(r.GUID.Prefix)
 			}
@@ -61,6 +73,9 @@ func sharedBudget(readers []*readerProxy) int {
 }
 
 func (w *Writer) advance(r *readerProxy, spent int, reached position) {
+	if !r.Native {
+		r.pace.spend(spent, r.Route.MaxDatagram)
+	}
 	if !r.Reliable {
 		r.next = reached
 		return
@@ -76,9 +91,9 @@ func (w *Writer) advance(r *readerProxy, spent int, reached position) {
 	r.flow.sent += int64(spent)
 }
 
-// pack spends a budget on the changes that readers are due. Only for zdds does it stop
-// within a change: other vendors take a pause there for loss.
-func (w *Writer) pack(out *Outbox, readers []*readerProxy, e wire.Endpoints, budget int) (spent int, at position) {
+// pack spends a budget on the changes that readers are due. Only for zdds does that stop it
+// within a change. For other vendors it stops there once it has spent a burst.
+func (w *Writer) pack(out *Outbox, readers []*readerProxy, e wire.Endpoints, budget, burst int) (spent int, at position) {
 	lead := readers[0]
 	d := wire.Data{Endpoints: e}
 	for at = lead.next; spent < budget && at.seq <= w.log.Last(); {
@@ -101,11 +116,14 @@ func (w *Writer) pack(out *Outbox, readers []*readerProxy, e wire.Endpoints, bud
 			at = position{seq: c.Seq + 1}
 			continue
 		}
+		if spent >= burst && lead.paces(c) {
+			break
+		}
 		if lead.pendingGap != 0 {
 			spent += w.skip(out, lead, e, span{c.Seq, c.Seq})
 		}
 		lead.describe(&d, c)
-		part := cut{lead.Native, at.fragment, allFragments, history.Unlimited}
+		part := cut{lead.Native, at.fragment, allFragments, max(burst-spent, 1)}
 		if lead.Native {
 			part.budget = max(budget-spent, 1)
 		}
@@ -135,10 +153,16 @@ func (w *Writer) skip(out *Outbox, lead *readerProxy, e wire.Endpoints, s span) 
 
 func pin(readers []*readerProxy, c *history.Change) {
 	for _, r := range readers {
-		if r.Reliable && r.pinned.Payload == nil {
-			c.Payload.Hold()
-			r.pinned = *c
+		if r.Reliable {
+			r.pin(c)
 		}
+	}
+}
+
+func (r *readerProxy) pin(c *history.Change) {
+	if r.pinned.Payload == nil {
+		c.Payload.Hold()
+		r.pinned = *c
 	}
 }
 

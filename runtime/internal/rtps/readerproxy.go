@@ -24,6 +24,8 @@ type RemoteReader struct {
 	// SharesStream marks a reader that acts on what is sent to any reader of its participant.
 	// A GAP for it would hide a directed change from its neighbour.
 	SharesStream bool
+	// AnswersLate marks a reader that waits before it answers a heartbeat, so that its round trip says nothing of the path.
+	AnswersLate bool
 	// MaxSilence is how long it may leave heartbeats unanswered and still hold the writer back,
 	// for its participant can live on after it has stopped matching. Zero means for ever.
 	MaxSilence time.Duration
@@ -60,6 +62,7 @@ type readerProxy struct {
 	presence
 	heartbeat heartbeatTiming
 	flow      flow
+	pace      pacer
 	repair    repairQueue
 	challenge challenge
 	group     groupMembership
@@ -77,10 +80,13 @@ func (r *readerProxy) setRoutes(route, multicast transport.Route) {
 	if route != r.Route {
 		r.flow.measured, r.heartbeat.unanswered, r.heartbeat.repeatAt = false, 0, 0
 	}
-	r.Route, r.Multicast = route, multicast
-	if r.Native {
+	r.Route, r.Multicast, r.flow.local = route, multicast, route.Local || route.Lossless
+	switch {
+	case r.Native:
 		r.flow.bound(max(nativeMinWindow, route.MaxDatagram), route.Capacity)
-	} else {
+	case r.AnswersLate:
+		r.flow.bound(lateWindow, lateWindow)
+	default:
 		r.flow.bound(foreignMinWindow, min(route.Capacity, foreignMaxWindow))
 	}
 }
@@ -152,6 +158,8 @@ func (r *readerProxy) budget() int {
 		return history.Unlimited
 	case r.inactive, !r.confirmed && (!r.askedForHeartbeat || r.StartsAtHeartbeat):
 		return 0 // it would drop the data, or may not exist at all
+	case r.midChange():
+		return max(r.flow.room(), 1)
 	}
 	return r.flow.room()
 }

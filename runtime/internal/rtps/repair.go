@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/history"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
@@ -27,6 +28,8 @@ type repairQueue struct {
 	ackNacks, nackFrags counter
 	requests            []request
 	inFlight            []resent
+	paused              bool // the pacer has held some requests back
+	served              int  // bytes sent for those before them
 
 	oldest    position // what was asked for first, the last time
 	futile    uint     // how often in a row it has been sent
@@ -82,46 +85,79 @@ func (r *readerProxy) expireRepairs(now clock.Time) {
 	}
 }
 
-// sendRepairs serves a reader's requests, oldest first (8.4.9.2). What the window does not cover
-// is asked for again in answer to the heartbeat that follows.
+// sendRepairs serves a reader's requests, oldest first (8.4.9.2). Those that wait for the pacer
+// stay in the queue. A heartbeat follows the last, and what the window did not cover is asked
+// for again in answer to it.
 func (w *Writer) sendRepairs(out *Outbox, r *readerProxy, now clock.Time) {
 	queue := &r.repair
 	slices.SortFunc(queue.requests, func(a, b request) int {
 		return cmp.Or(cmp.Compare(a.seq, b.seq), cmp.Compare(a.fragment, b.fragment))
 	})
-	if !queue.allow(now) {
+	if !queue.paused && !queue.allow(now) {
 		queue.requests, r.heartbeat.repeatAt = queue.requests[:0], queue.notBefore
 		return
 	}
-	budget := r.flow.window
-	if r.Native {
-		budget = max(r.flow.room(), 1)
-	}
 	out.address(&r.Route, r.GUID.Prefix)
 	done := resent{from: queue.requests[0].position, at: now}
-	spent := 0
-	for _, q := range queue.requests {
-		acknowledgedSince := r.Durable && q.seq < r.acked
-		if q.before(done.until) || acknowledgedSince {
-			continue
-		}
-		if spent >= budget {
-			break
-		}
-		var size int
-		size, done.until = w.resend(out, r, q, budget-spent)
-		spent += size
-	}
-	queue.requests, r.heartbeat.unanswered = queue.requests[:0], 0
+	var spent int
+	spent, done.until = w.serveRequests(out, r, now)
+	r.heartbeat.unanswered = 0
 	if spent > 0 {
 		r.flow.sent += int64(spent)
 		r.flow.lose(spent, now)
 	}
-	w.sendHeartbeat(out, r, true, now)
+	if !r.Native {
+		r.pace.spend(spent, r.Route.MaxDatagram)
+		r.pace.lost = min(r.pace.lost+spent, r.pace.sent)
+	}
+	queue.paused = len(queue.requests) != 0
+	if queue.paused {
+		queue.served += spent
+		r.pace.wait()
+		r.postponeHeartbeat(now)
+	} else {
+		queue.served = 0
+		w.sendHeartbeat(out, r, true, now)
+	}
 	if spent > 0 && len(queue.inFlight) < maxRepairsInFlight {
 		done.heartbeat = w.heartbeats
 		queue.inFlight = append(queue.inFlight, done)
 	}
+}
+
+// serveRequests leaves in the queue what must wait for the pacer. The window does not cut short
+// another vendor's request for fragments, since Cyclone DDS waits 100 ms before it repeats one.
+func (w *Writer) serveRequests(out *Outbox, r *readerProxy, now clock.Time) (spent int, reached position) {
+	queue := &r.repair
+	window, burst := max(r.flow.room(), 1), history.Unlimited
+	if !r.Native {
+		window, burst = r.flow.window-queue.served, r.pace.allowance(now)
+	}
+	left := queue.requests[:0]
+	for _, q := range queue.requests {
+		acknowledgedSince := r.Durable && q.seq < r.acked
+		forWholeChange := q.fragment == 0 && q.until == allFragments
+		if q.before(reached) || acknowledgedSince || spent >= window && (r.Native || forWholeChange) {
+			continue
+		}
+		paced := !r.Native && r.paces(w.find(r, q.seq))
+		if len(left) != 0 || paced && spent >= burst {
+			left = append(left, q)
+			continue
+		}
+		budget := window - spent
+		if !r.Native {
+			budget = max(burst-spent, 1)
+		}
+		var size int
+		size, reached = w.resend(out, r, q, budget)
+		spent += size
+		if !r.Native && reached.seq == q.seq && reached.fragment < q.until {
+			left = append(left, request{reached, q.until})
+		}
+	}
+	queue.requests = left
+	return spent, reached
 }
 
 func (w *Writer) resend(out *Outbox, r *readerProxy, q request, budget int) (spent int, reached position) {

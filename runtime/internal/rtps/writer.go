@@ -73,6 +73,7 @@ func (w *Writer) addReader(remote RemoteReader) *readerProxy {
 	end := w.log.Last() + 1
 	r := &readerProxy{RemoteReader: remote, index: len(w.readers), acked: end}
 	r.missed.from = end
+	r.startPace()
 	if remote.Durable && remote.Reliable {
 		r.acked = w.log.First()
 	} else {
@@ -211,6 +212,7 @@ func (w *Writer) Due() clock.Time { return w.due }
 func (w *Writer) Transmit(out *Outbox, now clock.Time) {
 	for _, r := range w.readers {
 		r.discountPause(now)
+		r.pace.waiting = false
 		if len(r.repair.requests) != 0 {
 			w.sendRepairs(out, r, now)
 		}
@@ -224,6 +226,12 @@ func (w *Writer) Transmit(out *Outbox, now clock.Time) {
 			w.push(out, w.readers[i:i+1], &r.Route, now)
 		}
 		r.group.served = false
+		if !r.Reliable && w.config.KeepsLast {
+			w.pinUnfinished(out, r)
+		}
+		if r.pace.waiting {
+			w.due = min(w.due, r.pace.due())
+		}
 		if r.outstanding() && now >= r.heartbeat.repeatAt {
 			r.heartbeat.unanswered++
 			r.heartbeat.due = true
