@@ -37,6 +37,12 @@ type Quirks struct {
 	AskedFromZero bool
 	// AnswersLate means that its readers wait up to 500 ms before they answer a heartbeat.
 	AnswersLate bool
+	// NanosecondDurations means that the durations in an endpoint's QoS are seconds and nanoseconds, both ways.
+	NanosecondDurations bool
+	// SeparateSPDPPort means that it reads announcements only at the port that its own come from.
+	SeparateSPDPPort bool
+	// MiscountsFragments means that it cannot repair a sample that came with several fragments in a submessage.
+	MiscountsFragments bool
 	// NeverAsksForHandshake means that, having forgotten us, it waits in silence for us to start again.
 	NeverAsksForHandshake bool
 	// SendsFinalOnce means that it takes a handshake for finished whether or not its last message arrives.
@@ -73,7 +79,11 @@ func (i Implementation) Quirks() Quirks {
 		q.HashOnlyKeys = i.Product.before(ProductVersion{3, 0, 2})
 		return q
 	case Connext:
-		return Quirks{SendsLegacyRelated: true, AnswersLate: true}
+		return Quirks{SendsLegacyRelated: true, AnswersLate: true, AskedFromZero: true}
+	case OpenDDS:
+		return Quirks{NanosecondDurations: true, SeparateSPDPPort: true}
+	case DustDDS:
+		return Quirks{MiscountsFragments: true}
 	}
 	return Quirks{}
 }

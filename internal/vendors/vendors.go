@@ -15,14 +15,16 @@ type ID uint16
 const (
 	ZDDS    = 0x7a64 // our default, which the OMG has not registered
 	Connext = 0x0101
+	OpenDDS = 0x0103
 	FastDDS = 0x010f
 	Cyclone = 0x0110
+	DustDDS = 0x0114
 )
 
 var names = map[ID]string{
 	Connext: "Connext DDS",
 	0x0102:  "OpenSplice DDS",
-	0x0103:  "OpenDDS",
+	OpenDDS: "OpenDDS",
 	0x0104:  "MilSoft DDS",
 	0x0105:  "InterCOM DDS",
 	0x0106:  "CoreDX DDS",
@@ -39,7 +41,7 @@ var names = map[ID]string{
 	0x0111:  "GurumDDS",
 	0x0112:  "RustDDS",
 	0x0113:  "ZRDDS",
-	0x0114:  "Dust DDS",
+	DustDDS: "Dust DDS",
 	0x0115:  "Safe DDS",
 	0x0120:  "Vortex Cloud",
 	ZDDS:    "zdds",

@@ -166,7 +166,10 @@ func (d *Decoder) otherMember(m *Members) bool {
 func (d *Decoder) nextParameter(m *Members) bool {
 	for {
 		id, length, pid := d.parameterHeader()
-		if m.done = d.broken || pid == pidListEnd; m.done {
+		// Dust DDS ends the list as RTPS does. Anywhere but at the end, that is an empty member 1.
+		sentinel := pid == pidSentinel && length == 0 && d.end-d.pos < 4
+		m.done = d.broken || pid == pidListEnd || sentinel
+		if m.done {
 			return false
 		}
 		m.ID, m.mustUnderstand = id&^MustUnderstand, id&MustUnderstand != 0

@@ -95,6 +95,7 @@ const (
 	pidMustUnderstand = 0x4000
 	pidVendor         = 0x8000
 	pidExtended       = 0x3f01
+	pidSentinel       = 0x0001
 	pidListEnd        = 0x3f02
 	pidIgnore         = 0x3f03
 )

@@ -116,13 +116,13 @@ const defaultBlockingTime = 100 * time.Millisecond
 // QoS.Layout is what the writer announces if it is ours, and otherwise its vendor's.
 func ParsePublication(payload []byte, from *Participant) (*Publication, error) {
 	defaults := qos.Writer{MaxBlockingTime: defaultBlockingTime, Representation: qos.XCDR1, Layout: from.Quirks().Layout}
-	return parseEndpoint(&publicationParsers, Publication{QoS: defaults}, payload, from.ZDDS)
+	return parseEndpoint(&publicationParsers, Publication{QoS: defaults}, withFractions(payload, from), from.ZDDS)
 }
 
 // ParseSubscription reads a payload that the participant from sent. QoS.Layout is its vendor's.
 func ParseSubscription(payload []byte, from *Participant) (*Subscription, error) {
 	defaults := qos.Reader{Reliability: qos.BestEffort, Representation: qos.XCDR1, Layout: from.Quirks().Layout}
-	return parseEndpoint(&subscriptionParsers, Subscription{QoS: defaults}, payload, from.ZDDS)
+	return parseEndpoint(&subscriptionParsers, Subscription{QoS: defaults}, withFractions(payload, from), from.ZDDS)
 }
 
 // parser keeps a table that is bound to its value, since making one costs more than using it.

@@ -27,6 +27,8 @@ type Participant struct {
 	// count a lease from the last message, which may be older than an outage. It is never read.
 	PaddedLease time.Duration
 	Endpoints   EndpointSet
+	// EndpointQoS and OpenDDSFlags are read, and never written.
+	EndpointQoS, OpenDDSFlags uint32
 	transport.Addresses
 	Name       string
 	UserData   []byte
@@ -69,7 +71,15 @@ func (p *Participant) Implementation() vendors.Implementation {
 }
 
 // Quirks returns how the participant's implementation departs from ours.
-func (p *Participant) Quirks() vendors.Quirks { return p.Implementation().Quirks() }
+func (p *Participant) Quirks() vendors.Quirks {
+	const fractionDurations = 0x8
+	q := p.Implementation().Quirks()
+	q.NanosecondDurations = q.NanosecondDurations && p.OpenDDSFlags&fractionDurations == 0
+	return q
+}
+
+// BestEffortLiveliness reports whether the participant's reader of liveliness messages is best effort (RTPS 2.5, 8.4.13.3).
+func (p *Participant) BestEffortLiveliness() bool { return p.EndpointQoS&1 != 0 }
 
 // defaultLease applies to a participant that announces none.
 const defaultLease = 100 * time.Second
@@ -101,6 +111,7 @@ func (p *Participant) standardTable() []parameter {
 			store(c, &p.Lease, lease)
 		}},
 		{0x0058, "built-in endpoint set", always, func(c *codec) { word(c, &p.Endpoints) }},
+		{0x0077, "built-in endpoint QoS", never, func(c *codec) { word(c, &p.EndpointQoS) }},
 		locators(0x0032, &p.DiscoveryUnicast),
 		locators(0x0033, &p.DiscoveryMulticast),
 		locators(0x0031, &p.DataUnicast),
@@ -162,6 +173,9 @@ func ParseParticipantList(list []byte, order wire.ByteOrder, from wire.Header, l
 	}
 	if vendors.AnnouncesProductVersion(vendors.ID(from.Vendor)) {
 		table = append(table, parameter{0x8000, "product version", never, func(c *codec) { c.fixed(p.Product[:]) }})
+	}
+	if from.Vendor == vendors.OpenDDS {
+		table = append(table, parameter{0xb005, "participant flags", never, func(c *codec) { word(c, &p.OpenDDSFlags) }})
 	}
 	var err error
 	p.Security, err = parseList(list, order, table)

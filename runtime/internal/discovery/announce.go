@@ -18,8 +18,8 @@ type announcer struct {
 	db       *database
 	local    builtin.Participant // less its addresses
 	payload  []byte
-	variants map[int][]byte   // of payload, by Route.Via
-	secure   *secureAnnouncer // nil without security
+	variants map[variant][]byte // of payload
+	secure   *secureAnnouncer   // nil without security
 
 	timer                *clock.Timer
 	routes               []transport.Route
@@ -36,7 +36,7 @@ func newAnnouncer(c *common, db *database) *announcer {
 // describe makes the announcement anew, under a higher number if it has changed.
 func (a *announcer) describe() error {
 	self, data := a.db.self, a.local
-	a.variants = map[int][]byte{}
+	a.variants = map[variant][]byte{}
 	data.Addresses = a.engine.Conn.Addresses()
 	payload, err := data.Append(nil)
 	if err != nil || bytes.Equal(payload, a.payload) {
@@ -55,21 +55,23 @@ func (a *announcer) describe() error {
 	return nil
 }
 
-// payloadVia returns the announcement as it is sent by one interface.
-func (a *announcer) payloadVia(index int) []byte {
-	if index == 0 {
-		return a.payload
-	}
-	if a.variants[index] == nil {
+// payloadOf returns a variant of the announcement.
+func (a *announcer) payloadOf(v variant) []byte {
+	if a.variants[v] == nil {
 		data := *a.db.self.Data
-		data.Addresses = a.engine.Conn.AddressesVia(index)
+		if v.via != 0 {
+			data.Addresses = a.engine.Conn.AddressesVia(v.via)
+		}
+		if v.ipv4 {
+			hideIPv6(&data.Addresses)
+		}
 		payload, err := data.Append(nil)
 		if err != nil {
 			return a.payload // describe reports it
 		}
-		a.variants[index] = payload
+		a.variants[v] = payload
 	}
-	return a.variants[index]
+	return a.variants[v]
 }
 
 // announceFirst puts off the ports of this host if multicast has gone out, for then they are
@@ -120,7 +122,7 @@ func (a *announcer) everyone() []transport.Route {
 		seen[r.Locator] = true
 	}
 	for _, p := range a.db.participants {
-		if r := p.Routes.Discovery; !p.Local && p.Peer.Receives(r) && !seen[r.Locator] {
+		if r := p.announcementRoute(); !p.Local && p.Peer.Receives(r) && !seen[r.Locator] {
 			seen[r.Locator] = true
 			routes = append(routes, r)
 		}
@@ -132,14 +134,14 @@ func (a *announcer) announceTo(route transport.Route, to wire.GUIDPrefix) {
 	a.sendAnnouncement([]transport.Route{route}, to)
 }
 
-// sendAnnouncement sends to each run of routes the variant for their interface.
+// sendAnnouncement sends to each run of routes their variant.
 func (a *announcer) sendAnnouncement(routes []transport.Route, to wire.GUIDPrefix) {
 	for len(routes) > 0 {
 		n := 1
-		for n < len(routes) && routes[n].Via == routes[0].Via {
+		for n < len(routes) && variantFor(routes[n]) == variantFor(routes[0]) {
 			n++
 		}
-		d := a.data(a.payloadVia(routes[0].Via))
+		d := a.data(a.payloadOf(variantFor(routes[0])))
 		a.send(routes[:n], to, &d)
 		routes = routes[n:]
 	}

@@ -82,7 +82,8 @@ func (b *Builtin) match(p *Participant, authorizer Authorizer) {
 	if data.Endpoints.Has(t.ReaderBit) && authorizer.CheckBuiltinMatch(p, t, t.WriterID, t.ReaderID) {
 		b.Writer.Match(rtps.RemoteReader{
 			GUID: wire.GUID{Prefix: data.Prefix, Entity: t.ReaderID}, Route: p.Routes.Discovery,
-			Reliable: true, Encoding: rtps.Encoding{Native: data.ZDDS}, Durable: t.State,
+			Reliable: t.ReaderID != wire.EntityLivelinessReader || !data.BestEffortLiveliness(),
+			Encoding: rtps.Encoding{Native: data.ZDDS}, Durable: t.State,
 			StartsAtHeartbeat: !t.State && data.Quirks().SkipsToFirstHeartbeat,
 			Unvalidated:       t.WriterID == challenger(data) && !p.Peer.Receives(p.Routes.Discovery),
 		})

@@ -47,9 +47,9 @@ func (s *spdp) startContact(p *Participant) {
 
 func (s *spdp) reply(p *Participant, now clock.Time) {
 	if p.holdsStaleAddress && p.replies%repliesPerGoodbye == 0 {
-		s.announcer.sayGoodbyeTo(p.Routes.Discovery, p.Data.Prefix)
+		s.announcer.sayGoodbyeTo(p.announcementRoute(), p.Data.Prefix)
 	} else {
-		s.announcer.announceTo(p.Routes.Discovery, p.Data.Prefix)
+		s.announcer.announceTo(p.announcementRoute(), p.Data.Prefix)
 	}
 	retry := backoff.Exponential{First: firstReplyRetry, Max: s.announcer.steadyPeriod}
 	p.replyAt = now.Add(retry.Delay(p.replies))

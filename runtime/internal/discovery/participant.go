@@ -52,3 +52,15 @@ func (p *Participant) address() transport.Peer {
 	}
 	return peer
 }
+
+// AnnouncementPort is where the participant reads announcements, or zero if that is its port for discovery. Locked.
+func (p *Participant) AnnouncementPort() uint32 {
+	if !p.Data.Quirks().SeparateSPDPPort {
+		return 0
+	}
+	return uint32(p.HeardFrom.AddrPort().Port())
+}
+
+func (p *Participant) announcementRoute() transport.Route {
+	return p.Routes.Discovery.WithPort(p.AnnouncementPort())
+}

@@ -26,7 +26,7 @@ func (m *matcher) matchReader(local, other *Endpoint) transport.Route {
 		r.MaxSilence = max(m.config.Local.Lease, min(owner.Data.Lease, maxReaderSilence))
 	}
 	r.StartsAtHeartbeat, r.SharesStream = quirks.SkipsToFirstHeartbeat && !r.Durable, quirks.SharesStream
-	r.AnswersLate = quirks.AnswersLate
+	r.AnswersLate, r.OneFragment = quirks.AnswersLate, quirks.MiscountsFragments
 	if quirks.NeedsLegacyRelated {
 		r.RelatedIn = wire.BothRelated
 	}

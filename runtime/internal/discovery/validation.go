@@ -15,7 +15,7 @@ import (
 // topic up for a round trip, so it keeps off SEDP where it can.
 func challenger(data *builtin.Participant) wire.EntityID {
 	switch {
-	case data.Endpoints.Has(builtin.LivelinessReader):
+	case data.Endpoints.Has(builtin.LivelinessReader) && !data.BestEffortLiveliness():
 		return wire.EntityLivelinessWriter
 	case data.Endpoints.Has(builtin.PublicationsReader):
 		return wire.EntityPublicationsWriter

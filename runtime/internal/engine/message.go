@@ -60,7 +60,7 @@ func (r *messageReceiver) Datagram(datagram []byte, from wire.Locator, now clock
 			err = r.interpret(&s, len(datagram))
 		}
 	}
-	if err != nil {
+	if err != nil && !wire.IsPing(datagram) {
 		r.engine.Drops.Add(DropMalformed, 1)
 	}
 }
@@ -128,6 +128,11 @@ func (r *messageReceiver) interpret(s *wire.Submessage, datagramSize int) (err e
 	case wire.KindAckNack, wire.KindNackFrag, wire.KindReceipt:
 		if r.forUs && r.last.peer != nil {
 			err = r.fromReader(s)
+		}
+	case wire.KindPad:
+	default:
+		if r.forUs && r.last.peer != nil {
+			err = r.extension(s)
 		}
 	}
 	return err
@@ -262,6 +267,8 @@ func (r *messageReceiver) fromReader(s *wire.Submessage) error {
 			return err
 		}
 		r.toWriter(m.Writer, func(w *Writer) { w.machine.HandleReceipt(from, &m, r.now) })
+	default:
+		return r.extension(s)
 	}
 	return nil
 }

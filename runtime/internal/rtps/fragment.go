@@ -42,6 +42,8 @@ func (r *readerProxy) describe(d *wire.Data, c *history.Change) {
 type cut struct {
 	// native allows a fragment size of the sample's own, which RTPS does not promise to others.
 	native bool
+	// single puts one fragment in each submessage.
+	single bool
 	// The fragments that follow the first from are sent, up to number until, or until
 	// budget bytes are spent.
 	from, until wire.FragmentNumber
@@ -68,6 +70,9 @@ func (o *Outbox) change(d *wire.Data, c cut) (spent int, reached position) {
 		fit := max((room-overhead)/size, 1)
 		if left := (o.left() - wire.InfoTSSize - overhead) / size; fine && left > 0 {
 			fit = left
+		}
+		if c.single {
+			fit = 1
 		}
 		end := min(c.from+wire.FragmentNumber(fit), until)
 		f.First, f.Payload = c.from+1, d.Payload[int(c.from)*size:min(int(end)*size, len(d.Payload))]

@@ -162,6 +162,8 @@ const (
 const (
 	// challengeSpan is how many sequence numbers a challenge uses. All but three carry a secret bit.
 	challengeSpan = 64
+	// challengeSteps is how many a challenge in steps has. Each carries six secret bits.
+	challengeSteps = 11
 	// promptChallenges is how many are put to a reader without a pause.
 	promptChallenges = 3
 )

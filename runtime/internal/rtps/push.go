@@ -123,7 +123,7 @@ func (w *Writer) pack(out *Outbox, readers []*readerProxy, e wire.Endpoints, bud
 			spent += w.skip(out, lead, e, span{c.Seq, c.Seq})
 		}
 		lead.describe(&d, c)
-		part := cut{lead.Native, at.fragment, allFragments, max(burst-spent, 1)}
+		part := cut{lead.Native, lead.OneFragment, at.fragment, allFragments, max(burst-spent, 1)}
 		if lead.Native {
 			part.budget = max(budget-spent, 1)
 		}

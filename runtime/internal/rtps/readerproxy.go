@@ -40,6 +40,7 @@ type Encoding struct {
 	Native       bool // it is zdds, and sends receipts
 	BareKeys     bool // it wants Cyclone 0.10's layout of a key
 	HashOnlyKeys bool // it is told of a dispose by the key hash alone
+	OneFragment  bool // it wants each fragment in a submessage of its own
 	RelatedIn    wire.RelatedParameters
 }
 

@@ -96,6 +96,17 @@ type Route struct {
 // Exists reports whether r leads anywhere.
 func (r Route) Exists() bool { return r.MaxDatagram != 0 }
 
+// IsDiscovery reports whether r is for the built-in topics.
+func (r Route) IsDiscovery() bool { return r.discovery }
+
+// WithPort returns r, leading to another port unless that is zero.
+func (r Route) WithPort(port uint32) Route {
+	if port != 0 {
+		r.Locator.Port = port
+	}
+	return r
+}
+
 // Packet is one datagram: Head, then Body. Body lets a fragment of a large sample be sent
 // from where it lies. Consecutive heads are often adjacent in memory, and consecutive
 // packets often of one length, which suits segmentation offload.

@@ -53,11 +53,16 @@ func (l *Limiter) Allow(to *Addresses, route transport.Route, packets []transpor
 	if route.Local { // this host is no third party, and may start many participants at once
 		target.Port = route.Locator.Port
 	}
+	// Data leaves a second's worth for discovery, or it could starve the challenge that would lift the limit.
+	rate := l.rate
+	if !route.IsDiscovery() {
+		rate.Burst -= rate.PerSecond
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for i, p := range packets {
 		size := (len(p.Head) + len(p.Body) + packetUnit - 1) &^ (packetUnit - 1)
-		if !l.buckets.Of(target).Take(l.rate, size, now) {
+		if !l.buckets.Of(target).Take(rate, size, now) {
 			return i
 		}
 	}

@@ -28,12 +28,13 @@ func TestAddressIsLimitedUntilItIsValidated(t *testing.T) {
 			t.Errorf("%s: %d packets pass, want %d; active: %v", when, got, want, l.Active())
 		}
 	}
+	const forData = burstSeconds - 1 // the rest is kept for discovery
 	a.Expect(first)
-	expect("at first", first, burstSeconds, true)
+	expect("at first", first, forData, true)
 	a.Validate(first.Locator.AddrPort().Addr())
 	expect("once validated", first, len(packets), false)
 	a.Expect(second)
-	expect("at a new address", second, burstSeconds, true)
+	expect("at a new address", second, forData, true)
 	expect("at the old one", first, len(packets), true)
 	a.Authenticate()
 	expect("once authenticated", second, len(packets), false)

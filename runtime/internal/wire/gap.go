@@ -25,7 +25,11 @@ func (g *Gap) Parse(s *Submessage) error {
 	}
 	g.Endpoints, g.Start = endpoints(s.Body), s.Order().sequenceNumber(s.Body[8:])
 	g.Lost, g.ValuesOnly, g.NewMatch = s.Flags&flagLost != 0, s.Flags&flagValuesOnly != 0, s.Flags&flagNewMatch != 0
-	if _, ok := parseSequenceSet(&g.List, s.Body[16:], s.Order()); !ok || !g.Start.valid() || g.List.Base == 0 {
+	_, ok := parseSequenceSet(&g.List, s.Body[16:], s.Order())
+	if g.Start == 0 { // as Connext sends
+		g.Start, g.List.Base = 1, max(g.List.Base, 1)
+	}
+	if !ok || !g.Start.valid() || g.List.Base == 0 {
 		return ErrMalformed
 	}
 	return nil

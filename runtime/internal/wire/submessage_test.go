@@ -224,7 +224,6 @@ func TestInvalid(t *testing.T) {
 		"request from zero":          "06 00 #0000" + ids + seq0 + "#00000001 #80000000 #00000001",
 		"fragment set from zero":     "12 00 #0000" + ids + seq1 + "#00000000 #00000000 #00000001",
 		"fragment set that wraps":    "12 00 #0000" + ids + seq1 + "#ffffffff #00000002 #c0000000 #00000001",
-		"gap from zero":              "08 00 #0000" + ids + seq0 + seq1 + "#00000000",
 		"gap up to zero":             "08 00 #0000" + ids + seq1 + seq0 + "#00000000",
 		"too many locators":          "0f 00 #0000 #0aaaaaab" + hashHex,
 		"short header extension":     "00 10 #0004 01020304",

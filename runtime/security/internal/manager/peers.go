@@ -22,7 +22,8 @@ type candidate struct {
 	from      wire.Locator
 	addresses transport.Addresses
 	claimed   wire.Header
-	foreign   bool // it is another vendor's
+	foreign   bool   // it is another vendor's
+	spdpPort  uint32 // zero unless it reads announcements at a port of their own
 	// finalWait, if not zero, is how long to wait for a final message that will not be repeated.
 	finalWait time.Duration
 }
@@ -61,7 +62,7 @@ func (m *Manager) CheckParticipant(found *discovery.Participant) bool {
 	}
 	p := &peer{candidate: candidate{
 		prefix: data.Prefix, from: found.HeardFrom, addresses: data.Addresses,
-		claimed: wire.Header{Version: data.Version, Vendor: data.Vendor}, foreign: !data.ZDDS,
+		claimed: wire.Header{Version: data.Version, Vendor: data.Vendor}, foreign: !data.ZDDS, spdpPort: found.AnnouncementPort(),
 	}}
 	if !secured {
 		m.refuse(p, "it has no certificate, and governance lets in no unauthenticated participant")

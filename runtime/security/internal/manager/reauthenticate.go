@@ -28,10 +28,10 @@ func (m *Manager) announceTo(p *peer, sent int) {
 	if protected, remembers := m.goodbyes[p.prefix]; remembers && !p.answered {
 		m.conn.SendProtected(p.route, protected)
 		if sent%goodbyeEvery == 0 {
-			m.discovery.AskToForget(p.route, p.prefix)
+			m.discovery.AskToForget(p.route.WithPort(p.spdpPort), p.prefix)
 		}
 	}
-	m.discovery.AnnounceTo(p.route, p.prefix)
+	m.discovery.AnnounceTo(p.route.WithPort(p.spdpPort), p.prefix)
 }
 
 // protectAll leaves out what there are no keys for: not every vendor has the secure participant topic.

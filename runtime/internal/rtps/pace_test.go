@@ -1,0 +1,96 @@
+package rtps
+
+import (
+	"testing"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/wire"
+)
+
+// plainPair is eachPair for what zdds readers are spared.
+func plainPair(t *testing.T, remote RemoteReader, scenario func(*pair)) {
+	eachPair(t, remote, func(p *pair) {
+		if !p.remote.Native {
+			p.meet()
+			scenario(p)
+		}
+	})
+}
+
+func (l *lane) size() (bytes int) {
+	for _, d := range l.datagrams {
+		bytes += len(d)
+	}
+	return bytes
+}
+
+// sendPaced lets the writer send all that it will unasked, in bursts that a socket buffer holds.
+func (p *pair) sendPaced() {
+	p.Helper()
+	for before := 0; ; {
+		p.writer.Transmit(p.writerOut, p.now)
+		if burst := p.toReader.size() - before; burst > 100<<10 {
+			p.Fatalf("%d bytes were sent at once", burst)
+		}
+		if !p.writer.readers[0].pace.waiting {
+			return
+		}
+		before, p.now = p.toReader.size(), p.writer.Due()
+	}
+}
+
+func TestLargeChangeIsPaced(t *testing.T) {
+	for _, remote := range []RemoteReader{reliable, {}} {
+		plainPair(t, remote, func(p *pair) {
+			p.add(1, 1_000_000)
+			began := p.now
+			p.sendPaced()
+			expect(p, "it took about 9 ms", (p.now.Sub(began)-9*time.Millisecond).Abs() < time.Millisecond, true)
+			p.ends(1)
+			expect(p, "repairs", p.writer.Repairs, 0)
+		})
+	}
+}
+
+func TestRequestForFragmentsIsAnsweredWhole(t *testing.T) {
+	plainPair(t, reliable, func(p *pair) {
+		p.add(1, 1_000_000)
+		p.sendPaced()
+		p.toReader.datagrams = nil
+		p.now = p.now.Add(time.Second)
+		for range 2 { // with one count, as from Dust DDS
+			request := wire.NackFrag{Endpoints: p.proxy.endpoints(), Seq: 1}
+			request.Missing.Base = 100
+			for n := range wire.FragmentNumber(wire.SetSpan) {
+				request.Missing.Add(100 + n)
+			}
+			p.writer.HandleNackFrag(readerGUID.Prefix, &request, p.now)
+			p.sendPaced()
+			expect(p, "fragments", p.toReader.size()/usualFragment >= wire.SetSpan, true)
+			p.toReader.datagrams, p.now = nil, p.now.Add(10*time.Millisecond)
+		}
+	})
+}
+
+func TestBestEffortChangeIsFinishedThoughReplaced(t *testing.T) {
+	plainPair(t, RemoteReader{}, func(p *pair) {
+		p.writer.config.KeepsLast = true
+		for range 3 {
+			p.add(1, 500_000)
+			p.writer.Transmit(p.writerOut, p.now)
+		}
+		p.ends(1, 3)
+		expect(p, "a change is still pinned", p.writer.readers[0].pinned.Payload != nil, false)
+	})
+}
+
+func TestOneFragmentInEachSubmessage(t *testing.T) {
+	plainPair(t, RemoteReader{Reliable: true, Encoding: Encoding{OneFragment: true}}, func(p *pair) {
+		p.remote.Route.MaxDatagram = 65000
+		p.writer.Match(p.remote)
+		p.add(1, 100*usualFragment)
+		p.sendPaced()
+		expect(p, "there is a datagram for each fragment", len(p.toReader.datagrams) >= 100, true)
+		p.ends(1)
+	})
+}
