@@ -39,8 +39,10 @@ func TestWarmSampleAllocatesNothing(t *testing.T) {
 					trip := func() {
 						kit.Check(t, s.writer.Write(ctx, &sent))
 						kit.Must(s.reader.Take(ctx, &got))
+						// Otherwise the history grows, and takes new buffers, for as long as acknowledgements happen to lag.
+						kit.Check(t, s.writer.WaitAcked(ctx))
 					}
-					testing.AllocsPerRun(500, trip) // enough to fill the writer's history, should acknowledgements lag
+					testing.AllocsPerRun(100, trip)
 					// The race detector makes sync.Pool forget at random.
 					if n := testing.AllocsPerRun(100, trip); n != 0 && !kit.Race {
 						t.Errorf("a sample of %d bytes took %v allocations", size, n)
