@@ -68,6 +68,7 @@ type conflictingPair struct {
 func (d *diagnosis) checkPairs(ctx context.Context, domain *survey, topics []*topic) {
 	parties := fetchParties(ctx, domain, topics)
 	for _, t := range topics {
+		t = t.withoutWatchers()
 		if len(t.writers) != 0 && len(t.readers) != 0 {
 			d.reportConflicts(t, d.findConflicts(t, parties))
 		}

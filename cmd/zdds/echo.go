@@ -57,6 +57,7 @@ func (c *echoCommand) Run(ctx context.Context, s *session) error {
 
 // adjust applies the flags to the QoS that suits a writer.
 func (c *echoCommand) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
+	q.Role = qos.CountedWatcher // a writer that waits for a reader is often being tried out with echo
 	if c.BestEffort {
 		q.Reliability, q.Durability = qos.BestEffort, qos.Volatile
 	}

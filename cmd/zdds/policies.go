@@ -27,23 +27,26 @@ type policies struct {
 	Partitions       []string             `json:"partitions,omitempty"`
 	Representation   qos.Representation   `json:"representation"`
 	UserData         string               `json:"user_data,omitempty"`
+	Role             qos.Role             `json:"role,omitzero"`
 }
 
 func offered(q qos.Writer) policies {
 	return policies{
 		q.Reliability, q.Durability, q.History, q.Deadline.Seconds(), q.Lifespan.Seconds(), q.LatencyBudget.Seconds(),
 		q.Liveliness, q.Lease.Seconds(), q.Ownership, q.Strength, q.DestinationOrder, q.Presentation.String(),
-		q.Partitions, q.Representation, string(q.UserData),
+		q.Partitions, q.Representation, string(q.UserData), qos.Consumer,
 	}
 }
 
 func requested(q qos.Reader) policies {
-	return offered(qos.Writer{
+	p := offered(qos.Writer{
 		Reliability: q.Reliability, Durability: q.Durability, History: q.History, Deadline: q.Deadline,
 		LatencyBudget: q.LatencyBudget, Liveliness: q.Liveliness, Lease: q.Lease, Ownership: q.Ownership,
 		DestinationOrder: q.DestinationOrder, Presentation: q.Presentation,
 		Partitions: q.Partitions, Representation: q.Representation, UserData: q.UserData,
 	})
+	p.Role = q.Role
+	return p
 }
 
 // phrases is a list that leaves out what is usual.
@@ -71,6 +74,7 @@ func (q policies) summary() string {
 	p.add(q.DestinationOrder != qos.ByReception, q.DestinationOrder)
 	p.add(q.Presentation != qos.Presentation{}.String(), q.Presentation)
 	p.add(cmp.Or(q.Partitions...) != "", "in", fmt.Sprintf("%q", q.Partitions))
+	p.add(q.Role.Watches(), q.Role)
 	return strings.Join(p, ", ")
 }
 

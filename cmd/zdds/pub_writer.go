@@ -7,16 +7,19 @@ import (
 	"slices"
 	"time"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2"
+	"github.com/zdds-go/zdds/runtime/watch"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
 // openWriter returns a writer that the topic's readers have matched.
 func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey, t *topic, typ *topictype.Type) (*dds.Writer[dynamic.Value], error) {
+	if consumed := t.withoutWatchers(); len(consumed.readers) > 0 {
+		t = consumed
+	}
 	partitions, err := c.partitions(t)
 	if err != nil {
 		return nil, err
@@ -47,9 +50,10 @@ func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey,
 	if err := s.await(ctx, time.Duration(c.Timeout), func(ctx context.Context) error { return w.WaitMatched(ctx, 1) }); err != nil {
 		return nil, err
 	}
+	uncounted := func(r dds.MatchedReader) bool { return r.QoS.Role == qos.Watcher }
 	all, cancel := context.WithTimeout(ctx, replyTime)
 	defer cancel()
-	if err := w.WaitMatched(all, len(w.Status().Readers)); err != nil && ctx.Err() == nil {
+	if err := w.WaitMatched(all, len(slices.DeleteFunc(w.Status().Readers, uncounted))); err != nil && ctx.Err() == nil {
 		s.note("warning: going on, though some readers may miss the first samples: %s", reason(err))
 	}
 	// A best-effort reader never says that it knows the writer, so it is given time to.
@@ -66,7 +70,7 @@ func (c *pubCommand) partitions(t *topic) ([]string, error) {
 	}
 	var names []string
 	for _, r := range t.readers {
-		names = append(names, follow.PartitionNames(r.QoS.Partitions)...)
+		names = append(names, watch.PartitionNames(r.QoS.Partitions)...)
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)

@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/runtime/watch"
 )
 
 // traffic is a line of echo --stats.
@@ -77,26 +77,15 @@ func (a *arrivals) take() traffic {
 // measure is echo --stats. It leaves samples serialized, so it needs only their type's name.
 func (c *echoCommand) measure(ctx context.Context, s *session, domain *survey, t *topic) error {
 	var seen arrivals
-	f := &follow.Follower[dds.Raw, dds.RawType]{
-		Participant: domain.Participant, Topic: t.name,
-		Adjust: func(q *qos.Reader, w *dds.Publication) bool {
-			q.Durability = qos.Volatile // history would come as a burst
-			return c.adjust(q, w)
-		},
-		TypeOf: func(_ context.Context, w *dds.Publication) dds.RawType {
-			return dds.RawType{Name: w.TypeName, Keyed: w.Keyed}
-		},
-		Open: func(typ dds.RawType, q qos.Reader) (*dds.Reader[dds.Raw], error) {
-			return dds.NewRawReader(domain.Participant, t.name, typ, q)
-		},
-	}
-	f.Read = func(_ context.Context, r *dds.Reader[dds.Raw]) error {
-		r.OnSample(func(sample *dds.Raw, info dds.SampleInfo) {
-			if info.Valid && f.Owns(r, info.Writer) {
-				seen.add(len(sample.Payload), info.ReceivedTime)
-			}
-		})
+	f := watch.Raw(domain.Participant, t.name, func(sample *dds.Raw, info *dds.SampleInfo) error {
+		if info.Valid {
+			seen.add(len(sample.Payload), info.ReceivedTime)
+		}
 		return nil
+	})
+	f.Adjust = func(q *qos.Reader, w *dds.Publication) bool {
+		q.Durability = qos.Volatile // history would come as a burst
+		return c.adjust(q, w)
 	}
 	s.expectMismatches(func(w *dds.Publication, r *dds.Subscription) bool {
 		return w.TypeName != r.TypeName || w.Keyed != r.Keyed
@@ -118,8 +107,8 @@ func (c *echoCommand) measure(ctx context.Context, s *session, domain *survey, t
 		} else if c.Timeout > 0 && time.Since(heard) >= time.Duration(c.Timeout) {
 			return c.silence(s, domain)
 		}
-		lost, _ := f.Missed()
-		line.Lost, lostBefore = lost-lostBefore, lost
+		lost, dropped := f.Missed()
+		line.Lost, lostBefore = lost+dropped-lostBefore, lost+dropped
 		if err := printLine(s, c.JSON, line); err != nil {
 			return err
 		}

@@ -124,6 +124,12 @@ func (t *topic) endpoints() (all []dds.EndpointInfo) {
 	return all
 }
 
+// withoutWatchers leaves out the readers that suit themselves to any writer.
+func (t *topic) withoutWatchers() *topic {
+	consumers := slices.DeleteFunc(slices.Clone(t.readers), func(r dds.Subscription) bool { return r.QoS.Role.Watches() })
+	return &topic{t.name, t.writers, consumers}
+}
+
 // topics returns the domain's topics in order of the names that are shown.
 func (s *survey) topics() []*topic {
 	byName := make(map[string]*topic)

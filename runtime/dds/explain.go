@@ -13,6 +13,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/rtps"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
+	"github.com/zdds-go/zdds/runtime/qos"
 )
 
 // maxListed bounds each list in an explanation.
@@ -82,7 +83,7 @@ func (w *writer) explainUnacked(err error) error {
 	if !errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	readers := w.core.Readers()
+	readers := slices.DeleteFunc(w.core.Readers(), func(r rtps.Progress) bool { return r.Watcher })
 	return w.timedOut("acknowledgements", err, func() (reasons []string) {
 		slices.SortFunc(readers, func(a, b rtps.Progress) int { return cmp.Compare(a.Acked, b.Acked) })
 		for _, r := range readers {
@@ -135,6 +136,9 @@ func (e *endpoint) matchState(wanted int) *matchState {
 		s.own = announced.Description
 		matches := 0
 		for pair := range e.local.Pairs() {
+			if r := pair.Other.Subscription; r != nil && r.QoS.Role == qos.Watcher {
+				continue
+			}
 			s.found++
 			if pair.State == discovery.Matched {
 				matches++
@@ -172,7 +176,7 @@ func (s *matchState) problems(around func() *surroundings) (found []Problem) {
 		add(other.Common().GUID, matching.PartitionConflict(writer.Partitions(), reader.Partitions()).String())
 	}
 	for _, r := range s.readers {
-		if !r.Confirmed {
+		if !r.Confirmed && !r.Uncounted {
 			add(r.GUID, fmt.Sprintf("the reader matches but has not answered from %v; it may not have found this writer, or may refuse it", r.Route.Locator))
 		}
 	}

@@ -117,6 +117,8 @@ type Reader struct {
 	OmitTypeInformation bool
 	// IgnoreLocal keeps the reader from matching its own participant's writers.
 	IgnoreLocal bool
+	// Role can make the reader a watcher, which never holds a writer back.
+	Role Role
 }
 
 // Clone returns a copy that shares no memory with w.

@@ -43,6 +43,7 @@ func (r Reader) Validate() error {
 	var f faults
 	f.kinds(r.Reliability, r.Durability, r.Liveliness, r.Ownership, r.DestinationOrder)
 	f.known("Layout", r.Layout, r.Layout <= FastDDS3Layout)
+	f.known("Role", r.Role, r.Role <= CountedWatcher)
 	f.history(r.History, r.Limits)
 	f.presentation(r.Presentation)
 	f.representation(r.Representation)
@@ -100,6 +101,7 @@ func (r Reader) ValidateChange(next Reader) error {
 		{"OmitTypeInformation", r.OmitTypeInformation != next.OmitTypeInformation},
 		{"KeylessNotices", r.KeylessNotices != next.KeylessNotices},
 		{"IgnoreLocal", r.IgnoreLocal != next.IgnoreLocal},
+		{"Role", r.Role != next.Role},
 	})
 }
 

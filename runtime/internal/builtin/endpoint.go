@@ -96,6 +96,7 @@ func (s *Subscription) table(own bool) []parameter {
 	})
 	if own {
 		table = append(table, parameter{pidStalled, "stall", when(s.Stalled), func(c *codec) { c.flag(&s.Stalled, true) }})
+		table = append(table, parameter{pidRole, "Role", when(q.Role.Watches()), func(c *codec) { enum(c, &q.Role, qos.CountedWatcher) }})
 	}
 	return table
 }

@@ -64,8 +64,11 @@ const (
 	pidLease
 )
 
-// These have fixed numbers of their own.
-const pidAnswerAtSource wire.ParameterID = 0xa720
+// The parameters of zdds that say how a participant or a reader is to be served.
+const (
+	pidAnswerAtSource wire.ParameterID = 0xa720 + iota
+	pidRole
+)
 
 // The parameters that more than one table has.
 const (

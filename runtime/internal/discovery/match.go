@@ -151,6 +151,9 @@ func writerFirst(a, b *Endpoint) (writer, reader *Endpoint) {
 // check matches or unmatches one side of a pair that shares a partition.
 func (m *matcher) check(local, other *Endpoint) {
 	result := m.authorizer.CheckMatch(local, other, func() MatchResult { return m.compare(writerFirst(local, other)) })
+	if passesOver(local, other, result) {
+		result = MatchResult{}
+	}
 	why := engine.Unmatched
 	if result.State == Forbidden && local.Publication != nil {
 		why = engine.Lost // the reader has not chosen to part, so what it lacks is reported

@@ -27,6 +27,7 @@ func (m *matcher) matchReader(local, other *Endpoint) transport.Route {
 	}
 	r.StartsAtHeartbeat, r.SharesStream = quirks.SkipsToFirstHeartbeat && !r.Durable, quirks.SharesStream
 	r.AnswersLate, r.OneFragment = quirks.AnswersLate, quirks.MiscountsFragments
+	r.Watcher, r.Uncounted = requested.Role.Watches(), requested.Role == qos.Watcher
 	if quirks.NeedsLegacyRelated {
 		r.RelatedIn = wire.BothRelated
 	}

@@ -201,7 +201,7 @@ func (m *matchedWriter) checkRoom(c *candidate, now clock.Time) verdict {
 		m.admission.rejected = c.Seq
 		r.config.Monitor.SampleRejected(m.GUID, c.arrival.Hash, refusal)
 	}
-	if !m.Reliable || r.config.QoS.History.Depth() != 0 || refusal == history.TooManyInstances {
+	if !m.Reliable || r.config.QoS.History.Depth() != 0 || r.config.QoS.Role.Watches() || refusal == history.TooManyInstances {
 		if refusal == history.TooManyInstances {
 			m.noteFault(DropHistoryFull, errTooManyInstances)
 		}

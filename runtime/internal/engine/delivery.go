@@ -24,6 +24,8 @@ func (u Undelivered) Readers() []wire.GUID { return slices.SortedFunc(maps.Keys(
 // acknowledgements is the state of a writer's wait for its readers.
 type acknowledgements struct {
 	acked       wire.SequenceNumber // as last seen; a late joiner moves it back
+	needed      wire.SequenceNumber // the same with watchers
+	lingeredAt  wire.SequenceNumber // where they stood when Linger last waited for them
 	callers     int                 // that wait for more
 	stallsAt    clock.Time          // when the wait that has made no progress becomes a stall, or zero
 	stalled     bool
@@ -72,7 +74,11 @@ func (w *Writer) noteAcked(now clock.Time) {
 	a := &w.acks
 	if acked := w.machine.Acked(); acked != a.acked {
 		a.acked, a.stallsAt, a.stalled = acked, 0, false
-		w.history.Release(acked, now)
+		w.waiters.wakeAll()
+	}
+	if needed := w.machine.Needed(a.acked); needed != a.needed {
+		a.needed = needed
+		w.history.Release(needed, now)
 		w.waiters.wakeAll()
 	}
 	if a.callers > 0 && a.stallsAt == 0 && a.acked <= w.history.Last() {
@@ -143,6 +149,7 @@ func (w *Writer) Linger(deadline time.Time) Undelivered {
 	ctx, cancel := context.WithDeadline(context.Background(), deadline)
 	defer cancel()
 	if w.WaitAcked(ctx) == nil {
+		w.lingerForWatchers(ctx)
 		return nil
 	}
 	w.mu.Lock()

@@ -58,3 +58,7 @@ const (
 // builtinLimits apply to discovery and the other built-in topics, whatever the user's are.
 // The largest of their samples are type lookup's replies.
 var builtinLimits = Limits{SampleSize: 16 << 20, ReassemblyBytes: 32 << 20, OutOfOrderSamples: 32768, OutOfOrderBytes: 16 << 20}
+
+// watcherLinger is how long a writer that closes waits for a watcher that acknowledges nothing more.
+// It covers a few repairs, and a watcher that has died costs no more than this.
+const watcherLinger = 500 * time.Millisecond

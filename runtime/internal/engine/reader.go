@@ -85,7 +85,7 @@ func readerHistory(config *ReaderConfig) history.ReaderConfig {
 	q, user := &config.QoS, config.ID.IsUser()
 	c := history.ReaderConfig{
 		Depth: history.Unlimited, Limits: history.Limits(q.EffectiveLimits()),
-		Exclusive: q.Ownership == qos.Exclusive, BySourceTime: q.DestinationOrder == qos.BySource,
+		Exclusive: q.Ownership == qos.Exclusive && !q.Role.Watches(), BySourceTime: q.DestinationOrder == qos.BySource,
 		KeepLastFiltered: q.Reliability == qos.Reliable, Filtered: config.Filter != nil,
 		NoNotices: user && !config.ID.IsKeyed() && !q.KeylessNotices, Verbatim: !user,
 	}

@@ -246,6 +246,9 @@ var limitNames = [...]string{
 // admit waits until a change fits, and returns its instance, nil if new.
 func (w *Writer) admit(ctx context.Context, o *Outgoing, size int) (*history.Written, error) {
 	i, refusal, err := w.fits(o, size)
+	if refusal != history.Admitted {
+		i, refusal, err = w.makeRoom(o, size)
+	}
 	if refusal == history.Admitted {
 		return i, err
 	}
@@ -255,7 +258,7 @@ func (w *Writer) admit(ctx context.Context, o *Outgoing, size int) (*history.Wri
 		defer cancel()
 	}
 	waitErr := w.untilAcked(ctx, func() bool {
-		i, refusal, err = w.fits(o, size)
+		i, refusal, err = w.makeRoom(o, size)
 		_, pending := w.history.Held()
 		return refusal == history.Admitted || pending.Samples == 0 && !w.history.Expiring()
 	})

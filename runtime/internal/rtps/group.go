@@ -122,7 +122,7 @@ func (w *Writer) foremost(g *group) []*readerProxy {
 			w.groups.stale = true
 		}
 		stalled := r.budget() == 0 && (w.config.KeepsLast || r.heartbeat.unanswered > 1)
-		if r.next.before(front) || stalled || r.Reliable && !r.confirmed || r.pendingGap != 0 {
+		if r.next.before(front) || stalled || r.Reliable && !r.confirmed || r.pendingGap != 0 || r.Watcher {
 			continue
 		}
 		if front.before(r.next) {

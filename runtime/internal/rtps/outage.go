@@ -61,7 +61,9 @@ func (w *Writer) checkSilence(r *readerProxy, now clock.Time) {
 	if !r.Reliable || r.inactive || r.MaxSilence == 0 || r.silentSince == 0 || r.heartbeat.askedAt.Sub(r.silentSince) < r.MaxSilence {
 		return
 	}
-	w.config.Inactive(r.GUID)
+	if !r.Watcher {
+		w.config.Inactive(r.GUID)
+	}
 	w.noteAbsence(r, now)
 	r.inactive, r.confirmed, r.askedForHeartbeat = true, false, false
 	r.missed = span{w.absent[r.GUID].owedFrom, wire.MaxSequenceNumber}
@@ -122,7 +124,7 @@ func (w *Writer) rejoin(r *readerProxy, a absence) {
 }
 
 func (w *Writer) report(r *readerProxy, count int64) {
-	if count > 0 {
+	if count > 0 && !r.Watcher {
 		w.config.Undelivered(r.GUID, count)
 	}
 }
@@ -157,13 +159,13 @@ func (w *Writer) findMissed(r *readerProxy, seq wire.SequenceNumber) *history.Ch
 // sendGap tells a reader that some changes will not come (8.4.9.2). It returns the bytes that it
 // spent on telling of a loss, which the reader has to acknowledge.
 func (w *Writer) sendGap(out *Outbox, r *readerProxy, e wire.Endpoints, s span) (spent int) {
-	lost := span{max(s.from, r.missed.from), min(s.until, r.missed.until)}
+	lost := span{max(s.from, r.missed.from), min(s.until, w.lostUntil(r))}
 	if !r.Native || lost.empty() {
 		out.gap(wire.Gap{Endpoints: e}, s)
 		return 0
 	}
 	out.gap(wire.Gap{Endpoints: e}, span{s.from, lost.from})
-	spent = out.gap(wire.Gap{Endpoints: e, Lost: true, ValuesOnly: lost.from >= w.ends.completeFrom}, lost)
+	spent = out.gap(wire.Gap{Endpoints: e, Lost: true, ValuesOnly: lost.from >= w.ends.completeFrom && lost.until <= r.missed.until}, lost)
 	out.gap(wire.Gap{Endpoints: e}, span{lost.until, s.until})
 	return spent
 }

@@ -31,6 +31,8 @@ type RemoteReader struct {
 	MaxSilence time.Duration
 	// Unvalidated has a reliable, durable reader challenged until it shows that Route reaches it.
 	Unvalidated bool
+	// Watcher marks a reader that must never hold the writer back. Confirmed leaves it out if it is Uncounted.
+	Watcher, Uncounted bool
 	// Incarnation differs between runs of a participant that keeps its GUID.
 	Incarnation int64
 }

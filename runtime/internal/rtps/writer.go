@@ -2,6 +2,7 @@ package rtps
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/history"
@@ -41,6 +42,8 @@ type Writer struct {
 	groups  groups
 	absent  map[wire.GUID]absence
 	ends    keptEnds
+
+	watchers watchers
 	// forgotAbsence says that a reader which seems new may be one that was lost.
 	forgotAbsence bool
 
@@ -91,6 +94,9 @@ func (w *Writer) addReader(remote RemoteReader) *readerProxy {
 	}
 	w.readers = append(w.readers, r)
 	w.byGUID[remote.GUID] = r
+	if r.Watcher {
+		w.watchers.readers = append(w.watchers.readers, r)
+	}
 	return r
 }
 
@@ -106,7 +112,7 @@ func (w *Writer) Unmatch(guid wire.GUID) (unacknowledged int64) {
 
 // Lose removes a reader that may still be running, and reports what it has not acknowledged.
 func (w *Writer) Lose(guid wire.GUID, now clock.Time) {
-	if r := w.byGUID[guid]; r != nil && r.isAwaited() {
+	if r := w.byGUID[guid]; r != nil && r.Reliable && !r.inactive {
 		w.noteAbsence(r, now)
 	}
 	w.remove(guid)
@@ -124,10 +130,13 @@ func (w *Writer) remove(guid wire.GUID) {
 	w.readers[r.index], w.readers[last] = w.readers[last], nil
 	w.readers = w.readers[:last]
 	w.groups.stale, w.due = true, 0
+	if r.Watcher {
+		w.watchers.readers = slices.DeleteFunc(w.watchers.readers, func(other *readerProxy) bool { return other == r })
+	}
 }
 
 // isAwaited reports whether the writer keeps changes until the reader acknowledges them.
-func (r *readerProxy) isAwaited() bool { return r.Reliable && !r.inactive }
+func (r *readerProxy) isAwaited() bool { return r.Reliable && !r.inactive && !r.Watcher }
 
 // Progress says how far a reader has got.
 type Progress struct {
@@ -158,7 +167,7 @@ func (w *Writer) Readers() iter.Seq[Progress] {
 // Confirmed returns how many readers know the writer, as far as can be told.
 func (w *Writer) Confirmed() (count int) {
 	for _, r := range w.readers {
-		if r.confirmed || !r.answers() {
+		if (r.confirmed || !r.answers()) && !r.Uncounted {
 			count++
 		}
 	}
@@ -180,10 +189,13 @@ func (w *Writer) Unacknowledged(reader wire.GUID) int64 {
 	return 0
 }
 
-// Acked returns the first change that some reader still needs.
+// Acked returns the first change that some reader other than a watcher still needs.
 func (w *Writer) Acked() wire.SequenceNumber {
 	acked := w.log.Last() + 1
 	for _, r := range w.readers {
+		if r.Watcher {
+			continue
+		}
 		if !r.Reliable {
 			acked = min(acked, r.next.seq)
 		} else if !r.inactive {

@@ -1,21 +1,24 @@
+// Package follow watches a topic, and decodes each sample with its writer's own type.
 package follow
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/runtime/watch"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
-// Values follows a topic, and decodes each sample with its writer's own type.
+// Values gives the samples of a topic as dynamic values.
 type Values struct {
 	Participant *dds.Participant
 	Topic       string
-	// First and Fixed are those of [topictype.Versions], and Adjust is that of [Follower].
+	// First and Fixed are those of [topictype.Versions], and Adjust is that of [watch.Watcher].
 	First  *topictype.Type
 	Fixed  bool
 	Adjust func(q *qos.Reader, w *dds.Publication) (wanted bool)
@@ -26,11 +29,10 @@ type Values struct {
 	// Handler returns the function that gets one reader's values, each valid until it returns.
 	Handler func() func(*dynamic.Value, *dds.SampleInfo) error
 	// Samples are dropped while Full says so, or a reader has queued more bytes than Backlog.
-	// A history that filled up would hold the writers back.
 	Full    func() bool
 	Backlog int
 
-	follower    Follower[dds.Encoded, *topictype.Type]
+	watcher     watch.Watcher[dds.Encoded, *topictype.Type]
 	versions    topictype.Versions
 	readerTypes sync.Map // from the GUID of each reader to its type
 	dropped     atomic.Uint64
@@ -38,10 +40,11 @@ type Values struct {
 
 // Run reads until ctx ends or something fails, and returns the cause.
 func (v *Values) Run(ctx context.Context) error {
-	versions, f := &v.versions, &v.follower
+	versions, f := &v.versions, &v.watcher
 	versions.Participant, versions.First, versions.Fixed, versions.Warn = v.Participant, v.First, v.Fixed, v.Warn
 	f.Participant, f.Topic, f.Adjust = v.Participant, v.Topic, v.Adjust
-	f.Open, f.Read, f.Gone = v.open, v.read, versions.Forget
+	f.Open, f.Gone = v.open, versions.Forget
+	f.Handler = func(r *dds.Reader[dds.Encoded]) func(*dds.Encoded, *dds.SampleInfo) error { return v.decoder(ctx, r) }
 	f.TypeOf = func(ctx context.Context, w *dds.Publication) *topictype.Type { return versions.Of(ctx, w.GUID) }
 	return f.Run(ctx)
 }
@@ -54,38 +57,34 @@ func (v *Values) open(t *topictype.Type, q qos.Reader) (*dds.Reader[dds.Encoded]
 	return r, err
 }
 
-func (v *Values) read(ctx context.Context, r *dds.Reader[dds.Encoded]) error {
+// decoder returns the handler of one reader.
+func (v *Values) decoder(ctx context.Context, r *dds.Reader[dds.Encoded]) func(*dds.Encoded, *dds.SampleInfo) error {
 	const checkEvery = 16
-	var sample dds.Encoded
 	var value dynamic.Value
+	var taken int
 	var behind, warned bool
 	handle := v.Handler()
-	for n := 0; ; n++ {
-		info, err := r.Take(ctx, &sample)
-		if err != nil {
-			return err
-		}
-		if n%checkEvery == 0 {
+	return func(sample *dds.Encoded, info *dds.SampleInfo) error {
+		if taken%checkEvery == 0 {
 			behind = r.Stats().QueuedBytes > v.Backlog
 		}
-		if !info.Valid && !v.Notices || !v.follower.Owns(r, info.Writer) {
-			continue
+		taken++
+		if !info.Valid && !v.Notices {
+			return nil
 		}
 		if behind || v.Full() {
 			v.dropped.Add(1)
-			continue
+			return nil
 		}
-		value.Bind(v.typeOf(ctx, r, &info).Type)
+		value.Bind(v.typeOf(ctx, r, info).Type)
 		if err := sample.Decode(&value); err != nil {
 			if !warned {
 				v.Warn(info.Writer, err)
 			}
 			warned = true
-			continue
+			return nil
 		}
-		if err := handle(&value, &info); err != nil {
-			return err
-		}
+		return handle(&value, info)
 	}
 }
 
@@ -105,7 +104,7 @@ func (v *Values) typeOfReader(reader dds.GUID) *topictype.Type {
 
 // Missed counts the samples that were lost on the way, and those dropped for want of room.
 func (v *Values) Missed() (lost, dropped uint64) {
-	lost, replaced := v.follower.Missed()
+	lost, replaced := v.watcher.Missed()
 	return lost, replaced + v.dropped.Load()
 }
 
@@ -116,4 +115,21 @@ func (v *Values) OfOtherTypes(w *dds.Publication, r *dds.Subscription) bool {
 	}
 	own := v.versions.Known(w.GUID)
 	return own == nil || own != v.typeOfReader(r.GUID)
+}
+
+// A TypeTest reports whether a reader is not the one that is meant for a writer's type.
+type TypeTest func(*dds.Publication, *dds.Subscription) bool
+
+// OfOtherKinds reports whether policies or types keep a writer from a reader, as they may from all of
+// a [watch.Watcher]'s readers but one. It also passes over a writer that has gone.
+func OfOtherKinds(p *dds.Participant, writer, reader dds.GUID, otherTypes TypeTest) bool {
+	writers, readers := p.Publications(), p.Subscriptions()
+	i := slices.IndexFunc(writers, func(w dds.Publication) bool { return w.GUID == writer })
+	j := slices.IndexFunc(readers, func(r dds.Subscription) bool { return r.GUID == reader })
+	if i < 0 || j < 0 {
+		return writer != dds.GUID{} && reader != dds.GUID{}
+	}
+	offered, requested := writers[i].QoS, readers[j].QoS
+	return !qos.SharePartition(offered.Partitions, requested.Partitions) || len(qos.Mismatches(offered, requested)) > 0 ||
+		otherTypes(&writers[i], &readers[j])
 }
