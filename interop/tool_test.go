@@ -145,3 +145,13 @@ func TestToolDoctorNamesWhatAListedCycloneNeeds(t *testing.T) {
 	hosts[1].Pub(harness.Cyclone.WithXML(`<Discovery><SPDPInterval>500ms</SPDPInterval><Peers><Peer address="10.0.0.1"/></Peers></Discovery>`), harness.Options{})
 	requireTexts(t, doctor("30"), "status 4", "reachable only one way", "<NetworkInterface")
 }
+
+func TestDoctorFindsAWriterInAnotherDomain(t *testing.T) {
+	t.Parallel()
+	zdds := zddsTool(t)
+	host, _ := cable(t, "10.0.0.1/24", "10.0.0.2/24")
+	host.Start(nil, "ddsperf", "-i", "7", "pub", "20Hz")
+	host.Run(zdds, "echo", "DDSPerfRDataKS", "--domain", "7", "--count", "1")
+	requireTexts(t, host.Shell("ROS_DOMAIN_ID=3 %s doctor DDSPerfRDataKS || true", zdds),
+		"it has 1 writer in domain 7, and this is domain 3", "ROS_DOMAIN_ID chose it")
+}

@@ -21,7 +21,7 @@ type doctorCommand struct {
 }
 
 func (*doctorCommand) Help() string {
-	return `It checks the interfaces, multicast, socket buffers, each of --peers, each participant that it hears, each writer and reader that share a topic, and whether a zdds reader holds its writers back. Run it with the flags and the environment of the program that is in trouble. It exits with status 4 if it finds a problem.`
+	return `It checks the interfaces, multicast, socket buffers, each of --peers, each participant that it hears, each writer and reader that share a topic, and whether a zdds reader holds its writers back. If a topic lacks a writer or a reader, it looks in this host's other domains. Run it with the flags and the environment of the program that is in trouble. It exits with status 4 if it finds a problem.`
 }
 
 // A finding is a problem, or a note of something that may be meant.
@@ -53,13 +53,18 @@ func (d *diagnosis) note(subject, cause string, mends ...string) {
 
 func (c *doctorCommand) Run(ctx context.Context, s *session) error {
 	d := diagnosis{Environment: settings(), Findings: []finding{}}
-	domain, err := c.listen(ctx, s, &d)
+	config, err := s.config()
+	if err != nil {
+		return err
+	}
+	domain, err := c.listen(ctx, s, config, &d)
 	if err != nil {
 		return err
 	}
 	peers := domain.peers()
 	d.Domain, d.Participants = domain.Domain(), participantEntries(peers)
 	heard := domain.allHeard()
+	d.checkDomainChoice(&s.flags)
 	d.checkHost(heard)
 	if len(heard)+len(d.Network.Peers) == 0 {
 		d.reportSolitude()
@@ -78,6 +83,7 @@ func (c *doctorCommand) Run(ctx context.Context, s *session) error {
 		}
 		topics = []*topic{t}
 	}
+	d.checkOtherDomains(ctx, config, topics, c.Topic, len(heard) == 0)
 	d.checkPairs(ctx, domain, topics)
 	d.checkStalls(domain, topics)
 	if ctx.Err() != nil {
@@ -95,11 +101,7 @@ func (c *doctorCommand) Run(ctx context.Context, s *session) error {
 }
 
 // listen describes the network, joins the domain, and waits for discovery and for the listed peers.
-func (c *doctorCommand) listen(ctx context.Context, s *session, d *diagnosis) (*survey, error) {
-	config, err := s.config()
-	if err != nil {
-		return nil, err
-	}
+func (c *doctorCommand) listen(ctx context.Context, s *session, config dds.Config, d *diagnosis) (_ *survey, err error) {
 	if config.Logger != nil {
 		config.Logger = slog.New(slog.DiscardHandler) // the report says it all
 	}

@@ -117,13 +117,13 @@ func (d *diagnosis) checkListedPeers(heard []dds.ParticipantInfo) {
 		setting := "Cyclone DDS listens on those ports only with <Discovery><ParticipantIndex>auto</ParticipantIndex></Discovery> in CYCLONEDDS_URI"
 		if port := listed.Port; port != 0 {
 			ports = fmt.Sprintf("UDP port %d and the peer's data port", port)
-			setting = fmt.Sprintf("check that %d is its discovery port (for zdds, Config.Port; data uses the next)", port)
+			setting = fmt.Sprintf("check that %d is its discovery port (for zdds, ZDDS_PORT; data uses the next)", port)
 		}
 		d.problem("peer "+listed.Peer,
 			fmt.Sprintf("it is silent: announcements go to %s, and nothing comes back", joined(listed.Addresses)),
 			fmt.Sprintf("check that a participant runs there in domain %d, and that the firewalls pass %s both ways", d.Domain, ports),
 			setting,
-			fmt.Sprintf("check that it can reach %s, which this host announces; behind address translation, set Config.Advertise", joined(d.Network.Announced)),
+			fmt.Sprintf("check that it can reach %s, which this host announces; behind address translation, another vendor needs ZDDS_ADVERTISE", joined(d.Network.Announced)),
 			"a ROS 2 node with ROS_LOCALHOST_ONLY=1 answers no other host")
 	}
 }
@@ -164,5 +164,5 @@ func interfaceSetting(vendor dds.VendorID) string {
 	case vendors.FastDDS:
 		return "name the right one in its transport's interfaceWhiteList"
 	}
-	return "choose its interface (for zdds, ZDDS_INTERFACES, or Config.Advertise behind address translation)"
+	return "choose its interface (for zdds, ZDDS_INTERFACES, or ZDDS_ADVERTISE behind address translation)"
 }

@@ -49,6 +49,9 @@ type NetworkReport struct {
 	SocketBuffer       int  `json:"socket_buffer"`
 	SocketBufferWanted int  `json:"socket_buffer_wanted"`
 	SharedMemory       bool `json:"shared_memory"`
+	// Domains are those whose standard ports some program on the host has. It is nil where the
+	// system does not tell, which is on all but Linux.
+	Domains []int `json:"domains"`
 }
 
 // Interface is a network interface.
@@ -96,6 +99,7 @@ func DescribeNetwork(ctx context.Context, config Config) (NetworkReport, error) 
 	report := NetworkReport{
 		Discovery: Discovery(found.Discovery), IPv6: found.IPv6, Announced: found.Announced, Peers: []PeerReport{},
 		SocketBuffer: found.SocketBuffer, SocketBufferWanted: found.SocketBufferWanted, SharedMemory: found.SharedMemory,
+		Domains: found.Domains,
 	}
 	for _, i := range found.Interfaces {
 		report.Interfaces = append(report.Interfaces, InterfaceReport{Interface(i.Interface), i.Unused, i.NoMulticast})

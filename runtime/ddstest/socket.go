@@ -60,6 +60,16 @@ func (p *Process) Listen(b transport.Binding) (transport.Socket, error) {
 	return s, nil
 }
 
+// BoundPorts lists the ports of the host's sockets. It is for participants to call.
+func (h *Host) BoundPorts() (ports []uint16, err error) {
+	h.network.mu.Lock()
+	defer h.network.mu.Unlock()
+	for _, s := range h.sockets {
+		ports = append(ports, s.Port())
+	}
+	return ports, nil
+}
+
 func (s *socket) Port() uint16 { return s.address.Port() }
 func (s *socket) Buffer() int  { return s.buffer }
 

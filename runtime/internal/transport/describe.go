@@ -24,6 +24,8 @@ type Report struct {
 	SocketBuffer       int
 	SocketBufferWanted int
 	SharedMemory       bool
+	// Domains are those whose standard ports were in use on the host. It is nil where that cannot be told.
+	Domains []int
 }
 
 // InterfaceReport says what becomes of an interface.
@@ -49,6 +51,7 @@ type PeerReport struct {
 // Describe attaches to a host for a moment, and reports on it. It resolves the listed
 // peers, and multicasts an empty RTPS message on each interface that discovery would use.
 func Describe(ctx context.Context, host Host, cfg Config) (Report, error) {
+	domains := domainsInUse(host) // before our own sockets are among them
 	c, err := open(host, cfg)
 	if err != nil {
 		return Report{}, err
@@ -56,7 +59,7 @@ func Describe(ctx context.Context, host Host, cfg Config) (Report, error) {
 	v := c.view.Load()
 	r := Report{
 		Discovery: c.Discovery, IPv6: c.IPv6, SharedMemory: c.shared != nil, Peers: make([]PeerReport, len(c.listed)),
-		SocketBuffer: c.stacks[0].data.Buffer(), SocketBufferWanted: c.SocketBuffer, Announced: c.advertised(),
+		SocketBuffer: c.stacks[0].data.Buffer(), SocketBufferWanted: c.SocketBuffer, Announced: c.advertised(), Domains: domains,
 	}
 	var work sync.WaitGroup
 	for n := range c.listed {

@@ -22,6 +22,8 @@ type Host interface {
 	PathTo(netip.Addr) (path Path, ok bool)
 	// Listen opens a UDP socket. If the port is taken, the error is ErrPortTaken.
 	Listen(Binding) (Socket, error)
+	// BoundPorts lists the UDP ports that any program has, and fails where the system does not tell.
+	BoundPorts() ([]uint16, error)
 	// OpenInbox starts to receive through shared memory. A host without it fails with errors.ErrUnsupported.
 	OpenInbox(shm.Options) (Inbox, error)
 	// DialInbox offers an Inbox a new segment. It does not block, and the Outbox is ready at once.
