@@ -35,7 +35,7 @@ var importRules = []struct {
 	{"runtime/qos", []string{"internal/fnmatch", "internal/partition", "xtypes/cdr"}},
 	// What the runtime shares with the commands knows nothing of the rest of the runtime.
 	{"internal/matching", []string{"internal/...", "runtime/qos", "xtypes/..."}},
-	{"runtime/internal/testkit", program},
+	{"runtime/internal/testkit", append([]string{"runtime/ddstest"}, program...)},
 	{"runtime/internal/...", internals},
 	{"runtime/security/...", append(secured, internals...)},
 	// SROS 2's variables can ask for security.

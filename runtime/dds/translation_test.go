@@ -3,8 +3,6 @@ package dds_test
 import (
 	"net/netip"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -14,54 +12,11 @@ import (
 	kit "github.com/zdds-go/zdds/runtime/internal/testkit"
 )
 
-// masquerade puts a site behind the strictest kind of router. Each flow gets a port of its own, lets in
-// only its answers, and ends after 30 s with nothing going out. restart makes the router forget them all.
-func masquerade(t *testing.T, n *ddstest.Network, site *ddstest.Host, public netip.Addr) (restart func()) {
-	type flow struct {
-		inside, remote netip.AddrPort
-		used           time.Time
-	}
-	var flows []flow // by public port, from firstPort
-	const firstPort = 30000
-	var oldest atomic.Int64
-	var forwarding sync.WaitGroup
-	forward := func(from, to netip.AddrPort, data []byte) { forwarding.Go(func() { n.Inject(from, to, data) }) }
-	var count atomic.Int64
-	remove := n.Tap(func(d *ddstest.Datagram) bool {
-		if d.Sender == d.Receiver {
-			return true
-		}
-		for i := int(oldest.Load()); i < len(flows); i++ {
-			f, outside := &flows[i], netip.AddrPortFrom(public, uint16(firstPort+i))
-			switch {
-			case time.Since(f.used) > 30*time.Second:
-			case d.From == f.inside && d.To == f.remote:
-				f.used = time.Now()
-				forward(outside, d.To, d.Data)
-				return false
-			case d.From == f.remote && d.To == outside:
-				forward(d.From, f.inside, d.Data)
-			}
-		}
-		if d.Sender == site {
-			forward(netip.AddrPortFrom(public, uint16(firstPort+len(flows))), d.To, d.Data)
-			flows = append(flows, flow{d.From, d.To, time.Now()})
-			count.Add(1)
-		}
-		return false
-	})
-	t.Cleanup(func() {
-		remove()
-		forwarding.Wait()
-	})
-	return func() { oldest.Store(count.Load()) }
-}
-
 func TestSiteBehindAddressTranslation(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		n := ddstest.NewNetwork(ddstest.Config{Routed: true})
 		inside, outside := n.Host("192.168.1.10/24"), n.Host("203.0.113.10/24")
-		restart := masquerade(t, n, inside, netip.MustParseAddr("198.51.100.1"))
+		restart := kit.Masquerade(t, n, inside, netip.MustParseAddr("198.51.100.1"))
 		cloud := kit.Join(t, dds.Config{Network: outside})
 		var channels []channel
 		for range 2 {

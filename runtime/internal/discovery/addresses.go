@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/engine"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
@@ -64,8 +65,8 @@ func (s *spdp) replaceStaleAddresses() {
 // followSource routes anew to a participant with several links, once its announcements
 // have for a while come only by others than the one in use. A router that translates
 // addresses may change the port alone.
-func (s *spdp) followSource(p *Participant, from wire.Locator) {
-	now := s.engine.Now()
+func (s *spdp) followSource(p *Participant, a *engine.Announcement) {
+	now, from := s.engine.Now(), a.From
 	switch {
 	case p.Local || from == p.HeardFrom || from.Address == p.HeardFrom.Address && !p.Routes.Translated:
 		p.otherLinkSince = 0
@@ -73,9 +74,22 @@ func (s *spdp) followSource(p *Participant, from wire.Locator) {
 		p.otherLinkSince = now
 	case now.Sub(p.otherLinkSince) > min(p.Data.Lease/linkChangesPerLease, maxAnnouncePeriod):
 		p.HeardFrom, p.otherLinkSince = from, 0
+		s.takeAddresses(p, a)
 		if routes := s.engine.Conn.Routes(p.address()); routes != p.Routes {
 			p.Routes = routes
 			s.changed(p)
 		}
+	}
+}
+
+// takeAddresses reads a zdds participant's addresses anew, since they differ with the way that an announcement takes.
+func (s *spdp) takeAddresses(p *Participant, a *engine.Announcement) {
+	if !p.Data.ZDDS || p.Authenticated {
+		return
+	}
+	if heard, err := builtin.ParseParticipant(a.Payload, a.Header, s.db.self.Data); err == nil {
+		data := *p.Data
+		data.Addresses = heard.Addresses
+		p.Data = &data
 	}
 }

@@ -62,6 +62,9 @@ func (a *announcer) payloadOf(v variant) []byte {
 		if v.via != 0 {
 			data.Addresses = a.engine.Conn.AddressesVia(v.via)
 		}
+		if v.multicast {
+			data.AnswerAtSource = false
+		}
 		if v.ipv4 {
 			hideIPv6(&data.Addresses)
 		}

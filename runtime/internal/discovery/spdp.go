@@ -105,7 +105,7 @@ func (s *spdp) receiveGoodbye(a *engine.Announcement) {
 func (s *spdp) receiveAnnouncement(a *engine.Announcement) {
 	self := s.db.self.Data
 	if p := s.db.participants[a.Header.Prefix]; p != nil && (a.Seq == p.seq || p.Authenticated) {
-		s.followSource(p, a.From)
+		s.followSource(p, a)
 		return // the engine has renewed its lease
 	}
 	data, err := builtin.ParseParticipant(a.Payload, a.Header, self)
@@ -117,7 +117,7 @@ func (s *spdp) receiveAnnouncement(a *engine.Announcement) {
 		s.engine.Drops.Add(DropOtherDomain, 1)
 		return
 	}
-	if !data.AnswerAtSource { // which reaches it however many addresses it has
+	if !data.ZDDS { // which sends from an address that it announces, and that one is always considered
 		s.checkLocators(data.GUID(), data.DiscoveryUnicast, data.DataUnicast)
 	}
 	if s.departed[data.Prefix].bars(a.Seq, s.engine.Now()) || s.barred[data.Prefix] {

@@ -11,10 +11,12 @@ import (
 type variant struct {
 	via  int // the interface that it leaves by
 	ipv4 bool
+	// A bridge or a relay may rewrite the source of multicast, but passes on no answer to it.
+	multicast bool
 }
 
 func variantFor(r transport.Route) variant {
-	return variant{r.Via, r.Locator.Kind == wire.LocatorUDPv4}
+	return variant{r.Via, r.Locator.Kind == wire.LocatorUDPv4, r.Locator.AddrPort().Addr().IsMulticast()}
 }
 
 // hideIPv6 keeps IPv6 addresses from other vendors that hear us by IPv4. Dust DDS panics on sending to one.

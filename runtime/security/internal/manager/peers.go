@@ -147,6 +147,7 @@ func (m *Manager) removeMember(p *peer) {
 func (m *Manager) admitMember(p *peer, data *builtin.Participant, rights *Rights, exchange *transform.Material) {
 	m.removeMember(p)
 	key := m.conn.AddPeer(p.prefix, secureconn.Peer{Exchange: exchange, PlainBuiltins: data.Quirks().PlainBuiltinMessages, ProtectedLookup: data.ZDDS, CountsNonces: data.ZDDS})
+	data.AnswerAtSource = data.AnswerAtSource && p.addresses.AnswerAtSource // only the announcement knows how it came
 	member := m.discovery.Admit(data, p.from)
 	if member == nil {
 		m.conn.RemovePeer(p.prefix)
