@@ -26,7 +26,7 @@ func (o *Options) governance() []byte {
 
 // Participant says who a participant is and all that it may do.
 type Participant struct {
-	// Name is the common name in its certificate, and its folder. It has messages, digits,
+	// Name is the common name in its certificate, and its folder. It has letters, digits,
 	// '.', '_' and '-', and may have slashes, as the name of an SROS 2 enclave does.
 	Name string
 	// Publish and Subscribe list topics, with *, ? and [] as wildcards.
@@ -44,7 +44,7 @@ var nameSyntax = regexp.MustCompile(`^(/|/?\w[\w.-]*(/\w[\w.-]*)*)$`)
 
 func checkName(name string) error {
 	if !nameSyntax.MatchString(name) || len(name) > maxNameLength {
-		return fmt.Errorf("the name %q is not up to %d messages, digits, '.', '_', '-' and '/'", name, maxNameLength)
+		return fmt.Errorf("the name %q is not up to %d letters, digits, '.', '_', '-' and '/'", name, maxNameLength)
 	}
 	return nil
 }

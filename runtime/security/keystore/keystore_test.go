@@ -103,6 +103,7 @@ func TestBadRequests(t *testing.T) {
 	dir := create(t, keystore.Options{})
 	for want, p := range map[string]keystore.Participant{
 		`name ""`:          {},
+		"64 letters":       {Name: strings.Repeat("a", 65)},
 		`name "../up"`:     {Name: "../up"},
 		`name "a,O=other"`: {Name: "a,O=other"},
 		`expression "["`:   {Name: "a", Publish: []string{"["}},
