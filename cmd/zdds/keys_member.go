@@ -132,7 +132,7 @@ func listAdvice(dir string) string {
 type keysRevokeCommand struct {
 	Dir         string `arg:"" help:"The keystore."`
 	Name        string `arg:"" optional:"" help:"The participant's name."`
-	Certificate string `placeholder:"FILE" help:"Revoke this cert.pem instead, which the keystore may have no record of."`
+	Certificate string `placeholder:"FILE" help:"Revoke this cert.pem and its renewals instead. The keystore need have no record of it."`
 }
 
 func (c *keysRevokeCommand) Run(s *session) error {

@@ -10,6 +10,7 @@
 package keystore
 
 import (
+	"bytes"
 	"cmp"
 	"crypto"
 	"crypto/x509"
@@ -179,7 +180,7 @@ func (a *Authority) publicFiles(e *entry) (files security.Files, permissions []b
 	return files, permissions, err
 }
 
-// Revoke adds a PEM certificate to the revocation list, and returns the new list.
+// Revoke adds a PEM certificate to the revocation list, with its renewals, and returns the new list.
 // Later participants get it from Issue; earlier ones have to be given it.
 func (a *Authority) Revoke(certificate []byte) (list []byte, err error) {
 	err = a.change(func() error {
@@ -190,7 +191,11 @@ func (a *Authority) Revoke(certificate []byte) (list []byte, err error) {
 		if err != nil {
 			return fmt.Errorf("not a certificate of this authority: %w", err)
 		}
-		return a.revoke(reasonUnspecified, chain[0])
+		// A handshake shows certificates in clear, so whoever has the key can use any of them.
+		sameKey := slices.DeleteFunc(certificates(a.record.Entries), func(c *x509.Certificate) bool {
+			return !bytes.Equal(c.RawSubjectPublicKeyInfo, chain[0].RawSubjectPublicKeyInfo)
+		})
+		return a.revoke(reasonUnspecified, append(sameKey, chain[0])...)
 	})
 	if err != nil {
 		return nil, err

@@ -193,3 +193,15 @@ func TestTheFirstVersionOfTheRecordOpens(t *testing.T) {
 		t.Errorf("a later version: %v", err)
 	}
 }
+
+func TestRevokingACertificateCoversItsRenewals(t *testing.T) {
+	dir := create(t, keystore.Options{})
+	first := filesIn(add(t, dir, keystore.Participant{Name: "a"}))
+	second, third := filesIn(kit.Must(keystore.Renew(dir, "a", 0))), filesIn(kit.Must(keystore.Renew(dir, "a", 0)))
+	other := add(t, dir, keystore.Participant{Name: "b"})
+	kit.Must(kit.Must(keystore.Open(dir)).Revoke(second.Certificate))
+	for _, files := range []security.Files{first, second, third} {
+		refused(t, dir, files, "revoked")
+	}
+	kit.Must(security.Load(other))
+}
