@@ -205,3 +205,15 @@ func TestRevokingACertificateCoversItsRenewals(t *testing.T) {
 	}
 	kit.Must(security.Load(other))
 }
+
+func TestAFolderThatWasSetAsideIsNotTheOneRenewed(t *testing.T) {
+	dir := create(t, keystore.Options{})
+	folder := add(t, dir, keystore.Participant{Name: "a", Publish: []string{"*"}})
+	old := filesIn(folder)
+	kit.Check(t, os.Rename(folder, folder+".old"))
+	add(t, dir, keystore.Participant{Name: "a", Subscribe: []string{"Status"}})
+	kit.Check(t, os.Remove(filepath.Join(dir, "private", "issued.json"))) // other programs keep none
+	kit.Must(security.Load(kit.Must(keystore.Renew(dir, "a", 0))))
+	kit.Check(t, keystore.Revoke(dir, "a"))
+	refused(t, dir, old, "revoked")
+}

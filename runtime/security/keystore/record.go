@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -130,7 +132,11 @@ func (a *Authority) adoptFolders() error {
 			e.Name = name // the folder may have been renamed
 		}
 		a.readGrant(e, folder)
-		a.record.Entries = append(a.record.Entries, e)
+		if folderOf(e.Name) == folderOf(path.Clean("/"+folder)) {
+			a.record.Entries = append(a.record.Entries, e)
+		} else { // it has been set aside, so it is not the one to renew
+			a.record.Entries = slices.Insert(a.record.Entries, 0, e)
+		}
 		known[string(e.Certificate.Raw)] = true
 	}
 	return err
