@@ -128,7 +128,7 @@ func (p *Participant) rules() (string, error) {
 // permissions returns a document whose grant lasts as long as the certificate.
 func (e *entry) permissions() ([]byte, error) {
 	if e.Rules == "" {
-		return nil, fmt.Errorf("the rights of %q are not known, since its folder had no valid permissions; set them anew", e.Name)
+		return nil, fmt.Errorf("the rights of %q are not known, since its folder had no valid permissions, or grants that differ; set them anew", e.Name)
 	}
 	const dateTime = "2006-01-02T15:04:05Z"
 	text, err := xml.MarshalIndent(permissionsDocument{Grant: grant{

@@ -217,3 +217,21 @@ func TestAFolderThatWasSetAsideIsNotTheOneRenewed(t *testing.T) {
 	kit.Check(t, keystore.Revoke(dir, "a"))
 	refused(t, dir, old, "revoked")
 }
+
+func TestRenewDoesNotMakeTemporaryRightsLast(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := create(t, keystore.Options{})
+		folder := add(t, dir, keystore.Participant{Name: "a", Subscribe: []string{"Status"}})
+		const forADay = `<grant name="repair"><subject_name>CN=a</subject_name><validity><not_before>2000-01-01T00:00:00</not_before>
+			<not_after>2000-01-02T00:00:00</not_after></validity><default>ALLOW</default></grant>`
+		edited := strings.Replace(string(read(t, folder, "permissions.xml")), "<grant", forADay+"<grant", 1)
+		kit.Check(t, os.WriteFile(filepath.Join(folder, security.PermissionsFile), kit.Must(kit.Must(keystore.Open(dir)).Sign([]byte(edited))), 0o644))
+		if _, err := keystore.Renew(dir, "a", 0); !strings.Contains(fmt.Sprint(err), "grants that differ") {
+			t.Errorf("during the first grant: %v", err)
+		}
+		time.Sleep(25 * time.Hour)
+		if text := read(t, kit.Must(keystore.Renew(dir, "a", 0)), "permissions.xml"); bytes.Contains(text, []byte("ALLOW")) {
+			t.Errorf("renewed as %s", text)
+		}
+	})
+}

@@ -143,7 +143,8 @@ func (a *Authority) adoptFolders() error {
 }
 
 // readGrant takes e's grant from the permissions in a folder, if they are the authority's and are
-// for e. They may have been signed by hand, or by `ros2 security`. Of several, the one in force counts.
+// for e. They may have been signed by hand, or by `ros2 security`. If the rights are due to change,
+// they count as unknown: a renewal would make those of one period last.
 func (a *Authority) readGrant(e *entry, folder string) {
 	signed, _ := os.ReadFile(a.path(enclaves, folder, security.PermissionsFile)) // nothing verifies
 	text, _, err := smime.Verify(signed, []*x509.Certificate{a.permissions.certificate}, time.Now())
@@ -158,9 +159,9 @@ func (a *Authority) readGrant(e *entry, folder string) {
 	if err != nil {
 		return
 	}
-	grant, err := grants.At(time.Now())
-	if err != nil {
-		grant = &grants[len(grants)-1]
+	last := slices.MaxFunc(grants, func(a, b access.Grant) int { return a.NotAfter.Compare(b.NotAfter.Time) })
+	e.Subject, e.Rules = cmp.Or(string(last.Subject), e.Certificate.Subject.String()), last.RulesXML()
+	if slices.ContainsFunc(grants, func(g access.Grant) bool { return g.NotAfter.After(time.Now()) && g.RulesXML() != e.Rules }) {
+		e.Rules = ""
 	}
-	e.Subject, e.Rules = cmp.Or(string(grant.Subject), e.Certificate.Subject.String()), grant.RulesXML()
 }
