@@ -3,11 +3,13 @@ package keystore
 import (
 	"bytes"
 	"cmp"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/zdds-go/zdds/runtime/security"
 	"github.com/zdds-go/zdds/runtime/security/internal/pki"
@@ -117,7 +119,10 @@ func (a *Authority) read() (err error) {
 		// SROS 2 keeps its folders. Those of an older zdds were meant to be carried off.
 		a.record.Incomplete = !exists(a.path(identityCA.key())) || a.revoked.pem != nil
 	}
-	return a.adoptFolders()
+	if err := a.adoptFolders(); err != nil {
+		return err
+	}
+	return a.adoptLists()
 }
 
 func (a *Authority) readCA(f caFiles) (ca, error) {
@@ -181,6 +186,9 @@ func (a *Authority) change(f func() error) (err error) {
 	if err := a.saveRecord(); err != nil {
 		return err
 	}
+	if err := a.saveList(); err != nil {
+		return err
+	}
 	for files, c := range map[caFiles]ca{identityCA: a.identity, permissionsCA: a.permissions} {
 		if exists(a.path(files.key())) {
 			continue
@@ -213,13 +221,26 @@ func (a *Authority) folders() (list []string, err error) {
 func (a *Authority) distribute(files security.Files) error {
 	folders, err := a.folders()
 	for _, folder := range folders {
-		err = errors.Join(err, writeFolder(a.path(enclaves, folder), files, nil))
+		err = errors.Join(err, a.writeFolder(a.path(enclaves, folder), files, nil))
 	}
 	return err
 }
 
-// writeFolder writes those of the files that are set.
-func writeFolder(folder string, files security.Files, permissions []byte) error {
+// writeFolder writes those of the files that are set. It keeps the CAs and the lists that the folder
+// has besides the authority's.
+func (a *Authority) writeFolder(folder string, files security.Files, permissions []byte) error {
+	identityCAs := certificatesIn(filepath.Join(folder, security.IdentityCAFile))
+	if slices.ContainsFunc(identityCAs, a.identity.certificate.Equal) {
+		files.IdentityCA = nil
+		if files.RevocationList != nil {
+			others := slices.DeleteFunc(identityCAs, a.identity.certificate.Equal)
+			present, _ := os.ReadFile(filepath.Join(folder, security.RevocationListFile)) // it is optional
+			files.RevocationList = slices.Concat(files.RevocationList, signedBy(others, present))
+		}
+	}
+	if slices.ContainsFunc(certificatesIn(filepath.Join(folder, security.PermissionsCAFile)), a.permissions.certificate.Equal) {
+		files.PermissionsCA = nil
+	}
 	all := files.ByName()
 	all[permissionsXML] = &permissions
 	for name, contents := range all {
@@ -235,4 +256,11 @@ func writeFolder(folder string, files security.Files, permissions []byte) error 
 		}
 	}
 	return nil
+}
+
+// certificatesIn returns none for a file that is missing or damaged.
+func certificatesIn(path string) []*x509.Certificate {
+	text, _ := os.ReadFile(path)
+	found, _ := pki.ParseCertificates(text)
+	return found
 }

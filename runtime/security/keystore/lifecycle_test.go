@@ -235,3 +235,42 @@ func TestRenewDoesNotMakeTemporaryRightsLast(t *testing.T) {
 		}
 	})
 }
+
+func TestNothingThatAFolderRevokesIsLetBackIn(t *testing.T) {
+	for _, file := range []string{security.RevocationListFile, security.IdentityCAFile} {
+		dir := create(t, keystore.Options{})
+		folder, gone := add(t, dir, keystore.Participant{Name: "a"}), filesIn(moveAway(t, add(t, dir, keystore.Participant{Name: "gone"})))
+		add(t, dir, keystore.Participant{Name: "b"})
+		kit.Check(t, keystore.Revoke(dir, "gone"))
+		// As when it is made with OpenSSL, the list is only in one folder.
+		list := read(t, dir, "public", "crl.pem")
+		for _, holder := range []string{"public", "enclaves/a", "enclaves/b"} {
+			kit.Check(t, os.Remove(filepath.Join(dir, holder, "crl.pem")))
+		}
+		kit.Check(t, os.WriteFile(filepath.Join(folder, file), slices.Concat(gone.IdentityCA, list), 0o644))
+
+		kit.Check(t, keystore.Revoke(dir, "b"))
+		refused(t, dir, gone, "revoked")
+	}
+}
+
+func TestAFolderKeepsAnotherAuthorityAndItsList(t *testing.T) {
+	dir, partner := create(t, keystore.Options{}), kit.Must(keystore.NewAuthority(keystore.Options{}))
+	folder, theirs := add(t, dir, keystore.Participant{Name: "a"}), kit.Must(partner.Issue(keystore.Participant{Name: "theirs"}))
+	add(t, dir, keystore.Participant{Name: "b"})
+	additions := map[string][]byte{
+		security.IdentityCAFile: theirs.IdentityCA, security.PermissionsCAFile: theirs.PermissionsCA,
+		security.RevocationListFile: kit.Must(partner.Revoke(theirs.Certificate)),
+	}
+	files := filesIn(folder)
+	for name, added := range additions {
+		kit.Check(t, os.WriteFile(filepath.Join(folder, name), slices.Concat(*files.ByName()[name], added), 0o644))
+	}
+	kit.Check(t, keystore.Revoke(dir, "b"))
+	kit.Must(security.Load(kit.Must(keystore.Renew(dir, "a", 0))))
+	for name, added := range additions {
+		if n := bytes.Count(read(t, folder, name), added); n != 1 {
+			t.Errorf("%s has the addition %d times", name, n)
+		}
+	}
+}

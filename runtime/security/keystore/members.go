@@ -26,7 +26,7 @@ func Add(dir string, p Participant) (folder string, err error) {
 			return err
 		}
 		folder = a.path(enclaves, p.Name)
-		return writeFolder(folder, files, permissions)
+		return a.writeFolder(folder, files, permissions)
 	})
 	return folder, err
 }
@@ -172,7 +172,7 @@ func (a *Authority) install(e *entry) (folder string, err error) {
 		return "", err
 	}
 	folder = a.path(enclaves, e.Name)
-	return folder, writeFolder(folder, files, permissions)
+	return folder, a.writeFolder(folder, files, permissions)
 }
 
 // validFor is how long the certificate was meant to last.

@@ -1,10 +1,13 @@
 package keystore
 
 import (
+	"bytes"
 	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"time"
 
@@ -62,8 +65,57 @@ func (a *Authority) revoke(reason int, certificates ...*x509.Certificate) error 
 	if a.dir == "" {
 		return nil
 	}
-	if err := writeFile(a.path(revokedPath), list, publicMode); err != nil {
+	if err := a.saveList(); err != nil {
 		return err
 	}
 	return a.distribute(security.Files{RevocationList: list})
+}
+
+func (a *Authority) saveList() error {
+	if a.revoked.pem == nil {
+		return nil
+	}
+	return writeFile(a.path(revokedPath), a.revoked.pem, publicMode)
+}
+
+// adoptLists takes in what the identity CA has revoked in the folders' own lists, which its next
+// list replaces. SROS 2 has no list but those.
+func (a *Authority) adoptLists() error {
+	folders, err := a.folders()
+	if err != nil {
+		return err
+	}
+	entries, seen := map[string]x509.RevocationListEntry{}, map[string]bool{string(a.revoked.pem): true}
+	for _, folder := range folders {
+		for _, name := range []string{security.RevocationListFile, security.IdentityCAFile} {
+			// A missing or damaged list must not hold up a revocation.
+			text, _ := os.ReadFile(a.path(enclaves, folder, name))
+			if seen[string(text)] {
+				continue
+			}
+			seen[string(text)] = true
+			own, _ := parseRevocations(signedBy([]*x509.Certificate{a.identity.certificate}, text), a.identity.certificate)
+			maps.Copy(entries, own.entries)
+		}
+	}
+	maps.Copy(entries, a.revoked.entries)
+	if len(entries) == len(a.revoked.entries) {
+		return nil
+	}
+	a.revoked.entries = entries
+	a.revoked.pem, err = a.identity.signList(slices.Collect(maps.Values(entries)))
+	return err
+}
+
+// signedBy returns those of the PEM lists in text that one of the CAs has signed.
+func signedBy(cas []*x509.Certificate, text []byte) (found []byte) {
+	text = bytes.ReplaceAll(text, []byte("\ufeff"), nil)
+	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
+		one := pem.EncodeToMemory(block)
+		lists, _ := pki.ParseRevocationLists(one) // none, if it is something else
+		if len(lists) == 1 && slices.ContainsFunc(cas, func(c *x509.Certificate) bool { return lists[0].CheckSignatureFrom(c) == nil }) {
+			found = append(found, one...)
+		}
+	}
+	return found
 }

@@ -55,7 +55,7 @@ func Upgrade(dir string) (names []string, err error) {
 			return err
 		}
 		for folder, files := range folders {
-			err = errors.Join(err, writeFolder(a.path(enclaves, folder), files, nil))
+			err = errors.Join(err, a.writeFolder(a.path(enclaves, folder), files, nil))
 		}
 		for _, m := range a.Members() {
 			if !m.Revoked {
@@ -84,7 +84,6 @@ func (a *Authority) signAgain(old ca) (map[string]security.Files, error) {
 			return nil, err
 		}
 		files := a.sharedFiles()
-		files.IdentityCA = nil // it may hold more than ours
 		files.Permissions, err = a.Sign(text)
 		if err != nil {
 			return nil, err
