@@ -64,6 +64,14 @@ func Create(dir string, o Options) (err error) {
 			return err
 		}
 	}
+	// Its keys may have been put away for safety.
+	earlier := &Authority{dir: a.dir}
+	if _, err := earlier.readRecord(); err != nil {
+		return err
+	}
+	if folders, _ := earlier.folders(); len(folders)+len(earlier.record.Entries) > 0 {
+		return fmt.Errorf("%s has participants already: %w", a.dir, fs.ErrExist)
+	}
 	// The keys come last, so that a failure before them can be tried again.
 	if err := errors.Join(a.saveRecord(), a.writeGovernance(o.governance())); err != nil {
 		return err

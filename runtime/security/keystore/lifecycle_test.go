@@ -274,3 +274,18 @@ func TestAFolderKeepsAnotherAuthorityAndItsList(t *testing.T) {
 		}
 	}
 }
+
+func TestCreateSparesAKeystoreWhoseKeysAreAway(t *testing.T) {
+	for _, away := range []string{"private", "private/*.pem enclaves/a"} {
+		dir := create(t, keystore.Options{})
+		files := filesIn(add(t, dir, keystore.Participant{Name: "a"}))
+		for pattern := range strings.FieldsSeq(away) {
+			for _, path := range kit.Must(filepath.Glob(filepath.Join(dir, pattern))) {
+				moveAway(t, path)
+			}
+		}
+		if keystore.Create(dir, keystore.Options{}) == nil || !bytes.Equal(read(t, dir, "public", "identity_ca.cert.pem"), files.IdentityCA) {
+			t.Errorf("without %s, it is overwritten", away)
+		}
+	}
+}
