@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/zdds-go/zdds/internal/fnmatch"
+	"github.com/zdds-go/zdds/runtime/security/internal/access"
 )
 
 //go:embed governance.xml
@@ -22,6 +23,20 @@ func (o *Options) governance() []byte {
 		return defaultGovernance
 	}
 	return o.Governance
+}
+
+// checkGovernance refuses a document under which no participant of some domain could start.
+func checkGovernance(xml []byte) error {
+	g, err := access.ParseGovernance(xml)
+	if err != nil {
+		return err
+	}
+	for _, rule := range g.Domains {
+		if err := rule.Check(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Participant says who a participant is and all that it may do.

@@ -143,6 +143,10 @@ func TestSetGovernanceReachesEveryFolder(t *testing.T) {
 	if keystore.SetGovernance(dir, []byte("<dds/>")) == nil {
 		t.Error("it signs governance with no rules")
 	}
+	open := bytes.Replace(read(t, "governance.xml"), []byte("participants>false"), []byte("participants>true"), 1)
+	if err := keystore.SetGovernance(dir, open); !strings.Contains(fmt.Sprint(err), "needs rtps_protection_kind NONE") {
+		t.Errorf("governance under which nobody can start: %v", err)
+	}
 	kit.Check(t, keystore.SetGovernance(dir, bytes.Replace(read(t, "governance.xml"), []byte(">SIGN<"), []byte(">NONE<"), 1)))
 	for _, folder := range []string{before, add(t, dir, keystore.Participant{Name: "b"})} {
 		kit.Must(security.Load(folder))

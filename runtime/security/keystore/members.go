@@ -100,6 +100,9 @@ func Revoke(dir, name string) error {
 // in the keystore dir. A participant applies it when it next starts.
 func SetGovernance(dir string, xml []byte) error {
 	return changeFolder(dir, func(a *Authority) error {
+		if err := checkGovernance(xml); err != nil {
+			return fmt.Errorf("governance: %w", err)
+		}
 		if err := a.setGovernance(xml); err != nil {
 			return err
 		}

@@ -100,13 +100,22 @@ func (g *Governance) For(d Domain) (*DomainRule, error) {
 		return nil, errors.New("enable_key_revision is not supported")
 	case r.PreSharedKey != None:
 		return nil, errors.New("rtps_psk_protection_kind is not supported")
-	case bool(r.AllowUnauthenticated) && r.Message != None:
-		return nil, errors.New("allow_unauthenticated_participants needs rtps_protection_kind NONE")
-	case slices.ContainsFunc(r.Topics, func(t TopicRule) bool { return t.Payload.ProvesOrigin() }):
-		return nil, errors.New("data_protection_kind has to be NONE, SIGN or ENCRYPT")
+	case r.Check() != nil:
+		return nil, r.Check()
 	default:
 		return r, nil
 	}
+}
+
+// Check returns an error if r asks for what the standard forbids.
+func (r *DomainRule) Check() error {
+	if bool(r.AllowUnauthenticated) && r.Message != None {
+		return errors.New("allow_unauthenticated_participants needs rtps_protection_kind NONE")
+	}
+	if slices.ContainsFunc(r.Topics, func(t TopicRule) bool { return t.Payload.ProvesOrigin() }) {
+		return errors.New("data_protection_kind has to be NONE, SIGN or ENCRYPT")
+	}
+	return nil
 }
 
 // Topic returns the first rule for a topic.
