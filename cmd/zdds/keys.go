@@ -76,6 +76,7 @@ func (c *keysListCommand) Run(s *session) error {
 	if err := out.print(s.stdout); err != nil {
 		return err
 	}
+	s.noteUnrecorded(c.Dir, "is not listed")
 	return s.noteSigners(c.Dir)
 }
 
@@ -113,12 +114,20 @@ func (c *keysUpgradeCommand) Run(s *session) error {
 	for _, name := range names {
 		out.line("%s", name)
 	}
+	defer s.noteUnrecorded(c.Dir, "needs new files too; put it back, and run zdds keys renew")
 	if len(names) == 0 {
-		s.note("the keystore has two CAs, and no participant needs new files")
+		s.note("the keystore has two CAs, and no participant in its record needs new files")
 		return nil
 	}
 	s.note("upgraded; these participants need the new files from their folders in %s/enclaves, all at the same time", c.Dir)
 	return out.print(s.stdout)
+}
+
+// noteUnrecorded says what a command has left undone in a keystore that is older than its record.
+func (s *session) noteUnrecorded(dir, consequence string) {
+	if authority, err := keystore.Open(dir); err == nil && authority.Incomplete() {
+		s.note("any folder that was moved away before this keystore kept a record %s", consequence)
+	}
 }
 
 // noteSigners warns of participants whose keys are as good as the CA's to other vendors.

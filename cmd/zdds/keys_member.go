@@ -122,8 +122,11 @@ func (c *keysRightsCommand) Run(s *session) error {
 		return err
 	}
 	s.note("copy this folder to its participant first, and then %s", listAdvice(c.Dir))
+	s.noteUnrecorded(c.Dir, stillValid)
 	return s.printFolder(c.Dir, folder)
 }
+
+const stillValid = "is still valid; if this name had one, use zdds keys revoke --certificate"
 
 func listAdvice(dir string) string {
 	return "give every participant the new " + dir + "/public/crl.pem; zdds takes it up as it runs, and other vendors when they restart"
@@ -143,6 +146,9 @@ func (c *keysRevokeCommand) Run(s *session) error {
 		return err
 	}
 	s.note("revoked; %s", listAdvice(c.Dir))
+	if c.Name != "" {
+		s.noteUnrecorded(c.Dir, stillValid)
+	}
 	return s.noteSigners(c.Dir)
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -88,7 +89,7 @@ func TestKeysOverAMembersLife(t *testing.T) {
 		l.start("echo", "/chatter", "-n", "1", "--keys", viewer).ends(0, "secret")
 
 		l.start("keys", "governance", store, filepath.Join(store, "enclaves", "governance.xml")).ends(0, "restart them")
-		l.start("keys", "upgrade", store).ends(0, "no participant needs new files")
+		l.start("keys", "upgrade", store).ends(0, "no participant in its record needs new files")
 		l.start("keys", "revoke", store).ends(exitBadCall, "either a name or --certificate")
 		l.start("keys", "revoke", store, "--certificate", filepath.Join(viewer, "cert.pem")).ends(0)
 		l.start("keys", "list", store).ends(0, "revoked")
@@ -106,5 +107,18 @@ func TestDoctorWarnsOfExpiry(t *testing.T) {
 		if out := l.start("doctor", "--keys", viewer).ends(0); strings.Contains(out, "expires") {
 			l.Errorf("after renewal: %s", out)
 		}
+	})
+}
+
+func TestKeysSayWhatTheRecordMayLack(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		store := l.keystore()
+		l.addKeys(store, "a", "--publish", "T")
+		l.check(os.Remove(filepath.Join(store, "private", "issued.json")))
+		l.check(os.Remove(filepath.Join(store, "private", "identity_ca.key.pem"))) // 085895f made neither
+		l.start("keys", "list", store).ends(0, "is not listed")
+		l.start("keys", "upgrade", store).ends(0, "needs new files too")
+		l.start("keys", "rights", store, "a", "--publish", "U").ends(0, "is still valid")
+		l.start("keys", "revoke", store, "a").ends(0, "is still valid")
 	})
 }

@@ -172,3 +172,14 @@ func filesIn(folder string) (files security.Files) {
 	}
 	return files
 }
+
+func TestAFolderThatWasAwayDuringTheUpgradeKeepsItsRights(t *testing.T) {
+	run(t, "", "", func(w *world) {
+		k, away := w.newOneCA(false), filepath.Join(w.TempDir(), "away")
+		folder, _ := k.addOld("old")
+		kit.Check(w, os.Rename(folder, away))
+		kit.Must(keystore.Upgrade(k.dir))
+		kit.Check(w, os.Rename(away, folder))
+		w.connect(k.start(kit.Must(keystore.Renew(k.dir, "old", 0))), k.add("new", 0)).flows(64)
+	})
+}

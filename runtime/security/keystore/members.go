@@ -144,10 +144,14 @@ func (a *Authority) Members() (members []Member) {
 	return members
 }
 
+// Incomplete reports whether the keystore is older than its record. Then it knows nothing of a
+// folder that was moved away before, until that is put back.
+func (a *Authority) Incomplete() bool { return a.record.Incomplete }
+
 func (a *Authority) entriesOf(name string) ([]*entry, error) {
 	entries := a.record.of(name)
 	if len(entries) == 0 {
-		return nil, fmt.Errorf("%s has no record of a participant %q", a.dir, name)
+		return nil, fmt.Errorf("%s has no record of a participant %q; if its folder was moved away, put that back", a.dir, name)
 	}
 	return entries, nil
 }

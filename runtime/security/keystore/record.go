@@ -147,7 +147,11 @@ func (a *Authority) adoptFolders() error {
 // they count as unknown: a renewal would make those of one period last.
 func (a *Authority) readGrant(e *entry, folder string) {
 	signed, _ := os.ReadFile(a.path(enclaves, folder, security.PermissionsFile)) // nothing verifies
-	text, _, err := smime.Verify(signed, []*x509.Certificate{a.permissions.certificate}, time.Now())
+	signers := []*x509.Certificate{a.permissions.certificate}
+	if e.Rules == "" {
+		signers = append(signers, a.identity.certificate) // the folder may have been away during an upgrade
+	}
+	text, _, err := smime.Verify(signed, signers, time.Now())
 	if err != nil {
 		return
 	}
