@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -98,6 +99,15 @@ func (c *keysRenewCommand) Run(s *session) error {
 	folder, err := keystore.Renew(c.Dir, c.Name, time.Duration(c.Days)*day)
 	if err != nil {
 		return err
+	}
+	authority, err := keystore.Open(c.Dir)
+	if err != nil {
+		return err
+	}
+	for _, m := range authority.Members() {
+		if path.Join("/", m.Name) == path.Join("/", c.Name) {
+			s.note("it is valid for %s; no certificate outlives the CA", timeLeft(m.Expiry))
+		}
 	}
 	return s.printFolder(c.Dir, folder)
 }

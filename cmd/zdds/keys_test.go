@@ -107,6 +107,7 @@ func TestDoctorWarnsOfExpiry(t *testing.T) {
 		if out := l.start("doctor", "--keys", viewer).ends(0); strings.Contains(out, "expires") {
 			l.Errorf("after renewal: %s", out)
 		}
+		l.start("keys", "renew", store, "viewer", "--days", "9999").ends(0, "valid for 3559 days; no certificate outlives the CA")
 	})
 }
 

@@ -352,7 +352,7 @@ func TestAStolenKeyIsReplacedWithoutARestart(t *testing.T) {
 		stolen := filesIn(folder)
 		kit.Check(w, keystore.Revoke(f.dir, first))
 		time.Sleep(5 * time.Second)
-		kit.Check(w, os.RemoveAll(folder))
+		kit.Check(w, os.Remove(filepath.Join(folder, security.PrivateKeyFile)))
 		kit.Must(keystore.Add(f.dir, anything(first)))
 		thief := w.joinWith(stolen)
 		time.Sleep(15 * time.Second)

@@ -164,7 +164,7 @@ func (a *Authority) current(name string) (*entry, error) {
 	}
 	last := entries[len(entries)-1]
 	if a.revoked.has(last.Certificate.Certificate) {
-		return nil, fmt.Errorf("%q is revoked, so its key is not certified again; remove its folder and add it", name)
+		return nil, fmt.Errorf("%q is revoked, so its key is not certified again; remove its key.pem and add it", name)
 	}
 	return last, nil
 }
