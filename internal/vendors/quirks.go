@@ -37,6 +37,8 @@ type Quirks struct {
 	AskedFromZero bool
 	// AnswersLate means that its readers wait up to 500 ms before they answer a heartbeat.
 	AnswersLate bool
+	// RepairsSlowly means that it asks for 256 fragments every 5 ms, but can do so while a sample is still being sent.
+	RepairsSlowly bool
 	// NanosecondDurations means that the durations in an endpoint's QoS are seconds and nanoseconds, both ways.
 	NanosecondDurations bool
 	// SeparateSPDPPort means that it reads announcements only at the port that its own come from.
@@ -76,6 +78,7 @@ func (i Implementation) Quirks() Quirks {
 			q.Layout, q.MayNotReadXCDR2, q.NonstandardTypeLookup = qos.FastDDS2Layout, true, true
 			q.NeedsLegacyRelated = true
 		}
+		q.RepairsSlowly = true
 		q.HashOnlyKeys = i.Product.before(ProductVersion{3, 0, 2})
 		return q
 	case Connext:

@@ -26,8 +26,8 @@ func (m *matcher) matchReader(local, other *Endpoint) transport.Route {
 		r.MaxSilence = max(m.config.Local.Lease, min(owner.Data.Lease, maxReaderSilence))
 	}
 	r.StartsAtHeartbeat, r.SharesStream = quirks.SkipsToFirstHeartbeat && !r.Durable, quirks.SharesStream
-	r.AnswersLate, r.OneFragment = quirks.AnswersLate, quirks.MiscountsFragments
 	r.Watcher, r.Uncounted = requested.Role.Watches(), requested.Role == qos.Watcher
+	r.AnswersLate, r.RepairsEarly, r.OneFragment = quirks.AnswersLate, quirks.RepairsSlowly, quirks.MiscountsFragments
 	if quirks.NeedsLegacyRelated {
 		r.RelatedIn = wire.BothRelated
 	}

@@ -100,7 +100,10 @@ func (w *Writer) HandleNackFrag(from wire.GUIDPrefix, m *wire.NackFrag, now cloc
 		return
 	}
 	r.expireRepairs(now)
+	until := r.lostBefore(m)
 	for n := range m.Missing.All() {
-		r.request(position{m.Seq, n - 1}, n)
+		if n < until {
+			r.request(position{m.Seq, n - 1}, n)
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/history"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
 // pacer spreads out what is sent to another vendor's reader. Such a reader acknowledges only
@@ -56,6 +57,8 @@ func (p *pacer) endRound() {
 	case !p.limited:
 	case loss > 1.0/overflowLoss:
 		p.rate = max(p.rate*max(1-loss, 0.25), minPace)
+	case loss > fastPaceLoss && p.rate >= initialPace:
+		p.rate = max(p.rate*7/8, initialPace)
 	case loss < scatteredLoss:
 		p.rate = min(p.rate*1.25, maxPace)
 	}
@@ -106,6 +109,33 @@ func (w *Writer) bestEffortPace(r *readerProxy) float64 {
 // postponeHeartbeat is for a reader that is still being sent something. It would take the rest for lost.
 func (r *readerProxy) postponeHeartbeat(now clock.Time) {
 	r.heartbeat.repeatAt = max(now, r.pace.due()).Add(r.heartbeatPeriod(false, now))
+}
+
+// pauseWithinChange ends a burst that leaves a reliable reader with part of a change.
+func (w *Writer) pauseWithinChange(out *Outbox, r *readerProxy, now clock.Time) {
+	r.postponeHeartbeat(now)
+	if r.RepairsEarly {
+		h := w.nextHeartbeat(r)
+		h.Last, h.Final = r.next.seq, true
+		out.reserveControl(wire.HeartbeatSize)
+		out.buf = h.Append(out.buf)
+	}
+}
+
+// lostBefore returns the fragment from which a request shows no loss. A reader that repairs early
+// also asks for the rest of the change that is being sent, which is the last run in its request.
+func (r *readerProxy) lostBefore(m *wire.NackFrag) wire.FragmentNumber {
+	if !r.RepairsEarly || m.Seq != r.next.seq {
+		return allFragments
+	}
+	var start, end wire.FragmentNumber
+	for n := range m.Missing.All() {
+		if n != end {
+			start = n
+		}
+		end = n + 1
+	}
+	return start
 }
 
 // pinUnfinished keeps the change that a best-effort reader has part of, and no other.

@@ -94,3 +94,20 @@ func TestOneFragmentInEachSubmessage(t *testing.T) {
 		p.ends(1)
 	})
 }
+
+func TestEarlyRepairSendsOnlyWhatIsLost(t *testing.T) {
+	plainPair(t, RemoteReader{Reliable: true, RepairsEarly: true}, func(p *pair) {
+		p.add(1, 1_000_000)
+		p.writer.Transmit(p.writerOut, p.now)
+		p.toReader.lose(3, 4)
+		p.deliver(&p.toReader)
+		p.proxy.Transmit(p.readerOut, p.now)
+		p.now = p.now.Add(time.Millisecond)
+		p.writer.Transmit(p.writerOut, p.now) // this crosses the request
+		p.run(2 * time.Millisecond)
+		expect(p, "repairs while it is being sent", p.writer.Repairs, 1)
+		expect(p, "it is being sent", p.writer.readers[0].midChange(), true)
+		p.ends(1)
+		expect(p, "duplicates", p.drops[DropDuplicate], 0)
+	})
+}

@@ -102,6 +102,8 @@ const (
 	// Loss is judged over at least minPaceRound bytes. Less than scatteredLoss of them is taken for noise.
 	minPaceRound, maxPaceRound = 512 << 10, 1 << 30
 	scatteredLoss              = 0.08
+	// Above initialPace, repairing more than fastPaceLoss takes longer than the speed saves.
+	fastPaceLoss = 0.025
 	// bestEffortDelay is the longest that pacing should hold a best-effort sample back.
 	bestEffortDelay = 25 * time.Millisecond
 )

@@ -48,12 +48,12 @@ func (w *Writer) push(out *Outbox, readers []*readerProxy, route *transport.Rout
 				continue
 			}
 			r.group.multicast = multicast
-			if withinChange && !r.Native {
-				r.postponeHeartbeat(now)
-				continue
-			}
 			if multicast {
 				out.readdress(r.GUID.Prefix)
+			}
+			if withinChange && !r.Native {
+				w.pauseWithinChange(out, r, now)
+				continue
 			}
 			w.sendHeartbeat(out, r, w.shouldAsk(r, now), now)
 		}

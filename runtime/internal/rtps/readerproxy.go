@@ -26,6 +26,8 @@ type RemoteReader struct {
 	SharesStream bool
 	// AnswersLate marks a reader that waits before it answers a heartbeat, so that its round trip says nothing of the path.
 	AnswersLate bool
+	// RepairsEarly marks a reader that is told of a change while it is still being sent, so that repair can begin.
+	RepairsEarly bool
 	// MaxSilence is how long it may leave heartbeats unanswered and still hold the writer back,
 	// for its participant can live on after it has stopped matching. Zero means for ever.
 	MaxSilence time.Duration
