@@ -30,7 +30,11 @@ type Log struct {
 	head    int // changes before this are all removed
 	live    int
 	last    wire.SequenceNumber
+	expired wire.SequenceNumber
 }
+
+// LastExpired returns the number of the latest value that outlived its lifespan, or zero.
+func (l *Log) LastExpired() wire.SequenceNumber { return l.expired }
 
 // Last returns the number of the latest change, held or not.
 func (l *Log) Last() wire.SequenceNumber { return l.last }

@@ -287,6 +287,7 @@ func (w *Writer) Expire(now clock.Time, missed func(wire.KeyHash)) (expired int)
 		for c.Instance.oldest != c.Seq { // an end that the value has undone
 			w.remove(w.From(c.Instance.oldest))
 		}
+		w.expired = c.Seq
 		w.remove(c)
 		expired++
 	}

@@ -160,12 +160,22 @@ func (w *Writer) findMissed(r *readerProxy, seq wire.SequenceNumber) *history.Ch
 // spent on telling of a loss, which the reader has to acknowledge.
 func (w *Writer) sendGap(out *Outbox, r *readerProxy, e wire.Endpoints, s span) (spent int) {
 	lost := span{max(s.from, r.missed.from), min(s.until, w.lostUntil(r))}
+	valuesOnly := lost.from >= w.ends.completeFrom && lost.until <= r.missed.until
+	// A heartbeat cannot show values that have expired behind a dispose, which stays in the log.
+	expired := span{max(lost.from, r.forOthers.until), min(s.until, w.log.LastExpired()+1)}
+	switch {
+	case expired.empty():
+	case lost.empty():
+		lost, valuesOnly = expired, true
+	default:
+		lost.until = max(lost.until, expired.until)
+	}
 	if !r.Native || lost.empty() {
 		out.gap(wire.Gap{Endpoints: e}, s)
 		return 0
 	}
 	out.gap(wire.Gap{Endpoints: e}, span{s.from, lost.from})
-	spent = out.gap(wire.Gap{Endpoints: e, Lost: true, ValuesOnly: lost.from >= w.ends.completeFrom && lost.until <= r.missed.until}, lost)
+	spent = out.gap(wire.Gap{Endpoints: e, Lost: true, ValuesOnly: valuesOnly}, lost)
 	out.gap(wire.Gap{Endpoints: e}, span{lost.until, s.until})
 	return spent
 }
