@@ -113,10 +113,11 @@ func (m *matchedWriter) CaughtUp(complete bool, now clock.Time) {
 }
 
 // Parted implements rtps.Sink.
-func (m *matchedWriter) Parted(now clock.Time) {
+func (m *matchedWriter) Parted(now clock.Time) bool {
 	r := m.reader
-	r.history.LoseSource(m.source, r.timestamp(now), now)
+	r.history.SuspendSource(m.source, r.timestamp(now), now)
 	r.news = true
+	return m.source.Suspended() != 0
 }
 
 // formerWriter keeps a writer that is found again from repeating itself, and lets the reader count what it missed.

@@ -50,7 +50,7 @@ func (m *member) Offer(c *Change, _ clock.Time) Outcome {
 func (m *member) Lose(count int64)          { m.lost += count }
 func (m *member) Drop(drops.Cause)          {}
 func (m *member) Wake()                     {}
-func (m *member) Parted(clock.Time)         {}
+func (m *member) Parted(clock.Time) bool    { return false }
 func (m *member) CaughtUp(bool, clock.Time) {}
 func (m *member) Validated() bool           { return true }
 

@@ -94,7 +94,7 @@ func (p *pair) Offer(c *Change, _ clock.Time) Outcome {
 func (p *pair) Lose(count int64)          { p.lost += count }
 func (p *pair) Drop(cause drops.Cause)    { p.drops[cause]++ }
 func (p *pair) Validated() bool           { return true }
-func (p *pair) Parted(clock.Time)         {}
+func (p *pair) Parted(clock.Time) bool    { return false }
 func (p *pair) Wake()                     {}
 func (p *pair) CaughtUp(bool, clock.Time) {}
 

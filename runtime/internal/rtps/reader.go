@@ -48,8 +48,9 @@ type Sink interface {
 	Drop(drops.Cause)
 	// CaughtUp ends a CatchUp. complete says that no dispose or unregistration can have been missed.
 	CaughtUp(complete bool, now clock.Time)
-	// Parted says that the writer did not match the reader for a while, and may have ended any instance.
-	Parted(now clock.Time)
+	// Parted says that the writer did not serve the reader for a while, and may have ended any instance.
+	// The sink gives them up until CaughtUp, and reports whether there were any.
+	Parted(now clock.Time) bool
 	// Wake asks for a call of Transmit, because of something that another proxy did.
 	Wake()
 	// Validated reports whether the writer is known not to be invented.

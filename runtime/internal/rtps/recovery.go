@@ -21,7 +21,9 @@ type Resumption struct {
 type recovery struct {
 	suspended  bool // the sink has given up the writer's instances
 	incomplete bool // there has been a hole since, which may hide an end
-	rematched  bool // so the writer may not have kept those ends for us
+	rematched  bool // so the writer may not have kept those ends for us, and a durable reader gets its history again
+	// outageUntil is the end of an outage through which a backlog has kept the writer's instances alive.
+	outageUntil wire.SequenceNumber
 
 	catchingUp bool
 	target     wire.SequenceNumber // the writer's next number, or zero until a heartbeat has told it
@@ -51,6 +53,19 @@ func (p *WriterProxy) noteHole(until wire.SequenceNumber) {
 	if r.suspended && until > max(p.next, p.floor, p.resumed.Next) && (r.rematched || !p.Native || !p.Reliable) {
 		r.incomplete = true
 	}
+	if !r.suspended && r.outageUntil > p.next && p.firstMissing() < r.outageUntil {
+		p.noteHiddenEnds(until)
+	}
+}
+
+// noteHiddenEnds is told that the changes missing before a number may have ended any instance.
+func (p *WriterProxy) noteHiddenEnds(until wire.SequenceNumber) {
+	switch {
+	case p.recovery.suspended:
+		p.recovery.incomplete = true
+	case p.firstMissing() < until:
+		p.partedUntil = max(p.partedUntil, until)
+	}
 }
 
 func (p *WriterProxy) noteLastChange(h *wire.Heartbeat, now clock.Time) {
@@ -66,19 +81,43 @@ func (p *WriterProxy) noteLastChange(h *wire.Heartbeat, now clock.Time) {
 }
 
 func (p *WriterProxy) checkCaughtUp(now clock.Time) {
-	if r := p.recovery; r.catchingUp && r.target != 0 && p.next >= r.target {
+	switch r := p.recovery; {
+	case !r.catchingUp || r.target == 0 || p.next < r.target:
+	case r.incomplete && !r.rematched && p.Durable && p.Reliable && p.Native:
+		p.rewind()
+	default:
 		p.recovery = recovery{}
 		p.sink.CaughtUp(!r.incomplete, now)
 	}
 }
 
-// checkParting tells the sink of a parting once it has had all that came before.
+// rewind asks for a durable writer's history again, as a new match does, once no change is held.
+// Only zdds is known to send a reader what that has acknowledged in the same match.
+func (p *WriterProxy) rewind() {
+	if p.next < p.end {
+		return
+	}
+	p.Close()
+	p.resumed.Next = p.next
+	p.next, p.floor = 1, 0
+	p.recovery.rematched, p.ackNack.due = true, true
+}
+
+// checkParting tells the sink of a hole that may have ended any instance, once it has had all that came before.
 func (p *WriterProxy) checkParting(now clock.Time) {
 	if p.partedUntil != 0 && p.next >= p.partedUntil {
-		p.partedUntil = 0
-		p.recovery.incomplete = p.recovery.suspended
-		p.sink.Parted(now)
+		p.part(now)
 	}
+}
+
+func (p *WriterProxy) part(now clock.Time) {
+	p.partedUntil = 0
+	hadInstances := p.sink.Parted(now)
+	if hadInstances && !p.recovery.suspended {
+		p.Suspend()
+		p.CatchUp()
+	}
+	p.recovery.incomplete = p.recovery.suspended
 }
 
 // IsRepeat reports whether an earlier match has delivered a change.
@@ -90,6 +129,10 @@ func (p *WriterProxy) Rematch(lost bool) {
 	p.ackNack, p.synced = ackNackState{announced: p.ackNack.announced}, false
 	if !lost {
 		p.countedFrom = wire.MaxSequenceNumber
+	}
+	// A zdds writer says which holes may hide an end, and a durable one still has its disposes.
+	if p.Reliable && !p.Native && !p.Durable {
+		p.recovery.outageUntil = wire.MaxSequenceNumber
 	}
 }
 

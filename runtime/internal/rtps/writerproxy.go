@@ -40,7 +40,7 @@ type WriterProxy struct {
 	resumed Resumption
 	// outageEnd is how far another vendor's writer had got when it was found again.
 	outageEnd wire.SequenceNumber
-	// partedUntil is where the writer started a new match, until the stream has got there.
+	// partedUntil is the end of a hole that may have ended any instance, until the stream has got there.
 	partedUntil wire.SequenceNumber
 
 	ackNack  ackNackState
@@ -195,6 +195,7 @@ func (p *WriterProxy) HandleHeartbeat(h *wire.Heartbeat, now clock.Time) {
 func (p *WriterProxy) handleFirstHeartbeat(h *wire.Heartbeat) {
 	a := &p.ackNack
 	a.heard, a.due, a.retries, a.retryAt = true, true, 0, clock.Never
+	p.recovery.outageUntil = min(p.recovery.outageUntil, h.Last+1)
 	switch {
 	case p.Native:
 	case h.Last+1 < p.resumed.Next && !p.SameRun: // other vendors do not say when a writer has started again under the same GUID
@@ -222,7 +223,9 @@ func (p *WriterProxy) HandleGap(g *wire.Gap, now clock.Time) {
 	}
 	if g.Lost && p.Native {
 		p.countedFrom = min(p.countedFrom, g.Start)
-		p.recovery.incomplete = p.recovery.incomplete || p.recovery.suspended && !g.ValuesOnly
+		if !g.ValuesOnly {
+			p.noteHiddenEnds(g.List.Base)
+		}
 	}
 	if g.Start <= p.next && g.List.Base > p.next {
 		if p.gapMarker(g, g.Start) == irrelevant {
