@@ -149,3 +149,30 @@ func TestWaitHandlerOutlastsTheLastCall(t *testing.T) {
 		equal(l, returned, true)
 	})
 }
+
+func TestExclusiveReaderTellsOfARevivalThoughTheFilterRefusesTheLastValue(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w := l.writer(qos.Writer{Ownership: qos.Exclusive, Durability: qos.TransientLocal})
+		r := l.filteredReader(qos.Reader{Ownership: qos.Exclusive, Durability: qos.TransientLocal}, func(v *kit.Reading) bool { return v.Seq == 1 })
+		l.write(w, 1, 1, 2)
+		l.part(w, r)
+		l.wait(pastTheLease)
+		l.takes(r, "1:1 1:no writers")
+		l.heal()
+		l.takes(r, "1:alive")
+	})
+}
+
+func TestReaderThatMakesRoomForALargeSampleIsNotStalled(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w, r := l.writer(qos.Writer{}), l.reader(qos.Reader{Limits: qos.Limits{Bytes: 1000}})
+		l.write(w, 1, 1, 2, 3, 4, 5)
+		l.ok(w.Write(l.Context(), &kit.Reading{Sensor: 1, Seq: 6, Data: make([]byte, 1000)}))
+		for range 4 {
+			l.wait(time.Second)
+			r.TryTake(new(kit.Reading))
+			equal(l, l.participant(r).Diagnose().Problems, nil)
+		}
+		l.takes(r, "1:5 1:6")
+	})
+}

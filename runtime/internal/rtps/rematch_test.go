@@ -56,3 +56,25 @@ func TestAnotherVendorsReaderThatReturnsIsToldOfAllThatItMissed(t *testing.T) {
 		expect(p, "the last change announced", p.writer.nextHeartbeat(p.writer.byGUID[readerGUID]).Last, 3)
 	})
 }
+
+// The filter is shown the change that waits, so that must be whole.
+func TestUnfinishedChangeDoesNotWaitForTheSink(t *testing.T) {
+	eachPair(t, reliable, func(p *pair) {
+		p.meet()
+		r := p.proxy.reader
+		other := NewWriterProxy(r, RemoteWriter{Reliable: true}, Resumption{}, p)
+		other.mayWait(r.MaxAheadBytes)
+		p.full = true
+		p.write(5000)
+		p.run(10 * time.Millisecond)
+		other.Close()
+		for n := 0; n < 1000 && len(p.toReader.datagrams) < 2; n++ {
+			p.run(time.Millisecond)
+		}
+		p.toReader.lose(1)
+		p.deliver(&p.toReader)
+		expect(p, "a change waits", p.proxy.Waiting() != nil, false)
+		p.full = false
+		p.ends(1)
+	})
+}
