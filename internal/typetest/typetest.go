@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -41,10 +40,21 @@ func Compile(t testing.TB, source string) Types {
 	return load(t, []string{"test.idl"}, idl.Options{FS: fstest.MapFS{"test.idl": {Data: []byte(source)}}})
 }
 
+// root is the module's root, found from the folder in which go test starts a test.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}()
+
 // path returns the place of a file, given relative to the module's root.
 func path(parts ...string) string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "..", "..", filepath.Join(parts...))
+	return filepath.Join(root, filepath.Join(parts...))
 }
 
 // Vectors returns the types of the vectors.
