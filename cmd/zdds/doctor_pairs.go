@@ -95,7 +95,8 @@ func (d *diagnosis) findConflicts(t *topic, parties map[dds.GUID]*party) (found 
 		for _, i := range slices.Sorted(maps.Keys(sharing)) {
 			paired[i] = true
 			writer, reader := parties[t.writers[i].GUID], parties[r.GUID]
-			between := conflicts(&t.writers[i].QoS, &r.QoS, writer, reader)
+			offered := matching.Offer(t.writers[i].QoS, t.writers[i].Representations, implementationOf(reader.owner), &r.QoS)
+			between := conflicts(&offered, &r.QoS, writer, reader)
 			if len(between) == 0 {
 				d.Compatible++
 			}
@@ -168,7 +169,7 @@ func typeConflict(offered *qos.Writer, requested *qos.Reader, writer, reader *pa
 func (p *party) forMatching() matching.Endpoint {
 	e := matching.Endpoint{TypeName: p.TypeName, Keyed: p.Keyed, Implementation: implementationOf(p.owner)}
 	if p.owner.Vendor == vendors.ZDDS && p.model != nil {
-		e.Visibility = typematch.VisibilityOf(p.TypeName, p.model)
+		e.Visibility, e.Features = typematch.VisibilityOf(p.TypeName, p.model), vendors.FeaturesOf(p.model)
 	} else if p.HasTypeInformation {
 		e.Visibility = typematch.Public
 	}

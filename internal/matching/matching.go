@@ -34,11 +34,14 @@ type Endpoint struct {
 	Keyed          bool
 	Visibility     typematch.Visibility
 	Implementation vendors.Implementation
+	// Features are those of the type of a zdds endpoint, and otherwise zero.
+	Features vendors.Features
 }
 
 // Writer is the offering side of a pair.
 type Writer struct {
 	Endpoint
+	// QoS is its [Offer] to the reader.
 	QoS *qos.Writer
 }
 
@@ -52,7 +55,10 @@ type Reader struct {
 // compare for the result of [xtypes.Assignable], or for any other error if a type cannot be had.
 func TypeConflict(w Writer, r Reader, compare func(xtypes.Consistency) error) *Conflict {
 	pair := typePair(w, r)
-	return (*Conflict)(pair.Judge(func() error { return compare(pair.Consistency()) }))
+	if refusal := pair.Judge(func() error { return compare(pair.Consistency()) }); refusal != nil {
+		return (*Conflict)(refusal)
+	}
+	return formatConflict(w, r)
 }
 
 // Consistency returns the rules by which the types of a pair are compared.
@@ -69,6 +75,6 @@ func (e Endpoint) forTypes() typematch.Endpoint {
 	quirks := e.Implementation.Quirks()
 	return typematch.Endpoint{
 		TypeName: e.TypeName, Visibility: e.Visibility, Keyed: e.Keyed, ZDDS: e.Implementation.Vendor == vendors.ZDDS,
-		MatchesByName: quirks.MatchesByTypeName, Int8AsChar: quirks.Int8AsChar,
+		MatchesByName: quirks.MatchesByTypeName || quirks.RefusesOurTypes, SeesRecent: quirks.KnowsRecentTypes, Int8AsChar: quirks.Int8AsChar,
 	}
 }

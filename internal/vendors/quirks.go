@@ -7,6 +7,14 @@ import "github.com/zdds-go/zdds/runtime/qos"
 type Quirks struct {
 	// Layout is how it encodes wide strings and enums.
 	Layout qos.Layout
+	// Representation, unless zero, is all that its default readers accept, whatever the type.
+	Representation qos.Representation
+	// Lacks is what it has no encoding for. Its generator passes over the annotations.
+	Lacks Features
+	// RefusesOurTypes means that it describes the same IDL otherwise and refuses our description, so it is shown none.
+	RefusesOurTypes bool
+	// KnowsRecentTypes means that it is shown most of the types that are kept from Cyclone DDS 0.10.
+	KnowsRecentTypes bool
 	// BareKeys means that its key-only payloads hold the keys in id order, with no DHEADER or EMHEADER.
 	BareKeys bool
 	// HashOnlyKeys means that it mistakes a short key-only payload for the key hash, and so must be sent none.
@@ -62,6 +70,7 @@ func (i Implementation) Quirks() Quirks {
 		old := i.ProtocolMinor < 5 // 0.10 speaks RTPS 2.1, and 11 speaks 2.5
 		return Quirks{
 			BareKeys:                       old,
+			KnowsRecentTypes:               !old,
 			Int8AsChar:                     old,
 			AsksAnyoneForTypes:             true,
 			NoRecursiveGroups:              true,
@@ -74,17 +83,18 @@ func (i Implementation) Quirks() Quirks {
 		}
 	case FastDDS:
 		q := Quirks{Layout: qos.FastDDS3Layout, MatchesByTypeName: true, AskedFromZero: true, NeverAsksForHandshake: true, SendsLegacyRelated: true}
+		q.Representation = qos.XCDR1
 		if i.Product[0] < 3 { // only 3 and later announce their version
 			q.Layout, q.MayNotReadXCDR2, q.NonstandardTypeLookup = qos.FastDDS2Layout, true, true
-			q.NeedsLegacyRelated = true
+			q.NeedsLegacyRelated, q.Lacks = true, Mutable|NestedMutable|Optional
 		}
 		q.RepairsSlowly = true
 		q.HashOnlyKeys = i.Product.before(ProductVersion{3, 0, 2})
 		return q
 	case Connext:
-		return Quirks{SendsLegacyRelated: true, AnswersLate: true, AskedFromZero: true}
+		return Quirks{Representation: qos.XCDR1, SendsLegacyRelated: true, AnswersLate: true, AskedFromZero: true}
 	case OpenDDS:
-		return Quirks{NanosecondDurations: true, SeparateSPDPPort: true}
+		return Quirks{RefusesOurTypes: true, NanosecondDurations: true, SeparateSPDPPort: true}
 	case DustDDS:
 		return Quirks{MiscountsFragments: true}
 	}

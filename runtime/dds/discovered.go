@@ -25,6 +25,8 @@ type ParticipantInfo struct {
 	Vendor     VendorID
 	VendorName string
 	Protocol   ProtocolVersion
+	// Release is its software's major, minor, patch and revision numbers. Only Connext and Fast DDS 3 tell them.
+	Release [4]uint8 `json:",omitzero"`
 	// Host, Program and ProcessID are zero unless the participant tells them, among its Properties.
 	Host, Program string
 	ProcessID     int
@@ -60,6 +62,9 @@ type EndpointInfo struct {
 type Publication struct {
 	EndpointInfo
 	QoS qos.Writer
+	// Representations are the encodings that a zdds writer chooses from for each reader, where the QoS has the
+	// one that it prefers. They are zero for a writer that sends all readers the same bytes.
+	Representations qos.Representation `json:",omitzero"`
 }
 
 // Subscription is what is known of a reader. Policies that are not announced, such as Limits, are zero in a remote one.
@@ -89,7 +94,7 @@ func (p *Participant) participantInfo(of *discovery.Participant) func() Particip
 		info := ParticipantInfo{
 			GUID: guidOf(d.GUID()), Local: local, Name: d.Name, UserData: slices.Clone(d.UserData),
 			Vendor: VendorID(d.Vendor), VendorName: vendors.Name(d.Implementation().Vendor),
-			Protocol: ProtocolVersion(d.Version), Capabilities: Capabilities(d.Endpoints),
+			Protocol: ProtocolVersion(d.Version), Release: d.Product, Capabilities: Capabilities(d.Endpoints),
 			Host: d.Host(), Program: d.Property(vendors.ProgramProperties...), Properties: make(map[string]string),
 			DiscoveryUnicast: locatorsOf(d.DiscoveryUnicast), DiscoveryMulticast: locatorsOf(d.DiscoveryMulticast),
 			DataUnicast: locatorsOf(d.DataUnicast), DataMulticast: locatorsOf(d.DataMulticast),
@@ -119,7 +124,7 @@ func (p *Participant) endpointInfo(e *builtin.Endpoint) EndpointInfo {
 }
 
 func (p *Participant) publication(w *builtin.Publication) Publication {
-	return Publication{p.endpointInfo(&w.Endpoint), w.QoS.Clone()}
+	return Publication{p.endpointInfo(&w.Endpoint), w.QoS.Clone(), w.Representations}
 }
 
 func (p *Participant) subscription(r *builtin.Subscription) Subscription {

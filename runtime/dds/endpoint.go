@@ -73,8 +73,8 @@ func (e *endpoint) init(p *Participant, topic string, t topicType, typeName stri
 		return errors.New("a topic's name cannot be empty or hold a NUL")
 	case e.common.TypeName == "":
 		return errors.New("the type has no name")
-	case invalid == nil && !omitTypeInformation:
-		p.types.Describe(&e.common, t.Type)
+	case invalid == nil && t.scratch != nil:
+		p.types.Describe(&e.common, t.Type, omitTypeInformation)
 	}
 	return invalid
 }

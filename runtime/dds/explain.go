@@ -197,7 +197,7 @@ func (s *matchState) problems(around func() *surroundings) (found []Problem) {
 
 // caveat says why a pair that matches may still exchange nothing, or is empty.
 func (e *endpoint) caveat(pair discovery.Pair) string {
-	if e.writesXCDR2 && pair.Participant.Quirks().MayNotReadXCDR2 {
+	if pair.Sends == qos.XCDR2 && pair.Participant.Quirks().MayNotReadXCDR2 {
 		return "the writer uses XCDR2, which Fast DDS 2 cannot decode if it is built on Fast-CDR 1; set the writer's Representation to XCDR1"
 	}
 	return ""

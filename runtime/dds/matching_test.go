@@ -34,7 +34,7 @@ func TestRequestOffer(t *testing.T) {
 		{qos.PolicyPresentation, []qos.Writer{{}, {Presentation: qos.Presentation{Scope: qos.TopicScope}}},
 			[]qos.Reader{{}, {Presentation: qos.Presentation{Scope: qos.TopicScope}}, {Presentation: qos.Presentation{Scope: qos.GroupScope}}}, "y-- yy-"},
 		{qos.PolicyDataRepresentation, []qos.Writer{{}, {Representation: qos.XCDR1}, {Representation: qos.XCDR2}},
-			[]qos.Reader{{}, {Representation: qos.XCDR1}, {Representation: qos.XCDR2}}, "yy- yy- y-y"},
+			[]qos.Reader{{}, {Representation: qos.XCDR1}, {Representation: qos.XCDR2}}, "yyy yy- y-y"},
 	} {
 		t.Run(c.policy.String(), func(t *testing.T) {
 			inLab(t, func(l *lab) {

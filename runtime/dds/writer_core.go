@@ -1,6 +1,7 @@
 package dds
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -103,6 +104,9 @@ func (w *writer) SetQoS(q qos.Writer) error {
 	announced.QoS.Representation = qos.XCDR1
 	if w.writesXCDR2 {
 		announced.QoS.Representation = qos.XCDR2
+	}
+	if w.typ.scratch != nil { // a raw writer cannot encode
+		announced.Representations = cmp.Or(q.Representation, w.typ.representations())
 	}
 	err := ErrClosed
 	if !w.closed {

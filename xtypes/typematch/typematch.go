@@ -18,8 +18,9 @@ type Visibility uint8
 const (
 	NameOnly Visibility = iota
 	Public
-	Private // shown only to zdds, since Cyclone DDS 0.10 must not see it
+	Private // shown only to zdds, since no release of Cyclone DDS may see it
 	Renamed // shown only to zdds, since other vendors would disregard the name that the user chose
+	Recent  // shown only to zdds and to Cyclone DDS 11, since 0.10 must not see it
 )
 
 // VisibilityOf returns how zdds shows the type of an endpoint that goes by typeName.
@@ -27,10 +28,12 @@ func VisibilityOf(typeName string, t xtypes.Named) Visibility {
 	switch {
 	case typeName != t.Declaration().Name:
 		return Renamed
-	case typeobject.OldCycloneProblem(t) != "":
-		return Private
+	case typeobject.OldCycloneProblem(t) == "":
+		return Public
+	case typeobject.SuitsRecentCyclone(t):
+		return Recent
 	}
-	return Public
+	return Private
 }
 
 // Endpoint is what counts of a writer or reader, besides its type.
@@ -39,14 +42,16 @@ type Endpoint struct {
 	Visibility Visibility
 	Keyed      bool
 	ZDDS       bool
-	// MatchesByName says that its vendor ignores others' types.
+	// MatchesByName says that its vendor ignores others' types, or is shown none.
 	MatchesByName bool
+	// SeesRecent says that it is shown the types whose visibility is Recent.
+	SeesRecent bool
 	// Int8AsChar says that its vendor describes int8 as char and uint8 as octet.
 	Int8AsChar bool
 }
 
 func (e Endpoint) sees(other Endpoint) bool {
-	return e.ZDDS || other.Visibility == Public && !e.MatchesByName
+	return e.ZDDS || other.Visibility == Public && !e.MatchesByName || other.Visibility == Recent && e.SeesRecent
 }
 
 // Policy is a reader's qos.TypeConsistency, which converts to it.

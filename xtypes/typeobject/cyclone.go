@@ -22,6 +22,22 @@ func OldCycloneProblem(t xtypes.Named) string {
 	return ""
 }
 
+// SuitsRecentCyclone reports whether Cyclone DDS 11 can be shown a type that is kept from 0.10. Its
+// compiler has no maps, bitsets or recursion, and its builds number the branches of a union differently.
+func SuitsRecentCyclone(t xtypes.Named) bool {
+	for part := range xtypes.Reachable(t) {
+		switch part.Kind() {
+		case xtypes.KindBitset, xtypes.KindMap, xtypes.KindUnion:
+			return false
+		case xtypes.KindEnum:
+			if part.(*xtypes.Enum).IgnoreLiteralNames {
+				return false
+			}
+		}
+	}
+	return !slices.ContainsFunc(xtypes.Components(t, xtypes.Uses), xtypes.IsRecursive)
+}
+
 func oldCycloneProblem(t xtypes.Type) string {
 	switch t.Kind() {
 	case xtypes.KindInt8, xtypes.KindUint8, xtypes.KindString16, xtypes.KindBitset, xtypes.KindMap:

@@ -12,6 +12,9 @@ type Buffer struct {
 	class int
 	holds int
 	next  *Buffer
+
+	variant *Buffer // the first of a list
+	form    uint8   // of a variant
 }
 
 // Sizes are rounded up to one of four steps between powers of two, which wastes at most a fifth.
@@ -69,6 +72,8 @@ func Put(b *Buffer) {
 	case b.holds > 0:
 		b.holds--
 	default:
+		Put(b.variant)
+		b.variant = nil
 		shared[b.class].Put(b)
 	}
 }
@@ -119,7 +124,7 @@ func (c *Cache) Copy(payload []byte) *Buffer {
 
 // Put is like the function Put.
 func (c *Cache) Put(b *Buffer) {
-	if b == nil || b.holds > 0 || b.class >= cachedSizes || c.memory >= cachedMemory {
+	if b == nil || b.holds > 0 || b.variant != nil || b.class >= cachedSizes || c.memory >= cachedMemory {
 		Put(b)
 		return
 	}

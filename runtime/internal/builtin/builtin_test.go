@@ -49,7 +49,7 @@ func everything(order wire.ByteOrder) (*Participant, *Publication, *Subscription
 		Liveliness: qos.ManualByTopic, Ownership: qos.Exclusive, Strength: -5, DestinationOrder: qos.BySource,
 		Presentation: qos.Presentation{Scope: qos.GroupScope, Coherent: true}, Partitions: []string{"", "é*"},
 		UserData: []byte{1}, TopicData: []byte{2, 2}, GroupData: []byte{3, 3, 3}, Representation: qos.XCDR2, Layout: qos.FastDDS3Layout,
-	}}
+	}, qos.XCDR1 | qos.XCDR2}
 	subscription := &Subscription{endpoint, qos.Reader{
 		Durability: qos.Persistent, History: qos.KeepLast(7), Deadline: time.Hour, MinSeparation: 999_999_999, Lease: 4,
 		UserData: []byte{1}, TopicData: []byte{2, 2}, GroupData: []byte{3, 3, 3}, Representation: qos.XCDR1 | qos.XCDR2,
@@ -85,8 +85,8 @@ const (
 
 func TestBytes(t *testing.T) {
 	w := Publication{
-		Endpoint{GUID: wire.GUID{Prefix: prefix, Entity: 0x102}, Topic: "t", TypeName: "Ty", Order: wire.BigEndian},
-		qos.Writer{Deadline: 1500 * time.Millisecond, Partitions: []string{"a", "bc"}, Representation: qos.XCDR2},
+		Endpoint: Endpoint{GUID: wire.GUID{Prefix: prefix, Entity: 0x102}, Topic: "t", TypeName: "Ty", Order: wire.BigEndian},
+		QoS: qos.Writer{Deadline: 1500 * time.Millisecond, Partitions: []string{"a", "bc"}, Representation: qos.XCDR2},
 	}
 	same(t, must(w.Append(nil)), unhex(endpointHex+"001a000c 00000002 7fffffff ffffffff 001d0004 00000000 00230008 00000001 80000000"+
 		"00290014 00000002 00000002 61000000 00000003 62630000 00730008 00000001 00020000"+sentinelHex))

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
@@ -24,6 +25,10 @@ type Endpoint struct {
 	TypeInformation []byte
 	// PrivateTypeInformation is the same in a vendor parameter, for types that would harm other vendors.
 	PrivateTypeInformation []byte
+	// RecentType says that Cyclone DDS 11 may be shown the private information.
+	RecentType bool
+	// Features are those of a zdds endpoint's type.
+	Features vendors.Features
 	// Security holds the parameters 0x1001 to 0x1007.
 	Security []wire.Parameter
 }
@@ -32,6 +37,9 @@ type Endpoint struct {
 type Publication struct {
 	Endpoint
 	QoS qos.Writer
+	// Representations are the encodings that a zdds writer chooses from for each reader.
+	// Zero means that all get the same bytes, in the layout too.
+	Representations qos.Representation
 }
 
 // Subscription is what a reader announces. Policies that never travel are zero once parsed.
@@ -59,7 +67,11 @@ func (e *Endpoint) table(own bool) []parameter {
 	}
 	if own {
 		table = append(table, parameter{pidPrivateTypeInformation, "type information",
-			when(len(e.PrivateTypeInformation) > 0), func(c *codec) { c.raw(&e.PrivateTypeInformation) }})
+			when(len(e.PrivateTypeInformation) > 0), func(c *codec) { c.raw(&e.PrivateTypeInformation) }},
+			parameter{pidTypeFeatures, "type features", when(e.Features != 0 || e.RecentType), func(c *codec) {
+				c.uint16((*uint16)(&e.Features))
+				c.flag(&e.RecentType, true)
+			}})
 	}
 	return table
 }
@@ -77,7 +89,11 @@ func (p *Publication) table(own bool) []parameter {
 	})
 	if own {
 		table = append(table, parameter{pidLayout, "Layout", when(q.Layout != qos.StandardLayout),
-			func(c *codec) { enum(c, &q.Layout, qos.FastDDS3Layout) }})
+			func(c *codec) { enum(c, &q.Layout, qos.FastDDS3Layout) }},
+			parameter{pidRepresentations, "representations", when(p.Representations != 0), func(c *codec) {
+				enum(c, &p.Representations, qos.XCDR1|qos.XCDR2)
+				c.require(p.Representations&qos.XML == 0)
+			}})
 	}
 	return table
 }

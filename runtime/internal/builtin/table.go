@@ -62,6 +62,8 @@ const (
 	pidDataMulticast
 	pidStalled
 	pidLease
+	pidTypeFeatures
+	pidRepresentations
 )
 
 // The parameters of zdds that say how a participant or a reader is to be served.

@@ -20,6 +20,8 @@ type BuiltinTopic struct {
 	Secure bool
 	// Suits, if set, says which participants to match with.
 	Suits func(*Participant) bool
+
+	announcesEndpoints bool
 }
 
 // Builtin is the local writer and reader of a built-in topic. Its writer never blocks.
@@ -83,7 +85,7 @@ func (b *Builtin) match(p *Participant, authorizer Authorizer) {
 		b.Writer.Match(rtps.RemoteReader{
 			GUID: wire.GUID{Prefix: data.Prefix, Entity: t.ReaderID}, Route: p.Routes.Discovery,
 			Reliable: t.ReaderID != wire.EntityLivelinessReader || !data.BestEffortLiveliness(),
-			Encoding: rtps.Encoding{Native: data.ZDDS}, Durable: t.State,
+			Encoding: rtps.Encoding{Native: data.ZDDS, Form: b.announcementForm(data)}, Durable: t.State,
 			StartsAtHeartbeat: !t.State && data.Quirks().SkipsToFirstHeartbeat,
 			Unvalidated:       t.WriterID == challenger(data) && !p.Peer.Receives(p.Routes.Discovery),
 		})

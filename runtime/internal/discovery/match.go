@@ -30,6 +30,9 @@ type MatchResult struct {
 	Reason string
 	// Policies are those at fault, for IncompatibleQoS.
 	Policies []qos.Mismatch
+	// OneSided says that the other endpoint has matched all the same. A reader then acknowledges
+	// what it is sent, since the writer would wait for ever.
+	OneSided bool
 	// OtherVersion says, for Matched, that the writer's type is assignable to the reader's but not the same.
 	OtherVersion bool
 }
@@ -40,6 +43,8 @@ type Pair struct {
 	Other       Description
 	Participant *builtin.Participant // the other's
 	Route       transport.Route      // to the other, if they match
+	// Sends is the encoding of a local writer's samples for the other.
+	Sends qos.Representation
 }
 
 // TypeChecker decides whether a reader can take a writer's type. After answering Pending,
@@ -162,11 +167,11 @@ func (m *matcher) check(local, other *Endpoint) {
 }
 
 func (m *matcher) compare(writer, reader *Endpoint) MatchResult {
-	offered, requested := &writer.Publication.QoS, &reader.Subscription.QoS
+	offered, requested := writer.OfferTo(reader), &reader.Subscription.QoS
 	if requested.IgnoreLocal && writer.Owner == reader.Owner {
 		return MatchResult{}
 	}
-	if found := qos.Mismatches(*offered, *requested); len(found) != 0 {
+	if found := qos.Mismatches(offered, *requested); len(found) != 0 {
 		reasons := make([]string, len(found))
 		for i, mismatch := range found {
 			reasons[i] = mismatch.String()
@@ -184,23 +189,32 @@ func (m *matcher) apply(local, other *Endpoint, result MatchResult, why engine.D
 	l, guid := local.Local, other.Common().GUID
 	if other.ignored {
 		if result.State == Matched {
-			m.matchWriter(local, other, result.OtherVersion)
+			m.matchWriter(local, other, result)
 		} else {
 			l.Reader.Unmatch(guid, engine.Left)
 		}
 		return
 	}
 	was, now := l.pairs[other], Pair{MatchResult: result, Other: other.Description, Participant: other.Owner.Data}
+	if l.Writer != nil {
+		now.Sends = local.OfferTo(other).Representation
+	}
+	if l.Reader != nil && was.OneSided && !now.OneSided {
+		l.Reader.Unmatch(guid, engine.Left)
+	}
 	switch {
 	case now.State == Matched && l.Writer != nil:
 		now.Route = m.matchReader(local, other)
 	case now.State == Matched:
-		now.Route = m.matchWriter(local, other, result.OtherVersion)
+		now.Route = m.matchWriter(local, other, result)
 	case was.State != Matched:
 	case l.Writer != nil:
 		l.Writer.Unmatch(guid, why)
 	default:
 		l.Reader.Unmatch(guid, why)
+	}
+	if l.Reader != nil && now.OneSided {
+		m.matchWriter(local, other, result)
 	}
 	if now.State == Unrelated {
 		delete(l.pairs, other)

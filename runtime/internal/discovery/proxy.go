@@ -28,6 +28,7 @@ func (m *matcher) matchReader(local, other *Endpoint) transport.Route {
 	r.StartsAtHeartbeat, r.SharesStream = quirks.SkipsToFirstHeartbeat && !r.Durable, quirks.SharesStream
 	r.Watcher, r.Uncounted = requested.Role.Watches(), requested.Role == qos.Watcher
 	r.AnswersLate, r.RepairsEarly, r.OneFragment = quirks.AnswersLate, quirks.RepairsSlowly, quirks.MiscountsFragments
+	r.Form = sampleForm(local, other)
 	if quirks.NeedsLegacyRelated {
 		r.RelatedIn = wire.BothRelated
 	}
@@ -39,12 +40,12 @@ func (m *matcher) matchReader(local, other *Endpoint) transport.Route {
 }
 
 // matchWriter gives a local reader a writer, and returns the route to it.
-func (m *matcher) matchWriter(local, other *Endpoint, otherVersion bool) transport.Route {
+func (m *matcher) matchWriter(local, other *Endpoint, result MatchResult) transport.Route {
 	owner, routes, requested := other.Owner, m.routesTo(other), &local.Subscription.QoS
 	quirks := owner.Data.Quirks()
 	w := engine.RemoteWriter{
 		QoS: other.Publication.QoS, Address: routes.Data.Locator, Incarnation: owner.incarnation(),
-		HiddenKeys: other.Protection.Keys, Ignored: other.ignored, OtherVersion: otherVersion, LegacyRelated: quirks.SendsLegacyRelated,
+		HiddenKeys: other.Protection.Keys, Ignored: other.ignored || result.OneSided, OtherVersion: result.OtherVersion, LegacyRelated: quirks.SendsLegacyRelated,
 	}
 	if owner.Authenticated {
 		w.AuthenticatedAt = owner.foundAt

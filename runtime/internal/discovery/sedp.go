@@ -45,6 +45,7 @@ func (s *sedp) addSecureTopics() {
 }
 
 func (s *sedp) addTopics(publications, subscriptions BuiltinTopic) *sedpTopics {
+	publications.announcesEndpoints, subscriptions.announcesEndpoints = true, true
 	t, secure := &sedpTopics{s.matcher.addBuiltin(publications), s.matcher.addBuiltin(subscriptions)}, publications.Secure
 	t.publications.Reader.OnPayload(func(payload []byte, c *history.Sample) { s.receive(payload, c, true, secure) })
 	t.subscriptions.Reader.OnPayload(func(payload []byte, c *history.Sample) { s.receive(payload, c, false, secure) })

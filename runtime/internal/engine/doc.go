@@ -22,7 +22,7 @@
 //
 // The one exception is that reassembly tries another reader's lock, without waiting for it.
 // A handler and a filter are called with no lock held. A codec is called under the endpoint's lock
-// for a small sample, and a monitor always is.
+// for a small sample and for a variant of any size, and a monitor always is.
 //
 // # What may block
 //

@@ -165,6 +165,9 @@ func (w *Writer) add(i *history.Written, o *Outgoing, payload *buffer.Buffer, no
 	if status&wire.Unregistered != 0 && !w.config.QoS.NoAutoDispose && i != nil {
 		status |= wire.Disposed
 	}
+	if len(w.forms.inUse) != 0 && status == 0 && o.Message != nil {
+		w.addVariants(payload, o.Message)
+	}
 	if i == nil {
 		hash := o.Hash
 		if o.Message != nil && w.hideKeys {

@@ -49,6 +49,7 @@ type Writer struct {
 	batch      batch
 	acks       acknowledgements
 	liveliness writerLiveliness
+	forms      forms
 
 	key           []byte // scratch
 	maxSampleSize int
@@ -153,6 +154,7 @@ func (w *Writer) change(apply func(now clock.Time)) {
 	}
 	now := w.engine.Now()
 	apply(now)
+	w.noteFormsInUse()
 	if w.machine.ReaderCount() > fewReaders {
 		w.schedule(now)
 	} else {

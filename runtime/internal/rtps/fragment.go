@@ -30,6 +30,8 @@ func (r *readerProxy) describe(d *wire.Data, c *history.Change) {
 		d.HasKeyHash = false
 	case d.KeyOnly && r.HashOnlyKeys:
 		d.Payload = nil
+	case r.Form != nil:
+		d.Payload = r.Form.payload(c)
 	case c.BareKeyAt == 0:
 	case r.BareKeys:
 		d.Payload = d.Payload[c.BareKeyAt:]

@@ -73,12 +73,16 @@ func (g *groups) form(readers []*readerProxy) {
 			several[r.Multicast] = true
 		}
 	}
+	mixed := mixedForms(readers)
 	index := map[key]int{}
 	g.all, g.stale = nil, false
 	for _, r := range readers {
 		k := key{route: r.Route, to: r.GUID.Prefix, encoding: r.Encoding}
-		if r.multicasts() && several[r.Multicast] {
+		if r.multicasts() && several[r.Multicast] && !mixed[audience{route: r.Multicast}] {
 			k = key{route: r.Multicast, encoding: r.Encoding}
+		}
+		if mixed[audience{participant: r.GUID.Prefix}] {
+			continue
 		}
 		if _, ok := index[k]; !ok {
 			index[k] = len(g.all)

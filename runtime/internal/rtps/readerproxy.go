@@ -46,6 +46,7 @@ type Encoding struct {
 	HashOnlyKeys bool // it is told of a dispose by the key hash alone
 	OneFragment  bool // it wants each fragment in a submessage of its own
 	RelatedIn    wire.RelatedParameters
+	Form         *Form // nil if it takes the log's payloads
 }
 
 // readerProxy is a writer's record of one reader (8.4.7.5). This file has its place in the
@@ -99,6 +100,9 @@ func (r *readerProxy) setRoutes(route, multicast transport.Route) {
 // wants is the one test of whether a reader may be sent a change, first or again.
 func (r *readerProxy) wants(c *history.Change) bool {
 	if r.isPast(c.Seq) {
+		return false
+	}
+	if r.Form != nil && len(r.Form.payload(c)) == 0 {
 		return false
 	}
 	if c.Extras == nil {

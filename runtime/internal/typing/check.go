@@ -26,7 +26,7 @@ func (s *Service) CheckTypes(writer, reader *discovery.Endpoint) discovery.Match
 	if local.Local == nil {
 		local, other = writer, reader
 	}
-	w := matching.Writer{Endpoint: s.forMatching(writer), QoS: &writer.Publication.QoS}
+	w := matching.Writer{Endpoint: s.forMatching(writer), QoS: new(writer.OfferTo(reader))}
 	r := matching.Reader{Endpoint: s.forMatching(reader), QoS: &reader.Subscription.QoS}
 	var compared error
 	conflict := matching.TypeConflict(w, r, func(c xtypes.Consistency) error {
@@ -37,7 +37,8 @@ func (s *Service) CheckTypes(writer, reader *discovery.Endpoint) discovery.Match
 	case errors.Is(compared, errAwaited):
 		return discovery.MatchResult{State: discovery.Pending, Reason: compared.Error()}
 	case conflict != nil:
-		return discovery.MatchResult{State: discovery.InconsistentType, Reason: conflict.String()}
+		oneSided := other.Owner.Data.Quirks().MatchesByTypeName && w.TypeName == r.TypeName && w.Keyed == r.Keyed
+		return discovery.MatchResult{State: discovery.InconsistentType, Reason: conflict.String(), OneSided: oneSided}
 	}
 	return discovery.MatchResult{State: discovery.Matched, OtherVersion: differ(writer, reader)}
 }
@@ -55,7 +56,7 @@ func differ(a, b *discovery.Endpoint) bool {
 func (s *Service) forMatching(e *discovery.Endpoint) matching.Endpoint {
 	return matching.Endpoint{
 		TypeName: e.Common().TypeName, Keyed: e.Common().GUID.Entity.IsKeyed(),
-		Visibility: s.visibility(e), Implementation: e.Owner.Data.Implementation(),
+		Visibility: s.visibility(e), Implementation: e.Owner.Data.Implementation(), Features: e.Common().Features,
 	}
 }
 

@@ -3,6 +3,7 @@ package typing
 import (
 	"errors"
 
+	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/engine"
@@ -24,13 +25,9 @@ type localType struct {
 }
 
 // add starts to serve a type, and calls note with it under the lock.
-func (s *Service) add(t *cdr.Type, note func(*localType)) error {
-	d, err := typeobject.Load(t)
-	if err != nil {
-		return err
-	}
+func (s *Service) add(d *typeobject.Description, note func(*localType)) error {
 	private := typeobject.OldCycloneProblem(d.Model) != ""
-	err = engine.ErrClosed
+	err := engine.ErrClosed
 	s.discovery.Do(func() {
 		l := s.locals[d.Complete]
 		if l == nil {
@@ -64,23 +61,37 @@ func (s *Service) allows(l *localType, to typelookup.Peer) bool {
 
 // Register serves a type until the participant closes.
 func (s *Service) Register(t *cdr.Type) (ids typeobject.IDs, err error) {
-	err = s.add(t, func(l *localType) { l.registered, ids = true, l.IDs })
+	d, err := typeobject.Load(t)
+	if err != nil {
+		return ids, err
+	}
+	err = s.add(d, func(l *localType) { l.registered, ids = true, l.IDs })
 	return ids, err
 }
 
-// Describe adds its type's information to a new local endpoint, if the type has any.
-func (s *Service) Describe(e *builtin.Endpoint, t *cdr.Type) {
-	err := s.add(t, func(l *localType) {
+// Describe adds to a new local endpoint its type's features and, unless byName is set or the type has none, its information.
+func (s *Service) Describe(e *builtin.Endpoint, t *cdr.Type, byName bool) {
+	d, err := typeobject.Load(t)
+	if err != nil {
+		e.Features = vendors.AssumedFeatures(t)
+		if !errors.Is(err, typeobject.ErrNone) && !byName {
+			s.log.Warn("a type is announced by its name alone", "topic", e.Topic, "error", err)
+		}
+		return
+	}
+	e.Features = vendors.FeaturesOf(d.Model)
+	if byName {
+		return
+	}
+	visibility := typematch.VisibilityOf(e.TypeName, d.Model)
+	_ = s.add(d, func(l *localType) { // a participant that is closed refuses the endpoint too
 		l.users++
-		if typematch.VisibilityOf(e.TypeName, l.Model) != typematch.Public {
-			e.PrivateTypeInformation = l.Information
-		} else {
+		if visibility == typematch.Public {
 			e.TypeInformation = l.Information
+		} else {
+			e.PrivateTypeInformation, e.RecentType = l.Information, visibility == typematch.Recent
 		}
 	})
-	if err != nil && !errors.Is(err, typeobject.ErrNone) && !errors.Is(err, engine.ErrClosed) {
-		s.log.Warn("a type is announced by its name alone", "topic", e.Topic, "error", err)
-	}
 }
 
 func (s *Service) localChanged(e *discovery.Endpoint, present bool) {
