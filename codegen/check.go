@@ -99,7 +99,7 @@ func (g *generator) warnOfVendors(d *idl.Decl, warned trait) (found trait) {
 	for _, h := range vendorHazards {
 		harmless := h.trait == holdsEnumCollection && g.representation(d.Type) == xtypes.XCDR1
 		if warned&h.trait == 0 && g.has(d.Type, h.trait) && !harmless {
-			g.warnf(d, "%s holds %s, which Cyclone DDS and Fast DDS encode differently; writers follow Cyclone DDS unless their QoS sets Layout",
+			g.warnf(d, "%s holds %s, which Cyclone DDS and Fast DDS encode differently; zdds follows each peer, but those two misread each other",
 				d.Name(), h.what)
 			found |= h.trait
 		}

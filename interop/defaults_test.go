@@ -13,6 +13,7 @@ import (
 	"github.com/zdds-go/zdds/interop/harness"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/runtime/security/keystore"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
@@ -165,7 +166,7 @@ func TestDefaultReaderHearsBothVendorsAtOnce(t *testing.T) {
 		t.check(err)
 		var pubs []*harness.Peer
 		for _, impl := range k.vendors() {
-			for _, reliability := range []qos.Reliability{qos.Reliable} {
+			for _, reliability := range []qos.Reliability{qos.Reliable, qos.BestEffort} {
 				pub := t.host.Pub(impl, harness.Options{Topic: k.topic(), Type: k.name, Reliability: reliability, NoAutoDispose: true})
 				defer pub.Close()
 				pubs = append(pubs, pub)
@@ -206,5 +207,21 @@ func TestDefaultReaderHearsBothVendorsAtOnce(t *testing.T) {
 			t.Log(t.p.Diagnose(), r.Stats(), r.Status().SampleStatus)
 		}
 		t.check(r.Close())
+	})
+}
+
+func TestDefaultReaderHearsProtectedBestEffortWriters(t *testing.T) {
+	t.Parallel()
+	ours, theirs := secureFolders(t, keystore.Options{Governance: mainProtections[2].governance(t)})
+	pairs := []harness.Pair{{Pub: harness.Cyclone, Sub: harness.ZDDS}, {Pub: harness.FastDDS, Sub: harness.ZDDS}}
+	harness.Each(t, pairs, func(t *testing.T, pair harness.Pair) {
+		host := harness.Loopback(t, harness.Link{})
+		sub := host.Sub(pair.Sub, harness.Options{Security: ours, BestAvailable: true})
+		pub := host.Pub(pair.Pub, harness.Options{Security: theirs, Reliability: qos.BestEffort})
+		harness.AwaitMatch(pub, sub)
+		pub.Write(1, 0, 64)
+		sub.AwaitSample(1, 0, 64)
+		sub.Close()
+		pub.Await("matched count=0")
 	})
 }

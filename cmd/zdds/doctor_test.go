@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
+	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ddstest"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -30,8 +31,8 @@ func TestDoctorFindsNothingWrongWithAHealthyDomain(t *testing.T) {
 func TestDoctorExplainsEachUnmatchedPair(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		l.writer("QoS", qos.SensorDataWriter())
-		l.reader("QoS", qos.Reader{})
-		l.reader("QoS", qos.Reader{})
+		l.reader("QoS", qos.Reader{Reliability: qos.Reliable})
+		l.reader("QoS", qos.Reader{Reliability: qos.Reliable})
 		l.writer("Apart", qos.Writer{Partitions: []string{"a"}})
 		l.reader("Apart", qos.Reader{})
 		l.writer("Names", qos.Writer{TypeName: "Other", OmitTypeInformation: true})
@@ -47,6 +48,20 @@ func TestDoctorExplainsEachUnmatchedPair(t *testing.T) {
 			"and likewise 1 more pair cause: Reliability: the writer offers BestEffort and the reader requests Reliable mend: set the writer's Reliability to Reliable",
 			`the writer is in ["a"] and the reader in the default one`, `the writer's type is "Other" and the reader's is "KeyedSeq"`,
 			"one type has a key and the other has none", `cannot be read from the writer's "KeyedSeq": member`)
+	})
+}
+
+func TestDoctorKnowsWhatEachPeerIsSent(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		ours, theirs := l.join(dds.Config{}), l.join(dds.Config{Vendor: vendors.FastDDS})
+		for _, extensibility := range []string{"appendable", "mutable"} {
+			typ := l.compile("@"+extensibility+" struct T { long a; };", "T")
+			must(dds.NewDynamicWriter(ours, extensibility, typ, qos.Writer{}))
+			must(dds.NewDynamicReader(theirs, extensibility, typ, qos.Reader{Representation: qos.XCDR1}))
+		}
+		l.writer("Sensor", qos.SensorDataWriter())
+		l.reader("Sensor", qos.Reader{})
+		l.start("doctor").ends(exitProblems, "2 compatible pairs, 1 problem", "topic mutable", "cannot read mutable types")
 	})
 }
 

@@ -86,6 +86,7 @@ func (c *pubCommand) partitions(t *topic) ([]string, error) {
 // satisfy raises an offer to what every reader requests, as far as a writer can.
 func satisfy(q *qos.Writer, readers []dds.Subscription, allowsXCDR1 bool) {
 	shortest := func(a, b time.Duration) time.Duration { return min(cmp.Or(a, b), cmp.Or(b, a)) }
+	accepted := qos.XCDR1 | qos.XCDR2
 	for i, r := range readers {
 		if i == 0 {
 			q.Ownership = r.QoS.Ownership
@@ -95,9 +96,10 @@ func satisfy(q *qos.Writer, readers []dds.Subscription, allowsXCDR1 bool) {
 		q.Liveliness = max(q.Liveliness, r.QoS.Liveliness)
 		q.DestinationOrder = max(q.DestinationOrder, r.QoS.DestinationOrder)
 		q.Presentation.Scope = max(q.Presentation.Scope, r.QoS.Presentation.Scope)
-		q.Layout = max(q.Layout, r.QoS.Layout)
-		if only := r.QoS.Representation; only == qos.XCDR2 || only == qos.XCDR1 && allowsXCDR1 {
-			q.Representation = only
-		}
+		accepted &= r.QoS.Representation
+	}
+	// Where the readers have no encoding in common, the writer suits each vendor's default.
+	if accepted == qos.XCDR2 || accepted == qos.XCDR1 && allowsXCDR1 {
+		q.Representation = accepted
 	}
 }

@@ -45,7 +45,7 @@ type ending func(*dds.Writer[ShapeType], context.Context, *ShapeType) error
 func parseOptions(args []string, stderr io.Writer) (*options, error) {
 	o := &options{writePeriod: 33 * time.Millisecond, readPeriod: 100 * time.Millisecond}
 	w := &o.writer
-	w.Representation = qos.XCDR1
+	w.Reliability, w.Representation = qos.Reliable, qos.XCDR1
 	w.NoAutoDispose = true // subscribers are to see a publisher's exit as "no writers"
 
 	f := flag.NewFlagSet("shapes", flag.ContinueOnError)

@@ -18,7 +18,9 @@ type Options struct {
 	Topic, Type string
 
 	Reliability qos.Reliability
-	Durability  qos.Durability
+	// BestAvailable leaves the reliability of a zdds reader unset.
+	BestAvailable bool
+	Durability    qos.Durability
 	// Depth keeps the last so many samples; zero keeps all.
 	Depth              int
 	Deadline, Lifespan time.Duration
@@ -52,12 +54,12 @@ func (o Options) Args() []string {
 		value any
 	}{
 		{"domain", o.Domain}, {"topic", o.Topic}, {"type", o.Type},
-		{"best-effort", int(o.Reliability)}, {"durability", int(o.Durability)}, {"depth", o.Depth},
+		{"best-effort", o.Reliability == qos.BestEffort}, {"durability", int(o.Durability)}, {"depth", o.Depth},
 		{"deadline", o.Deadline.Milliseconds()}, {"lifespan", o.Lifespan.Milliseconds()},
 		{"liveliness", int(o.Liveliness)}, {"lease", o.Lease.Milliseconds()},
 		{"ownership", int(o.Ownership)}, {"strength", o.Strength}, {"no-autodispose", o.NoAutoDispose},
 		{"partitions", strings.Join(o.Partitions, ",")}, {"user-data", o.UserData}, {"xcdr", o.XCDR},
-		{"hold", o.Hold}, {"second-reader", o.SecondReader},
+		{"best-available", o.BestAvailable}, {"hold", o.Hold}, {"second-reader", o.SecondReader},
 		{"participant-lease", o.ParticipantLease.Milliseconds()}, {"security", o.Security},
 	} {
 		switch text := fmt.Sprint(option.value); text {

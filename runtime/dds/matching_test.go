@@ -21,7 +21,7 @@ func TestRequestOffer(t *testing.T) {
 		requests []qos.Reader
 		table    string
 	}{
-		{qos.PolicyReliability, []qos.Writer{{Reliability: qos.BestEffort}, {}}, []qos.Reader{{Reliability: qos.BestEffort}, {}}, "y- yy"},
+		{qos.PolicyReliability, []qos.Writer{{Reliability: qos.BestEffort}, {}}, []qos.Reader{{Reliability: qos.BestEffort}, {}, {Reliability: qos.Reliable}}, "yy- yyy"},
 		{qos.PolicyDurability, []qos.Writer{{}, {Durability: qos.TransientLocal}},
 			[]qos.Reader{{}, {Durability: qos.TransientLocal}, {Durability: qos.Transient}, {Durability: qos.Persistent}}, "y--- yy--"},
 		{qos.PolicyDeadline, []qos.Writer{{}, {Deadline: s}, {Deadline: s + 1}}, []qos.Reader{{}, {Deadline: s}, {Deadline: s + 1}}, "y-- yyy y-y"},

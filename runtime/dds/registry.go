@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
@@ -22,7 +23,7 @@ type registry struct {
 	feeds feeds
 }
 
-var errNoIDs = errors.New("the participant has used up its 16 million endpoint ids")
+var errNoIDs = errors.New("the participant has used up its 8 million endpoint ids")
 
 // add calls create with a new id. Ids are never used again, so a late packet finds no one.
 func (r *registry) add(kind wire.EntityKind, create func(wire.EntityID)) error {
@@ -31,7 +32,7 @@ func (r *registry) add(kind wire.EntityKind, create func(wire.EntityID)) error {
 	switch {
 	case r.closed:
 		return ErrClosed
-	case r.lastKey == wire.MaxEntityKey:
+	case r.lastKey == discovery.MaxEntityKey:
 		return errNoIDs
 	case r.lastKey == 0:
 		r.writers, r.readers = make(map[wire.EntityID]*writer), make(map[wire.EntityID]*reader)

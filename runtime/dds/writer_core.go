@@ -101,6 +101,7 @@ func (w *writer) SetQoS(q qos.Writer) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	announced := &builtin.Publication{Endpoint: w.common, QoS: q.Clone()}
+	announced.QoS.Reliability = cmp.Or(q.Reliability, qos.Reliable)
 	announced.QoS.Representation = qos.XCDR1
 	if w.writesXCDR2 {
 		announced.QoS.Representation = qos.XCDR2

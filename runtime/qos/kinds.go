@@ -10,10 +10,13 @@ import (
 // Reliability says whether lost samples are sent again.
 type Reliability uint8
 
-// The kinds of reliability. A reliable reader needs a reliable writer.
+// The kinds of reliability.
 const (
-	Reliable Reliability = iota
+	// BestAvailable makes a writer reliable. A reader takes each writer at its best:
+	// reliably from a reliable one, and what arrives from a best-effort one.
+	BestAvailable Reliability = iota
 	BestEffort
+	Reliable // on a reader, it refuses best-effort writers
 )
 
 // Durability says whether a reader gets samples written before it matched.
@@ -76,7 +79,8 @@ type Presentation struct {
 // Layout is a way to encode wide strings, and enums of other than 32 bits or in collections.
 type Layout uint8
 
-// The layouts, which are the dialects of package cdr.
+// The layouts, which are the dialects of package cdr. The first is also the unset one,
+// which gives way to that of each peer's vendor.
 const (
 	StandardLayout = Layout(cdr.Standard)
 	FastDDS2Layout = Layout(cdr.FastDDS2)
@@ -116,7 +120,9 @@ func kindName(value uint8, names ...string) string {
 	return strconv.Itoa(int(value))
 }
 
-func (k Reliability) String() string { return kindName(uint8(k), "Reliable", "BestEffort") }
+func (k Reliability) String() string {
+	return kindName(uint8(k), "BestAvailable", "BestEffort", "Reliable")
+}
 
 func (k Durability) String() string {
 	return kindName(uint8(k), "Volatile", "TransientLocal", "Transient", "Persistent")

@@ -99,7 +99,7 @@ func TestSharePartition(t *testing.T) {
 }
 
 func ExampleMismatches() {
-	for _, m := range qos.Mismatches(qos.SensorDataWriter(), qos.Reader{Deadline: time.Second}) {
+	for _, m := range qos.Mismatches(qos.SensorDataWriter(), qos.Reader{Reliability: qos.Reliable, Deadline: time.Second}) {
 		fmt.Println(m)
 	}
 	// Output:

@@ -1,8 +1,8 @@
 // Package qos describes how writers and readers behave: DDS's quality of service.
 //
 // [Writer] and [Reader] are plain structs. Their zero values work like a
-// channel: delivery is reliable, every sample is kept until it is taken, and a writer
-// that runs too far ahead blocks. Set only the fields that should differ:
+// channel: delivery is as reliable as the other end allows, every sample is kept until it is
+// taken, and a writer that runs too far ahead blocks. Set only the fields that should differ:
 //
 //	qos.Writer{Durability: qos.TransientLocal, History: qos.KeepLast(1)}
 //
@@ -54,10 +54,11 @@ type Writer struct {
 	// UserData, TopicData and GroupData are announced to peers, and mean nothing to DDS. Live.
 	UserData, TopicData, GroupData []byte
 
-	// Representation is the one encoding to write. Zero chooses by the type:
-	// XCDR1 if it is final throughout and has no optionals, and otherwise XCDR2.
+	// Representation is the one encoding to write. Zero chooses by the type: XCDR1 if it is final
+	// throughout and has no optionals, and otherwise XCDR2. Readers that need the other are sent that.
 	Representation Representation
-	// Layout suits wide strings and enums to readers that depart from the standard.
+	// Layout, unless zero, is how wide strings and enums are encoded for every reader.
+	// Zero goes by each reader's vendor.
 	Layout Layout
 	// TypeName replaces the type's IDL name in discovery.
 	TypeName string

@@ -133,7 +133,7 @@ func (f *faults) known(name string, value fmt.Stringer, known bool) {
 }
 
 func (f *faults) kinds(r Reliability, d Durability, l Liveliness, o Ownership, order DestinationOrder) {
-	f.known("Reliability", r, r <= BestEffort)
+	f.known("Reliability", r, r <= Reliable)
 	f.known("Durability", d, d <= Persistent)
 	f.known("Liveliness", l, l <= ManualByTopic)
 	f.known("Ownership", o, o <= Exclusive)

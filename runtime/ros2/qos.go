@@ -26,10 +26,10 @@ type Reliability uint8
 
 // The kinds of reliability.
 const (
-	// Compatible matches the most peers: a publisher is reliable, and a subscription is best
-	// effort. One that is TransientLocal is reliable, since that is how history is delivered.
+	// Compatible matches the most peers: a publisher is reliable, and a subscription has lost
+	// samples repaired by reliable publishers, and hears best-effort ones too.
 	Compatible Reliability = iota
-	// Reliable, on a subscription, has lost samples repaired, but hears no best-effort publisher.
+	// Reliable, on a subscription, hears no best-effort publisher.
 	Reliable
 	BestEffort
 )
@@ -57,7 +57,10 @@ func (q QoS) writer() qos.Writer {
 		// The depth is the bound, so that ten large images are kept as ten small ones are.
 		Limits: qos.Limits{Bytes: qos.Unlimited},
 	}
-	if q.Reliability == BestEffort {
+	switch q.Reliability {
+	case Reliable:
+		w.Reliability = qos.Reliable
+	case BestEffort:
 		w.Reliability = qos.BestEffort
 	}
 	if q.TransientLocal {
@@ -67,9 +70,6 @@ func (q QoS) writer() qos.Writer {
 }
 
 func (q QoS) reader() qos.Reader {
-	if q.Reliability == Compatible && !q.TransientLocal {
-		q.Reliability = BestEffort
-	}
 	w := q.writer()
 	return qos.Reader{
 		Reliability: w.Reliability, Durability: w.Durability, History: w.History, Limits: w.Limits,

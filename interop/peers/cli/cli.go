@@ -97,7 +97,7 @@ func WriterQoS() qos.Writer {
 // ReaderQoS is WriterQoS for a reader.
 func ReaderQoS() qos.Reader {
 	q := qos.Reader{
-		Reliability:    qos.Reliability(Number("best-effort", 0)),
+		Reliability:    map[int]qos.Reliability{0: qos.Reliable, 1: qos.BestEffort}[Number("best-effort", 0)],
 		Durability:     qos.Durability(Number("durability", 0)),
 		Deadline:       duration("deadline"),
 		Liveliness:     qos.Liveliness(Number("liveliness", 0)),
@@ -106,6 +106,9 @@ func ReaderQoS() qos.Reader {
 		Partitions:     strings.FieldsFunc(Option("partitions", ""), func(r rune) bool { return r == ',' }),
 		UserData:       []byte(Option("user-data", "")),
 		Representation: map[int]qos.Representation{1: qos.XCDR1, 2: qos.XCDR2}[Number("xcdr", 0)],
+	}
+	if Number("best-available", 0) != 0 {
+		q.Reliability = qos.BestAvailable
 	}
 	if depth := Number("depth", 0); depth > 0 {
 		q.History = qos.KeepLast(depth)

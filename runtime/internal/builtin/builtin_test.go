@@ -86,7 +86,7 @@ const (
 func TestBytes(t *testing.T) {
 	w := Publication{
 		Endpoint: Endpoint{GUID: wire.GUID{Prefix: prefix, Entity: 0x102}, Topic: "t", TypeName: "Ty", Order: wire.BigEndian},
-		QoS: qos.Writer{Deadline: 1500 * time.Millisecond, Partitions: []string{"a", "bc"}, Representation: qos.XCDR2},
+		QoS:      qos.Writer{Deadline: 1500 * time.Millisecond, Partitions: []string{"a", "bc"}, Representation: qos.XCDR2},
 	}
 	same(t, must(w.Append(nil)), unhex(endpointHex+"001a000c 00000002 7fffffff ffffffff 001d0004 00000000 00230008 00000001 80000000"+
 		"00290014 00000002 00000002 61000000 00000003 62630000 00730008 00000001 00020000"+sentinelHex))

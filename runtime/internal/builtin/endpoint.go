@@ -111,8 +111,13 @@ func (s *Subscription) table(own bool) []parameter {
 		typeConsistency(&q.TypeConsistency),
 	})
 	if own {
-		table = append(table, parameter{pidStalled, "stall", when(s.Stalled), func(c *codec) { c.flag(&s.Stalled, true) }})
-		table = append(table, parameter{pidRole, "Role", when(q.Role.Watches()), func(c *codec) { enum(c, &q.Role, qos.CountedWatcher) }})
+		table = append(table,
+			parameter{pidStalled, "stall", when(s.Stalled), func(c *codec) { c.flag(&s.Stalled, true) }},
+			parameter{pidRole, "Role", when(q.Role.Watches()), func(c *codec) { enum(c, &q.Role, qos.CountedWatcher) }},
+			// It follows the standard parameter, which says Reliable.
+			parameter{pidBestAvailable, "Reliability", when(q.Reliability == qos.BestAvailable), func(c *codec) {
+				enum(c, &q.Reliability, qos.BestAvailable)
+			}})
 	}
 	return table
 }
@@ -132,7 +137,7 @@ const defaultBlockingTime = 100 * time.Millisecond
 // ParsePublication reads a payload that the participant from sent.
 // QoS.Layout is what the writer announces if it is ours, and otherwise its vendor's.
 func ParsePublication(payload []byte, from *Participant) (*Publication, error) {
-	defaults := qos.Writer{MaxBlockingTime: defaultBlockingTime, Representation: qos.XCDR1, Layout: from.Quirks().Layout}
+	defaults := qos.Writer{Reliability: qos.Reliable, MaxBlockingTime: defaultBlockingTime, Representation: qos.XCDR1, Layout: from.Quirks().Layout}
 	return parseEndpoint(&publicationParsers, Publication{QoS: defaults}, withFractions(payload, from), from.ZDDS)
 }
 

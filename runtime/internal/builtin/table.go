@@ -64,6 +64,7 @@ const (
 	pidLease
 	pidTypeFeatures
 	pidRepresentations
+	pidBestAvailable
 )
 
 // The parameters of zdds that say how a participant or a reader is to be served.

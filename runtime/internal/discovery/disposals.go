@@ -32,7 +32,7 @@ type disposal struct {
 }
 
 func (d *disposal) write() error {
-	return d.topics.write(d.guid, builtin.AppendKey(nil, d.guid), wire.Disposed|wire.Unregistered)
+	return d.topics.write(d.guid, builtin.AppendKey(nil, d.guid), wire.Attributes{Status: wire.Disposed | wire.Unregistered})
 }
 
 // add disposes of a local endpoint's announcement.

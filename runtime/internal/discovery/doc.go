@@ -9,6 +9,9 @@
 //   - SEDP (8.5.4) announces local endpoints, and takes in remote ones.
 //   - SPDP (8.5.3) announces the participant, takes in the others, and watches their leases.
 //
+// What a local endpoint leaves unset is settled for each peer: see forms.go for encodings and type
+// information, and twin.go for reliability, where the matcher has SEDP announce for it.
+//
 // Liveliness, type lookup and security add topics of their own with [Service.AddBuiltin].
 // All that security needs besides is in security.go.
 //

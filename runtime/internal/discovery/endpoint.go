@@ -57,6 +57,7 @@ type Local struct {
 	Changed func(was, now Pair)
 
 	pairs map[*Endpoint]Pair
+	twin  *twin // nil until a writer needs it
 }
 
 // Pairs yields the endpoint's pairs: one for each of the opposite kind that shares its topic and a partition. Locked.

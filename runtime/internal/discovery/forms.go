@@ -74,5 +74,9 @@ func (a announcementConverter) Convert(dst []byte, c *history.Change, _ *engine.
 	case a.to.KnowsRecentTypes && e.RecentType && !a.secure: // it would ask for a protected type in clear
 		e.TypeInformation, e.PrivateTypeInformation = e.PrivateTypeInformation, nil
 	}
-	return d.append(dst)
+	payload, err := d.append(dst)
+	if err == nil && a.to.NanosecondDurations {
+		builtin.ToNanoseconds(payload[len(dst):])
+	}
+	return payload, err
 }

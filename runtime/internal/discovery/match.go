@@ -59,6 +59,8 @@ type matcher struct {
 	db       *database
 	types    TypeChecker
 	builtins []*Builtin
+	// announceTwin is SEDP's.
+	announceTwin func(*twin) error
 }
 
 // Rematch checks anew each pair that an endpoint is in, unless it has gone. Locked.
@@ -96,7 +98,7 @@ func (m *matcher) update(e *Endpoint, d Description, protection Protection) {
 	}
 	eachSide(e, parted, func(local, other *Endpoint) {
 		// The authorizer is asked so that it drops the pair's keys. Its answer no longer matters.
-		m.authorizer.CheckMatch(local, other, func() MatchResult { return MatchResult{} })
+		m.authorizer.CheckMatch(facing(local, other), other, func() MatchResult { return MatchResult{} })
 		m.apply(local, other, MatchResult{}, engine.Unmatched)
 	})
 	eachSide(e, counterparts, m.check)
@@ -155,6 +157,10 @@ func writerFirst(a, b *Endpoint) (writer, reader *Endpoint) {
 
 // check matches or unmatches one side of a pair that shares a partition.
 func (m *matcher) check(local, other *Endpoint) {
+	if needsTwin(local, other) {
+		m.apply(local, other, m.checkWithTwin(local, other), engine.Unmatched)
+		return
+	}
 	result := m.authorizer.CheckMatch(local, other, func() MatchResult { return m.compare(writerFirst(local, other)) })
 	if passesOver(local, other, result) {
 		result = MatchResult{}

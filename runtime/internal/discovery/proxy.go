@@ -17,7 +17,7 @@ func (m *matcher) matchReader(local, other *Endpoint) transport.Route {
 	quirks := owner.Data.Quirks()
 	r := rtps.RemoteReader{
 		GUID: other.Subscription.GUID, Route: routes.Data, Multicast: routes.Multicast, Incarnation: owner.incarnation(),
-		Reliable: requested.Reliability == qos.Reliable, Durable: requested.Durability != qos.Volatile,
+		Reliable: isReliable(local, other), Durable: requested.Durability != qos.Volatile,
 		Encoding: rtps.Encoding{Native: owner.Data.ZDDS, BareKeys: quirks.BareKeys, HashOnlyKeys: quirks.HashOnlyKeys},
 	}
 	// By then one side would have given up on the other, had the network been at fault.
@@ -52,10 +52,11 @@ func (m *matcher) matchWriter(local, other *Endpoint, result MatchResult) transp
 		w.ProtectedLiveliness = other.Protection.Liveliness && (!quirks.PlainAssertions || w.QoS.Liveliness == qos.ManualByTopic)
 	}
 	w.RemoteWriter = rtps.RemoteWriter{
-		GUID: other.Publication.GUID, Route: routes.Data, Reliable: requested.Reliability == qos.Reliable, Native: owner.Data.ZDDS,
+		GUID: other.Publication.GUID, Route: routes.Data, Reliable: isReliable(other, local), Native: owner.Data.ZDDS,
 		AskedFromZero: quirks.AskedFromZero,
 		SkipHistory:   quirks.OffersHistoryToVolatileReaders && requested.Durability == qos.Volatile && w.QoS.Durability != qos.Volatile,
 	}
+	w.KnowsReaderAs = facing(local, other).Subscription.GUID.Entity
 	if quirks.BareKeys {
 		w.KeyLayout = cdr.BareKeys
 	}

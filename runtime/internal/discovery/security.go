@@ -37,6 +37,8 @@ type Authorizer interface {
 	// CheckMatch has the last word on a pair that shares a partition. otherwise gives the result
 	// without security. After answering Pending, it calls [Service.Rematch] when it knows.
 	CheckMatch(local, other *Endpoint, otherwise func() MatchResult) MatchResult
+	// EndpointChanged is told when a reader's twin goes, of which no [Observer] hears.
+	EndpointChanged(e *Endpoint, present bool)
 }
 
 // allowAll is the authorizer without security.
@@ -57,6 +59,8 @@ func (allowAll) CheckRemoteEndpoint(*Participant, Description, bool) (Protection
 func (allowAll) CheckMatch(_, _ *Endpoint, otherwise func() MatchResult) MatchResult {
 	return otherwise()
 }
+
+func (allowAll) EndpointChanged(*Endpoint, bool) {}
 
 // Session is the security of one participant.
 type Session interface {

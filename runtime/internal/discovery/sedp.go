@@ -24,6 +24,7 @@ type sedpTopics struct{ publications, subscriptions *Builtin }
 
 func newSEDP(c *common, db *database, m *matcher) *sedp {
 	s := &sedp{common: c, db: db, matcher: m, disposals: newDisposals(c)}
+	m.announceTwin = s.announceTwin
 	s.plain = s.addTopics(BuiltinTopic{
 		WriterID: wire.EntityPublicationsWriter, ReaderID: wire.EntityPublicationsReader,
 		WriterBit: builtin.PublicationsWriter, ReaderBit: builtin.PublicationsReader, State: true,
@@ -59,12 +60,12 @@ func (s *sedp) topicsFor(p Protection) *sedpTopics {
 	return s.plain
 }
 
-func (t *sedpTopics) write(guid wire.GUID, payload []byte, status wire.Status) error {
+func (t *sedpTopics) write(guid wire.GUID, payload []byte, a wire.Attributes) error {
 	topic := t.subscriptions
 	if guid.Entity.IsWriter() {
 		topic = t.publications
 	}
-	return topic.Writer.Write(context.Background(), &engine.Outgoing{Payload: payload, Hash: guid.Bytes(), Attributes: wire.Attributes{Status: status}})
+	return topic.Writer.Write(context.Background(), &engine.Outgoing{Payload: payload, Hash: guid.Bytes(), Attributes: a})
 }
 
 // Announce makes a local endpoint known, or its new description, and matches it.
@@ -84,7 +85,10 @@ func (s *sedp) announce(d Description, local *Local) error {
 	if err != nil {
 		return err
 	}
-	if err := s.topicsFor(protection).write(d.Common().GUID, payload, 0); err != nil {
+	if err := s.topicsFor(protection).write(d.Common().GUID, payload, wire.Attributes{}); err != nil {
+		return err
+	}
+	if err := s.updateTwin(d, local); err != nil {
 		return err
 	}
 	if protection.Keys && local.Writer != nil {
@@ -125,7 +129,7 @@ func (s *sedp) withdraw(id wire.EntityID) error {
 		return nil
 	}
 	s.matcher.remove(e, engine.Left)
-	return s.disposals.add(e.Common().GUID, s.topicsFor(e.Protection))
+	return errors.Join(s.disposals.add(e.Common().GUID, s.topicsFor(e.Protection)), s.withdrawTwin(e.Local))
 }
 
 // solicit makes a participant answer, whatever its vendor.

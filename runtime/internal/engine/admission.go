@@ -101,7 +101,7 @@ func (m *matchedWriter) checkAddressee(c *candidate) verdict {
 	switch {
 	case m.AckAll:
 		return m.drop(DropIgnored)
-	case c.Extras != nil && !c.IsFor(m.reader.GUID()):
+	case c.Extras != nil && !c.IsFor(wire.GUID{Prefix: m.reader.engine.Header.Prefix, Entity: m.readerID}):
 		return m.drop(DropForOthers)
 	}
 	return pass

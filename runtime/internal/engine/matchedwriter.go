@@ -18,6 +18,8 @@ type RemoteWriter struct {
 	QoS       qos.Writer
 	Address   wire.Locator // of its participant, for users to see
 	KeyLayout cdr.KeyLayout
+	// KnowsReaderAs, unless zero, is the id to which it addresses the reader.
+	KnowsReaderAs wire.EntityID
 	// HiddenKeys says that its key hashes are MD5, however short the keys.
 	HiddenKeys bool
 	// ProtectedLiveliness says that plain or repeated messages do not assert it.
@@ -42,7 +44,8 @@ func (w *RemoteWriter) isAuthenticatedAt(t clock.Time) bool { return t != 0 && t
 type matchedWriter struct {
 	*rtps.WriterProxy
 	reader    *Reader
-	peer      *Peer // nil once the match has ended
+	readerID  wire.EntityID // as the writer knows it
+	peer      *Peer         // nil once the match has ended
 	source    *history.Source
 	timer     *clock.Timer
 	inBatchOf *receive.Loop
@@ -61,6 +64,7 @@ type matchedWriter struct {
 
 func (r *Reader) newMatch(w *RemoteWriter, resumed rtps.Resumption, source *history.Source) *matchedWriter {
 	m := &matchedWriter{reader: r, source: source, incarnation: w.Incarnation, keys: keyFormat{w.KeyLayout, w.HiddenKeys}}
+	m.readerID = cmp.Or(w.KnowsReaderAs, r.id)
 	m.admission.legacyRelated = w.LegacyRelated
 	m.admission.decodes = w.OtherVersion && r.config.Scratch != nil && !r.config.AnyVersion
 	m.faults.promised = w.Reliable && w.QoS.History.Depth() == 0

@@ -229,7 +229,7 @@ func (r *messageReceiver) toReaders(e wire.Endpoints, handle func(*matchedWriter
 		last.writer, last.matches = e.Writer, last.peer.matchesOf(e.Writer)
 	}
 	for _, m := range last.matches {
-		if e.Reader != wire.EntityUnknown && e.Reader != m.reader.id {
+		if e.Reader != wire.EntityUnknown && e.Reader != m.readerID {
 			continue
 		}
 		found = true

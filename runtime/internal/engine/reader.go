@@ -86,7 +86,7 @@ func readerHistory(config *ReaderConfig) history.ReaderConfig {
 	c := history.ReaderConfig{
 		Depth: history.Unlimited, Limits: history.Limits(q.EffectiveLimits()),
 		Exclusive: q.Ownership == qos.Exclusive && !q.Role.Watches(), BySourceTime: q.DestinationOrder == qos.BySource,
-		KeepLastFiltered: q.Reliability == qos.Reliable, Filtered: config.Filter != nil,
+		KeepLastFiltered: q.Reliability != qos.BestEffort, Filtered: config.Filter != nil,
 		NoNotices: user && !config.ID.IsKeyed() && !q.KeylessNotices, Verbatim: !user,
 	}
 	if depth := q.History.Depth(); depth != 0 {
