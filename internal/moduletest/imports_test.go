@@ -32,7 +32,7 @@ var importRules = []struct {
 	{"cmd/zddsgen", generator},
 
 	{"runtime/internal/wire", nil},
-	{"runtime/qos", []string{"internal/fnmatch", "internal/partition", "xtypes/cdr"}},
+	{"runtime/qos", []string{"internal/enumtext", "internal/fnmatch", "internal/partition", "xtypes/cdr"}},
 	// What the runtime shares with the commands knows nothing of the rest of the runtime.
 	{"internal/matching", []string{"internal/...", "runtime/qos", "xtypes/..."}},
 	{"runtime/internal/testkit", append([]string{"runtime/ddstest"}, program...)},

@@ -38,9 +38,6 @@ func (h History) String() string {
 	return fmt.Sprintf("KeepLast(%d)", h.Depth())
 }
 
-// MarshalText gives the same text as String.
-func (h History) MarshalText() ([]byte, error) { return []byte(h.String()), nil }
-
 // Limits bound an endpoint's history. A zero field means the default.
 type Limits struct {
 	Samples int

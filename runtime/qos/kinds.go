@@ -170,27 +170,3 @@ func (r Representation) String() string {
 	}
 	return strings.Join(names, "|")
 }
-
-// MarshalText gives the same text as String.
-func (k Reliability) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
-
-// MarshalText gives the same text as String.
-func (k Durability) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
-
-// MarshalText gives the same text as String.
-func (k Liveliness) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
-
-// MarshalText gives the same text as String.
-func (k Ownership) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
-
-// MarshalText gives the same text as String.
-func (k DestinationOrder) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
-
-// MarshalText gives the same text as String.
-func (k AccessScope) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
-
-// MarshalText gives the same text as String.
-func (k Layout) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
-
-// MarshalText gives the same text as String.
-func (r Representation) MarshalText() ([]byte, error) { return []byte(r.String()), nil }

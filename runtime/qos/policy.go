@@ -40,6 +40,3 @@ func (p Policy) String() string {
 	}
 	return strconv.Itoa(int(p))
 }
-
-// MarshalText gives the same text as String.
-func (p Policy) MarshalText() ([]byte, error) { return []byte(p.String()), nil }

@@ -19,6 +19,3 @@ const (
 func (k Role) Watches() bool { return k != Consumer }
 
 func (k Role) String() string { return kindName(uint8(k), "Consumer", "Watcher", "CountedWatcher") }
-
-// MarshalText gives the same text as String.
-func (k Role) MarshalText() ([]byte, error) { return []byte(k.String()), nil }

@@ -124,7 +124,7 @@ func TestCloneSharesNothing(t *testing.T) {
 
 func TestJSONNamesKinds(t *testing.T) {
 	text, err := json.Marshal(qos.LatestStateWriter())
-	for _, want := range []string{"Reliable", "TransientLocal", "KeepLast(1)", "Automatic", "Shared", "ByReception", "InstanceScope", "default", "StandardLayout"} {
+	for _, want := range []string{"BestAvailable", "TransientLocal", "KeepLast(1)", "Automatic", "Shared", "ByReception", "InstanceScope", "default", "StandardLayout"} {
 		if !strings.Contains(string(text), `"`+want+`"`) {
 			t.Errorf("no %q in %s (%v)", want, text, err)
 		}
