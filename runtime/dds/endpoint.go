@@ -18,10 +18,12 @@ import (
 // topicType is what an endpoint needs to know of its type.
 type topicType struct {
 	*cdr.Type
-	// scratch is a value for the endpoint's own use. It is nil for raw endpoints.
+	// scratch is a value for the endpoint's own use. It is nil for raw endpoints that have no type.
 	scratch cdr.Message
 	// anyVersion says that samples are decoded later, with their writers' own types.
 	anyVersion bool
+	// raw marks a writer that cannot encode, and verbatim a reader that keeps no instances.
+	raw, verbatim bool
 }
 
 func typeOf(scratch cdr.Message) topicType {

@@ -25,11 +25,13 @@ func (id SampleIdentity) toWire() wire.SampleIdentity {
 // ChangeKind says what a write does to its instance.
 type ChangeKind uint8
 
-// The kinds of change. The last two use only the value's key, as the methods of those names do.
+// The kinds of change. All but the first use only the value's key, as Dispose and Unregister do.
+// The numbers are the flags of RTPS.
 const (
 	KindWrite ChangeKind = iota
 	KindDispose
 	KindUnregister
+	KindDisposeAndUnregister // whatever NoAutoDispose says
 )
 
 // WriteOptions are what [Writer.WriteWith] can add to a sample. The zero value adds nothing.
@@ -46,13 +48,11 @@ type WriteOptions struct {
 	To GUID
 }
 
-var statusOfKind = [...]wire.Status{KindWrite: 0, KindDispose: wire.Disposed, KindUnregister: wire.Unregistered}
-
 func (o *WriteOptions) attributes() (a wire.Attributes, err error) {
-	if int(o.Kind) >= len(statusOfKind) {
+	if o.Kind > KindDisposeAndUnregister {
 		return a, errors.New("WriteOptions.Kind is no kind of change")
 	}
-	a.Status = statusOfKind[o.Kind]
+	a.Status = wire.Status(o.Kind)
 	if !o.Time.IsZero() {
 		a.Timestamp, err = timestampOf(o.Time)
 	}

@@ -33,7 +33,7 @@ func (r *reader) open(p *Participant, topic string, t topicType, q qos.Reader, f
 	}
 	r.qos, r.monitor.stallChanged = q.Clone(), r.announceStall
 	err := p.endpoints.add(kind, func(id wire.EntityID) {
-		r.core = p.engine.NewReader(engine.ReaderConfig{ID: id, QoS: r.qos, Scratch: t.scratch, AnyVersion: t.anyVersion, Filter: filter, Monitor: &r.monitor})
+		r.core = p.engine.NewReader(engine.ReaderConfig{ID: id, QoS: r.qos, Scratch: t.scratch, AnyVersion: t.anyVersion, Verbatim: t.verbatim, Filter: filter, Monitor: &r.monitor})
 		r.guid, r.common.GUID = r.core.GUID(), r.core.GUID()
 		r.local.Reader, r.local.Changed = r.core, r.monitor.pairChanged
 		p.endpoints.readers[id] = r

@@ -80,7 +80,7 @@ func (w *writer) sendWith(ctx context.Context, c content, options *WriteOptions)
 func (w *writer) send(ctx context.Context, c content, attributes wire.Attributes) (seq wire.SequenceNumber, err error) {
 	o := engine.Outgoing{Message: c.message, Attributes: attributes}
 	if c.message == nil {
-		err = c.raw.describe(&o)
+		err = c.raw.describe(&o, &w.typ)
 	}
 	if err == nil {
 		err = w.core.Write(ctx, &o)
@@ -106,7 +106,7 @@ func (w *writer) SetQoS(q qos.Writer) error {
 	if w.writesXCDR2 {
 		announced.QoS.Representation = qos.XCDR2
 	}
-	if w.typ.scratch != nil { // a raw writer cannot encode
+	if !w.typ.raw {
 		announced.Representations = cmp.Or(q.Representation, w.typ.representations())
 	}
 	err := ErrClosed

@@ -1,6 +1,8 @@
 package watch
 
 import (
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/zdds-go/zdds/runtime/dds"
@@ -16,7 +18,7 @@ type readers[T any, K comparable] struct {
 	mu       sync.Mutex
 	byKind   map[kind[K]]*reader[T]
 	writers  map[dds.GUID]*writer[T]
-	ofClosed misses
+	ofClosed map[string]Misses
 }
 
 type kind[K comparable] struct {
@@ -36,18 +38,19 @@ type writer[T any] struct {
 	changes  int        // how often it has been announced or has gone
 }
 
-type misses struct{ lost, dropped uint64 }
-
-func (r *reader[T]) addMisses(to *misses) {
-	drops := r.Stats().Drops
-	to.lost += uint64(r.Status().SamplesLost)
-	to.dropped += drops["replaced_before_taken"] + drops["history_full"]
+func (r *reader[T]) addMisses(to map[string]Misses) {
+	drops, total := r.Stats().Drops, to[r.Topic()]
+	total.Lost += uint64(r.Status().SamplesLost)
+	total.Dropped += drops["replaced_before_taken"] + drops["history_full"]
+	if total != (Misses{}) {
+		to[r.Topic()] = total
+	}
 }
 
 // writer is called with the lock held.
 func (s *readers[T, K]) writer(guid dds.GUID) *writer[T] {
 	if s.writers == nil {
-		s.byKind, s.writers = map[kind[K]]*reader[T]{}, map[dds.GUID]*writer[T]{}
+		s.byKind, s.writers, s.ofClosed = map[kind[K]]*reader[T]{}, map[dds.GUID]*writer[T]{}, map[string]Misses{}
 	}
 	if s.writers[guid] == nil {
 		s.writers[guid] = new(writer[T])
@@ -128,6 +131,12 @@ func (s *readers[T, K]) forget(guid dds.GUID, departure int) bool {
 	return true
 }
 
+func (s *readers[T, K]) all() []*reader[T] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Values(s.byKind))
+}
+
 func (s *readers[T, K]) closeAll() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -137,17 +146,18 @@ func (s *readers[T, K]) closeAll() {
 }
 
 func (s *readers[T, K]) close(k kind[K]) {
-	s.byKind[k].addMisses(&s.ofClosed)
+	s.byKind[k].addMisses(s.ofClosed)
 	_ = s.byKind[k].Close() // a reader has nothing to lose by closing
 	delete(s.byKind, k)
 }
 
-func (s *readers[T, K]) missed() misses {
+func (s *readers[T, K]) missed() map[string]Misses {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	total := s.ofClosed
+	total := map[string]Misses{}
+	maps.Copy(total, s.ofClosed)
 	for _, r := range s.byKind {
-		r.addMisses(&total)
+		r.addMisses(total)
 	}
 	return total
 }

@@ -24,7 +24,8 @@ const drainTime = time.Minute
 // and is struct{} if one reader's type serves for all. The fields must not change once Run is called.
 type Watcher[T any, K comparable] struct {
 	Participant *dds.Participant
-	Topic       string
+	// Topic may be empty for all topics. Adjust then chooses among them, and K must tell them apart.
+	Topic string
 	// Open makes a reader of the topic for writers of one type.
 	Open func(K, qos.Reader) (*dds.Reader[T], error)
 	// Handler returns the function that gets one reader's samples and notices, on a goroutine of that
@@ -70,7 +71,7 @@ func (w *Watcher[T, K]) Run(ctx context.Context) error {
 		switch {
 		case err != nil:
 			stop(err)
-		case writer.Topic != w.Topic:
+		case writer.Topic != w.Topic && w.Topic != "":
 		case !sample.Info.Valid:
 			departure := w.readers.depart(writer.GUID)
 			running.Go(func() { w.forget(ctx, writer.GUID, departure) })
@@ -144,9 +145,32 @@ func (w *Watcher[T, K]) forget(ctx context.Context, guid dds.GUID, departure int
 	}
 }
 
+// Drain waits until each reader's queue has been empty once, so that Run loses none of what has
+// arrived by now when it ends. The handler must keep up meanwhile, if need be by passing over newer samples.
+func (w *Watcher[T, K]) Drain(ctx context.Context) error {
+	for _, r := range w.readers.all() {
+		for r.Stats().Queued > 0 {
+			select {
+			case <-ctx.Done():
+				return context.Cause(ctx)
+			case <-time.After(time.Millisecond):
+			}
+		}
+	}
+	return nil
+}
+
 // Missed counts the samples that were lost on the way, and those dropped because a handler was too slow.
 // A sample that two of the readers miss counts twice.
 func (w *Watcher[T, K]) Missed() (lost, dropped uint64) {
-	total := w.readers.missed()
-	return total.lost, total.dropped
+	for _, m := range w.MissedByTopic() {
+		lost, dropped = lost+m.Lost, dropped+m.Dropped
+	}
+	return lost, dropped
 }
+
+// Misses are the counts of [Watcher.Missed].
+type Misses struct{ Lost, Dropped uint64 }
+
+// MissedByTopic is Missed for each topic that has missed any.
+func (w *Watcher[T, K]) MissedByTopic() map[string]Misses { return w.readers.missed() }

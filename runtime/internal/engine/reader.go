@@ -36,8 +36,10 @@ type ReaderConfig struct {
 	Scratch cdr.Message
 	// AnyVersion says that takers decode with the writer's type, so that Scratch serves only for keys.
 	AnyVersion bool
-	Filter     *Filter
-	Monitor    ReaderMonitor // nil for a built-in reader
+	// Verbatim has a user's reader queue each change as it came, as built-in ones do.
+	Verbatim bool
+	Filter   *Filter
+	Monitor  ReaderMonitor // nil for a built-in reader
 }
 
 // Reader takes samples from the writers that it is matched with.
@@ -87,9 +89,9 @@ func readerHistory(config *ReaderConfig) history.ReaderConfig {
 		Depth: history.Unlimited, Limits: history.Limits(q.EffectiveLimits()),
 		Exclusive: q.Ownership == qos.Exclusive && !q.Role.Watches(), BySourceTime: q.DestinationOrder == qos.BySource,
 		KeepLastFiltered: q.Reliability != qos.BestEffort, Filtered: config.Filter != nil,
-		NoNotices: user && !config.ID.IsKeyed() && !q.KeylessNotices, Verbatim: !user,
+		NoNotices: user && !config.ID.IsKeyed() && !q.KeylessNotices, Verbatim: !user || config.Verbatim,
 	}
-	if depth := q.History.Depth(); depth != 0 {
+	if depth := q.History.Depth(); depth != 0 && !config.Verbatim {
 		c.Depth, c.Limits = depth, keepLastLimits(q.Limits)
 	}
 	return c

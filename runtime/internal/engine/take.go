@@ -14,6 +14,7 @@ type Target struct {
 	Message cdr.Message
 	Payload *[]byte
 	Hash    *wire.KeyHash // may be nil
+	Ends    *wire.Status  // may be nil
 	// Fed, in a reader that is fed, takes the place of the others.
 	Fed func(*history.Origin)
 
@@ -47,6 +48,10 @@ func (t *Target) sample(s *history.Sample) error {
 	}
 	if t.Hash != nil {
 		*t.Hash = s.Instance.Hash
+	}
+	if t.Ends != nil {
+		*t.Ends = s.Status & (wire.Disposed | wire.Unregistered)
+		s.Valid = *t.Ends == 0
 	}
 	if s.Valid || t.Message == nil {
 		return t.value(s.Payload.Contents(), s.Origin.Dialect)

@@ -21,13 +21,17 @@ import (
 type Outgoing struct {
 	// Message is the value, or with a Status, a value that has the key.
 	Message cdr.Message
-	// Payload and Hash stand in for Message in a writer that has no type.
+	// Payload and Hash stand in for Message in a writer that has no type. Given both
+	// a Message and a Payload, a writer takes only the key from the Message.
 	Payload []byte
 	Hash    wire.KeyHash
 
 	// Attributes gets its Seq from Write. A zero Timestamp means now.
 	wire.Attributes
 }
+
+// encodes reports whether the payload is yet to be made from a value.
+func (o *Outgoing) encodes() bool { return o.Message != nil && o.Status == 0 && o.Payload == nil }
 
 // Write adds a change to the history, waiting for room if need be, and sends it, unless it
 // closely follows others.
@@ -36,7 +40,7 @@ func (w *Writer) Write(ctx context.Context, o *Outgoing) error {
 		return err
 	}
 	size := len(o.Payload)
-	if o.Message != nil && o.Status == 0 {
+	if o.encodes() {
 		size = w.config.Format.Size(o.Message)
 	}
 	var payload *buffer.Buffer
@@ -58,7 +62,7 @@ func (w *Writer) Write(ctx context.Context, o *Outgoing) error {
 
 // encodeLarge encodes with no lock held. size is exact for a raw payload, and an upper bound for a value.
 func (w *Writer) encodeLarge(o *Outgoing, size int) (*buffer.Buffer, error) {
-	if size > w.maxSampleSize && o.Message != nil {
+	if size > w.maxSampleSize && o.encodes() {
 		// The value may yet fit. It is encoded as far as the limit, and nothing that passes that is copied.
 		encoded, err := w.config.Format.AppendWithin(nil, o.Message, uint32(w.maxSampleSize))
 		if errors.Is(err, cdr.ErrLimit) {
@@ -89,11 +93,10 @@ func (w *Writer) tooLarge(size int) error {
 }
 
 func (w *Writer) encode(payload *buffer.Buffer, o *Outgoing) (err error) {
-	switch {
-	case o.Message == nil:
-		payload.Bytes = append(payload.Bytes[:0], o.Payload...)
-	case o.Status == 0:
+	if o.encodes() {
 		payload.Bytes, err = w.config.Format.Append(payload.Bytes[:0], o.Message)
+	} else {
+		payload.Bytes = append(payload.Bytes[:0], o.Payload...)
 	}
 	if err == nil && len(payload.Bytes) > w.maxSampleSize {
 		return w.tooLarge(len(payload.Bytes))
@@ -165,7 +168,7 @@ func (w *Writer) add(i *history.Written, o *Outgoing, payload *buffer.Buffer, no
 	if status&wire.Unregistered != 0 && !w.config.QoS.NoAutoDispose && i != nil {
 		status |= wire.Disposed
 	}
-	if len(w.forms.inUse) != 0 && status == 0 && o.Message != nil {
+	if len(w.forms.inUse) != 0 && o.encodes() {
 		w.addVariants(payload, o.Message)
 	}
 	if i == nil {
@@ -233,6 +236,8 @@ func (w *Writer) fits(o *Outgoing, size int) (*history.Written, history.Refusal,
 		return nil, history.Admitted, fmt.Errorf("%w: %v", ErrUnknownReader, o.Extras.For[0])
 	case o.Status == wire.Unregistered && i == nil && w.history.MayHaveFreed():
 		return nil, history.Admitted, nil
+	case o.Status != 0 && len(o.Payload) != 0 && o.Hash == wire.KeyHash{} && w.id.IsKeyed():
+		return i, w.history.Room(i, size), nil // the zero instance stands for every key
 	case o.Status == wire.Unregistered && (i == nil || i.Status()&wire.Unregistered != 0):
 		return nil, history.Admitted, ErrUnknownInstance
 	case o.Status != 0 && i != nil && o.Status&^i.Status() != 0:

@@ -68,6 +68,7 @@ type Reader struct {
 	instances table[Instance, *Instance]
 	aliases   table[alias, *alias]
 	recent    *Instance
+	unlisted  *Instance // what a verbatim history's latest changes share
 	overfull  []*Instance
 	// laterWriters holds the registrations that are not part of their instances.
 	laterWriters map[pairing]*registration
@@ -154,7 +155,10 @@ func (r *Reader) Room(i *Instance, status wire.Status, size int) Refusal {
 // passed Arbitrate. The history owns the payload from then on.
 func (r *Reader) Add(i *Instance, a *Arrival) *Instance {
 	if r.config.Verbatim {
-		r.enqueue(r.newEntry(&Instance{Hash: a.Hash, freed: true}, a))
+		if r.unlisted == nil || r.unlisted.Hash != a.Hash || r.config.Depth != Unlimited {
+			r.unlisted = &Instance{Hash: a.Hash, freed: true}
+		}
+		r.enqueue(r.newEntry(r.unlisted, a))
 		return nil
 	}
 	if i == nil {

@@ -138,7 +138,7 @@ func (w *Writer) Room(i *Written, size int) Refusal {
 
 // Add numbers and appends a change, and owns its payload from then on. What it replaces stays until Trim.
 func (w *Writer) Add(i *Written, payload *buffer.Buffer, a wire.Attributes, now clock.Time) *Change {
-	if a.Status&wire.Unregistered != 0 {
+	if a.Status&wire.Unregistered != 0 && !i.Unhashed {
 		a.Status |= i.status & wire.Disposed // this change may replace the dispose
 	}
 	if i.held > 0 {
@@ -186,7 +186,7 @@ func (w *Writer) Release(seq wire.SequenceNumber, now clock.Time) {
 	}
 	for c := w.From(w.unreleased); c != nil && c.Seq < seq; c = w.From(w.unreleased) {
 		i, keep := c.Instance, w.config.Retain
-		if c.Status&wire.Unregistered != 0 {
+		if c.Status&wire.Unregistered != 0 && !i.Unhashed {
 			keep = 0
 		}
 		w.unreleased = c.Seq + 1
