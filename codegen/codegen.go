@@ -32,7 +32,7 @@ type Options struct {
 	ImportPath string
 	// Use lists packages whose types are referred to instead of generated; see [Target.LoadPackages].
 	Use []*Package
-	// CodecsOnly leaves out writers, readers and TypeObjects.
+	// CodecsOnly leaves out writers, readers, TypeObjects, and the descriptors of ROS services and actions.
 	CodecsOnly bool
 	// SourceName gives the name by which a generated file cites its source.
 	// Nil gives the last element of the path.
@@ -133,7 +133,12 @@ func (g *generator) file(u *unit, formatter *formatter) []*piece {
 	f := jen.NewFile(u.pkg.Name)
 	g.out, g.outPkg = f, u.pkg
 	f.HeaderComment(headerStart + plainText(g.citation(u)) + headerEnd)
-	f.ImportNames(map[string]string{cdrPath: "cdr", ddsPath: "dds", qosPath: "qos"})
+	f.ImportNames(map[string]string{cdrPath: "cdr", ddsPath: "dds", qosPath: "qos", rosidlPath: "rosidl"})
+	if !g.opts.CodecsOnly {
+		for _, i := range u.interfaces {
+			g.rosInterface(f, i)
+		}
+	}
 	var pieces []*piece
 	for decls := range slices.Chunk(u.decls, declsPerPiece) {
 		for _, d := range decls {

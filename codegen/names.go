@@ -50,7 +50,7 @@ var standardMethods = []string{
 
 // localNames matches the variables and imports of generated code.
 var localNames = regexp.MustCompile(`^([a-z]|ok|key|elem|name|body|list|member|members|seen|attempt|disc|same|` +
-	`dst|payload|data|topic|bytes|cdr|dds|fmt|maps|math|qos|slices)[0-9]*$`)
+	`dst|payload|data|topic|bytes|cdr|dds|fmt|maps|math|qos|rosidl|slices)[0-9]*$`)
 
 // isLocalName reports whether an import by this name would be hidden, or hide something.
 func isLocalName(name string) bool {
@@ -107,11 +107,16 @@ func (p *Package) sharedModules(modules []string) int {
 
 // declName returns the Go name that a declaration asks for.
 func declName(d *idl.Decl, ros bool, pkg *Package) string {
-	parts := xtypes.SplitName(d.Name())
-	modules, name := parts[:len(parts)-1], camel(parts[len(parts)-1])
 	if d.Const != nil {
-		name = camelValue(parts[len(parts)-1])
+		return scopedGoName(d.Name(), camelValue, ros, pkg)
 	}
+	return scopedGoName(d.Name(), camel, ros, pkg)
+}
+
+// scopedGoName returns the Go name for a scoped one, whose last part is spelled by spell.
+func scopedGoName(scoped string, spell func(string) string, ros bool, pkg *Package) string {
+	parts := xtypes.SplitName(scoped)
+	modules, name := parts[:len(parts)-1], spell(parts[len(parts)-1])
 	var b strings.Builder
 	shared := pkg.sharedModules(modules)
 	for i, module := range modules {

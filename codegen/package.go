@@ -46,7 +46,7 @@ type generatedType struct {
 // for the generated packages that it matches. The result also has the packages whose types they use in turn.
 func (t *Target) LoadPackages(patterns []string) ([]*Package, error) {
 	var loaded []*Package
-	seen := newScope(cdrPath, ddsPath, qosPath, "bytes", "fmt", "maps", "math", "slices")
+	seen := newScope(cdrPath, ddsPath, qosPath, rosidlPath, "bytes", "fmt", "maps", "math", "slices")
 	var found []*packages.Package
 	for _, pattern := range patterns {
 		matched, err := t.match(pattern)

@@ -29,6 +29,8 @@ type unit struct {
 	name     string
 	decls    []*idl.Decl
 	declares []declared
+	// interfaces are the ROS services and actions that decls make up.
+	interfaces []*rosInterface
 }
 
 // declared is a package-level Go name, and what it was made for.
@@ -83,6 +85,9 @@ func newPlan(prog *idl.Program, opts Options, facts *facts) *plan {
 			namers[u.pkg] = &namer{plan: p, facts: facts, names: newScope(messageMethods...), files: scope{}}
 		}
 		namers[u.pkg].nameUnit(u)
+	}
+	for _, u := range p.units {
+		namers[u.pkg].nameInterfaces(u)
 	}
 	return p
 }

@@ -15,6 +15,7 @@ const (
 	cdrPath    = modulePath + "/xtypes/cdr"
 	ddsPath    = modulePath + "/runtime/dds"
 	qosPath    = modulePath + "/runtime/qos"
+	rosidlPath = modulePath + "/runtime/ros2/rosidl"
 )
 
 // The variables that generated methods have in common.

@@ -39,7 +39,9 @@ var importRules = []struct {
 	{"runtime/internal/...", internals},
 	{"runtime/security/...", append(secured, internals...)},
 	// SROS 2's variables can ask for security.
-	{"runtime/ros2/...", append(secured, program...)},
+	{"runtime/ros2/rosidl", []string{"xtypes/..."}},
+	{"runtime/ros2/msgs/...", append([]string{"runtime/ros2/msgs/...", "runtime/ros2/rosidl"}, program...)},
+	{"runtime/ros2/...", slices.Concat([]string{"runtime/ros2/..."}, secured, program)},
 	{"runtime/...", program},
 	{"examples/quickstart", program},
 }

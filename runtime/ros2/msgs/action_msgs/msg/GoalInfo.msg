@@ -1,0 +1,2 @@
+unique_identifier_msgs/UUID goal_id
+builtin_interfaces/Time stamp

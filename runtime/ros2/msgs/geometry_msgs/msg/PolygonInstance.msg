@@ -1,0 +1,2 @@
+geometry_msgs/Polygon polygon
+int64 id

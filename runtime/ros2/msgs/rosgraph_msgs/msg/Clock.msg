@@ -1,0 +1,1 @@
+builtin_interfaces/Time clock

@@ -1,0 +1,3 @@
+std_msgs/Header header
+float64 fluid_pressure
+float64 variance

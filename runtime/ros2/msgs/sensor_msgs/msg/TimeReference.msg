@@ -1,0 +1,3 @@
+std_msgs/Header header
+builtin_interfaces/Time time_ref
+string source

@@ -1,0 +1,2 @@
+MultiArrayLayout layout
+int8[] data

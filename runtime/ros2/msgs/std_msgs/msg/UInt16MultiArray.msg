@@ -1,0 +1,2 @@
+MultiArrayLayout layout
+uint16[] data

@@ -1,0 +1,2 @@
+string<=255 type_name
+Field[] fields
