@@ -18,7 +18,7 @@ const (
 
 // go doc shows nothing of an internal package, so a type from one hides its fields and methods.
 func TestPublicAPIIsReadableInGoDoc(t *testing.T) {
-	wanted := []string{"runtime/dds", "runtime/qos", "runtime/ddstest", "runtime/ros2"}
+	wanted := []string{"runtime/dds", "runtime/qos", "runtime/ddstest", "runtime/ros2", "runtime/rpc"}
 	checked := 0
 	for _, p := range packages(t) {
 		dir, _ := p.dir()

@@ -77,6 +77,8 @@ type MatchedWriter struct {
 	Route Route
 	// Alive is false while the writer's lease has run out.
 	Alive bool
+	// Confirmed says that the writer has sent the reader a heartbeat, and so knows of it.
+	Confirmed bool
 }
 
 // pairs returns how the endpoint stands with each other, in order of GUID.
@@ -114,7 +116,7 @@ func (r *reader) Status() (s ReaderStatus) {
 	s.Status, s.SampleStatus, lapsed = r.monitor.snapshot()
 	for _, pair := range r.pairs() {
 		if w := pair.Other.Publication; pair.State == discovery.Matched {
-			s.Writers = append(s.Writers, MatchedWriter{r.participant.publication(w), routeOf(pair.Route), !lapsed[w.GUID]})
+			s.Writers = append(s.Writers, MatchedWriter{r.participant.publication(w), routeOf(pair.Route), !lapsed[w.GUID], r.core.Confirmed(w.GUID)})
 		}
 	}
 	return s

@@ -25,12 +25,7 @@ type Writer[T any] struct {
 
 // NewWriter makes a writer. Generated code wraps it, as in NewShapeWriter.
 func NewWriter[T any, M Message[T]](p *Participant, topic string, q qos.Writer) (*Writer[T], error) {
-	return newWriter(p, topic, q, typeOf(M(new(T))), func(v *T) content {
-		if v == nil {
-			return content{}
-		}
-		return content{message: M(v)}
-	})
+	return newWriter(p, topic, q, typeOf(M(new(T))), messageContent[T, M])
 }
 
 func newWriter[T any](p *Participant, topic string, q qos.Writer, t topicType, contentOf func(*T) content) (*Writer[T], error) {

@@ -165,6 +165,14 @@ func (r *Reader) tick(clock.Time) {
 	})
 }
 
+// Confirmed reports whether a matched writer has shown that it knows the reader.
+func (r *Reader) Confirmed(writer wire.GUID) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	m := r.matches[writer]
+	return m != nil && m.Heard()
+}
+
 // WaitMatched waits until the reader has n writers.
 func (r *Reader) WaitMatched(ctx context.Context, n int) error {
 	r.mu.Lock()

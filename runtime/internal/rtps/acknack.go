@@ -36,6 +36,9 @@ func (a *ackNackState) progressed(now clock.Time) {
 	}
 }
 
+// Heard reports whether a heartbeat has come.
+func (p *WriterProxy) Heard() bool { return p.ackNack.heard }
+
 // HandleHeartbeatFrag takes word of how much of a change the writer has sent (8.4.14.1).
 func (p *WriterProxy) HandleHeartbeatFrag(h *wire.HeartbeatFrag) {
 	if at := (position{h.Seq, h.Last}); p.Reliable && p.ackNack.underway.before(at) {
