@@ -56,7 +56,7 @@ func TestCycloneParticipant(t *testing.T) {
 func TestCycloneEndpoints(t *testing.T) {
 	p := capturedParticipant("cyclone", vendors.Cyclone)
 	w := must(ParsePublication(captured("cyclone-default-writer"), p))
-	same(t, w.QoS, qos.Writer{MaxBlockingTime: 100 * time.Millisecond, Representation: qos.XCDR1})
+	same(t, w.QoS, qos.Writer{Reliability: qos.Reliable, MaxBlockingTime: 100 * time.Millisecond, Representation: qos.XCDR1})
 	same(t, w.Topic+" "+w.TypeName, "Probes Probe")
 	same(t, w.GUID.Prefix, p.Prefix)
 	same(t, int(w.Order.Uint32(w.TypeInformation)), len(w.TypeInformation)-4) // its DHEADER
@@ -65,14 +65,14 @@ func TestCycloneEndpoints(t *testing.T) {
 		qos.Reader{Reliability: qos.BestEffort, Representation: qos.XCDR1 | qos.XCDR2})
 
 	same(t, must(ParsePublication(captured("cyclone-writer"), p)).QoS, qos.Writer{
-		Durability: qos.TransientLocal, History: qos.KeepLast(4), MaxBlockingTime: 250 * time.Millisecond,
+		Reliability: qos.Reliable, Durability: qos.TransientLocal, History: qos.KeepLast(4), MaxBlockingTime: 250 * time.Millisecond,
 		Deadline: 1100 * time.Millisecond, Lifespan: 5 * time.Second, LatencyBudget: 7 * time.Millisecond,
 		Liveliness: qos.ManualByTopic, Lease: 2300 * time.Millisecond, Ownership: qos.Exclusive, Strength: -9,
 		DestinationOrder: qos.BySource, Presentation: qos.Presentation{Scope: qos.TopicScope, Ordered: true},
 		Partitions: []string{"a", "lab*"}, UserData: []byte("u"), Representation: qos.XCDR1,
 	})
 	same(t, must(ParseSubscription(captured("cyclone-reader"), p)).QoS, qos.Reader{
-		Durability: qos.TransientLocal, History: qos.KeepLast(4),
+		Reliability: qos.Reliable, Durability: qos.TransientLocal, History: qos.KeepLast(4),
 		Deadline: 1100 * time.Millisecond, MinSeparation: 30 * time.Millisecond, LatencyBudget: 7 * time.Millisecond,
 		Liveliness: qos.ManualByTopic, Lease: 2300 * time.Millisecond, Ownership: qos.Exclusive,
 		DestinationOrder: qos.BySource, Presentation: qos.Presentation{Scope: qos.TopicScope, Ordered: true},
@@ -92,7 +92,7 @@ func TestFastDDS(t *testing.T) {
 	w := must(ParsePublication(captured("fastdds-writer"), p))
 	same(t, w.Unicast, p.DataUnicast)
 	same(t, w.QoS, qos.Writer{
-		Durability: qos.TransientLocal, MaxBlockingTime: 100 * time.Millisecond, Deadline: 1100 * time.Millisecond,
+		Reliability: qos.Reliable, Durability: qos.TransientLocal, MaxBlockingTime: 100 * time.Millisecond, Deadline: 1100 * time.Millisecond,
 		Liveliness: qos.ManualByParticipant, Lease: 2300 * time.Millisecond, Partitions: []string{"a", "lab*"},
 		Representation: qos.XCDR1, Layout: qos.FastDDS2Layout,
 	})
