@@ -43,14 +43,22 @@ func Unreadable(features vendors.Features, vendor vendors.Quirks, encoding qos.R
 
 // formatConflict returns nil unless one of a pair would misread the other's bytes.
 func formatConflict(w Writer, r Reader) *Conflict {
-	const mend = "change the type; or if that program is built on Fast CDR 2, set the %s's Layout to FastDDS3Layout"
+	const mend = "change the type, or upgrade that program to Fast DDS 2.12 or later"
 	if lacked := Unreadable(w.Features, r.Implementation.Quirks(), w.QoS.Representation, w.QoS.Layout); lacked != 0 {
-		return &Conflict{fmt.Sprintf("the reader is Fast DDS 2, which cannot read %v in any encoding", lacked), fmt.Sprintf(mend, "writer")}
+		return &Conflict{fmt.Sprintf("the reader is Fast DDS 2.11 or earlier, which cannot read %v in any encoding", lacked), mend}
 	}
 	// A payload's header shows whether it is really mutable, so the reader reports such samples as it drops them.
 	features := r.Features &^ vendors.Mutable
 	if lacked := Unreadable(features, w.Implementation.Quirks(), w.QoS.Representation, cmp.Or(r.QoS.Layout, w.QoS.Layout)); lacked != 0 {
-		return &Conflict{fmt.Sprintf("the writer is Fast DDS 2, which cannot write %v, so its samples would be misread", lacked), fmt.Sprintf(mend, "reader")}
+		return &Conflict{fmt.Sprintf("the writer is Fast DDS 2.11 or earlier, which cannot write %v, so its samples would be misread", lacked), mend}
+	}
+	// A reader that accepts only XCDR2 has chosen it, and with it the standard's layout.
+	inDoubt := r.Features & (vendors.EnumCollection | vendors.DelimitedCollection)
+	if inDoubt != 0 && w.Implementation.Quirks().MayOmitCollectionHeaders && w.QoS.Representation == qos.XCDR2 && r.QoS.Representation != qos.XCDR2 {
+		return &Conflict{
+			fmt.Sprintf("the writer is Connext with XCDR2, which by default leaves out the length header of %v, so its samples could be misread", inDoubt),
+			"have it write XCDR1; or if its XTypes compliance mask follows the standard, set the reader's Representation to XCDR2",
+		}
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ const (
 	WideText
 	NarrowEnum
 	EnumCollection
+	DelimitedCollection // of anything but primitives and enums
 )
 
 // FeaturesOf returns the features of a type.
@@ -61,8 +62,12 @@ func ownFeatures(t xtypes.Type) (f Features) {
 			f = NarrowEnum
 		}
 	case *xtypes.Sequence, *xtypes.Array:
-		if layout.Framing(t) == cdr.Enumerated {
+		switch layout.Framing(t) {
+		case cdr.Enumerated:
 			f = EnumCollection
+		case cdr.Delimited:
+			f = DelimitedCollection
+		case cdr.Plain:
 		}
 	default:
 		if t.Kind() == xtypes.KindString16 || t.Kind() == xtypes.KindChar16 {
@@ -77,7 +82,7 @@ func (f Features) DependsOnLayout(encoding qos.Representation) bool {
 	if encoding == qos.XCDR2 {
 		return f&(WideText|NarrowEnum|EnumCollection) != 0
 	}
-	return f&^EnumCollection != 0
+	return f&^(EnumCollection|DelimitedCollection) != 0
 }
 
 // String names the features in the plural, as in "mutable types or optional members".
@@ -89,6 +94,7 @@ func (f Features) String() string {
 	}{
 		{Mutable | NestedMutable, "mutable types"}, {Optional, "optional members"}, {WideText, "wide text"},
 		{NarrowEnum, "enums of under 32 bits"}, {EnumCollection, "collections of enums"},
+		{DelimitedCollection, "collections of strings or structured types"},
 	} {
 		if f&feature.Features != 0 {
 			names = append(names, feature.name)

@@ -11,6 +11,8 @@ type Quirks struct {
 	Representation qos.Representation
 	// Lacks is what it has no encoding for. Its generator passes over the annotations.
 	Lacks Features
+	// MayOmitCollectionHeaders means that by default its XCDR2 has no DHEADER before a collection, and that it does not say whether it has.
+	MayOmitCollectionHeaders bool
 	// RefusesOurTypes means that it describes the same IDL otherwise and refuses our description, so it is shown none.
 	RefusesOurTypes bool
 	// KnowsRecentTypes means that it is shown most of the types that are kept from Cyclone DDS 0.10.
@@ -84,15 +86,17 @@ func (i Implementation) Quirks() Quirks {
 	case FastDDS:
 		q := Quirks{Layout: qos.FastDDS3Layout, MatchesByTypeName: true, AskedFromZero: true, NeverAsksForHandshake: true, SendsLegacyRelated: true}
 		q.Representation = qos.XCDR1
-		if i.Product[0] < 3 { // only 3 and later announce their version
-			q.Layout, q.MayNotReadXCDR2, q.NonstandardTypeLookup = qos.FastDDS2Layout, true, true
-			q.NeedsLegacyRelated, q.Lacks = true, Mutable|NestedMutable|Optional
+		if i.Product[0] < 3 {
+			q.MayNotReadXCDR2, q.NonstandardTypeLookup, q.NeedsLegacyRelated = true, true, true
+		}
+		if i.Product.before(FastDDSOnCDR2) {
+			q.Layout, q.Lacks = qos.FastDDS2Layout, Mutable|NestedMutable|Optional
 		}
 		q.RepairsSlowly = true
 		q.HashOnlyKeys = i.Product.before(ProductVersion{3, 0, 2})
 		return q
 	case Connext:
-		return Quirks{Representation: qos.XCDR1, SendsLegacyRelated: true, AnswersLate: true, AskedFromZero: true}
+		return Quirks{Representation: qos.XCDR1, MayOmitCollectionHeaders: true, SendsLegacyRelated: true, AnswersLate: true, AskedFromZero: true}
 	case OpenDDS:
 		return Quirks{RefusesOurTypes: true, NanosecondDurations: true, SeparateSPDPPort: true}
 	case DustDDS:

@@ -66,6 +66,10 @@ type Implementation struct {
 // ProductVersion is a release as major, minor, patch and revision. Zero means unknown.
 type ProductVersion [4]byte
 
+// FastDDSOnCDR2 stands for Fast DDS 2.12 to 2.14, the releases of 2 that encode with Fast CDR 2.
+// They announce no version, but are the first to announce a network configuration.
+var FastDDSOnCDR2 = ProductVersion{2, 12}
+
 func (v ProductVersion) before(w ProductVersion) bool { return slices.Compare(v[:], w[:]) < 0 }
 
 // AnnouncesProductVersion reports whether parameter 0x8000 is a ProductVersion under id.

@@ -26,6 +26,7 @@ type ParticipantInfo struct {
 	VendorName string
 	Protocol   ProtocolVersion
 	// Release is its software's major, minor, patch and revision numbers. Only Connext and Fast DDS 3 tell them.
+	// Fast DDS 2.12 to 2.14 can be told only from earlier releases, and all show as 2.12.
 	Release [4]uint8 `json:",omitzero"`
 	// Host, Program and ProcessID are zero unless the participant tells them, among its Properties.
 	Host, Program string

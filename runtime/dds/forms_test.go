@@ -84,10 +84,36 @@ func TestTypeThatFastDDS2LacksIsReported(t *testing.T) {
 			told := kit.Must(dds.NewDynamicWriter(ours, "t", typ, qos.Writer{Layout: qos.FastDDS3Layout}))
 			l.settle()
 			l.mentions(l.log.String(), "cannot read "+lacked)
-			l.mentions(ours.Diagnose().String(), "cannot read "+lacked, "FastDDS3Layout")
+			l.mentions(ours.Diagnose().String(), "cannot read "+lacked, "upgrade that program")
 			equal(l, len(refused.Status().Readers), 0)
 			l.ok(told.WaitMatched(kit.Within(l, time.Second), 1))
 			equal(l, len(r.Status().Writers), 1)
+		})
+	}
+}
+
+func TestConnextCollectionsInXCDR2AreNotGuessedAt(t *testing.T) {
+	const structs, numbers = "struct E { long a; }; struct T { sequence<E> list; long after; };", "struct T { sequence<long> list; };"
+	for _, c := range []struct {
+		source            string
+		written, accepted qos.Representation
+		writers           int
+	}{
+		{structs, qos.XCDR2, 0, 0},
+		{"struct T { string names[2]; };", qos.XCDR2, 0, 0},
+		{structs, qos.XCDR2, qos.XCDR2, 1},
+		{structs, qos.XCDR1, 0, 1},
+		{numbers, qos.XCDR2, 0, 1},
+	} {
+		inLab(t, func(l *lab) {
+			typ, ours := typeFromIDL(l.T, c.source), l.join(dds.Config{})
+			kit.Must(dds.NewDynamicWriter(l.join(dds.Config{Vendor: vendors.Connext}), "t", typ, qos.Writer{Representation: c.written}))
+			r := kit.Must(dds.NewDynamicReader(ours, "t", typ, qos.Reader{Representation: c.accepted}))
+			l.settle()
+			equal(l, len(r.Status().Writers), c.writers)
+			if c.writers == 0 {
+				l.mentions(ours.Diagnose().String(), "leaves out the length header", "compliance mask")
+			}
 		})
 	}
 }

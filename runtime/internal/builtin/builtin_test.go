@@ -152,6 +152,18 @@ func TestProductVersionChoosesQuirks(t *testing.T) {
 	same(t, must(ParseParticipant(payload, wire.Header{Vendor: vendors.Cyclone}, local)).Product, vendors.ProductVersion{})
 }
 
+func TestFastDDSOnCDR2IsToldByItsNetworkConfiguration(t *testing.T) {
+	const network, version = "80070004 00000001", "80000004 03060200"
+	for parameters, want := range map[string]vendors.ProductVersion{
+		"": {}, network: vendors.FastDDSOnCDR2, network + version: {3, 6, 2}, version + network: {3, 6, 2},
+	} {
+		payload := unhex("00020000 00500010 0102030405060708090a0b0c 000001c1" + parameters + sentinelHex)
+		p := must(ParseParticipant(payload, wire.Header{Vendor: vendors.FastDDS}, local))
+		same(t, p.Product, want)
+		same(t, p.Quirks().Lacks == 0 && p.Quirks().Layout == qos.FastDDS3Layout, parameters != "")
+	}
+}
+
 func TestTooLarge(t *testing.T) {
 	_, w, _ := everything(wire.LittleEndian)
 	w.QoS.UserData = make([]byte, wire.MaxParameterSize-4)

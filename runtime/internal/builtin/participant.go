@@ -174,6 +174,9 @@ func ParseParticipantList(list []byte, order wire.ByteOrder, from wire.Header, l
 	if vendors.AnnouncesProductVersion(vendors.ID(from.Vendor)) {
 		table = append(table, parameter{0x8000, "product version", never, func(c *codec) { c.fixed(p.Product[:]) }})
 	}
+	if from.Vendor == vendors.FastDDS {
+		table = append(table, parameter{0x8007, "network configuration", never, func(*codec) { p.Product = cmp.Or(p.Product, vendors.FastDDSOnCDR2) }})
+	}
 	if from.Vendor == vendors.OpenDDS {
 		table = append(table, parameter{0xb005, "participant flags", never, func(c *codec) { word(c, &p.OpenDDSFlags) }})
 	}
