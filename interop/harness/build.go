@@ -128,16 +128,18 @@ func (i Implementation) buildNative(t T, program Program) string {
 func (i Implementation) buildTypes(t T, recipe string, files []string) string {
 	t.Helper()
 	return cached(t, recipe+fastDDSRegistry, files, func(dir string) {
-		var paths []string
-		var include string
+		var paths, include []string
 		for _, file := range files {
 			path, err := filepath.Abs(file)
 			check(t, err)
 			paths = append(paths, path)
-			include += " -I " + filepath.Dir(path)
+			// fastddsgen never ends if it is given one folder twice.
+			if flag := "-I " + filepath.Dir(path); !slices.Contains(include, flag) {
+				include = append(include, flag)
+			}
 		}
 		tools := toolchains[i.Vendor]
-		shell(t, dir, strings.ReplaceAll(tools.generate, "$INCLUDE", include), paths...)
+		shell(t, dir, strings.ReplaceAll(tools.generate, "$INCLUDE", strings.Join(include, " ")), paths...)
 		if i.Vendor == VendorFastDDS {
 			writeRegistry(t, dir)
 			shell(t, dir, tools.compile+" -w -c registry.cpp")
