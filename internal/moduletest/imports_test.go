@@ -8,7 +8,7 @@ import (
 
 // What the generator and a program without security may link, besides the standard library.
 var (
-	frontEnd  = []string{"idl/...", "xtypes", "github.com/alecthomas/participle/...", "golang.org/x/text/..."}
+	frontEnd  = []string{"idl/...", "internal/textfile", "internal/xmltree", "xtypes", "github.com/alecthomas/participle/...", "golang.org/x/text/..."}
 	generator = append([]string{"codegen", "xtypes/...", "github.com/dave/jennifer/...", "golang.org/x/tools/...", "golang.org/x/mod/...", "golang.org/x/sync/..."}, frontEnd...)
 	internals = []string{"internal/...", "runtime/internal/...", "runtime/qos", "xtypes/...", "golang.org/x/net/...", "golang.org/x/sys/..."}
 	secured   = []string{"runtime/security/...", "github.com/smallstep/pkcs7/...", "golang.org/x/text/..."}
@@ -42,6 +42,7 @@ var importRules = []struct {
 	{"runtime/ros2/rosidl", []string{"xtypes/..."}},
 	{"runtime/ros2/msgs/...", append([]string{"runtime/ros2/msgs/...", "runtime/ros2/rosidl"}, program...)},
 	{"runtime/ros2/...", slices.Concat([]string{"runtime/ros2/..."}, secured, program)},
+	{"runtime/qosxml", []string{"internal/...", "runtime/qos", "xtypes/cdr", "golang.org/x/text/..."}},
 	{"runtime/...", program},
 	{"examples/quickstart", program},
 }
