@@ -1,9 +1,9 @@
 // Package idl compiles interface files into the [xtypes] model.
 //
 // It reads OMG IDL 4.2 with the annotations of DDS-XTypes 1.3 and the dialects
-// of the common DDS vendors, and ROS 2's .msg, .srv and .action files. A file is
-// decoded, split into tokens, preprocessed, parsed and then checked; [Load] runs
-// all of these.
+// of the common DDS vendors, types in XML, and ROS 2's .msg, .srv and .action files.
+// A file is decoded, split into tokens, preprocessed, parsed and then checked;
+// [Load] runs all of these.
 package idl
 
 import (

@@ -11,6 +11,7 @@ import (
 	"github.com/zdds-go/zdds/idl/internal/scan"
 	"github.com/zdds-go/zdds/idl/internal/source"
 	"github.com/zdds-go/zdds/idl/internal/syntax"
+	"github.com/zdds-go/zdds/idl/internal/xmltypes"
 )
 
 // Load compiles the files, ROS packages and ROS workspaces at paths as one program.
@@ -38,7 +39,7 @@ func Load(paths []string, opts Options) (*Program, error) {
 
 func newLoader(store *source.Store, opts Options, prose map[source.Pos]string) *loader {
 	l := &loader{
-		opts: opts, store: store, roots: fileSet{}, done: fileSet{}, implied: fileSet{},
+		opts: opts, store: store, roots: fileSet{}, done: fileSet{}, implied: fileSet{}, begun: fileSet{},
 		interfaces: map[ros.Name]*source.File{}, tao: map[string]*source.File{},
 	}
 	var prefixes []string
@@ -79,6 +80,8 @@ type loader struct {
 	implied fileSet
 	// opened are the ROS interfaces being compiled.
 	opened []*source.File
+	// begun are the XML files that have been entered.
+	begun fileSet
 	// tao are the files that stand in for TAO's.
 	tao map[string]*source.File
 }
@@ -137,6 +140,8 @@ func (l *loader) load(f *source.File) {
 	case l.done[f]:
 	case ros.KindOf(f.Path) != "":
 		l.loadInterface(f)
+	case xmltypes.IsXML(f.Path):
+		l.loadXML(f)
 	default:
 		l.preprocessor.Run(f)
 	}
@@ -157,6 +162,10 @@ func (l *loader) Include(name string, angled bool, at source.Pos) *source.File {
 	f := l.findInclude(name, angled, at)
 	if f != nil && ros.KindOf(f.Path) != "" {
 		l.require(f, at)
+		return nil
+	}
+	if f != nil && xmltypes.IsXML(f.Path) {
+		l.load(f)
 		return nil
 	}
 	return f
@@ -188,6 +197,20 @@ func (l *loader) findInclude(name string, angled bool, at source.Pos) *source.Fi
 	}
 	l.report.Errorf(at, "cannot find %s beside this file or in an include folder; name its folder with -I", name)
 	return nil
+}
+
+// loadXML compiles a file of XML types once, so that files may include each other.
+func (l *loader) loadXML(f *source.File) {
+	if l.begun[f] {
+		return
+	}
+	l.begun[f] = true
+	xmltypes.Translate(f, &l.report, l.Emit, func(name string, at source.Pos) {
+		if included := l.findInclude(name, false, at); included != nil {
+			l.load(included)
+		}
+	})
+	l.Finished(f)
 }
 
 // Emit implements [preprocess.Host].

@@ -14,7 +14,7 @@ import (
 
 const usage = `usage: zddsgen [flags] file...
 
-Writes Go for IDL files, ROS 2 .msg, .srv and .action files, or ROS packages and workspaces.
+Writes Go for IDL or XML files, ROS 2 .msg, .srv and .action files, or ROS packages and workspaces.
 
   -I dir               search dir for included files and ROS packages; may be repeated
   -D name[=value]      define a macro; may be repeated

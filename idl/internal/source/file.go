@@ -2,14 +2,12 @@
 package source
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/zdds-go/zdds/internal/textfile"
 )
 
 // File is a decoded source file.
@@ -27,18 +25,11 @@ type File struct {
 
 type located struct{ offset, column int }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-// Decode returns the file with the given content: UTF-8, or UTF-16 after a byte-order mark.
+// Decode returns the file with the given content.
 func Decode(path string, data []byte) (*File, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text, err := textfile.Decode(data)
 	if err != nil {
 		return nil, err
-	}
-	// Old Windows editors end a file with Ctrl-Z.
-	text := strings.TrimSuffix(lineEnds.Replace(string(data)), "\x1a")
-	if strings.ContainsRune(text, 0) {
-		return nil, errors.New("it holds NUL bytes, so it is not UTF-8 text, nor UTF-16 with a byte-order mark")
 	}
 	return &File{Path: path, Text: text}, nil
 }
