@@ -5,28 +5,32 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/runtime/qosxml"
 	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
 type echoCommand struct {
-	Topic      string    `arg:"" help:"The topic."`
-	Count      uint64    `short:"n" placeholder:"N" help:"Exit after so many samples, or lines of --stats."`
-	Timeout    span      `placeholder:"TIME" help:"Give up when no sample comes for this long."`
-	Info       bool      `xor:"form" help:"Add times and source as _info, and show instances that end."`
-	Stats      bool      `xor:"form" help:"Show frequency and bandwidth each second instead. This needs no type."`
-	JSON       bool      `help:"Print --stats as JSON too."`
-	Partition  []string  `short:"p" sep:"none" placeholder:"NAME" help:"Read only in this partition. The default is all."`
-	BestEffort bool      `help:"Ask no writer to repair losses or to send its history."`
-	Source     typeFlags `embed:"" group:"Type flags"`
+	Topic      string       `arg:"" help:"The topic."`
+	Count      uint64       `short:"n" placeholder:"N" help:"Exit after so many samples, or lines of --stats."`
+	Timeout    span         `placeholder:"TIME" help:"Give up when no sample comes for this long."`
+	Info       bool         `xor:"form" help:"Add times and source as _info, and show instances that end."`
+	Stats      bool         `xor:"form" help:"Show frequency and bandwidth each second instead. This needs no type."`
+	JSON       bool         `help:"Print --stats as JSON too."`
+	Partition  []string     `short:"p" sep:"none" placeholder:"NAME" help:"Read only in this partition. The default is all."`
+	BestEffort bool         `help:"Ask no writer to repair losses or to send its history."`
+	Source     typeFlags    `embed:"" group:"Type flags"`
+	Profile    profileFlags `embed:"" group:"Profile flags"`
+
+	// requested is the profile's QoS, if there is one.
+	requested *qos.Reader
 }
 
 func (*echoCommand) Help() string {
@@ -40,9 +44,16 @@ func (*echoCommand) Help() string {
 func (c *echoCommand) Validate() error { return c.Source.Validate() }
 
 func (c *echoCommand) Run(ctx context.Context, s *session) error {
+	profile, err := loadProfile(c.Profile, c.Topic, (*qosxml.Profiles).Reader)
+	if err != nil {
+		return err
+	}
 	domain, t, err := s.findTopic(ctx, c.Topic, true, time.Duration(c.Timeout))
-	if err == nil && !slices.ContainsFunc(t.writers, func(w dds.Publication) bool { return c.adjust(new(qos.Reader), &w) }) {
-		s.note("no writer is in %q yet; one is in %s", c.Partition, partitionList(t.writers[0].QoS.Partitions))
+	if err == nil {
+		c.requested, err = profile.of(s, t.name)
+	}
+	if err == nil {
+		c.noteMismatches(s, t.writers)
 	}
 	if err == nil && c.Stats {
 		err = c.measure(ctx, s, domain, t)
@@ -55,8 +66,30 @@ func (c *echoCommand) Run(ctx context.Context, s *session) error {
 	return err
 }
 
+// noteMismatches says which writers the flags keep echo from hearing.
+func (c *echoCommand) noteMismatches(s *session, writers []dds.Publication) {
+	var q qos.Reader
+	anyWanted := false
+	for _, w := range writers {
+		wanted := c.adjust(&q, &w)
+		anyWanted = anyWanted || wanted
+		if mismatches := qos.Mismatches(w.QoS, q); wanted && c.requested != nil && len(mismatches) > 0 {
+			s.note("warning: writer %v does not match the profile: %s", w.GUID, mismatches[0].Cause())
+		}
+	}
+	if !anyWanted {
+		s.note("no writer is in %q yet; one is in %s", q.Partitions, partitionList(writers[0].QoS.Partitions))
+	}
+}
+
 // adjust applies the flags to the QoS that suits a writer.
 func (c *echoCommand) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
+	if c.requested != nil {
+		// A profile's history is sized for its program. Kept, it would drop samples that echo could print.
+		history, limits := q.History, q.Limits
+		*q = c.requested.Clone()
+		q.History, q.Limits = history, limits
+	}
 	q.Role = qos.CountedWatcher // a writer that waits for a reader is often being tried out with echo
 	if c.BestEffort {
 		q.Reliability, q.Durability = qos.BestEffort, qos.Volatile
@@ -64,7 +97,7 @@ func (c *echoCommand) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
 	if c.Partition != nil {
 		q.Partitions = c.Partition
 	}
-	return c.Partition == nil || qos.SharePartition(w.QoS.Partitions, q.Partitions)
+	return c.Partition == nil && c.requested == nil || qos.SharePartition(w.QoS.Partitions, q.Partitions)
 }
 
 func (c *echoCommand) silence(s *session, domain *survey) error {

@@ -11,19 +11,25 @@ import (
 	"github.com/zdds-go/zdds/cmd/zdds/internal/pace"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
 	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/runtime/qosxml"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
 type pubCommand struct {
-	Topic      string    `arg:"" help:"The topic."`
-	Sample     string    `arg:"" optional:"" help:"The sample, as JSON or YAML. Without it, samples are read from standard input."`
-	Rate       rate      `short:"r" placeholder:"HZ" help:"Send so many samples a second, or inf. The argument is then repeated."`
-	Count      uint64    `short:"n" placeholder:"N" help:"Exit after so many samples. The argument is repeated that often."`
-	Timeout    span      `default:"5s" placeholder:"TIME" help:"Give up if no reader matches in this time (${default}). 0 waits for ever."`
-	Partition  []string  `short:"p" sep:"none" placeholder:"NAME" help:"Write in this partition. The default is that of the readers."`
-	BestEffort bool      `help:"Do not repair losses. Reliable readers then do not match."`
-	Strength   int32     `placeholder:"N" help:"The strength of ownership, for exclusive readers."`
-	Source     typeFlags `embed:"" group:"Type flags"`
+	Topic      string       `arg:"" help:"The topic."`
+	Sample     string       `arg:"" optional:"" help:"The sample, as JSON or YAML. Without it, samples are read from standard input."`
+	Rate       rate         `short:"r" placeholder:"HZ" help:"Send so many samples a second, or inf. The argument is then repeated."`
+	Count      uint64       `short:"n" placeholder:"N" help:"Exit after so many samples. The argument is repeated that often."`
+	Timeout    span         `default:"5s" placeholder:"TIME" help:"Give up if no reader matches in this time (${default}). 0 waits for ever."`
+	Partition  []string     `short:"p" sep:"none" placeholder:"NAME" help:"Write in this partition. The default is that of the readers."`
+	BestEffort bool         `help:"Do not repair losses. Reliable readers then do not match."`
+	Strength   int32        `placeholder:"N" help:"The strength of ownership, for exclusive readers."`
+	Source     typeFlags    `embed:"" group:"Type flags"`
+	Profile    profileFlags `embed:"" group:"Profile flags"`
+
+	// offered is the profile's QoS, if there is one.
+	offered *qos.Writer
 }
 
 func (*pubCommand) Help() string {
@@ -48,7 +54,15 @@ func (c *pubCommand) fromArgument() bool { return c.Sample != "" && c.Sample != 
 func (c *pubCommand) endless() bool { return c.fromArgument() && c.Rate != 0 && c.Count == 0 }
 
 func (c *pubCommand) Run(ctx context.Context, s *session) error {
+	profile, err := loadProfile(c.Profile, c.Topic, (*qosxml.Profiles).Writer)
+	if err != nil {
+		return err
+	}
 	domain, t, err := c.findTopic(ctx, s)
+	if err != nil {
+		return err
+	}
+	c.offered, err = profile.of(s, t.name)
 	if err != nil {
 		return err
 	}

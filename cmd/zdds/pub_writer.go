@@ -24,13 +24,18 @@ func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey,
 	if err != nil {
 		return nil, err
 	}
-	q := qos.Writer{Partitions: partitions, Strength: c.Strength, NoAutoDispose: true}
+	readers := slices.DeleteFunc(slices.Clone(t.readers), func(r dds.Subscription) bool { return !qos.SharePartition(partitions, r.QoS.Partitions) })
+	description := typ.New().CDRType()
+	var q qos.Writer
+	if c.offered != nil {
+		q = *c.offered
+	} else {
+		satisfy(&q, readers, description.XCDR1)
+	}
+	q.Partitions, q.Strength, q.NoAutoDispose = partitions, cmp.Or(c.Strength, q.Strength), true
 	if c.endless() {
 		q.History = qos.KeepLast(1) // a reader that was out of reach must not get a backlog of commands
 	}
-	readers := slices.DeleteFunc(slices.Clone(t.readers), func(r dds.Subscription) bool { return !qos.SharePartition(partitions, r.QoS.Partitions) })
-	description := typ.New().CDRType()
-	satisfy(&q, readers, description.XCDR1)
 	if adapted, err := ros2.AdaptWriter(q, description); err == nil && typ.ROS {
 		q = adapted
 	}
@@ -65,6 +70,9 @@ func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey,
 
 // partitions returns where to write. Partitions often keep robots apart, so it never picks several.
 func (c *pubCommand) partitions(t *topic) ([]string, error) {
+	if c.Partition == nil && c.offered != nil {
+		return c.offered.Partitions, nil
+	}
 	if c.Partition != nil || len(t.readers) == 0 {
 		return c.Partition, nil
 	}

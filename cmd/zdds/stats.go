@@ -84,8 +84,9 @@ func (c *echoCommand) measure(ctx context.Context, s *session, domain *survey, t
 		return nil
 	})
 	f.Adjust = func(q *qos.Reader, w *dds.Publication) bool {
+		wanted := c.adjust(q, w)
 		q.Durability = qos.Volatile // history would come as a burst
-		return c.adjust(q, w)
+		return wanted
 	}
 	s.expectMismatches(func(w *dds.Publication, r *dds.Subscription) bool {
 		return w.TypeName != r.TypeName || w.Keyed != r.Keyed

@@ -30,7 +30,7 @@ func (f *compilerFlags) options() idl.Options {
 
 // typeFlags say where a type comes from if not from the network.
 type typeFlags struct {
-	IDL      []string      `sep:"none" placeholder:"PATH" help:"Take the type from this IDL or .msg file, ROS package or folder of packages."`
+	IDL      []string      `sep:"none" placeholder:"PATH" help:"Take the type from this IDL, XML or .msg file, ROS package or folder of packages."`
 	Compiler compilerFlags `embed:""`
 	TypeName string        `name:"type" placeholder:"NAME" help:"Use this type of the files, or of the ROS packages under AMENT_PREFIX_PATH. The default is the one that the topic announces."`
 }
