@@ -113,12 +113,12 @@ func TestWhatIsNotHonouredIsNamed(t *testing.T) {
 		<domain_participant_qos><property/></domain_participant_qos>
 		<datawritter_qos/>
 		<datawriter_qos>
-			<transport_priority><value>1</value></transport_priority><durability_service/><reliabilty/>
+			<transport_priority><value>1</value></transport_priority><durability_service/><reliable/>
 			<history><refilter>ALL</refilter></history>
 			<time_based_filter><minimum_separation><sec>1</sec></minimum_separation></time_based_filter>
 		</datawriter_qos>`))
 	want(t, qos.SpecWriter(), "topic_qos/durability/kind",
-		"datawriter_qos/transport_priority", "datawriter_qos/durability_service", "datawriter_qos/reliabilty",
+		"datawriter_qos/transport_priority", "datawriter_qos/durability_service", "datawriter_qos/reliable",
 		"datawriter_qos/history/refilter", "datawriter_qos/time_based_filter/minimum_separation",
 		"BuiltinQosSnippetLib::Feature.Security.Enable", "domain_participant_qos/property", "datawritter_qos",
 	)(profiles.Writer("P", "T"))
