@@ -88,6 +88,9 @@ func (g *generator) description(t xtypes.Named) []jen.Code {
 			fields = append(fields, keyed(flag.name, jen.True()))
 		}
 	}
+	if desc.OptionalTail != 0 {
+		fields = append(fields, keyed("OptionalTail", number(desc.OptionalTail)))
+	}
 	return fields
 }
 
@@ -163,6 +166,10 @@ func (g *generator) unmarshalMethod(f *jen.File, t xtypes.Named, table jen.Code,
 			} else {
 				b.Add(whole)
 			}
-			b.Return(d.call("Finish"))
+			if layout.OptionalTail(t) != 0 {
+				b.Return(d.call("FinishTail", jen.Id("v"), mode.value()))
+			} else {
+				b.Return(d.call("Finish"))
+			}
 		})
 }

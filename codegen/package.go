@@ -175,6 +175,9 @@ func (p *plan) bindForeign(d *idl.Decl, use []*Package) bool {
 		if !ok || d.Type == nil {
 			continue
 		}
+		if strings.HasPrefix(pkg.Path, bundledPath) && !p.isAsBundled(d, t) {
+			continue
+		}
 		if t.fingerprint != fingerprint(d.Type) {
 			p.errorf(d, "%s is not the same as %s.%s, which -use makes it stand for; generate both from one file, with the same flags",
 				d.Name(), pkg.Path, t.name)
@@ -183,6 +186,19 @@ func (p *plan) bindForeign(d *idl.Decl, use []*Package) bool {
 		return true
 	}
 	return false
+}
+
+// isAsBundled reports whether a ROS message and all that it holds are as zdds bundles them.
+// Those of other distributions may not be, and users can change neither, so they are generated.
+func (p *plan) isAsBundled(d *idl.Decl, bundled *generatedType) bool {
+	if bundled.fingerprint != fingerprint(d.Type) {
+		p.warnf(d, "%s differs from the one that zdds bundles, so it and the messages that hold it are generated", d.Name())
+		return false
+	}
+	return !slices.ContainsFunc(mentions(d.Type), func(t xtypes.Type) bool {
+		named, ok := t.(xtypes.Named)
+		return ok && named != d.Type && p.symbols[named] == nil
+	})
 }
 
 // isMixed reports whether t is from a used package and may hold another copy of

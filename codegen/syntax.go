@@ -16,6 +16,8 @@ const (
 	ddsPath    = modulePath + "/runtime/dds"
 	qosPath    = modulePath + "/runtime/qos"
 	rosidlPath = modulePath + "/runtime/ros2/rosidl"
+	// bundledPath starts the paths of the ROS packages that come with zdds.
+	bundledPath = modulePath + "/runtime/ros2/msgs/"
 )
 
 // The variables that generated methods have in common.

@@ -30,6 +30,9 @@ type Options struct {
 	// FS is where files are read. Nil is the operating system. In any other,
 	// the search for ROS packages follows no link to a folder and ignores the environment.
 	FS fs.FS
+	// Bundled holds the messages of ROS packages that are found nowhere else,
+	// by paths such as std_msgs/msg/Header.msg. It may be nil.
+	Bundled fs.FS
 }
 
 // Program is a set of compiled files.

@@ -39,7 +39,7 @@ func Load(paths []string, opts Options) (*Program, error) {
 
 func newLoader(store *source.Store, opts Options, prose map[source.Pos]string) *loader {
 	l := &loader{
-		opts: opts, store: store, roots: fileSet{}, done: fileSet{}, implied: fileSet{}, begun: fileSet{},
+		opts: opts, store: store, roots: fileSet{}, done: fileSet{}, begun: fileSet{}, builtIn: map[*source.File]ros.Name{},
 		interfaces: map[ros.Name]*source.File{}, tao: map[string]*source.File{},
 	}
 	var prefixes []string
@@ -76,8 +76,8 @@ type loader struct {
 
 	layout     *ros.Layout
 	interfaces map[ros.Name]*source.File
-	// implied are the messages that stand in for a package that is not at hand.
-	implied fileSet
+	// builtIn are the messages that stand in for a package that is not at hand.
+	builtIn map[*source.File]ros.Name
 	// opened are the ROS interfaces being compiled.
 	opened []*source.File
 	// begun are the XML files that have been entered.

@@ -1,6 +1,7 @@
 package idl
 
 import (
+	"io/fs"
 	"slices"
 
 	"github.com/zdds-go/zdds/idl/internal/preprocess"
@@ -24,7 +25,7 @@ func (l *loader) register(path string, f *source.File) *source.File {
 	switch first := l.interfaces[name]; {
 	case first == nil:
 		l.interfaces[name] = f
-	case ros.KindOf(first.Path) != ros.KindOf(path) || l.implied[first] || !isIDL && first.Text == f.Text:
+	case ros.KindOf(first.Path) != ros.KindOf(path) || l.isBuiltIn(first) || !isIDL && first.Text == f.Text:
 		return first
 	case !isIDL:
 		l.report.Errorf(source.Whole(path), "%v is also defined, differently, by %s; leave one out, as a COLCON_IGNORE file in its folder does", name, first.Path)
@@ -38,9 +39,12 @@ func (l *loader) findInterface(name ros.Name, from source.Pos) *source.File {
 	if f := l.interfaces[name]; f != nil {
 		return f
 	}
+	if l.isBuiltIn(from.File) {
+		from = l.firstNotBuiltIn(from)
+	}
 	paths := l.layout.Find(name, from.File.Path)
 	if len(paths) == 0 {
-		return nil
+		return l.findBundled(name, from)
 	}
 	f := l.open(paths[0], from)
 	if f == nil {
@@ -55,9 +59,50 @@ func (l *loader) findInterface(name ros.Name, from source.Pos) *source.File {
 	return l.interfaces[name]
 }
 
+func (l *loader) isBuiltIn(f *source.File) bool { return l.builtIn[f] != ros.Name{} }
+
+// firstNotBuiltIn returns the place in the user's files that led to a built-in one, which is in no folder.
+func (l *loader) firstNotBuiltIn(from source.Pos) source.Pos {
+	for l.isBuiltIn(from.File) {
+		from = from.File.IncludedAt
+	}
+	return from
+}
+
+func (l *loader) addBuiltIn(name ros.Name, text string, from source.Pos) *source.File {
+	f := &source.File{Path: name.String() + "." + name.Kind, Text: text, IncludedAt: from}
+	l.interfaces[name], l.builtIn[f] = f, name
+	return f
+}
+
+// findBundled returns the bundled file of an interface whose package is not at hand, or nil.
+func (l *loader) findBundled(name ros.Name, from source.Pos) *source.File {
+	if l.opts.Bundled == nil || l.layout.PackageDir(name.Package, from.File.Path) != "" {
+		return nil
+	}
+	text, err := fs.ReadFile(l.opts.Bundled, name.String()+"."+name.Kind)
+	if err != nil {
+		return nil
+	}
+	if name == ros.Range {
+		l.checking(func() {
+			l.report.Errorf(from, "%v is longer in Jazzy than in Humble; name the folder that holds your robot's %s with -I", name, name.Package)
+		})
+	}
+	return l.addBuiltIn(name, string(text), from)
+}
+
+// identify is [ros.Layout.Identify] for any file.
+func (l *loader) identify(f *source.File) (name ros.Name, inPackage bool) {
+	if l.isBuiltIn(f) {
+		return l.builtIn[f], true
+	}
+	return l.layout.Identify(f.Path)
+}
+
 // loadInterface compiles a .msg, .srv or .action file.
 func (l *loader) loadInterface(f *source.File) {
-	name, inPackage := l.layout.Identify(f.Path)
+	name, inPackage := l.identify(f)
 	if !name.ValidType() {
 		l.report.Errorf(source.Pos{File: f}, "the file's name is its type's, so it must be letters, digits and underscores, starting with a letter")
 		return
@@ -91,8 +136,7 @@ func (l *loader) resolve(holder *ros.Message, field *ros.Field) bool {
 		f = l.findInterface(field.Ref, field.Pos)
 	}
 	if f == nil && field.Implied {
-		f = ros.Implied(field.Ref)
-		l.interfaces[field.Ref], l.implied[f] = f, true
+		f = l.addBuiltIn(field.Ref, ros.Implied(field.Ref), field.Pos)
 	}
 	if f == nil {
 		l.checking(func() { l.reportMissing(field) })
@@ -128,7 +172,7 @@ func (l *loader) require(f *source.File, from source.Pos) bool {
 
 // completeAction adds the messages that ROS derives from an action, if f holds one.
 func (l *loader) completeAction(f *source.File) {
-	name, _ := l.layout.Identify(f.Path)
+	name, _ := l.identify(f)
 	declares := func(suffix string) bool { return l.checker.Declares(name.Scoped() + suffix) }
 	if name.Kind == ros.Action && declares("_Goal") && declares("_Result") && declares("_Feedback") && !declares("_SendGoal_Request") {
 		l.emitMessages(ros.ActionMessages(name, source.Pos{File: f}))

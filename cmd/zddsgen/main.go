@@ -16,6 +16,7 @@ import (
 
 	"github.com/zdds-go/zdds/codegen"
 	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/runtime/ros2/msgs"
 )
 
 // The exit statuses.
@@ -50,6 +51,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 }
 
 func (c *call) run(stdout, stderr io.Writer) error {
+	c.idl.Bundled = msgs.Definitions
 	prog, err := idl.Load(c.files, c.idl)
 	if err != nil {
 		return err

@@ -29,7 +29,7 @@ var importRules = []struct {
 	{"xtypes/...", []string{"xtypes/..."}},
 	{"idl/...", frontEnd},
 	{"codegen/...", generator},
-	{"cmd/zddsgen", generator},
+	{"cmd/zddsgen", append([]string{"runtime/ros2/msgs"}, generator...)},
 
 	{"runtime/internal/wire", nil},
 	{"runtime/qos", []string{"internal/enumtext", "internal/fnmatch", "internal/partition", "xtypes/cdr"}},

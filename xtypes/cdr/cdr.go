@@ -91,6 +91,8 @@ type Type struct {
 	// than as an optional. Cyclone DDS has no XCDR1 for such a type, so in every
 	// dialect its XCDR1 is aligned as [FastDDS3] is.
 	NestsAppendable bool
+	// OptionalTail is how many bytes at the end of a final type an older ROS leaves out. They are read as zeros.
+	OptionalTail int
 	// TypeObjects and Uses are read by package typeobject. Uses holds nil
 	// pointers to the structs, unions and enums that TypeObjects refers to.
 	TypeObjects string
@@ -117,6 +119,7 @@ type Message interface {
 type Mode struct {
 	format Format
 	form   form
+	padded bool   // the payload has been given its type's OptionalTail
 	limit  uint32 // on the size of a payload that is written; zero means none
 }
 

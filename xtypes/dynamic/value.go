@@ -164,7 +164,7 @@ func (v *Value) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 	default:
 		v.typ.whole.reset(&v.root)
 	}
-	err := d.Finish()
+	err := d.FinishTail(v, m)
 	*d = decoder{}
 	decoders.Put(d)
 	v.valid = err == nil

@@ -28,6 +28,7 @@ func DescribeAs(t xtypes.Named, representation xtypes.Representations, nestsAppe
 		XCDR2:         allowed&xtypes.XCDR2 != 0,
 
 		NestsAppendable: nestsAppendable,
+		OptionalTail:    OptionalTail(t),
 	}
 	if desc.Keyed {
 		_, desc.ShortKey = MaxKeySize(t)

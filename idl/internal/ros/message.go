@@ -100,9 +100,10 @@ var impliedMessages = map[Name]string{
 }
 
 // Implied returns the source of a message that a [Field] implies, for when its package is not at hand.
-func Implied(name Name) *source.File {
-	return &source.File{Path: name.String() + ".msg", Text: impliedMessages[name]}
-}
+func Implied(name Name) string { return impliedMessages[name] }
+
+// Range is the one common message whose members differ between Humble and Jazzy.
+var Range = Name{"sensor_msgs", Msg, "Range"}
 
 // ActionMessages returns the messages in which an action's goal, result and feedback travel.
 func ActionMessages(action Name, pos source.Pos) []*Message {

@@ -110,6 +110,7 @@ var cdrRange = cdr.Type{
 	Encoding:      cdr.XCDR1,
 	XCDR1:         true,
 	XCDR2:         true,
+	OptionalTail:  4,
 	TypeObjects: "" +
 		"\xcb\x01\x00\x00\x02\x00\x00\x00\xf1\xda\x7fF\x801\xd4>\x93<%1\xa2v~\x00\x93\x00\x00\x00\xf1Q\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00" +
 		"\x83\x00\x00\x00\a\x00\x00\x00\x19\x00\x00\x00\x00\x00\x00\x00\x01\x00\xf1\xdc\xf1,\xd2\xdd^q,\xb7\xb1\xe5\x1f\xa3\xf2\t\x9f\xb9\x95\x00\x00\x00" +
@@ -155,7 +156,7 @@ func (v *Range) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 	var d cdr.Decoder
 	d.Begin(payload, m, &cdrRange)
 	v.DecodeCDR(&d)
-	return d.Finish()
+	return d.FinishTail(v, m)
 }
 
 // EncodeCDR writes v as part of a payload.
