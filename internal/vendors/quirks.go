@@ -63,6 +63,10 @@ type Quirks struct {
 	PlainBuiltinMessages bool
 	// PlainAssertions means that it never writes the secure liveliness topic, and uses the plain one for protected writers too.
 	PlainAssertions bool
+	// CountsRequestReaders means that its ROS 2 clients find no server while a service's requests have a reader that is not one.
+	CountsRequestReaders bool
+	// ParsesUserData means that its ROS 2 nodes pair a server's endpoints by USER_DATA, and from Jazzy on warn of any endpoint with none.
+	ParsesUserData bool
 }
 
 // Quirks returns how the implementation departs from ours.
@@ -79,6 +83,7 @@ func (i Implementation) Quirks() Quirks {
 			SendsFinalOnce:                 true,
 			PlainAssertions:                true,
 			PlainBuiltinMessages:           true,
+			ParsesUserData:                 true,
 			SharesStream:                   true,
 			SkipsToFirstHeartbeat:          true,
 			OffersHistoryToVolatileReaders: true,
@@ -93,6 +98,7 @@ func (i Implementation) Quirks() Quirks {
 			q.Layout, q.Lacks = qos.FastDDS2Layout, Mutable|NestedMutable|Optional
 		}
 		q.RepairsSlowly = true
+		q.CountsRequestReaders = true
 		q.HashOnlyKeys = i.Product.before(ProductVersion{3, 0, 2})
 		return q
 	case Connext:

@@ -55,3 +55,25 @@ func TestReaderThatCannotDecodeXCDR2IsLogged(t *testing.T) {
 		})
 	}
 }
+
+func TestWatchersLeaveROSNodesAsTheyWere(t *testing.T) {
+	inLab(t, func(l *lab) {
+		watching := l.join(dds.Config{})
+		for _, topic := range []string{"rq/resetRequest", "rr/resetReply"} {
+			kit.Must(kit.NewNamedReader(watching, topic, qos.Reader{Role: qos.Watcher}))
+		}
+		kit.Must(kit.NewNamedReader(watching, "rq/servedRequest", qos.Reader{}))
+		for vendor, want := range map[dds.VendorID]string{
+			vendors.FastDDS: "rr/resetReply() rq/servedRequest() ",
+			vendors.Cyclone: "rq/resetRequest(serviceid=watcher;) rr/resetReply(role=watcher;) rq/servedRequest() ",
+			vendors.ZDDS:    "rq/resetRequest() rr/resetReply() rq/servedRequest() ",
+		} {
+			peer, got := l.join(dds.Config{Vendor: vendor}), ""
+			l.settle()
+			for _, r := range peer.Subscriptions() {
+				got += r.Topic + "(" + string(r.QoS.UserData) + ") "
+			}
+			equal(l, got, want)
+		}
+	})
+}

@@ -68,6 +68,13 @@ func (a announcementConverter) Convert(dst []byte, c *history.Change, _ *engine.
 			return dst, nil // its readers would match by the type's name
 		}
 	}
+	if r := d.Subscription; r != nil && r.QoS.Role.Watches() {
+		var shown bool
+		r.QoS.UserData, shown = matching.WatcherToVendor(r.Topic, &r.QoS, a.to)
+		if !shown {
+			return dst, nil
+		}
+	}
 	switch e := d.Common(); {
 	case a.to.RefusesOurTypes:
 		e.TypeInformation = nil
