@@ -133,7 +133,11 @@ func (r *Reader) dequeue(of *wire.KeyHash, s *history.Sample) bool {
 		if took && freed == 1 {
 			from = s.Instance
 		}
-		r.fillRoom(from, r.engine.Now())
+		now := r.engine.Now()
+		if from == nil || len(r.backlog.forInstance) == 0 {
+			r.backlog.progressAt = now // a large sample may need the room of many
+		}
+		r.fillRoom(from, now)
 		r.publish(nil)
 	}
 	if r.takers.ready != nil && !r.closed {

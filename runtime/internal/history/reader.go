@@ -162,11 +162,7 @@ func (r *Reader) Add(i *Instance, a *Arrival) *Instance {
 		return nil
 	}
 	if i == nil {
-		i = r.addInstance(a.Hash, a.Key)
-		i.accepted = !r.config.Filtered
-		if u := r.suspensions[a.Hash]; u != nil {
-			i.state, i.generations, i.accepted = NoWriters, u.generations, true
-		}
+		i = r.instanceFor(a)
 	}
 	if a.Status == 0 {
 		r.addValue(i, a)
@@ -180,6 +176,16 @@ func (r *Reader) Add(i *Instance, a *Arrival) *Instance {
 	}
 	if a.Status&wire.Unregistered != 0 {
 		r.unregister(i, a)
+	}
+	return i
+}
+
+// instanceFor adds the instance of a change. A suspended one goes on from where it was.
+func (r *Reader) instanceFor(a *Arrival) *Instance {
+	i := r.addInstance(a.Hash, a.Key)
+	i.accepted = !r.config.Filtered
+	if u := r.suspensions[a.Hash]; u != nil {
+		i.state, i.generations, i.accepted = NoWriters, u.generations, true
 	}
 	return i
 }
@@ -219,7 +225,7 @@ func (r *Reader) dispose(i *Instance, a *Arrival) {
 // or the filter refused it. Its writer still has the instance, and may own it.
 func (r *Reader) Claim(i *Instance, a *Arrival) {
 	if i == nil && r.config.Exclusive && r.Room(nil, 0, 0) != TooManyInstances {
-		i = r.addInstance(a.Hash, a.Key)
+		i = r.instanceFor(a)
 	}
 	if i == nil {
 		return

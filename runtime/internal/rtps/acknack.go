@@ -48,7 +48,7 @@ func (p *WriterProxy) HandleHeartbeatFrag(h *wire.HeartbeatFrag) {
 
 // lacks reports whether there is anything to ask for. A reader without room asks for nothing.
 func (p *WriterProxy) lacks() bool {
-	if !p.Reliable || p.place.queued || p.outcome == NoRoom && p.at(p.next) != nil {
+	if !p.Reliable || p.place.queued || p.outcome == NoRoom && p.Waiting() != nil {
 		return false
 	}
 	seq := p.firstMissing()

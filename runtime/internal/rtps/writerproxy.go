@@ -78,7 +78,7 @@ func (p *WriterProxy) lossFrom() wire.SequenceNumber {
 
 // Waiting returns the change that the sink has yet to consume, or nil.
 func (p *WriterProxy) Waiting() *Change {
-	if s := p.at(p.next); p.outcome != Consumed && s != nil {
+	if s := p.at(p.next); p.outcome != Consumed && s != nil && !s.partial() {
 		return &s.Change
 	}
 	return nil
