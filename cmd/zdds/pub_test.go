@@ -109,7 +109,7 @@ func TestPubDoesNotGuessAmongPartitions(t *testing.T) {
 
 func TestPubStopsAtBadInput(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
-		r := l.reader("T", qos.Reader{})
+		r := l.reader("T", qos.Reader{Reliability: qos.Reliable})
 		for input, text := range map[string]string{
 			"": "holds no sample", "null": "a sample is an object", "{seq:1}": "a space after the colon", `{"sek":1}`: "sek",
 			`{"seq":-1}`: "seq", `{"_info":{}}`: "no received_time", `{"seq":1} {"seq":"x"} {"seq":3}`: "sample 2, line 1",

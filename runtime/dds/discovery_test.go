@@ -81,7 +81,7 @@ func TestOtherPartitionsAreExplainedButNotLogged(t *testing.T) {
 func TestTimeoutIsStillExplainedAfterClose(t *testing.T) {
 	inLab(t, func(l *lab) {
 		l.writer(qos.SensorDataWriter())
-		r := l.reader(qos.Reader{})
+		r := l.reader(qos.Reader{Reliability: qos.Reliable})
 		mismatched := r.WaitMatched(kit.Within(l, time.Second), 1)
 		misspelt := kit.Must(kit.NewReadingReader(l.participant(r), "raedings", qos.Reader{})).WaitMatched(kit.Within(l, time.Second), 1)
 		l.ok(l.participant(r).Close())

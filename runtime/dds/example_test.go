@@ -60,7 +60,7 @@ func ExampleWriter_Events() {
 	defer p.Close()
 	w, err := hello.NewGreetingWriter(p, "greetings", qos.SensorDataWriter())
 	check(err)
-	_, err = hello.NewGreetingReader(p, "greetings", qos.Reader{})
+	_, err = hello.NewGreetingReader(p, "greetings", qos.Reader{Reliability: qos.Reliable})
 	check(err)
 
 	for e, err := range w.Events(ctx) {

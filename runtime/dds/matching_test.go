@@ -170,8 +170,8 @@ func TestTypeNameOverride(t *testing.T) {
 func TestMismatchIsLoggedOnceAndExplainsWaits(t *testing.T) {
 	inLab(t, func(l *lab) {
 		p := l.join(dds.Config{})
-		w, r := l.writerIn(p, qos.SensorDataWriter()), l.readerIn(p, qos.Reader{})
-		l.ok(r.SetQoS(qos.Reader{UserData: []byte("unrelated")}))
+		w, r := l.writerIn(p, qos.SensorDataWriter()), l.readerIn(p, qos.Reader{Reliability: qos.Reliable})
+		l.ok(r.SetQoS(qos.Reader{Reliability: qos.Reliable, UserData: []byte("unrelated")}))
 		const reason = "Reliability: the writer offers BestEffort and the reader requests Reliable; set the writer's Reliability to Reliable"
 		l.fails(w.WaitMatched(kit.Within(l, time.Minute), 1), context.DeadlineExceeded, reason, r.GUID().String())
 		l.fails(r.WaitMatched(kit.Within(l, time.Second), 1), context.DeadlineExceeded, reason)

@@ -13,7 +13,7 @@ func TestEndpointsComeAndGo(t *testing.T) {
 		a, b := w.node, r.node
 		a.writer("another topic", qos.Writer{})
 		b.learns("+a2")
-		a.writer("t", qos.Writer{Reliability: qos.BestEffort}).withdraw()
+		a.writer("t", qos.Writer{Ownership: qos.Exclusive}).withdraw()
 		a.learns("b1 QoS", "b1 unrelated")
 		b.learns("+a3", "a3 QoS", "a3 unrelated", "-a3")
 
