@@ -1,0 +1,109 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"testing/fstest"
+
+	"github.com/foxglove/mcap/go/mcap"
+
+	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/dynamic"
+)
+
+// ErrNoSchema says that a topic was recorded as bytes, since nothing gave its type.
+var ErrNoSchema = errors.New("the recording has only the name of the type")
+
+// The schema encodings of MCAP's registry that describe CDR, and rosbag2's word for none.
+const (
+	encodingIDL        = "omgidl"
+	encodingROSMessage = "ros2msg"
+	encodingROSIDL     = "ros2idl"
+	encodingUnknown    = "unknown"
+)
+
+// schemaOf returns the schema of a writer. model is nil if the type is not known.
+func schemaOf(w *storedWriter, model xtypes.Named) mcap.Schema {
+	rosName, isROS := rosTypeOf(w.Topic, w.TypeName)
+	switch {
+	case model == nil && isROS: // rosbag2 needs the name
+		return mcap.Schema{Name: rosName, Encoding: encodingUnknown}
+	case model == nil:
+		return mcap.Schema{}
+	}
+	if text, ok := formatMessage(model); ok && isROS {
+		return mcap.Schema{Name: rosName, Encoding: encodingROSMessage, Data: []byte(text)}
+	}
+	return mcap.Schema{Name: model.Declaration().Name, Encoding: encodingIDL, Data: []byte(xtypes.FormatIDL(model))}
+}
+
+// A schema is compiled when it is first needed.
+type schema struct {
+	name, encoding, text string
+	compiled             func() (*dynamic.Type, error)
+}
+
+func newSchema(name, encoding, text string) *schema {
+	s := &schema{name: name, encoding: encoding, text: text}
+	s.compiled = sync.OnceValues(s.compile)
+	return s
+}
+
+// defined allows for a ROS message with no fields, whose text is empty.
+func (s *schema) defined() bool {
+	return s.encoding == encodingROSMessage && (s.text != "" || strings.HasSuffix(s.name, "/Empty")) ||
+		s.text != "" && (s.encoding == encodingIDL || s.encoding == encodingROSIDL)
+}
+
+// rosSection starts each file in rosbag2's schemas, except the first of ros2msg.
+var rosSection = regexp.MustCompile(`(?m)^={3,}\r?\n(?:MSG|IDL|SRV|ACTION): *(\S+)[ \t\r]*$`)
+
+func (s *schema) compile() (*dynamic.Type, error) {
+	if !s.defined() {
+		return nil, ErrNoSchema
+	}
+	root, typeName := "schema.idl", strings.TrimPrefix(s.name, "::")
+	files := fstest.MapFS{root: {Data: []byte(s.text)}}
+	if s.encoding != encodingIDL {
+		root, files = s.rosFiles()
+		typeName = strings.ReplaceAll(messageName(s.name), "/", "::")
+	}
+	// With files of its own, a schema can include none of this machine's.
+	program, err := idl.Load([]string{root}, idl.Options{FS: files, IncludeDirs: []string{"."}})
+	if err != nil {
+		return nil, fmt.Errorf("the schema of %q does not compile:\n%w", s.name, err)
+	}
+	decl := program.Lookup(typeName)
+	if decl == nil || decl.Type == nil {
+		return nil, fmt.Errorf("the schema of %q does not declare that type", s.name)
+	}
+	return dynamic.NewType(decl.Type)
+}
+
+// rosFiles takes a schema apart into the files that it was joined from.
+func (s *schema) rosFiles() (root string, files fstest.MapFS) {
+	path := func(name string) string {
+		if s.encoding == encodingROSIDL {
+			return messageName(name) + ".idl"
+		}
+		return messageName(name) + ".msg"
+	}
+	texts := rosSection.Split(s.text, -1)
+	files = fstest.MapFS{path(s.name): {Data: []byte(texts[0])}}
+	for i, section := range rosSection.FindAllStringSubmatch(s.text, -1) {
+		files[path(section[1])] = &fstest.MapFile{Data: []byte(texts[i+1])}
+	}
+	return path(s.name), files
+}
+
+// messageName gives std_msgs/msg/Header for std_msgs/Header, and any other name as it is.
+func messageName(name string) string {
+	if strings.Count(name, "/") == 1 {
+		return strings.Replace(name, "/", "/msg/", 1)
+	}
+	return name
+}

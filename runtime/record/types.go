@@ -1,0 +1,94 @@
+package record
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/runtime/ros2"
+	"github.com/zdds-go/zdds/runtime/ros2/msgs"
+	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/dynamic"
+)
+
+// fetchTime is how long a writer is given to hand over its type, while its samples queue.
+const fetchTime = 3 * time.Second
+
+// A typeFinder finds the types of writers.
+type typeFinder struct {
+	participant *dds.Participant
+	given       func(*dds.Publication) xtypes.Named
+
+	mu sync.Mutex
+	// local has the outcomes of findLocally, by type name and ROS's hash.
+	local map[[2]string]func() (xtypes.Named, error)
+}
+
+func (f *typeFinder) find(ctx context.Context, w *dds.Publication) (xtypes.Named, error) {
+	if w.HasTypeInformation {
+		ctx, cancel := context.WithTimeout(ctx, fetchTime)
+		defer cancel()
+		// A minimal TypeObject has no names, and so is no use to a viewer.
+		if remote, err := f.participant.FetchEndpointType(ctx, w.GUID); err == nil && remote.Model.Declaration().Name != "" {
+			return remote.Model, nil
+		}
+	}
+	key := [2]string{w.TypeName, typeHash(w.QoS.UserData)}
+	f.mu.Lock()
+	if f.local == nil {
+		f.local = map[[2]string]func() (xtypes.Named, error){}
+	}
+	if f.local[key] == nil {
+		f.local[key] = sync.OnceValues(func() (xtypes.Named, error) { return f.findLocally(w) })
+	}
+	outcome := f.local[key]
+	f.mu.Unlock()
+	return outcome()
+}
+
+func (f *typeFinder) findLocally(w *dds.Publication) (xtypes.Named, error) {
+	var candidates []xtypes.Named
+	if f.given != nil {
+		candidates = append(candidates, f.given(w))
+	}
+	name, isROS := ros2.ROSType(w.TypeName)
+	if isROS {
+		candidates = append(candidates, loadROS(name, idl.Options{}), loadROS(name, idl.Options{FS: msgs.Definitions, IncludeDirs: []string{"."}}))
+	} else {
+		name = w.TypeName
+	}
+	err := fmt.Errorf("its writer gives only the name of %q", name)
+	for _, model := range candidates {
+		if model == nil {
+			continue
+		}
+		if wanted := typeHash(w.QoS.UserData); wanted == "" || wanted == typeHashOf(model) {
+			return model, nil
+		}
+		err = fmt.Errorf("its writer has another definition of %q than the one that is found here", name)
+	}
+	return nil, err
+}
+
+func loadROS(name string, options idl.Options) xtypes.Named {
+	program, _ := idl.Load([]string{name}, options) // after an error it declares nothing
+	if decl := program.Lookup(strings.ReplaceAll(name, "/", "::")); decl != nil {
+		return decl.Type
+	}
+	return nil
+}
+
+// typeHashOf returns ROS's hash of a type, or "" if it has none.
+func typeHashOf(model xtypes.Named) string {
+	t, err := dynamic.NewType(model)
+	if err != nil {
+		return ""
+	}
+	q, _ := ros2.AdaptWriter(qos.Writer{}, t.New().CDRType()) // after an error it has no user data
+	return typeHash(q.UserData)
+}
