@@ -22,6 +22,9 @@ type cli struct {
 	Ls     lsCommand     `cmd:"" help:"List participants and topics."`
 	Echo   echoCommand   `cmd:"" help:"Print a topic's samples as JSON."`
 	Pub    pubCommand    `cmd:"" help:"Publish samples from JSON or YAML."`
+	Record recordCommand `cmd:"" help:"Record topics in an MCAP file."`
+	Replay replayCommand `cmd:"" help:"Publish a recording again."`
+	Info   infoCommand   `cmd:"" help:"Say what a recording holds."`
 	Type   typeCommand   `cmd:"" help:"Print a topic's type as IDL."`
 	Compat compatCommand `cmd:"" help:"Say whether two versions of some types read each other."`
 	Doctor doctorCommand `cmd:"" help:"Say why nothing arrives."`

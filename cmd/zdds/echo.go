@@ -22,10 +22,11 @@ type echoCommand struct {
 	Count      uint64       `short:"n" placeholder:"N" help:"Exit after so many samples, or lines of --stats."`
 	Timeout    span         `placeholder:"TIME" help:"Give up when no sample comes for this long."`
 	Info       bool         `xor:"form" help:"Add times and source as _info, and show instances that end."`
-	Stats      bool         `xor:"form" help:"Show frequency and bandwidth each second instead. This needs no type."`
+	Stats      bool         `xor:"form,file" help:"Show frequency and bandwidth each second instead. This needs no type."`
 	JSON       bool         `help:"Print --stats as JSON too."`
 	Partition  []string     `short:"p" sep:"none" placeholder:"NAME" help:"Read only in this partition. The default is all."`
 	BestEffort bool         `help:"Ask no writer to repair losses or to send its history."`
+	File       string       `short:"f" xor:"file" placeholder:"FILE" help:"Print from this recording, and not from the network."`
 	Source     typeFlags    `embed:"" group:"Type flags"`
 	Profile    profileFlags `embed:"" group:"Profile flags"`
 
@@ -44,6 +45,9 @@ func (*echoCommand) Help() string {
 func (c *echoCommand) Validate() error { return c.Source.Validate() }
 
 func (c *echoCommand) Run(ctx context.Context, s *session) error {
+	if c.File != "" {
+		return c.echoFile(ctx, s)
+	}
 	profile, err := loadProfile(c.Profile, c.Topic, (*qosxml.Profiles).Reader)
 	if err != nil {
 		return err

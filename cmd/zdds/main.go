@@ -81,6 +81,9 @@ func runUntilInterrupted(ctx context.Context, command *kong.Context, s *session)
 		return err
 	case <-ctx.Done():
 	}
+	if s.windsDown.Load() {
+		return <-done
+	}
 	select {
 	case err := <-done:
 		return err

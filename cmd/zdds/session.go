@@ -32,7 +32,11 @@ type session struct {
 	otherTypes atomic.Pointer[follow.TypeTest]
 	plugin     *security.Plugin // nil without security
 
+	// windsDown is set by a command that has work to finish after Ctrl-C.
+	windsDown atomic.Bool
+
 	notes       sync.Mutex
+	progress    int // the width of the line that shows it, or zero
 	participant atomic.Pointer[dds.Participant]
 }
 
@@ -97,6 +101,7 @@ func (s *session) finish(err error) error {
 func (s *session) note(format string, args ...any) {
 	s.notes.Lock()
 	defer s.notes.Unlock()
+	s.eraseProgress()
 	fmt.Fprintln(s.stderr, "zdds:", escape(fmt.Sprintf(format, args...)))
 }
 

@@ -42,12 +42,28 @@ func (r rate) gap() time.Duration {
 // A size is a number of bytes.
 type size int
 
+var byteUnits = map[string]float64{
+	"": 1, "b": 1, "k": 1 << 10, "kib": 1 << 10, "kb": 1e3, "m": 1 << 20, "mib": 1 << 20, "mb": 1e6, "g": 1 << 30, "gib": 1 << 30, "gb": 1e9,
+}
+
 func (s *size) UnmarshalText(text []byte) error {
-	n, ok := quantity(text, map[string]float64{"": 1, "b": 1, "k": 1 << 10, "kib": 1 << 10, "kb": 1e3, "m": 1 << 20, "mib": 1 << 20, "mb": 1e6})
+	n, ok := quantity(text, byteUnits)
 	if !ok || n > 1<<30 {
 		return fmt.Errorf("%q is not a size such as 64, 1KiB or 4MiB, up to 1 GiB", text)
 	}
 	*s = size(n)
+	return nil
+}
+
+// A fileSize is a size that may pass 1 GiB.
+type fileSize int64
+
+func (s *fileSize) UnmarshalText(text []byte) error {
+	n, ok := quantity(text, byteUnits)
+	if !ok || n < 1 || n > 1<<60 {
+		return fmt.Errorf("%q is not a size such as 500MB or 2GiB", text)
+	}
+	*s = fileSize(n)
 	return nil
 }
 

@@ -11,7 +11,9 @@ import (
 	"github.com/foxglove/mcap/go/mcap"
 
 	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/runtime/ros2/rosidl"
 	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
@@ -77,9 +79,16 @@ func (s *schema) compile() (*dynamic.Type, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the schema of %q does not compile:\n%w", s.name, err)
 	}
-	decl := program.Lookup(typeName)
+	if strings.HasSuffix(root, ".srv") {
+		return serviceEvent(program, strings.TrimSuffix(root, ".srv"))
+	}
+	return declared(program, typeName)
+}
+
+func declared(program *idl.Program, name string) (*dynamic.Type, error) {
+	decl := program.Lookup(name)
 	if decl == nil || decl.Type == nil {
-		return nil, fmt.Errorf("the schema of %q does not declare that type", s.name)
+		return nil, fmt.Errorf("the schema does not declare %q", name)
 	}
 	return dynamic.NewType(decl.Type)
 }
@@ -90,6 +99,10 @@ func (s *schema) rosFiles() (root string, files fstest.MapFS) {
 		if s.encoding == encodingROSIDL {
 			return messageName(name) + ".idl"
 		}
+		// The schema of a service's events is the service's own file.
+		if strings.Contains(name, "/srv/") {
+			return strings.TrimSuffix(name, "_Event") + ".srv"
+		}
 		return messageName(name) + ".msg"
 	}
 	texts := rosSection.Split(s.text, -1)
@@ -98,6 +111,23 @@ func (s *schema) rosFiles() (root string, files fstest.MapFS) {
 		files[path(section[1])] = &fstest.MapFile{Data: []byte(texts[i+1])}
 	}
 	return path(s.name), files
+}
+
+// serviceEvent returns the message that ROS derives from a service for its introspection.
+func serviceEvent(program *idl.Program, service string) (*dynamic.Type, error) {
+	var parts [2]*cdr.Type
+	for i, suffix := range []string{"_Request", "_Response"} {
+		t, err := declared(program, strings.ReplaceAll(service, "/", "::")+suffix)
+		if err != nil {
+			return nil, err
+		}
+		parts[i] = t.New().CDRType()
+	}
+	whole, err := rosidl.ServiceType{Name: service, Request: parts[0], Response: parts[1]}.Model()
+	if err != nil {
+		return nil, err
+	}
+	return dynamic.NewType(whole.Members[2].Type) // after the request and the response
 }
 
 // messageName gives std_msgs/msg/Header for std_msgs/Header, and any other name as it is.

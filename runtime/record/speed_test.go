@@ -1,0 +1,140 @@
+package record_test
+
+import (
+	"context"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/dds"
+	kit "github.com/zdds-go/zdds/runtime/internal/testkit"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/runtime/record"
+)
+
+// A bench is a writer and a recorder on this host, which share its cores.
+type bench struct {
+	*testing.B
+	writer   *dds.Writer[kit.Reading]
+	recorder *record.Recorder
+	path     string
+	stop     func()
+}
+
+func onLoopback(b *testing.B) *dds.Participant {
+	return kit.Join(b, dds.Config{Domain: 91, Discovery: dds.DiscoverLocalhost})
+}
+
+func startBench(b *testing.B) *bench {
+	s := &bench{B: b, path: filepath.Join(b.TempDir(), "run.mcap")}
+	s.writer = kit.Must(dds.NewWriter[kit.Reading](onLoopback(b), "T", qos.Writer{}))
+	s.recorder = kit.Must(record.Create(onLoopback(b), record.Config{Path: s.path}))
+	ctx, cancel := context.WithCancel(b.Context())
+	done := make(chan error)
+	go func() { done <- s.recorder.Run(ctx) }()
+	s.stop = func() {
+		cancel()
+		kit.Check(b, <-done)
+	}
+	time.Sleep(time.Second)
+	return s
+}
+
+// await waits until the recorder has n samples, and fails if it missed one.
+func (b *bench) await(n int) {
+	for start := time.Now(); int(b.recorder.Progress().Samples) < n; time.Sleep(200 * time.Microsecond) {
+		if time.Since(start) > 5*time.Second {
+			b.Fatalf("of %d samples: %+v", n, b.recorder.Progress())
+		}
+	}
+}
+
+func heapMB() float64 {
+	var m runtime.MemStats
+	runtime.ReadMemStats(&m)
+	return float64(m.HeapSys) / 1e6
+}
+
+// Samples of 64 bytes and 100 keys are offered at 250,000 a second. The heap is measured halfway and at the end.
+func BenchmarkRecordSmall(b *testing.B) {
+	s, sample := startBench(b), kit.Reading{Data: make([]byte, 52)}
+	start := time.Now()
+	for i := range b.N {
+		if i%250 == 0 {
+			time.Sleep(time.Duration(i)*4*time.Microsecond - time.Since(start))
+		}
+		if i == b.N/2 {
+			b.ReportMetric(heapMB(), "MB-halfway")
+		}
+		sample.Sensor = uint32(i % 100)
+		kit.Check(b, s.writer.Write(b.Context(), &sample))
+	}
+	s.await(b.N)
+	b.ReportMetric(float64(b.N)/time.Since(start).Seconds(), "samples/s")
+	b.ReportMetric(heapMB(), "MB-end")
+	s.stop()
+}
+
+// Frames of 6 MB are written to a plain file, and then recorded, with at most four on their way.
+func BenchmarkRecordFrames(b *testing.B) {
+	sample := kit.Reading{Data: kit.Pattern(1, 6e6)}
+	rate := func(start time.Time) float64 { return float64(b.N) * 6 / time.Since(start).Seconds() }
+	plain := func() float64 {
+		file, start := kit.Must(os.Create(filepath.Join(b.TempDir(), "plain"))), time.Now()
+		defer os.Remove(file.Name())
+		for range b.N {
+			kit.Must(file.Write(sample.Data))
+		}
+		kit.Check(b, file.Close())
+		return rate(start)
+	}
+	plain() // the first use of the page cache is slower
+	before := plain()
+
+	s := startBench(b)
+	start := time.Now()
+	for i := range b.N {
+		s.await(i - 3)
+		kit.Check(b, s.writer.Write(b.Context(), &sample))
+	}
+	s.await(b.N)
+	s.stop()
+	recorded := rate(start)
+	kit.Check(b, os.Remove(s.path))
+	base := (before + plain()) / 2
+	b.ReportMetric(recorded, "MB/s")
+	b.ReportMetric(base, "plain-MB/s")
+	b.ReportMetric(recorded/base, "of-plain")
+	b.ReportMetric(heapMB(), "MB-end")
+}
+
+// The error is that of each sample's arrival at a reader, against the recording, less the median.
+func BenchmarkReplayTiming(b *testing.B) {
+	s, random := startBench(b), rand.New(rand.NewPCG(1, 2))
+	for range b.N {
+		time.Sleep(time.Duration(random.ExpFloat64() * float64(2*time.Millisecond)))
+		kit.Check(b, s.writer.Write(b.Context(), &kit.Reading{Data: make([]byte, random.IntN(2000))}))
+	}
+	s.await(b.N)
+	s.stop()
+	recording := kit.Must(record.Open(s.path))
+	r := kit.Must(dds.NewReader[kit.Reading](onLoopback(b), "T", qos.Reader{}))
+	kit.Must(recording.Replay(b.Context(), onLoopback(b), record.ReplayConfig{}))
+	var errs []time.Duration
+	for sample, err := range recording.Samples(record.Selection{}) {
+		info := kit.Must(r.Take(kit.Within(b, time.Second), new(kit.Reading)))
+		errs = append(errs, info.ReceivedTime.Sub(kit.Must(sample, err).ReceivedTime))
+	}
+	slices.Sort(errs)
+	median := errs[len(errs)/2]
+	for i := range errs {
+		errs[i] = (errs[i] - median).Abs()
+	}
+	slices.Sort(errs)
+	b.ReportMetric(float64(errs[len(errs)/2].Microseconds()), "p50-µs")
+	b.ReportMetric(float64(errs[len(errs)*99/100].Microseconds()), "p99-µs")
+}
