@@ -19,7 +19,7 @@ generate:
 	go generate -tags interop ./...
 
 # The tests mostly wait, so more run at once than there are cores.
-interop: peers
+interop: peers bin/.mcapreader/node_modules
 	go test -tags interop -exec $(ISOLATE) -count 1 -parallel 6 ./interop/... $(ARGS)
 
 bench: peers
@@ -38,6 +38,12 @@ peers:
 		{ echo "$$p is missing. Run: apt-get install $(PEER_PACKAGES)" >&2; exit 1; }; \
 	done
 	go mod download
+
+# An MCAP reader that is not ours. It needs Node.js and npm. The dot keeps Go and the tests of the docs out of its files.
+bin/.mcapreader/node_modules: interop/testdata/mcapreader/package-lock.json
+	mkdir -p $(@D)
+	cp $(<D)/package*.json $(@D)
+	cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund
 
 peer-packages:
 	@echo $(PEER_PACKAGES)
