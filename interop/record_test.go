@@ -139,7 +139,7 @@ func TestFoxglovesLibrariesDecodeOurFiles(t *testing.T) {
 	zdds, root := zddsTool(t), harness.Root(t)
 	idl := filepath.Join(root, "interop/testdata/mcapreader/track.idl")
 	const track = `{"id":"a","mode":"MOVING","at":{"x":1.5,"y":2},"path":[{"x":3,"y":4}],"grid":[[1,2],[3,4]],"note":"n","shape":{"_d":2,"label":"l"}}`
-	const decoded = `{"id":"a","mode":1,"at":{"x":1.5,"y":2},"path":[{"x":3,"y":4}],"grid":[[1,2],[3,4]],"note":"n","shape":{"$discriminator":2,"label":"l"}}`
+	const decoded = `{"id":"a","mode":1,"at":{"x":1.5,"y":2},"path":[{"x":3,"y":4}],"grid":[[1,2],[3,4]],"note":"n","shape":{"label":"l"}}`
 	for name, c := range map[string]struct {
 		pub  []string
 		want []string

@@ -199,6 +199,28 @@ func TestWhatIsMissedIsStatedInTheFile(t *testing.T) {
 	})
 }
 
+func TestABurstOfFramesIsRecordedWhole(t *testing.T) {
+	inLab(t, func(l *lab) {
+		stop := l.record(record.Config{})
+		w := kit.Must(dds.NewWriter[kit.Reading](l.join(l.field), "T", qos.Writer{}))
+		time.Sleep(time.Second)
+		frame, start := kit.Reading{Data: kit.Pattern(1, 3e6)}, time.Now()
+		for range 4 { // more than the writer's limit
+			kit.Check(l, w.Write(l.Context(), &frame))
+		}
+		equal(l, time.Since(start), 0)
+		time.Sleep(5 * time.Second)
+		whole := 0
+		for s, err := range record.Values[kit.Reading](stop(), "T") {
+			kit.Check(l, err)
+			if s.Value.Equal(&frame) {
+				whole++
+			}
+		}
+		equal(l, whole, 4)
+	})
+}
+
 func TestSamplesWaitForTheirType(t *testing.T) {
 	inLab(t, func(l *lab) {
 		stop := l.record(record.Config{TypeOf: func(*dds.Publication) xtypes.Named {

@@ -11,6 +11,7 @@ import (
 	"github.com/foxglove/mcap/go/mcap"
 
 	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2/rosidl"
 	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/cdr"
@@ -28,8 +29,11 @@ const (
 	encodingUnknown    = "unknown"
 )
 
+// idlFile is what the compiler's messages call a schema.
+const idlFile = "schema.idl"
+
 // schemaOf returns the schema of a writer. model is nil if the type is not known.
-func schemaOf(w *storedWriter, model xtypes.Named) mcap.Schema {
+func schemaOf(w *dds.Publication, model xtypes.Named) mcap.Schema {
 	rosName, isROS := rosTypeOf(w.Topic, w.TypeName)
 	switch {
 	case model == nil && isROS: // rosbag2 needs the name
@@ -40,7 +44,23 @@ func schemaOf(w *storedWriter, model xtypes.Named) mcap.Schema {
 	if text, ok := formatMessage(model); ok && isROS {
 		return mcap.Schema{Name: rosName, Encoding: encodingROSMessage, Data: []byte(text)}
 	}
-	return mcap.Schema{Name: model.Declaration().Name, Encoding: encodingIDL, Data: []byte(xtypes.FormatIDL(model))}
+	return mcap.Schema{Name: model.Declaration().Name, Encoding: encodingIDL, Data: []byte(formatIDL(model))}
+}
+
+var fromRoot = regexp.MustCompile(`([^\w])::`)
+
+// formatIDL starts no name with "::", which Foxglove cannot parse, unless that would change the type.
+func formatIDL(model xtypes.Named) string {
+	exact := xtypes.FormatIDL(model)
+	plain := fromRoot.ReplaceAllString(exact, "$1")
+	if plain == exact {
+		return exact
+	}
+	program, err := idl.Load([]string{idlFile}, idl.Options{FS: fstest.MapFS{idlFile: {Data: []byte(plain)}}})
+	if decl := program.Lookup(model.Declaration().Name); err != nil || decl == nil || decl.Type == nil || xtypes.FormatIDL(decl.Type) != exact {
+		return exact
+	}
+	return plain
 }
 
 // A schema is compiled when it is first needed.
@@ -68,7 +88,7 @@ func (s *schema) compile() (*dynamic.Type, error) {
 	if !s.defined() {
 		return nil, ErrNoSchema
 	}
-	root, typeName := "schema.idl", strings.TrimPrefix(s.name, "::")
+	root, typeName := idlFile, strings.TrimPrefix(s.name, "::")
 	files := fstest.MapFS{root: {Data: []byte(s.text)}}
 	if s.encoding != encodingIDL {
 		root, files = s.rosFiles()

@@ -8,10 +8,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/foxglove/mcap/go/mcap"
+
 	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/record/internal/mcapfile"
-	"github.com/zdds-go/zdds/xtypes"
 )
 
 // A source is a writer that is being recorded. The recorder's lock guards it.
@@ -21,7 +22,7 @@ type source struct {
 	channel *outputChannel
 	// stored has a GUID from when the writer is discovered.
 	stored storedWriter
-	model  xtypes.Named
+	schema mcap.Schema
 	// goneAt is a log time, or zero.
 	goneAt uint64
 
@@ -104,6 +105,7 @@ func (r *Recorder) noteWriter(w *dds.Publication, present bool) (isNew bool, err
 	switch {
 	case s.stored.GUID != w.GUID:
 		s.stored = storedWriter{Topic: w.Topic, TypeName: w.TypeName, Keyed: w.Keyed, GUID: w.GUID, BareKeys: vendor.Quirks().BareKeys, QoS: w.QoS}
+		s.schema = schemaOf(w, nil)
 		s.stored.Hashed, isNew = vendor.Vendor == vendors.ZDDS || vendor.Vendor == vendors.FastDDS, true
 	case present && s.goneAt == 0 && reflect.DeepEqual(s.stored.QoS, w.QoS):
 		return false, nil
@@ -139,13 +141,14 @@ func (r *Recorder) describe(ctx context.Context, w *dds.Publication) error {
 	if err != nil && !errors.Is(err, context.Canceled) {
 		r.warn(w.Topic, fmt.Errorf("%q is recorded as bytes, which replay but cannot be decoded: %w", shownName(w.Topic), err))
 	}
+	schema := schemaOf(w, model)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s := r.source(w.GUID)
 	if s.channel != nil {
 		return nil
 	}
-	s.model = model
+	s.schema = schema
 	return r.startChannel(s)
 }
 
@@ -157,7 +160,7 @@ func (r *Recorder) startChannel(s *source) error {
 	if s.channel == nil {
 		close(s.ready)
 	}
-	s.channel = &outputChannel{channel: channel, schema: schemaOf(&s.stored, s.model), isROS: isROS}
+	s.channel = &outputChannel{channel: channel, schema: s.schema, isROS: isROS}
 	if s.goneAt != 0 {
 		return r.recordGone(s)
 	}

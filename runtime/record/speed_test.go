@@ -2,6 +2,7 @@ package record_test
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -80,22 +81,29 @@ func BenchmarkRecordSmall(b *testing.B) {
 }
 
 // Frames of 6 MB are written to a plain file, and then recorded, with at most four on their way.
+// Each is timed until the kernel has it all, and until the disk has.
 func BenchmarkRecordFrames(b *testing.B) {
 	sample := kit.Reading{Data: kit.Pattern(1, 6e6)}
-	rate := func(start time.Time) float64 { return float64(b.N) * 6 / time.Since(start).Seconds() }
-	plain := func() float64 {
+	rates := func(path string, start time.Time) (cached, synced float64) {
+		cached = float64(b.N) * 6 / time.Since(start).Seconds()
+		file := kit.Must(os.OpenFile(path, os.O_WRONLY, 0))
+		kit.Check(b, file.Sync())
+		synced = float64(b.N) * 6 / time.Since(start).Seconds()
+		kit.Check(b, errors.Join(file.Close(), os.Remove(path)))
+		return cached, synced
+	}
+	plain := func() (cached, synced float64) {
 		file, start := kit.Must(os.Create(filepath.Join(b.TempDir(), "plain"))), time.Now()
-		defer os.Remove(file.Name())
 		for range b.N {
 			kit.Must(file.Write(sample.Data))
 		}
 		kit.Check(b, file.Close())
-		return rate(start)
+		return rates(file.Name(), start)
 	}
-	plain() // the first use of the page cache is slower
-	before := plain()
-
 	s := startBench(b)
+	plain() // the first use of the page cache is slower
+	plainCached, plainSynced := plain()
+
 	start := time.Now()
 	for i := range b.N {
 		s.await(i - 3)
@@ -103,12 +111,11 @@ func BenchmarkRecordFrames(b *testing.B) {
 	}
 	s.await(b.N)
 	s.stop()
-	recorded := rate(start)
-	kit.Check(b, os.Remove(s.path))
-	base := (before + plain()) / 2
-	b.ReportMetric(recorded, "MB/s")
-	b.ReportMetric(base, "plain-MB/s")
-	b.ReportMetric(recorded/base, "of-plain")
+	cached, synced := rates(s.path, start)
+	b.ReportMetric(cached, "cache-MB/s")
+	b.ReportMetric(cached/plainCached, "cache-of-plain")
+	b.ReportMetric(synced, "disk-MB/s")
+	b.ReportMetric(synced/plainSynced, "disk-of-plain")
 	b.ReportMetric(heapMB(), "MB-end")
 }
 

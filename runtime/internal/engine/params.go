@@ -59,6 +59,10 @@ const (
 // The largest of their samples are type lookup's replies.
 var builtinLimits = Limits{SampleSize: 16 << 20, ReassemblyBytes: 32 << 20, OutOfOrderSamples: 32768, OutOfOrderBytes: 16 << 20}
 
+// For watchers, a writer with the default limit holds up to watcherBytes of samples from watcherLargeSample up.
+// That is a third of a second of 6 MB frames at 30 Hz. Of smaller samples, the limit itself holds dozens.
+const watcherBytes, watcherLargeSample = 64 << 20, 256 << 10
+
 // watcherLinger is how long a writer that closes waits for a watcher that acknowledges nothing more.
 // It covers a few repairs, and a watcher that has died costs no more than this.
 const watcherLinger = 500 * time.Millisecond

@@ -180,6 +180,7 @@ func (w *Writer) add(i *history.Written, o *Outgoing, payload *buffer.Buffer, no
 		}
 		i = w.history.Register(w.key, hash)
 		i.Unhashed = o.Message == nil && hash == wire.KeyHash{}
+		w.wroteUnhashed = w.wroteUnhashed || i.Unhashed && w.id.IsKeyed()
 	}
 	a := o.Attributes
 	a.Status = status
@@ -234,7 +235,7 @@ func (w *Writer) fits(o *Outgoing, size int) (*history.Written, history.Refusal,
 		return nil, history.Admitted, err
 	case o.Directed() && w.id.IsUser() && !w.machine.Has(o.Extras.For[0]):
 		return nil, history.Admitted, fmt.Errorf("%w: %v", ErrUnknownReader, o.Extras.For[0])
-	case o.Status == wire.Unregistered && i == nil && w.history.MayHaveFreed():
+	case o.Status == wire.Unregistered && i == nil && (w.history.MayHaveFreed() || w.wroteUnhashed):
 		return nil, history.Admitted, nil
 	case o.Status != 0 && len(o.Payload) != 0 && o.Hash == wire.KeyHash{} && w.id.IsKeyed():
 		return i, w.history.Room(i, size), nil // the zero instance stands for every key

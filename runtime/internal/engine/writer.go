@@ -56,6 +56,7 @@ type Writer struct {
 	closing       bool  // it takes no more writes
 	denied        error // why it takes none for now
 	hideKeys      bool
+	wroteUnhashed bool // so it cannot know which instances it has
 	inBatchOf     *receive.Loop
 
 	// tickIfDue is for a caller that polls, since a timer is too slow for a round trip on a lossy local link.

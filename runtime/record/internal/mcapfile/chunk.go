@@ -17,6 +17,7 @@ import (
 const (
 	// chunkHeaderSize leaves out the name of the compression.
 	chunkHeaderSize = 8 + 8 + 8 + 4 + 4 + 8
+	chunkCRCAt      = recordHeaderSize + 8 + 8 + 8
 	// maxWindow bounds what a zstd frame can have its decoder allocate. Level 19 needs 8 MiB.
 	maxWindow = 32 << 20
 )
@@ -97,7 +98,7 @@ func (l *Loader) open(b *Buffer, cut bool) (records []byte, err error) {
 	if len(b.stored) < nameAt+8 || uint64(le.Uint32(b.stored[nameAt-4:])) > uint64(len(b.stored)-nameAt-8) {
 		return nil, errShort
 	}
-	size, crc := le.Uint64(b.stored[recordHeaderSize+16:]), le.Uint32(b.stored[recordHeaderSize+24:])
+	size, crc := le.Uint64(b.stored[chunkCRCAt-8:]), le.Uint32(b.stored[chunkCRCAt:])
 	nameEnd := nameAt + int(le.Uint32(b.stored[nameAt-4:]))
 	records = b.stored[nameEnd+8:]
 	records = records[:min(le.Uint64(b.stored[nameEnd:]), uint64(len(records)))]

@@ -108,8 +108,7 @@ func (w *Writer) DropProfile() error {
 	}
 	// The header must keep its length.
 	w.check(w.records.WriteHeader(&mcap.Header{Library: fmt.Sprintf("%-*s", len(library)+len(w.profile), library)}))
-	_, err := w.file.WriteAt(w.out.Bytes(), int64(len(mcap.Magic)))
-	w.check(err)
+	w.patch(uint64(len(mcap.Magic)), w.out.Bytes())
 	w.out.Reset()
 	w.profile = ""
 	return w.err
@@ -135,6 +134,13 @@ func (w *Writer) put(b []byte) {
 	if w.err == nil && len(b) > 0 {
 		n, err := w.file.Write(b)
 		w.size, w.err = w.size+uint64(n), err
+	}
+}
+
+// patch replaces bytes that are in the file.
+func (w *Writer) patch(offset uint64, b []byte) {
+	if w.err == nil {
+		_, w.err = w.file.WriteAt(b, int64(offset))
 	}
 }
 
@@ -206,7 +212,9 @@ func (w *Writer) writeChunk(tail []byte) error {
 		MessageStartTime: w.span.start, MessageEndTime: w.span.end, ChunkStartOffset: w.offset(),
 		Compression: w.compression, UncompressedSize: uint64(len(head) + len(tail)), MessageIndexOffsets: map[uint16]uint64{},
 	}
-	crc := crc32.Update(crc32.ChecksumIEEE(head), crc32.IEEETable, tail)
+	// The checksum is worked out while the chunk is written. Until it is filled in it is zero, which means none.
+	crc := make(chan uint32, 1)
+	go func(head, tail []byte) { crc <- crc32.Update(crc32.ChecksumIEEE(head), crc32.IEEETable, tail) }(head, tail)
 	if w.compressor != nil {
 		head, tail = w.compress(head, tail), nil
 	}
@@ -214,10 +222,12 @@ func (w *Writer) writeChunk(tail []byte) error {
 
 	b := appendRecordHeader(w.out.AvailableBuffer(), mcap.OpChunk, chunkHeaderSize+len(w.compression)+len(head)+len(tail))
 	b = le.AppendUint64(le.AppendUint64(b, w.span.start), w.span.end)
-	b = le.AppendUint32(le.AppendUint64(b, index.UncompressedSize), crc)
+	b = le.AppendUint32(le.AppendUint64(b, index.UncompressedSize), 0)
 	b = append(le.AppendUint32(b, uint32(len(w.compression))), w.compression...)
 	w.out.Write(le.AppendUint64(b, index.CompressedSize))
-	if w.send(head, tail) != nil {
+	w.check(w.send(head, tail))
+	w.patch(index.ChunkStartOffset+chunkCRCAt, le.AppendUint32(nil, <-crc))
+	if w.err != nil {
 		w.chunk = w.chunk[:0]
 		return w.err
 	}
