@@ -36,7 +36,7 @@ func (c *echoCommand) echoFile(ctx context.Context, s *session) error {
 			return cmp.Or(out.Flush(), err, ctx.Err())
 		}
 		v, isValue := values[sample.Channel], sample.Kind == dds.KindWrite
-		if v == nil || !isValue && !(c.Info && sample.Channel.Keyed) {
+		if v == nil || !isValue && (!c.Info || !sample.Channel.Keyed) {
 			continue
 		}
 		err = decoder.Decode(sample, v)

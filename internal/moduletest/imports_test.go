@@ -12,7 +12,12 @@ var (
 	generator = append([]string{"codegen", "xtypes/...", "github.com/dave/jennifer/...", "golang.org/x/tools/...", "golang.org/x/mod/...", "golang.org/x/sync/..."}, frontEnd...)
 	internals = []string{"internal/...", "runtime/internal/...", "runtime/qos", "xtypes/...", "golang.org/x/net/...", "golang.org/x/sys/..."}
 	secured   = []string{"runtime/security/...", "github.com/smallstep/pkcs7/...", "golang.org/x/text/..."}
-	program   = append([]string{"runtime/dds"}, internals...)
+	// The MCAP library imports its tests' libraries outside its tests.
+	mcap = []string{
+		"github.com/foxglove/mcap/...", "github.com/klauspost/compress/...", "github.com/pierrec/lz4/...",
+		"github.com/stretchr/testify/...", "github.com/davecgh/go-spew/...", "github.com/pmezard/go-difflib/...", "gopkg.in/yaml.v3",
+	}
+	program = append([]string{"runtime/dds"}, internals...)
 )
 
 // importRules says all that packages may depend on, directly or not, besides the standard
@@ -43,7 +48,7 @@ var importRules = []struct {
 	{"runtime/ros2/msgs/...", append([]string{"runtime/ros2/msgs/...", "runtime/ros2/rosidl"}, program...)},
 	{"runtime/ros2/...", slices.Concat([]string{"runtime/ros2/..."}, secured, program)},
 	{"runtime/qosxml", []string{"internal/...", "runtime/qos", "xtypes/cdr", "golang.org/x/text/..."}},
-	{"runtime/record/...", slices.Concat([]string{"runtime/record/...", "runtime/ros2/...", "runtime/watch", "go.yaml.in/yaml/...", "github.com/foxglove/mcap/...", "github.com/klauspost/compress/...", "github.com/pierrec/lz4/..."}, frontEnd, secured, program)},
+	{"runtime/record/...", slices.Concat([]string{"runtime/record/...", "runtime/ros2/...", "runtime/watch", "go.yaml.in/yaml/..."}, mcap, frontEnd, secured, program)},
 	{"runtime/...", program},
 	{"examples/quickstart", program},
 }

@@ -30,13 +30,13 @@ func TestChangeReaderTellsEveryEndWithoutHashes(t *testing.T) {
 					payload = payload[:8]
 				}
 				kit.Must(w.WriteWith(l.Context(), &dds.Raw{Payload: payload}, dds.WriteOptions{Kind: kind}))
-				want = append(want, fmt.Sprint(kind, kind == dds.KindWrite, payload))
+				want = append(want, fmt.Sprintf("%d %t %x", kind, kind == dds.KindWrite, payload))
 			}
 		}
 		l.ok(w.Close())
 		l.settle()
 		for _, s := range takeAll(r) {
-			got = append(got, fmt.Sprint(s.Value.Kind, s.Info.Valid, s.Value.Payload))
+			got = append(got, fmt.Sprintf("%d %t %x", s.Value.Kind, s.Info.Valid, s.Value.Payload))
 		}
 		equal(l, got, want)
 		equal(l, len(takeAll(typed)), 8) // unregistering what is disposed is no news

@@ -44,7 +44,7 @@ func TestTheFirstFormatOpens(t *testing.T) {
 func recorded(t *testing.T, compression record.Compression) (file []byte) {
 	inLab(t, func(l *lab) {
 		stop := l.record(record.Config{Compression: compression})
-		w := l.writer("T", qos.Writer{})
+		w := l.writer(qos.Writer{})
 		for i := range uint32(12) {
 			l.write(w, dds.KindWrite, "a", i)
 		}

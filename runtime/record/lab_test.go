@@ -60,8 +60,8 @@ func (l *lab) record(config record.Config) (stop func() *record.Recording) {
 }
 
 // writer returns one that a recorder has had time to find.
-func (l *lab) writer(topic string, q qos.Writer) *dds.Writer[kit.Named] {
-	w := kit.Must(dds.NewWriter[kit.Named](l.join(l.field), topic, q))
+func (l *lab) writer(q qos.Writer) *dds.Writer[kit.Named] {
+	w := kit.Must(dds.NewWriter[kit.Named](l.join(l.field), "T", q))
 	time.Sleep(time.Second)
 	return w
 }

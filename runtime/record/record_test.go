@@ -27,7 +27,7 @@ var story = []string{"a1 0s", "b1 100ms", "a disposed", "b no writers", "a2 400m
 
 func (l *lab) tell(q qos.Writer) {
 	q.NoAutoDispose = true
-	w := l.writer("T", q)
+	w := l.writer(q)
 	l.write(w, dds.KindWrite, "a", 1)
 	l.write(w, dds.KindWrite, "b", 1)
 	l.write(w, dds.KindDispose, "a", 0)
@@ -68,8 +68,8 @@ func TestReplayHandsOverOwnershipWhenAWriterWent(t *testing.T) {
 	inLab(t, func(l *lab) {
 		replayed := l.listen(l.desk, "T", qos.Reader{Ownership: qos.Exclusive})
 		stop := l.record(record.Config{})
-		strong := l.writer("T", qos.Writer{Ownership: qos.Exclusive, Strength: 2, NoAutoDispose: true})
-		weak := l.writer("T", qos.Writer{Ownership: qos.Exclusive, Strength: 1})
+		strong := l.writer(qos.Writer{Ownership: qos.Exclusive, Strength: 2, NoAutoDispose: true})
+		weak := l.writer(qos.Writer{Ownership: qos.Exclusive, Strength: 1})
 		l.write(strong, dds.KindWrite, "a", 1)
 		l.write(weak, dds.KindWrite, "a", 2)
 		kit.Check(l, strong.Close())
@@ -84,7 +84,7 @@ func TestAChangeOfPartitionIsReplayed(t *testing.T) {
 	inLab(t, func(l *lab) {
 		south := l.listen(l.desk, "T", qos.Reader{Partitions: []string{"south"}})
 		stop := l.record(record.Config{})
-		w := l.writer("T", qos.Writer{Partitions: []string{"north"}})
+		w := l.writer(qos.Writer{Partitions: []string{"north"}})
 		l.write(w, dds.KindWrite, "a", 1)
 		kit.Check(l, w.SetQoS(qos.Writer{Partitions: []string{"south"}}))
 		time.Sleep(time.Second)
@@ -111,7 +111,7 @@ func TestReplayOptions(t *testing.T) {
 			inLab(t, func(l *lab) {
 				replayed := l.listen(l.desk, "U", qos.Reader{Durability: c.durability})
 				stop := l.record(record.Config{})
-				w := l.writer("T", qos.Writer{Durability: c.durability})
+				w := l.writer(qos.Writer{Durability: c.durability})
 				for i := range uint32(6) {
 					l.write(w, dds.KindWrite, string(rune('a'+i%2)), i)
 				}
@@ -126,7 +126,7 @@ func TestReplayOptions(t *testing.T) {
 
 func TestALateReaderOfAReplayGetsEachDurableInstance(t *testing.T) {
 	inLab(t, func(l *lab) {
-		w := l.writer("T", qos.Writer{Durability: qos.TransientLocal})
+		w := l.writer(qos.Writer{Durability: qos.TransientLocal})
 		l.write(w, dds.KindWrite, "a", 1) // before the recorder
 		stop := l.record(record.Config{})
 		time.Sleep(time.Second)
@@ -192,7 +192,7 @@ func TestCreateRefuses(t *testing.T) {
 func TestWhatIsMissedIsStatedInTheFile(t *testing.T) {
 	inLab(t, func(l *lab) {
 		stop := l.record(record.Config{})
-		w := l.writer("T", qos.Writer{Lifespan: time.Second})
+		w := l.writer(qos.Writer{Lifespan: time.Second})
 		l.write(w, dds.KindWrite, "a", 1)
 		kit.Check(l, w.WriteAt(l.Context(), &kit.Named{}, time.Now().Add(-time.Minute)))
 		equal(l, stop().Missed, map[string]record.Missed{"T": {Lost: 1}})
