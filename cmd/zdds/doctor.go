@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
 	"github.com/zdds-go/zdds/runtime/dds"
 )
 
@@ -24,35 +25,25 @@ func (*doctorCommand) Help() string {
 	return `It checks the interfaces, multicast, socket buffers, each of --peers, each participant that it hears, each writer and reader that share a topic, and whether a zdds reader holds its writers back. If a topic lacks a writer or a reader, it looks in this host's other domains. Run it with the flags and the environment of the program that is in trouble. It exits with status 4 if it finds a problem.`
 }
 
-// A finding is a problem, or a note of something that may be meant.
-type finding struct {
-	Problem bool   `json:"problem"`
-	Subject string `json:"subject"`
-	Cause   string `json:"cause"`
-	// Mends are alternatives, or steps.
-	Mends []string `json:"mends,omitempty"`
-}
-
 type diagnosis struct {
 	Domain       int                `json:"domain"`
 	Environment  []string           `json:"environment"`
 	Network      dds.NetworkReport  `json:"network"`
 	Multicast    string             `json:"multicast"`
 	Participants []participantEntry `json:"participants"`
-	Compatible   int                `json:"compatible_pairs"`
-	Findings     []finding          `json:"findings"`
+	doctor.Report
 }
 
 func (d *diagnosis) problem(subject, cause string, mends ...string) {
-	d.Findings = append(d.Findings, finding{true, subject, cause, mends})
+	d.Problem(subject, cause, mends...)
 }
 
 func (d *diagnosis) note(subject, cause string, mends ...string) {
-	d.Findings = append(d.Findings, finding{false, subject, cause, mends})
+	d.Note(subject, cause, mends...)
 }
 
 func (c *doctorCommand) Run(ctx context.Context, s *session) error {
-	d := diagnosis{Environment: settings(), Findings: []finding{}}
+	d := diagnosis{Environment: settings(), Report: doctor.Report{Findings: []doctor.Finding{}}}
 	config, err := s.config()
 	if err != nil {
 		return err
@@ -70,7 +61,7 @@ func (c *doctorCommand) Run(ctx context.Context, s *session) error {
 		d.reportSolitude()
 	}
 	d.checkListedPeers(heard)
-	d.checkParticipants(peers, domain.participantProblems(), s.plugin != nil)
+	d.CheckParticipants(peers, domain.participantProblems(), s.plugin != nil)
 	d.checkExpiry(s.plugin)
 	topics := domain.topics()
 	if c.Topic != "" {
@@ -98,6 +89,21 @@ func (c *doctorCommand) Run(ctx context.Context, s *session) error {
 		return errProblems
 	}
 	return err
+}
+
+func (d *diagnosis) checkPairs(ctx context.Context, domain *survey, topics []*topic) {
+	d.CheckPairs(ctx, domain.Participant, forDoctor(topics))
+}
+
+func (d *diagnosis) checkStalls(domain *survey, topics []*topic) {
+	d.CheckStalls(domain.Participant, forDoctor(topics))
+}
+
+func forDoctor(topics []*topic) (all []doctor.Topic) {
+	for _, t := range topics {
+		all = append(all, doctor.Topic{Name: t.name, Writers: t.writers, Readers: t.readers})
+	}
+	return all
 }
 
 // listen describes the network, joins the domain, and waits for discovery and for the listed peers.
@@ -151,7 +157,7 @@ func settings() []string {
 }
 
 func (d *diagnosis) problems() int {
-	return len(slices.DeleteFunc(slices.Clone(d.Findings), func(f finding) bool { return !f.Problem }))
+	return len(slices.DeleteFunc(slices.Clone(d.Findings), func(f doctor.Finding) bool { return !f.Problem }))
 }
 
 func (d *diagnosis) page() *page {

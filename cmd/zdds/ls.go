@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,16 +98,6 @@ func participantEntries(peers []dds.ParticipantInfo) []participantEntry {
 		entries = append(entries, entry)
 	}
 	return entries
-}
-
-// processOf names the program of a participant, as far as it tells.
-func processOf(p dds.ParticipantInfo) string {
-	const fastDDSDefault = "RTPSParticipant"
-	name := cmp.Or(strings.TrimPrefix(p.Name, fastDDSDefault), path.Base(cmp.Or(p.Program, p.VendorName)))
-	if p.ProcessID != 0 {
-		name += fmt.Sprintf(", pid %d", p.ProcessID)
-	}
-	return name
 }
 
 func participantRows(participants []participantEntry) [][]string {

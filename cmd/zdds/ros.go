@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 
@@ -14,16 +13,6 @@ func wireTopic(name string) string {
 		return onWire
 	}
 	return name
-}
-
-func shownTopic(name string) string {
-	ros, _ := ros2.ROSTopic(name)
-	return cmp.Or(ros, name)
-}
-
-func shownType(name string) string {
-	ros, _ := ros2.ROSType(name)
-	return cmp.Or(ros, name)
 }
 
 // wirePatterns is wireTopic for names that may have wildcards.

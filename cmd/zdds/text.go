@@ -11,6 +11,8 @@ import (
 	"text/tabwriter"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 )
 
 // escape makes a peer's text safe for a terminal, and keeps it on one line.
@@ -91,20 +93,11 @@ func (p *page) print(w io.Writer) error {
 	return err
 }
 
-func counted[N int | uint64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
+// The commands use these on most of their lines.
+var shownTopic, shownType, processOf = shown.Topic, shown.Type, shown.Process
 
-func joined[T fmt.Stringer](items []T) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = item.String()
-	}
-	return strings.Join(texts, ", ")
-}
+func counted[N int | uint64](n N, noun string) string { return shown.Counted(n, noun) }
+func joined[T fmt.Stringer](items []T) string         { return shown.Joined(items) }
 
 // abridged quotes the first of some names.
 func abridged(names []string) string {

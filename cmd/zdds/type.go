@@ -5,6 +5,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
 	"github.com/zdds-go/zdds/xtypes"
 )
 
@@ -33,7 +34,7 @@ func (c *typeCommand) Run(ctx context.Context, s *session) error {
 		return err
 	}
 	model := typ.Model()
-	if peer, ok := domain.LookupParticipant(typ.Source); ok && implementationOf(peer).Quirks().Int8AsChar && holdsBytes(model) {
+	if peer, ok := domain.LookupParticipant(typ.Source); ok && doctor.Implementation(peer).Quirks().Int8AsChar && holdsBytes(model) {
 		s.note("warning: Cyclone DDS 0.10 describes int8 as char and uint8 as octet; check those members, whose bytes are the same either way")
 	}
 	switch name := model.Declaration().Name; {

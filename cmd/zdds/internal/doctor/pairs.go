@@ -1,4 +1,4 @@
-package main
+package doctor
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/internal/matching"
 	"github.com/zdds-go/zdds/internal/partition"
 	"github.com/zdds-go/zdds/internal/vendors"
@@ -28,17 +29,17 @@ type party struct {
 }
 
 func (p *party) String() string {
-	return fmt.Sprintf("%v (%s)", p.GUID, processOf(p.owner))
+	return fmt.Sprintf("%v (%s)", p.GUID, shown.Process(p.owner))
 }
 
 // fetchParties describes the endpoints of the topics that have both writers and readers.
-func fetchParties(ctx context.Context, domain *survey, topics []*topic) map[dds.GUID]*party {
+func fetchParties(ctx context.Context, domain *dds.Participant, topics []Topic) map[dds.GUID]*party {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	parties := make(map[dds.GUID]*party)
 	var fetching sync.WaitGroup
 	for _, t := range topics {
-		if len(t.writers) == 0 || len(t.readers) == 0 {
+		if len(t.Writers) == 0 || len(t.Readers) == 0 {
 			continue
 		}
 		for _, e := range t.endpoints() {
@@ -65,11 +66,12 @@ type conflictingPair struct {
 	meant bool
 }
 
-func (d *diagnosis) checkPairs(ctx context.Context, domain *survey, topics []*topic) {
+// CheckPairs reports the writers whose samples do not reach a reader of their topic. It fetches their types.
+func (d *Report) CheckPairs(ctx context.Context, domain *dds.Participant, topics []Topic) {
 	parties := fetchParties(ctx, domain, topics)
 	for _, t := range topics {
 		t = t.withoutWatchers()
-		if len(t.writers) != 0 && len(t.readers) != 0 {
+		if len(t.Writers) != 0 && len(t.Readers) != 0 {
 			d.reportConflicts(t, d.findConflicts(t, parties))
 		}
 	}
@@ -77,25 +79,25 @@ func (d *diagnosis) checkPairs(ctx context.Context, domain *survey, topics []*to
 
 // findConflicts checks the pairs that share a partition. Partitions are there to keep the rest
 // apart, so it takes one of those only for an endpoint that is left alone.
-func (d *diagnosis) findConflicts(t *topic, parties map[dds.GUID]*party) (found []conflictingPair) {
+func (d *Report) findConflicts(t Topic, parties map[dds.GUID]*party) (found []conflictingPair) {
 	var writers partition.Index[int]
-	for i, w := range t.writers {
+	for i, w := range t.Writers {
 		writers.Add(w.QoS.Partitions, i)
 	}
 	apart := func(w *dds.Publication, r *dds.Subscription, meant bool) {
 		found = append(found, conflictingPair{matching.PartitionConflict(w.QoS.Partitions, r.QoS.Partitions), parties[w.GUID], parties[r.GUID], meant})
 	}
 	paired := make(map[int]bool) // of the writers
-	for _, r := range t.readers {
+	for _, r := range t.Readers {
 		sharing := writers.Sharing(r.QoS.Partitions)
 		if len(sharing) == 0 {
-			apart(&t.writers[0], &r, false)
+			apart(&t.Writers[0], &r, false)
 			paired[0] = true
 		}
 		for _, i := range slices.Sorted(maps.Keys(sharing)) {
 			paired[i] = true
-			writer, reader := parties[t.writers[i].GUID], parties[r.GUID]
-			offered := matching.Offer(t.writers[i].QoS, t.writers[i].Representations, implementationOf(reader.owner), &r.QoS)
+			writer, reader := parties[t.Writers[i].GUID], parties[r.GUID]
+			offered := matching.Offer(t.Writers[i].QoS, t.Writers[i].Representations, Implementation(reader.owner), &r.QoS)
 			between := conflicts(&offered, &r.QoS, writer, reader)
 			if len(between) == 0 {
 				d.Compatible++
@@ -105,30 +107,30 @@ func (d *diagnosis) findConflicts(t *topic, parties map[dds.GUID]*party) (found 
 			}
 		}
 	}
-	for i := range t.writers {
+	for i := range t.Writers {
 		if !paired[i] {
-			apart(&t.writers[i], &t.readers[0], true)
+			apart(&t.Writers[i], &t.Readers[0], true)
 		}
 	}
 	return found
 }
 
 // reportConflicts reports each conflict once for a topic, with the first pair that has it.
-func (d *diagnosis) reportConflicts(t *topic, pairs []conflictingPair) {
+func (d *Report) reportConflicts(t Topic, pairs []conflictingPair) {
 	at, count := make(map[matching.Conflict]int), make(map[matching.Conflict]int)
 	for _, p := range pairs {
 		if count[p.Conflict] == 0 {
 			at[p.Conflict] = len(d.Findings)
-			d.note(fmt.Sprintf("topic %s: writer %v does not reach reader %v", shownTopic(t.name), p.writer, p.reader), p.Cause, p.Mend)
+			d.Note(fmt.Sprintf("topic %s: writer %v does not reach reader %v", shown.Topic(t.Name), p.writer, p.reader), p.Cause, p.Mend)
 		}
 		count[p.Conflict]++
-		if !p.meant {
-			d.Findings[at[p.Conflict]].Problem = true
-		}
+		f := &d.Findings[at[p.Conflict]]
+		f.Problem = f.Problem || !p.meant
+		f.Topic, f.Endpoints = t.Name, append(f.Endpoints, p.writer.GUID, p.reader.GUID)
 	}
 	for c, n := range count {
 		if n > 1 {
-			d.Findings[at[c]].Subject += ", and likewise " + counted(n-1, "more pair")
+			d.Findings[at[c]].Subject += ", and likewise " + shown.Counted(n-1, "more pair")
 		}
 	}
 }
@@ -156,8 +158,8 @@ func typeConflict(offered *qos.Writer, requested *qos.Reader, writer, reader *pa
 		return c
 	}
 	const oneDefinition = "generate both from one definition"
-	if hashesDiffer(offered.UserData, requested.UserData) {
-		cause := fmt.Sprintf("their hashes of %q differ, so they match but samples are misread", shownType(writer.TypeName))
+	if HashesDiffer(offered.UserData, requested.UserData) {
+		cause := fmt.Sprintf("their hashes of %q differ, so they match but samples are misread", shown.Type(writer.TypeName))
 		return &matching.Conflict{Cause: cause, Mend: oneDefinition}
 	}
 	if mismatch, differs := errors.AsType[*xtypes.Mismatch](compared); differs {
@@ -167,7 +169,7 @@ func typeConflict(offered *qos.Writer, requested *qos.Reader, writer, reader *pa
 }
 
 func (p *party) forMatching() matching.Endpoint {
-	e := matching.Endpoint{TypeName: p.TypeName, Keyed: p.Keyed, Implementation: implementationOf(p.owner)}
+	e := matching.Endpoint{TypeName: p.TypeName, Keyed: p.Keyed, Implementation: Implementation(p.owner)}
 	if p.owner.Vendor == vendors.ZDDS && p.model != nil {
 		e.Visibility, e.Features = typematch.VisibilityOf(p.TypeName, p.model), vendors.FeaturesOf(p.model)
 	} else if p.HasTypeInformation {
@@ -176,18 +178,20 @@ func (p *party) forMatching() matching.Endpoint {
 	return e
 }
 
-// checkStalls reports the readers that announce that they stay full.
-func (d *diagnosis) checkStalls(domain *survey, topics []*topic) {
+// CheckStalls reports the readers that announce that they stay full.
+func (d *Report) CheckStalls(domain *dds.Participant, topics []Topic) {
 	for _, t := range topics {
-		for _, r := range t.readers {
+		for _, r := range t.Readers {
 			if !r.Stalled {
 				continue
 			}
 			reader := &party{EndpointInfo: r.EndpointInfo}
 			reader.owner, _ = domain.LookupParticipant(r.GUID)
-			d.problem(fmt.Sprintf("topic %s: reader %v is stalled", shownTopic(t.name), reader),
+			d.Problem(fmt.Sprintf("topic %s: reader %v is stalled", shown.Topic(t.Name), reader),
 				"its history stays full, so it holds back its writers, and with them their other readers",
 				"make its program take its samples", "or give it a keep-last history")
+			f := &d.Findings[len(d.Findings)-1]
+			f.Topic, f.Endpoints = t.Name, []dds.GUID{r.GUID}
 		}
 	}
 }

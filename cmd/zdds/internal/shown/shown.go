@@ -1,0 +1,51 @@
+// Package shown words names and numbers as all of the tool's commands do.
+package shown
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/ros2"
+)
+
+// Topic returns a topic's ROS name, if it has one.
+func Topic(name string) string {
+	ros, _ := ros2.ROSTopic(name)
+	return cmp.Or(ros, name)
+}
+
+// Type returns a type's ROS name, if it has one.
+func Type(name string) string {
+	ros, _ := ros2.ROSType(name)
+	return cmp.Or(ros, name)
+}
+
+// Process names the program of a participant, as far as it tells.
+func Process(p dds.ParticipantInfo) string {
+	const fastDDSDefault = "RTPSParticipant"
+	name := cmp.Or(strings.TrimPrefix(p.Name, fastDDSDefault), path.Base(cmp.Or(p.Program, p.VendorName)))
+	if p.ProcessID != 0 {
+		name += fmt.Sprintf(", pid %d", p.ProcessID)
+	}
+	return name
+}
+
+// Counted gives such as "1 sample" or "2 samples".
+func Counted[N int | uint64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// Joined puts commas between the items.
+func Joined[T fmt.Stringer](items []T) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = item.String()
+	}
+	return strings.Join(texts, ", ")
+}
