@@ -47,6 +47,7 @@ var importRules = []struct {
 	{"runtime/ros2/rosidl", []string{"xtypes/..."}},
 	{"runtime/ros2/msgs/...", append([]string{"runtime/ros2/msgs/...", "runtime/ros2/rosidl"}, program...)},
 	{"runtime/ros2/...", slices.Concat([]string{"runtime/ros2/..."}, secured, program)},
+	{"runtime/store", append([]string{"go.etcd.io/bbolt/..."}, internals...)},
 	{"runtime/qosxml", []string{"internal/...", "runtime/qos", "xtypes/cdr", "golang.org/x/text/..."}},
 	{"runtime/record/...", slices.Concat([]string{"runtime/record/...", "runtime/ros2/...", "runtime/watch", "go.yaml.in/yaml/..."}, mcap, frontEnd, secured, program)},
 	{"runtime/...", program},

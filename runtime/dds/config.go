@@ -66,6 +66,8 @@ type Config struct {
 
 	// Security turns on DDS-Security. Package security makes it.
 	Security Security
+	// Store keeps the histories of transient and persistent writers. Package store makes it.
+	Store Store
 	// Logger hears of mismatches, drops and lost peers. Nil means slog.Default, or with
 	// ZDDS_LOG set to a level such as debug, standard error.
 	Logger *slog.Logger

@@ -62,14 +62,16 @@ func (w *writer) stop() error {
 	linger := w.participant.config.Linger
 	deadline := time.Now().Add(linger)
 	w.core.StopWrites()
+	w.core.WaitStored()
 	lacking := w.core.Linger(deadline)
 	err := undeliveredError(lacking, fmt.Sprint("within ", max(linger, 0)))
+	stored, storeErr := w.core.CloseStore() // its instances outlive it, and so are not disposed
 	// A program that asks for no wait cannot expect the disposes to be acknowledged.
-	if w.core.DisposeAll() && err == nil && linger > 0 {
+	if !stored && w.core.DisposeAll() && err == nil && linger > 0 {
 		err = undeliveredError(w.core.Linger(deadline), fmt.Sprintf("within %v; they dispose the writer's instances", linger))
 	}
 	w.core.Close()
-	return errors.Join(w.takeUndelivered(), err)
+	return errors.Join(w.takeUndelivered(), err, storeErr)
 }
 
 // closeWriters closes writers side by side, so that their waits do not add up.

@@ -37,7 +37,7 @@ func newWriter[T any](p *Participant, topic string, q qos.Writer, t topicType, c
 }
 
 // Write publishes v, and keeps no reference to it. It blocks only while the history is full
-// of samples that readers have not acknowledged. A nil v is an error. A panic in v's codec
+// of samples that readers have not acknowledged, and with a [Store] until v is on disk. A nil v is an error. A panic in v's codec
 // reaches the caller, and leaves the writer as it was.
 func (w *Writer[T]) Write(ctx context.Context, v *T) error {
 	_, err := w.writer.send(ctx, w.content(v), wire.Attributes{})
@@ -98,7 +98,7 @@ func (w *Writer[T]) Acked() bool { return w.writer.Acked() }
 func (w *Writer[T]) AssertLiveliness() error { return w.writer.AssertLiveliness() }
 
 // Close waits for samples to be acknowledged, disposes the writer's instances unless the QoS says
-// NoAutoDispose, waits for that too, and withdraws the writer. It waits up to Config.Linger in all,
+// NoAutoDispose or they are in a [Store], waits for that too, and withdraws the writer. It waits up to Config.Linger in all,
 // and reports with [ErrUndelivered] what readers lack then. A second call returns nil.
 func (w *Writer[T]) Close() error { return w.writer.Close() }
 

@@ -21,10 +21,12 @@ type writer struct {
 	endpoint
 	core *engine.Writer
 	qos  qos.Writer
+	// predecessors are the writers that had its stored history before.
+	predecessors []wire.SampleIdentity
 }
 
 func (w *writer) open(p *Participant, topic string, t topicType, q qos.Writer) error {
-	if err := w.init(p, topic, t, q.TypeName, q.OmitTypeInformation, errors.Join(q.Validate(), t.allow(q.Representation))); err != nil {
+	if err := w.init(p, topic, t, q.TypeName, q.OmitTypeInformation, errors.Join(q.Validate(), t.allow(q.Representation), p.config.allow(q.Durability))); err != nil {
 		return err
 	}
 	format, kind := cdr.Format{Encoding: cdr.XCDR1, Dialect: cdr.Dialect(q.Layout)}, wire.KindKeylessWriter
@@ -43,6 +45,9 @@ func (w *writer) open(p *Participant, topic string, t topicType, q qos.Writer) e
 	})
 	if err != nil {
 		return err
+	}
+	if err := w.restore(format); err != nil {
+		return errors.Join(err, w.Close())
 	}
 	if err := w.SetQoS(q); err != nil {
 		return errors.Join(errors.Unwrap(err), w.Close())
@@ -100,7 +105,7 @@ func (w *writer) QoS() qos.Writer {
 func (w *writer) SetQoS(q qos.Writer) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	announced := &builtin.Publication{Endpoint: w.common, QoS: q.Clone()}
+	announced := &builtin.Publication{Endpoint: w.common, QoS: q.Clone(), Predecessors: w.predecessors}
 	announced.QoS.Reliability = cmp.Or(q.Reliability, qos.Reliable)
 	announced.QoS.Representation = qos.XCDR1
 	if w.writesXCDR2 {

@@ -22,8 +22,8 @@ const (
 // Durability says whether a reader gets samples written before it matched.
 type Durability uint8
 
-// The kinds of durability, weakest first. The last two need a durability service:
-// a reader may request them of another vendor's writer, but zdds does not offer them.
+// The kinds of durability, weakest first. A writer can offer the last two only if its participant
+// has a store, and keeps its history there for either.
 const (
 	Volatile       Durability = iota // only what is written after the match
 	TransientLocal                   // for a reliable reader also the writer's history, while the writer lives

@@ -19,9 +19,6 @@ func (w Writer) Validate() error {
 	var f faults
 	f.kinds(w.Reliability, w.Durability, w.Liveliness, w.Ownership, w.DestinationOrder)
 	f.known("Layout", w.Layout, w.Layout <= FastDDS3Layout)
-	if w.Durability == Transient || w.Durability == Persistent {
-		f.add(ErrUnsupported, "Durability %v needs a durability service; a writer can offer Volatile or TransientLocal", w.Durability)
-	}
 	f.history(w.History, w.Limits)
 	f.presentation(w.Presentation)
 	f.representation(w.Representation)

@@ -34,8 +34,6 @@ func TestRefusedByName(t *testing.T) {
 		reason error
 		text   string
 	}{
-		{qos.Writer{Durability: qos.Transient}, qos.ErrUnsupported, "Durability Transient"},
-		{qos.Writer{Durability: qos.Persistent}, qos.ErrUnsupported, "Durability Persistent"},
 		{qos.Writer{Presentation: qos.Presentation{Coherent: true}}, qos.ErrUnsupported, "Presentation.Coherent"},
 		{qos.Reader{Presentation: qos.Presentation{Ordered: true}}, qos.ErrUnsupported, "Presentation.Ordered"},
 		{qos.Reader{Representation: qos.XML | qos.XCDR2}, qos.ErrUnsupported, "Representation XML|XCDR2"},

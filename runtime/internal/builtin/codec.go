@@ -162,6 +162,19 @@ func (c *codec) guid(v *wire.GUID) {
 	store(c, v, wire.GUIDFrom(b))
 }
 
+// identitySize is that of a GUID and a sequence number.
+const identitySize = 24
+
+func (c *codec) identity(v *wire.SampleIdentity) {
+	high, low := int32(v.Seq>>32), uint32(v.Seq)
+	c.guid(&v.Writer)
+	word(c, &high)
+	word(c, &low)
+	seq := wire.SequenceNumber(high)<<32 | wire.SequenceNumber(low)
+	c.require(seq > 0 && seq <= wire.MaxSequenceNumber)
+	store(c, &v.Seq, seq)
+}
+
 func locators(id wire.ParameterID, v *[]wire.Locator) parameter {
 	return parameter{id, "locator", len(*v), func(c *codec) {
 		if c.writing {

@@ -40,6 +40,8 @@ type Publication struct {
 	// Representations are the encodings that a zdds writer chooses from for each reader.
 	// Zero means that all get the same bytes, in the layout too.
 	Representations qos.Representation
+	// Predecessors are the zdds writers that had its store before, each with the number at which the next took over.
+	Predecessors []wire.SampleIdentity
 }
 
 // Subscription is what a reader announces. Policies that never travel are zero once parsed.
@@ -90,6 +92,9 @@ func (p *Publication) table(own bool) []parameter {
 	if own {
 		table = append(table, parameter{pidLayout, "Layout", when(q.Layout != qos.StandardLayout),
 			func(c *codec) { enum(c, &q.Layout, qos.FastDDS3Layout) }},
+			parameter{pidPredecessors, "predecessors", when(len(p.Predecessors) > 0), func(c *codec) {
+				sequence(c, &p.Predecessors, identitySize, (*codec).identity)
+			}},
 			parameter{pidRepresentations, "representations", when(p.Representations != 0), func(c *codec) {
 				enum(c, &p.Representations, qos.XCDR1|qos.XCDR2)
 				c.require(p.Representations&qos.XML == 0)

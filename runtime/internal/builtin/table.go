@@ -67,6 +67,9 @@ const (
 	pidBestAvailable
 )
 
+// pidPredecessors is the parameter of a zdds writer that has a store.
+const pidPredecessors wire.ParameterID = 0xa740
+
 // The parameters of zdds that say how a participant or a reader is to be served.
 const (
 	pidAnswerAtSource wire.ParameterID = 0xa720 + iota

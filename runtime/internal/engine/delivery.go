@@ -76,7 +76,7 @@ func (w *Writer) noteAcked(now clock.Time) {
 		a.acked, a.stallsAt, a.stalled = acked, 0, false
 		w.waiters.wakeAll()
 	}
-	if needed := w.machine.Needed(a.acked); needed != a.needed {
+	if needed := w.stored.needed(w.machine.Needed(a.acked), now); needed != a.needed {
 		a.needed = needed
 		w.history.Release(needed, now)
 		w.waiters.wakeAll()

@@ -66,3 +66,7 @@ const watcherBytes, watcherLargeSample = 64 << 20, 256 << 10
 // watcherLinger is how long a writer that closes waits for a watcher that acknowledges nothing more.
 // It covers a few repairs, and a watcher that has died costs no more than this.
 const watcherLinger = 500 * time.Millisecond
+
+// restartGrace is how long a writer that is restored from a store keeps unacknowledged changes for
+// the readers of its last run. Discovery finds them well within it, even if some announcements are lost.
+const restartGrace = 5 * time.Second

@@ -39,17 +39,18 @@ func (r *Reader) startMatch(w *RemoteWriter, now clock.Time) *matchedWriter {
 	} else if m != nil {
 		m.finish(now)
 	}
-	f := r.former.take(w.GUID)
-	if f != nil && f.incarnation == w.Incarnation && !w.Ignored {
+	if f := r.former.byGUID[w.GUID]; f != nil && f.incarnation == w.Incarnation && !w.Ignored {
+		r.former.take(w.GUID)
 		w.SameRun = w.isAuthenticatedAt(f.authenticatedAt)
 		m := r.newMatch(w, f.at, f.source)
 		m.newest = f.newest
 		return m
 	}
-	if f != nil {
+	at, source := r.inherit(w, now)
+	if f := r.former.take(w.GUID); f != nil {
 		r.history.ForgetSource(f.source)
 	}
-	return r.newMatch(w, rtps.Resumption{}, new(history.Source))
+	return r.newMatch(w, at, source)
 }
 
 // Unmatch removes a writer. What it sent in order is still delivered.
@@ -83,7 +84,7 @@ func (m *matchedWriter) finish(now clock.Time) {
 	if missing > 0 && m.departure != Unmatched {
 		m.Lose(missing)
 	}
-	if m.departure == Left || !r.id.IsUser() || m.AckAll {
+	if m.departure == Left && !m.stored || !r.id.IsUser() || m.AckAll {
 		r.history.LoseSource(m.source, r.timestamp(now), now)
 		r.history.ForgetSource(m.source)
 		r.news = true

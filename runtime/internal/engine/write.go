@@ -51,6 +51,9 @@ func (w *Writer) Write(ctx context.Context, o *Outgoing) error {
 			return err
 		}
 	}
+	if w.stored != nil {
+		return w.writeStored(ctx, o, payload, size)
+	}
 	streamed, loop, err := w.write(ctx, o, payload, size)
 	// A caller that streams collects its own acknowledgements, which keeps the window open
 	// with no other goroutine awake.
@@ -256,6 +259,7 @@ var limitNames = [...]string{
 func (w *Writer) admit(ctx context.Context, o *Outgoing, size int) (*history.Written, error) {
 	i, refusal, err := w.fits(o, size)
 	if refusal != history.Admitted {
+		w.endGrace()
 		i, refusal, err = w.makeRoom(o, size)
 	}
 	if refusal == history.Admitted {

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"bytes"
+	"crypto/md5"
 	"slices"
 	"sync/atomic"
 
@@ -50,6 +52,7 @@ type Writer struct {
 	acks       acknowledgements
 	liveliness writerLiveliness
 	forms      forms
+	stored     *stored // nil without a store; it is set before the first write
 
 	key           []byte // scratch
 	maxSampleSize int
@@ -122,8 +125,20 @@ func (w *Writer) SetQoS(q qos.Writer) {
 	w.schedule(now)
 }
 
-// HideKeys makes the hashes of later instances MD5, however short their keys.
-func (w *Writer) HideKeys() { w.change(func(clock.Time) { w.hideKeys = w.id.IsKeyed() }) }
+// HideKeys makes the hashes of instances MD5, however short their keys. It is called before any is sent.
+func (w *Writer) HideKeys() {
+	w.change(func(clock.Time) {
+		rehash := w.id.IsKeyed() && !w.hideKeys && w.config.Scratch != nil
+		w.hideKeys = w.id.IsKeyed()
+		if !rehash {
+			return
+		}
+		for i := range w.history.Instances() { // those from a store
+			i.Key = bytes.Clone(i.Key) // it may lie in the hash
+			i.Hash = md5.Sum(i.Key)
+		}
+	})
+}
 
 // Deny makes writes fail with err, those that are waiting too, until it is called with nil.
 func (w *Writer) Deny(err error) { w.change(func(clock.Time) { w.denied = err }) }
@@ -202,7 +217,7 @@ func (w *Writer) schedule(now clock.Time) {
 	if w.acks.callers > 0 {
 		w.due.Store(int64(due))
 	}
-	w.timer.FireNear(min(max(due, now.Add(minTimerDelay)), w.history.Due(), w.leaseEnd(), w.acks.due()), timerSlack)
+	w.timer.FireNear(min(max(due, now.Add(minTimerDelay)), w.history.Due(), w.leaseEnd(), w.acks.due(), w.stored.due()), timerSlack)
 }
 
 func (w *Writer) expire(now clock.Time) {

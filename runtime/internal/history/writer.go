@@ -48,6 +48,8 @@ func (i *Written) Status() wire.Status { return i.status }
 type Writer struct {
 	Log
 	Buffers buffer.Cache
+	// OnRemove, unless nil, is told of each change that is removed.
+	OnRemove func(wire.SequenceNumber)
 
 	config        WriterConfig
 	instances     table[Written, *Written]
@@ -134,6 +136,21 @@ func (w *Writer) Room(i *Written, size int) Refusal {
 		ofInstance = i.held - i.released
 	}
 	return w.config.Limits.check(used, ofInstance, size)
+}
+
+// SurelyFits reports whether a change fits after some others, whatever instances they all are of.
+func (w *Writer) SurelyFits(others Usage, size int) bool {
+	used, limits := w.pending, &w.config.Limits
+	if w.config.LimitRetained {
+		used = w.held
+	}
+	used.Samples, used.Bytes = used.Samples+others.Samples, used.Bytes+others.Bytes
+	return w.instances.count+others.Samples < limits.Instances && limits.check(used, min(used.Samples, w.config.Depth-1), size) == Admitted
+}
+
+// Backdate has the latest change expire as if it had been written some time earlier.
+func (w *Writer) Backdate(age time.Duration) {
+	w.From(w.last).written -= clock.Time(age)
 }
 
 // Add numbers and appends a change, and owns its payload from then on. What it replaces stays until Trim.
@@ -238,6 +255,9 @@ func (w *Writer) remove(c *Change) {
 	i.held--
 	if i.held == 0 && i.status&wire.Unregistered != 0 {
 		w.free(i)
+	}
+	if w.OnRemove != nil {
+		w.OnRemove(c.Seq)
 	}
 	w.Buffers.Put(c.Payload)
 	w.Log.remove(c)

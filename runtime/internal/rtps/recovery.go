@@ -13,6 +13,7 @@ type Resumption struct {
 	Lost bool
 
 	reportedUntil wire.SequenceNumber // what is missing before this has been counted
+	owedUntil     wire.SequenceNumber // what a successor lacks before this, its predecessor owed
 	incomplete    bool
 }
 

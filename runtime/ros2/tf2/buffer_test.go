@@ -171,7 +171,9 @@ func TestPointsMoveAsByMatrices(t *testing.T) {
 	up, upErr := b.Lookup(ended(), "20", "0", time.Time{})
 	down, downErr := b.Lookup(ended(), "0", "20", time.Time{})
 	check(t, upErr, downErr)
-	distance := func(a, b geometry_msgs.Point) float64 { return math.Abs(a.X-b.X) + math.Abs(a.Y-b.Y) + math.Abs(a.Z-b.Z) }
+	distance := func(a, b geometry_msgs.Point) float64 {
+		return math.Abs(a.X-b.X) + math.Abs(a.Y-b.Y) + math.Abs(a.Z-b.Z)
+	}
 	if got := tf2.TransformPoint(up.Transform, inLeaf); distance(got, p) > 1e-9 {
 		t.Errorf("up: got %v, want %v", got, p)
 	}
