@@ -17,6 +17,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -24,6 +25,7 @@ import (
 
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/runtime/store"
 )
 
 //go:generate go tool zddsgen shape.idl
@@ -76,6 +78,14 @@ func run(ctx context.Context, args []string, network dds.Network, stdout, stderr
 const announcementsPerLease = 6
 
 func (a *app) run(ctx context.Context, config dds.Config) (err error) {
+	if a.publish && a.writer.Durability >= qos.Transient {
+		state, remove, openErr := temporaryStore()
+		if openErr != nil {
+			return openErr
+		}
+		defer func() { err = errors.Join(err, remove()) }()
+		config.Store = state
+	}
 	if a.participant, err = dds.NewParticipant(config); err != nil {
 		return err
 	}
@@ -94,6 +104,19 @@ func (a *app) run(ctx context.Context, config dds.Config) (err error) {
 	err = errors.Join(err, a.participant.Close())
 	a.watchers.Wait()
 	return err
+}
+
+// temporaryStore makes a store that lasts for one run, since the tests expect each run to start afresh.
+func temporaryStore() (_ *store.Store, remove func() error, _ error) {
+	dir, err := os.MkdirTemp("", "shapes")
+	if err != nil {
+		return nil, nil, err
+	}
+	state, err := store.Open(filepath.Join(dir, "shapes.db"))
+	if err != nil {
+		return nil, nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return state, func() error { return errors.Join(state.Close(), os.RemoveAll(dir)) }, nil
 }
 
 // every calls step at once and then every period, for the iterations asked for or until ctx ends.

@@ -42,6 +42,8 @@ type Options struct {
 	ParticipantLease time.Duration
 	// Security is the absolute path of a folder in the SROS 2 layout.
 	Security string
+	// Store is the file in which a zdds or Fast DDS writer keeps a transient or persistent history.
+	Store string
 	// Env holds NAME=VALUE settings.
 	Env []string
 }
@@ -60,7 +62,7 @@ func (o Options) Args() []string {
 		{"ownership", int(o.Ownership)}, {"strength", o.Strength}, {"no-autodispose", o.NoAutoDispose},
 		{"partitions", strings.Join(o.Partitions, ",")}, {"user-data", o.UserData}, {"xcdr", o.XCDR},
 		{"best-available", o.BestAvailable}, {"hold", o.Hold}, {"second-reader", o.SecondReader},
-		{"participant-lease", o.ParticipantLease.Milliseconds()}, {"security", o.Security},
+		{"participant-lease", o.ParticipantLease.Milliseconds()}, {"security", o.Security}, {"store", o.Store},
 	} {
 		switch text := fmt.Sprint(option.value); text {
 		case "", "0", "false":

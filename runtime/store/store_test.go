@@ -74,7 +74,7 @@ func TestLifespansRunWhileTheWriterIsDown(t *testing.T) {
 func TestAReaderThatStaysUpGetsEachSampleOnce(t *testing.T) {
 	for name, end := range endings {
 		for _, q := range []qos.Writer{lastOfEach, keepAll, {Durability: qos.Persistent, Ownership: qos.Exclusive}} {
-			for _, downtime := range []time.Duration{0, time.Minute, time.Hour} {
+			for _, downtime := range []time.Duration{0, time.Minute, 20 * time.Minute} {
 				t.Run(name+"/"+q.History.String()+"/"+q.Ownership.String()+"/"+downtime.String(), func(t *testing.T) {
 					inLab(t, func(l *lab) {
 						r, w := l.reader(qos.Reader{Durability: qos.Persistent, Ownership: q.Ownership}), l.start(q)

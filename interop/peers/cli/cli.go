@@ -16,6 +16,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/security"
+	"github.com/zdds-go/zdds/runtime/store"
 )
 
 // Role returns the first argument.
@@ -77,6 +78,9 @@ func Config() dds.Config {
 	config := dds.Config{Domain: Number("domain", 0), Lease: duration("participant-lease")}
 	if folder := Option("security", ""); folder != "" {
 		config.Security = Must(security.Load(folder))
+	}
+	if path := Option("store", ""); path != "" {
+		config.Store = Must(store.Open(path))
 	}
 	return config
 }

@@ -233,6 +233,12 @@ endpoint *writer_open(const char *topic, const handlers *h) {
   q.lifespan().duration = duration("lifespan");
   q.ownership_strength().value = number("strength", 0);
   q.writer_data_lifecycle().autodispose_unregistered_instances = !number("no-autodispose", 0);
+  if (*option("store", "")) {
+    auto &p = q.properties().properties();
+    p.emplace_back("dds.persistence.plugin", "builtin.SQLITE3");
+    p.emplace_back("dds.persistence.sqlite3.filename", option("store", ""));
+    p.emplace_back("dds.persistence.guid", "70.65.65.72.0.0.0.0.0.0.0.1|0.0.1.2");
+  }
   if (tuned("timers")) {
     q.reliable_writer_qos().times.heartbeatPeriod = millis(tuned("mtu") ? 5 : 10);
     q.reliable_writer_qos().times.nackResponseDelay = millis(0);
