@@ -49,7 +49,7 @@ func everything(order wire.ByteOrder) (*Participant, *Publication, *Subscription
 		Liveliness: qos.ManualByTopic, Ownership: qos.Exclusive, Strength: -5, DestinationOrder: qos.BySource,
 		Presentation: qos.Presentation{Scope: qos.GroupScope, Coherent: true}, Partitions: []string{"", "é*"},
 		UserData: []byte{1}, TopicData: []byte{2, 2}, GroupData: []byte{3, 3, 3}, Representation: qos.XCDR2, Layout: qos.FastDDS3Layout,
-	}, qos.XCDR1 | qos.XCDR2}
+	}, qos.XCDR1 | qos.XCDR2, []wire.SampleIdentity{{Writer: endpoint.GUID, Seq: 1<<40 + 5}}}
 	subscription := &Subscription{endpoint, qos.Reader{
 		Durability: qos.Persistent, History: qos.KeepLast(7), Deadline: time.Hour, MinSeparation: 999_999_999, Lease: 4,
 		UserData: []byte{1}, TopicData: []byte{2, 2}, GroupData: []byte{3, 3, 3}, Representation: qos.XCDR1 | qos.XCDR2,
