@@ -174,9 +174,14 @@ func TestDefaultReaderHearsBothVendorsAtOnce(t *testing.T) {
 		}
 		heard := 0
 		for _, pub := range pubs {
-			pub.Await("matched count=1")
-			if !k.isLackedBy(pub.Implementation) || k.name == "kinds::MutableKind" {
+			// A mutable type's reader matches, since each payload shows whether it is mutable.
+			refused := k.isLackedBy(pub.Implementation) && k.name != "kinds::MutableKind"
+			if !refused {
 				heard++
+			}
+			// A reliable writer that is refused matches by the type's name all the same.
+			if !refused || pub.Options.Reliability == qos.Reliable {
+				pub.Await("matched count=1")
 			}
 		}
 		t.check(r.WaitMatched(t.ctx, heard))
@@ -197,14 +202,14 @@ func TestDefaultReaderHearsBothVendorsAtOnce(t *testing.T) {
 			}
 			pub.Do("wait-acked") // a writer that is refused is not left waiting
 		}
-		if k.name == "kinds::OptionalKind" {
+		switch k.name {
+		case "kinds::OptionalKind":
 			t.awaitProblem(k.topic(), "cannot write "+k.lacked)
+		case "kinds::MutableKind":
+			t.awaitProblem(k.topic(), "drops all that it gets")
 		}
 		if _, more := r.TryTake(new(dynamic.Value)); more {
 			t.Errorf("%s: a sample came twice, or was misread", k.name)
-		}
-		if k.name == "kinds::MutableKind" {
-			t.Log(t.p.Diagnose(), r.Stats(), r.Status().SampleStatus)
 		}
 		t.check(r.Close())
 	})

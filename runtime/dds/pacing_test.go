@@ -34,8 +34,8 @@ func TestJitterIsNotTakenForAQueue(t *testing.T) {
 			link := ddstest.Link{Delay: delay, Jitter: jitter, Loss: 0.03, Bandwidth: 12_500_000}
 			return rateTo(t, vendor, ddstest.Config{Link: link}, 100, 100_000, nil)
 		}
-		fixed, varying := rate(10*time.Millisecond, 0), rate(time.Millisecond, 9*time.Millisecond)
-		t.Logf("%v: %.1f MB/s with a delay of 1 to 10 ms, and %.1f with 10 ms", vendor, varying/1e6, fixed/1e6)
+		fixed, varying := rate(5500*time.Microsecond, 0), rate(time.Millisecond, 9*time.Millisecond)
+		t.Logf("%v: %.1f MB/s with a delay of 1 to 10 ms, and %.1f with its mean", vendor, varying/1e6, fixed/1e6)
 		if varying < fixed/2 {
 			t.Fail()
 		}
