@@ -53,6 +53,10 @@ type Quirks struct {
 	NanosecondDurations bool
 	// SeparateSPDPPort means that it reads announcements only at the port that its own come from.
 	SeparateSPDPPort bool
+	// AnswersOnlyFromOne means that a durable reader that has nothing yet cannot answer a heartbeat for no change, unless that starts at 1.
+	AnswersOnlyFromOne bool
+	// AsksForNextFragment means that it asks for only the first of the fragments that it lacks at a sample's end.
+	AsksForNextFragment bool
 	// MiscountsFragments means that it cannot repair a sample that came with several fragments in a submessage.
 	MiscountsFragments bool
 	// NeverAsksForHandshake means that, having forgotten us, it waits in silence for us to start again.
@@ -104,7 +108,11 @@ func (i Implementation) Quirks() Quirks {
 	case Connext:
 		return Quirks{Representation: qos.XCDR1, MayOmitCollectionHeaders: true, SendsLegacyRelated: true, AnswersLate: true, AskedFromZero: true}
 	case OpenDDS:
-		return Quirks{RefusesOurTypes: true, NanosecondDurations: true, SeparateSPDPPort: true}
+		q := Quirks{RefusesOurTypes: true, NanosecondDurations: true, SeparateSPDPPort: true}
+		if i.ProtocolMinor < 4 { // 3.13 speaks RTPS 2.3, and 3.14 speaks 2.4
+			q.Representation, q.AnswersLate, q.AnswersOnlyFromOne, q.AsksForNextFragment = qos.XCDR1, true, true, true
+		}
+		return q
 	case DustDDS:
 		return Quirks{MiscountsFragments: true}
 	}

@@ -176,3 +176,24 @@ func TestBusyWriterDoesNotStarveTheChallenge(t *testing.T) {
 		}
 	})
 }
+
+func TestNumberThatIsAcknowledgedUnwrittenIsNotUsed(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w := l.writer(qos.Writer{})
+		openDDS := l.readerIn(l.join(dds.Config{Vendor: vendors.OpenDDS}), qos.Reader{})
+		readers := []readingReader{openDDS, l.reader(qos.Reader{}), l.reader(qos.Reader{Reliability: qos.BestEffort})}
+		early := wire.AckNack{
+			Endpoints: wire.Endpoints{Reader: kit.WireGUID(openDDS).Entity, Writer: kit.WireGUID(w).Entity},
+			Missing:   wire.SequenceNumberSet{Base: 2}, Count: 1000, Final: true,
+		}
+		l.forge(openDDS, w, early.Append(nil))
+		id := kit.Must(w.WriteWith(l.Context(), &kit.Reading{Seq: 7}, dds.WriteOptions{}))
+		l.ok(w.WaitAcked(kit.Within(l, time.Minute)))
+		l.settle()
+		equal(l, id.Sequence, 2)
+		for _, r := range readers {
+			equal(l, len(takeAll(r)), 1)
+			equal(l, r == openDDS || r.Status().SamplesLost == 0, true) // that one has not really acknowledged 1
+		}
+	})
+}

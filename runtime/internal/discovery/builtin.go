@@ -86,8 +86,9 @@ func (b *Builtin) match(p *Participant, authorizer Authorizer) {
 			GUID: wire.GUID{Prefix: data.Prefix, Entity: t.ReaderID}, Route: p.Routes.Discovery,
 			Reliable: t.ReaderID != wire.EntityLivelinessReader || !data.BestEffortLiveliness(),
 			Encoding: rtps.Encoding{Native: data.ZDDS, Form: b.announcementForm(data)}, Durable: t.State,
-			StartsAtHeartbeat: !t.State && data.Quirks().SkipsToFirstHeartbeat,
-			Unvalidated:       t.WriterID == challenger(data) && !p.Peer.Receives(p.Routes.Discovery),
+			StartsAtHeartbeat:  !t.State && data.Quirks().SkipsToFirstHeartbeat,
+			AnswersOnlyFromOne: data.Quirks().AnswersOnlyFromOne,
+			Unvalidated:        t.WriterID == challenger(data) && !p.Peer.Receives(p.Routes.Discovery),
 		})
 	}
 }

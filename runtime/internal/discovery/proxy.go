@@ -28,6 +28,7 @@ func (m *matcher) matchReader(local, other *Endpoint) transport.Route {
 	r.StartsAtHeartbeat, r.SharesStream = quirks.SkipsToFirstHeartbeat && !r.Durable, quirks.SharesStream
 	r.Watcher, r.Uncounted = requested.Role.Watches(), requested.Role == qos.Watcher
 	r.AnswersLate, r.RepairsEarly, r.OneFragment = quirks.AnswersLate, quirks.RepairsSlowly, quirks.MiscountsFragments
+	r.AnswersOnlyFromOne, r.AsksForNextFragment = quirks.AnswersOnlyFromOne, quirks.AsksForNextFragment
 	r.Form = sampleForm(local, other)
 	if quirks.NeedsLegacyRelated {
 		r.RelatedIn = wire.BothRelated

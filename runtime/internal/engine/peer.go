@@ -89,6 +89,11 @@ func (e *Engine) validated(prefix wire.GUIDPrefix, at wire.Locator) {
 	}
 }
 
+func (e *Engine) isValidated(prefix wire.GUIDPrefix, at wire.Locator) bool {
+	p := e.peer(prefix)
+	return p != nil && p.Has(at.AddrPort().Addr())
+}
+
 // answeredFrom takes a neighbour's word for its address. A router does not let in packets that
 // claim to be from our own subnet, and whoever is already there can flood it without us.
 // So on one network nothing rests on how a vendor answers a challenge.

@@ -81,6 +81,7 @@ func (e *Engine) NewWriter(config WriterConfig) *Writer {
 		Directed:    e.Directed || !config.ID.IsUser(),
 		Challenges:  config.ID == wire.EntityLivelinessWriter,
 		Validated:   e.validated,
+		IsValidated: e.isValidated,
 		Inactive:    func(reader wire.GUID) { config.Monitor.Inactive(reader) },
 		Undelivered: w.noteUndelivered,
 	}, &w.history.Log)

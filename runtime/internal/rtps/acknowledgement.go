@@ -32,6 +32,9 @@ func (w *Writer) HandleAckNack(from wire.GUIDPrefix, m *wire.AckNack, now clock.
 	if r.inactive {
 		w.rejoin(r, w.absent[r.GUID])
 	}
+	if !r.Native && m.Missing.Base == 2 && w.log.Last() == 0 {
+		w.startFromTwo()
+	}
 	// A reader that outlived our record of it may be ahead of what it was sent this time.
 	base := min(m.Missing.Base, w.log.Last()+1)
 	if base > r.acked || confirmed {
@@ -45,6 +48,18 @@ func (w *Writer) HandleAckNack(from wire.GUIDPrefix, m *wire.AckNack, now clock.
 		r.heartbeat.due = true
 	}
 	return confirmed
+}
+
+// startFromTwo leaves the first number unused. OpenDDS 3.13 reads the heartbeat of an empty writer as
+// one for change 1, acknowledges that, and would drop it as a duplicate. Other readers are told that it is no loss.
+func (w *Writer) startFromTwo() {
+	w.log.Skip(1)
+	for _, r := range w.readers {
+		r.acked, r.next.seq = 2, 2
+		if r.Reliable || r.Native {
+			r.startsAt, r.heartbeat.due = 2, true
+		}
+	}
 }
 
 // acknowledge notes that the reader has all before base, and whether it asks for some after.
@@ -100,6 +115,10 @@ func (w *Writer) HandleNackFrag(from wire.GUIDPrefix, m *wire.NackFrag, now cloc
 		return
 	}
 	r.expireRepairs(now)
+	if r.AsksForNextFragment && m.Missing.Span == 1 && !m.Missing.Empty() {
+		r.request(position{m.Seq, m.Missing.Base - 1}, allFragments)
+		return
+	}
 	until := r.lostBefore(m)
 	for n := range m.Missing.All() {
 		if n < until {

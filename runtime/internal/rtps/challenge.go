@@ -134,8 +134,9 @@ func (w *Writer) checkResponse(r *readerProxy, missing *wire.SequenceNumberSet) 
 	}
 	c.start, c.steps = 0, 0
 	if right {
-		c.needed = false
 		w.config.Validated(r.GUID.Prefix, r.Route.Locator)
 	}
+	// A neighbour's answer is proof, right or wrong, and further challenges would only hold its topic up.
+	c.needed = !right && !w.config.IsValidated(r.GUID.Prefix, r.Route.Locator)
 	return true
 }

@@ -39,6 +39,17 @@ func TestReaderThatFailsIsChallengedInSteps(t *testing.T) {
 	})
 }
 
+func TestNeighbourThatFailsIsNotChallengedAgain(t *testing.T) {
+	eachPair(t, challenged, func(p *pair) {
+		p.writer.config.IsValidated = func(wire.GUIDPrefix, wire.Locator) bool { return true }
+		p.writer.Transmit(p.writerOut, p.now)
+		p.toReader.datagrams = nil
+		p.answer(challengeSpan + 1)
+		p.run(time.Second)
+		expect(p, "challenges", p.writer.readers[0].challenge.attempts, 1)
+	})
+}
+
 func TestNoStepCanBeGuessedAtTwice(t *testing.T) {
 	eachPair(t, challenged, func(p *pair) {
 		c := p.failFirstChallenge()

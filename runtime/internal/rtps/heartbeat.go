@@ -77,6 +77,9 @@ func (w *Writer) nextHeartbeat(r *readerProxy) wire.Heartbeat {
 	if !r.Native {
 		last = max(last, min(r.missed.until-1, w.log.Last()))
 	}
+	if r.AnswersOnlyFromOne && r.Durable && !r.confirmed {
+		first, last = 1, 0
+	}
 	w.heartbeats++
 	return wire.Heartbeat{Endpoints: w.endpoints(r), First: first, Last: last, Count: w.heartbeats, More: r.Native && last < w.log.Last()}
 }

@@ -111,3 +111,19 @@ func TestEarlyRepairSendsOnlyWhatIsLost(t *testing.T) {
 		expect(p, "duplicates", p.drops[DropDuplicate], 0)
 	})
 }
+
+func TestRequestForTheNextFragmentDrawsTheRest(t *testing.T) {
+	plainPair(t, RemoteReader{Reliable: true, AsksForNextFragment: true}, func(p *pair) {
+		p.add(1, 40*usualFragment)
+		p.sendPaced()
+		p.toReader.datagrams = p.toReader.datagrams[:10]
+		p.now = p.now.Add(time.Second)
+		request := wire.NackFrag{Endpoints: p.proxy.endpoints(), Seq: 1, Count: 1}
+		request.Missing.Base = 10
+		request.Missing.Add(10)
+		p.writer.HandleNackFrag(readerGUID.Prefix, &request, p.now)
+		p.sendPaced()
+		p.deliver(&p.toReader)
+		expect(p, "changes taken after one request", len(p.taken), 1)
+	})
+}

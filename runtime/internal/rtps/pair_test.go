@@ -68,7 +68,8 @@ func eachPair(t *testing.T, remote RemoteReader, scenario func(*pair)) {
 			p.history = history.NewWriter(history.WriterConfig{Depth: 1, Retain: 1})
 			p.writer = NewWriter(WriterConfig{
 				ID: writerGUID.Entity, AskEvery: 64, Challenges: remote.Unvalidated,
-				Validated: func(_ wire.GUIDPrefix, at wire.Locator) { p.proved = append(p.proved, at) },
+				Validated:   func(_ wire.GUIDPrefix, at wire.Locator) { p.proved = append(p.proved, at) },
+				IsValidated: func(wire.GUIDPrefix, wire.Locator) bool { return false },
 			}, &p.history.Log)
 			p.writer.Match(p.remote)
 			p.proxy = NewWriterProxy(&Reader{

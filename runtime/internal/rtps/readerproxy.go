@@ -21,11 +21,15 @@ type RemoteReader struct {
 	// StartsAtHeartbeat marks a reader that ignores all that the first heartbeat it sees has
 	// announced. Nothing is announced to it until it has answered one.
 	StartsAtHeartbeat bool
+	// AnswersOnlyFromOne marks a durable reader that is told of an empty writer until it has answered.
+	AnswersOnlyFromOne bool
 	// SharesStream marks a reader that acts on what is sent to any reader of its participant.
 	// A GAP for it would hide a directed change from its neighbour.
 	SharesStream bool
 	// AnswersLate marks a reader that waits before it answers a heartbeat, so that its round trip says nothing of the path.
 	AnswersLate bool
+	// AsksForNextFragment marks a reader whose request for one fragment may stand for all from there.
+	AsksForNextFragment bool
 	// RepairsEarly marks a reader that is told of a change while it is still being sent, so that repair can begin.
 	RepairsEarly bool
 	// MaxSilence is how long it may leave heartbeats unanswered and still hold the writer back,

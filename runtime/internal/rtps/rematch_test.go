@@ -78,3 +78,17 @@ func TestUnfinishedChangeDoesNotWaitForTheSink(t *testing.T) {
 		p.ends(1)
 	})
 }
+
+func TestHistoryIsHiddenFromAReaderThatAnswersOnlyFromOne(t *testing.T) {
+	eachPair(t, RemoteReader{Reliable: true, Durable: true, AnswersOnlyFromOne: true}, func(p *pair) {
+		p.writer.Unmatch(readerGUID)
+		for range 3 {
+			p.add(1, 8)
+		}
+		p.writer.Match(p.remote)
+		h := p.writer.nextHeartbeat(p.writer.readers[0])
+		expect(p, "the first heartbeat is of an empty writer", h.First == 1 && h.Last == 0, true)
+		p.run(time.Second)
+		expect(p, "the history is taken", len(p.taken) == 1 && p.taken[0] == 3, true)
+	})
+}

@@ -28,6 +28,8 @@ type WriterConfig struct {
 	Undelivered func(reader wire.GUID, count int64)
 	// Validated is told where an unvalidated reader has shown that it receives.
 	Validated func(wire.GUIDPrefix, wire.Locator)
+	// IsValidated reports whether a participant has shown that in some other way.
+	IsValidated func(wire.GUIDPrefix, wire.Locator) bool
 }
 
 // Writer sends a log to its readers, and repairs what the reliable ones miss (8.4.7.4, 8.4.9).
