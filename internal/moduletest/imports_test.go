@@ -46,7 +46,7 @@ var importRules = []struct {
 	// SROS 2's variables can ask for security.
 	{"runtime/ros2/rosidl", []string{"xtypes/..."}},
 	{"runtime/ros2/msgs/...", append([]string{"runtime/ros2/msgs/...", "runtime/ros2/rosidl"}, program...)},
-	{"runtime/ros2/...", slices.Concat([]string{"runtime/ros2/..."}, secured, program)},
+	{"runtime/ros2/...", slices.Concat([]string{"runtime/ros2/...", "runtime/rpc", "go.yaml.in/yaml/..."}, secured, program)},
 	{"runtime/store", append([]string{"go.etcd.io/bbolt/..."}, internals...)},
 	{"runtime/qosxml", []string{"internal/...", "runtime/qos", "xtypes/cdr", "golang.org/x/text/..."}},
 	{"runtime/record/...", slices.Concat([]string{"runtime/record/...", "runtime/ros2/...", "runtime/watch", "go.yaml.in/yaml/..."}, mcap, frontEnd, secured, program)},

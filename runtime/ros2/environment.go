@@ -28,11 +28,25 @@ func NewParticipant(config dds.Config) (*dds.Participant, error) {
 // error under ROS_SECURITY_STRATEGY=Enforce, and otherwise a warning.
 //
 // Like the ZDDS_ variables, these have no say over a Config with a Network.
-func Configure(config dds.Config) (dds.Config, error) {
+func Configure(config dds.Config) (dds.Config, error) { return configure(config, rootEnclave) }
+
+// newEnclaveParticipant makes a node's participant, which tells its enclave as ROS's do.
+func newEnclaveParticipant(config dds.Config, enclave string) (*dds.Participant, error) {
+	config, err := configure(config, enclave)
+	if err != nil {
+		return nil, err
+	}
+	if config.UserData == nil {
+		config.UserData = []byte("enclave=" + enclave + ";")
+	}
+	return dds.NewParticipant(config)
+}
+
+func configure(config dds.Config, enclave string) (dds.Config, error) {
 	if config.Network != nil {
 		return config, nil
 	}
-	config, err := configureSecurity(config, rootEnclave)
+	config, err := configureSecurity(config, enclave)
 	if err != nil {
 		return config, err
 	}

@@ -6,14 +6,30 @@ import (
 	"strings"
 )
 
+// What is added to a ROS name on the wire.
 const (
-	topicPrefix = "rt"
-	// maxTopicName is RMW_TOPIC_MAX_NAME_LENGTH.
+	topicPrefix                  = "rt"
+	requestPrefix, requestSuffix = "rq", "Request"
+	replyPrefix, replySuffix     = "rr", "Reply"
+
+	actionInfix      = "/_action/"
+	sendGoalSuffix   = actionInfix + "send_goal"
+	cancelGoalSuffix = actionInfix + "cancel_goal"
+	getResultSuffix  = actionInfix + "get_result"
+	feedbackSuffix   = actionInfix + "feedback"
+	statusSuffix     = actionInfix + "status"
+)
+
+// The limits of rmw.
+const (
 	maxTopicName = 247
+	maxNamespace = maxTopicName - 2
+	maxNodeName  = 255
 )
 
 var (
 	topicName = regexp.MustCompile(`^(/[A-Za-z_]\w*)+$`)
+	nodeName  = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	idlType   = regexp.MustCompile(`^(\w+)(?:::|/)(msg|srv|action)(?:::|/)(\w+)$`)
 	wireType  = regexp.MustCompile(`^(\w+)::(msg|srv|action)::dds_::(\w+)_$`)
 )
@@ -21,14 +37,45 @@ var (
 // DDSTopic returns the name of a ROS topic on the wire: rt/imu for /imu.
 // A name with no leading slash is taken to be in the root namespace.
 func DDSTopic(topic string) (string, error) {
-	full := "/" + strings.TrimPrefix(topic, "/")
-	switch {
-	case len(full) > maxTopicName:
-		return "", fmt.Errorf("ros2: a topic's name has at most %d characters, and this one has %d", maxTopicName, len(full))
-	case !topicName.MatchString(full):
-		return "", fmt.Errorf("ros2: %q is not a topic's name: the parts between single slashes have letters, digits and underscores, and no digit first", topic)
+	full := absolute(topic)
+	if err := checkName(full); err != nil {
+		return "", err
 	}
 	return topicPrefix + full, nil
+}
+
+func absolute(name string) string { return "/" + strings.TrimPrefix(name, "/") }
+
+// checkName checks the full name of a topic, a service or an action.
+func checkName(full string) error {
+	switch {
+	case len(full) > maxTopicName:
+		return fmt.Errorf("ros2: a topic's name has at most %d characters, and this one has %d", maxTopicName, len(full))
+	case !topicName.MatchString(full):
+		return fmt.Errorf("ros2: %q is not a topic's name: the parts between single slashes have letters, digits and underscores, and no digit first", full)
+	}
+	return nil
+}
+
+func checkNodeName(name string) error {
+	if len(name) > maxNodeName || !nodeName.MatchString(name) {
+		return fmt.Errorf("%q is not a node's name: that has up to %d letters, digits and underscores, and no digit first", name, maxNodeName)
+	}
+	return nil
+}
+
+func checkNamespace(name string) error {
+	if len(name) > maxNamespace || name != "/" && !topicName.MatchString(name) {
+		return fmt.Errorf("%q is not a namespace: that is /, or up to %d characters like /arm/left", name, maxNamespace)
+	}
+	return nil
+}
+
+// serviceOfReplies returns the service whose replies a topic on the wire carries, if any.
+func serviceOfReplies(ddsTopic string) (string, bool) {
+	rest, hasPrefix := strings.CutPrefix(ddsTopic, replyPrefix)
+	name, hasSuffix := strings.CutSuffix(rest, replySuffix)
+	return name, hasPrefix && hasSuffix && topicName.MatchString(name)
 }
 
 // ROSTopic returns the ROS name of a topic on the wire, if it has one: /imu for rt/imu.

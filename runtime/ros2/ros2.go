@@ -1,12 +1,12 @@
-// Package ros2 publishes and subscribes to ROS 2 topics, with no ROS installed.
+// Package ros2 is a ROS 2 client that needs no ROS installed: nodes, topics, services, actions and parameters.
 //
-// Generate Go from .msg files with zddsgen, and use ROS's names:
+//	node, err := ros2.NewNode("gateway", ros2.NodeConfig{}) // obeys --ros-args and ROS_DOMAIN_ID
+//	imu, err := ros2.NewReader[sensor_msgs.Imu](node, "imu", ros2.QoS{})
+//	reset, err := ros2.NewClient(node, std_srvs.Trigger, "reset")
+//	speed, err := ros2.Declare(node, "max_speed", 0.5)
 //
-//	p, err := ros2.NewParticipant(dds.Config{}) // obeys ROS_DOMAIN_ID
-//	r, err := ros2.NewReader[msgs.SensorMsgsImu](p, "/imu", ros2.QoS{})
-//
-// The results are ordinary writers and readers of package dds. There are no services or
-// actions, and no node is announced.
+// One program talks to Humble and Jazzy, on Cyclone DDS and Fast DDS, at once. There is no executor to spin.
+// Publishers and subscriptions are ordinary writers and readers of package dds, and clients and servers those of package rpc.
 package ros2
 
 import (
@@ -22,23 +22,52 @@ import (
 
 // NewWriter makes a publisher of a ROS topic such as /chatter. It never blocks:
 // a reader that falls more than the QoS's depth behind misses samples.
-func NewWriter[T any, M dds.Message[T]](p *dds.Participant, topic string, q QoS) (*dds.Writer[T], error) {
-	name, nameErr := DDSTopic(topic)
-	policies, typeErr := AdaptWriter(q.writer(), M(new(T)).CDRType())
-	if err := errors.Join(nameErr, typeErr); err != nil {
+func NewWriter[T any, M dds.Message[T], H Host](in H, topic string, q QoS) (*dds.Writer[T], error) {
+	h := hostOf(in)
+	w, err := newWriter[T, M](h, topic, q, func() *T { return new(T) })
+	if err != nil {
 		return nil, err
 	}
-	return dds.NewWriter[T, M](p, name, policies)
+	if err := h.adopt(w, w.GUID()); err != nil {
+		return nil, err
+	}
+	return w, nil
 }
 
 // NewReader makes a subscription to a ROS topic such as /chatter. It never holds a writer back.
-func NewReader[T any, M dds.Message[T]](p *dds.Participant, topic string, q QoS) (*dds.Reader[T], error) {
-	name, nameErr := DDSTopic(topic)
-	policies, typeErr := AdaptReader(q.reader(), M(new(T)).CDRType())
+func NewReader[T any, M dds.Message[T], H Host](in H, topic string, q QoS) (*dds.Reader[T], error) {
+	h := hostOf(in)
+	r, err := newReader[T, M](h, topic, q, func() *T { return new(T) })
+	if err != nil {
+		return nil, err
+	}
+	if err := h.adopt(r, r.GUID()); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// newWriter and newReader leave it to their callers to have the endpoint adopted.
+func newWriter[T any, M dds.Message[T]](h host, topic string, q QoS, newValue func() *T) (*dds.Writer[T], error) {
+	t := M(newValue()).CDRType()
+	name, nameErr := h.resolve(topic, remapTopic)
+	policies, typeErr := AdaptWriter(q.writer(), t)
 	if err := errors.Join(nameErr, typeErr); err != nil {
 		return nil, err
 	}
-	return dds.NewReader[T, M](p, name, policies)
+	h.offer(t)
+	return dds.NewMessageWriter[T, M](h.participant, topicPrefix+name, newValue, policies)
+}
+
+func newReader[T any, M dds.Message[T]](h host, topic string, q QoS, newValue func() *T) (*dds.Reader[T], error) {
+	t := M(newValue()).CDRType()
+	name, nameErr := h.resolve(topic, remapTopic)
+	policies, typeErr := AdaptReader(q.reader(), t)
+	if err := errors.Join(nameErr, typeErr); err != nil {
+		return nil, err
+	}
+	h.offer(t)
+	return dds.NewMessageReader[T, M](h.participant, topicPrefix+name, newValue, policies)
 }
 
 // AdaptWriter returns q with the type name, type hash and encoding that ROS expects of a
@@ -59,6 +88,9 @@ func AdaptReader(q qos.Reader, t *cdr.Type) (_ qos.Reader, err error) {
 	return q, err
 }
 
+// typeHashKey is the key in USER_DATA under which Iron and later announce the hash.
+const typeHashKey = "typehash"
+
 func describe(t *cdr.Type) (name string, userData []byte, err error) {
 	name, ok := DDSType(t.Name)
 	if !ok {
@@ -74,5 +106,5 @@ func describe(t *cdr.Type) (name string, userData []byte, err error) {
 	if err != nil {
 		return "", nil, fmt.Errorf("ros2: %w", err)
 	}
-	return name, []byte("typehash=" + hash + ";"), nil
+	return name, []byte(typeHashKey + "=" + hash + ";"), nil
 }

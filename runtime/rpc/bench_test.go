@@ -51,7 +51,7 @@ func BenchmarkRoundTrip(b *testing.B) {
 	ping, pong := testkit.Must(testkit.NewReadingWriter(p, "Ping", qos.Writer{})), testkit.Must(testkit.NewReadingReader(p, "Pong", qos.Reader{}))
 	testkit.Check(b, ping.WaitMatched(ctx, 1))
 	testkit.Check(b, pong.WaitMatched(ctx, 1))
-	testkit.Must(client.WaitServer(ctx))
+	testkit.Check(b, client.WaitServer(ctx))
 
 	for _, size := range []struct {
 		name  string

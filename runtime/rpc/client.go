@@ -39,23 +39,36 @@ func NewClient[Request, Reply any, Q dds.Message[Request], R dds.Message[Reply]]
 // If there is no server it waits for one. It fails with [ErrServerGone] as soon as that server is known
 // to have gone, and never sends a request twice. A handler's error comes as a [*HandlerError].
 func (c *Client[Request, Reply]) Call(ctx context.Context, request *Request) (*Reply, error) {
+	return c.CallAt(ctx, dds.GUID{}, request)
+}
+
+// CallAt is like Call, for the server in one participant, such as the one that holds a session.
+// If that is not among [Client.Servers], it fails at once with [ErrServerGone]. The zero GUID means any.
+func (c *Client[Request, Reply]) CallAt(ctx context.Context, participant dds.GUID, request *Request) (*Reply, error) {
 	if request == nil {
 		return nil, c.client.fail("calling", errNilRequest)
 	}
-	reply, err := c.client.call(ctx, c.request(request))
+	reply, err := c.client.call(ctx, participant, c.request(request))
 	if err != nil {
 		return nil, c.client.fail("calling", err)
 	}
 	return c.reply(reply), nil
 }
 
-// WaitServer waits until there is a server, and returns the GUID of its participant.
-func (c *Client[Request, Reply]) WaitServer(ctx context.Context) (dds.GUID, error) {
-	server, err := c.client.servers.await(ctx)
-	if err != nil {
-		return dds.GUID{}, c.client.fail("waiting for", err)
+// WaitServer waits until there is a server that can be called.
+func (c *Client[Request, Reply]) WaitServer(ctx context.Context) error {
+	if _, err := c.client.servers.await(ctx); err != nil {
+		return c.client.fail("waiting for", err)
 	}
-	return server.writer.Participant(), nil
+	return nil
+}
+
+// Servers returns the participants whose servers can be called. Call uses the first, which was found first.
+func (c *Client[Request, Reply]) Servers() (participants []dds.GUID) {
+	for _, s := range *c.client.servers.ready.Load() {
+		participants = append(participants, s.writer.Participant())
+	}
+	return participants
 }
 
 // Endpoints returns the GUIDs of the client's writer of requests and its reader of replies.
@@ -94,9 +107,12 @@ func (c *client) fail(doing string, err error) error {
 	return fmt.Errorf("rpc: %s %q: %w", doing, c.service, err)
 }
 
-func (c *client) call(ctx context.Context, request cdr.Message) (cdr.Message, error) {
+func (c *client) call(ctx context.Context, participant dds.GUID, request cdr.Message) (cdr.Message, error) {
+	if err := c.checkType(request); err != nil {
+		return nil, err
+	}
 	for {
-		server, err := c.servers.await(ctx)
+		server, err := c.servers.find(ctx, participant)
 		if err != nil {
 			return nil, err
 		}

@@ -96,6 +96,7 @@ type endpoints struct {
 	participant *dds.Participant
 	writer      *dds.Writer[envelope]
 	reader      *dds.Reader[envelope]
+	writtenType string
 }
 
 // open makes both endpoints. They announce one id under idKey, by which peers pair them.
@@ -104,7 +105,7 @@ func (e *endpoints) open(p *dds.Participant, written, read Topic, idKey string) 
 	w, r := written.Writer, read.Reader
 	w.Reliability, w.UserData = qos.Reliable, slices.Concat(id, w.UserData)
 	r.Reliability, r.UserData = qos.Reliable, slices.Concat(id, r.UserData)
-	e.participant = p
+	e.participant, e.writtenType = p, written.New().CDRType().Name
 	e.reader, err = dds.NewMessageReader(p, read.Name, func() *envelope { return &envelope{typ: keyless(read.New())} }, r)
 	if err != nil {
 		return err
@@ -112,6 +113,14 @@ func (e *endpoints) open(p *dds.Participant, written, read Topic, idKey string) 
 	e.writer, err = dds.NewMessageWriter(p, written.Name, func() *envelope { return &envelope{typ: keyless(written.New()), body: written.New()} }, w)
 	if err != nil {
 		return errors.Join(err, e.reader.Close())
+	}
+	return nil
+}
+
+// checkType refuses a dynamic value of another type. A raw one need not have any.
+func (e *endpoints) checkType(m cdr.Message) error {
+	if name := m.CDRType().Name; name != e.writtenType && name != "" {
+		return fmt.Errorf("%w: it is %s, not %s", cdr.ErrValue, name, e.writtenType)
 	}
 	return nil
 }

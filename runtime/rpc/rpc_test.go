@@ -166,6 +166,9 @@ func TestCallFailsWhenItsServerGoes(t *testing.T) {
 			})
 			l.serve(l.join(), rpc.Config{}, double)
 			l.wantDoubled(c, 4)
+			if _, err := c.CallAt(l.ctx, p.GUID(), &tick{}); !errors.Is(err, rpc.ErrServerGone) {
+				l.Errorf("%s: at that participant, %v", name, err)
+			}
 		})
 	}
 }

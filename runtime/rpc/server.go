@@ -113,6 +113,9 @@ func (s *Server) answer(x *exchange) bool {
 		return s.refuse(x, err)
 	}
 	x.reply.body, err = s.handle(s.ctx, request)
+	if err == nil {
+		err = s.checkType(x.reply.body)
+	}
 	if err != nil {
 		return s.refuse(x, err)
 	}

@@ -21,10 +21,10 @@ type remoteServer struct {
 	gone           atomic.Bool   // no more replies will come
 }
 
-// serverList follows a client's matches, and chooses the server that is called.
+// serverList follows a client's matches, to know which servers can be called.
 type serverList struct {
 	client *client
-	chosen atomic.Pointer[remoteServer]
+	ready  atomic.Pointer[[]*remoteServer] // those of known that can be called
 
 	mu      sync.Mutex
 	known   []*remoteServer // oldest first, so that calls stay with one server
@@ -36,6 +36,7 @@ type serverList struct {
 
 func (l *serverList) start(c *client) {
 	l.client, l.changed = c, make(chan struct{})
+	l.ready.Store(new([]*remoteServer))
 	go l.follow(c.writer.Events(context.Background()))
 	go l.follow(c.reader.Events(context.Background()))
 }
@@ -73,29 +74,29 @@ func (l *serverList) refresh() {
 	if l.retry != nil {
 		l.retry.Stop()
 	}
-	var chosen *remoteServer
+	var ready []*remoteServer
 	if !l.closed {
-		chosen = l.choose()
+		ready = l.callable()
 	}
-	l.chosen.Store(chosen)
+	l.ready.Store(&ready)
 	close(l.changed)
 	l.changed = make(chan struct{})
 }
 
-// choose returns the oldest server that can be called, or nil.
-func (l *serverList) choose() *remoteServer {
+// callable also sets the time to look again, if a server has yet to confirm.
+func (l *serverList) callable() (ready []*remoteServer) {
 	matched := l.matched()
 	for _, s := range l.known {
 		// Another vendor's server drops a reply if it does not yet know the reader. Ours waits for it.
 		if confirmed, ok := matched[s]; ok && (confirmed || s.native || time.Since(s.found) >= confirmTime) {
-			return s
+			ready = append(ready, s)
 		}
 	}
-	if len(matched) != 0 {
+	if len(ready) < len(matched) {
 		l.retry = time.AfterFunc(discoveryRetry.Delay(l.retries), l.refresh)
 		l.retries++
 	}
-	return nil
+	return ready
 }
 
 // matched returns the servers that match both ways, and whether each has shown that it knows the client's reader.
@@ -134,20 +135,38 @@ func (l *serverList) remember(writer, reader dds.GUID) *remoteServer {
 	return s
 }
 
-// await returns the server to call, once there is one.
-func (l *serverList) await(ctx context.Context) (*remoteServer, error) {
-	for {
-		if s := l.chosen.Load(); s != nil {
+// find returns a participant's server, or for the zero GUID awaits any.
+func (l *serverList) find(ctx context.Context, participant dds.GUID) (*remoteServer, error) {
+	if participant == (dds.GUID{}) {
+		return l.await(ctx)
+	}
+	for _, s := range *l.ready.Load() {
+		if s.writer.Prefix == participant.Prefix {
 			return s, nil
 		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed {
+		return nil, dds.ErrClosed
+	}
+	return nil, ErrServerGone
+}
+
+// await returns the oldest server, once there is one.
+func (l *serverList) await(ctx context.Context) (*remoteServer, error) {
+	for {
+		if ready := *l.ready.Load(); len(ready) != 0 {
+			return ready[0], nil
+		}
 		l.mu.Lock()
-		s, changed, closed := l.chosen.Load(), l.changed, l.closed
+		ready, changed, closed := *l.ready.Load(), l.changed, l.closed
 		l.mu.Unlock()
 		switch {
 		case closed:
 			return nil, dds.ErrClosed
-		case s != nil:
-			return s, nil
+		case len(ready) != 0:
+			continue
 		}
 		select {
 		case <-changed:

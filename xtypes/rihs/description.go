@@ -21,6 +21,8 @@ type Field struct {
 	TypeID                   uint8
 	Capacity, StringCapacity uint64
 	NestedTypeName           string
+	// Default is no part of the hash. Only [Model] reads it.
+	Default string
 }
 
 // Describe returns the description of t, and then by name those of all the structs that it holds.

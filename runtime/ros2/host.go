@@ -1,0 +1,62 @@
+package ros2
+
+import (
+	"errors"
+	"io"
+	"log/slog"
+
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+)
+
+// Host is what publishers, subscriptions, clients and servers are made in. In a node they get its namespace
+// and remappings, and are listed as its own. In a bare participant they belong to no node, and names are from the root.
+type Host interface{ *Node | *dds.Participant }
+
+// host is either kind of Host.
+type host struct {
+	participant *dds.Participant
+	node        *Node // may be nil
+}
+
+func hostOf[H Host](h H) host {
+	if n, ok := any(h).(*Node); ok {
+		return host{n.participant, n}
+	}
+	return host{participant: any(h).(*dds.Participant)}
+}
+
+func (h host) log() *slog.Logger {
+	if h.node == nil {
+		return slog.Default()
+	}
+	return h.node.log
+}
+
+// resolve returns the full name of a topic or a service.
+func (h host) resolve(name string, kind remapKind) (string, error) {
+	if h.node == nil {
+		return absolute(name), checkName(absolute(name))
+	}
+	return h.node.resolve(name, kind)
+}
+
+// adopt gives the node, if there is one, something that it is to list and to close. It closes that if it fails.
+func (h host) adopt(c io.Closer, endpoints ...dds.GUID) error {
+	if h.node == nil {
+		return nil
+	}
+	return h.node.adopt(&entity{c, endpoints})
+}
+
+// offer has the node, if there is one, describe types to those who ask.
+func (h host) offer(types ...*cdr.Type) {
+	for _, t := range types {
+		if h.node != nil {
+			h.node.types.add(typeKey{t.Name, t.TypeObjects}, messageModel(t))
+		}
+	}
+}
+
+// abandon closes what was made before an error.
+func abandon(err error, made ...io.Closer) error { return errors.Join(err, closeAll(made...)) }

@@ -1,0 +1,225 @@
+package ros2
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	rcl "github.com/zdds-go/zdds/runtime/ros2/msgs/rcl_interfaces"
+)
+
+const (
+	parametersKey = "ros__parameters"
+	// These bound what a file's aliases can multiply.
+	maxFileValues, maxFileDepth = 1 << 20, 100
+)
+
+// An override is a value that the command line gives a parameter, in place of its default.
+type override struct {
+	nodes  string // a full name, in which * stands for one part and ** for any number
+	name   string
+	value  rcl.ParameterValue
+	source string
+}
+
+// override returns the last one for a node's parameter, or nil.
+func (a *arguments) override(node, name string) *override {
+	for i := len(a.overrides) - 1; i >= 0; i-- {
+		if o := &a.overrides[i]; o.name == name && o.matches(node) {
+			return o
+		}
+	}
+	return nil
+}
+
+func (o *override) matches(node string) bool {
+	pattern := strings.NewReplacer(`/\*\*`, `(/\w+)*`, `/\*`, `/\w+`).Replace(regexp.QuoteMeta(o.nodes))
+	matched, _ := regexp.MatchString("^"+pattern+"$", node) // what is not UTF-8 matches nothing
+	return matched
+}
+
+func (a *arguments) addParameterFile(name string) error {
+	text, err := os.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	f := parameterFile{name: name}
+	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		err := documents.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			a.overrides = append(a.overrides, f.overrides...)
+			return nil
+		}
+		if err == nil && len(document.Content) != 0 {
+			err = f.readNodes(document.Content[0], "")
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// A parameterFile maps the parts of nodes' names to ros__parameters, and that maps the parts of parameters' names to values.
+type parameterFile struct {
+	name          string
+	overrides     []override
+	values, depth int
+}
+
+func (f *parameterFile) readNodes(n *yaml.Node, nodes string) error {
+	if n.Kind != yaml.MappingNode && n.Kind != yaml.AliasNode && n.ShortTag() != "!!null" {
+		return fmt.Errorf("line %d: a value must be under a node's name and %s, with two underscores", n.Line, parametersKey)
+	}
+	return f.eachEntry(n, func(key string, value *yaml.Node) error {
+		switch {
+		case key != parametersKey:
+			return f.readNodes(value, nodes+absolute(strings.TrimSuffix(key, "/")))
+		case nodes == "":
+			return fmt.Errorf("line %d: %s must be under a node's name, or /** for all", value.Line, parametersKey)
+		}
+		return f.readParameters(value, nodes, "")
+	})
+}
+
+func (f *parameterFile) readParameters(n *yaml.Node, nodes, prefix string) error {
+	return f.eachEntry(n, func(key string, value *yaml.Node) error {
+		if value.Kind == yaml.MappingNode {
+			return f.readParameters(value, nodes, prefix+key+".")
+		}
+		f.values += len(value.Content)
+		parsed, err := parseValue(value)
+		if err != nil {
+			return fmt.Errorf("line %d: %s: %w", value.Line, prefix+key, err)
+		}
+		f.overrides = append(f.overrides, override{nodes, prefix + key, parsed, fmt.Sprint(f.name, ":", value.Line)})
+		return nil
+	})
+}
+
+// eachEntry follows aliases. It visits what is merged with << first, so that the mapping's own entries win.
+func (f *parameterFile) eachEntry(mapping *yaml.Node, visit func(key string, value *yaml.Node) error) error {
+	if mapping.Kind != yaml.MappingNode && mapping.ShortTag() != "!!null" {
+		return fmt.Errorf("line %d: want names and values", mapping.Line)
+	}
+	f.depth++
+	defer func() { f.depth-- }()
+	for _, merging := range []bool{true, false} {
+		for i := 0; i+1 < len(mapping.Content); i += 2 {
+			key, value := mapping.Content[i].Value, followAlias(mapping.Content[i+1])
+			f.values++
+			var err error
+			switch {
+			case f.values > maxFileValues || f.depth > maxFileDepth:
+				return fmt.Errorf("line %d: the file has more than %d values or %d levels", value.Line, maxFileValues, maxFileDepth)
+			case merging && key == "<<":
+				err = f.eachEntry(value, visit)
+			case !merging && key != "<<":
+				err = visit(key, value)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func followAlias(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.AliasNode {
+		return n.Alias
+	}
+	return n
+}
+
+// ParseParameterValue reads a value in YAML, as -p and --params-file do: true, 3, 0.5, text, "3" or [1.0, 2.0].
+// An empty array is one of integers; see [ConvertParameter].
+func ParseParameterValue(text string) (rcl.ParameterValue, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+		return rcl.ParameterValue{}, err
+	}
+	if len(document.Content) == 0 {
+		return ParameterValue(""), nil
+	}
+	return parseValue(document.Content[0])
+}
+
+func parseValue(n *yaml.Node) (rcl.ParameterValue, error) {
+	if n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0 {
+		return rcl.ParameterValue{}, errors.New(`there is no value; write "" for an empty string`)
+	}
+	if n.Kind == yaml.ScalarNode {
+		return parseScalar(n), nil
+	}
+	if n.Kind != yaml.SequenceNode {
+		return rcl.ParameterValue{}, errors.New("a value cannot be a mapping; quote it if it is text")
+	}
+	var all rcl.ParameterValue
+	for _, element := range n.Content {
+		switch v := parseScalar(followAlias(element)); v.Type {
+		case rcl.ParameterTypeParameterBool:
+			all.BoolArrayValue = append(all.BoolArrayValue, v.BoolValue)
+		case rcl.ParameterTypeParameterInteger:
+			all.IntegerArrayValue = append(all.IntegerArrayValue, v.IntegerValue)
+			all.DoubleArrayValue = append(all.DoubleArrayValue, float64(v.IntegerValue))
+		case rcl.ParameterTypeParameterDouble:
+			all.DoubleArrayValue = append(all.DoubleArrayValue, v.DoubleValue)
+		case rcl.ParameterTypeParameterString:
+			all.StringArrayValue = append(all.StringArrayValue, v.StringValue)
+		}
+	}
+	switch len(n.Content) {
+	case len(all.IntegerArrayValue):
+		return ParameterValue(all.IntegerArrayValue), nil
+	case len(all.DoubleArrayValue):
+		return ParameterValue(all.DoubleArrayValue), nil
+	case len(all.BoolArrayValue):
+		return ParameterValue(all.BoolArrayValue), nil
+	case len(all.StringArrayValue):
+		return ParameterValue(all.StringArrayValue), nil
+	}
+	return rcl.ParameterValue{}, errors.New("an array must hold only booleans, only numbers or only strings")
+}
+
+// The forms that rcl's parser gives a type. It reads numbers with strtol and strtod, so 010 is 8.
+var (
+	yamlTrue     = regexp.MustCompile(`^(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$`)
+	yamlFalse    = regexp.MustCompile(`^(n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$`)
+	yamlInteger  = regexp.MustCompile(`^[-+]?(\d+|0[xX][[:xdigit:]]+)$`)
+	yamlInfinity = regexp.MustCompile(`^[-+]?\.(inf|Inf|INF)$`)
+	yamlNaN      = regexp.MustCompile(`^\.(nan|NaN|NAN)$`)
+)
+
+// parseScalar returns a value that is not set for anything but a scalar.
+func parseScalar(n *yaml.Node) rcl.ParameterValue {
+	text := n.Value
+	integer, integerErr := strconv.ParseInt(text, 0, 64)
+	double, doubleErr := strconv.ParseFloat(text, 64)
+	switch {
+	case n.Kind != yaml.ScalarNode:
+		return rcl.ParameterValue{}
+	case n.Style != 0 && n.ShortTag() == "!!str": // it is quoted or tagged
+	case yamlTrue.MatchString(text), yamlFalse.MatchString(text):
+		return ParameterValue(yamlTrue.MatchString(text))
+	case integerErr == nil && yamlInteger.MatchString(text):
+		return ParameterValue(integer)
+	case doubleErr == nil && !strings.Contains(text, "_"):
+		return ParameterValue(double)
+	case yamlInfinity.MatchString(text) && text[0] == '-':
+		return ParameterValue(math.Inf(-1))
+	case yamlInfinity.MatchString(text):
+		return ParameterValue(math.Inf(1))
+	case yamlNaN.MatchString(text):
+		return ParameterValue(math.NaN())
+	}
+	return ParameterValue(text)
+}
