@@ -31,9 +31,11 @@ func TestPublicAPIIsReadableInGoDoc(t *testing.T) {
 		for _, name := range p.GoFiles {
 			parsed = append(parsed, parse(t, a.positions, path.Join(dir, name)))
 		}
-		for _, dependency := range p.Deps {
-			if strings.HasPrefix(dependency, module) && strings.Contains(dependency, "/internal/") {
-				a.internal[path.Base(dependency)] = true
+		for _, file := range parsed {
+			for _, spec := range file.Imports {
+				if imported := strings.Trim(spec.Path.Value, `"`); strings.HasPrefix(imported, module) && strings.Contains(imported, "/internal/") {
+					a.internal[path.Base(imported)] = true
+				}
 			}
 		}
 		shown, err := doc.NewFromFiles(a.positions, parsed, p.ImportPath) // this removes what is not exported
@@ -54,7 +56,7 @@ func TestPublicAPIIsReadableInGoDoc(t *testing.T) {
 type api struct {
 	*testing.T
 	positions *token.FileSet
-	internal  map[string]bool // the names of the internal packages that it may import
+	internal  map[string]bool // the names of the internal packages that it imports
 }
 
 func (a api) checkType(typ *doc.Type) {

@@ -49,7 +49,7 @@ var importRules = []struct {
 	{"runtime/ros2/...", slices.Concat([]string{"runtime/ros2/...", "runtime/rpc", "go.yaml.in/yaml/..."}, secured, program)},
 	{"runtime/store", append([]string{"go.etcd.io/bbolt/..."}, internals...)},
 	{"runtime/qosxml", []string{"internal/...", "runtime/qos", "xtypes/cdr", "golang.org/x/text/..."}},
-	{"runtime/record/...", slices.Concat([]string{"runtime/record/...", "runtime/ros2/...", "runtime/watch", "go.yaml.in/yaml/..."}, mcap, frontEnd, secured, program)},
+	{"runtime/record/...", slices.Concat([]string{"runtime/record/...", "runtime/ros2/...", "runtime/rpc", "runtime/watch", "go.yaml.in/yaml/..."}, mcap, frontEnd, secured, program)},
 	{"runtime/...", program},
 	{"examples/quickstart", program},
 }
