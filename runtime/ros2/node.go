@@ -41,7 +41,7 @@ type Node struct {
 	announcer       *announcer
 	types           typeDescriptions
 	parameters      parameters
-	useSimTime      *Parameter[bool]
+	clock           *Clock
 
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -61,6 +61,7 @@ type entity struct {
 // NewNode joins the graph. The node serves its parameters and the descriptions of its types, and runs until Close.
 func NewNode(name string, config NodeConfig) (*Node, error) {
 	n := &Node{entities: map[*entity]bool{}}
+	n.clock = newClock(n)
 	n.ctx, n.cancel = context.WithCancel(context.Background())
 	err := n.configure(name, &config)
 	if err == nil {
@@ -102,8 +103,7 @@ func (n *Node) start(config NodeConfig) (err error) {
 	if err := n.parameters.start(n); err != nil {
 		return err
 	}
-	n.useSimTime, err = Declare(n, "use_sim_time", false)
-	if err != nil {
+	if err := n.clock.start(); err != nil {
 		return err
 	}
 	return n.types.serve(n)
@@ -120,6 +120,9 @@ func (n *Node) FullName() string { return path.Join(n.namespace, n.name) }
 
 // Participant returns the participant that carries the node.
 func (n *Node) Participant() *dds.Participant { return n.participant }
+
+// Logger returns the logger of [NodeConfig.DDS], or the default one, with the node's name. For /rosout, see [NewLogHandler].
+func (n *Node) Logger() *slog.Logger { return n.log }
 
 // Graph returns the node's view of the graph. It is closed with the node.
 func (n *Node) Graph() *Graph { return n.announcer.graph }
@@ -213,6 +216,8 @@ func (n *Node) describe() nodeEntities {
 
 // now is the stamp of goals and of parameter events. A nil node has the system's time.
 func (n *Node) now() builtin_interfaces.Time {
-	now := time.Now()
-	return builtin_interfaces.Time{Sec: int32(now.Unix()), Nanosec: uint32(now.Nanosecond())}
+	if n == nil {
+		return builtin_interfaces.FromTime(time.Now())
+	}
+	return builtin_interfaces.FromTime(n.clock.Now())
 }

@@ -9,8 +9,12 @@ import (
 	"github.com/zdds-go/zdds/idl"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs/builtin_interfaces"
+	"github.com/zdds-go/zdds/runtime/ros2/msgs/example_interfaces"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs/sensor_msgs"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs/std_msgs"
+	"github.com/zdds-go/zdds/runtime/ros2/msgs/std_srvs"
+	"github.com/zdds-go/zdds/runtime/ros2/rosidl"
+	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
@@ -66,6 +70,22 @@ func TestRangeReadsHumbleAndJazzy(t *testing.T) {
 		text, _ := want.MarshalJSON()
 		if got != want || value.String() != string(text) {
 			t.Errorf("without %d bytes: %v (%v) and %v (%v)", missing, got, generatedErr, value, dynamicErr)
+		}
+	}
+}
+
+// The hashes are those that Jazzy's own generator writes.
+func TestHashesOfAServiceAndAnAction(t *testing.T) {
+	for want, load := range map[string]func() (*xtypes.Struct, error){
+		"RIHS01_eeff2cd6fa5ad9d27cdf4dec64818317839b62f212a91e6b5304b634b2062c5f": rosidl.ServiceType(std_srvs.Trigger).Model,
+		"RIHS01_9508051da1ea4658de144b09bd0690ff3de52104683d847aed764d2915906f51": rosidl.ActionType(example_interfaces.Fibonacci).Model,
+	} {
+		model, err := load()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := hash(t, model); got != want {
+			t.Errorf("%s has the hash %s", model.Name, got)
 		}
 	}
 }
