@@ -19,12 +19,15 @@ type cli struct {
 	Network networkFlags     `embed:"" group:"Network flags"`
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Ls     lsCommand     `cmd:"" help:"List participants and topics."`
+	Ls     lsCommand     `cmd:"" help:"List participants and topics, and ROS nodes, services and actions."`
 	Echo   echoCommand   `cmd:"" help:"Print a topic's samples as JSON."`
 	Pub    pubCommand    `cmd:"" help:"Publish samples from JSON or YAML."`
 	Record recordCommand `cmd:"" help:"Record topics in an MCAP file."`
 	Replay replayCommand `cmd:"" help:"Publish a recording again."`
 	Info   infoCommand   `cmd:"" help:"Say what a recording holds."`
+	Call   callCommand   `cmd:"" help:"Call a ROS service."`
+	Action actionCommand `cmd:"" help:"Send a goal to a ROS action."`
+	Param  paramCommand  `cmd:"" help:"List, get and set a ROS node's parameters."`
 	Type   typeCommand   `cmd:"" help:"Print a topic's type as IDL."`
 	Compat compatCommand `cmd:"" help:"Say whether two versions of some types read each other."`
 	Doctor doctorCommand `cmd:"" help:"Say why nothing arrives."`
@@ -53,7 +56,7 @@ func parse(args []string, s *session) (command *kong.Context, status int) {
 		kong.Writers(s.stdout, s.stderr), kong.Exit(func(int) { answered = true }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 110}),
 	)
-	command, err := parser.Parse(args)
+	command, err := parser.Parse(protectNegativeValue(args))
 	switch {
 	case answered:
 		return nil, 0

@@ -16,13 +16,13 @@ import (
 )
 
 type doctorCommand struct {
-	Topic string `arg:"" optional:"" help:"Check only this topic, which must have a writer and a reader."`
+	Topic string `arg:"" optional:"" help:"Check only this topic, which must have a writer and a reader, or this ROS service or action."`
 	JSON  bool   `help:"Print the report as one JSON object."`
 	Wait  span   `default:"10s" placeholder:"TIME" help:"Wait so long for a listed peer that is silent (${default})."`
 }
 
 func (*doctorCommand) Help() string {
-	return `It checks the interfaces, multicast, socket buffers, each of --peers, each participant that it hears, each writer and reader that share a topic, and whether a zdds reader holds its writers back. If a topic lacks a writer or a reader, it looks in this host's other domains. Run it with the flags and the environment of the program that is in trouble. It exits with status 4 if it finds a problem.`
+	return `It checks the interfaces, multicast, socket buffers, each of --peers, each participant that it hears, each writer and reader that share a topic, whether a zdds reader holds its writers back, and whether ROS nodes can work together. If a topic lacks a writer or a reader, it looks in this host's other domains. Run it with the flags and the environment of the program that is in trouble. It exits with status 4 if it finds a problem.`
 }
 
 type diagnosis struct {
@@ -64,7 +64,11 @@ func (c *doctorCommand) Run(ctx context.Context, s *session) error {
 	d.CheckParticipants(peers, domain.participantProblems(), s.plugin != nil)
 	d.checkExpiry(s.plugin)
 	topics := domain.topics()
-	if c.Topic != "" {
+	graph, about := domain.rosSnapshot(ctx, topics), c.Topic
+	d.CheckROS(peers, graph, forDoctor(topics), about)
+	if parts := partsOf(graph, topics, about); len(parts) > 0 {
+		topics, about = parts, ""
+	} else if about != "" {
 		t := lookUp(topics, c.Topic)
 		if subject := "topic " + shownTopic(t.name); len(t.writers) == 0 {
 			cause, _ := domain.absence(t, topics)
@@ -74,7 +78,7 @@ func (c *doctorCommand) Run(ctx context.Context, s *session) error {
 		}
 		topics = []*topic{t}
 	}
-	d.checkOtherDomains(ctx, config, topics, c.Topic, len(heard) == 0)
+	d.checkOtherDomains(ctx, config, topics, about, len(heard) == 0)
 	d.checkPairs(ctx, domain, topics)
 	d.checkStalls(domain, topics)
 	if ctx.Err() != nil {
@@ -146,7 +150,7 @@ func settings() []string {
 	found := []string{}
 	for _, name := range []string{
 		"ZDDS_DOMAIN", "ZDDS_DISCOVERY", "ZDDS_INTERFACES", "ZDDS_PEERS", "ZDDS_PORT", "ZDDS_ADVERTISE", "ZDDS_SHM", "ZDDS_KEYS",
-		"ROS_DOMAIN_ID", "ROS_LOCALHOST_ONLY", "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_STATIC_PEERS",
+		"ROS_DOMAIN_ID", "ROS_LOCALHOST_ONLY", "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_STATIC_PEERS", "RMW_IMPLEMENTATION",
 		"ROS_SECURITY_ENABLE", "ROS_SECURITY_STRATEGY", "ROS_SECURITY_KEYSTORE", "ROS_SECURITY_ENCLAVE_OVERRIDE",
 	} {
 		if value := os.Getenv(name); value != "" {

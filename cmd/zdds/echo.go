@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -38,7 +40,8 @@ func (*echoCommand) Help() string {
 	return `It prints one object a line, and picks the QoS, partitions and type that match each writer. When its output cannot keep up it drops samples, and says so, instead of slowing them.
 
     zdds echo Square --count 5
-    zdds echo /imu --idl /opt/ros/jazzy/share
+    zdds echo /imu
+    zdds echo /tracks --idl src/radar_msgs
     zdds echo /camera/image --stats`
 }
 
@@ -58,6 +61,7 @@ func (c *echoCommand) Run(ctx context.Context, s *session) error {
 	}
 	if err == nil {
 		c.noteMismatches(s, t.writers)
+		noteUnseenCalls(s, t.name)
 	}
 	if err == nil && c.Stats {
 		err = c.measure(ctx, s, domain, t)
@@ -83,6 +87,16 @@ func (c *echoCommand) noteMismatches(s *session, writers []dds.Publication) {
 	}
 	if !anyWanted {
 		s.note("no writer is in %q yet; one is in %s", q.Partitions, partitionList(writers[0].QoS.Partitions))
+	}
+}
+
+// noteUnseenCalls says which of a ROS service's requests and replies never reach a watcher.
+func noteUnseenCalls(s *session, topic string) {
+	service, ok := rosnames.ServiceOf(topic)
+	if ok && topic == rosnames.RequestTopic(service) {
+		s.note("only the requests of clients on Cyclone DDS are shown: on Fast DDS a reader of requests takes the service offline, and zdds sends them to the server alone")
+	} else if ok {
+		s.note("the replies of zdds servers are not shown, since each goes to its client alone")
 	}
 }
 
@@ -144,7 +158,7 @@ type echo struct {
 // adjust also warns, once, of a ROS writer whose message is not the one in the files.
 func (e *echo) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
 	typ := e.values.First
-	if !e.toldOfHash && (e.values.Fixed || !w.HasTypeInformation) && hashesDiffer(typ.AdaptReader(*q).UserData, w.QoS.UserData) {
+	if !e.toldOfHash && (e.values.Fixed || !w.HasTypeInformation) && doctor.HashesDiffer(typ.AdaptReader(*q).UserData, w.QoS.UserData) {
 		e.session.note("warning: writer %v has another definition of %s, so values may be wrong", w.GUID, shownType(typ.Name))
 		e.toldOfHash = true
 	}

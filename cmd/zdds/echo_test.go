@@ -127,7 +127,9 @@ func TestEchoTakesAROSTypeFromFiles(t *testing.T) {
 	t.Setenv("AMENT_PREFIX_PATH", "")
 	inLab(t, ddstest.Config{}, func(l lab) {
 		l.check(l.rosWriter("/chatter").Write(l.Context(), &msgs.StdMsgsString{Data: "hi\x1b\u009b\u202eé"}))
-		l.start("echo", "/chatter").ends(exitFailure, `"std_msgs/msg/String"`, "zdds echo /chatter --idl /opt/ros/jazzy/share")
+		l.start("echo", "/chatter", "-n", "1").ends(0, `{"data":"hi`)
+		must(dds.NewRawWriter(l.join(dds.Config{}), "rt/tracks", dds.RawType{Name: "radar_msgs::msg::dds_::Tracks_"}, qos.Writer{}))
+		l.start("echo", "/tracks").ends(exitFailure, `"radar_msgs/msg/Tracks"`, "zdds echo /tracks --idl /opt/ros/jazzy/share")
 
 		share, message := l.file("std_msgs/msg/String.msg", "string data")
 		_, onWire := l.file("string.idl", "module std_msgs { module msg { module dds_ { struct String_ { string data; }; }; }; };")

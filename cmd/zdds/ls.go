@@ -8,12 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 )
 
 type lsCommand struct {
-	Long bool `short:"l" help:"List each writer and reader."`
+	Long bool `short:"l" help:"List each writer, reader, server and client, and the services that every node has."`
 	JSON bool `help:"Print everything as one JSON object."`
 	Wait span `placeholder:"TIME" help:"Listen for at least this long, as on a slow or lossy link."`
 }
@@ -26,6 +27,7 @@ type listing struct {
 	Domain       int                `json:"domain"`
 	Participants []participantEntry `json:"participants"`
 	Topics       []topicEntry       `json:"topics"`
+	rosListing
 }
 
 type participantEntry struct {
@@ -67,9 +69,12 @@ func (c *lsCommand) Run(ctx context.Context, s *session) error {
 		return err
 	}
 	l := listing{Domain: domain.Domain(), Participants: participantEntries(domain.peers()), Topics: []topicEntry{}}
-	for _, t := range domain.topics() {
+	topics := domain.topics()
+	for _, t := range topics {
 		l.Topics = append(l.Topics, topicEntries(t)...)
 	}
+	graph := domain.rosSnapshot(ctx, topics)
+	l.rosListing = newROSListing(graph)
 	if blind := domain.blindSpot(); blind != "" {
 		defer s.note("%s", blind)
 	}
@@ -80,9 +85,14 @@ func (c *lsCommand) Run(ctx context.Context, s *session) error {
 	if len(l.Participants) > 0 {
 		out.table(participantRows(l.Participants))
 	}
-	if len(l.Topics) > 0 {
-		out.table(c.topicRows(l.Topics))
+	l.addNodes(&out)
+	own := slices.DeleteFunc(l.Topics, func(t topicEntry) bool {
+		return rosnames.Carried(graph, t.Name) != "" || t.Name == rosnames.DiscoveryTopic && !c.Long
+	})
+	if len(own) > 0 {
+		out.table(c.topicRows(own))
 	}
+	l.addInterfaces(&out, c.Long)
 	return out.print(s.stdout)
 }
 

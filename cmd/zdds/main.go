@@ -1,5 +1,5 @@
 // Zdds looks inside a running DDS or ROS 2 system: it lists, prints and publishes topics
-// without their IDL, says why endpoints do not match, measures a link and makes security keys.
+// without their IDL, calls ROS services and actions, says why endpoints do not match, measures a link and makes security keys.
 //
 // Run zdds --help, or see docs/tools.md.
 package main

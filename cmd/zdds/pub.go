@@ -36,7 +36,7 @@ func (*pubCommand) Help() string {
 	return `It waits for a reader and picks the QoS that readers request. Members that are left out get their defaults. A stamp may be now, and a header auto. Samples go at --rate, or else at the times that echo --info recorded, or else at 10 a second. Exiting disposes nothing.
 
     zdds pub Square '{"color": "RED", "x": 10}'
-    zdds pub /cmd_vel '{linear: {x: 0.1}}' --rate 20 --idl /opt/ros/jazzy/share
+    zdds pub /cmd_vel '{linear: {x: 0.1}}' --rate 20
     zdds echo Square --info > log.jsonl; zdds pub Square < log.jsonl`
 }
 

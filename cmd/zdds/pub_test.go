@@ -244,7 +244,7 @@ func TestROSTypesAreFoundWhereROSIsInstalled(t *testing.T) {
 		echo := l.start("echo", "/point", "-n", "1")
 		l.start("pub", "/point", "x: 2", "--type", "geometry_msgs/PointStamped").ends(0)
 		echo.ends(0, `"x":2}`)
-		l.start("pub", "/point", "{}", "--type", "geometry_msgs/Nothing").ends(exitBadCall, `no ROS package under AMENT_PREFIX_PATH has "geometry_msgs/msg/Nothing"`)
+		l.start("pub", "/point", "{}", "--type", "geometry_msgs/Nothing").ends(exitBadCall, `"geometry_msgs/msg/Nothing" is not a common ROS type, and no package under AMENT_PREFIX_PATH has it`)
 		l.start("pub", "/point", "{}", "--type", "geometry_msgs/Broken").ends(exitFailure, "Broken.msg:1:1: ")
 
 		l.check(os.WriteFile(filepath.Join(prefix, "share/std_msgs/msg/String.msg"), []byte("string data"), 0o644))

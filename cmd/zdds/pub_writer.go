@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -44,7 +45,7 @@ func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey,
 		q.Reliability = qos.BestEffort
 	}
 	for _, r := range readers {
-		if hashesDiffer(q.UserData, r.QoS.UserData) {
+		if doctor.HashesDiffer(q.UserData, r.QoS.UserData) {
 			return nil, fmt.Errorf("reader %v has another definition of %q, and would misread the samples", r.GUID, shownType(typ.Name))
 		}
 	}

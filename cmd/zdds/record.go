@@ -34,7 +34,7 @@ func (*recordCommand) Help() string {
     zdds record -o run /imu '/camera/*' --compression zstd --max-size 2GiB`
 }
 
-func (c *recordCommand) Validate() error { return (&typeFlags{IDL: c.IDL}).Validate() }
+func (c *recordCommand) Validate() error { return (&fileFlags{IDL: c.IDL}).Validate() }
 
 func (c *recordCommand) Run(ctx context.Context, s *session) error {
 	p, err := s.join()

@@ -1,9 +1,13 @@
 package main
 
 import (
-	"regexp"
+	"context"
+	"slices"
 	"strings"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
+	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 )
 
@@ -26,10 +30,58 @@ func wirePatterns(patterns []string) (onWire []string) {
 	return onWire
 }
 
-var typeHashField = regexp.MustCompile(`(?:^|;)typehash=(RIHS01_[0-9a-f]{64});`)
+// hashed returns the first endpoint of a type that announces a hash of it, and the hash, if there is one.
+func (t *topic) hashed(typeName string) (_ dds.EndpointInfo, hash string) {
+	for _, w := range t.writers {
+		if hash := topictype.AnnouncedHash(w.QoS.UserData); hash != "" && w.TypeName == typeName {
+			return w.EndpointInfo, hash
+		}
+	}
+	for _, r := range t.withoutWatchers().readers {
+		if hash := topictype.AnnouncedHash(r.QoS.UserData); hash != "" && r.TypeName == typeName {
+			return r.EndpointInfo, hash
+		}
+	}
+	return dds.EndpointInfo{}, ""
+}
 
-// hashesDiffer reports whether two ROS endpoints, by their user data, have different definitions of a message.
-func hashesDiffer(a, b []byte) bool {
-	x, y := typeHashField.FindSubmatch(a), typeHashField.FindSubmatch(b)
-	return x != nil && y != nil && string(x[1]) != string(y[1])
+// describe asks an endpoint's node for its type.
+func (s *survey) describe(ctx context.Context, e dds.EndpointInfo) (*topictype.Type, error) {
+	graph, err := s.rosGraph()
+	if err != nil {
+		return nil, err
+	}
+	return topictype.FromNode(ctx, graph, e)
+}
+
+// rosSnapshot returns the ROS graph of a domain that has settled. It is empty if there is no ROS, or no right to read it.
+func (s *survey) rosSnapshot(ctx context.Context, topics []*topic) ros2.Snapshot {
+	ofROS := func(t *topic) bool { return t.name == rosnames.DiscoveryTopic || strings.HasPrefix(t.name, "rr/") }
+	if !slices.ContainsFunc(topics, ofROS) {
+		return ros2.Snapshot{}
+	}
+	graph, err := s.rosGraph()
+	if err != nil {
+		return ros2.Snapshot{}
+	}
+	ctx, cancel := context.WithTimeout(ctx, replyTime)
+	defer cancel()
+	announcers := lookUp(topics, rosnames.DiscoveryTopic).writers
+	// A participant may have no node just now, so the wait can run out.
+	snapshot, _ := graph.Wait(ctx, func(now ros2.Snapshot) bool {
+		heard := map[dds.GUID]bool{}
+		for _, n := range now.Nodes {
+			heard[n.Participant] = true
+		}
+		return !slices.ContainsFunc(announcers, func(w dds.Publication) bool { return !heard[w.GUID.Participant()] })
+	})
+	return snapshot
+}
+
+// partsOf returns the topics that carry a service or an action. A ROS topic of the same name comes first, and gives none.
+func partsOf(graph ros2.Snapshot, topics []*topic, name string) []*topic {
+	if len(lookUp(topics, name).endpoints()) > 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(topics), func(t *topic) bool { return rosnames.Carried(graph, t.name) != rosnames.Full(name) })
 }

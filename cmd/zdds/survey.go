@@ -8,9 +8,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/ros2"
 )
 
 const (
@@ -26,10 +28,12 @@ const (
 type survey struct {
 	*dds.Participant
 	news chan struct{}
+	// rosGraph is made on first use, so that a domain without ROS sees no reader of ROS's.
+	rosGraph func() (*ros2.Graph, error)
 }
 
 func newSurvey(p *dds.Participant) (*survey, error) {
-	s := &survey{p, make(chan struct{}, 1)}
+	s := &survey{p, make(chan struct{}, 1), sync.OnceValues(func() (*ros2.Graph, error) { return ros2.NewGraph(p) })}
 	return s, errors.Join(listen(s, dds.NewParticipantReader), listen(s, dds.NewPublicationReader), listen(s, dds.NewSubscriptionReader))
 }
 

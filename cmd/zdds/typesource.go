@@ -28,11 +28,20 @@ func (f *compilerFlags) options() idl.Options {
 	return idl.Options{IncludeDirs: f.Include, Defines: f.Define, Extensibility: kinds[f.Extensibility]}
 }
 
-// typeFlags say where a type comes from if not from the network.
-type typeFlags struct {
+// fileFlags name the files that types come from if not from the network.
+type fileFlags struct {
 	IDL      []string      `sep:"none" placeholder:"PATH" help:"Take the type from this IDL, XML or .msg file, ROS package or folder of packages."`
 	Compiler compilerFlags `embed:""`
-	TypeName string        `name:"type" placeholder:"NAME" help:"Use this type of the files, or of the ROS packages under AMENT_PREFIX_PATH. The default is the one that the topic announces."`
+}
+
+func (f *fileFlags) files() topictype.Files {
+	return topictype.Files{Paths: f.IDL, Options: f.Compiler.options()}
+}
+
+// typeFlags also choose a topic's type.
+type typeFlags struct {
+	fileFlags `embed:""`
+	TypeName  string `name:"type" placeholder:"NAME" help:"Use this type of the files, of the common ROS packages, or of those under AMENT_PREFIX_PATH. The default is the one that the topic announces."`
 }
 
 // fromFiles reports whether the user has said where the type is.
@@ -42,6 +51,10 @@ func (f *typeFlags) Validate() error {
 	if len(f.IDL) == 0 && f.TypeName != "" && topictype.ROSName(f.TypeName) == "" {
 		return errors.New("--type needs --idl, to say where the type is")
 	}
+	return f.fileFlags.Validate()
+}
+
+func (f *fileFlags) Validate() error {
 	for _, path := range f.IDL { // they are compiled only once the topic is found, which may be never
 		if _, err := os.Stat(path); err != nil {
 			return fmt.Errorf("--idl: %w", err)
@@ -56,10 +69,16 @@ func (f *typeFlags) resolve(ctx context.Context, s *session, domain *survey, t *
 	if endpoints := t.endpoints(); len(endpoints) > 0 {
 		first = endpoints[0]
 	}
-	files := topictype.Files{Paths: f.IDL, Options: f.Compiler.options()}
+	files := f.files()
 	if f.fromFiles() {
 		typ, err := files.Load(t.name, f.TypeName, first.TypeName)
 		return typ, f.advise(err)
+	}
+	// A ROS type may be installed or bundled. That comes first if it is the right one, since TypeObjects have no defaults.
+	typ, loadErr := files.Load(t.name, "", first.TypeName)
+	hashed, hash := t.hashed(first.TypeName)
+	if loadErr == nil && hashed.GUID == first.GUID && topictype.HasHash(typ.Model(), hash) {
+		return typ, nil
 	}
 	remote, err := fetchType(ctx, domain, first)
 	switch {
@@ -68,7 +87,13 @@ func (f *typeFlags) resolve(ctx context.Context, s *session, domain *survey, t *
 	case err == nil:
 		return topictype.FromPeer(remote)
 	}
-	typ, loadErr := files.Load(t.name, "", first.TypeName) // ROS may be installed
+	if hash != "" && (loadErr != nil || !topictype.HasHash(typ.Model(), hash)) {
+		var described *topictype.Type
+		described, err = domain.describe(ctx, hashed)
+		if err == nil || ctx.Err() != nil {
+			return described, ctx.Err()
+		}
+	}
 	if errors.As(loadErr, new(*topictype.ChoiceError)) {
 		return nil, unavailable(s.name, t.name, first.TypeName, err)
 	}
@@ -95,7 +120,7 @@ func (f *typeFlags) advise(err error) error {
 	case !ok:
 		return err
 	case len(f.IDL) == 0:
-		return badCall{fmt.Errorf("--type needs --idl, since no ROS package under AMENT_PREFIX_PATH has %q", choice.Wanted)}
+		return badCall{fmt.Errorf("--type needs --idl, since %q is not a common ROS type, and no package under AMENT_PREFIX_PATH has it", choice.Wanted)}
 	case choice.Wanted == "":
 		return badCall{fmt.Errorf("the topic is new; choose its type with --type among %s", abridged(choice.Candidates))}
 	}
@@ -106,6 +131,8 @@ func whyNoType(err error) string {
 	switch {
 	case errors.Is(err, dds.ErrNoTypeInformation):
 		return "its peers announce only that name"
+	case errors.Is(err, ros2.ErrNoDescription):
+		return "no node describes it"
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Sprintf("no peer gave it within %v", topictype.FetchTime)
 	}

@@ -2,9 +2,9 @@
 package doctor
 
 import (
-	"regexp"
 	"slices"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 )
@@ -65,10 +65,8 @@ func Implementation(p dds.ParticipantInfo) vendors.Implementation {
 	return vendors.Implementation{Vendor: vendors.ID(p.Vendor), ProtocolMinor: p.Protocol.Minor, Product: p.Release}
 }
 
-var typeHashField = regexp.MustCompile(`(?:^|;)typehash=(RIHS01_[0-9a-f]{64});`)
-
 // HashesDiffer reports whether two ROS endpoints, by their user data, have different definitions of a message.
 func HashesDiffer(a, b []byte) bool {
-	x, y := typeHashField.FindSubmatch(a), typeHashField.FindSubmatch(b)
-	return x != nil && y != nil && string(x[1]) != string(y[1])
+	x, y := topictype.AnnouncedHash(a), topictype.AnnouncedHash(b)
+	return x != "" && y != "" && x != y
 }

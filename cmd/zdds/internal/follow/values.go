@@ -7,10 +7,12 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/watch"
+	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
@@ -64,6 +66,7 @@ func (v *Values) decoder(ctx context.Context, r *dds.Reader[dds.Encoded]) func(*
 	var taken int
 	var behind, warned bool
 	handle := v.Handler()
+	_, ofService := rosnames.ServiceOf(v.Topic)
 	return func(sample *dds.Encoded, info *dds.SampleInfo) error {
 		if taken%checkEvery == 0 {
 			behind = r.Stats().QueuedBytes > v.Backlog
@@ -77,7 +80,11 @@ func (v *Values) decoder(ctx context.Context, r *dds.Reader[dds.Encoded]) func(*
 			return nil
 		}
 		value.Bind(v.typeOf(ctx, r, info).Type)
-		if err := sample.Decode(&value); err != nil {
+		var into cdr.Message = &value
+		if ofService && info.Valid && hasHeader(info.Writer) {
+			into = afterHeader{&value}
+		}
+		if err := sample.Decode(into); err != nil {
 			if !warned {
 				v.Warn(info.Writer, err)
 			}

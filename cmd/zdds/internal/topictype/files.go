@@ -10,12 +10,13 @@ import (
 
 	"github.com/zdds-go/zdds/idl"
 	"github.com/zdds-go/zdds/runtime/ros2"
+	"github.com/zdds-go/zdds/runtime/ros2/msgs"
 	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
 // Files are IDL or ROS files and folders. With no Paths, a ROS type is still found
-// in the include folders or under AMENT_PREFIX_PATH.
+// in the include folders, under AMENT_PREFIX_PATH, or among those that zdds bundles.
 type Files struct {
 	Paths   []string
 	Options idl.Options
@@ -62,25 +63,44 @@ func ROSName(name string) string {
 
 func (f Files) find(name string) (*idl.Decl, error) {
 	ros := ROSName(name)
-	onWire, _ := ros2.DDSType(ros)
 	program, err := f.compile(ros)
 	if err != nil {
-		return nil, fmt.Errorf("the files of the type do not compile:\n%w", err)
+		return nil, err
 	}
 	candidates := structsOf(program)
 	if name == "" && len(candidates) == 1 {
 		name = candidates[0]
 	}
-	decl := cmp.Or(program.Lookup(strings.TrimPrefix(name, "::")), program.Lookup(strings.ReplaceAll(ros, "/", "::")), program.Lookup(onWire))
-	if decl == nil || decl.Type == nil {
+	decl := lookUp(program, name)
+	if decl == nil {
 		return nil, &ChoiceError{cmp.Or(ros, name), candidates}
 	}
 	return decl, nil
 }
 
-// compile takes only the one message from ROS's folders, which are large, if it is there.
+// lookUp returns the declaration of the type with any of a name's forms, or nil.
+func lookUp(program *idl.Program, name string) *idl.Decl {
+	ros := ROSName(name)
+	onWire, _ := ros2.DDSType(ros)
+	decl := cmp.Or(program.Lookup(strings.TrimPrefix(name, "::")), program.Lookup(strings.ReplaceAll(ros, "/", "::")), program.Lookup(onWire))
+	if decl == nil || decl.Type == nil {
+		return nil
+	}
+	return decl
+}
+
 func (f Files) compile(rosType string) (*idl.Program, error) {
+	program, err := f.load(interfaceOf(rosType))
+	if err != nil {
+		return nil, fmt.Errorf("the files of the type do not compile:\n%w", err)
+	}
+	return program, nil
+}
+
+// load takes only the one interface from ROS's folders, which are large, if it is there.
+func (f Files) load(rosType string) (*idl.Program, error) {
 	options := f.Options
+	options.Bundled = msgs.Definitions
 	if !slices.ContainsFunc(f.Paths, isFile) {
 		options.IncludeDirs = slices.Concat(f.Paths, options.IncludeDirs)
 		if rosType != "" {
@@ -90,10 +110,13 @@ func (f Files) compile(rosType string) (*idl.Program, error) {
 			}
 		}
 	}
-	if len(f.Paths) == 0 {
-		return new(idl.Program), nil
+	if len(f.Paths) > 0 {
+		return idl.Load(f.Paths, options)
 	}
-	return idl.Load(f.Paths, options)
+	if program, err := idl.Load([]string{rosType}, idl.Options{FS: msgs.Definitions, IncludeDirs: []string{"."}}); err == nil && rosType != "" {
+		return program, nil
+	}
+	return new(idl.Program), nil
 }
 
 func isFile(path string) bool {
