@@ -4,7 +4,7 @@ PEER_PACKAGES = g++ pkgconf cyclonedds-dev cyclonedds-tools libfastrtps-dev libf
 
 ISOLATE = $(CURDIR)/interop/isolate
 
-.PHONY: demo test generate interop bench bench-wide bench-codec peers peer-packages
+.PHONY: demo test generate interop interop-ros bench bench-wide bench-codec peers peer-packages
 
 demo: export ZDDS_DISCOVERY = localhost
 demo:
@@ -21,6 +21,13 @@ generate:
 # The tests mostly wait, so more run at once than there are cores.
 interop: peers bin/.mcapreader/node_modules
 	go test -tags interop -exec $(ISOLATE) -count 1 -parallel 6 ./interop/... $(ARGS)
+
+# Real ROS 2 nodes. ROS is the setup files of installations that have both RMWs.
+ROS = $(wildcard /opt/ros/*/setup.sh)
+interop-ros:
+	@test -n "$(ROS)" || { echo "No ROS 2 is under /opt/ros. Run: make interop-ros ROS='PATH/setup.sh ...'" >&2; exit 1; }
+	go mod download
+	INTEROP_ROS="$(ROS)" go test -tags interop -exec $(ISOLATE) -count 1 -timeout 30m -run RealROS ./interop $(ARGS)
 
 bench: peers
 	go run -tags interop -exec $(ISOLATE) ./interop/bench $(ARGS)
