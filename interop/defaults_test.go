@@ -202,14 +202,14 @@ func TestDefaultReaderHearsBothVendorsAtOnce(t *testing.T) {
 			}
 			pub.Do("wait-acked") // a writer that is refused is not left waiting
 		}
+		if _, more := r.TryTake(new(dynamic.Value)); more {
+			t.Errorf("%s: a sample came twice, or was misread", k.name)
+		}
 		switch k.name {
 		case "kinds::OptionalKind":
 			t.awaitProblem(k.topic(), "cannot write "+k.lacked)
 		case "kinds::MutableKind":
 			t.awaitProblem(k.topic(), "drops all that it gets")
-		}
-		if _, more := r.TryTake(new(dynamic.Value)); more {
-			t.Errorf("%s: a sample came twice, or was misread", k.name)
 		}
 		t.check(r.Close())
 	})

@@ -66,15 +66,15 @@ func Consistency(w Writer, r Reader) xtypes.Consistency { return typePair(w, r).
 
 func typePair(w Writer, r Reader) typematch.Pair {
 	return typematch.Pair{
-		Writer: w.forTypes(), Reader: r.forTypes(), Policy: typematch.Policy(r.QoS.TypeConsistency),
+		Writer: w.forTypes(r.Features), Reader: r.forTypes(w.Features), Policy: typematch.Policy(r.QoS.TypeConsistency),
 		XCDR2: w.QoS.Representation == qos.XCDR2, WideEnums: w.QoS.Layout != qos.StandardLayout,
 	}
 }
 
-func (e Endpoint) forTypes() typematch.Endpoint {
+func (e Endpoint) forTypes(other vendors.Features) typematch.Endpoint {
 	quirks := e.Implementation.Quirks()
 	return typematch.Endpoint{
 		TypeName: e.TypeName, Visibility: e.Visibility, Keyed: e.Keyed, ZDDS: e.Implementation.Vendor == vendors.ZDDS,
-		MatchesByName: quirks.MatchesByTypeName || quirks.RefusesOurTypes, SeesRecent: quirks.KnowsRecentTypes, Int8AsChar: quirks.Int8AsChar,
+		MatchesByName: quirks.MatchesByTypeName || quirks.IsShownNoType(other), SeesRecent: quirks.KnowsRecentTypes, Int8AsChar: quirks.Int8AsChar,
 	}
 }

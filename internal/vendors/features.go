@@ -21,6 +21,7 @@ const (
 	NarrowEnum
 	EnumCollection
 	DelimitedCollection // of anything but primitives and enums
+	Union
 )
 
 // FeaturesOf returns the features of a type.
@@ -54,8 +55,9 @@ func ownFeatures(t xtypes.Type) (f Features) {
 			f = NestedMutable
 		}
 	case *xtypes.Union:
+		f = Union
 		if t.Extensibility == xtypes.Mutable {
-			f = NestedMutable
+			f |= NestedMutable
 		}
 	case *xtypes.Enum:
 		if _, wide := layout.Scalar(t); !wide {
@@ -82,7 +84,7 @@ func (f Features) DependsOnLayout(encoding qos.Representation) bool {
 	if encoding == qos.XCDR2 {
 		return f&(WideText|NarrowEnum|EnumCollection) != 0
 	}
-	return f&^(EnumCollection|DelimitedCollection) != 0
+	return f&(Mutable|NestedMutable|Optional|WideText|NarrowEnum) != 0
 }
 
 // String names the features in the plural, as in "mutable types or optional members".
@@ -94,7 +96,7 @@ func (f Features) String() string {
 	}{
 		{Mutable | NestedMutable, "mutable types"}, {Optional, "optional members"}, {WideText, "wide text"},
 		{NarrowEnum, "enums of under 32 bits"}, {EnumCollection, "collections of enums"},
-		{DelimitedCollection, "collections of strings or structured types"},
+		{DelimitedCollection, "collections of strings or structured types"}, {Union, "unions"},
 	} {
 		if f&feature.Features != 0 {
 			names = append(names, feature.name)

@@ -15,6 +15,8 @@ type Quirks struct {
 	MayOmitCollectionHeaders bool
 	// RefusesOurTypes means that it describes the same IDL otherwise and refuses our description, so it is shown none.
 	RefusesOurTypes bool
+	// MayRefuse is what some of its builds describe otherwise than we do. It is shown no type that has any of it.
+	MayRefuse Features
 	// KnowsRecentTypes means that it is shown most of the types that are kept from Cyclone DDS 0.10.
 	KnowsRecentTypes bool
 	// BareKeys means that its key-only payloads hold the keys in id order, with no DHEADER or EMHEADER.
@@ -78,7 +80,7 @@ func (i Implementation) Quirks() Quirks {
 	switch i.Vendor {
 	case Cyclone:
 		old := i.ProtocolMinor < 5 // 0.10 speaks RTPS 2.1, and 11 speaks 2.5
-		return Quirks{
+		q := Quirks{
 			BareKeys:                       old,
 			KnowsRecentTypes:               !old,
 			Int8AsChar:                     old,
@@ -92,6 +94,10 @@ func (i Implementation) Quirks() Quirks {
 			SkipsToFirstHeartbeat:          true,
 			OffersHistoryToVolatileReaders: true,
 		}
+		if !old { // the release 11.0.1 numbers a union's branches from 0, and later builds of that name from 1
+			q.MayRefuse = Union
+		}
+		return q
 	case FastDDS:
 		q := Quirks{Layout: qos.FastDDS3Layout, MatchesByTypeName: true, AskedFromZero: true, NeverAsksForHandshake: true, SendsLegacyRelated: true}
 		q.Representation = qos.XCDR1
@@ -118,3 +124,6 @@ func (i Implementation) Quirks() Quirks {
 	}
 	return Quirks{}
 }
+
+// IsShownNoType reports whether it is told only the name of a type with some features.
+func (q Quirks) IsShownNoType(f Features) bool { return q.RefusesOurTypes || q.MayRefuse&f != 0 }

@@ -120,10 +120,11 @@ func TestConnextCollectionsInXCDR2AreNotGuessedAt(t *testing.T) {
 
 func TestWhoIsShownAType(t *testing.T) {
 	const plain, recent, private = "struct T { long a; };", "struct T { int8 a; };", "struct T { map<long, long> a; };"
+	const union = "union U switch (long) { case 1: long a; }; struct T { U u; };"
 	for vendor, shown := range map[dds.VendorID]map[string]bool{
-		vendors.ZDDS:    {plain: true, recent: true, private: true},
-		vendors.Cyclone: {plain: true, recent: true, private: false}, // it speaks RTPS 2.5, as Cyclone DDS 11 does
-		vendors.Connext: {plain: true, recent: false, private: false},
+		vendors.ZDDS:    {plain: true, recent: true, private: true, union: true},
+		vendors.Cyclone: {plain: true, recent: true, private: false, union: false}, // it speaks RTPS 2.5, as Cyclone DDS 11 does
+		vendors.Connext: {plain: true, recent: false, private: false, union: true},
 		vendors.OpenDDS: {plain: false, recent: false, private: false},
 	} {
 		for source, want := range shown {

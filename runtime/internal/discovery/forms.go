@@ -76,7 +76,7 @@ func (a announcementConverter) Convert(dst []byte, c *history.Change, _ *engine.
 		}
 	}
 	switch e := d.Common(); {
-	case a.to.RefusesOurTypes:
+	case a.to.IsShownNoType(e.Features):
 		e.TypeInformation = nil
 	case a.to.KnowsRecentTypes && e.RecentType && !a.secure: // it would ask for a protected type in clear
 		e.TypeInformation, e.PrivateTypeInformation = e.PrivateTypeInformation, nil
