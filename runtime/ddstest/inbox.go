@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -17,6 +18,7 @@ type inbox struct {
 	address    shm.Address
 	segments   []*segment // those that it reads
 	handshakes sync.WaitGroup
+	attached   *buffer.Buffer // belongs to Poll
 }
 
 // OpenInbox starts to receive through shared memory. It is for participants to call.
@@ -46,6 +48,8 @@ func (h *Host) DamageSharedMemory() {
 
 func (in *inbox) Address() shm.Address { return in.address }
 
+func (in *inbox) Attached() *buffer.Buffer { return in.attached }
+
 func (in *inbox) gone() bool { return in.closed || in.process.dead }
 
 // accept takes a segment, and starts to read it once the owner allows.
@@ -67,13 +71,13 @@ func (in *inbox) accept(s *segment) {
 }
 
 // dequeue takes a datagram from each segment in turn.
-func (in *inbox) dequeue() (datagram []byte, ok bool) {
+func (in *inbox) dequeue() (r record, ok bool) {
 	in.process.network.mu.Lock()
 	defer in.process.network.mu.Unlock()
 	in.segments = slices.DeleteFunc(in.segments, func(s *segment) bool { return s.closed && !s.pending() })
 	i := slices.IndexFunc(in.segments, (*segment).pending)
 	if i < 0 || in.gone() || in.process.paused() {
-		return nil, false
+		return r, false
 	}
 	s := in.segments[i]
 	in.segments = append(slices.Delete(in.segments, i, i+1), s)
@@ -82,11 +86,16 @@ func (in *inbox) dequeue() (datagram []byte, ok bool) {
 
 func (in *inbox) Poll(receive func([]byte, wire.Locator)) bool {
 	for count := range pollBatch {
-		datagram, ok := in.dequeue()
+		r, ok := in.dequeue()
 		if !ok {
 			return count > 0
 		}
-		in.lend(datagram, wire.Locator{Kind: shm.LocatorKind}, receive)
+		if r.attached != nil {
+			in.attached = newChunk(r.attached)
+		}
+		in.lend(r.datagram, wire.Locator{Kind: shm.LocatorKind}, receive)
+		buffer.Put(in.attached)
+		in.attached = nil
 	}
 	return true
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
 )
@@ -22,7 +23,7 @@ type segment struct {
 	sender *Process
 	inbox  *inbox
 
-	queue                     [][]byte
+	queue                     []record
 	queued                    int // bytes, with those that a paused sender has written
 	written, consumed         int // datagrams
 	answered, damaged, closed bool
@@ -30,6 +31,9 @@ type segment struct {
 	lastWritten, lastConsumed int // at the previous Check
 	stalls                    int
 }
+
+// record is a datagram, and the payload that is attached to it, if any.
+type record struct{ datagram, attached []byte }
 
 // DialInbox starts to send through shared memory. It is for participants to call.
 func (p *Process) DialInbox(address shm.Address) (transport.Outbox, error) {
@@ -57,22 +61,31 @@ func (p *Process) findInbox(address shm.Address) *inbox {
 
 func (s *segment) pending() bool { return len(s.queue) > 0 }
 
-func (s *segment) read() []byte {
-	datagram := s.queue[0]
-	s.queue[0] = nil
+func (s *segment) read() record {
+	r := s.queue[0]
+	s.queue[0] = record{}
 	s.queue = s.queue[1:]
-	s.queued -= len(datagram)
+	s.queued -= len(r.datagram)
 	s.consumed++
-	return datagram
+	return r
 }
 
 // Write does not wait for room, since no time passes while its caller holds a lock.
 func (s *segment) Write(head, body []byte) error {
-	datagram := slices.Concat(head, body)
-	if err := s.reserve(len(datagram)); err != nil {
+	return s.write(record{datagram: slices.Concat(head, body)})
+}
+
+func (s *segment) Offer(*buffer.Buffer) bool { return s.Started() && !s.inbox.options.CopyAll }
+
+func (s *segment) Attach(datagram []byte, payload *buffer.Buffer) error {
+	return s.write(record{slices.Clone(datagram), slices.Clone(payload.Bytes)})
+}
+
+func (s *segment) write(r record) error {
+	if err := s.reserve(len(r.datagram)); err != nil {
 		return err
 	}
-	s.sender.whenRunning(func() { s.publish(datagram) })
+	s.sender.whenRunning(func() { s.publish(r) })
 	return nil
 }
 
@@ -90,11 +103,11 @@ func (s *segment) reserve(size int) error {
 	return nil
 }
 
-func (s *segment) publish(datagram []byte) {
+func (s *segment) publish(r record) {
 	s.sender.network.mu.Lock()
 	defer s.sender.network.mu.Unlock()
 	if !s.sender.dead {
-		s.queue = append(s.queue, datagram)
+		s.queue = append(s.queue, r)
 		s.inbox.wake()
 	}
 }
@@ -134,14 +147,14 @@ func (s *segment) Check() (idle bool, err error) {
 }
 
 func (s *segment) Salvage(each func(datagram []byte)) {
-	var unread [][]byte
+	var unread []record
 	s.sender.network.mu.Lock()
 	if s.consumed == 0 && !s.damaged {
 		unread = slices.Clone(s.queue)
 	}
 	s.sender.network.mu.Unlock()
-	for _, datagram := range unread {
-		each(datagram)
+	for _, r := range unread {
+		each(r.datagram)
 	}
 }
 

@@ -12,6 +12,7 @@ type Buffer struct {
 	class int
 	holds int
 	next  *Buffer
+	owner Owner // of Bytes, if they are not on the heap
 
 	variant *Buffer // the first of a list
 	form    uint8   // of a variant
@@ -74,7 +75,11 @@ func Put(b *Buffer) {
 	default:
 		Put(b.variant)
 		b.variant = nil
-		shared[b.class].Put(b)
+		if b.owner != nil {
+			b.release()
+		} else {
+			shared[b.class].Put(b)
+		}
 	}
 }
 

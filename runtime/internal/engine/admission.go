@@ -214,9 +214,14 @@ func (m *matchedWriter) checkRoom(c *candidate, now clock.Time) verdict {
 
 func (m *matchedWriter) store(c *candidate) {
 	r, a := m.reader, &c.arrival
-	a.Payload = c.Buffer
-	if a.Payload == nil {
+	switch {
+	case c.Owner != nil && r.history.Held().Samples >= maxQueuedShared:
 		a.Payload = r.history.Buffers.Copy(c.Payload)
+		r.history.Buffers.Put(c.Buffer)
+	case c.Buffer != nil:
+		a.Payload = c.Buffer
+	default:
+		a.Payload = c.Keep(&r.history.Buffers)
 	}
 	if c.RelatedIn == wire.LegacyRelated && !m.admission.legacyRelated {
 		a.Extras = &wire.Extras{Original: c.Extras.Original, For: c.Extras.For} // the parameter means something else to its vendor

@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/receive"
@@ -33,6 +34,8 @@ type messageReceiver struct {
 	from   wire.Locator
 	forUs  bool
 	change rtps.Change
+	// attached is the payload of the datagram's first DATA, if that lies in shared memory.
+	attached *buffer.Buffer
 
 	last lookup
 }
@@ -49,6 +52,7 @@ type lookup struct {
 // Datagram implements receive.Consumer.
 func (r *messageReceiver) Datagram(datagram []byte, from wire.Locator, now clock.Time) {
 	r.now, r.from, r.forUs, r.change.Timestamp = now, from, true, 0
+	r.attached = r.loop.Attached()
 	rest, err := r.header.Parse(datagram)
 	if err == nil {
 		r.findPeer()
@@ -97,6 +101,10 @@ func (r *messageReceiver) interpret(s *wire.Submessage, datagramSize int) (err e
 	switch s.Kind {
 	case wire.KindData:
 		err = r.change.Parse(s)
+		r.change.Owner = nil
+		if a := r.attached; a != nil && r.change.Writer.IsUser() {
+			r.change.Payload, r.change.Owner, r.attached = a.Bytes, a.Owner(), nil
+		}
 		if err == nil && r.forUs {
 			r.data()
 		}

@@ -45,6 +45,9 @@ const (
 	// lockedCopy is the largest payload that is encoded or decoded under an endpoint's lock.
 	// For a small one, taking the lock twice costs more than the wait that it saves.
 	lockedCopy = 8 << 10
+	// A history that keeps many samples keeps them on the heap, so that it does not use up shared memory.
+	// That is a writer's with maxRetainedShared for late joiners, and a reader's with maxQueuedShared.
+	maxRetainedShared, maxQueuedShared = 8, 32
 	// A reader remembers where it was with maxFormerWriters that it has lost, and up to about
 	// maxSuspendedInstances of their instances. Most such writers have died.
 	maxFormerWriters      = 8192

@@ -202,6 +202,7 @@ func (r *Reader) Close() {
 		m.Close()
 	}
 	r.matches, r.draining, r.backlog, r.former = nil, nil, backlog{}, formerWriters{}
+	r.history.Close()
 	r.history = history.NewReader(history.ReaderConfig{}, &r.Drops)
 	r.proxies = rtps.Reader{}
 	r.timer.Stop()

@@ -79,12 +79,26 @@ func (w *Writer) encodeLarge(o *Outgoing, size int) (*buffer.Buffer, error) {
 	if size > w.maxSampleSize {
 		return nil, w.tooLarge(size)
 	}
-	payload := buffer.Get(size)
+	payload := w.allocate(size)
 	if err := w.encode(payload, o); err != nil {
 		buffer.Put(payload)
 		return nil, err
 	}
 	return payload, nil
+}
+
+// allocate returns a buffer for a large payload: in shared memory, if readers can take it from there.
+func (w *Writer) allocate(size int) *buffer.Buffer {
+	w.mu.Lock()
+	held, pending := w.history.Held()
+	shares := w.sharesMemory && held.Samples-pending.Samples < maxRetainedShared
+	w.mu.Unlock()
+	if shares {
+		if b := w.engine.Conn.Allocate(size); b != nil {
+			return b
+		}
+	}
+	return buffer.Get(size)
 }
 
 func (w *Writer) tooLarge(size int) error {

@@ -60,6 +60,7 @@ type Writer struct {
 	denied        error // why it takes none for now
 	hideKeys      bool
 	wroteUnhashed bool // so it cannot know which instances it has
+	sharesMemory  bool // with some reader, now or once
 	inBatchOf     *receive.Loop
 
 	// tickIfDue is for a caller that polls, since a timer is too slow for a round trip on a lossy local link.
@@ -149,7 +150,10 @@ func (w *Writer) Match(r rtps.RemoteReader) {
 	if p := w.engine.peer(r.GUID.Prefix); p != nil {
 		p.Expect(r.Route)
 	}
-	w.change(func(clock.Time) { w.machine.Match(r) })
+	w.change(func(clock.Time) {
+		w.sharesMemory = w.sharesMemory || r.Route.IsShared()
+		w.machine.Match(r)
+	})
 }
 
 // Unmatch removes a reader. One that parts on purpose has lost nothing, so what it lacks is only counted.
@@ -263,6 +267,8 @@ func (w *Writer) Close() {
 	}
 	w.timer.Stop()
 	w.batch.timer.Stop()
+	w.machine.Close()
+	w.history.Close()
 	w.history = history.NewWriter(history.WriterConfig{})
 	repairs := w.machine.Repairs
 	w.machine = rtps.NewWriter(rtps.WriterConfig{}, &w.history.Log)

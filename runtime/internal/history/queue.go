@@ -205,6 +205,18 @@ func (e *entry) describe(s *Sample) {
 	}
 }
 
+// Close recycles the payloads, some of which the garbage collector cannot free.
+func (r *Reader) Close() {
+	for e := r.first; e != nil; e = e.next {
+		buffer.Put(e.payload)
+	}
+	for _, i := range r.instances.all() {
+		if i.withheld != nil {
+			buffer.Put(i.withheld.payload)
+		}
+	}
+}
+
 // Empty reports whether nothing is queued.
 func (r *Reader) Empty() bool { return r.first == nil }
 

@@ -70,6 +70,13 @@ func NewWriter(config WriterConfig) *Writer {
 	return &Writer{config: config, unreleased: 1, retained: timeline[*Written]{period: retention}}
 }
 
+// Close recycles the payloads, some of which the garbage collector cannot free.
+func (w *Writer) Close() {
+	for i := range w.changes {
+		buffer.Put(w.changes[i].Payload)
+	}
+}
+
 // SetTiming sets the lifespan and the deadline. Zero means none.
 func (w *Writer) SetTiming(lifespan, deadline time.Duration, now clock.Time) {
 	starting := w.deadlines.period == 0

@@ -52,6 +52,11 @@ func (f *File) Sleep(ready func(fd uintptr) bool) bool {
 	return f.Park(f.once)
 }
 
+// Control calls use with the descriptor, unless the File is closed.
+func (f *File) Control(use func(fd uintptr)) {
+	_ = f.raw.Control(use) // it fails only once closed
+}
+
 // Interrupt ends the current or the next Park, with no system call.
 func (f *File) Interrupt() {
 	_ = f.file.SetReadDeadline(time.Unix(1, 0)) // it fails only once closed

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -13,11 +14,12 @@ import (
 
 // Loop receives from one source.
 type Loop struct {
-	group    *Group
-	source   transport.Source
-	consumer Consumer
-	pollable bool // busy polling can pay
-	receive  func([]byte, wire.Locator)
+	group       *Group
+	source      transport.Source
+	attachments transport.Attachments // nil if the source has none
+	consumer    Consumer
+	pollable    bool // busy polling can pay
+	receive     func([]byte, wire.Locator)
 
 	mu    sync.Mutex
 	batch batch
@@ -40,6 +42,7 @@ type batch struct {
 
 func newLoop(g *Group, source transport.Source) *Loop {
 	l := &Loop{group: g, source: source, pollable: source.Spinnable() && runtime.GOMAXPROCS(0) > 1}
+	l.attachments, _ = source.(transport.Attachments)
 	l.receive = l.datagram
 	l.watchdog.timer = g.clock.NewTimer(l.checkTask)
 	l.callers.stopped = make(chan struct{}, 1)
@@ -51,8 +54,16 @@ func (l *Loop) datagram(datagram []byte, from wire.Locator) {
 	if l.batch.bytes == 0 {
 		l.batch.began = l.group.clock.Now()
 	}
-	l.batch.bytes += len(datagram) + 1
+	l.batch.bytes += len(datagram) + len(l.Attached().Contents()) + 1
 	l.consumer.Datagram(datagram, from, l.batch.began)
+}
+
+// Attached returns the payload that came with the present datagram, or nil. It is for the Consumer to call.
+func (l *Loop) Attached() *buffer.Buffer {
+	if l.attachments == nil {
+		return nil
+	}
+	return l.attachments.Attached()
 }
 
 // poll takes in a batch, and reports whether there was one. The lock is held.

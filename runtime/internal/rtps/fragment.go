@@ -52,6 +52,16 @@ type cut struct {
 	budget      int
 }
 
+// logged is like change for d, which describes a change of the log. A payload that lies in shared memory stays there.
+func (o *Outbox) logged(d *wire.Data, of *history.Change, c cut) (spent int, reached position) {
+	if of.Payload != nil && of.Payload.Owner() != nil && len(d.Payload) != 0 && c.from == 0 {
+		if spent, ok := o.attach(d, of.Payload); ok {
+			return spent, position{seq: d.Seq + 1}
+		}
+	}
+	return o.change(d, c)
+}
+
 // change packs part of d, or all of it as DATA if that fits a datagram (8.4.14.1). It returns the bytes
 // that it spent and the place that it reached.
 func (o *Outbox) change(d *wire.Data, c cut) (spent int, reached position) {

@@ -1,6 +1,7 @@
 package rtps
 
 import (
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
@@ -12,12 +13,13 @@ type Outbox struct {
 	route  transport.Route
 	to     wire.GUIDPrefix
 
-	buf     []byte
-	packets []transport.Packet
-	start   int // of the open datagram in buf
-	limit   int // which that datagram may not pass; zero when none is open
-	stamp   wire.Timestamp
-	changes bool
+	buf      []byte
+	packets  []transport.Packet
+	start    int // of the open datagram in buf
+	limit    int // which that datagram may not pass; zero when none is open
+	stamp    wire.Timestamp
+	changes  bool
+	attached *buffer.Buffer // to the open datagram
 }
 
 // Sender transmits packets to a participant, or to all if its prefix is zero. It keeps no
@@ -101,8 +103,8 @@ func (o *Outbox) open() {
 
 func (o *Outbox) close(body []byte) {
 	if o.limit != 0 {
-		o.packets = append(o.packets, transport.Packet{Head: o.buf[o.start:], Body: body})
-		o.start, o.limit = len(o.buf), 0
+		o.packets = append(o.packets, transport.Packet{Head: o.buf[o.start:], Body: body, Attached: o.attached})
+		o.start, o.limit, o.attached = len(o.buf), 0, nil
 	}
 }
 
@@ -128,6 +130,21 @@ func (o *Outbox) data(d *wire.Data, size int) {
 	o.reserve(wire.InfoTSSize + size)
 	o.beginChange(d.Timestamp)
 	o.buf = d.Append(o.buf)
+}
+
+// attach packs d without its payload, which is attached to the datagram, if the route can carry
+// it so. Such a DATA is the first of its datagram. It returns the bytes that it spent.
+func (o *Outbox) attach(d *wire.Data, payload *buffer.Buffer) (spent int, ok bool) {
+	if len(d.Payload) != len(payload.Bytes) || &d.Payload[0] != &payload.Bytes[0] || !o.route.Offer(payload) {
+		return 0, false
+	}
+	bare := *d
+	bare.Payload = nil
+	o.open()
+	o.attached = payload
+	o.data(&bare, bare.Size())
+	o.limit = min(o.limit, len(o.buf)+attachedRoom)
+	return min(len(d.Payload), attachedCost), true
 }
 
 // fragments packs f. If gather is set, its payload is sent from where it lies, and ends the datagram.

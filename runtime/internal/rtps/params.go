@@ -124,6 +124,11 @@ const (
 	// sample's head. That takes fewer datagrams, and keeps them of one length.
 	fineFragment = 64
 	fineSample   = fineFragment * wire.SetSpan
+	// A payload that is attached to a datagram takes no room on the route. It counts as at most
+	// attachedCost, which still has the reader asked to acknowledge it.
+	attachedCost = 256 << 10
+	// attachedRoom is what may follow it in its datagram: heartbeats, and no fragment that is sent from where it lies.
+	attachedRoom = gatherSize
 	// fragmentOverhead allows for a key hash and a status.
 	fragmentOverhead = wire.DataFragOverhead + 32
 )

@@ -128,7 +128,7 @@ func (w *Writer) pack(out *Outbox, readers []*readerProxy, e wire.Endpoints, bud
 			part.budget = max(budget-spent, 1)
 		}
 		var size int
-		size, at = out.change(&d, part)
+		size, at = out.logged(&d, c, part)
 		spent += size
 		if w.config.KeepsLast && len(d.Payload) > capacity(&out.route) {
 			pin(readers, c)

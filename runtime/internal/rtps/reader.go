@@ -23,6 +23,16 @@ type Change struct {
 	wire.Data
 	// Buffer holds Payload, unless that still lies in the datagram.
 	Buffer *buffer.Buffer
+	// Owner, unless nil, has the shared memory in which Payload lies.
+	Owner buffer.Owner
+}
+
+// Keep returns a buffer with the payload, which outlasts the datagram.
+func (c *Change) Keep(cache *buffer.Cache) *buffer.Buffer {
+	if c.Owner != nil {
+		return buffer.Refer(c.Payload, c.Owner)
+	}
+	return cache.Copy(c.Payload)
 }
 
 // Outcome is what a Sink does with a change.

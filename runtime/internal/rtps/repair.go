@@ -175,7 +175,7 @@ func (w *Writer) resend(out *Outbox, r *readerProxy, q request, budget int) (spe
 	default:
 		w.Repairs++
 		r.describe(&d, c)
-		return out.change(&d, cut{r.Native, r.OneFragment, q.fragment, q.until, budget})
+		return out.logged(&d, c, cut{r.Native, r.OneFragment, q.fragment, q.until, budget})
 	}
 	// To zdds, the heartbeat that follows tells of what has left the log, as a loss.
 	if r.Native {

@@ -137,6 +137,13 @@ func (w *Writer) remove(guid wire.GUID) {
 	}
 }
 
+// Close lets go of the payloads that are kept for readers.
+func (w *Writer) Close() {
+	for _, r := range w.readers {
+		r.unpin()
+	}
+}
+
 // isAwaited reports whether the writer keeps changes until the reader acknowledges them.
 func (r *readerProxy) isAwaited() bool { return r.Reliable && !r.inactive && !r.Watcher }
 

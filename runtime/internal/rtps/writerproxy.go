@@ -162,7 +162,7 @@ func (p *WriterProxy) HandleData(c *Change, now clock.Time) {
 	}
 	if s := p.newSlot(seq, len(c.Payload)); s != nil {
 		s.Change = *c
-		s.Buffer = p.reader.Buffers.Copy(c.Payload)
+		s.Buffer = c.Keep(p.reader.Buffers)
 		s.Payload = s.Buffer.Contents()
 	}
 }

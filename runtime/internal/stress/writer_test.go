@@ -127,7 +127,7 @@ func (w *world) work(what string, act func(context.Context, *writer)) {
 func (w *world) burst() {
 	w.work("burst", func(ctx context.Context, e *writer) {
 		for range pick(w, 1, 5, 40) {
-			e.write(ctx, pick(w, 0, 0, 0, 100, 100, 1300, 1300, 3001, 20_000))
+			e.write(ctx, pick(w, 0, 0, 0, 100, 100, 1300, 1300, 3001, 20_000, 40_000))
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
@@ -26,6 +27,8 @@ type Conn interface {
 	// Send transmits packets in order, and keeps no reference to them. What cannot be
 	// sent within a short wait is dropped and counted. It never calls a Source's receiver.
 	Send(Route, []Packet)
+	// Allocate returns a buffer that routes by shared memory may carry without a copy, or nil.
+	Allocate(size int) *buffer.Buffer
 	// Flush returns once peers on this host can find all that was sent by polling their Sources,
 	// so that a goodbye cannot overtake it. Mostly there is nothing to wait for.
 	Flush()
@@ -96,6 +99,14 @@ type Route struct {
 // Exists reports whether r leads anywhere.
 func (r Route) Exists() bool { return r.MaxDatagram != 0 }
 
+// IsShared reports whether r leads through shared memory.
+func (r Route) IsShared() bool { return r.link != nil }
+
+// Offer reports whether a packet on r can now have a payload attached.
+func (r Route) Offer(payload *buffer.Buffer) bool {
+	return r.link != nil && payload.Owner() != nil && r.link.offer(payload)
+}
+
 // IsDiscovery reports whether r is for the built-in topics.
 func (r Route) IsDiscovery() bool { return r.discovery }
 
@@ -110,7 +121,11 @@ func (r Route) WithPort(port uint32) Route {
 // Packet is one datagram: Head, then Body. Body lets a fragment of a large sample be sent
 // from where it lies. Consecutive heads are often adjacent in memory, and consecutive
 // packets often of one length, which suits segmentation offload.
-type Packet struct{ Head, Body []byte }
+type Packet struct {
+	Head, Body []byte
+	// Attached, in place of a Body, is a payload that the route has accepted in Offer.
+	Attached *buffer.Buffer
+}
 
 func (p *Packet) size() int { return len(p.Head) + len(p.Body) }
 
@@ -129,4 +144,12 @@ type Source interface {
 	Spinnable() bool
 	// Yield lets others run between two empty polls of such a loop. The caller holds no lock.
 	Yield()
+}
+
+// Attachments is what a Source also is, if its datagrams can have payloads attached.
+type Attachments interface {
+	// Attached returns the payload that came with the datagram which Poll is passing on, or nil.
+	// It is valid only during that call, but its owner can be referred to for longer. It must only
+	// be read, and a faulty peer may change it at any time.
+	Attached() *buffer.Buffer
 }

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
 )
@@ -28,6 +29,8 @@ type Host interface {
 	OpenInbox(shm.Options) (Inbox, error)
 	// DialInbox offers an Inbox a new segment. It does not block, and the Outbox is ready at once.
 	DialInbox(shm.Address) (Outbox, error)
+	// NewPool returns memory for large samples. It is called only once OpenInbox has worked.
+	NewPool() Pool
 	// Resolve looks up the addresses of a name.
 	Resolve(ctx context.Context, name string) ([]netip.Addr, error)
 	// WallTime reads the wall clock.
@@ -102,6 +105,7 @@ type Socket interface {
 // Inbox receives through shared memory, from any number of Outboxes on its host.
 type Inbox interface {
 	Source
+	Attachments
 	// Address returns what a sender needs for DialInbox.
 	Address() shm.Address
 	// Close ends Wait. Poll does nothing afterwards.
@@ -113,6 +117,10 @@ type Inbox interface {
 type Outbox interface {
 	// Write sends head and body as one datagram.
 	Write(head, body []byte) error
+	// Offer reports whether a payload can be attached to a datagram.
+	Offer(payload *buffer.Buffer) bool
+	// Attach sends a datagram, and with it a payload that Offer has accepted, which is not copied.
+	Attach(datagram []byte, payload *buffer.Buffer) error
 	// Answered reports whether the receiver has taken the segment. It fails if that was refused.
 	Answered() (bool, error)
 	// Started reports whether the receiver has begun to read.
@@ -123,5 +131,16 @@ type Outbox interface {
 	// Salvage passes on all that was written, unless the receiver has begun to read it.
 	Salvage(each func(datagram []byte))
 	// Close ends the link. The receiver still gets what was written.
+	Close()
+}
+
+// Pool is memory that Outboxes can share with their receivers. Its methods are safe for concurrent use.
+type Pool interface {
+	// Get returns a buffer of size bytes, or nil if the pool cannot serve.
+	Get(size int) *buffer.Buffer
+	// Sweep gives back memory that has not been used for a while, and reports whether none is left.
+	// It is called about once a second until then.
+	Sweep() (empty bool)
+	// Close gives back all memory, as soon as no buffer refers to it.
 	Close()
 }

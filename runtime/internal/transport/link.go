@@ -2,10 +2,12 @@ package transport
 
 import (
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -47,14 +49,36 @@ func (l *link) send(packets []Packet) {
 		l.setTimer(checkPeriod)
 	}
 	if len(packets) > 0 {
-		l.conn.Send(*l.udp.Load(), packets)
+		l.sendByUDP(packets)
 	}
+}
+
+// sendByUDP drops a packet whose payload was offered to a segment that has failed since.
+func (l *link) sendByUDP(packets []Packet) {
+	copied := slices.DeleteFunc(packets, func(p Packet) bool { return p.Attached != nil })
+	if len(copied) < len(packets) {
+		l.conn.Drops.Add(DropSendFailed, len(packets)-len(copied))
+	}
+	if len(copied) > 0 {
+		l.conn.Send(*l.udp.Load(), copied)
+	}
+}
+
+func (l *link) offer(payload *buffer.Buffer) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.outbox != nil && l.outbox.Offer(payload)
 }
 
 // write puts packets in the segment, and returns those that a failure leaves to UDP.
 func (l *link) write(packets []Packet) []Packet {
 	for n := range packets {
-		err := l.outbox.Write(packets[n].Head, packets[n].Body)
+		var err error
+		if p := &packets[n]; p.Attached != nil {
+			err = l.outbox.Attach(p.Head, p.Attached)
+		} else {
+			err = l.outbox.Write(p.Head, p.Body)
+		}
 		switch {
 		case err == nil:
 		case errors.Is(err, shm.ErrFull):

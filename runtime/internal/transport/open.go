@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 )
 
@@ -132,6 +133,8 @@ func (c *conn) notify()                  { signal(c.changed) }
 func (c *conn) Changed() <-chan struct{} { return c.changed }
 func (c *conn) Sources() []Source        { return c.sources }
 func (c *conn) WallTime() time.Time      { return c.host.WallTime() }
+
+func (c *conn) Allocate(size int) *buffer.Buffer { return c.shared.allocate(size) }
 
 func (c *conn) Send(r Route, packets []Packet) {
 	if r.link != nil {

@@ -57,6 +57,9 @@ const (
 	// A link dials once UDP has cost about as much as making a segment would. Participants that
 	// only match, as most on a busy host do, never pay for one. Both are in bytes.
 	dialThreshold, packetCost = 64 << 10, 1 << 10
+	// minPooled is the size from which a sample goes in the pool. A writer's history would hold
+	// more smaller ones than the pool has chunks.
+	minPooled = 32 << 10
 	// A peer that is out of descriptors cannot even refuse a segment, so its answer is awaited.
 	answerCheckPeriod, answerTimeout = 10 * time.Millisecond, 400 * time.Millisecond
 	// checkPeriod is how often a link in use looks at its peer. The third check finds one that

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/transport/shm"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -18,7 +19,9 @@ type sharedMemory struct {
 	conn     *conn
 	inbox    Inbox
 	barriers []*barrier
-	timers   *clock.Scheduler // of the links
+	timers   *clock.Scheduler // of the links and the pool
+	pool     Pool
+	sweeper  *clock.Timer
 
 	mu    sync.Mutex
 	links map[wire.GUIDPrefix]*link // nil once closed
@@ -62,7 +65,24 @@ func newSharedMemory(c *conn, done <-chan struct{}) (*sharedMemory, error) {
 		return nil, errors.Join(err, inbox.Close())
 	}
 	m.inbox, m.timers = inbox, clock.NewScheduler(alarm)
+	m.pool, m.sweeper = c.host.NewPool(), m.timers.NewTimer(m.sweep)
 	return m, nil
+}
+
+// allocate returns a buffer from the pool, or nil. What security protects differs for each peer, so it cannot be shared.
+func (m *sharedMemory) allocate(size int) *buffer.Buffer {
+	if m == nil || m.conn.CopyShared || size < minPooled {
+		return nil
+	}
+	b := m.pool.Get(size)
+	m.sweeper.FireBy(m.timers.Now().Add(checkPeriod))
+	return b
+}
+
+func (m *sharedMemory) sweep(now clock.Time) {
+	if !m.pool.Sweep() {
+		m.sweeper.FireBy(now.Add(checkPeriod))
+	}
 }
 
 // dataSource returns the Source for a data socket, which hides its barrier's markers.
@@ -146,5 +166,6 @@ func (m *sharedMemory) close() error {
 	m.links = nil
 	m.mu.Unlock()
 	m.timers.Close()
+	m.pool.Close()
 	return m.inbox.Close()
 }

@@ -17,3 +17,5 @@ func (system) DialInbox(address shm.Address) (Outbox, error) {
 	}
 	return outbox, nil
 }
+
+func (system) NewPool() Pool { return new(shm.Pool) }

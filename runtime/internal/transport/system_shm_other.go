@@ -10,3 +10,4 @@ import (
 
 func (system) OpenInbox(shm.Options) (Inbox, error)  { return nil, errors.ErrUnsupported }
 func (system) DialInbox(shm.Address) (Outbox, error) { return nil, errors.ErrUnsupported }
+func (system) NewPool() Pool                         { return nil }

@@ -94,7 +94,7 @@ func (in *Inbox) serve(socket int) {
 		in.Refused(err)
 		return
 	}
-	s := &sender{link: link}
+	s := &sender{link: link, removed: make(chan struct{})}
 	defer s.link.Close()
 	stop := context.AfterFunc(in.ctx, s.link.Interrupt)
 	defer stop()
@@ -114,6 +114,11 @@ func (in *Inbox) serve(socket int) {
 	}
 	s.ended.Store(true)
 	in.bell.Interrupt()
+	// The socket may hold the files of chunks that have yet to be read.
+	select {
+	case <-s.removed:
+	case <-in.ctx.Done():
+	}
 }
 
 // handshake counts a sender, and maps its segment.

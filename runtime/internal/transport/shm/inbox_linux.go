@@ -91,7 +91,11 @@ func (in *Inbox) remove(s *sender) {
 	defer in.mu.Unlock()
 	senders := slices.DeleteFunc(slices.Clone(*in.senders.Load()), func(other *sender) bool { return other == s })
 	in.senders.Store(&senders)
+	for slot := range s.chunks {
+		s.recall(slot)
+	}
 	s.segment.unmap()
+	close(s.removed)
 	s.link.Interrupt() // closing it tells the sender, if that is still there
 	in.count.Add(-1)
 }

@@ -30,7 +30,7 @@ type Outbox struct {
 	jumps      uint32 // order[jumps%blocks] is being filled
 	released   uint32 // order[released%blocks] is being read
 	waitBudget time.Duration
-	copier     copier
+	lent       []*chunk // by slot, those that the receiver has mapped
 
 	lastSerial, lastConsumed uint32 // at the previous Check
 	stalls                   int
@@ -62,19 +62,29 @@ func Dial(a Address) (*Outbox, error) {
 // Write sends head and body as one datagram. After any error but ErrFull the link is broken.
 func (o *Outbox) Write(head, body []byte) error {
 	length := len(head) + len(body)
+	if err := o.reserve(length); err != nil {
+		return err
+	}
+	record := o.segment[o.at+recordHeader:]
+	copy(record, head)
+	copy(record[len(head):], body)
+	return o.send(tagDatagram|uint32(length), length)
+}
+
+// reserve makes room for a record with length bytes.
+func (o *Outbox) reserve(length int) error {
 	if length > MaxDatagram {
 		return unix.EMSGSIZE
 	}
-	size := recordSize(length)
-	if o.at+size >= o.end || o.end-o.at < blockSize-warmBytes && o.segment.word(releasedWord).Load() == o.jumps {
-		if err := o.jump(); err != nil {
-			return err
-		}
+	if o.at+recordSize(length) >= o.end || o.end-o.at < blockSize-warmBytes && o.segment.word(releasedWord).Load() == o.jumps {
+		return o.jump()
 	}
-	record := o.segment[o.at+recordHeader:]
-	o.copier.copy(record, head)
-	o.copier.copy(record[len(head):], body)
-	o.publish(tagDatagram|uint32(length), o.at+size)
+	return nil
+}
+
+// send publishes a record, and wakes the receiver if it sleeps.
+func (o *Outbox) send(tag uint32, length int) error {
+	o.publish(tag, o.at+recordSize(length))
 	if asleep := o.segment.word(asleepWord); asleep.Load() != 0 {
 		asleep.Store(0)
 		return o.ring()
@@ -171,7 +181,7 @@ func (o *Outbox) Salvage(each func(datagram []byte)) {
 	if o.Started() {
 		return
 	}
-	s, d := sender{segment: o.segment}, drainer{}
+	s, d := sender{segment: o.segment}, drainer{copyAll: true}
 	s.moveTo(0)
 	for s.serial < o.serial {
 		count, err := d.drain(&s, func(datagram []byte, _ wire.Locator) { each(datagram) })
@@ -202,6 +212,9 @@ func (o *Outbox) Check() (idle bool, err error) {
 	if err := o.reclaim(); err != nil {
 		return false, err
 	}
+	if err := o.recall(); err != nil && !errors.Is(err, ErrFull) {
+		return false, err
+	}
 	if o.burst == 1 && o.released != o.jumps {
 		return false, nil
 	}
@@ -211,11 +224,14 @@ func (o *Outbox) Check() (idle bool, err error) {
 		o.segment.discard(max(lightBlocks, current+1), blocks)
 	}
 	o.burst = max(o.burst-1, 0)
-	return idle && o.burst == 0, nil
+	return idle && o.burst == 0 && o.lent == nil, nil
 }
 
 // Close ends the link. The receiver still gets what was written.
 func (o *Outbox) Close() {
+	for slot := range o.lent {
+		o.endLoan(slot)
+	}
 	o.segment.unmap()
 	_ = unix.Close(o.socket) // nothing is buffered in it
 	if o.bell >= 0 {

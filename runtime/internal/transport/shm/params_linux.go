@@ -42,3 +42,17 @@ const (
 	// acceptRetry follows a failure to accept, which mostly means that descriptors ran out.
 	acceptRetry = 100 * time.Millisecond
 )
+
+// Large samples.
+const (
+	// A pool holds what a few writers with full histories need. Each chunk takes a descriptor.
+	maxChunks    = 256
+	maxPoolBytes = 64 << 20 << (bits.UintSize / 64 * 2)
+	// idleSweeps is how many times Sweep finds a chunk unused before it retires it. A sensor of 1 Hz keeps its own.
+	idleSweeps = 4
+	// payloadOffset starts what follows a payload's four-byte header on a cache line.
+	payloadOffset = cacheLine - 4
+	// All of a process's chunks, its own and its peers', leave it most of its mappings and addresses.
+	maxMappings    = 16384
+	maxMappedBytes = 512 << 20 << (bits.UintSize / 64 * 11)
+)

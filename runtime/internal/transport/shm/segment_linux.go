@@ -1,6 +1,6 @@
 package shm
 
-// This file holds the package's unsafe code and raw system calls.
+// This file and mapping_linux.go hold the package's unsafe code and raw system calls.
 
 import (
 	"errors"
@@ -30,15 +30,34 @@ const (
 	tagDatagram = 0xda << 24 // plus the length
 	tagJump     = 0x1b << 24 // plus the block
 	tagValue    = 1<<24 - 1
+
+	// These are only for a receiver that has set takesChunksWord.
+	tagMap      = 0xc1 << 24 // plus a slot, for the chunk whose file is next on the socket
+	tagUnmap    = 0xc2 << 24 // plus the slot
+	tagAttached = 0xc3 << 24 // plus the length of a reference and the datagram that follows it
+
+	referenceSize = 12 // a slot, and the offset and length of a payload in its chunk
+	chunkSlots    = 512
+	takesChunks   = 0x6b6e6863
+	// A chunk's size is a power of two within these.
+	minChunk, maxChunk = 64 << 10, 128 << 20
 )
 
 // The offsets of the shared words, far enough apart not to be prefetched together.
 const (
-	asleepWord   = 128 * iota // the receiver wants the doorbell rung
-	waitingWord               // the sender wants waking when a block is released
-	releasedWord              // blocks that the receiver has left
-	consumedWord              // records that the receiver has read
+	asleepWord      = 128 * iota // the receiver wants the doorbell rung
+	waitingWord                  // the sender wants waking when a block is released
+	releasedWord                 // blocks that the receiver has left
+	consumedWord                 // records that the receiver has read
+	takesChunksWord              // the receiver sets it to takesChunks, once it has begun to read
+	returnedWords                // one for each slot
 )
+
+func returnedWord(slot int) int { return returnedWords + 4*slot }
+
+// returnValue is what a receiver puts in a slot's word when it is done with the payloads
+// of all records up to one. It is never zero.
+func returnValue(serial uint32) uint32 { return serial<<1 | 1 }
 
 var errCorrupt = errors.New("the shared segment has been overwritten")
 
@@ -51,17 +70,44 @@ func (s segment) word(offset int) *atomic.Uint32 {
 	return (*atomic.Uint32)(unsafe.Pointer(&s[offset : offset+4][0]))
 }
 
+// createFile returns an anonymous file, which has yet to be sealed.
+func createFile(name string, size int) (int, error) {
+	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
+	if err != nil {
+		return 0, os.NewSyscallError("memfd_create", err)
+	}
+	if err := unix.Ftruncate(fd, int64(size)); err != nil {
+		return 0, errors.Join(os.NewSyscallError("ftruncate", err), unix.Close(fd))
+	}
+	return fd, nil
+}
+
+// seal fixes a file's size, and adds any other seals.
+func seal(fd, others int) error {
+	_, err := unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, others|unix.F_SEAL_SHRINK|unix.F_SEAL_GROW|unix.F_SEAL_SEAL)
+	return os.NewSyscallError("fcntl", err)
+}
+
+// sealedSize returns a file's size, or zero if its owner could make reading it fault.
+func sealedSize(fd int) int64 {
+	var file unix.Stat_t
+	var system unix.Statfs_t
+	seals, err := unix.FcntlInt(uintptr(fd), unix.F_GET_SEALS, 0)
+	err = errors.Join(err, unix.Fstat(fd, &file), unix.Fstatfs(fd, &system))
+	if err != nil || seals&unix.F_SEAL_SHRINK == 0 || system.Type != unix.TMPFS_MAGIC {
+		return 0
+	}
+	return file.Size
+}
+
 // createSegment returns a new segment and its file, which the caller closes.
 func createSegment() (segment, int, error) {
-	fd, err := unix.MemfdCreate("zdds", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
+	fd, err := createFile("zdds", segmentSize)
 	if err != nil {
-		return nil, 0, os.NewSyscallError("memfd_create", err)
+		return nil, 0, err
 	}
 	var s segment
-	err = unix.Ftruncate(fd, segmentSize)
-	if err == nil {
-		_, err = unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, unix.F_SEAL_SHRINK|unix.F_SEAL_GROW|unix.F_SEAL_SEAL)
-	}
+	err = seal(fd, 0)
 	if err == nil {
 		s, err = mapSegment(fd)
 	}
@@ -71,13 +117,8 @@ func createSegment() (segment, int, error) {
 	return s, fd, nil
 }
 
-// mapSegment refuses any file whose owner could make reading it fault.
 func mapSegment(fd int) (segment, error) {
-	var file unix.Stat_t
-	var system unix.Statfs_t
-	seals, err := unix.FcntlInt(uintptr(fd), unix.F_GET_SEALS, 0)
-	err = errors.Join(err, unix.Fstat(fd, &file), unix.Fstatfs(fd, &system))
-	if err != nil || seals&unix.F_SEAL_SHRINK == 0 || file.Size != segmentSize || system.Type != unix.TMPFS_MAGIC {
+	if sealedSize(fd) != segmentSize {
 		return nil, errors.New("the file is not a sealed segment")
 	}
 	s, err := unix.Mmap(fd, 0, segmentSize, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)

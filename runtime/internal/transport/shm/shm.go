@@ -5,10 +5,13 @@
 // receiver answers with its doorbell, to ring when it sleeps, and the socket then tells each
 // of the other's end. Neither side trusts what the other writes in the segment.
 //
+// A large sample lies in a chunk of the sender's [Pool], and the segment only says where. A chunk
+// is a file too, which is passed to each receiver once, and which that can only read.
+//
 // An Inbox has a goroutine that accepts senders, and one for each sender, which takes its segment
 // and then waits for its end. An Outbox has none. The order of locks is Inbox.polling, then
-// Inbox.mu, and only the first is held while Poll calls its receiver. Inbox.Wait blocks until a
-// datagram comes, and Outbox.Write for up to maxWaitBudget if the segment is full.
+// Inbox.mu, then a sender's or a Pool's, and only the first is held while Poll calls its receiver.
+// Inbox.Wait blocks until a datagram comes, and Outbox.Write for up to maxWaitBudget if the segment is full.
 package shm
 
 import (
@@ -48,7 +51,7 @@ func ParseAddress(b []byte) (a Address, ok bool) {
 
 // Options are an Inbox's dealings with its owner.
 type Options struct {
-	// CopyAll never passes a datagram in place.
+	// CopyAll never passes a datagram in place, and takes no chunks.
 	CopyAll bool
 	// Admit is called before a new segment is first read, and may block.
 	Admit func()

@@ -1,0 +1,30 @@
+package buffer
+
+import "sync"
+
+// Owner has memory that is not on Go's heap, and counts the buffers that refer to it.
+// Its methods are safe for concurrent use.
+type Owner interface {
+	Acquire()
+	Release()
+}
+
+// references recycles the buffers that have no memory of their own.
+var references = sync.Pool{New: func() any { return &Buffer{class: classes} }}
+
+// Refer returns a buffer for some of an owner's memory. Put releases that.
+func Refer(memory []byte, owner Owner) *Buffer {
+	owner.Acquire()
+	b := references.Get().(*Buffer)
+	b.Bytes, b.owner = memory, owner
+	return b
+}
+
+// Owner returns what Refer was given, or nil.
+func (b *Buffer) Owner() Owner { return b.owner }
+
+func (b *Buffer) release() {
+	b.owner.Release()
+	b.Bytes, b.owner = nil, nil
+	references.Put(b)
+}
