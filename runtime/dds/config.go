@@ -41,6 +41,10 @@ type Config struct {
 	// SharedMemory carries data between zdds participants on one Linux host (ZDDS_SHM).
 	// It is on by default.
 	SharedMemory Switch
+	// Polling says whether a receiver spins for the next sample, which is quicker than sleeping but
+	// takes a core (ZDDS_POLL). On does so whenever samples are flowing, and Off never. By default it
+	// is brief, and only while an answer is awaited or a stream is saturated.
+	Polling Switch
 	// Port fixes the discovery port (ZDDS_PORT); data takes the next. The default is the
 	// lowest free standard pair, which [AnyPort] asks for whatever the environment says.
 	Port int
@@ -182,13 +186,8 @@ func (c *Config) readEnvironment() error {
 			return nil
 		}),
 		fromEnvironment("ZDDS_ADVERTISE", real && c.Advertise == nil, addresses(&c.Advertise)),
-		fromEnvironment("ZDDS_SHM", real && c.SharedMemory == 0, func(value string) error {
-			c.SharedMemory = map[string]Switch{"on": On, "off": Off}[value]
-			if c.SharedMemory == 0 {
-				return errors.New("want on or off")
-			}
-			return nil
-		}),
+		fromEnvironment("ZDDS_SHM", real && c.SharedMemory == 0, position(&c.SharedMemory)),
+		fromEnvironment("ZDDS_POLL", real && c.Polling == 0, position(&c.Polling)),
 		fromEnvironment("ZDDS_LOG", c.Logger == nil, func(value string) error {
 			var level slog.Level
 			if err := level.UnmarshalText([]byte(value)); err != nil {
@@ -209,6 +208,16 @@ func fromEnvironment(name string, unset bool, set func(value string) error) erro
 		return fmt.Errorf("%s=%q: %w", name, value, err)
 	}
 	return nil
+}
+
+func position(into *Switch) func(string) error {
+	return func(value string) error {
+		*into = map[string]Switch{"on": On, "off": Off}[value]
+		if *into == 0 {
+			return errors.New("want on or off")
+		}
+		return nil
+	}
 }
 
 func list(into *[]string) func(string) error {

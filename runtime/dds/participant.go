@@ -17,6 +17,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/engine"
 	"github.com/zdds-go/zdds/runtime/internal/liveliness"
+	"github.com/zdds-go/zdds/runtime/internal/receive"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/typing"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -85,7 +86,7 @@ func (p *Participant) start() error {
 			SampleSize: c.Limits.SampleSize, ReassemblyBytes: c.Limits.ReassemblyBytes,
 			OutOfOrderSamples: c.Limits.OutOfOrderSamples, OutOfOrderBytes: c.Limits.OutOfOrderBytes, UnvalidatedRate: c.Limits.StrangerRate,
 		},
-		Log: p.log,
+		Log: p.log, Polling: map[Switch]receive.Polling{On: receive.PollAlways, Off: receive.PollNever}[c.Polling],
 	})
 	p.discovery = discovery.New(p.engine, discovery.Config{
 		Local: local, MaxParticipants: c.Limits.Participants, MaxEndpoints: c.Limits.Endpoints, Log: p.log,

@@ -3,6 +3,8 @@ package dds
 import (
 	"context"
 	"iter"
+	"math"
+	"slices"
 
 	"github.com/zdds-go/zdds/runtime/internal/engine"
 	"github.com/zdds-go/zdds/runtime/internal/history"
@@ -109,18 +111,7 @@ func (r *Reader[T]) Samples(ctx context.Context) iter.Seq2[Sample[T], error] {
 // it. A handler may nevertheless block, write, wait or close: another goroutine then takes
 // over receiving, and this reader's samples queue in order. The first call that is slow can delay
 // the participant's other topics by up to 30 ms. After it the handler has a goroutine of its own.
-func (r *Reader[T]) OnSample(handle func(v *T, info SampleInfo)) {
-	if handle == nil {
-		r.reader.core.SetHandler(nil)
-		return
-	}
-	v := new(T)
-	r.reader.core.SetHandler(&engine.Handler{Into: r.target(v), Call: func(s *history.Sample) {
-		var info SampleInfo
-		info.set(s)
-		handle(v, info)
-	}})
-}
+func (r *Reader[T]) OnSample(handle func(v *T, info SampleInfo)) { r.setHandler(handle, false) }
 
 // WaitHandler waits until no call of the handler or the filter is running. After Close, or after
 // OnSample(nil), that is when the last one has returned. The handler itself must not call it.
@@ -134,10 +125,20 @@ func (r *Reader[T]) Read() []Sample[T] { return r.read(nil) }
 // ReadInstance is like Read, for the samples of one instance.
 func (r *Reader[T]) ReadInstance(of Instance) []Sample[T] { return r.read(&of) }
 
+// ReadBatch is like Read, for as many of the oldest samples as fit, and returns their number.
+// It reuses the memory of batch's values.
+func (r *Reader[T]) ReadBatch(batch []Sample[T]) (n int) {
+	r.reader.core.Read(nil, len(batch), func(int) engine.Target { return r.target(&batch[n].Value) }, func(s *history.Sample) {
+		batch[n].Info.set(s)
+		n++
+	})
+	return n
+}
+
 func (r *Reader[T]) read(of *Instance) (samples []Sample[T]) {
 	next := new(Sample[T])
-	r.reader.core.Read((*wire.KeyHash)(of), func() engine.Target {
-		*next = Sample[T]{}
+	r.reader.core.Read((*wire.KeyHash)(of), math.MaxInt, func(left int) engine.Target {
+		samples, *next = slices.Grow(samples, left), Sample[T]{}
 		return r.target(&next.Value)
 	}, func(s *history.Sample) {
 		next.Info.set(s)

@@ -66,6 +66,9 @@ type Writer struct {
 	OmitTypeInformation bool
 	// NoSharedMemory sends through the network even to readers on this host.
 	NoSharedMemory bool
+	// BatchDelay lets a sample wait this long for others to share its datagram, which saves CPU at
+	// both ends. WaitAcked and Close send at once. It is not announced. Live.
+	BatchDelay time.Duration
 }
 
 // Reader is the quality of service that a reader requests.

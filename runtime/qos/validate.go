@@ -26,6 +26,7 @@ func (w Writer) Validate() error {
 		f.add(ErrInconsistent, "Representation is %v, but a writer uses one encoding", w.Representation)
 	}
 	f.duration("MaxBlockingTime", w.MaxBlockingTime)
+	f.duration("BatchDelay", w.BatchDelay)
 	f.duration("Deadline", w.Deadline)
 	f.duration("Lifespan", w.Lifespan)
 	f.duration("LatencyBudget", w.LatencyBudget)

@@ -119,8 +119,14 @@ type Message interface {
 type Mode struct {
 	format Format
 	form   form
-	padded bool   // the payload has been given its type's OptionalTail
-	limit  uint32 // on the size of a payload that is written; zero means none
+	options
+	limit uint32 // on the size of a payload that is written; zero means none
+}
+
+type options struct {
+	padded bool // the payload has been given its type's OptionalTail
+	// inPlace leaves sequences of numbers where they lie. An Encoder then takes limit for the room before them.
+	inPlace bool
 }
 
 // form is what a payload holds, and how.

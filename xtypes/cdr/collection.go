@@ -68,7 +68,10 @@ func GetArray[T Number](b Block, at int, s []T) {
 // WriteArray writes the elements of an array.
 func WriteArray[T Number](e *Encoder, s []T) {
 	size, memory := sizeOf[T](), numberBytes(s)
-	if len(memory) > 0 && e.roomWithin(size, len(memory)) { // padding belongs to the first element
+	if len(memory) == 0 || e.around != nil && e.adopt(memory, size) {
+		return
+	}
+	if e.roomWithin(size, len(memory)) { // padding belongs to the first element
 		transfer(e.Block(size, len(memory)).buf, memory, size, e.big)
 	}
 }
@@ -100,6 +103,9 @@ func ReadSequence[T Number](d *Decoder, s []T) []T {
 	b := d.Take(n * size)
 	if d.skimming {
 		return s[:0]
+	}
+	if d.inPlace {
+		return leaveInPlace[T](d, b, n)
 	}
 	if n > cap(s) {
 		if octets, ok := any(s).([]byte); ok {

@@ -28,11 +28,12 @@ type Decoder struct {
 	broken   bool // the payload is malformed; with no err, it ends too early
 	skimming bool
 	keptText bool
+	options
 }
 
 // Begin starts on a payload of type t.
 func (d *Decoder) Begin(payload []byte, m Mode, t *Type) {
-	d.buf, d.end, d.typ = payload, len(payload), t
+	d.buf, d.end, d.typ, d.options = payload, len(payload), t, m.options
 	d.budget = memoryFloor + memoryRatio*min(len(payload), (math.MaxInt-memoryFloor)/memoryRatio)
 	if m.form == identity {
 		d.setFormat(m.format, m.form)

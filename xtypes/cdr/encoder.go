@@ -15,6 +15,9 @@ type Encoder struct {
 	start  int // where the payload begins in buf
 	padded bool
 	limit  uint32
+	// around is the memory of [Format.AppendAround], and metNumbers says that a member has been found there.
+	around     []byte
+	metNumbers bool
 }
 
 // Begin starts a payload of type t at the end of dst.
@@ -22,6 +25,9 @@ func (e *Encoder) Begin(dst []byte, m Mode, t *Type) {
 	at := len(dst)
 	e.start, e.padded, e.typ = at, m.form != identity, t
 	e.limit = m.limit
+	if m.inPlace {
+		e.around, e.limit, dst = dst[:cap(dst)], 0, dst[:0:m.limit]
+	}
 	e.setFormat(m.format, m.form)
 	if m.form != identity {
 		id := encapsulation(m.format.Encoding, t.Extensibility)

@@ -2,7 +2,7 @@ package cdr
 
 import "unsafe"
 
-// This file holds all of the package's unsafe code. It views numbers as their
+// This file and inplace.go hold all of the package's unsafe code. It views numbers as their
 // bytes, so that a collection of them is one copy; callers swap those bytes
 // wherever the payload's order is not the machine's.
 

@@ -101,6 +101,20 @@ func checkFormat(v, used cdr.Message, f cdr.Format) error {
 			return fmt.Errorf("%x came back as %x", payload, again)
 		}
 	}
+	return checkInPlace(v, payload, f)
+}
+
+// checkInPlace decodes twice into one value. The second time must not write to the first payload.
+func checkInPlace(v cdr.Message, payload []byte, f cdr.Format) error {
+	dst, first := New(v), bytes.Clone(payload)
+	if err := f.Dialect.UnmarshalInPlace(first, dst); err != nil || !Equal(v, dst) {
+		return fmt.Errorf("%x gave another value in place (error %w)", payload, err)
+	}
+	clear(first)
+	misaligned := append([]byte{0}, payload...)[1:]
+	if err := f.Dialect.UnmarshalInPlace(misaligned, dst); err != nil || !Equal(v, dst) || bytes.Count(first, []byte{0}) != len(first) {
+		return fmt.Errorf("%x gave another value in place of an earlier one, or changed that one's payload (error %w)", payload, err)
+	}
 	return nil
 }
 

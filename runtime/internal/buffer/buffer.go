@@ -4,6 +4,7 @@ package buffer
 import (
 	"math/bits"
 	"sync"
+	"sync/atomic"
 )
 
 // Buffer holds one payload.
@@ -14,8 +15,9 @@ type Buffer struct {
 	next  *Buffer
 	owner Owner // of Bytes, if they are not on the heap
 
-	variant *Buffer // the first of a list
-	form    uint8   // of a variant
+	variant *Buffer      // the first of a list
+	form    uint8        // of a variant
+	parts   atomic.Int32 // that refer to it, once it is Divisible
 }
 
 // Sizes are rounded up to one of four steps between powers of two, which wastes at most a fifth.

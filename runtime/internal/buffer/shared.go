@@ -28,3 +28,23 @@ func (b *Buffer) release() {
 	b.Bytes, b.owner = nil, nil
 	references.Put(b)
 }
+
+// Divisible returns b, or a buffer that takes its place, such that [Refer] can be called with its Owner.
+func Divisible(b *Buffer) *Buffer {
+	if b.owner != nil {
+		return b
+	}
+	return Refer(b.Bytes, (*divided)(b))
+}
+
+// divided is a buffer on the heap as the Owner of its own memory.
+type divided Buffer
+
+func (d *divided) Acquire() { d.parts.Add(1) }
+
+func (d *divided) Release() {
+	left := d.parts.Add(-1)
+	if left == 0 {
+		Put((*Buffer)(d))
+	}
+}

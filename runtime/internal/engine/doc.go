@@ -17,7 +17,7 @@
 //
 //  1. a receive loop's, or discovery's;
 //  2. an endpoint's, which guards its history, its machines and its matched writers;
-//  3. the bundler's, the flusher's, a Peer's, or that of reassembly;
+//  3. the bundler's, the flusher's, a WaitSet's, a Peer's, or that of reassembly;
 //  4. those of address validation, the transport, the scheduler, the counters and the monitors.
 //
 // The one exception is that reassembly tries another reader's lock, without waiting for it.

@@ -47,6 +47,7 @@ type Config struct {
 	Log   *slog.Logger
 	// Directed gives each reader datagrams of its own, which name it.
 	Directed bool
+	Polling  receive.Polling
 }
 
 // Announcement is a change from an SPDP writer, which needs no match.
@@ -73,8 +74,9 @@ type Engine struct {
 
 	userReassembly, builtinReassembly rtps.Reassembly
 
-	peers   sync.Map // wire.GUIDPrefix to *Peer
-	writers sync.Map // wire.EntityID to *Writer
+	peers    sync.Map // wire.GUIDPrefix to *Peer
+	writers  sync.Map // wire.EntityID to *Writer
+	waitSets sync.Map // its keys are *WaitSet
 	// generation changes with the tables that lead from a writer's GUID to its readers.
 	generation atomic.Uint64
 	// deliveries changes when user data arrives, which tells a reply from a burst.
@@ -98,7 +100,7 @@ func New(config Config) *Engine {
 	e.outboxes.New = func() any { return rtps.NewOutbox(e.Header, &e.bundler) }
 	e.bundler.engine = e
 	e.flusher.wake = make(chan struct{}, 1)
-	e.loops = receive.NewGroup(e.Scheduler, config.Conn.Sources(), func(l *receive.Loop) receive.Consumer {
+	e.loops = receive.NewGroup(e.Scheduler, config.Conn.Sources(), config.Polling, func(l *receive.Loop) receive.Consumer {
 		return &messageReceiver{engine: e, loop: l}
 	})
 	return e
@@ -115,6 +117,7 @@ func (e *Engine) Start(announced func(*Announcement)) {
 // The user's readers must be closed first.
 func (e *Engine) Close() error {
 	close(e.closing)
+	e.closeWaitSets()
 	err := e.Conn.Close()
 	e.loops.Close()
 	e.flushing.Wait()

@@ -16,7 +16,28 @@ type batch struct {
 	run        int
 	deliveries uint64
 	listed     bool         // with the flusher
-	timer      *clock.Timer // sends what is left of a long burst
+	timer      *clock.Timer // sends what is left of a long burst, or what has waited for the BatchDelay
+}
+
+// gather adds a write to the batch, and reports whether that is to be sent later.
+func (w *Writer) gather(size int, now clock.Time) bool {
+	b := &w.batch
+	opens := b.bytes == 0
+	if delay := w.config.QoS.BatchDelay; delay != 0 {
+		if opens {
+			b.opened = now
+			b.timer.FireNear(now.Add(delay), 0)
+		}
+		b.bytes += size + sampleOverhead
+		return b.bytes+size+sampleOverhead <= batchBytes && now.Sub(b.opened) < delay
+	}
+	if !b.hold(size, w.engine.deliveries.Load(), now) {
+		return false
+	}
+	if opens {
+		w.postpone(now)
+	}
+	return true
 }
 
 // hold adds a write to the batch, and reports whether the batch can wait for more.

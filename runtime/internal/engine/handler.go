@@ -117,7 +117,7 @@ func (r *Reader) callHandler(work *receive.Work) bool {
 	if h == nil {
 		return false
 	}
-	size, took := r.take(nil, h.Into, &h.sample)
+	size, took := r.take(nil, &h.Into, &h.sample)
 	if !took {
 		return false
 	}
@@ -128,6 +128,9 @@ func (r *Reader) callHandler(work *receive.Work) bool {
 		h.Call(&h.sample)
 	}
 	r.mu.Lock()
+	if h.Into.InPlace {
+		r.putBack(&h.sample)
+	}
 	return true
 }
 

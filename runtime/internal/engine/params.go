@@ -45,6 +45,8 @@ const (
 	// lockedCopy is the largest payload that is encoded or decoded under an endpoint's lock.
 	// For a small one, taking the lock twice costs more than the wait that it saves.
 	lockedCopy = 8 << 10
+	// loanSlack is how much the rest of a value may grow while its loan is filled, and still need no copy.
+	loanSlack = 1 << 10
 	// A history that keeps many samples keeps them on the heap, so that it does not use up shared memory.
 	// That is a writer's with maxRetainedShared for late joiners, and a reader's with maxQueuedShared.
 	maxRetainedShared, maxQueuedShared = 8, 32

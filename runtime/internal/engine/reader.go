@@ -208,6 +208,9 @@ func (r *Reader) Close() {
 	r.timer.Stop()
 	r.waiters.wakeAll()
 	r.takers.close()
+	if m := r.takers.member; m != nil {
+		m.update(r)
+	}
 }
 
 // Stats returns the reader's figures.

@@ -2,8 +2,8 @@ package engine
 
 import (
 	"context"
+	"slices"
 
-	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/history"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/xtypes/cdr"
@@ -18,23 +18,38 @@ type Target struct {
 	// Fed, in a reader that is fed, takes the place of the others.
 	Fed func(*history.Origin)
 
+	// InPlace is for a handler. It leaves sequences in the payload, which lasts until the call returns.
+	// Reset then zeroes the Message, before a key is decoded that would be written over them.
+	InPlace bool
+	Reset   func()
+
 	recovers bool // a panic in the codec is an error
 }
 
 func (t *Target) value(payload []byte, dialect cdr.Dialect) error {
-	if t.Message == nil {
+	switch {
+	case t.Message != nil:
+		return t.decode(payload, dialect, false)
+	case t.InPlace:
+		*t.Payload = slices.Clip(payload)
+	default:
 		*t.Payload = append((*t.Payload)[:0], payload...)
-		return nil
 	}
-	return t.decode(payload, dialect, false)
+	return nil
 }
 
 func (t *Target) decode(b []byte, dialect cdr.Dialect, key bool) (err error) {
 	returned := !t.recovers
 	defer recoverCodec(&returned, &err)
-	if key {
+	switch {
+	case key:
+		if t.InPlace {
+			t.Reset()
+		}
 		err = cdr.UnmarshalKey(b, t.Message)
-	} else {
+	case t.InPlace:
+		err = dialect.UnmarshalInPlace(b, t.Message)
+	default:
 		err = dialect.Unmarshal(b, t.Message)
 	}
 	returned = true
@@ -67,7 +82,7 @@ func (r *Reader) Take(ctx context.Context, of *wire.KeyHash, into Target, s *his
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	took := func() bool {
-		_, ok := r.take(of, into, s)
+		_, ok := r.take(of, &into, s)
 		return ok
 	}
 	if took() {
@@ -88,7 +103,7 @@ func (r *Reader) Take(ctx context.Context, of *wire.KeyHash, into Target, s *his
 func (r *Reader) TryTake(of *wire.KeyHash, into Target, s *history.Sample) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	_, ok := r.take(of, into, s)
+	_, ok := r.take(of, &into, s)
 	return ok
 }
 
@@ -102,17 +117,18 @@ func (r *Reader) instance(of *wire.KeyHash) (i *history.Instance, ok bool) {
 
 // take decodes the oldest sample that can be decoded, and returns the size of its payload.
 // It gives up the lock for a large one.
-func (r *Reader) take(of *wire.KeyHash, into Target, s *history.Sample) (size int, ok bool) {
+func (r *Reader) take(of *wire.KeyHash, into *Target, s *history.Sample) (size int, ok bool) {
 	for r.dequeue(of, s) {
 		var err error
 		size = len(s.Payload.Contents())
 		if size <= lockedCopy {
 			err = into.sample(s)
-			r.history.Buffers.Put(s.Payload)
 		} else {
 			err = r.decodeUnlocked(into, s)
 		}
-		s.Payload = nil
+		if err != nil || !into.InPlace {
+			r.putBack(s)
+		}
 		if err != nil || r.undecodable && s.Valid {
 			r.noteDecoded(s.Origin.Writer, err)
 		}
@@ -140,32 +156,62 @@ func (r *Reader) dequeue(of *wire.KeyHash, s *history.Sample) bool {
 		r.fillRoom(from, now)
 		r.publish(nil)
 	}
-	if r.takers.ready != nil && !r.closed {
+	if (r.takers.ready != nil || r.takers.member != nil) && !r.closed {
 		r.signalReady()
 	}
 	return took
 }
 
-func (r *Reader) decodeUnlocked(into Target, s *history.Sample) error {
-	r.mu.Unlock()
-	defer r.mu.Lock()
-	defer buffer.Put(s.Payload)
-	return into.sample(s)
+func (r *Reader) putBack(s *history.Sample) {
+	r.history.Buffers.Put(s.Payload)
+	s.Payload = nil
 }
 
-// Read decodes each queued sample of an instance, or of all if that is nil, and leaves it
-// queued. Both functions are called under the reader's lock.
-func (r *Reader) Read(of *wire.KeyHash, next func() Target, decoded func(*history.Sample)) {
+func (r *Reader) decodeUnlocked(into *Target, s *history.Sample) error {
+	r.mu.Unlock()
+	returned := false
+	defer func() {
+		r.mu.Lock()
+		if !returned { // the codec has panicked
+			r.putBack(s)
+		}
+	}()
+	err := into.sample(s)
+	returned = true
+	return err
+}
+
+// Read decodes the oldest queued samples of an instance, or of all if that is nil, up to a
+// limit, and leaves them queued. It holds the lock only to list them.
+func (r *Reader) Read(of *wire.KeyHash, limit int, next func(left int) Target, decoded func(*history.Sample)) {
+	samples := r.list(of, limit)
+	defer func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		for i := range samples {
+			r.putBack(&samples[i])
+		}
+	}()
+	for i := range samples {
+		into := next(len(samples) - i)
+		if into.sample(&samples[i]) == nil { // one that fails is counted when it is taken
+			decoded(&samples[i])
+		}
+	}
+}
+
+// list returns samples whose payloads are held until they are put back.
+func (r *Reader) list(of *wire.KeyHash, limit int) []history.Sample {
+	var samples []history.Sample
+	if of == nil { // the memory is cleared with no lock held
+		samples = make([]history.Sample, 0, min(limit, r.Stats().Held.Samples))
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if i, ok := r.instance(of); ok {
-		r.history.Read(i, r.engine.Now(), func(s *history.Sample) {
-			into := next()
-			if into.sample(s) == nil { // one that fails is counted when it is taken
-				decoded(s)
-			}
-		})
+		samples = r.history.Read(samples, i, limit, r.engine.Now())
 	}
+	return samples
 }
 
 // Lookup returns the state of an instance, if the reader knows it.

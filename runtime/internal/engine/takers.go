@@ -11,6 +11,7 @@ type takers struct {
 	ofInstance map[wire.KeyHash]*instanceTakers
 	woke       bool          // one of an instance has been woken since the last publish
 	ready      chan struct{} // nil until asked for
+	member     *member       // nil unless the reader is in a WaitSet
 }
 
 type instanceTakers struct {
@@ -82,7 +83,10 @@ func (r *Reader) Ready() <-chan struct{} {
 }
 
 // signalReady reports whether it may have woken a goroutine.
-func (r *Reader) signalReady() bool {
+func (r *Reader) signalReady() (woke bool) {
+	if m := r.takers.member; m != nil {
+		woke = m.update(r)
+	}
 	switch ready := r.takers.ready; {
 	case ready == nil:
 	case r.history.Empty():
@@ -94,5 +98,5 @@ func (r *Reader) signalReady() bool {
 		ready <- struct{}{}
 		return true
 	}
-	return false
+	return woke
 }

@@ -62,7 +62,7 @@ func (w *waiters) sleep(ctx context.Context, mu *sync.Mutex) (err error) {
 }
 
 // until waits for a condition. The lock is held, and done is called with it.
-// eachPoll may be nil, and is called without it.
+// eachPoll is nil unless the wait is for acknowledgements, and is called without it.
 func (e *endpoint) until(ctx context.Context, w *waiters, done func() bool, eachPoll func(clock.Time)) error {
 	for !e.closed {
 		if done() {
@@ -87,11 +87,11 @@ func (e *endpoint) await(ctx context.Context, w *waiters, eachPoll func(clock.Ti
 	e.engine.loops.Replace()
 	began := e.engine.Now()
 	if loop != nil {
-		loop.PollUntil(&busyPoll, began, func(now clock.Time) bool {
+		loop.PollUntil(&busyPoll, eachPoll != nil, began, func(now clock.Time) bool {
 			if eachPoll != nil {
 				eachPoll(now)
 			}
-			return w.version.Load() != version
+			return w.version.Load() != version || ctx.Err() != nil
 		})
 	}
 	e.mu.Lock()
@@ -100,6 +100,6 @@ func (e *endpoint) await(ctx context.Context, w *waiters, eachPoll func(clock.Ti
 		return nil
 	}
 	err := w.sleep(ctx, &e.mu)
-	e.busyPoll.Waited(e.engine.Now().Sub(began))
+	e.busyPoll.Waited(began, e.engine.Now())
 	return err
 }

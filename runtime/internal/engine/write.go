@@ -25,6 +25,8 @@ type Outgoing struct {
 	// a Message and a Payload, a writer takes only the key from the Message.
 	Payload []byte
 	Hash    wire.KeyHash
+	// Loan, unless zero, may hold one of the Message's sequences.
+	Loan Loan
 
 	// Attributes gets its Seq from Write. A zero Timestamp means now.
 	wire.Attributes
@@ -65,6 +67,9 @@ func (w *Writer) Write(ctx context.Context, o *Outgoing) error {
 
 // encodeLarge encodes with no lock held. size is exact for a raw payload, and an upper bound for a value.
 func (w *Writer) encodeLarge(o *Outgoing, size int) (*buffer.Buffer, error) {
+	if o.Loan.payload != nil && o.encodes() {
+		return w.encodeLoaned(o)
+	}
 	if size > w.maxSampleSize && o.encodes() {
 		// The value may yet fit. It is encoded as far as the limit, and nothing that passes that is copied.
 		encoded, err := w.config.Format.AppendWithin(nil, o.Message, uint32(w.maxSampleSize))
@@ -156,10 +161,7 @@ func (w *Writer) write(ctx context.Context, o *Outgoing, payload *buffer.Buffer,
 		return 0, nil, err
 	}
 	w.assert(now)
-	if opens := w.batch.bytes == 0; w.id.IsUser() && w.batch.hold(size, w.engine.deliveries.Load(), now) {
-		if opens {
-			w.postpone(now)
-		}
+	if w.id.IsUser() && w.gather(size, now) {
 		return 0, nil, nil
 	}
 	w.transmit(now)

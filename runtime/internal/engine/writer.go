@@ -208,6 +208,9 @@ func (w *Writer) transmit(now clock.Time) {
 	if w.config.QoS.Lifespan != 0 {
 		w.expire(now)
 	}
+	if w.batch.bytes != 0 {
+		w.engine.loops.ExpectAnswer()
+	}
 	out := w.engine.outbox()
 	w.machine.Transmit(out, now)
 	w.engine.outboxes.Put(out)

@@ -105,5 +105,11 @@ func (l *Log) shrink() {
 }
 
 func (l *Log) compact() {
-	l.changes, l.head = slices.DeleteFunc(l.changes, func(c Change) bool { return c.Instance == nil }), 0
+	held := l.changes[l.head:]
+	if len(held) != l.live {
+		held = slices.DeleteFunc(held, func(c Change) bool { return c.Instance == nil })
+	}
+	n := copy(l.changes, held)
+	clear(l.changes[max(n, l.head):]) // the changes before head hold nothing
+	l.changes, l.head = l.changes[:n], 0
 }

@@ -243,14 +243,17 @@ func (r *Reader) Take(of *Instance, s *Sample, c *clock.Clock) bool {
 	return false
 }
 
-// Read shows visit each sample of an instance, or of all if that is nil, and leaves them queued.
-func (r *Reader) Read(of *Instance, now clock.Time, visit func(*Sample)) {
-	var s Sample
-	for e := r.oldest(of); e != nil; {
+// Read appends the oldest samples of an instance, or of all if that is nil, until there are limit,
+// and leaves them queued. It holds their payloads for the caller, who puts them back.
+func (r *Reader) Read(samples []Sample, of *Instance, limit int, now clock.Time) []Sample {
+	for e := r.oldest(of); e != nil && len(samples) < limit; {
 		if !e.expired(now) {
-			e.describe(&s)
-			visit(&s)
+			samples = append(samples, Sample{})
+			e.describe(&samples[len(samples)-1])
 			e.Read = true
+			if e.payload != nil {
+				e.payload.Hold()
+			}
 		}
 		if of != nil {
 			e = e.younger
@@ -258,4 +261,5 @@ func (r *Reader) Read(of *Instance, now clock.Time, visit func(*Sample)) {
 			e = e.next
 		}
 	}
+	return samples
 }

@@ -1,38 +1,61 @@
 package receive
 
 import (
+	"runtime"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/backoff"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 )
 
-// BusyPoll decides whether one waiter polls or sleeps. Polling pays only if the last wait was
-// short, and it is given up for longer and longer when it finds nothing. The zero value sleeps.
+// Polling says when a goroutine that waits for a datagram polls for it, and does not sleep.
+type Polling uint8
+
+// The ways to poll.
+const (
+	PollWherePays Polling = iota
+	PollAlways            // for alwaysPollTime after each datagram
+	PollNever
+)
+
+// BusyPoll decides whether one waiter polls or sleeps. Polling pays while an answer is awaited, or
+// while a stream leaves gaps that are shorter than its work, and only if the last wait was that
+// short. It is given up for longer and longer when it finds nothing. The zero value sleeps.
 type BusyPoll struct {
-	shortWaits bool
-	limit      time.Duration
-	yieldGap   time.Duration // zero if the last yield ran another process
-	failures   uint8
-	skip       uint16 // waits that are yet to go without polling
+	lastWait time.Duration
+	busyFrom clock.Time    // the end of the last wait, or zero
+	requests uint32        // the Group's count at the start of that
+	yieldGap time.Duration // zero if the last yield ran another process
+	failures uint8
+	skip     uint16 // waits that are yet to go without polling
 
 	until, yieldAt clock.Time // of the present period of polling; zero if there is none
 }
 
 var yieldGaps = backoff.Exponential{First: minYieldGap, Max: maxYieldGap}
 
-// Waited notes how long a wait took.
-func (b *BusyPoll) Waited(d time.Duration) { b.shortWaits = d < max(b.limit, pollTime)+wakeTime }
+// Waited notes when a wait began and ended.
+func (b *BusyPoll) Waited(began, ended clock.Time) { b.lastWait, b.busyFrom = ended.Sub(began), ended }
 
-// start begins a wait, after some bytes were received, and reports whether to poll in it.
-func (b *BusyPoll) start(bytes int, now clock.Time) bool {
-	b.limit = min(pollTime+time.Duration(bytes/pollBytesPerMicrosecond)*time.Microsecond, maxPollTime)
+// start begins a wait, and reports whether to poll in it. It is for an answer if awaited is set,
+// or if the participant has sent a sample since the last wait began.
+func (b *BusyPoll) start(l *Loop, awaited bool, now clock.Time) bool {
+	requests := l.group.requests.Load()
+	awaited, b.requests = awaited || requests != b.requests, requests
+	limit := min(pollTime+time.Duration(l.recentBytes.Load()/pollBytesPerMicrosecond)*time.Microsecond, maxPollTime)
+	short := limit + wakeTime
+	if !awaited {
+		limit = min(limit, now.Sub(b.busyFrom))
+		short = limit
+	}
 	switch {
-	case !b.shortWaits:
+	case l.group.polling == PollAlways:
+		b.until, b.yieldAt = now.Add(alwaysPollTime), now.Add(b.yieldGap)
+	case b.busyFrom == 0 || b.lastWait >= short:
 	case b.skip > 0:
 		b.skip--
 	default:
-		b.until, b.yieldAt = now.Add(b.limit), now.Add(b.yieldGap)
+		b.until, b.yieldAt = now.Add(limit), now.Add(b.yieldGap)
 	}
 	return b.until != 0
 }
@@ -50,6 +73,9 @@ func (b *BusyPoll) again(l *Loop, last, now clock.Time) bool {
 }
 
 func (b *BusyPoll) yield(l *Loop, now clock.Time) {
+	if l.group.polling == PollAlways {
+		runtime.Gosched() // or the program's goroutines could wait for this one to be preempted
+	}
 	l.source.Yield()
 	back := l.group.clock.Now()
 	b.yieldGap = yieldGaps.Next(b.yieldGap)
@@ -57,7 +83,7 @@ func (b *BusyPoll) yield(l *Loop, now clock.Time) {
 		b.yieldGap = 0
 	}
 	b.yieldAt = back.Add(max(b.yieldGap, minYieldGap))
-	if back.Sub(now) > contendedYield {
+	if back.Sub(now) > contendedYield && l.group.polling != PollAlways {
 		b.fail(contentionPenalty)
 	}
 }

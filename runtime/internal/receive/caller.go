@@ -34,16 +34,19 @@ func (l *Loop) Poll(now clock.Time) bool {
 }
 
 // PollUntil calls Poll and then done, until done reports true or busy says that sleeping is better.
-func (l *Loop) PollUntil(busy *BusyPoll, now clock.Time, done func(clock.Time) bool) {
+// awaited says that the wait is for an answer.
+func (l *Loop) PollUntil(busy *BusyPoll, awaited bool, now clock.Time, done func(clock.Time) bool) {
 	// One caller at a time leaves the other processors to those whom it wakes.
 	if !l.pollable || !l.callers.waiting.CompareAndSwap(false, true) {
 		return
 	}
 	defer l.callers.waiting.Store(false)
-	for more := busy.start(int(l.recentBytes.Load()), now); more; {
+	began := now
+	for more := busy.start(l, awaited, now); more; {
 		more = l.Poll(now)
 		if done(now) {
 			busy.stop(true)
+			busy.Waited(began, now)
 			return
 		}
 		last := now

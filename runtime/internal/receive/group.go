@@ -2,6 +2,7 @@ package receive
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
@@ -20,13 +21,15 @@ type Consumer interface {
 type Group struct {
 	clock      *clock.Scheduler
 	loops      []*Loop
+	polling    Polling
+	requests   atomic.Uint32 // changes when the participant sends a sample
 	closing    chan struct{}
 	goroutines sync.WaitGroup
 }
 
 // NewGroup makes a Loop and its Consumer for each source. Nothing is received until Start.
-func NewGroup(c *clock.Scheduler, sources []transport.Source, consumer func(*Loop) Consumer) *Group {
-	g := &Group{clock: c, closing: make(chan struct{})}
+func NewGroup(c *clock.Scheduler, sources []transport.Source, polling Polling, consumer func(*Loop) Consumer) *Group {
+	g := &Group{clock: c, polling: polling, closing: make(chan struct{})}
 	for _, source := range sources {
 		l := newLoop(g, source)
 		l.consumer = consumer(l)
@@ -57,6 +60,9 @@ func (g *Group) Replace() {
 		l.replace(clock.Never)
 	}
 }
+
+// ExpectAnswer says that the participant has sent a sample, to which a reply may soon come.
+func (g *Group) ExpectAnswer() { g.requests.Add(1) }
 
 // Drain takes in what has already arrived at every source. The caller holds no lock.
 func (g *Group) Drain() {

@@ -41,7 +41,7 @@ type batch struct {
 }
 
 func newLoop(g *Group, source transport.Source) *Loop {
-	l := &Loop{group: g, source: source, pollable: source.Spinnable() && runtime.GOMAXPROCS(0) > 1}
+	l := &Loop{group: g, source: source, pollable: source.Spinnable() && g.polling != PollNever && runtime.GOMAXPROCS(0) > 1}
 	l.attachments, _ = source.(transport.Attachments)
 	l.receive = l.datagram
 	l.watchdog.timer = g.clock.NewTimer(l.checkTask)
@@ -105,11 +105,11 @@ func (l *Loop) run() {
 		last = now
 		if found {
 			busy.stop(true)
-			busy.Waited(batch.began.Sub(idleSince))
+			busy.Waited(idleSince, batch.began)
 			idleSince = now
 			// A goroutine that was just woken would have to wait behind this one.
 			if l.pollable && !batch.woke {
-				busy.start(int(l.recentBytes.Load()), now)
+				busy.start(l, false, now)
 			}
 		}
 		if l.pollable && l.waitForCallers() {
@@ -117,7 +117,7 @@ func (l *Loop) run() {
 			continue
 		}
 		// After a long wait a second batch is unlikely, and Wait looks for one anyway.
-		if busy.again(l, previous, now) || found && busy.shortWaits {
+		if busy.again(l, previous, now) || found && busy.lastWait < pollTime+wakeTime {
 			continue
 		}
 		l.restWatchdog(now)

@@ -32,14 +32,16 @@ type script struct {
 	tasks    map[byte]*Task // scheduled by the datagram of that value
 }
 
-func withScript(t *testing.T, test func(*script)) {
+func withScript(t *testing.T, test func(*script)) { withPolling(t, PollWherePays, test) }
+
+func withPolling(t *testing.T, polling Polling, test func(*script)) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2)) // nothing polls with one processor
 	synctest.Test(t, func(t *testing.T) {
 		s := &script{
 			T: t, clock: clock.NewScheduler(clock.RuntimeAlarm()), tasks: map[byte]*Task{},
 			arrived: make(chan byte, 100), wake: make(chan struct{}, 1), closed: make(chan struct{}),
 		}
-		s.group = NewGroup(s.clock, []transport.Source{s}, func(l *Loop) Consumer {
+		s.group = NewGroup(s.clock, []transport.Source{s}, polling, func(l *Loop) Consumer {
 			s.loop = l
 			return s
 		})
@@ -135,8 +137,44 @@ func (s *script) stream(count int, gap time.Duration) (sleeps, yields int32) {
 	return s.sleeps.Load() - sleeps, s.yields.Load() - yields
 }
 
-func TestLoopPollsOnlyWhileWaitsAreShort(t *testing.T) {
+func TestPacedStreamIsNotPolledFor(t *testing.T) {
 	withScript(t, func(s *script) {
+		s.handle(0, func() { time.Sleep(2 * time.Microsecond) })
+		if sleeps, yields := s.stream(50, 20*time.Microsecond); sleeps != 50 || yields != 0 {
+			t.Errorf("it took %d sleeps and %d turns of polling", sleeps, yields)
+		}
+	})
+}
+
+func TestSaturatedStreamIsPolledFor(t *testing.T) {
+	withScript(t, func(s *script) {
+		s.handle(0, func() { time.Sleep(15 * time.Microsecond) })
+		if sleeps, yields := s.stream(50, 20*time.Microsecond); sleeps > 1 || yields == 0 {
+			t.Errorf("it took %d sleeps and %d turns of polling", sleeps, yields)
+		}
+	})
+}
+
+func TestPollingAlwaysAndNever(t *testing.T) {
+	withPolling(t, PollAlways, func(s *script) {
+		if sleeps, _ := s.stream(5, time.Millisecond); sleeps != 0 {
+			t.Errorf("always: a sparse stream took %d sleeps", sleeps)
+		}
+		if sleeps, _ := s.stream(1, time.Second); sleeps != 1 {
+			t.Errorf("always: a second of silence took %d sleeps", sleeps)
+		}
+	})
+	withPolling(t, PollNever, func(s *script) {
+		s.handle(0, s.group.ExpectAnswer)
+		if _, yields := s.stream(50, 20*time.Microsecond); yields != 0 {
+			t.Errorf("never: an exchange took %d turns of polling", yields)
+		}
+	})
+}
+
+func TestLoopPollsForAnswersOnlyWhileWaitsAreShort(t *testing.T) {
+	withScript(t, func(s *script) {
+		s.handle(0, s.group.ExpectAnswer)
 		if sleeps, yields := s.stream(50, time.Millisecond); sleeps != 50 || yields != 0 {
 			t.Errorf("a sparse stream took %d sleeps and %d turns of polling", sleeps, yields)
 		}
@@ -152,6 +190,7 @@ func TestLoopPollsOnlyWhileWaitsAreShort(t *testing.T) {
 
 func TestPollingThatFindsNothingIsGivenUp(t *testing.T) {
 	withScript(t, func(s *script) {
+		s.handle(0, s.group.ExpectAnswer)
 		_, early := s.stream(20, pollTime+wakeTime/2)
 		s.stream(200, pollTime+wakeTime/2)
 		if _, late := s.stream(20, pollTime+wakeTime/2); early == 0 || late > early/3 {
@@ -163,9 +202,9 @@ func TestPollingThatFindsNothingIsGivenUp(t *testing.T) {
 func TestCallerReceivesForItselfAndHandsTheSourceBack(t *testing.T) {
 	withScript(t, func(s *script) {
 		var busy BusyPoll
-		busy.Waited(0)
+		busy.Waited(1, 1)
 		time.AfterFunc(20*time.Microsecond, func() { s.arrived <- 1 }) // which wakes nobody
-		s.loop.PollUntil(&busy, s.clock.Now(), func(clock.Time) bool { return s.has(1) })
+		s.loop.PollUntil(&busy, true, s.clock.Now(), func(clock.Time) bool { return s.has(1) })
 		if !s.has(1) {
 			t.Fatal("the caller did not receive")
 		}

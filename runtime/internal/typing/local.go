@@ -26,12 +26,11 @@ type localType struct {
 
 // add starts to serve a type, and calls note with it under the lock.
 func (s *Service) add(d *typeobject.Description, note func(*localType)) error {
-	private := typeobject.OldCycloneProblem(d.Model) != ""
 	err := engine.ErrClosed
 	s.discovery.Do(func() {
 		l := s.locals[d.Complete]
 		if l == nil {
-			l = &localType{Description: d, private: private, endpoints: map[*discovery.Endpoint]bool{}}
+			l = &localType{Description: d, private: typeobject.OldCycloneProblem(d.Model) != "", endpoints: map[*discovery.Endpoint]bool{}}
 			l.offer = typelookup.Offer{Objects: d.Objects, Allow: func(to typelookup.Peer) bool { return s.allows(l, to) }}
 			s.locals[d.Complete] = l
 			s.server.Add(&l.offer)
@@ -61,7 +60,7 @@ func (s *Service) allows(l *localType, to typelookup.Peer) bool {
 
 // Register serves a type until the participant closes.
 func (s *Service) Register(t *cdr.Type) (ids typeobject.IDs, err error) {
-	d, err := typeobject.Load(t)
+	d, err := load(t)
 	if err != nil {
 		return ids, err
 	}
@@ -71,7 +70,7 @@ func (s *Service) Register(t *cdr.Type) (ids typeobject.IDs, err error) {
 
 // Describe adds to a new local endpoint its type's features and, unless byName is set or the type has none, its information.
 func (s *Service) Describe(e *builtin.Endpoint, t *cdr.Type, byName bool) {
-	d, err := typeobject.Load(t)
+	d, err := load(t)
 	if err != nil {
 		e.Features = vendors.AssumedFeatures(t)
 		if !errors.Is(err, typeobject.ErrNone) && !byName {
