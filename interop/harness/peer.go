@@ -38,6 +38,8 @@ type Options struct {
 	Hold bool
 	// SecondReader gives a Cyclone or Fast DDS participant one more reader, which prints the same events.
 	SecondReader bool
+	// Reads gives a Cyclone or Fast DDS writer's participant a reader of this topic, as a client or a server has.
+	Reads string
 	// ParticipantLease is how long others wait for this peer after it is killed.
 	ParticipantLease time.Duration
 	// Security is the absolute path of a folder in the SROS 2 layout.
@@ -61,7 +63,7 @@ func (o Options) Args() []string {
 		{"liveliness", int(o.Liveliness)}, {"lease", o.Lease.Milliseconds()},
 		{"ownership", int(o.Ownership)}, {"strength", o.Strength}, {"no-autodispose", o.NoAutoDispose},
 		{"partitions", strings.Join(o.Partitions, ",")}, {"user-data", o.UserData}, {"xcdr", o.XCDR},
-		{"best-available", o.BestAvailable}, {"hold", o.Hold}, {"second-reader", o.SecondReader},
+		{"best-available", o.BestAvailable}, {"hold", o.Hold}, {"second-reader", o.SecondReader}, {"reads", o.Reads},
 		{"participant-lease", o.ParticipantLease.Milliseconds()}, {"security", o.Security}, {"store", o.Store},
 	} {
 		switch text := fmt.Sprint(option.value); text {

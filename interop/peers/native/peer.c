@@ -98,6 +98,7 @@ int main(int argc, char **argv) {
   participant_open();
   endpoint *e = (writes ? writer_open : reader_open)(option("topic", "Probe"), &events);
   if (number("second-reader", 0)) reader_open(option("topic", "Probe"), &events);
+  if (option("reads", NULL)) reader_open(option("reads", NULL), &events);
   report("ready");
 
   char *rest;
