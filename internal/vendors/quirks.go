@@ -41,6 +41,10 @@ type Quirks struct {
 	OffersHistoryToVolatileReaders bool
 	// SharesStream means that the readers of one participant all act on a GAP for any of them.
 	SharesStream bool
+	// IgnoresFilters means that its writers send all, whatever content filter a reader announces.
+	IgnoresFilters bool
+	// UnquotedParameters means that a quote in a parameter of its content filters is part of the string.
+	UnquotedParameters bool
 	// SendsLegacyRelated means that it may send a related sample identity in vendor parameter 0x800f.
 	SendsLegacyRelated bool
 	// NeedsLegacyRelated means that it may read one only from there.
@@ -90,6 +94,7 @@ func (i Implementation) Quirks() Quirks {
 			PlainAssertions:                true,
 			PlainBuiltinMessages:           true,
 			ParsesUserData:                 true,
+			IgnoresFilters:                 true,
 			SharesStream:                   true,
 			SkipsToFirstHeartbeat:          true,
 			OffersHistoryToVolatileReaders: true,
@@ -114,13 +119,13 @@ func (i Implementation) Quirks() Quirks {
 	case Connext:
 		return Quirks{Representation: qos.XCDR1, MayOmitCollectionHeaders: true, SendsLegacyRelated: true, AnswersLate: true, AskedFromZero: true}
 	case OpenDDS:
-		q := Quirks{RefusesOurTypes: true, NanosecondDurations: true, SeparateSPDPPort: true}
+		q := Quirks{RefusesOurTypes: true, NanosecondDurations: true, SeparateSPDPPort: true, UnquotedParameters: true}
 		if i.ProtocolMinor < 4 { // 3.13 speaks RTPS 2.3, and 3.14 speaks 2.4
 			q.Representation, q.AnswersLate, q.AnswersOnlyFromOne, q.AsksForNextFragment = qos.XCDR1, true, true, true
 		}
 		return q
 	case DustDDS:
-		return Quirks{MiscountsFragments: true}
+		return Quirks{MiscountsFragments: true, IgnoresFilters: true}
 	}
 	return Quirks{}
 }

@@ -68,7 +68,7 @@ type endpoint struct {
 // init describes a new endpoint, unless invalid, which is the verdict on its QoS, or a name is at fault.
 func (e *endpoint) init(p *Participant, topic string, t topicType, typeName string, omitTypeInformation bool, invalid error) error {
 	e.participant, e.topic, e.typ, e.log = p, topic, t, p.log.With("topic", topic)
-	e.monitor.endpoint = e
+	e.monitor.endpoint, e.local.CompileFilter = e, t.filterCompiler()
 	e.common = builtin.Endpoint{Topic: topic, TypeName: cmp.Or(typeName, t.Name)}
 	switch {
 	case topic == "" || strings.ContainsRune(topic, 0):

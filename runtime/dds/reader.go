@@ -25,7 +25,8 @@ func NewReader[T any, M Message[T]](p *Participant, topic string, q qos.Reader) 
 	return newReader(p, topic, q, typeOf(M(new(T))), nil, func(v *T) engine.Target { return engine.Target{Message: M(v)} })
 }
 
-// NewFilteredReader makes a reader whose history admits only the values that keep accepts.
+// NewFilteredReader makes a reader whose history admits only the values that keep accepts. It is for
+// conditions that [qos.Where] cannot state: writers cannot apply it, so they still send all.
 // keep is called like a handler, and must not hold on to its argument. Nil accepts all.
 func NewFilteredReader[T any, M Message[T]](p *Participant, topic string, q qos.Reader, keep func(*T) bool) (*Reader[T], error) {
 	if keep == nil {
@@ -135,9 +136,24 @@ func (r *Reader[T]) ReadBatch(batch []Sample[T]) (n int) {
 	return n
 }
 
-func (r *Reader[T]) read(of *Instance) (samples []Sample[T]) {
+func (r *Reader[T]) read(of *Instance) []Sample[T] {
+	return r.collect(func(next func(left int) engine.Target, decoded func(*history.Sample)) {
+		r.reader.core.Read((*wire.KeyHash)(of), math.MaxInt, next, decoded)
+	})
+}
+
+// Current returns a copy of the latest value of each instance that is alive, ordered by Instance.
+// Info.Read is false in those that are new since the last call.
+//
+// It takes the queued samples, unless a handler is set, and the reader keeps the latest of each
+// instance for later calls. From the first call on, it also keeps those that others take.
+// With qos.KeepLast(1), a reader holds no writer back however seldom this is called.
+func (r *Reader[T]) Current() []Sample[T] { return r.collect(r.reader.core.Current) }
+
+// collect returns the samples that each decodes.
+func (r *Reader[T]) collect(each func(next func(left int) engine.Target, decoded func(*history.Sample))) (samples []Sample[T]) {
 	next := new(Sample[T])
-	r.reader.core.Read((*wire.KeyHash)(of), math.MaxInt, func(left int) engine.Target {
+	each(func(left int) engine.Target {
 		samples, *next = slices.Grow(samples, left), Sample[T]{}
 		return r.target(&next.Value)
 	}, func(s *history.Sample) {

@@ -8,6 +8,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
 	"github.com/zdds-go/zdds/runtime/internal/engine"
+	"github.com/zdds-go/zdds/runtime/internal/filter"
 	"github.com/zdds-go/zdds/runtime/internal/history"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -19,11 +20,13 @@ type reader struct {
 	endpoint
 	core *engine.Reader
 	qos  qos.Reader
+	// filter is qos.Filter compiled, or nil.
+	filter *filter.Filter
 	// unfeed is set in a reader of a built-in topic, which is never announced.
 	unfeed func()
 }
 
-func (r *reader) open(p *Participant, topic string, t topicType, q qos.Reader, filter *engine.Filter) error {
+func (r *reader) open(p *Participant, topic string, t topicType, q qos.Reader, keep *engine.Filter) error {
 	if err := r.init(p, topic, t, q.TypeName, q.OmitTypeInformation, errors.Join(q.Validate(), t.allow(q.Representation))); err != nil {
 		return err
 	}
@@ -33,7 +36,7 @@ func (r *reader) open(p *Participant, topic string, t topicType, q qos.Reader, f
 	}
 	r.qos, r.monitor.stallChanged = q.Clone(), r.announceStall
 	err := p.endpoints.add(kind, func(id wire.EntityID) {
-		r.core = p.engine.NewReader(engine.ReaderConfig{ID: id, QoS: r.qos, Scratch: t.scratch, AnyVersion: t.anyVersion, Verbatim: t.verbatim, Filter: filter, Monitor: &r.monitor})
+		r.core = p.engine.NewReader(engine.ReaderConfig{ID: id, QoS: r.qos, Scratch: t.scratch, AnyVersion: t.anyVersion, Verbatim: t.verbatim, Filter: keep, Monitor: &r.monitor})
 		r.guid, r.common.GUID = r.core.GUID(), r.core.GUID()
 		r.local.Reader, r.local.Changed = r.core, r.monitor.pairChanged
 		p.endpoints.readers[id] = r
@@ -60,19 +63,28 @@ func (r *reader) SetQoS(q qos.Reader) error {
 	if !r.closed {
 		err = r.qos.ValidateChange(q)
 	}
+	var f *filter.Filter
+	if err == nil {
+		f, err = r.local.CompileFilter(q.Filter)
+	}
 	if err == nil && r.unfeed == nil {
-		err = r.announce(q)
+		r.core.SetContentFilter(f) // before any writer can match
+		err = r.announce(q, f)
+		if err != nil {
+			r.core.SetContentFilter(r.filter)
+		}
 	}
 	if err == nil {
-		r.qos = q.Clone()
+		r.qos, r.filter = q.Clone(), f
 		r.core.SetQoS(r.qos)
 	}
 	return r.fail("setting the QoS of", err)
 }
 
-func (r *reader) announce(q qos.Reader) error {
+func (r *reader) announce(q qos.Reader, f *filter.Filter) error {
 	announced := &builtin.Subscription{Endpoint: r.common, QoS: q.Clone(), Stalled: r.core.Stalled()}
 	announced.QoS.Representation = cmp.Or(q.Representation, r.typ.representations())
+	announceFilter(announced, f)
 	return r.participant.discovery.Announce(discovery.Description{Subscription: announced}, &r.local)
 }
 

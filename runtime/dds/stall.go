@@ -39,7 +39,7 @@ func (r *reader) announceStall() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.closed {
-		_ = r.announce(r.qos) // it has been announced with this QoS before
+		_ = r.announce(r.qos, r.filter) // it has been announced with this QoS before
 	}
 }
 

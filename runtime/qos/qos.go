@@ -79,6 +79,8 @@ type Reader struct {
 	// History says which samples are kept until they are taken. Unset, all are.
 	History History
 	Limits  Limits
+	// Filter selects values by their content. Writers that can apply it send no others. Live.
+	Filter Filter `json:",omitzero"`
 
 	// Deadline is the longest pause expected between samples of an instance. Live.
 	Deadline time.Duration
@@ -134,7 +136,7 @@ func (w Writer) Clone() Writer {
 
 // Clone returns a copy that shares no memory with r.
 func (r Reader) Clone() Reader {
-	r.Partitions = slices.Clone(r.Partitions)
+	r.Partitions, r.Filter.Parameters = slices.Clone(r.Partitions), slices.Clone(r.Filter.Parameters)
 	r.UserData, r.TopicData, r.GroupData = slices.Clone(r.UserData), slices.Clone(r.TopicData), slices.Clone(r.GroupData)
 	return r
 }

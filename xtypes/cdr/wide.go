@@ -56,6 +56,16 @@ func (e *Encoder) WString(s string) {
 // WString reads a wide string into s, as [Decoder.String] does.
 // Half a surrogate pair becomes U+FFFD.
 func (d *Decoder) WString(s *string) {
+	if d.skimming {
+		d.wideUnits()
+		return
+	}
+	if text := d.AppendWString(make([]byte, 0, 256)); string(text) != *s {
+		*s = string(text)
+	}
+}
+
+func (d *Decoder) wideUnits() Block {
 	size, counted := d.wideSize(), 1
 	if d.dialect != Standard {
 		counted = size
@@ -63,19 +73,21 @@ func (d *Decoder) WString(s *string) {
 	n := d.Length(counted) * counted
 	if n%size != 0 {
 		d.fail("a wstring has an odd number of bytes")
-		return
+		return Block{}
 	}
-	b := d.Take(n)
-	if d.skimming {
-		return
-	}
+	return d.Take(n)
+}
+
+// AppendWString reads a wide string, and appends it to text in UTF-8.
+func (d *Decoder) AppendWString(text []byte) []byte {
+	b := d.wideUnits()
+	n, size := len(b.buf), d.wideSize()
 	unit := func(at int) rune {
 		if size == 2 {
 			return rune(b.Uint16(at))
 		}
 		return rune(b.Uint32(at))
 	}
-	text := make([]byte, 0, 256)
 	for at := 0; at < n; at += size {
 		r := unit(at)
 		if utf16.IsSurrogate(r) && at+size < n {
@@ -85,7 +97,5 @@ func (d *Decoder) WString(s *string) {
 		}
 		text = utf8.AppendRune(text, r)
 	}
-	if string(text) != *s {
-		*s = string(text)
-	}
+	return text
 }

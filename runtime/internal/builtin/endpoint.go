@@ -51,6 +51,8 @@ type Subscription struct {
 	// Stalled says that its history has long been full, so that it holds its writers back.
 	// It travels in a vendor parameter, and takes no part in matching.
 	Stalled bool
+	// PrivateFilter says that QoS.Filter is only for writers of the reader's own vendor to apply.
+	PrivateFilter bool
 }
 
 // table leaves out our vendor parameters unless own is set.
@@ -114,9 +116,11 @@ func (s *Subscription) table(own bool) []parameter {
 		duration(0x0004, "MinSeparation", &q.MinSeparation),
 		representation(&q.Representation, false),
 		typeConsistency(&q.TypeConsistency),
+		s.contentFilter(pidContentFilter),
 	})
 	if own {
 		table = append(table,
+			s.contentFilter(pidPrivateFilter),
 			parameter{pidStalled, "stall", when(s.Stalled), func(c *codec) { c.flag(&s.Stalled, true) }},
 			parameter{pidRole, "Role", when(q.Role.Watches()), func(c *codec) { enum(c, &q.Role, qos.CountedWatcher) }},
 			// It follows the standard parameter, which says Reliable.

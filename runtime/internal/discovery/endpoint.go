@@ -6,6 +6,8 @@ import (
 
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/engine"
+	"github.com/zdds-go/zdds/runtime/internal/filter"
+	"github.com/zdds-go/zdds/runtime/qos"
 )
 
 // Endpoint is a writer or a reader that discovery knows of. Its fields are locked.
@@ -55,6 +57,8 @@ type Local struct {
 	Reader *engine.Reader
 	// Changed is told the state of a pair, whenever that is checked again.
 	Changed func(was, now Pair)
+	// CompileFilter compiles a content filter for the endpoint's type.
+	CompileFilter func(qos.Filter) (*filter.Filter, error)
 
 	pairs map[*Endpoint]Pair
 	twin  *twin // nil until a writer needs it

@@ -210,7 +210,7 @@ func (m *matcher) apply(local, other *Endpoint, result MatchResult, why engine.D
 	}
 	switch {
 	case now.State == Matched && l.Writer != nil:
-		now.Route = m.matchReader(local, other)
+		now.Route = m.matchReader(local, other, result)
 	case now.State == Matched:
 		now.Route = m.matchWriter(local, other, result)
 	case was.State != Matched:

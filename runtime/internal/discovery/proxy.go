@@ -12,7 +12,7 @@ import (
 // These fill in what RTPS calls a reader proxy and a writer proxy, from what a peer announces.
 
 // matchReader gives a local writer a reader, and returns the route to it.
-func (m *matcher) matchReader(local, other *Endpoint) transport.Route {
+func (m *matcher) matchReader(local, other *Endpoint, result MatchResult) transport.Route {
 	owner, routes, requested := other.Owner, m.routesTo(other), &other.Subscription.QoS
 	quirks := owner.Data.Quirks()
 	r := rtps.RemoteReader{
@@ -29,7 +29,7 @@ func (m *matcher) matchReader(local, other *Endpoint) transport.Route {
 	r.Watcher, r.Uncounted = requested.Role.Watches(), requested.Role == qos.Watcher
 	r.AnswersLate, r.RepairsEarly, r.OneFragment = quirks.AnswersLate, quirks.RepairsSlowly, quirks.MiscountsFragments
 	r.AnswersOnlyFromOne, r.AsksForNextFragment = quirks.AnswersOnlyFromOne, quirks.AsksForNextFragment
-	r.Form = sampleForm(local, other)
+	r.Form, r.Filter = sampleForm(local, other), filterFor(local, other, result.OtherVersion)
 	if quirks.NeedsLegacyRelated {
 		r.RelatedIn = wire.BothRelated
 	}
@@ -54,8 +54,8 @@ func (m *matcher) matchWriter(local, other *Endpoint, result MatchResult) transp
 	}
 	w.RemoteWriter = rtps.RemoteWriter{
 		GUID: other.Publication.GUID, Route: routes.Data, Reliable: isReliable(other, local), Native: owner.Data.ZDDS,
-		AskedFromZero: quirks.AskedFromZero,
-		SkipHistory:   quirks.OffersHistoryToVolatileReaders && requested.Durability == qos.Volatile && w.QoS.Durability != qos.Volatile,
+		AskedFromZero: quirks.AskedFromZero, MayWithhold: mayWithhold(other, local),
+		SkipHistory: quirks.OffersHistoryToVolatileReaders && requested.Durability == qos.Volatile && w.QoS.Durability != qos.Volatile,
 	}
 	w.KnowsReaderAs = facing(local, other).Subscription.GUID.Entity
 	if quirks.BareKeys {

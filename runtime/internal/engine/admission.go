@@ -159,11 +159,14 @@ func (m *matchedWriter) arbitrate(c *candidate) verdict {
 	return m.drop(cause)
 }
 
-// checkFilter waits for the user's filter, which runs with no lock held, and drops what that refuses.
+// checkFilter drops what the content filter or the user's predicate refuses. It waits for the predicate, which runs with no lock held.
 func (m *matchedWriter) checkFilter(c *candidate) verdict {
 	r := m.reader
 	switch {
-	case r.config.Filter == nil || c.Status != 0:
+	case c.Status != 0:
+		return pass
+	case r.content != nil && !m.passesContentFilter(c):
+	case r.config.Filter == nil:
 		return pass
 	case m.admission.filtered != c.Seq:
 		r.backlog.forFilter.push(m)
@@ -171,8 +174,7 @@ func (m *matchedWriter) checkFilter(c *candidate) verdict {
 	case m.admission.kept:
 		return pass
 	}
-	r.history.Claim(c.instance, &c.arrival)
-	r.history.Confirm(&c.arrival)
+	r.history.Refuse(c.instance, &c.arrival)
 	return m.drop(DropFiltered)
 }
 

@@ -48,6 +48,7 @@ type Reader struct {
 	config  ReaderConfig
 	history *history.Reader
 	proxies rtps.Reader
+	content *contentFilter // nil if it has none
 
 	matches     map[wire.GUID]*matchedWriter
 	writerCount int                          // of matches, less those that are ignored

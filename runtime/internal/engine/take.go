@@ -214,6 +214,28 @@ func (r *Reader) list(of *wire.KeyHash, limit int) []history.Sample {
 	return samples
 }
 
+// Current takes all that is queued, unless a handler will, and decodes the latest value of each
+// instance that is alive. Both functions are called under the reader's lock.
+func (r *Reader) Current(next func(left int) Target, decoded func(*history.Sample)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.history.KeepCurrent()
+	var s history.Sample
+	for r.calls.handler.Load() == nil && r.dequeue(nil, &s) {
+		r.history.Buffers.Put(s.Payload)
+	}
+	r.history.Current(r.engine.Now(), func(s *history.Sample, left int) {
+		into := next(left)
+		err := into.sample(s)
+		if err == nil {
+			decoded(s)
+		}
+		if !s.Read && (err != nil || r.undecodable) {
+			r.noteDecoded(s.Origin.Writer, err)
+		}
+	})
+}
+
 // Lookup returns the state of an instance, if the reader knows it.
 func (r *Reader) Lookup(hash wire.KeyHash) (state history.InstanceState, ok bool) {
 	r.mu.Lock()

@@ -52,7 +52,8 @@ type Writer struct {
 	acks       acknowledgements
 	liveliness writerLiveliness
 	forms      forms
-	stored     *stored // nil without a store; it is set before the first write
+	stored     *stored       // nil without a store; it is set before the first write
+	judged     *judgedChange // nil until a reader has a filter
 
 	key           []byte // scratch
 	maxSampleSize int

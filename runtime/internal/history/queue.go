@@ -237,6 +237,9 @@ func (r *Reader) Take(of *Instance, s *Sample, c *clock.Clock) bool {
 			continue
 		}
 		e.describe(s)
+		if r.current != nil {
+			r.noteTaken(e, s)
+		}
 		r.remove(e)
 		return true
 	}

@@ -70,6 +70,7 @@ type Reader struct {
 	recent    *Instance
 	unlisted  *Instance // what a verbatim history's latest changes share
 	overfull  []*Instance
+	current   current // nil unless it is asked for
 	// laterWriters holds the registrations that are not part of their instances.
 	laterWriters map[pairing]*registration
 	suspensions  map[wire.KeyHash]*suspension
@@ -107,6 +108,9 @@ func (r *Reader) SetTiming(t ReaderTiming, now clock.Time) {
 		}
 	}
 }
+
+// SetFiltered changes [ReaderConfig.Filtered].
+func (r *Reader) SetFiltered(filtered bool) { r.config.Filtered = filtered }
 
 // Held returns what is queued.
 func (r *Reader) Held() Usage { return r.used }
@@ -233,6 +237,15 @@ func (r *Reader) Claim(i *Instance, a *Arrival) {
 	r.register(i, a.Source, a.Received)
 	if r.Arbitrate(i, a) == "" {
 		r.noteLatest(i, a)
+	}
+}
+
+// Refuse takes a value that has passed Arbitrate and that the filter has refused. Its writer has kept the deadline.
+func (r *Reader) Refuse(i *Instance, a *Arrival) {
+	r.Claim(i, a)
+	r.Confirm(a)
+	if i != nil && i.accepted && i.state == Alive {
+		r.deadlines.touch(&i.deadline, i.Hash, a.Received)
 	}
 }
 

@@ -74,6 +74,9 @@ func (r *readerProxy) acknowledge(base wire.SequenceNumber, asks bool, now clock
 	if base > r.acked || r.Durable && asks {
 		r.acked = base
 	}
+	if r.selection != nil && r.pendingGap != 0 && base >= r.pendingGap {
+		r.acked = max(r.acked, r.next.seq) // it wants none of the rest
+	}
 	if base >= r.startsAt {
 		r.startsAt = 0
 	}

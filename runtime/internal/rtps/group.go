@@ -64,7 +64,7 @@ func (g *groups) form(readers []*readerProxy) {
 	// Multicast pays only where it reaches several participants.
 	first, several := map[transport.Route]wire.GUIDPrefix{}, map[transport.Route]bool{}
 	for _, r := range readers {
-		if !r.multicasts() {
+		if !r.multicasts() || r.selection != nil {
 			continue
 		}
 		if other, ok := first[r.Multicast]; !ok {
@@ -81,7 +81,7 @@ func (g *groups) form(readers []*readerProxy) {
 		if r.multicasts() && several[r.Multicast] && !mixed[audience{route: r.Multicast}] {
 			k = key{route: r.Multicast, encoding: r.Encoding}
 		}
-		if mixed[audience{participant: r.GUID.Prefix}] {
+		if mixed[audience{participant: r.GUID.Prefix}] || r.selection != nil {
 			continue
 		}
 		if _, ok := index[k]; !ok {

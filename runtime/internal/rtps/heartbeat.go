@@ -96,6 +96,7 @@ func (w *Writer) sendHeartbeat(out *Outbox, r *readerProxy, ask bool, now clock.
 	if r.challenge.needed && w.sendChallenge(out, r, now) {
 		return
 	}
+	w.flushGap(out, r)
 	h := w.nextHeartbeat(r)
 	h.Final = !ask
 	// After a change of QoS, the reader may still follow an earlier match. What lies between is no loss.
@@ -120,6 +121,7 @@ func (w *Writer) AssertLiveliness(out *Outbox) {
 		h := w.nextHeartbeat(r)
 		h.Final, h.Liveliness = true, true
 		out.address(&r.Route, r.GUID.Prefix)
+		w.flushGap(out, r)
 		out.reserve(wire.HeartbeatSize)
 		out.buf = h.Append(out.buf)
 	}

@@ -38,6 +38,7 @@ type absence struct {
 	reportedUntil wire.SequenceNumber
 	incarnation   int64
 	since         clock.Time
+	selection     *selection
 }
 
 // discountPause keeps the time in which the writer did not run out of the reader's silence.
@@ -81,7 +82,7 @@ func (w *Writer) noteAbsence(r *readerProxy, now clock.Time) {
 	if len(w.absent) >= maxAbsentReaders {
 		w.forgetOldestAbsence()
 	}
-	a := absence{r.acked, max(r.acked, r.missed.from), w.log.Last() + 1, r.Incarnation, now}
+	a := absence{r.acked, max(r.acked, r.missed.from), w.log.Last() + 1, r.Incarnation, now, r.selection}
 	if !r.forOthers.empty() {
 		a.resumeAt = min(a.resumeAt, r.forOthers.from)
 	}
@@ -98,6 +99,7 @@ func (w *Writer) forgetOldestAbsence() {
 			oldest, since = guid, a.since
 		}
 	}
+	w.dropSelection(w.absent[oldest].selection)
 	delete(w.absent, oldest)
 	w.forgotAbsence = true
 }
@@ -120,7 +122,10 @@ func (w *Writer) rejoin(r *readerProxy, a absence) {
 	}
 	r.next, r.forOthers = position{seq: r.acked}, span{}
 	w.groups.sharedFrom = end
-	w.report(r, int64(end-a.reportedUntil)-w.countFrom(r, max(a.reportedUntil, r.acked)))
+	if r.selection != nil {
+		w.updateSelections(a.since)
+	}
+	w.report(r, r.selection.count(span{a.reportedUntil, end})-w.countFrom(r, max(a.reportedUntil, r.acked)))
 }
 
 func (w *Writer) report(r *readerProxy, count int64) {
@@ -137,7 +142,7 @@ func (w *Writer) countUnreported(r *readerProxy) int64 {
 // countFrom returns how many changes the writer still has for a reader, from a number on.
 func (w *Writer) countFrom(r *readerProxy, seq wire.SequenceNumber) (count int64) {
 	for c := w.find(r, seq); c != nil; c = w.find(r, c.Seq+1) {
-		if r.wants(c) {
+		if r.wants(c) && (r.selection == nil || r.selection.passes(c)) {
 			count++
 		}
 	}
@@ -169,6 +174,9 @@ func (w *Writer) sendGap(out *Outbox, r *readerProxy, e wire.Endpoints, s span) 
 		lost, valuesOnly = expired, true
 	default:
 		lost.until = max(lost.until, expired.until)
+	}
+	if r.Native && r.selection != nil {
+		return w.sendSelectedGap(out, r, e, s, lost)
 	}
 	if !r.Native || lost.empty() {
 		out.gap(wire.Gap{Endpoints: e}, s)

@@ -177,3 +177,6 @@ const (
 
 // spanRate bounds the spans that are set aside, since a reader may spend time on each number that a writer skips.
 var spanRate = ratelimit.Rate{PerSecond: 20, Burst: 256}
+
+// maxVerdicts is how many changes a writer tells apart for a filtered reader that has not acknowledged them, in 128 KiB.
+const maxVerdicts = 1 << 20

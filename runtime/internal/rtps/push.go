@@ -97,9 +97,15 @@ func (w *Writer) pack(out *Outbox, readers []*readerProxy, e wire.Endpoints, bud
 	lead := readers[0]
 	d := wire.Data{Endpoints: e}
 	for at = lead.next; spent < budget && at.seq <= w.log.Last(); {
+		if lead.selection != nil {
+			at = lead.passOverUnwanted(at)
+			if at.seq > w.log.Last() {
+				break
+			}
+		}
 		c := w.find(lead, at.seq)
 		switch {
-		case c == nil && at.seq >= lead.missed.until:
+		case c == nil && at.seq >= lead.missed.until && lead.selection == nil:
 			lead.pendingGap = cmp.Or(lead.pendingGap, at.seq)
 			return spent, position{seq: w.log.Last() + 1}
 		case c == nil:
@@ -119,7 +125,7 @@ func (w *Writer) pack(out *Outbox, readers []*readerProxy, e wire.Endpoints, bud
 		if spent >= burst && lead.paces(c) {
 			break
 		}
-		if lead.pendingGap != 0 {
+		if lead.pendingGap != 0 || lead.selection != nil && at.fragment == 0 {
 			spent += w.skip(out, lead, e, span{c.Seq, c.Seq})
 		}
 		lead.describe(&d, c)
@@ -141,6 +147,10 @@ func (w *Writer) pack(out *Outbox, readers []*readerProxy, e wire.Endpoints, bud
 // Those before the writer's first are left to the heartbeat, which makes them count as lost.
 func (w *Writer) skip(out *Outbox, lead *readerProxy, e wire.Endpoints, s span) (spent int) {
 	switch {
+	case lead.selection != nil && lead.Native && !lead.Reliable:
+		lead.sendCountedGap(out, e, span{cmp.Or(lead.pendingGap, s.from), s.from})
+		lead.pendingGap = 0
+		return 0
 	case lead.pendingGap != 0:
 		s.from, lead.pendingGap = lead.pendingGap, 0
 	case !lead.Reliable && e.Reader != wire.EntityUnknown:

@@ -39,6 +39,8 @@ type RemoteReader struct {
 	Unvalidated bool
 	// Watcher marks a reader that must never hold the writer back. Confirmed leaves it out if it is Uncounted.
 	Watcher, Uncounted bool
+	// Filter, unless nil, selects the values that it is sent.
+	Filter Filter
 	// Incarnation differs between runs of a participant that keeps its GUID.
 	Incarnation int64
 }
@@ -68,6 +70,8 @@ type readerProxy struct {
 	// pinned is a fragmented change that is kept for this reader even if a newer one replaces
 	// it. Otherwise a writer that outpaces the link would never complete one.
 	pinned history.Change
+	// selection is nil for a reader with no filter.
+	selection *selection
 
 	presence
 	heartbeat heartbeatTiming
@@ -82,6 +86,8 @@ type readerProxy struct {
 type span struct{ from, until wire.SequenceNumber }
 
 func (s span) empty() bool { return s.from >= s.until }
+
+func (s span) contains(seq wire.SequenceNumber) bool { return s.from <= seq && seq < s.until }
 
 func (r *readerProxy) setRoutes(route, multicast transport.Route) {
 	if capacity(&route) != capacity(&r.Route) {
@@ -104,6 +110,9 @@ func (r *readerProxy) setRoutes(route, multicast transport.Route) {
 // wants is the one test of whether a reader may be sent a change, first or again.
 func (r *readerProxy) wants(c *history.Change) bool {
 	if r.isPast(c.Seq) {
+		return false
+	}
+	if r.selection != nil && !r.seesAll(c.Seq) && !r.selection.passes(c) {
 		return false
 	}
 	if r.Form != nil && len(r.Form.payload(c)) == 0 {
@@ -155,7 +164,7 @@ func (w *Writer) first(r *readerProxy) wire.SequenceNumber {
 	if r.Native && !r.Durable {
 		first = max(first, r.acked)
 	}
-	if r.Native && r.acked < r.missed.until {
+	if r.Native && (r.acked < r.missed.until || r.selection != nil && r.Reliable) {
 		first = min(first, r.acked)
 	}
 	if r.Reliable && !r.forOthers.empty() {

@@ -14,7 +14,10 @@ type Resumption struct {
 
 	reportedUntil wire.SequenceNumber // what is missing before this has been counted
 	owedUntil     wire.SequenceNumber // what a successor lacks before this, its predecessor owed
-	incomplete    bool
+	// Of a filtered stream's changes before creditUntil, credit have been counted, and it is not known which.
+	credit      int64
+	creditUntil wire.SequenceNumber
+	incomplete  bool
 }
 
 // recovery tells when a reader has caught up after an outage, and whether it may have missed
@@ -149,7 +152,14 @@ func (p *WriterProxy) End(lost bool) (at Resumption, missing int64) {
 	}
 	// Until a stream is synced, nothing is known to be owed.
 	at = Resumption{Lost: lost && (p.synced || p.resumed.Lost), reportedUntil: p.resumed.reportedUntil, incomplete: p.recovery.incomplete}
-	if missing > 0 {
+	switch {
+	case p.withholding.seen || p.MayWithhold:
+		if p.next < p.resumed.creditUntil {
+			at.credit = p.resumed.credit
+		}
+		missing = max(p.countKnownWanted(span{from, until})-at.credit, 0)
+		at.credit, at.creditUntil = at.credit+missing, max(until, p.resumed.creditUntil)
+	case missing > 0:
 		at.reportedUntil = until
 	}
 	at.Next = max(p.next, p.resumed.Next)

@@ -172,6 +172,9 @@ func (w *Writer) resend(out *Outbox, r *readerProxy, q request, budget int) (spe
 		gap.until = c.Seq
 	case !r.wants(c):
 		gap.until = q.seq + 1
+		if r.selection != nil && q.seq >= r.selection.base && !r.selection.has(q.seq) {
+			_, gap.until = r.selection.run(q.seq, max(r.next.seq, gap.until))
+		}
 	default:
 		w.Repairs++
 		r.describe(&d, c)

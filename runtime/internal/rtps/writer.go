@@ -45,7 +45,8 @@ type Writer struct {
 	absent  map[wire.GUID]absence
 	ends    keptEnds
 
-	watchers watchers
+	watchers   watchers
+	selections selections
 	// forgotAbsence says that a reader which seems new may be one that was lost.
 	forgotAbsence bool
 
@@ -69,6 +70,7 @@ func (w *Writer) Match(remote RemoteReader) {
 	if r == nil {
 		r = w.addReader(remote)
 	}
+	w.setFilter(r, remote.Filter)
 	r.revalidate(&remote)
 	r.setRoutes(remote.Route, remote.Multicast)
 	w.groups.stale, w.due = true, 0
@@ -85,10 +87,12 @@ func (w *Writer) addReader(remote RemoteReader) *readerProxy {
 		w.groups.sharedFrom = end
 	}
 	if a, ok := w.absent[remote.GUID]; ok && a.incarnation == remote.Incarnation && remote.Reliable {
+		r.selection = a.selection
 		w.rejoin(r, a)
 	} else if remote.Reliable && remote.Native && w.config.ID.IsUser() && !w.forgotAbsence {
 		r.startsAt = r.acked
 	}
+	w.dropSelection(w.absent[remote.GUID].selection) // of an earlier run, if it is still there
 	r.next.seq, r.heartbeat.askedSeq, r.heartbeat.due = r.acked, r.acked, r.answers()
 	r.challenge.needed = remote.Unvalidated
 	if remote.Unvalidated && w.config.Challenges {
@@ -108,6 +112,7 @@ func (w *Writer) Unmatch(guid wire.GUID) (unacknowledged int64) {
 		unacknowledged = w.countFrom(r, r.acked)
 	}
 	w.remove(guid)
+	w.dropSelection(w.absent[guid].selection)
 	delete(w.absent, guid)
 	return unacknowledged
 }
@@ -116,6 +121,9 @@ func (w *Writer) Unmatch(guid wire.GUID) (unacknowledged int64) {
 func (w *Writer) Lose(guid wire.GUID, now clock.Time) {
 	if r := w.byGUID[guid]; r != nil && r.Reliable && !r.inactive {
 		w.noteAbsence(r, now)
+	}
+	if s := w.absent[guid].selection; s != nil {
+		s.keptTo = min(s.keptTo, now.Add(RecoveryTime))
 	}
 	w.remove(guid)
 }
@@ -126,6 +134,9 @@ func (w *Writer) remove(guid wire.GUID) {
 		return
 	}
 	r.unpin()
+	if r.selection != w.absent[guid].selection {
+		w.dropSelection(r.selection)
+	}
 	delete(w.byGUID, guid)
 	last := len(w.readers) - 1
 	w.readers[last].index = r.index
@@ -231,6 +242,9 @@ func (w *Writer) Due() clock.Time { return w.due }
 
 // Transmit sends the repairs, new changes and heartbeats that are due.
 func (w *Writer) Transmit(out *Outbox, now clock.Time) {
+	if len(w.selections.all) != 0 {
+		w.updateSelections(now)
+	}
 	for _, r := range w.readers {
 		r.discountPause(now)
 		r.pace.waiting = false

@@ -22,6 +22,8 @@ type RemoteWriter struct {
 	AckAll bool
 	// SameRun says that the writer is known not to have started again since the last match.
 	SameRun bool
+	// MayWithhold says that it is another vendor's, and may apply the reader's content filter.
+	MayWithhold bool
 }
 
 // WriterProxy is a reader's record of one writer (8.4.10.4).
@@ -46,6 +48,8 @@ type WriterProxy struct {
 	ackNack  ackNackState
 	place    waitingPlace
 	recovery recovery
+
+	withholding withholding
 }
 
 // NewWriterProxy returns a proxy that goes on where an earlier match left off.
@@ -209,6 +213,9 @@ func (p *WriterProxy) handleFirstHeartbeat(h *wire.Heartbeat) {
 
 // HandleGap takes word of changes that will not come (8.4.12.1, 8.4.12.2).
 func (p *WriterProxy) HandleGap(g *wire.Gap, now clock.Time) {
+	if p.Native && g.ValuesOnly && !g.Lost {
+		p.noteWithheld(g)
+	}
 	if !p.synced && (p.SkipHistory || !p.Reliable) {
 		return
 	}
@@ -266,6 +273,7 @@ func (p *WriterProxy) dismiss(seq wire.SequenceNumber, marker *slot) {
 // abandon gives up on the changes before seq that have not arrived.
 func (p *WriterProxy) abandon(seq wire.SequenceNumber, now clock.Time) {
 	p.noteHole(seq)
+	p.excuseHole(seq)
 	p.floor = max(p.floor, seq)
 	p.Deliver(now)
 }
@@ -280,6 +288,10 @@ func (p *WriterProxy) Deliver(now clock.Time) {
 		p.leaveWaitingRoom()
 	}
 	p.checkParting(now)
+	if from < p.resumed.creditUntil {
+		reported := min(lost, p.resumed.credit)
+		lost, p.resumed.credit = lost-reported, p.resumed.credit-reported
+	}
 	if lost > 0 {
 		p.sink.Lose(lost)
 	}

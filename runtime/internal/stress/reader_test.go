@@ -16,8 +16,22 @@ import (
 
 // filters are those that a reader may have, by name.
 var filters = map[string]func(*kit.Reading) bool{
-	"by key":   func(v *kit.Reading) bool { return v.Sensor%2 == 0 },
-	"by value": func(v *kit.Reading) bool { return v.Seq%3 != 0 },
+	"by key":       func(v *kit.Reading) bool { return v.Sensor%2 == 0 },
+	"by value":     func(v *kit.Reading) bool { return v.Seq%3 != 0 },
+	"key in SQL":   func(v *kit.Reading) bool { return v.Sensor == 0 || v.Sensor == 3 },
+	"value in SQL": func(v *kit.Reading) bool { return v.Seq%7 < 3 || v.Seq >= 7*100 },
+}
+
+// expressions are the filters that writers apply, by the same names.
+var expressions = map[string]string{
+	"key in SQL": "sensor = 0 OR sensor = 3",
+	"value in SQL": func() string {
+		expression := "seq >= 700"
+		for from := 0; from < 700; from += 7 {
+			expression += fmt.Sprintf(" OR seq BETWEEN %d AND %d", from, from+2)
+		}
+		return expression
+	}(),
 }
 
 // reader is a Reader that takes all that it gets, with a record of that and of what it reported.
@@ -46,7 +60,7 @@ type way struct{ from, until time.Time }
 func (r *reader) String() string { return fmt.Sprint("reader ", r.GUID()) }
 
 func (w *world) addReader() {
-	n, filter := pick(w, w.nodes...), pick(w, "none", "none", "none", "by key", "by value")
+	n, filter := pick(w, w.nodes...), pick(w, "none", "none", "none", "by key", "by value", "key in SQL", "value in SQL")
 	if n.paused {
 		return
 	}
@@ -61,8 +75,12 @@ func (w *world) addReader() {
 			UserData:    fmt.Append(nil, w.Uint32()), // tells it from an earlier reader with its GUID
 		},
 	}
+	keep := r.filter
+	if expression := expressions[filter]; expression != "" {
+		r.qos.Filter, keep = qos.Where(expression), nil
+	}
 	r.recentQoS = []qos.Reader{r.qos}
-	r.Reader = kit.Must(dds.NewFilteredReader(n.Participant, pick(w, "a", "a", "a", "b"), r.qos, r.filter))
+	r.Reader = kit.Must(dds.NewFilteredReader(n.Participant, pick(w, "a", "a", "a", "b"), r.qos, keep))
 	delay, handler := pick(w, 0, 0, 3*time.Millisecond), w.IntN(2) == 0
 	w.note("add", r, "of", r.Topic(), r.qos.Reliability, r.qos.Durability, "limit", r.qos.Limits.Samples, "filter", filter, "delay", delay, "handler", handler)
 	w.readers = append(w.readers, r)

@@ -1,0 +1,60 @@
+package dds_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/dds"
+	kit "github.com/zdds-go/zdds/runtime/internal/testkit"
+	"github.com/zdds-go/zdds/runtime/qos"
+)
+
+func TestCurrentHasTheLatestValueOfEachLiveInstance(t *testing.T) {
+	for _, q := range []qos.Reader{{}, {History: qos.KeepLast(1)}, {Limits: qos.Limits{Samples: 2}}} {
+		inLab(t, func(l *lab) {
+			w, r := l.writer(qos.Writer{NoAutoDispose: true}), l.reader(q)
+			l.write(w, 3, 1)
+			l.write(w, 1, 1, 2)
+			l.write(w, 2, 1)
+			equal(l, brief(r.Current()), "1:2 2:1 3:1")
+
+			l.write(w, 2, 5)
+			now := r.Current()
+			equal(l, brief(now), "1:2 2:5 3:1")
+			equal(l, []bool{now[0].Info.Read, now[1].Info.Read}, []bool{true, false})
+
+			l.ok(w.Dispose(l.Context(), sensor(1)))
+			l.ok(w.Unregister(l.Context(), sensor(3)))
+			equal(l, brief(r.Current()), "2:5")
+			equal(l, r.Stats().Queued, 0)
+			l.ok(r.Close())
+			equal(l, r.Current(), nil)
+		})
+	}
+}
+
+func TestCurrentFollowsOutagesAndLifespans(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w, r := l.writer(qos.Writer{Lifespan: time.Minute}), l.reader(qos.Reader{History: qos.KeepLast(1)})
+		l.write(w, 1, 1)
+		l.part(w, r)
+		l.wait(pastTheLease)
+		equal(l, r.Current(), nil)
+		l.heal()
+		equal(l, brief(r.Current()), "1:1")
+		l.wait(time.Minute)
+		equal(l, r.Current(), nil)
+	})
+}
+
+func TestCurrentLeavesAHandlerItsSamples(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w, r := l.writer(qos.Writer{}), l.reader(qos.Reader{})
+		r.Current()
+		var seen []string
+		r.OnSample(func(*kit.Reading, dds.SampleInfo) { seen = append(seen, brief(r.Current())) })
+		l.write(w, 1, 1)
+		l.write(w, 2, 1, 2)
+		equal(l, seen, []string{"1:1", "1:1 2:1", "1:1 2:2"})
+	})
+}
