@@ -24,11 +24,12 @@ type echoCommand struct {
 	Count      uint64       `short:"n" placeholder:"N" help:"Exit after so many samples, or lines of --stats."`
 	Timeout    span         `placeholder:"TIME" help:"Give up when no sample comes for this long."`
 	Info       bool         `xor:"form" help:"Add times and source as _info, and show instances that end."`
-	Stats      bool         `xor:"form,file" help:"Show frequency and bandwidth each second instead. This needs no type."`
+	Stats      bool         `xor:"form,file,where" help:"Show frequency and bandwidth each second instead. This needs no type."`
+	Where      string       `xor:"where" placeholder:"EXPRESSION" help:"Print only the samples that meet this condition, in SQL."`
 	JSON       bool         `help:"Print --stats as JSON too."`
 	Partition  []string     `short:"p" sep:"none" placeholder:"NAME" help:"Read only in this partition. The default is all."`
 	BestEffort bool         `help:"Ask no writer to repair losses or to send its history."`
-	File       string       `short:"f" xor:"file" placeholder:"FILE" help:"Print from this recording, and not from the network."`
+	File       string       `short:"f" xor:"file,where" placeholder:"FILE" help:"Print from this recording, and not from the network."`
 	Source     typeFlags    `embed:"" group:"Type flags"`
 	Profile    profileFlags `embed:"" group:"Profile flags"`
 
@@ -40,6 +41,7 @@ func (*echoCommand) Help() string {
 	return `It prints one object a line, and picks the QoS, partitions and type that match each writer. When its output cannot keep up it drops samples, and says so, instead of slowing them.
 
     zdds echo Square --count 5
+    zdds echo Square --where "x < 100 AND color = 'RED'"
     zdds echo /imu
     zdds echo /tracks --idl src/radar_msgs
     zdds echo /camera/image --stats`
@@ -109,6 +111,9 @@ func (c *echoCommand) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
 		q.History, q.Limits = history, limits
 	}
 	q.Role = qos.CountedWatcher // a writer that waits for a reader is often being tried out with echo
+	if c.Where != "" {
+		q.Filter = qos.Where(c.Where)
+	}
 	if c.BestEffort {
 		q.Reliability, q.Durability = qos.BestEffort, qos.Volatile
 	}

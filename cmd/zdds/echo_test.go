@@ -37,6 +37,21 @@ func TestEchoPrintsConsecutiveSamplesDespiteLoss(t *testing.T) {
 	})
 }
 
+func TestEchoWhere(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		w := l.writer("T", qos.Writer{})
+		echo := l.start("echo", "T", "--count", "1", "--where", "keyval = 7 AND seq > 1")
+		l.check(w.WaitMatched(l.Context(), 1))
+		l.write(w, 7, 1)
+		l.write(w, 6, 2)
+		l.write(w, 7, 3)
+		if got := echo.ends(0, ""); got != `{"seq":3,"keyval":7,"baggage":""}`+"\n" {
+			l.Errorf("got:\n%s", got)
+		}
+		l.start("echo", "T", "--where", "seq > 1 AND key = 7").ends(1, "position 13")
+	})
+}
+
 func TestEchoHearsEachKindOfWriterOnce(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		l.write(l.writer("T", qos.LatestStateWriter()), 0, 0)

@@ -93,7 +93,7 @@ func parseOptions(args []string, stderr io.Writer) (*options, error) {
 	f.BoolVar(&o.readOnly, "R", false, "read samples without taking them")
 	f.BoolVar(&o.inArrivalOrder, "take-read", false, "print samples in order of arrival, not by instance")
 	f.Func("read-period", "`ms` between reads (default 100)", milliseconds(&o.readPeriod))
-	f.StringVar(&o.filter, "cft", "", "receive only what meets a `comparison`, such as \"shapesize <= 20\"")
+	f.StringVar(&o.filter, "cft", "", "receive only what meets an SQL `expression`, such as \"shapesize <= 20\"")
 
 	if err := f.Parse(args); err != nil {
 		return nil, err

@@ -44,6 +44,7 @@ func TestOutput(t *testing.T) {
 		"durable":      {"-D l -k 0 -z 0", "-D l -k 0", ``, `^[^\[]*\[1\]\n.*\[2\]\n`},
 		"color":        {"--num-instances 3", "-c BLUE1", ``, `matched\n(Square +BLUE1 .*\n)+$`},
 		"comparison":   {"-z 0 --size-modulo 9", "-k 0 --cft shapesize>8", ``, `matched\n(.*\[9\]\n){2,}$`},
+		"both filters": {"--num-instances 3 -z 0", "-k 0 -c BLUE2 --cft (shapesize=7)OR(shapesize=9)", ``, `matched\n(Square +BLUE2 .*\[[79]\]\n){2}$`},
 		"bad filter":   {"", "--cft z=1", ``, `failed to create content filtered topic`},
 		"ballast":      {"--additional-payload-size 9000 -x 2", "-x 2", ``, `\[20\] \{255\}\n`},
 		"read":         {"--write-period 2000 -z 0 -D l", "-R -D l", ``, `\[1\]\n.*\[1\]\n`},
@@ -59,22 +60,5 @@ func TestOutput(t *testing.T) {
 				}
 			}
 		})
-	}
-}
-
-func TestComparisons(t *testing.T) {
-	shape := &ShapeType{Color: "RED", X: 1, Y: 2, Shapesize: 3}
-	for expression, want := range map[string]bool{
-		"x = 1": true, "x<>1": false, "x != 2": true, "y < 2": false, "y <= 2": true, "shapesize > -1": true,
-		"shapesize >= 4": false, "color = 'RED'": true, " color <> 'RED' ": false, "color > 'BLUE'": true,
-	} {
-		if keep, err := predicate("", expression); err != nil || keep(shape) != want {
-			t.Errorf("%s: want %v (%v)", expression, want, err)
-		}
-	}
-	for _, expression := range []string{"x", "x = 'RED'", "color = 1", "x = 1 AND y = 2", "x = 99999999999"} {
-		if _, err := predicate("", expression); err == nil {
-			t.Errorf("accepted %s", expression)
-		}
 	}
 }

@@ -3,10 +3,12 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
 )
 
 var readerListeners = map[dds.EventKind]string{
@@ -27,13 +29,13 @@ var stateNames = map[dds.InstanceState]string{
 }
 
 func (a *app) runSubscriber(ctx context.Context, topics []string) error {
-	keep, err := predicate(a.color, a.filter)
-	if err != nil {
-		return fmt.Errorf("failed to create content filtered topic: %w", err)
-	}
+	a.reader.Filter = filterOf(a.color, a.filter)
 	var readers []*dds.Reader[ShapeType]
 	for _, topic := range topics {
-		r, err := dds.NewFilteredReader(a.participant, topic, a.reader, keep)
+		r, err := NewShapeTypeReader(a.participant, topic, a.reader)
+		if _, ok := errors.AsType[*qos.FilterError](err); ok {
+			return fmt.Errorf("failed to create content filtered topic: %w", err)
+		}
 		if err != nil {
 			return err
 		}

@@ -88,6 +88,32 @@ func ExampleWriter_SetQoS() {
 	// Output: 1 reader
 }
 
+func Example_contentFilter() {
+	ctx, p := context.Background(), newParticipant()
+	defer p.Close()
+	r, err := hello.NewGreetingReader(p, "greetings", qos.Reader{Filter: qos.Where("number > %0 AND sender = %1", 20, "base")})
+	check(err)
+	w, err := hello.NewGreetingWriter(p, "greetings", qos.Writer{})
+	check(err)
+	check(w.WaitMatched(ctx, 1))
+	check(w.Write(ctx, &hello.Greeting{Sender: "base", Number: 21, Text: "hello"}))
+	check(w.Write(ctx, &hello.Greeting{Sender: "base", Number: 2, Text: "unwanted"}))
+	check(w.WaitAcked(ctx))
+
+	q := r.QoS()
+	q.Filter = qos.Where(q.Filter.Expression, 0, "arm")
+	check(r.SetQoS(q))
+	check(w.Write(ctx, &hello.Greeting{Sender: "arm", Number: 1, Text: "ready"}))
+	check(w.WaitAcked(ctx))
+
+	for _, s := range r.Current() {
+		fmt.Println(s.Value.Sender, "last said", s.Value.Text)
+	}
+	// Unordered output:
+	// base last said hello
+	// arm last said ready
+}
+
 func ExampleNewFilteredReader() {
 	ctx, p := context.Background(), newParticipant()
 	defer p.Close()

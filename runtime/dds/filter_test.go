@@ -3,6 +3,7 @@ package dds_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -254,5 +255,39 @@ func randomCondition(random *rand.Rand, depth int) (string, func(*kit.Reading) b
 			return "(" + a + " AND " + b + ")", func(v *kit.Reading) bool { return f(v) && g(v) }
 		}
 		return "(" + a + " OR " + b + ")", func(v *kit.Reading) bool { return f(v) || g(v) }
+	}
+}
+
+func TestFiltersCutTheBytesSent(t *testing.T) {
+	const readers, rounds = 100, 5
+	sent := func(filter string) (bytes int64) {
+		inLab(t, func(l *lab) {
+			l.net = ddstest.NewNetwork(ddstest.Config{NoMulticast: true})
+			w := l.writer(qos.Writer{})
+			for i := range readers {
+				p := l.join(dds.Config{Peers: []string{l.host(w).Addr().String()}})
+				kit.Must(kit.NewReadingReader(p, "readings", qos.Reader{Filter: qos.Where(filter, i)}))
+			}
+			l.ok(w.WaitMatched(l.Context(), readers))
+			l.settle()
+			var total atomic.Int64
+			l.net.Tap(func(d *ddstest.Datagram) bool {
+				if d.Sender == l.host(w) {
+					total.Add(int64(len(d.Data)))
+				}
+				return true
+			})
+			for n := range uint32(readers * rounds) {
+				kit.Check(l, w.Write(l.Context(), &kit.Reading{Sensor: n % readers, Seq: n, Data: make([]byte, 64)}))
+			}
+			l.ok(w.WaitAcked(l.Context()))
+			bytes = total.Load()
+		})
+		return bytes
+	}
+	all, filtered := sent(""), sent("sensor = %0")
+	t.Logf("%d bytes with no filter, and %d with filters", all, filtered)
+	if all < 20*filtered {
+		t.Error("that is less than 20 times fewer")
 	}
 }

@@ -52,9 +52,10 @@ func everything(order wire.ByteOrder) (*Participant, *Publication, *Subscription
 	}, qos.XCDR1 | qos.XCDR2, []wire.SampleIdentity{{Writer: endpoint.GUID, Seq: 1<<40 + 5}}}
 	subscription := &Subscription{endpoint, qos.Reader{
 		Durability: qos.Persistent, History: qos.KeepLast(7), Deadline: time.Hour, MinSeparation: 999_999_999, Lease: 4,
+		Filter:   qos.Where("a = %0 OR b = %1", 1, "é"),
 		UserData: []byte{1}, TopicData: []byte{2, 2}, GroupData: []byte{3, 3, 3}, Representation: qos.XCDR1 | qos.XCDR2,
 		TypeConsistency: qos.TypeConsistency{DisallowCoercion: true, CheckStringBounds: true, PreventWidening: true},
-	}, true}
+	}, true, false}
 	return participant, publication, subscription
 }
 
