@@ -139,6 +139,9 @@ func (i Implementation) buildTypes(t T, recipe string, files []string) string {
 			}
 		}
 		tools := toolchains[i.Vendor]
+		if i.Vendor == VendorFastDDS && filepath.Base(files[0]) == "filtered.idl" {
+			include = append(include, "-typeobject") // Fast DDS filters no type without one
+		}
 		shell(t, dir, strings.ReplaceAll(tools.generate, "$INCLUDE", strings.Join(include, " ")), paths...)
 		if i.Vendor == VendorFastDDS {
 			writeRegistry(t, dir)

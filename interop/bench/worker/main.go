@@ -124,7 +124,8 @@ func (w *worker[T, P]) join(writeTo, readFrom string) {
 		if writeTo != "" {
 			w.writers = append(w.writers, cli.Must(w.newWriter(p, cli.Option("topic", fmt.Sprint(writeTo, i)), writerQoS)))
 		}
-		if readFrom != "" {
+		for r := 0; readFrom != "" && r < cli.Number("readers", 1); r++ {
+			readerQoS.Filter = qos.Where(cli.Option("filter", ""), cli.Number("parameter", 0)+r)
 			w.readers = append(w.readers, cli.Must(w.newReader(p, cli.Option("topic", fmt.Sprint(readFrom, i)), readerQoS)))
 		}
 	}

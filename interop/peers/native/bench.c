@@ -50,13 +50,13 @@ static void ignore(message *m, bool valid, const char *state) { (void)m, (void)v
 static void join(const char *write_to, const char *read_from, sample_handler *on_sample) {
   static handlers events = {.matched = on_matched};
   events.sample = on_sample;
-  wanted_matches = topics * number("peers", 1) * (!!write_to + !!read_from);
+  wanted_matches = topics * number("peers", 1) * (!!write_to + !!read_from * number("readers", 1));
   writers = calloc(topics, sizeof *writers);
   participant_open();
   for (long i = 0; i < topics; i++) {
     char name[32];
     if (write_to) sprintf(name, "%s%ld", write_to, i), writers[i] = writer_open(name, &events);
-    if (read_from) sprintf(name, "%s%ld", read_from, i), reader_open(name, &events);
+    for (long r = 0; read_from && r < number("readers", 1); r++) sprintf(name, "%s%ld", read_from, i), reader_open(name, &events);
   }
 }
 

@@ -133,6 +133,14 @@ Topic *topic_named(const char *name) {
   return topic;
 }
 
+// The parameter rises by one for each further reader.
+TopicDescription *filtered(Topic *topic) {
+  static long readers;
+  if (!option("filter", nullptr)) return topic;
+  const std::string parameter = std::to_string(number("parameter", 0) + readers++);
+  return must(participant->create_contentfilteredtopic("Filtered" + parameter, topic, option("filter", ""), {parameter}), "filtered topic");
+}
+
 StatusMask wanted(const handlers *h) {
   if (h->statuses) return StatusMask::all();
   return StatusMask::publication_matched() << StatusMask::subscription_matched() << StatusMask::data_available();
@@ -253,7 +261,7 @@ endpoint *reader_open(const char *topic, const handlers *h) {
   q.lifespan().duration = duration("lifespan"); // a Fast DDS reader goes by its own setting, not the writer's
   if (tuned("timers")) q.reliable_reader_qos().times.heartbeatResponseDelay = millis(0);
   auto *e = new endpoint(h);
-  e->reader = must(subscriber->create_datareader(topic_named(topic), q, e, wanted(h)), "reader");
+  e->reader = must(subscriber->create_datareader(filtered(topic_named(topic)), q, e, wanted(h)), "reader");
   return e;
 }
 
