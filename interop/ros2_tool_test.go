@@ -79,7 +79,7 @@ func TestRealROSAndTheTool(t *testing.T) {
 		zdds.run("", "param", "set", "/robot", "joints", "[hip, knee]")
 		zdds.run(`["hip","knee"]`, "param", "get", "/robot", "joints")
 		zdds.ends(zdds.start("param", "set", "/robot", "speed", "fast"), 1, "rejected")
-		zdds.ends(zdds.start("param", "set", "/robot", "sped", "1"), 1, "not declared")
+		zdds.ends(zdds.start("param", "set", "/robot", "sped", "1"), 1, "undeclared")
 		zdds.ends(zdds.start("param", "get", "/robot", "sped"), 1, "not set")
 
 		zdds.run(`"range":1.5,"variance":0}`, "echo", "/range", "-n", "1")

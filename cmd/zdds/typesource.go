@@ -77,7 +77,8 @@ func (f *typeFlags) resolve(ctx context.Context, s *session, domain *survey, t *
 	// A ROS type may be installed or bundled. That comes first if it is the right one, since TypeObjects have no defaults.
 	typ, loadErr := files.Load(t.name, "", first.TypeName)
 	hashed, hash := t.hashed(first.TypeName)
-	if loadErr == nil && hashed.GUID == first.GUID && topictype.HasHash(typ.Model(), hash) {
+	nameOnly := hash == "" && !first.HasTypeInformation // as in Humble
+	if loadErr == nil && (nameOnly || hashed.GUID == first.GUID && topictype.HasHash(typ.Model(), hash)) {
 		return typ, nil
 	}
 	remote, err := fetchType(ctx, domain, first)
