@@ -21,6 +21,9 @@ func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey,
 	if consumed := t.withoutWatchers(); len(consumed.readers) > 0 {
 		t = consumed
 	}
+	if err := refuseCalls(domain, t); err != nil {
+		return nil, err
+	}
 	partitions, err := c.partitions(t)
 	if err != nil {
 		return nil, err

@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
+	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 )
@@ -84,4 +86,17 @@ func partsOf(graph ros2.Snapshot, topics []*topic, name string) []*topic {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(topics), func(t *topic) bool { return rosnames.Carried(graph, t.name) != rosnames.Full(name) })
+}
+
+// refuseCalls keeps pub from a service's topic on Cyclone DDS, whose readers would take the start of a sample for a header.
+func refuseCalls(domain *survey, t *topic) error {
+	service, ok := rosnames.ServiceOf(t.name)
+	onCyclone := func(r dds.Subscription) bool {
+		owner, _ := domain.LookupParticipant(r.GUID)
+		return owner.Vendor == vendors.Cyclone
+	}
+	if ok && slices.ContainsFunc(t.readers, onCyclone) {
+		return badCall{fmt.Errorf("%q is part of a ROS service, whose nodes would misread a plain sample; use zdds call %s", t.name, service)}
+	}
+	return nil
 }

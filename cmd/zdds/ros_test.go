@@ -32,7 +32,7 @@ func (l lab) node(name string) *ros2.Node {
 }
 
 // robot serves /add, which never answers a negative a, and /count, which aborts at 13. It gives how each goal ended.
-func (l lab) robot() (_ *ros2.Node, ends <-chan error) {
+func (l lab) robot() (ends <-chan error) {
 	n, ended := l.node("robot"), make(chan error, 10)
 	must(ros2.NewServer(n, examples.AddTwoInts, "add", func(ctx context.Context, q *examples.SrvAddTwoIntsRequest) (*examples.SrvAddTwoIntsResponse, error) {
 		if q.A < 0 {
@@ -53,7 +53,7 @@ func (l lab) robot() (_ *ros2.Node, ends <-chan error) {
 			ended <- err
 			return &examples.ActionFibonacciResult{Sequence: []int32{-1}}, err
 		}))
-	return n, ended
+	return ended
 }
 
 func (c *call) prints(want string) {
@@ -122,13 +122,14 @@ func (closedPipe) Write([]byte) (int, error) { return 0, syscall.EPIPE }
 
 func TestAction(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
-		_, ends := l.robot()
+		ends := l.robot()
 		const result = `{"sequence":[-1]}` + "\n"
 		l.start("action", "/count", "order: 2").prints(`{"sequence":[0]}` + "\n" + `{"sequence":[1]}` + "\n" + result)
 		l.start("action", "/count", "order: 13").ends(exitFailure, `{"sequence":[12]} {"sequence":[-1]}`, "aborted")
 		l.start("action", "/count", "order: -1").ends(exitFailure, "rejected")
-		<-ends
-		<-ends
+		if first, second := <-ends, <-ends; first != nil || second == nil {
+			l.Errorf("the goals ended with %v and %v", first, second)
+		}
 
 		long := l.start("action", "/count", "order: 1000")
 		time.Sleep(time.Minute)
@@ -207,6 +208,13 @@ func TestEchoOfRequestsLeavesOutCyclonesHeader(t *testing.T) {
 		payload := must(binary.Append([]byte{0, 1, 0, 0}, binary.LittleEndian, []int64{0xc11e47, 1, 40, 2}))
 		l.check(w.Write(l.Context(), &dds.Raw{Payload: payload}))
 		echo.ends(0, `{"a":40,"b":2}`, "only the requests of clients on Cyclone DDS are shown")
+	})
+}
+
+func TestPubSendsNoRequestThatCycloneWouldMisread(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		l.rosEndpoints(vendors.Cyclone, "/add", addType, true)
+		l.start("pub", "rq/addRequest", "{a: 1}").ends(exitBadCall, "zdds call /add")
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/zdds-go/zdds/xtypes"
 )
@@ -100,8 +101,33 @@ func (b *builder) element(f Field, id uint8, depth int) (xtypes.Type, error) {
 	return nil, fmt.Errorf("field %s has the unknown type %d", f.Name, f.TypeID)
 }
 
-// parseDefault reads the default of a number, a boolean or a string, and returns nil for any other.
+// listItem is one in a Python tuple, which is how ROS writes the default of an array or a sequence.
+var listItem = regexp.MustCompile(`'[^']*'|"[^"]*"|[^\s,()]+`)
+
+// parseList returns nil if it cannot read an item, such as a string with an escape, or if the list does not fit.
+func parseList(text string, elem xtypes.Type, id uint8, capacity uint32) xtypes.Value {
+	var list xtypes.ListValue
+	for _, item := range listItem.FindAllString(text, -1) {
+		value := parseDefault(item, elem)
+		if _, isString := elem.(*xtypes.String); isString && len(item) >= len(`''`) {
+			value = xtypes.StringValue(item[1 : len(item)-1])
+		}
+		if value == nil || strings.Contains(item, `\`) {
+			return nil
+		}
+		list = append(list, value)
+	}
+	if n := uint32(len(list)); n == 0 || id == array && n != capacity || id == boundedSequence && n > capacity {
+		return nil
+	}
+	return list
+}
+
+// parseDefault returns nil for a default that it cannot read.
 func parseDefault(text string, t xtypes.Type) xtypes.Value {
+	if elem, id, capacity := collection(t); id != 0 {
+		return parseList(text, elem, id, capacity)
+	}
 	primitive, isPrimitive := t.(xtypes.Primitive)
 	_, isString := t.(*xtypes.String)
 	switch {

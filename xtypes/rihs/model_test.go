@@ -2,6 +2,7 @@ package rihs_test
 
 import (
 	"math"
+	"reflect"
 	"testing"
 
 	"github.com/zdds-go/zdds/internal/typetest"
@@ -42,6 +43,28 @@ func TestModelRefusesWhatIsNoType(t *testing.T) {
 	} {
 		if _, err := rihs.Model([]rihs.Description{{Name: "p/msg/T", Fields: fields}}); err == nil {
 			t.Errorf("%s: no error", name)
+		}
+	}
+}
+
+func TestModelReadsTheDefaultsOfLists(t *testing.T) {
+	for _, c := range []struct {
+		field rihs.Field
+		want  xtypes.Value
+	}{
+		{rihs.Field{TypeID: 59, Capacity: 2, Default: "(1.0, -0.5)"}, xtypes.ListValue{xtypes.FloatValue(1), xtypes.FloatValue(-0.5)}},
+		{rihs.Field{TypeID: 159, Default: "(True,)"}, xtypes.ListValue{xtypes.BoolValue(true)}},
+		{rihs.Field{TypeID: 161, Default: `('a, b', "it's", '')`}, xtypes.ListValue{xtypes.StringValue("a, b"), xtypes.StringValue("it's"), xtypes.StringValue("")}},
+		{rihs.Field{TypeID: 59, Capacity: 3, Default: "(1.0, 2.0)"}, nil},
+		{rihs.Field{TypeID: 150, Default: "(1, x)"}, nil},
+	} {
+		c.field.Name = "list"
+		model, err := rihs.Model([]rihs.Description{{Name: "a/msg/B", Fields: []rihs.Field{c.field}}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := model.Members[0].Default; !reflect.DeepEqual(got, c.want) {
+			t.Errorf("%s gives %v, want %v", c.field.Default, got, c.want)
 		}
 	}
 }

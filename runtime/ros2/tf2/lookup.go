@@ -40,7 +40,7 @@ func (b *Buffer) Lookup(ctx context.Context, target, source string, at time.Time
 		result, changed, lack = b.resolveOrWatch(q)
 		switch {
 		case lack == nil:
-		case lack.final && (q.time != latest || lack.kind != ErrExtrapolation): // the latest time moves on
+		case lack.final && (q.time != latest || !errors.Is(lack, ErrExtrapolation)): // the latest time moves on
 			return result, fmt.Errorf("tf2: %v: %w", q, lack)
 		case ctx.Err() != nil:
 			return result, fmt.Errorf("tf2: %v: %w: %w", q, lack, context.Cause(ctx))

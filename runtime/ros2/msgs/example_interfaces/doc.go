@@ -1,0 +1,2 @@
+// Package example_interfaces holds the types of ROS 2's tutorials.
+package example_interfaces

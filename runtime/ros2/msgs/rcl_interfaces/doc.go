@@ -1,0 +1,2 @@
+// Package rcl_interfaces holds ROS 2's parameters and log records.
+package rcl_interfaces

@@ -1,0 +1,2 @@
+// Package rosgraph_msgs holds the message of ROS 2's /clock.
+package rosgraph_msgs

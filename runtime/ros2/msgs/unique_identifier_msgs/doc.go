@@ -1,0 +1,2 @@
+// Package unique_identifier_msgs holds ROS 2's UUID.
+package unique_identifier_msgs
