@@ -50,6 +50,7 @@ var importRules = []struct {
 	{"runtime/store", append([]string{"go.etcd.io/bbolt/..."}, internals...)},
 	{"runtime/qosxml", []string{"internal/...", "runtime/qos", "xtypes/cdr", "golang.org/x/text/..."}},
 	{"runtime/record/...", slices.Concat([]string{"runtime/record/...", "runtime/ros2/...", "runtime/rpc", "runtime/watch", "go.yaml.in/yaml/..."}, mcap, frontEnd, secured, program)},
+	{"runtime/ddsmetrics", append([]string{"github.com/prometheus/...", "github.com/beorn7/...", "github.com/cespare/...", "github.com/munnerz/...", "google.golang.org/protobuf/...", "go.yaml.in/yaml/..."}, program...)},
 	{"runtime/...", program},
 	{"examples/quickstart", program},
 }

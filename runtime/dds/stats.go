@@ -1,6 +1,8 @@
 package dds
 
 import (
+	"slices"
+
 	"github.com/zdds-go/zdds/runtime/internal/drops"
 	"github.com/zdds-go/zdds/runtime/internal/engine"
 )
@@ -11,7 +13,7 @@ type Stats struct {
 	Samples, Bytes uint64
 	// Repairs counts the samples and fragments that a writer sent again.
 	Repairs uint64
-	// Drops counts what was discarded, by cause. docs/statuses.md lists the causes.
+	// Drops counts what was discarded, by cause. The causes have names such as [DropLost].
 	Drops map[string]uint64
 
 	// Queued and QueuedBytes measure the history now.
@@ -28,6 +30,28 @@ type ParticipantStats struct {
 	Writers, Readers Stats
 	// Drops counts all that was discarded, by cause: the above, and what reached no endpoint.
 	Drops map[string]uint64
+}
+
+// EndpointStats are the figures of one of a participant's writers or readers.
+type EndpointStats struct {
+	GUID     GUID
+	Topic    string
+	IsWriter bool
+	Stats
+}
+
+// EndpointStats returns the figures of each open writer and reader, oldest first.
+func (p *Participant) EndpointStats() []EndpointStats {
+	writers, readers := p.endpoints.list()
+	all := make([]EndpointStats, 0, len(writers)+len(readers))
+	for _, w := range writers {
+		all = append(all, EndpointStats{guidOf(w.guid), w.topic, true, w.Stats()})
+	}
+	for _, r := range readers {
+		all = append(all, EndpointStats{guidOf(r.guid), r.topic, false, r.Stats()})
+	}
+	slices.SortFunc(all, func(a, b EndpointStats) int { return a.GUID.toWire().Compare(b.GUID.toWire()) })
+	return all
 }
 
 func statsOf(s engine.Stats, dropped *drops.Counters) Stats {
