@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"runtime"
@@ -19,11 +20,12 @@ func arg[V int | string](name string, value V) string { return fmt.Sprintf("%s=%
 
 // pingPong sends a sample as soon as the last one is back, or at a steady rate.
 type pingPong struct {
-	size    int
-	hertz   int
-	receive string // how zdds takes: through OnSample, unless "take"
-	oneCore bool
-	env     []string
+	size           int
+	reply, readers int // zero means an echo, and one
+	hertz          int
+	receive        string // how zdds takes: through OnSample, unless "take" or "ready"
+	oneCore        bool
+	env            []string
 }
 
 func (l pingPong) measure(t *trial) figures {
@@ -32,26 +34,39 @@ func (l pingPong) measure(t *trial) figures {
 	}
 	o := harness.Options{Env: l.env}
 	if t.column != ours {
-		o.Depth = 1 // the peers' fastest setting, and as lossless as any with one sample in flight
+		o.Depth = max(l.readers, 1) // the peers' fastest setting, and as lossless as any with so few samples in flight
 	}
-	args := []string{arg("size", l.size), arg("rate", l.hertz), arg("receive", l.receive)}
+	args := []string{arg("size", l.size), arg("rate", l.hertz), arg("receive", l.receive), arg("reply", cmp.Or(l.reply, l.size))}
+	if t.column == fastLoan {
+		args = append(args, arg("limit", 8))
+	}
+	t.startIceoryx(l.size, fewChunks)
 	unpin := func() {}
 	if l.oneCore {
 		t.sender.Build(t, harness.BenchProgram)
 		unpin = t.pin()
 	}
-	pong := t.launch(t.far, t.receiver, "pong", o, args...)
-	ping := t.launch(t.near, t.sender, "ping", o, args...)
+	pongs := make([]*harness.Process, max(l.readers, 1))
+	for i := range pongs {
+		pongs[i] = t.launch(t.far, t.receiver, "pong", o, args...)
+	}
+	ping := t.launch(t.near, t.sender, "ping", o, append(args, arg("peers", len(pongs)))...)
 	unpin()
-	t.await(ping, "matched")
-	t.await(pong, "matched")
+	for _, p := range append(pongs, ping) {
+		t.await(p, "matched")
+	}
 	ping.Send("start")
 	t.await(ping, "running")
 	window := t.Time
 	if l.hertz > 0 {
 		window *= 5 // settling must cover the move to shared memory, which comes after 60 samples
 	}
-	return t.observe(window, []*harness.Process{ping}, pong)
+	f := t.observe(window, []*harness.Process{ping}, pongs...)
+	for _, p := range pongs {
+		p.Send("mark")
+		f.lost = f.lost || t.await(p, "mark").Int("gaps") != 0
+	}
+	return f
 }
 
 // pin keeps this goroutine, and so the processes that it starts, on one core.
@@ -75,7 +90,8 @@ func (t *trial) pin() (unpin func()) {
 type stream struct {
 	size                           int
 	keys, topics, threads, readers int
-	receive                        string // how zdds takes: through OnSample, unless "take" or "samples"
+	receive                        string        // how zdds takes: through OnSample, unless "take" or "samples"
+	work                           time.Duration // between writes
 	bestEffort                     bool
 	routes                         bool // the samples are of type Route
 	slow                           bool // the link needs longer to settle
@@ -92,8 +108,9 @@ func (l stream) measure(t *trial) figures {
 	}
 	args := []string{
 		arg("size", l.size), arg("keys", max(l.keys, 1)), arg("topics", max(l.topics, 1)), arg("threads", max(l.threads, 1)),
-		arg("receive", l.receive), arg("limit", fastHistory),
+		arg("receive", l.receive), arg("limit", fastHistory), arg("work", int(l.work)),
 	}
+	t.startIceoryx(l.size, chunksOfAStream)
 	if l.keys > 1 {
 		o.Type = "KeyedSeq"
 	}
@@ -120,6 +137,16 @@ func (l stream) measure(t *trial) figures {
 	f := t.observe(window, sinks, flood)
 	f.lost = f.lost && !l.bestEffort
 	return f
+}
+
+// inside is a stream whose writer and reader are in one participant, and whose samples have this size.
+type inside int
+
+func (size inside) measure(t *trial) figures {
+	p := t.launch(t.near, t.sender, "inside", harness.Options{}, arg("size", int(size)))
+	t.await(p, "matched")
+	p.Send("start")
+	return t.observe(t.Time, []*harness.Process{p})
 }
 
 var durable = harness.Options{Type: "KeyedSeq", Durability: qos.TransientLocal, Depth: 1}

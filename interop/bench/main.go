@@ -8,6 +8,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -19,8 +20,9 @@ import (
 )
 
 type settings struct {
-	Wide    bool          `help:"Run the second table, of less usual loads."`
-	Rows    string        `default:".*" help:"Run the rows whose whole names match this regular expression, from either table."`
+	Wide    bool          `help:"Run the table of less usual loads."`
+	Table   string        `help:"Run one of the two usual tables: bench or bench-host."`
+	Rows    string        `default:".*" help:"Run the rows whose whole names match this regular expression, from any table."`
 	Only    string        `default:".*" help:"Run the contenders whose names start with a match of this, such as zdds|cyclone-tuned."`
 	Runs    int           `default:"3" help:"Runs of each contender in each row."`
 	Time    time.Duration `default:"500ms" help:"How long a run measures."`
@@ -33,33 +35,43 @@ func main() {
 	kong.Parse(&s, kong.Name("bench")).FatalIfErrorf(s.run())
 }
 
+// table is a section of docs/performance.md.
+type table struct {
+	name string
+	rows []row
+}
+
 func (s settings) run() error {
-	rows, err := s.selected()
-	if err != nil {
-		return err
+	tables, err := s.selected()
+	for _, t := range tables {
+		err = errors.Join(err, s.runTable(t))
 	}
+	return err
+}
+
+func (s settings) runTable(t table) error {
 	if s.List {
-		for _, r := range rows {
+		for _, r := range t.rows {
 			fmt.Printf("%-18s %s %v\n", r.name, r.title, r.contenders)
 		}
 		return nil
 	}
 	var outcomes []outcome
-	for _, r := range rows {
+	for _, r := range t.rows {
 		outcomes = append(outcomes, s.race(r))
 	}
-	tables := renderTables(outcomes)
-	fmt.Print("\n", tables)
+	text := renderTables(outcomes)
+	fmt.Print("\n", text)
 	if slices.ContainsFunc(outcomes, outcome.oursFailed) {
 		return fmt.Errorf("zdds failed a run or lost samples")
 	}
 	if s.Rows != ".*" || s.Only != ".*" || s.Profile != "" {
 		return nil
 	}
-	return s.publish(tables, outcomes)
+	return s.publish(t.name, text, outcomes)
 }
 
-func (s settings) selected() ([]row, error) {
+func (s settings) selected() (tables []table, err error) {
 	names, err := regexp.Compile("^(" + s.Rows + ")$")
 	if err != nil {
 		return nil, err
@@ -68,23 +80,28 @@ func (s settings) selected() ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := mainRows()
+	all := []table{{"bench", mainRows()}, {"bench-host", hostRows()}, {"bench-wide", wideRows()}}
 	if s.Wide {
-		all = wideRows()
-	} else if s.Rows != ".*" {
-		all = append(all, wideRows()...)
+		all = all[2:]
+	} else if s.Rows == ".*" {
+		all = all[:2]
 	}
-	var rows []row
-	for _, r := range all {
-		r.contenders = slices.DeleteFunc(slices.Clone(r.contenders), func(c contender) bool { return !only.MatchString(c.String()) })
-		if names.MatchString(r.name) && len(r.contenders) > 0 {
-			rows = append(rows, r)
+	for _, t := range all {
+		var rows []row
+		for _, r := range t.rows {
+			r.contenders = slices.DeleteFunc(slices.Clone(r.contenders), func(c contender) bool { return !c.installed() || !only.MatchString(c.String()) })
+			if names.MatchString(r.name) && len(r.contenders) > 0 {
+				rows = append(rows, r)
+			}
+		}
+		if len(rows) > 0 && (s.Table == "" || s.Table == t.name) {
+			tables = append(tables, table{t.name, rows})
 		}
 	}
-	if len(rows) == 0 || s.Runs < 1 {
+	if len(tables) == 0 || s.Runs < 1 {
 		return nil, fmt.Errorf("nothing to run: see --list")
 	}
-	return rows, nil
+	return tables, nil
 }
 
 // race gives the contenders turns, so that a change in the machine's load falls on all of them.

@@ -17,7 +17,8 @@ type figures struct {
 	rate         float64 // samples a second
 	delivered    float64 // samples
 	p50, p99     time.Duration
-	cpuPerSample float64 // seconds, over all processes
+	largeP99     time.Duration // of the large topics, where a load has both kinds
+	cpuPerSample float64       // seconds, over all processes
 	elapsed      time.Duration
 	coreShare    float64
 	residentMiB  float64
@@ -30,11 +31,13 @@ type metric struct {
 	moreWins  bool
 	ratioGoal float64
 	limit     float64
+	rivals    []column // nil means all
 }
 
 var (
 	median       = metric{name: "p50 µs", of: func(f figures) float64 { return f.p50.Seconds() * 1e6 }}
 	tail         = metric{name: "p99 µs", of: func(f figures) float64 { return f.p99.Seconds() * 1e6 }}
+	largeTail    = metric{name: "p99 µs of large topics", of: func(f figures) float64 { return f.largeP99.Seconds() * 1e6 }}
 	rate         = metric{name: "samples/s", of: func(f figures) float64 { return f.rate }, moreWins: true}
 	delivered    = metric{name: "delivered", of: func(f figures) float64 { return f.delivered }, moreWins: true}
 	cpuPerSample = metric{name: "CPU µs", of: func(f figures) float64 { return f.cpuPerSample * 1e6 }}
@@ -45,6 +48,12 @@ var (
 
 func (m metric) aim(ratio float64) metric {
 	m.ratioGoal = ratio
+	return m
+}
+
+// against compares zdds with only some of the contenders, whom it names.
+func (m metric) against(name string, rivals ...column) metric {
+	m.name, m.rivals = m.name+", against "+name, rivals
 	return m
 }
 
@@ -151,7 +160,9 @@ func (o outcome) in(c column) (entry, bool) {
 // ratio compares zdds with the lossless peer that is best by this very metric.
 func (o outcome) ratio(m metric) (float64, bool) {
 	us, ran := o.in(ours)
-	rival, found := o.best(m, func(e entry) bool { return e.column != ours })
+	rival, found := o.best(m, func(e entry) bool {
+		return e.column != ours && (m.rivals == nil || slices.Contains(m.rivals, e.column))
+	})
 	if !ran || !found || !us.counts() || !rival.counts() {
 		return 0, false
 	}

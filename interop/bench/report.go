@@ -77,11 +77,7 @@ func (o outcome) verdict(m metric) string {
 }
 
 // publish replaces the run's section of docs/performance.md, and its chart.
-func (s settings) publish(tables string, outcomes []outcome) error {
-	name := "bench"
-	if s.Wide {
-		name = "bench-wide"
-	}
+func (s settings) publish(name, tables string, outcomes []outcome) error {
 	var job scope
 	return job.guard(func() {
 		docs := filepath.Join(harness.Root(&job), "docs")
@@ -94,8 +90,8 @@ func (s settings) publish(tables string, outcomes []outcome) error {
 		if !found {
 			job.Fatalf("%s lacks the lines %q and %q", path, begin, end)
 		}
-		section := fmt.Sprintf("![Ratios to the best peer](%s.svg)\n\n`make %[1]s` on %d cores of %s with %s; %d runs of each, or more in the noisiest rows.\n\n%s",
-			name, runtime.NumCPU(), processor(&job), runtime.Version(), s.Runs, tables)
+		section := fmt.Sprintf("![Ratios to the best peer](%s.svg)\n\n`%s` on %d cores of %s with %s; %d runs of each, or more in the noisiest rows.\n\n%s",
+			name, map[bool]string{false: "make bench", true: "make bench-wide"}[s.Wide], runtime.NumCPU(), processor(&job), runtime.Version(), s.Runs, tables)
 		job.check(os.WriteFile(filepath.Join(docs, name+".svg"), []byte(renderChart(outcomes)), 0o644))
 		job.check(os.WriteFile(path, []byte(head+begin+section+end+foot), 0o644))
 	})

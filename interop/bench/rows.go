@@ -40,6 +40,11 @@ func (r row) allMetrics() []metric {
 
 var ethernet = harness.Link{MTU: 1500}
 
+// againstDebian leaves out the peers that are built by hand. The second table has the goals against those.
+func (m metric) againstDebian() metric {
+	return m.against("Debian's builds", cycloneStock, cycloneTuned, fastStock, fastTuned)
+}
+
 func mainRows() []row {
 	return append(append(latencyRows(), throughputRows()...), upkeepRows()...)
 }
@@ -50,12 +55,12 @@ func latencyRows() []row {
 		{
 			name: "rtt", title: "Round trip, 64 B", measure: pingPong{size: 64}.measure,
 			metrics:    []metric{median.aim(10), tail.aim(2)},
-			contenders: []contender{zdds, cyclone, cycloneBig, fast, fastBuffers, fastShared},
+			contenders: []contender{zdds, cyclone, cycloneBig, fast, fastBuffers, fastShared, iceoryx},
 		},
 		{
 			name: "rtt-take", title: "Round trip, 64 B, through `Take`", measure: pingPong{size: 64, receive: "take"}.measure,
 			metrics:    []metric{median.aim(4)},
-			contenders: []contender{zdds, cyclone, fastBuffers},
+			contenders: []contender{zdds, cyclone, fastBuffers, iceoryx},
 		},
 		{
 			name: "rtt-udp", title: "Round trip, 64 B, UDP", measure: pingPong{size: 64}.measure, noisy: true,
@@ -64,8 +69,8 @@ func latencyRows() []row {
 		},
 		{
 			name: "rtt-1m", title: "Round trip, 1 MiB", measure: pingPong{size: mib}.measure,
-			metrics:    []metric{median.aim(1.5)},
-			contenders: []contender{zdds, cyclone, cycloneBig, fast, fastShared},
+			metrics:    []metric{median, median.againstDebian().aim(1.5)},
+			contenders: []contender{zdds, cyclone, cycloneBig, fast, fastShared, iceoryx},
 		},
 		{
 			name: "rtt-1core", title: "Round trip, 64 B, both on one core", measure: pingPong{size: 64, oneCore: true}.measure,
@@ -87,13 +92,16 @@ func throughputRows() []row {
 			metrics: []metric{rate.aim(target)}, contenders: contenders,
 		}
 	}
-	local := []contender{zdds, cyclone, cycloneWindow, cycloneBigBatch, fast, fastShared}
+	local := []contender{zdds, cyclone, cycloneWindow, cycloneBigBatch, fast, fastShared, iceoryx}
 	wired := []contender{zddsUDP, cyclone, cycloneWindow, cycloneBigBatch, fastUDP, fastTimers}
 	lossy := []contender{zddsUDP, cyclone, cycloneRepair, fastUDP, fastRepair}
 	return []row{
 		throughput("64", "64 B", 64, harness.Link{}, 3, local...),
 		throughput("1k", "1 KiB", kib, harness.Link{}, 3, local...),
-		throughput("1m", "1 MiB", mib, harness.Link{}, 1.5, local...),
+		{
+			name: "tput-1m", title: "Throughput, 1 MiB", measure: stream{size: mib}.measure,
+			metrics: []metric{rate, rate.againstDebian().aim(1.5)}, contenders: local,
+		},
 		throughput("udp-64", "64 B, UDP", 64, harness.Link{}, 1, zddsUDP, cyclonePerf),
 		throughput("udp-1k", "1 KiB, UDP", kib, harness.Link{}, 1, zddsUDP, cyclonePerf),
 		throughput("udp-1m", "1 MiB, UDP", mib, harness.Link{}, 1, zddsUDP, cyclonePerf),

@@ -74,6 +74,7 @@ type trial struct {
 	row       row
 	near, far *harness.Host // of the sender and the receivers; the same, unless the row sets them apart
 	keystore  string
+	daemons   []*harness.Process // whose CPU counts too
 }
 
 func runTrial(s settings, r row, c contender) (f figures) {
@@ -156,9 +157,10 @@ func (t *trial) cpu(processes ...*harness.Process) (total time.Duration) {
 	return total
 }
 
-// observe lets the load settle, then measures it at the counting processes. The rate is the slowest one's.
-func (t *trial) observe(window time.Duration, counting []*harness.Process, other *harness.Process) figures {
-	all := append([]*harness.Process{other}, counting...)
+// observe lets the load settle, then measures it at the counting processes. The rate is the slowest one's,
+// and the times are the median one's.
+func (t *trial) observe(window time.Duration, counting []*harness.Process, others ...*harness.Process) figures {
+	all := slices.Concat(counting, others, t.daemons)
 	mark := func() (marks []harness.Event) {
 		for _, p := range counting {
 			p.Send("mark")
@@ -176,14 +178,27 @@ func (t *trial) observe(window time.Duration, counting []*harness.Process, other
 
 	var f figures
 	var rates []float64
+	var p50s, p99s, largeP99s []time.Duration
 	for i, after := range mark() {
 		rates = append(rates, float64(after.Int("samples")-before[i].Int("samples"))/when(after).Sub(when(before[i])).Seconds())
 		f.lost = f.lost || after.Int("gaps") != 0
-		f.p50, f.p99 = time.Duration(after.Int("p50")), time.Duration(after.Int("p99"))
+		p50s, p99s = append(p50s, time.Duration(after.Int("p50"))), append(p99s, time.Duration(after.Int("p99")))
+		largeP99s = append(largeP99s, time.Duration(after.Int("large-p99")))
 	}
+	f.p50, f.p99, f.largeP99 = middle(p50s), middle(p99s), middle(largeP99s)
 	if f.rate = slices.Min(rates); f.rate == 0 {
 		t.Fatalf("stalled: no sample in %v", window)
 	}
-	f.cpuPerSample = cores / f.rate
+	f.coreShare, f.cpuPerSample = cores, cores/f.rate
 	return f
+}
+
+// middle returns the median of the times that are not zero.
+func middle(times []time.Duration) time.Duration {
+	times = slices.DeleteFunc(times, func(d time.Duration) bool { return d == 0 })
+	if len(times) == 0 {
+		return 0
+	}
+	slices.Sort(times)
+	return times[len(times)/2]
 }

@@ -36,7 +36,7 @@ func (i Implementation) Build(t T, program Program) string {
 		}
 		return GoProgram(t, goPackages[program])
 	}
-	return once(fmt.Sprint(i.Vendor, program, i.idl), func() string { return i.buildNative(t, program) })
+	return once(fmt.Sprint(i.Vendor, program, i.idl, i.prefix), func() string { return i.buildNative(t, program) })
 }
 
 // GoProgram builds a main package, given relative to the module's root, and returns the program's path.
@@ -82,6 +82,16 @@ var toolchains = map[Vendor]toolchain{
 	},
 }
 
+func (i Implementation) toolchain() toolchain {
+	tools := toolchains[i.Vendor]
+	if i.prefix != "" {
+		quoted := "'" + strings.ReplaceAll(i.prefix, "'", `'\''`) + "'"
+		setting := fmt.Sprintf(`export PATH=%s/bin:"$PATH" PKG_CONFIG_PATH=%[1]s/lib/pkgconfig; `, quoted)
+		tools.generate, tools.compile, tools.link = setting+tools.generate, setting+tools.compile, setting+tools.link
+	}
+	return tools
+}
+
 // CycloneVersion returns the release of Cyclone DDS that pkg-config finds, on which the peers are built.
 func CycloneVersion(t T) string {
 	t.Helper()
@@ -95,7 +105,7 @@ func aboutCyclone(t T, question string) string {
 
 func (i Implementation) buildNative(t T, program Program) string {
 	t.Helper()
-	tools := toolchains[i.Vendor]
+	tools := i.toolchain()
 	versions := once(tools.packages, func() string {
 		return runIn(t, "", "sh", "-c", "dpkg-query --show g++ "+tools.packages+" || { echo install these first >&2; exit 1; }")
 	})
@@ -138,7 +148,7 @@ func (i Implementation) buildTypes(t T, recipe string, files []string) string {
 				include = append(include, flag)
 			}
 		}
-		tools := toolchains[i.Vendor]
+		tools := i.toolchain()
 		if i.Vendor == VendorFastDDS && filepath.Base(files[0]) == "filtered.idl" {
 			include = append(include, "-typeobject") // Fast DDS filters no type without one
 		}

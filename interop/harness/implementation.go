@@ -24,6 +24,7 @@ type Implementation struct {
 	idl    []string
 	xml    []string
 	tuning []string
+	prefix string
 }
 
 // Each DDS with its default settings.
@@ -64,6 +65,12 @@ func (i Implementation) WithIDL(files ...string) Implementation {
 // WithXML adds a fragment to CYCLONEDDS_URI. The other vendors ignore it.
 func (i Implementation) WithXML(fragment string) Implementation {
 	i.xml = slices.Concat(i.xml, []string{fragment})
+	return i
+}
+
+// InstalledAt has a Cyclone peer built on the installation in a folder, and not on the one that pkg-config finds.
+func (i Implementation) InstalledAt(prefix string) Implementation {
+	i.prefix = prefix
 	return i
 }
 

@@ -2,7 +2,7 @@
 
 // Worker is zdds's side of the benchmark, through the public API. ../../peers/native/bench.c is its twin.
 //
-// The roles ping, pong, flood, sink and idle make their endpoints at once; store, fetch and mesh,
+// The roles ping, pong, flood, sink, inside, node and idle make their endpoints at once; store, fetch and mesh,
 // whose making is what is timed, wait. The commands are "start [UNIX-NANOSECONDS]" and "mark".
 package main
 
@@ -50,23 +50,26 @@ type worker[T any, P probe.Pointer[T]] struct {
 	newWriter writerMaker[T]
 	newReader readerMaker[T]
 
-	baggage, keys, topics, threads, rate int
-	count                                int64
+	baggage, reply, peers, keys, topics, threads, rate int
+	loans                                              bool
+	wanted                                             int64
 
 	writers []*dds.Writer[T]
 	readers []*dds.Reader[T]
 
-	samples, gaps atomic.Int64
-	nextSeq       []uint32 // by key
-	trips         trips
+	samples, gaps     atomic.Int64
+	nextSeq           []uint32 // by key
+	trips, largeTrips trips
 }
 
 func run[T any, P probe.Pointer[T]](newWriter writerMaker[T], newReader readerMaker[T]) {
 	w := &worker[T, P]{
 		newWriter: newWriter, newReader: newReader,
 		baggage: cli.Number("size", 64) - probe.FixedSize, keys: cli.Number("keys", 1), topics: cli.Number("topics", 1),
-		threads: cli.Number("threads", 1), rate: cli.Number("rate", 0), count: int64(cli.Number("count", 1)),
+		threads: cli.Number("threads", 1), rate: cli.Number("rate", 0), wanted: int64(cli.Number("count", 1)),
 	}
+	w.reply, w.peers = cli.Number("reply", w.baggage+probe.FixedSize)-probe.FixedSize, cli.Number("peers", 1)
+	w.loans = cli.Tuned("loans")
 	w.nextSeq = make([]uint32, w.keys)
 	start := w.prepare(cli.Role())
 	cli.Report("ready")
@@ -82,7 +85,8 @@ func run[T any, P probe.Pointer[T]](newWriter writerMaker[T], newReader readerMa
 		case "mark":
 			at, samples := time.Now(), w.samples.Load()
 			p50, p99 := w.trips.summarize()
-			cli.Report("mark at=%d samples=%d gaps=%d p50=%d p99=%d", at.UnixNano(), samples, w.gaps.Load(), p50, p99)
+			_, largeP99 := w.largeTrips.summarize()
+			cli.Report("mark at=%d samples=%d gaps=%d p50=%d p99=%d large-p99=%d", at.UnixNano(), samples, w.gaps.Load(), p50, p99, largeP99)
 		}
 	}
 }
@@ -92,8 +96,13 @@ func (w *worker[T, P]) prepare(role string) (start func()) {
 	case "ping":
 		return w.preparePing()
 	case "pong":
-		w.join("Pong", "Ping")
-		w.receive(func(v *T) { cli.Check(w.writers[0].Write(ctx, v)) })
+		w.pong()
+	case "inside":
+		w.join("Data", "Data")
+		w.receive(w.check)
+		return w.flood
+	case "node":
+		return w.prepareNode()
 	case "flood":
 		w.join("Data", "")
 		return w.flood
@@ -120,6 +129,9 @@ func announce(event string) { cli.Report("%s at=%d", event, time.Now().UnixNano(
 func (w *worker[T, P]) join(writeTo, readFrom string) {
 	p := cli.Must(dds.NewParticipant(cli.Config()))
 	writerQoS, readerQoS := cli.WriterQoS(), cli.ReaderQoS()
+	if cli.Tuned("batch") {
+		writerQoS.BatchDelay = time.Millisecond
+	}
 	for i := range w.topics {
 		if writeTo != "" {
 			w.writers = append(w.writers, cli.Must(w.newWriter(p, cli.Option("topic", fmt.Sprint(writeTo, i)), writerQoS)))
@@ -129,16 +141,17 @@ func (w *worker[T, P]) join(writeTo, readFrom string) {
 			w.readers = append(w.readers, cli.Must(w.newReader(p, cli.Option("topic", fmt.Sprint(readFrom, i)), readerQoS)))
 		}
 	}
-	go func() {
-		peers := cli.Number("peers", 1)
-		for _, writer := range w.writers {
-			cli.Check(writer.WaitMatched(ctx, peers))
-		}
-		for _, reader := range w.readers {
-			cli.Check(reader.WaitMatched(ctx, peers))
-		}
-		announce("matched")
-	}()
+	go w.awaitMatches(w.peers)
+}
+
+func (w *worker[T, P]) awaitMatches(writersOfEach int) {
+	for _, writer := range w.writers {
+		cli.Check(writer.WaitMatched(ctx, w.peers))
+	}
+	for _, reader := range w.readers {
+		cli.Check(reader.WaitMatched(ctx, writersOfEach))
+	}
+	announce("matched")
 }
 
 // receive passes every reader's samples to use, by the means that the option "receive" names.
@@ -163,19 +176,28 @@ func (w *worker[T, P]) receive(use func(*T)) {
 					}
 				}
 			}()
+		case "ready":
+			go func() {
+				for v := new(T); ; {
+					select {
+					case <-r.Ready():
+					case <-ctx.Done():
+					}
+					if info, ok := r.TryTake(v); ok && info.Valid {
+						use(v)
+					}
+				}
+			}()
 		default:
-			r.OnSample(func(v *T, info dds.SampleInfo) {
+			handle := r.OnSample
+			if w.loans {
+				handle = r.OnLoan
+			}
+			handle(func(v *T, info dds.SampleInfo) {
 				if info.Valid {
 					use(v)
 				}
 			})
 		}
 	}
-}
-
-func (w *worker[T, P]) newValue() *T {
-	v := new(T)
-	_, _, baggage := P(v).Members()
-	*baggage = make([]byte, w.baggage)
-	return v
 }

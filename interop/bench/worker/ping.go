@@ -15,11 +15,13 @@ import (
 	"github.com/zdds-go/zdds/interop/peers/cli"
 )
 
-// trips are the round trips since the last mark.
+// trips are the times, of round trips or of one way, since the last mark.
 type trips struct {
 	mu    sync.Mutex
 	times []time.Duration
 }
+
+func (t *trips) reserve() { t.times = make([]time.Duration, 0, 1<<22) }
 
 func (t *trips) add(trip time.Duration) {
 	t.mu.Lock()
@@ -40,28 +42,31 @@ func (t *trips) summarize() (p50, p99 time.Duration) {
 	return p50, p99
 }
 
+// preparePing times round trips. One ends when every peer has answered.
 func (w *worker[T, P]) preparePing() (start func()) {
-	w.trips.times = make([]time.Duration, 0, 1<<22)
+	w.trips.reserve()
 	w.join("Ping", "Pong")
 
 	epoch := time.Now()
-	var sentAt atomic.Int64
+	var sentAt, answers atomic.Int64
 	var awaited atomic.Uint32
-	send := func(ping *T) {
-		seq, _, _ := P(ping).Members()
-		*seq = awaited.Add(1)
+	send := func(ping *source[T]) {
+		answers.Store(0)
 		sentAt.Store(int64(time.Since(epoch)))
-		cli.Check(w.writers[0].Write(ctx, ping))
+		ping.send(w.writers[0], 0, awaited.Add(1))
 	}
-	next := w.newValue()
+	next := w.newSource(new(T), w.baggage)
 	w.receive(func(pong *T) {
 		trip := time.Since(epoch) - time.Duration(sentAt.Load())
 		seq, _, baggage := P(pong).Members()
 		if *seq != awaited.Load() {
 			return
 		}
-		if len(*baggage) != w.baggage {
+		if !intact(*baggage, *seq, w.reply) {
 			w.gaps.Add(1)
+		}
+		if answers.Add(1) != int64(w.peers) {
+			return
 		}
 		w.trips.add(trip)
 		if w.samples.Add(1) == 1 {
@@ -72,25 +77,44 @@ func (w *worker[T, P]) preparePing() (start func()) {
 		}
 	})
 	return func() {
-		ping := w.newValue()
+		ping := w.newSource(new(T), w.baggage)
 		if w.rate == 0 {
 			send(ping)
 			return
 		}
-		go pace(time.Second/time.Duration(w.rate), func() { send(ping) })
+		period := time.Second / time.Duration(w.rate)
+		go pace(period, period, func(uint64) { send(ping) })
 	}
 }
 
-// pace calls tick from a kernel timer, as the C twin does. A time.Ticker wakes several threads
-// for each tick, which would be counted as the cost of DDS.
-func pace(period time.Duration, tick func()) {
+// pong sends each sample back, or if the reply has another size, checks it and answers.
+func (w *worker[T, P]) pong() {
+	w.join("Pong", "Ping")
+	if w.reply == w.baggage {
+		w.receive(func(v *T) { cli.Check(w.writers[0].Write(ctx, v)) })
+		return
+	}
+	answer := w.newSource(new(T), w.reply)
+	answer.loaned = false
+	w.receive(func(v *T) {
+		seq, _, baggage := P(v).Members()
+		if !intact(*baggage, *seq, w.baggage) {
+			w.gaps.Add(1)
+		}
+		answer.send(w.writers[0], 0, *seq)
+	})
+}
+
+// pace calls tick from a kernel timer, as the C twin does, with the number of periods that have passed.
+// A time.Ticker wakes several threads for each tick, which would be counted as the cost of DDS.
+func pace(first, period time.Duration, tick func(ticks uint64)) {
 	fd := cli.Must(unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_NONBLOCK))
-	every := unix.NsecToTimespec(int64(period))
-	cli.Check(unix.TimerfdSettime(fd, 0, &unix.ItimerSpec{Interval: every, Value: every}, nil))
+	setting := unix.ItimerSpec{Interval: unix.NsecToTimespec(int64(period)), Value: unix.NsecToTimespec(int64(first))}
+	cli.Check(unix.TimerfdSettime(fd, 0, &setting, nil))
 	var ticks uint64
 	cli.Check(cli.Must(os.NewFile(uintptr(fd), "timer").SyscallConn()).Read(func(fd uintptr) bool {
 		if _, _, errno := unix.RawSyscall(unix.SYS_READ, fd, uintptr(unsafe.Pointer(&ticks)), 8); errno == 0 {
-			tick()
+			tick(ticks)
 		}
 		return false
 	}))

@@ -15,21 +15,24 @@ import (
 
 // flood writes without end, or with a rate, count samples of each key.
 func (w *worker[T, P]) flood() {
+	work := time.Duration(cli.Number("work", 0))
 	for firstKey := range w.threads {
 		values := w.values()
 		go func() {
 			began := time.Now()
-			for n, turn := uint32(0), 0; w.rate == 0 || int64(n) < w.count; n++ {
+			for n, turn := uint32(0), 0; w.rate == 0 || int64(n) < w.wanted; n++ {
 				if w.rate != 0 {
 					time.Sleep(time.Until(began.Add(time.Duration(n) * time.Second / time.Duration(w.rate))))
 				}
 				if turn++; turn == len(values) {
 					turn = 0
 				}
-				seq, key, _ := P(values[turn]).Members()
 				for k := firstKey; k < w.keys; k += w.threads {
-					*seq, *key = n, uint32(k)
-					cli.Check(w.writers[k%w.topics].Write(ctx, values[turn]))
+					if work != 0 {
+						for until := time.Since(began) + work; time.Since(began) < until; {
+						}
+					}
+					values[turn].send(w.writers[k%w.topics], uint32(k), n)
 				}
 			}
 		}()
@@ -37,40 +40,44 @@ func (w *worker[T, P]) flood() {
 }
 
 // values returns what a flood writes in turn.
-func (w *worker[T, P]) values() (values []*T) {
+func (w *worker[T, P]) values() (values []*source[T]) {
 	payloads := cli.Option("payloads", "")
 	if payloads == "" {
-		return []*T{w.newValue()}
+		return []*source[T]{w.newSource(new(T), w.baggage)}
 	}
 	for payload := range strings.SplitSeq(payloads, ",") {
 		v := new(T)
 		cli.Check(cdr.Unmarshal(cli.Must(hex.DecodeString(payload)), P(v)))
-		values = append(values, v)
+		values = append(values, w.newSource(v, w.baggage))
 	}
 	return values
 }
 
 func (w *worker[T, P]) store() {
 	w.join("Data", "")
-	v := w.newValue()
-	_, key, _ := P(v).Members()
+	s := w.newSource(new(T), w.baggage)
 	for k := range w.keys {
-		*key = uint32(k)
-		cli.Check(w.writers[0].Write(ctx, v))
+		s.send(w.writers[0], uint32(k), 0)
 	}
 }
 
 func (w *worker[T, P]) sink() {
 	w.join("", "Data")
-	w.receive(func(v *T) {
-		seq, key, baggage := P(v).Members()
-		next := &w.nextSeq[*key]
-		if *next != 0 && *seq != *next || len(*baggage) != w.baggage {
-			w.gaps.Add(1)
-		}
-		*next = *seq + 1
-		if w.samples.Add(1) == w.count {
-			announce("arrived")
-		}
-	})
+	w.receive(w.check)
+}
+
+func (w *worker[T, P]) check(v *T) {
+	seq, key, baggage := P(v).Members()
+	w.count(*seq, *key, intact(*baggage, *seq, w.baggage))
+}
+
+func (w *worker[T, P]) count(seq, key uint32, intact bool) {
+	next := &w.nextSeq[key]
+	if *next != 0 && seq != *next || !intact {
+		w.gaps.Add(1)
+	}
+	*next = seq + 1
+	if w.samples.Add(1) == w.wanted {
+		announce("arrived")
+	}
 }

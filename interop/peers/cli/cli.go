@@ -4,6 +4,7 @@
 package cli
 
 import (
+	"slices"
 	"bufio"
 	"fmt"
 	"iter"
@@ -84,6 +85,9 @@ func Config() dds.Config {
 	}
 	return config
 }
+
+// Tuned reports whether the option "tuning" has a word.
+func Tuned(word string) bool { return slices.Contains(strings.Split(Option("tuning", ""), ","), word) }
 
 // WriterQoS returns the policies that the options ask for. With no options it is the zero QoS.
 func WriterQoS() qos.Writer {

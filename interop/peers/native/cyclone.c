@@ -33,16 +33,19 @@ static dds_return_t must(dds_return_t result, const char *what) {
 }
 
 // idlc calls the descriptor of a::B a_B_desc.
-static const dds_topic_descriptor_t *descriptor(void) {
-  static const dds_topic_descriptor_t *found;
-  if (found) return found;
-  const char *type = option("type", "KeyedSeq");
+static const dds_topic_descriptor_t *descriptor_of(const char *type) {
+  const dds_topic_descriptor_t *found;
   char *symbol = malloc(strlen(type) + sizeof "_desc"), *end = symbol;
   for (const char *c = type; *c; c++) *end++ = *c == ':' ? (c++, '_') : *c;
   strcpy(end, "_desc");
   if (!(found = dlsym(RTLD_DEFAULT, symbol))) die("unknown type %s", type);
   free(symbol);
   return found;
+}
+
+static const dds_topic_descriptor_t *descriptor(void) {
+  static const dds_topic_descriptor_t *found;
+  return found ? found : (found = descriptor_of(option("type", "KeyedSeq")));
 }
 
 static void set_security(dds_qos_t *q, const char *folder) {
@@ -135,6 +138,8 @@ static void take_all(dds_entity_t reader, void *context) {
       dds_instance_state_t s = infos[i].instance_state;
       r->on->sample(r->messages[i], infos[i].valid_data, s == DDS_IST_ALIVE ? "alive" : s == DDS_IST_NOT_ALIVE_DISPOSED ? "disposed" : "no-writers");
     }
+    if (r->on->loaned && count > 0) must(dds_return_loan(reader, r->messages, count), "returning a loan");
+    if (r->on->loaned) r->messages[0] = NULL; // which asks for loans
   }
 }
 
@@ -177,8 +182,8 @@ typedef dds_entity_t endpoint_maker(dds_entity_t, dds_entity_t, const dds_qos_t 
 static endpoint *open_endpoint(endpoint_maker *make, const char *name, const handlers *h) {
   endpoint *e = calloc(1, sizeof *e);
   e->on = h;
-  for (int i = 0; i < take_batch; i++) e->messages[i] = dds_alloc(descriptor()->m_size);
-  latest_topic = must(dds_create_topic(participant, descriptor(), name, NULL, NULL), "topic");
+  for (int i = 0; i < take_batch && !h->loaned; i++) e->messages[i] = dds_alloc(descriptor()->m_size);
+  latest_topic = must(dds_create_topic(participant, h->loaned ? descriptor_of(h->loaned) : descriptor(), name, NULL, NULL), "topic");
   dds_qos_t *q = endpoint_qos();
   dds_listener_t *l = listener_for(e);
   e->entity = must(make(participant, latest_topic, q, l), "endpoint");
@@ -196,6 +201,16 @@ bool writer_write_dispose(endpoint *w, message *m) { return dds_writedispose(w->
 bool writer_unregister(endpoint *w, message *m) { return dds_unregister_instance(w->entity, m) == DDS_RETCODE_OK; }
 bool writer_assert(endpoint *w) { return dds_assert_liveliness(w->entity) == DDS_RETCODE_OK; }
 bool writer_wait_acked(endpoint *w, int seconds) { return dds_wait_for_acks(w->entity, DDS_SECS(seconds)) == DDS_RETCODE_OK; }
+
+message *writer_loan(endpoint *w) {
+  message *m;
+#if DDS_VERSION_MAJOR == 0
+  must(dds_loan_sample(w->entity, &m), "loan");
+#else
+  must(dds_request_loan(w->entity, &m), "loan");
+#endif
+  return m;
+}
 
 bool writer_relate(endpoint *w, const uint8_t *guid, uint64_t sequence) {
   (void)w, (void)guid, (void)sequence;

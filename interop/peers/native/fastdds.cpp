@@ -5,7 +5,9 @@
 #include <map>
 #include <mutex>
 #include <sstream>
+#include <thread>
 
+#include <fastdds/dds/core/LoanableSequence.hpp>
 #include <fastdds/dds/domain/DomainParticipant.hpp>
 #include <fastdds/dds/domain/DomainParticipantFactory.hpp>
 #include <fastdds/dds/publisher/DataWriter.hpp>
@@ -126,10 +128,11 @@ template <class Qos> Qos endpoint_qos() {
   return q;
 }
 
-Topic *topic_named(const char *name) {
+Topic *topic_named(const char *name, const char *loaned) {
   static std::map<std::string, Topic *> topics;
   Topic *&topic = topics[name];
-  if (!topic) topic = must(participant->create_topic(name, type().get_type_name(), TOPIC_QOS_DEFAULT), "topic");
+  if (loaned && participant->find_type(loaned).empty()) TypeSupport(must(type_makers()[loaned], "type")()).register_type(participant);
+  if (!topic) topic = must(participant->create_topic(name, loaned ? loaned : type().get_type_name(), TOPIC_QOS_DEFAULT), "topic");
   return topic;
 }
 
@@ -170,8 +173,15 @@ struct endpoint : DataWriterListener, DataReaderListener {
 
   explicit endpoint(const handlers *h) : on(h) {}
 
+  void take_loans(DataReader *from) {
+    LoanableSequence<char> loans; // only its pointers are used
+    for (SampleInfoSeq infos; from->take(loans, infos) == ReturnCode_t::RETCODE_OK; from->return_loan(loans, infos))
+      for (int i = 0; i < infos.length(); i++) on->sample(loans.buffer()[i], infos[i].valid_data, "alive");
+  }
+
   void take_all(DataReader *from) {
     std::lock_guard<std::mutex> lock(taking);
+    if (on->loaned) return take_loans(from);
     for (SampleInfo info; from->take_next_sample(latest, &info) == ReturnCode_t::RETCODE_OK;) {
       if (!info.valid_data && is_keyed_probe()) {
         // Fast DDS fills in no key here, but so short a key is its own hash.
@@ -252,7 +262,7 @@ endpoint *writer_open(const char *topic, const handlers *h) {
     q.reliable_writer_qos().times.nackResponseDelay = millis(0);
   }
   auto *e = new endpoint(h);
-  e->writer = must(publisher->create_datawriter(topic_named(topic), q, e, wanted(h)), "writer");
+  e->writer = must(publisher->create_datawriter(topic_named(topic, h->loaned), q, e, wanted(h)), "writer");
   return e;
 }
 
@@ -261,7 +271,7 @@ endpoint *reader_open(const char *topic, const handlers *h) {
   q.lifespan().duration = duration("lifespan"); // a Fast DDS reader goes by its own setting, not the writer's
   if (tuned("timers")) q.reliable_reader_qos().times.heartbeatResponseDelay = millis(0);
   auto *e = new endpoint(h);
-  e->reader = must(subscriber->create_datareader(filtered(topic_named(topic)), q, e, wanted(h)), "reader");
+  e->reader = must(subscriber->create_datareader(filtered(topic_named(topic, h->loaned)), q, e, wanted(h)), "reader");
   return e;
 }
 
@@ -275,6 +285,13 @@ bool writer_write(endpoint *w, message *m) {
     if (w->writer->write(m, params)) return true;
   }
   return false;
+}
+
+message *writer_loan(endpoint *w) {
+  message *m;
+  for (int tries = 0; tries < 1000000; tries++, std::this_thread::yield())
+    if (w->writer->loan_sample(m) == ReturnCode_t::RETCODE_OK) return m;
+  die("cannot get a loan");
 }
 
 bool writer_relate(endpoint *w, const uint8_t *guid, uint64_t sequence) {

@@ -28,6 +28,8 @@ typedef struct {
   void (*matched)(int current, int change);
   // Whether the other statuses are reported as events.
   bool statuses;
+  // Unless null, a type of fixed size, which the endpoint has in place of the process's. Its samples are loans.
+  const char *loaned;
 } handlers;
 
 void participant_open(void);
@@ -36,6 +38,8 @@ bool participant_assert(void);
 
 endpoint *writer_open(const char *topic, const handlers *h);
 bool writer_write(endpoint *w, message *m);
+// Returns a message for the next write, on an endpoint whose samples are loans.
+message *writer_loan(endpoint *w);
 bool writer_dispose(endpoint *w, message *m);
 // These two fail where the vendor has no such call. A GUID has 16 bytes.
 bool writer_write_dispose(endpoint *w, message *m);
