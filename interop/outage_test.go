@@ -25,6 +25,7 @@ type stream struct {
 	pub, sub *harness.Peer
 	account  deliverytest.Account
 	last     uint32
+	loans    bool             // the samples are large too, and the reader is stopped and killed while it has one
 	states   map[int64]string // by key, as the reader last told
 }
 
@@ -48,8 +49,30 @@ func (s *stream) write(key, size int) {
 
 func (s *stream) writeFor(d time.Duration) {
 	for end := time.Now().Add(d); time.Now().Before(end); time.Sleep(10 * time.Millisecond) {
-		s.write(streamKey, []int{64, 64, 1300, 20_000}[s.last%4])
+		sizes := []int{64, 64, 1300, 20_000}
+		if s.loans {
+			sizes = []int{64, 40_000, 1300, 70_000}
+		}
+		s.write(streamKey, sizes[s.last%4])
 	}
+}
+
+// keepLoan has the reader keep a large sample, if p is one that takes loans. It checks that only once it is returned.
+func (s *stream) keepLoan(p *harness.Peer) (giveBack func()) {
+	if !s.loans || p != s.sub {
+		return func() {}
+	}
+	s.sub.Do("keep-loan")
+	s.write(streamKey, 70_000)
+	s.sub.Await("keeping")
+	return func() { s.sub.Do("return-loan") }
+}
+
+// expectNoChunks waits for a peer to give back the memory and the descriptors of all large samples.
+// A durable writer keeps some.
+func (s *stream) expectNoChunks(p *harness.Peer) {
+	s.t.Helper()
+	s.expect("no chunk is left", func() bool { return p.Options.Durability != qos.Volatile || chunks(s.t, p) == 0 })
 }
 
 // writeUntil writes until a peer prints an event.
@@ -119,9 +142,11 @@ func (s *stream) catchUp() {
 // stopBriefly stops a peer for less than the lease, which must cost nothing.
 func (s *stream) stopBriefly(p *harness.Peer) {
 	s.t.Helper()
+	giveBack := s.keepLoan(p)
 	p.Signal(syscall.SIGSTOP)
 	s.writeFor(outageLease / 2)
 	p.Signal(syscall.SIGCONT)
+	giveBack()
 	s.catchUp()
 	if a := s.account; a.Writer.Count != 0 || a.Reader.Count != 0 {
 		s.t.Fatalf("after a short stop the writer reports %d lost, and the reader %d", a.Writer.Count, a.Reader.Count)
@@ -133,11 +158,13 @@ func (s *stream) stopPastTheLease(stopped, other *harness.Peer, meanwhile func()
 	s.t.Helper()
 	for range other.Pending("matched") { // of an earlier outage
 	}
+	giveBack := s.keepLoan(stopped)
 	stopped.Signal(syscall.SIGSTOP)
 	s.writeUntil(other, "matched count=0")
 	meanwhile()
 	s.writeFor(200 * time.Millisecond)
 	stopped.Signal(syscall.SIGCONT)
+	giveBack()
 	s.writeUntil(other, "matched count=1")
 	s.writeFor(time.Second) // the stopped one may have to match anew too
 	s.catchUp()
@@ -161,11 +188,17 @@ func (s *stream) outlastStops() {
 
 // killReader does so once it has printed all that it has acknowledged.
 func (s *stream) killReader() {
+	s.keepLoan(s.sub)
+	if s.loans { // the reader has acknowledged the loan, and will never print it
+		s.awaitAcks()
+		s.account.Taken = append(s.account.Taken, s.last)
+	}
 	s.sub.Kill()
 	s.writeFor(200 * time.Millisecond)
 	s.account.Writer.Through = s.last
 	s.awaitAcks()
 	s.expect("the writer reported what the dead reader lacks", func() bool { return s.account.Check() == nil })
+	s.expectNoChunks(s.pub)
 }
 
 // killWriter does so in mid-stream. The reader must count the holes before the last sample that it got.
@@ -177,16 +210,18 @@ func (s *stream) killWriter() {
 		s.account.Reader.Through = s.account.Taken[len(s.account.Taken)-1]
 		return s.account.Check() == nil && s.states[streamKey] == "no-writers" && s.states[quietKey] == "no-writers"
 	})
+	s.expectNoChunks(s.sub)
 }
 
 func TestEachSampleIsTakenOnceOrReported(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
-		sharedMemory, secured bool
-		durability            qos.Durability
-		link                  harness.Link
+		sharedMemory, secured, loans bool
+		durability                   qos.Durability
+		link                         harness.Link
 	}{
 		"shm":         {sharedMemory: true},
+		"shm-loans":   {sharedMemory: true, loans: true},
 		"shm-secured": {sharedMemory: true, secured: true},
 		"udp":         {link: harness.Link{MTU: 1500, LossPercent: 2}},
 		"udp-secured": {secured: true},
@@ -197,6 +232,9 @@ func TestEachSampleIsTakenOnceOrReported(t *testing.T) {
 			if !c.sharedMemory {
 				zdds = zdds.Tuned("udp")
 			}
+			if c.loans {
+				zdds = zdds.Tuned("loans")
+			}
 			writing := harness.Options{ParticipantLease: outageLease, Durability: c.durability}
 			reading := writing
 			if c.secured {
@@ -206,6 +244,14 @@ func TestEachSampleIsTakenOnceOrReported(t *testing.T) {
 			s := newStream(t, host.Pub(zdds, writing), host.Sub(zdds, reading))
 			if shared := len(segments(t, s.sub)) != 0; shared != c.sharedMemory {
 				t.Fatalf("shared memory is in use: %v", shared)
+			}
+			s.loans = c.loans
+			if c.loans {
+				s.expect("the reader has mapped a chunk", func() bool {
+					s.writeFor(40 * time.Millisecond)
+					return chunks(t, s.sub) != 0
+				})
+				s.catchUp()
 			}
 			return s
 		}

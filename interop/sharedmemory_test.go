@@ -4,9 +4,11 @@ package interop
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -17,7 +19,7 @@ import (
 	"github.com/zdds-go/zdds/interop/harness"
 )
 
-var segmentMapping = regexp.MustCompile(`(?m)^([0-9a-f]+)-.*/memfd:zdds`)
+var segmentMapping = regexp.MustCompile(`(?m)^([0-9a-f]+)-.*/memfd:zdds `)
 
 // segments returns the addresses at which a peer has shared segments mapped.
 func segments(t *testing.T, p *harness.Peer) (addresses []int64) {
@@ -31,6 +33,21 @@ func segments(t *testing.T, p *harness.Peer) (addresses []int64) {
 		addresses = append(addresses, address)
 	}
 	return addresses
+}
+
+// chunks counts a peer's mappings and descriptors of large samples.
+func chunks(t *testing.T, p *harness.Peer) int {
+	t.Helper()
+	held, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", p.Pid()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", p.Pid()))
+	for _, name := range descriptors {
+		target, _ := os.Readlink(name) // it may just have been closed
+		held = append(held, target...)
+	}
+	return bytes.Count(held, []byte("zdds-sample"))
 }
 
 // sharing returns a writer and a reader on one host that have moved to shared memory.
@@ -103,6 +120,31 @@ func TestSharedMemoryScribbledOn(t *testing.T) {
 			sub.AwaitSample(1, 0, 64)
 			carry(pub, sub, 2)
 		})
+	}
+}
+
+var earlierPeer = flag.String("earlier-peer", "", "the path of zddspeer as an earlier release builds it")
+
+func TestLargeSamplesCrossToAnEarlierRelease(t *testing.T) {
+	if *earlierPeer == "" {
+		t.Skip("it needs -earlier-peer")
+	}
+	host, lending := harness.NewHost(t), harness.ZDDS.Tuned("loans")
+	earlier := func(role string) *harness.Peer { return &harness.Peer{Process: host.Start(nil, *earlierPeer, role)} }
+	pubs := []*harness.Peer{host.Pub(lending, harness.Options{}), earlier("pub")}
+	subs := []*harness.Peer{host.Sub(lending, harness.Options{}), earlier("sub")}
+	for _, p := range append(pubs, subs...) {
+		p.Await("matched count=2")
+	}
+	for seq := range 30 {
+		size := []int{64 << 10, 1 << 20, 6_000_000}[seq%3]
+		pubs[seq%2].Write(1, seq, size)
+		for _, sub := range subs {
+			sub.AwaitSample(1, seq, size)
+		}
+	}
+	if chunks(t, subs[0]) == 0 || chunks(t, subs[1]) != 0 || len(segments(t, subs[1])) < 2 {
+		t.Error("the earlier reader should have segments from both writers, and only the present one chunks")
 	}
 }
 

@@ -18,11 +18,22 @@ func publish[T any, P probe.Pointer[T]](p *dds.Participant, topic string) (obey 
 	w := cli.Must(dds.NewWriter[T, P](p, topic, cli.WriterQoS()))
 	go reportWriter(w.Events(ctx), w.WaitMatched)
 
+	write := w.Write
+	if cli.Tuned("loans") {
+		write = func(ctx context.Context, v *T) error {
+			_, _, baggage := P(v).Members()
+			content := *baggage
+			return dds.WriteLoaned(ctx, w, v, baggage, len(content), func() error {
+				copy(*baggage, content)
+				return nil
+			})
+		}
+	}
 	withSample := map[string]struct {
 		parse func(string, P) error
 		send  func(context.Context, *T) error
 	}{
-		"write":           {parseProbe[T, P], w.Write},
+		"write":           {parseProbe[T, P], write},
 		"dispose":         {parseProbe[T, P], w.Dispose},
 		"unregister":      {parseProbe[T, P], w.Unregister},
 		"write-payload":   {parsePayload[P], w.Write},

@@ -14,10 +14,25 @@ import (
 func subscribe[T any, P probe.Pointer[T]](p *dds.Participant, topic string) (obey func(verb, rest string) error) {
 	r := cli.Must(dds.NewReader[T, P](p, topic, cli.ReaderQoS()))
 	go reportReader(r.Events(ctx))
-	if cli.Number("hold", 0) == 0 {
+	keep, giveBack := make(chan struct{}, 1), make(chan struct{})
+	if cli.Tuned("loans") {
+		r.OnLoan(func(v *T, info dds.SampleInfo) {
+			select {
+			case <-keep:
+				cli.Report("keeping")
+				<-giveBack
+			default:
+			}
+			reportSample[T, P](v, info)
+		})
+	} else if cli.Number("hold", 0) == 0 {
 		r.OnSample(reportSample[T, P])
 	}
 	return func(verb, _ string) error {
+		if signal, ok := map[string]chan struct{}{"keep-loan": keep, "return-loan": giveBack}[verb]; ok {
+			signal <- struct{}{}
+			return nil
+		}
 		if verb != "take" {
 			return fmt.Errorf("unknown command %s", verb)
 		}
