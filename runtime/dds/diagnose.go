@@ -24,7 +24,8 @@ type Diagnosis struct {
 
 // Problem is something that keeps samples from flowing.
 type Problem struct {
-	// Endpoint and Topic are those of the local writer or reader. They are zero if Other is a participant.
+	// Endpoint and Topic are those of the local writer or reader. They are zero if Other is a participant,
+	// or if the problem is the whole program's.
 	Endpoint GUID
 	Topic    string
 	// Other is zero if the problem is that there is no other.
@@ -49,6 +50,7 @@ func (p *Participant) Diagnose() Diagnosis {
 		}
 	}
 	d.Problems = append(d.Problems, p.refusals()...)
+	d.Problems = append(d.Problems, p.schedulingProblems()...)
 	around := sync.OnceValue(p.surroundings)
 	writers, readers := p.endpoints.list()
 	for _, w := range writers {

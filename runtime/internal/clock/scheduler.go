@@ -2,6 +2,7 @@ package clock
 
 import (
 	"container/heap"
+	"math/bits"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -11,6 +12,8 @@ const (
 	infinite = time.Duration(Never)
 	// A timer that fires this late shows that the whole process was paused, not merely busy.
 	pauseThreshold = 250 * time.Millisecond
+	// One that is this late has waited for a time slice to end.
+	lateThreshold = 2 * time.Millisecond
 )
 
 // Scheduler keeps timers in one heap, and does not wake while none is due. Its goroutine only
@@ -19,6 +22,7 @@ type Scheduler struct {
 	Clock
 	goroutines sync.WaitGroup
 	resumed    atomic.Int64
+	late       atomic.Uint32 // a bit for each of the latest alarms
 
 	mu      sync.Mutex
 	timers  timerHeap
@@ -49,6 +53,10 @@ func (s *Scheduler) Close() {
 // or zero. It could hear nobody during the pause, so a peer's silence counts from then.
 func (s *Scheduler) Resumed() Time { return Time(s.resumed.Load()) }
 
+// Late reports whether a quarter of the last 16 alarms were heard milliseconds late.
+// They wake a goroutine as datagrams do, so those have then been late too.
+func (s *Scheduler) Late() bool { return bits.OnesCount16(uint16(s.late.Load())) >= 4 }
+
 func (s *Scheduler) run() {
 	for s.alarm.Wait() {
 		s.startDue()
@@ -61,6 +69,11 @@ func (s *Scheduler) startDue() {
 	defer s.mu.Unlock()
 	now := s.Now()
 	s.noticePause(now)
+	late := s.late.Load() << 1
+	if now.Sub(s.expected) > lateThreshold {
+		late++
+	}
+	s.late.Store(late)
 	for !s.closed && len(s.timers) != 0 && s.timers[0].when() <= now {
 		t := s.timers[0]
 		t.place(Never)
