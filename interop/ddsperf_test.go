@@ -22,7 +22,7 @@ func TestFromDdsperf(t *testing.T) {
 	for size, goal := range ddsperfGoal {
 		t.Run(fmt.Sprint(size), func(t *testing.T) {
 			host := harness.Loopback(t, harness.Link{})
-			sink := host.Launch(harness.ZDDS, harness.BenchProgram, "sink", ddsperfData, fmt.Sprint("size=", size), fmt.Sprint("count=", goal))
+			sink := host.Launch(harness.ZDDS, harness.BenchProgram, "sink", ddsperfData, fmt.Sprint("size=", size), fmt.Sprint("count=", goal), "unmarked=1")
 			host.Start(nil, "ddsperf", "pub", "size", fmt.Sprint(size))
 			sink.Await("arrived")
 			sink.Send("mark")

@@ -52,6 +52,7 @@ type worker[T any, P probe.Pointer[T]] struct {
 
 	baggage, reply, peers, keys, topics, threads, rate int
 	loans                                              bool
+	unmarked                                           bool // the writer is no worker, and does not mark its pages
 	wanted                                             int64
 
 	writers []*dds.Writer[T]
@@ -69,7 +70,7 @@ func run[T any, P probe.Pointer[T]](newWriter writerMaker[T], newReader readerMa
 		threads: cli.Number("threads", 1), rate: cli.Number("rate", 0), wanted: int64(cli.Number("count", 1)),
 	}
 	w.reply, w.peers = cli.Number("reply", w.baggage+probe.FixedSize)-probe.FixedSize, cli.Number("peers", 1)
-	w.loans = cli.Tuned("loans")
+	w.loans, w.unmarked = cli.Tuned("loans"), cli.Number("unmarked", 0) != 0
 	w.nextSeq = make([]uint32, w.keys)
 	start := w.prepare(cli.Role())
 	cli.Report("ready")

@@ -68,7 +68,7 @@ func (w *worker[T, P]) sink() {
 
 func (w *worker[T, P]) check(v *T) {
 	seq, key, baggage := P(v).Members()
-	w.count(*seq, *key, intact(*baggage, *seq, w.baggage))
+	w.count(*seq, *key, intact(*baggage, *seq, w.baggage) || w.unmarked && len(*baggage) == w.baggage)
 }
 
 func (w *worker[T, P]) count(seq, key uint32, intact bool) {
