@@ -2,17 +2,22 @@ package store_test
 
 import (
 	"errors"
+	"flag"
+	"math/rand/v2"
 	"runtime"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/ddstest"
 	kit "github.com/zdds-go/zdds/runtime/internal/testkit"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/store"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
+
+var seeds = flag.Int("seeds", 6, "how many lossy networks to crash on")
 
 var endings = map[string]func(*run){"stop": (*run).stop, "crash": (*run).crash}
 
@@ -273,4 +278,46 @@ func TestAWriteAfterTheStoreIsClosedFails(t *testing.T) {
 		l.check(w.store.Close())
 		l.fails(w.writer.Write(l.Context(), &kit.Reading{}), store.ErrClosed, "zdds.db")
 	})
+}
+
+func TestCrashesOnALossyNetwork(t *testing.T) {
+	for seed := range uint64(*seeds) {
+		inLab(t, func(l *lab) {
+			l.network = ddstest.NewNetwork(ddstest.Config{Seed: seed, Link: ddstest.Link{Loss: 0.1, Delay: time.Millisecond, Jitter: 5 * time.Millisecond}})
+			random, q := rand.New(rand.NewPCG(seed, 1)), []qos.Writer{keepAll, lastOfEach}[seed%2]
+			// The reader is small and takes late, so samples of one run still wait when the next begins.
+			r := l.reader(qos.Reader{Durability: qos.Persistent, Limits: qos.Limits{Samples: 1 + random.IntN(30)}})
+			w := l.start(q)
+			l.check(w.writer.WaitMatched(l.Context(), 1))
+			var written, taken uint32
+			take := func() {
+				var v kit.Reading
+				info, err := r.Take(kit.Within(l, time.Minute), &v)
+				if err != nil || info.Valid && v.Seq != taken {
+					l.Fatalf("seed %d: got %d, %v; want %d", seed, v.Seq, err, taken)
+				}
+				if info.Valid {
+					taken++
+				}
+			}
+			for range 10 {
+				for range random.IntN(10) {
+					w.write(uint32(random.IntN(3)), written)
+					written++
+				}
+				time.Sleep(time.Duration(random.IntN(300)) * time.Millisecond)
+				w.crash()
+				w = l.start(q)
+				for n := random.IntN(10); n > 0 && taken < written; n-- {
+					take()
+				}
+			}
+			for taken < written {
+				take()
+			}
+			time.Sleep(time.Minute)
+			r.getsValues("")
+			r.lost(0)
+		})
+	}
 }

@@ -25,6 +25,7 @@ type stored struct {
 	queue   []*queuedChange
 	queued  history.Usage
 	removed []wire.SequenceNumber // since the last update
+	owes    bool                  // the last update said that there are readers
 	// Until heldUntil, changes from held on count as unacknowledged, for the readers of the last run.
 	held      wire.SequenceNumber
 	heldUntil clock.Time
@@ -58,6 +59,7 @@ func (w *Writer) Restore(store durable.History) (predecessors []wire.SampleIdent
 	}
 	w.history.Skip(max(past.Last-w.history.Last(), 0))
 	s.last, s.held, s.heldUntil = w.history.Last(), past.Owed, now.Add(restartGrace)
+	s.owes = past.Owed != 0
 	w.stored, w.total = s, Traffic{}
 	w.transmit(now)
 	return past.Predecessors, nil
@@ -173,8 +175,16 @@ func (w *Writer) updateStore(added *durable.Change) (wait func() error) {
 	if w.machine.ReaderCount() > 0 || s.held != 0 {
 		update.Owed = w.acks.needed
 	}
-	s.removed = nil
+	s.removed, s.owes = nil, update.Owed != 0
 	return s.store.Update(update)
+}
+
+// noteReaders has the store learn that there are readers now, though no write may follow.
+func (w *Writer) noteReaders() {
+	if w.stored != nil && !w.stored.owes && !w.closing {
+		wait := w.updateStore(nil)
+		go func() { _ = wait() }() // the next write reports a store that fails
+	}
 }
 
 // needed lowers the first change that the writer's readers need to that which the last run's may.

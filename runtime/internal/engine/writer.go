@@ -154,6 +154,7 @@ func (w *Writer) Match(r rtps.RemoteReader) {
 	w.change(func(clock.Time) {
 		w.sharesMemory = w.sharesMemory || r.Route.IsShared()
 		w.machine.Match(r)
+		w.noteReaders()
 	})
 }
 
