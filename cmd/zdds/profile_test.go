@@ -66,6 +66,8 @@ func TestOneXMLFileGivesTypeAndQoS(t *testing.T) {
 func TestBadProfilesAreRefusedAtOnce(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		_, path := l.file("plant.xml", plantXML)
+		l.reader("Kept", qos.Reader{})
+		l.start("pub", "Kept", "{}", "--profile", "BuiltinQosLib::Generic.KeepLastReliable.Persistent").ends(exitFailure, "durability is Persistent")
 		for _, command := range []string{"echo", "pub"} {
 			l.start(command, "T", "--qos", path+"x").ends(exitFailure, "--qos", "plant.xmlx")
 			l.start(command, "T", "--qos", path, "--profile", "Stat").ends(exitFailure, `"Plant::State"`)

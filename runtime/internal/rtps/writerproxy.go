@@ -256,7 +256,7 @@ func (p *WriterProxy) HandleGap(g *wire.Gap, now clock.Time) {
 // gapMarker says what a number in a GAP stands for. A zdds writer marks what was lost. Of other
 // vendors' GAPs, those count that cover an outage.
 func (p *WriterProxy) gapMarker(g *wire.Gap, seq wire.SequenceNumber) *slot {
-	if p.Native && (g.Lost || seq < p.resumed.owedUntil) || !p.Native && p.resumed.Lost && (!p.ackNack.heard || seq < p.outageEnd) {
+	if p.Native && (g.Lost || seq < p.resumed.owedUntil && !g.ValuesOnly) || !p.Native && p.resumed.Lost && (!p.ackNack.heard || seq < p.outageEnd) {
 		return missed
 	}
 	return irrelevant
