@@ -30,14 +30,23 @@ func (s side) kinds() []kind {
 	return []kind{topicKind, subscriberKind, readerKind, participantKind, otherKind}
 }
 
+func (n *node) serves(side side) bool {
+	return n.kind == profileKind || slices.Contains(side.kinds(), n.kind)
+}
+
 // choose returns the profile that a caller means.
 func (p *Profiles) choose(side side, name string) (*node, error) {
 	if profile := builtin(name); profile != nil {
 		return profile, nil
 	}
+	for _, profile := range p.named[name] {
+		if profile.serves(side) {
+			return profile, nil
+		}
+	}
 	var all, fitting []*node
 	for _, profile := range p.profiles {
-		if profile.kind != profileKind && !slices.Contains(side.kinds(), profile.kind) {
+		if !profile.serves(side) {
 			continue
 		}
 		all = append(all, profile)
@@ -45,8 +54,6 @@ func (p *Profiles) choose(side side, name string) (*node, error) {
 		switch {
 		case err != nil:
 			return nil, err
-		case profile.name == name:
-			return profile, nil
 		case name == "" && isDefault:
 			fitting = []*node{profile} // the last one wins
 		case name != "" && strings.HasSuffix(profile.name, "::"+name):
