@@ -34,7 +34,7 @@ func TestJSONRoundTrip(t *testing.T) {
 		Partitions: []string{"", "é*"}, UserData: []byte{0, 0xff}, Representation: qos.XCDR2, Layout: qos.FastDDS3Layout,
 	})
 	roundTrip(t, qos.Reader{}, qos.SensorDataReader(), qos.Reader{
-		Reliability: qos.Reliable, Role: qos.CountedWatcher, Durability: 9,
+		Reliability: qos.Reliable, Role: qos.CountedWatcher, Durability: 9, Filter: qos.Where("x > %0", 1),
 		Representation:  qos.XCDR1 | qos.XML | qos.XCDR2 | qos.UnknownRepresentation,
 		TypeConsistency: qos.TypeConsistency{PreventWidening: true},
 	})

@@ -321,3 +321,22 @@ func TestCrashesOnALossyNetwork(t *testing.T) {
 		})
 	}
 }
+
+func TestAFilteredReaderLosesNothingThatItDoesNotWant(t *testing.T) {
+	inLab(t, func(l *lab) {
+		r, w := l.reader(qos.Reader{Durability: qos.Persistent, Filter: qos.Where("sensor = 1")}), l.start(keepAll)
+		w.write(1, 1)
+		w.write(2, 1)
+		r.gets("1:1")
+		l.network.Partition(w.host, r.host)
+		w.write(2, 2, 3)
+		w.write(1, 2)
+		w.write(2, 4)
+		w.crash()
+		l.start(keepAll).write(1, 3)
+		r.getsValues("1:2 1:3")
+		time.Sleep(time.Minute)
+		r.gets("")
+		r.lost(0)
+	})
+}

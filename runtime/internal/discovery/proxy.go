@@ -57,6 +57,7 @@ func (m *matcher) matchWriter(local, other *Endpoint, result MatchResult) transp
 		AskedFromZero: quirks.AskedFromZero, MayWithhold: mayWithhold(other, local),
 		SkipHistory: quirks.OffersHistoryToVolatileReaders && requested.Durability == qos.Volatile && w.QoS.Durability != qos.Volatile,
 	}
+	w.Filtered = requested.Filter.Expression != ""
 	w.KnowsReaderAs = facing(local, other).Subscription.GUID.Entity
 	if quirks.BareKeys {
 		w.KeyLayout = cdr.BareKeys

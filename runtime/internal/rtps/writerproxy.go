@@ -22,6 +22,8 @@ type RemoteWriter struct {
 	AckAll bool
 	// SameRun says that the writer is known not to have started again since the last match.
 	SameRun bool
+	// Filtered says that the reader has a content filter, so that a hole in a history may be of no concern to it.
+	Filtered bool
 	// MayWithhold says that it is another vendor's, and may apply the reader's content filter.
 	MayWithhold bool
 }
@@ -256,7 +258,7 @@ func (p *WriterProxy) HandleGap(g *wire.Gap, now clock.Time) {
 // gapMarker says what a number in a GAP stands for. A zdds writer marks what was lost. Of other
 // vendors' GAPs, those count that cover an outage.
 func (p *WriterProxy) gapMarker(g *wire.Gap, seq wire.SequenceNumber) *slot {
-	if p.Native && (g.Lost || seq < p.resumed.owedUntil && !g.ValuesOnly) || !p.Native && p.resumed.Lost && (!p.ackNack.heard || seq < p.outageEnd) {
+	if p.Native && (g.Lost || seq < p.resumed.owedUntil && !p.Filtered) || !p.Native && p.resumed.Lost && (!p.ackNack.heard || seq < p.outageEnd) {
 		return missed
 	}
 	return irrelevant
