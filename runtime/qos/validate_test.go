@@ -92,7 +92,7 @@ func checkChanges[Q interface{ ValidateChange(Q) error }](t *testing.T, live ...
 func TestOnlyLiveFieldsChange(t *testing.T) {
 	both := []string{"Deadline", "LatencyBudget", "Partitions", "UserData", "TopicData", "GroupData"}
 	checkChanges[qos.Writer](t, append(both, "Lifespan", "Strength", "NoAutoDispose", "BatchDelay")...)
-	checkChanges[qos.Reader](t, append(both, "MinSeparation", "PurgeDisposedAfter", "PurgeNoWritersAfter")...)
+	checkChanges[qos.Reader](t, append(both, "Filter", "MinSeparation", "PurgeDisposedAfter", "PurgeNoWritersAfter")...)
 	if err := (qos.Writer{}).ValidateChange(qos.Writer{Deadline: -1}); !errors.Is(err, qos.ErrInconsistent) {
 		t.Errorf("an invalid change gave %v", err)
 	}
