@@ -56,12 +56,15 @@ func (o *WriteOptions) attributes() (a wire.Attributes, err error) {
 	if !o.Time.IsZero() {
 		a.Timestamp, err = timestampOf(o.Time)
 	}
-	if o.Related != (SampleIdentity{}) || o.Original != (SampleIdentity{}) || o.To != (GUID{}) {
-		a.Extras = &wire.Extras{Related: o.Related.toWire(), Original: o.Original.toWire()}
+	switch {
+	case o.To != GUID{}:
+		a.Extras = wire.ExtrasFor(o.To.toWire())
+	case o.Related != SampleIdentity{} || o.Original != SampleIdentity{}:
+		a.Extras = new(wire.Extras)
+	default:
+		return a, err
 	}
-	if o.To != (GUID{}) {
-		a.Extras.For = []wire.GUID{o.To.toWire()}
-	}
+	a.Extras.Related, a.Extras.Original = o.Related.toWire(), o.Original.toWire()
 	return a, err
 }
 

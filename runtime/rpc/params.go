@@ -14,6 +14,8 @@ const (
 	takeOverTime = time.Millisecond
 	// Handlers that take longer than slowHandler, which is many hand-offs, run side by side at once.
 	slowHandler = 100 * time.Microsecond
+	// Reading the clock slows a call, so while handlers are quick only one in timeEvery is timed.
+	timeEvery = 8
 	// A reply waits up to replyPatience for its client's reader to be discovered, and only so many wait.
 	replyPatience     = 30 * time.Second
 	maxWaitingReplies = 4096

@@ -49,24 +49,34 @@ func (w *workers) run() {
 		if !x.info.Valid {
 			continue
 		}
-		w.enter(x)
-		began := time.Since(w.epoch)
-		answered := s.answer(x)
-		took := time.Since(w.epoch) - began
-		if answered {
-			s.send(x)
-		}
-		x.reply.body = nil
-		taker = w.leave(x, took)
+		timed := w.enter(x)
+		slow := w.respond(x, timed)
+		taker = w.leave(x, timed, slow)
 	}
 }
 
-func (w *workers) enter(x *exchange) {
+// respond reports whether the handler was timed and found slow.
+func (w *workers) respond(x *exchange, timed bool) (slow bool) {
+	var began time.Duration
+	if timed {
+		began = time.Since(w.epoch)
+	}
+	answered := w.server.answer(x)
+	slow = timed && time.Since(w.epoch)-began > slowHandler
+	if answered {
+		w.server.send(x)
+	}
+	x.reply.body = nil
+	return slow
+}
+
+// enter reports whether to time the handler.
+func (w *workers) enter(x *exchange) (timed bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.slow || w.server.config.Concurrency == 1 {
 		w.replaceTaker()
-		return
+		return true
 	}
 	w.busy = x
 	w.entries++
@@ -74,13 +84,15 @@ func (w *workers) enter(x *exchange) {
 		w.watching, w.seen = true, w.entries
 		w.watchdog.Reset(takeOverTime)
 	}
+	return w.entries%timeEvery == 0
 }
 
 // leave reports whether the worker is the taker.
-func (w *workers) leave(x *exchange, took time.Duration) bool {
+func (w *workers) leave(x *exchange, timed, slow bool) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.slow = took > slowHandler
+	overtaken := !timed && w.busy != x // by the watchdog
+	w.slow = slow || overtaken
 	switch {
 	case w.busy == x:
 		w.busy = nil

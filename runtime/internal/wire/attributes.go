@@ -30,9 +30,19 @@ type SampleIdentity struct {
 	Seq    SequenceNumber
 }
 
+// ExtrasFor returns those of a change for one reader, in one allocation, since each request and reply has them.
+func ExtrasFor(reader GUID) *Extras {
+	both := &struct {
+		Extras
+		readers [1]GUID
+	}{readers: [1]GUID{reader}}
+	both.For = both.readers[:]
+	return &both.Extras
+}
+
 // ForParticipant returns the attributes of a value that only one participant may see.
 func ForParticipant(to GUIDPrefix) Attributes {
-	return Attributes{Extras: &Extras{For: []GUID{{Prefix: to}}}}
+	return Attributes{Extras: ExtrasFor(GUID{Prefix: to})}
 }
 
 // Directed reports whether the change is for some readers only.

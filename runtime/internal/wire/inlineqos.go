@@ -129,9 +129,7 @@ func (d *Data) readParameter(p Parameter, o ByteOrder) bool {
 	case p.ID == PIDStatusInfo && size >= statusParameterSize:
 		d.Status = Status(p.Value[3]) & (Disposed | Unregistered | Filtered)
 	case p.ID == pidDirectedWrite && size >= guidParameterSize:
-		if reader := GUIDFrom([16]byte(p.Value)); reader.Entity != EntityUnknown {
-			d.extras().For = append(d.extras().For, reader)
-		}
+		d.readAddressee(GUIDFrom([16]byte(p.Value)))
 	case (p.ID == pidOriginalWriter || p.ID == pidRelatedSample) && size >= identityParameterSize,
 		p.ID == pidLegacyRelatedSample && size == identityParameterSize:
 		d.readIdentity(p.ID, SampleIdentity{GUIDFrom([16]byte(p.Value)), o.sequenceNumber(p.Value[16:])})
@@ -148,6 +146,16 @@ func (d *Data) extras() *Extras {
 		d.Extras = new(Extras)
 	}
 	return d.Extras
+}
+
+func (d *Data) readAddressee(reader GUID) {
+	switch {
+	case reader.Entity == EntityUnknown:
+	case d.Extras == nil:
+		d.Extras = ExtrasFor(reader)
+	default:
+		d.Extras.For = append(d.Extras.For, reader)
+	}
 }
 
 func (d *Data) readIdentity(id ParameterID, sample SampleIdentity) {
