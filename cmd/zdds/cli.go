@@ -31,6 +31,7 @@ type cli struct {
 	Type   typeCommand   `cmd:"" help:"Print a topic's type as IDL."`
 	Compat compatCommand `cmd:"" help:"Say whether two versions of some types read each other."`
 	Doctor doctorCommand `cmd:"" help:"Say why nothing arrives."`
+	Web    webCommand    `cmd:"" help:"Show the system in a browser."`
 	Perf   perfCommand   `cmd:"" help:"Measure latency and throughput."`
 	Keys   keysCommand   `cmd:"" help:"Make keys for DDS-Security."`
 }

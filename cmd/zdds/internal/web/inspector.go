@@ -1,0 +1,132 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+	"github.com/zdds-go/zdds/xtypes/dynamic"
+)
+
+const (
+	// maxInspectors bounds the topics whose values are read at once, for all pages together.
+	maxInspectors = 32
+	// An inspector keeps the values of so many keys, and of about so many bytes.
+	maxKeys, maxKeptBytes = 2000, 128 << 20
+)
+
+// An inspector keeps the latest value of each key of a topic.
+type inspector struct {
+	config *Config
+	topic  doctor.Topic
+
+	mu sync.Mutex
+	// idl is empty until the type is found. trouble says why values may be missing.
+	idl, trouble string
+	instances    map[dds.Instance]*instance
+	bytes        int
+	swept        time.Time // when instances that have ended were last dropped
+	plots        map[plotKey]*plot
+}
+
+type instance struct {
+	id      dds.Instance
+	key     string // as JSON
+	value   dynamic.Value
+	size    int // of its first value
+	state   dds.InstanceState
+	updated time.Time
+}
+
+func (n *inspector) say(format string, args ...any) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.trouble = fmt.Sprintf(format, args...)
+}
+
+func (n *inspector) run(ctx context.Context) {
+	typ, err := n.config.TypeOf(ctx, n.topic)
+	if err != nil {
+		n.say("%v", err)
+		return
+	}
+	text := xtypes.FormatIDL(typ.Model())
+	n.mu.Lock()
+	n.idl = text
+	n.mu.Unlock()
+	if holdsRequests(n.topic.Name) {
+		n.say("A service's requests are not read, since its clients could take this page for a server.")
+		return
+	}
+	values := follow.Values{
+		Participant: n.config.Participant, Topic: n.topic.Name, First: typ, Notices: true,
+		Backlog: maxBacklog / 2, Full: func() bool { return false },
+		Adjust: func(q *qos.Reader, _ *dds.Publication) bool {
+			q.Limits.Bytes = maxBacklog
+			return true
+		},
+		Warn: func(writer dds.GUID, cause error) {
+			n.say("Some values of writer %v may be missing: %v", writer, cause)
+		},
+		Handler: func() func(*dynamic.Value, *dds.SampleInfo) error { return n.keep },
+	}
+	n.say("The topic cannot be read: %v", values.Run(ctx))
+}
+
+// keep trades v for the value that it replaces, so that a sample costs no copy.
+func (n *inspector) keep(v *dynamic.Value, info *dds.SampleInfo) error {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	i := n.instances[info.Instance]
+	if i == nil && info.Valid {
+		i = n.add(v, info.Instance)
+	}
+	if i == nil {
+		return nil
+	}
+	i.state = info.State
+	if !info.Valid {
+		return nil
+	}
+	i.value, *v = *v, i.value
+	i.updated = info.ReceivedTime
+	for key, p := range n.plots {
+		if key.instance == i.id {
+			p.add(&i.value, key.field, i.updated)
+		}
+	}
+	return nil
+}
+
+// add returns nil if there is no room, even without the instances that have ended.
+func (n *inspector) add(v *dynamic.Value, id dds.Instance) *instance {
+	if n.full() && time.Since(n.swept) > time.Second {
+		n.dropEnded()
+	}
+	if n.full() {
+		return nil
+	}
+	key, _ := v.AppendKeyJSON(nil) // a value that was decoded has a type
+	i := &instance{id: id, key: abridge(string(key)), size: v.SizeCDR(cdr.Format{Encoding: cdr.XCDR2})}
+	n.instances[id], n.bytes = i, n.bytes+i.size
+	return i
+}
+
+func (n *inspector) full() bool { return len(n.instances) >= maxKeys || n.bytes >= maxKeptBytes }
+
+func (n *inspector) dropEnded() {
+	n.swept = time.Now()
+	for id, i := range n.instances {
+		if i.state != dds.Alive {
+			delete(n.instances, id)
+			n.bytes -= i.size
+		}
+	}
+}

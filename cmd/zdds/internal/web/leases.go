@@ -1,0 +1,66 @@
+package web
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// A probe reads one topic until its context ends.
+type probe interface{ run(context.Context) }
+
+// leases runs a probe for each topic that has been asked about of late.
+type leases[P probe] struct {
+	ctx     context.Context
+	running *sync.WaitGroup
+	limit   int
+
+	mu      sync.Mutex
+	byTopic map[string]*lease[P]
+}
+
+type lease[P probe] struct {
+	probe   P
+	renewed time.Time
+}
+
+// renew returns a topic's probe, which it starts if need be. It reports false if too many are running.
+func (l *leases[P]) renew(topic string, start func() P) (p P, ok bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	held := l.byTopic[topic]
+	if held == nil {
+		if len(l.byTopic) >= l.limit || l.ctx.Err() != nil {
+			return p, false
+		}
+		if l.byTopic == nil {
+			l.byTopic = map[string]*lease[P]{}
+		}
+		held = &lease[P]{probe: start()}
+		l.byTopic[topic] = held
+		ctx, stop := context.WithCancel(l.ctx)
+		l.running.Go(func() { held.probe.run(ctx) })
+		l.running.Go(func() {
+			defer stop()
+			l.awaitLapse(topic, held)
+		})
+	}
+	held.renewed = time.Now()
+	return held.probe, true
+}
+
+func (l *leases[P]) awaitLapse(topic string, held *lease[P]) {
+	for left := leaseTime; left > 0; {
+		select {
+		case <-time.After(left):
+		case <-l.ctx.Done():
+			return
+		}
+		l.mu.Lock()
+		left = leaseTime - time.Since(held.renewed)
+		if left <= 0 {
+			delete(l.byTopic, topic)
+		}
+		l.mu.Unlock()
+	}
+}
