@@ -84,7 +84,7 @@ func (c *echoCommand) recordedValues(r *record.Recording) (map[*record.Channel]*
 		return nil, err
 	}
 	values, loaded := map[*record.Channel]*dynamic.Value{}, map[string]*topictype.Type{}
-	files := topictype.Files{Paths: c.Source.IDL, Options: c.Source.Compiler.options()}
+	files := c.Source.files()
 	for _, channel := range channels {
 		if c.Partition != nil && !qos.SharePartition(channel.QoS.Partitions, c.Partition) {
 			continue

@@ -16,15 +16,14 @@ import (
 )
 
 type recordCommand struct {
-	Topics      []string      `arg:"" optional:"" name:"topic" help:"Names or patterns, such as '/camera/*'. The default is all."`
-	Output      string        `short:"o" required:"" placeholder:"FILE" help:"Make this file, which must not exist."`
-	Duration    span          `placeholder:"TIME" help:"Stop after this long. The default is to wait for Ctrl-C."`
-	Exclude     []string      `short:"x" sep:"none" placeholder:"TOPIC" help:"Leave out the topics that match."`
-	Compression string        `enum:"none,zstd,lz4" default:"none" help:"Compress the file: ${enum}."`
-	MaxSize     fileSize      `placeholder:"SIZE" help:"Start a new file at this size. The output is then a folder."`
-	MaxDuration span          `placeholder:"TIME" help:"Start a new file after this long. The output is then a folder."`
-	IDL         []string      `sep:"none" type:"path" placeholder:"PATH" group:"Type flags" help:"Look here for the types that writers do not offer."`
-	Compiler    compilerFlags `embed:"" group:"Type flags"`
+	Topics      []string  `arg:"" optional:"" name:"topic" help:"Names or patterns, such as '/camera/*'. The default is all."`
+	Output      string    `short:"o" required:"" placeholder:"FILE" help:"Make this file, which must not exist."`
+	Duration    span      `placeholder:"TIME" help:"Stop after this long. The default is to wait for Ctrl-C."`
+	Exclude     []string  `short:"x" sep:"none" placeholder:"TOPIC" help:"Leave out the topics that match."`
+	Compression string    `enum:"none,zstd,lz4" default:"none" help:"Compress the file: ${enum}."`
+	MaxSize     fileSize  `placeholder:"SIZE" help:"Start a new file at this size. The output is then a folder."`
+	MaxDuration span      `placeholder:"TIME" help:"Start a new file after this long. The output is then a folder."`
+	Source      fileFlags `embed:"" group:"Type flags, for the types that writers do not offer"`
 }
 
 func (*recordCommand) Help() string {
@@ -34,7 +33,7 @@ func (*recordCommand) Help() string {
     zdds record -o run /imu '/camera/*' --compression zstd --max-size 2GiB`
 }
 
-func (c *recordCommand) Validate() error { return (&fileFlags{IDL: c.IDL}).Validate() }
+func (c *recordCommand) Validate() error { return c.Source.Validate() }
 
 func (c *recordCommand) Run(ctx context.Context, s *session) error {
 	p, err := s.join()
@@ -78,8 +77,8 @@ func (c *recordCommand) config(s *session) record.Config {
 	if c.Compression != "none" {
 		config.Compression = record.Compression(c.Compression)
 	}
-	if len(c.IDL) > 0 {
-		files := topictype.Files{Paths: c.IDL, Options: c.Compiler.options()}
+	if len(c.Source.IDL) > 0 {
+		files := c.Source.files()
 		config.TypeOf = func(w *dds.Publication) xtypes.Named {
 			typ, err := files.Load(w.Topic, "", w.TypeName)
 			if err == nil {

@@ -17,9 +17,8 @@ import (
 )
 
 type webCommand struct {
-	Listen   string        `default:"127.0.0.1:8740" placeholder:"ADDRESS" help:"Serve the page here (${default}). Port 0 picks a free one."`
-	IDL      []string      `sep:"none" placeholder:"PATH" group:"Type flags" help:"Look here for the types that peers do not offer."`
-	Compiler compilerFlags `embed:"" group:"Type flags"`
+	Listen string    `default:"127.0.0.1:8740" placeholder:"ADDRESS" help:"Serve the page here (${default}). Port 0 picks a free one."`
+	Source fileFlags `embed:"" group:"Type flags, for the types that peers do not offer"`
 }
 
 func (*webCommand) Help() string {
@@ -32,7 +31,7 @@ func (c *webCommand) Validate() error {
 	if _, _, err := net.SplitHostPort(c.Listen); err != nil {
 		return fmt.Errorf("--listen is %q, and not a host and a port, such as 127.0.0.1:8740", c.Listen)
 	}
-	return (&typeFlags{IDL: c.IDL}).Validate()
+	return c.Source.Validate()
 }
 
 func (c *webCommand) Run(ctx context.Context, s *session) error {
@@ -81,18 +80,27 @@ func (c *webCommand) join(s *session) (*survey, error) {
 	return newSurvey(p)
 }
 
+// rosNodes returns the node of each ROS endpoint. It is empty if there is no right to read the graph.
+func (s *survey) rosNodes() map[dds.GUID]string {
+	graph, err := s.rosGraph()
+	if err != nil {
+		return nil
+	}
+	return graph.Snapshot().Owners()
+}
+
 func (c *webCommand) config(s *session, domain *survey) web.Config {
 	host, _, _ := net.SplitHostPort(c.Listen) // it was validated
 	return web.Config{
 		Participant: domain.Participant, HaveKeys: s.plugin != nil, Hosts: []string{host},
 		WriterPolicies: func(w *dds.Publication) string { return offered(w.QoS).detail() },
 		ReaderPolicies: func(r *dds.Subscription) string { return requested(r.QoS).detail() },
-		Nodes:          func() map[dds.GUID]string { return nil },
+		Nodes:          domain.rosNodes,
 		TypeOf: func(ctx context.Context, of doctor.Topic) (*topictype.Type, error) {
 			t := &topic{of.Name, of.Writers, of.Readers}
-			typ, err := (&typeFlags{Compiler: c.Compiler}).resolve(ctx, s, domain, t)
-			if err != nil && len(c.IDL) > 0 {
-				return (&typeFlags{IDL: c.IDL, Compiler: c.Compiler}).resolve(ctx, s, domain, t)
+			typ, err := (&typeFlags{fileFlags: fileFlags{Compiler: c.Source.Compiler}}).resolve(ctx, s, domain, t)
+			if err != nil && len(c.Source.IDL) > 0 {
+				return (&typeFlags{fileFlags: c.Source}).resolve(ctx, s, domain, t)
 			}
 			return typ, err
 		},

@@ -3,10 +3,10 @@ package record
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 
 	"github.com/foxglove/mcap/go/mcap"
 
+	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2"
@@ -78,15 +78,8 @@ type storedWriter struct {
 	QoS              qos.Writer
 }
 
-var typeHashField = regexp.MustCompile(`(?:^|;)typehash=(RIHS01_[0-9a-f]{64});`)
-
 // typeHash returns the one in a ROS endpoint's user data, or "".
-func typeHash(userData []byte) string {
-	if found := typeHashField.FindSubmatch(userData); found != nil {
-		return string(found[1])
-	}
-	return ""
-}
+func typeHash(userData []byte) string { return userdata.Value(userData, "typehash") }
 
 func typeHashData(hash string) []byte {
 	if hash == "" {

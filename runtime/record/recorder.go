@@ -172,6 +172,7 @@ func (r *Recorder) Run(ctx context.Context) error {
 	r.mu.Unlock()
 	stop(errors.Join(r.watcher.Drain(watching), context.Cause(watching)))
 	running.Wait()
+	r.types.close()
 	_ = publications.Close() // a reader has nothing to lose by closing
 	return r.finish(context.Cause(watching))
 }

@@ -59,7 +59,7 @@ func (r *Recorder) described(ctx context.Context, writer dds.GUID) *source {
 	select {
 	case <-s.ready:
 	case <-ctx.Done():
-	case <-time.After(2 * fetchTime):
+	case <-time.After(3 * fetchTime):
 	}
 	r.mu.Lock()
 	if s.channel == nil && s.stored.GUID == writer {

@@ -9,11 +9,10 @@ import (
 
 	"github.com/zdds-go/zdds/idl"
 	"github.com/zdds-go/zdds/runtime/dds"
-	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs"
 	"github.com/zdds-go/zdds/xtypes"
-	"github.com/zdds-go/zdds/xtypes/dynamic"
+	"github.com/zdds-go/zdds/xtypes/rihs"
 )
 
 // fetchTime is how long a writer is given to hand over its type, while its samples queue.
@@ -24,7 +23,8 @@ type typeFinder struct {
 	participant *dds.Participant
 	given       func(*dds.Publication) xtypes.Named
 
-	mu sync.Mutex
+	mu    sync.Mutex
+	graph *ros2.Graph // nil until a node must be asked
 	// local has the outcomes of findLocally, by type name and ROS's hash.
 	local map[[2]string]func() (xtypes.Named, error)
 }
@@ -48,7 +48,13 @@ func (f *typeFinder) find(ctx context.Context, w *dds.Publication) (xtypes.Named
 	}
 	outcome := f.local[key]
 	f.mu.Unlock()
-	return outcome()
+	model, err := outcome()
+	if err != nil && typeHash(w.QoS.UserData) != "" {
+		if described, err := f.askNode(ctx, w); err == nil {
+			return described, nil
+		}
+	}
+	return model, err
 }
 
 func (f *typeFinder) findLocally(w *dds.Publication) (xtypes.Named, error) {
@@ -67,7 +73,7 @@ func (f *typeFinder) findLocally(w *dds.Publication) (xtypes.Named, error) {
 		if model == nil {
 			continue
 		}
-		if wanted := typeHash(w.QoS.UserData); wanted == "" || wanted == typeHashOf(model) {
+		if wanted := typeHash(w.QoS.UserData); wanted == "" || hasHash(model, wanted) {
 			return model, nil
 		}
 		err = fmt.Errorf("its writer has another definition of %q than the one that is found here", name)
@@ -83,12 +89,30 @@ func loadROS(name string, options idl.Options) xtypes.Named {
 	return nil
 }
 
-// typeHashOf returns ROS's hash of a type, or "" if it has none.
-func typeHashOf(model xtypes.Named) string {
-	t, err := dynamic.NewType(model)
-	if err != nil {
-		return ""
+func hasHash(model xtypes.Named, hash string) bool {
+	own, err := rihs.Hash(model)
+	return err == nil && own == hash
+}
+
+// askNode uses the service by which nodes describe their types, from Iron on.
+func (f *typeFinder) askNode(ctx context.Context, w *dds.Publication) (_ xtypes.Named, err error) {
+	f.mu.Lock()
+	if f.graph == nil {
+		f.graph, err = ros2.NewGraph(f.participant)
 	}
-	q, _ := ros2.AdaptWriter(qos.Writer{}, t.New().CDRType()) // after an error it has no user data
-	return typeHash(q.UserData)
+	graph := f.graph
+	f.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, fetchTime)
+	defer cancel()
+	return graph.FetchType(ctx, w.GUID)
+}
+
+// close is called when no type is being found.
+func (f *typeFinder) close() {
+	if f.graph != nil {
+		_ = f.graph.Close() // it only reads
+	}
 }

@@ -43,6 +43,9 @@ type Endpoint struct {
 	GUID dds.GUID
 }
 
+// Owners returns the full name of the node of each writer and reader that has one.
+func (s Snapshot) Owners() map[dds.GUID]string { return maps.Clone(s.owners) }
+
 // Node finds a node by its full name.
 func (s Snapshot) Node(name string) (NodeInfo, bool) {
 	return findByName(s.Nodes, name, func(n NodeInfo) string { return n.Name })
