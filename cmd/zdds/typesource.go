@@ -153,5 +153,8 @@ func unavailable(command, topic, typeName string, cause error) error {
 	if !shellWord.MatchString(word) {
 		word = "'" + escape(strings.ReplaceAll(word, "'", `'\''`)) + "'"
 	}
-	return fmt.Errorf("%q has the type %q, but %s. Give its definition:\n  %s %s --idl %s", name, typeName, escape(whyNoType(cause)), command, word, files)
+	if command != "zdds web" { // that takes no topic
+		command += " " + word
+	}
+	return fmt.Errorf("%q has the type %q, but %s. Give its definition:\n  %s --idl %s", name, typeName, escape(whyNoType(cause)), command, files)
 }

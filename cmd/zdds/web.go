@@ -80,22 +80,13 @@ func (c *webCommand) join(s *session) (*survey, error) {
 	return newSurvey(p)
 }
 
-// rosNodes returns the node of each ROS endpoint. It is empty if there is no right to read the graph.
-func (s *survey) rosNodes() map[dds.GUID]string {
-	graph, err := s.rosGraph()
-	if err != nil {
-		return nil
-	}
-	return graph.Snapshot().Owners()
-}
-
 func (c *webCommand) config(s *session, domain *survey) web.Config {
 	host, _, _ := net.SplitHostPort(c.Listen) // it was validated
 	return web.Config{
 		Participant: domain.Participant, HaveKeys: s.plugin != nil, Hosts: []string{host},
 		WriterPolicies: func(w *dds.Publication) string { return offered(w.QoS).detail() },
 		ReaderPolicies: func(r *dds.Subscription) string { return requested(r.QoS).detail() },
-		Nodes:          domain.rosNodes,
+		Graph:          domain.rosGraph,
 		TypeOf: func(ctx context.Context, of doctor.Topic) (*topictype.Type, error) {
 			t := &topic{of.Name, of.Writers, of.Readers}
 			typ, err := (&typeFlags{fileFlags: fileFlags{Compiler: c.Source.Compiler}}).resolve(ctx, s, domain, t)

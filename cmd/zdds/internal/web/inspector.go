@@ -8,6 +8,7 @@ import (
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes"
@@ -25,9 +26,10 @@ const (
 // An inspector keeps the latest value of each key of a topic.
 type inspector struct {
 	config *Config
-	topic  doctor.Topic
+	name   string
 
-	mu sync.Mutex
+	mu    sync.Mutex
+	topic doctor.Topic // as of the last request
 	// idl is empty until the type is found. trouble says why values may be missing.
 	idl, trouble string
 	instances    map[dds.Instance]*instance
@@ -51,22 +53,40 @@ func (n *inspector) say(format string, args ...any) {
 	n.trouble = fmt.Sprintf(format, args...)
 }
 
-func (n *inspector) run(ctx context.Context) {
-	typ, err := n.config.TypeOf(ctx, n.topic)
-	if err != nil {
+// awaitType keeps asking, since an endpoint that offers the type may yet come. It returns nil if ctx ends.
+func (n *inspector) awaitType(ctx context.Context) *topictype.Type {
+	for {
+		n.mu.Lock()
+		topic := n.topic
+		n.mu.Unlock()
+		typ, err := n.config.TypeOf(ctx, topic)
+		if err == nil {
+			return typ
+		}
 		n.say("%v", err)
+		select {
+		case <-time.After(leaseTime):
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (n *inspector) run(ctx context.Context) {
+	typ := n.awaitType(ctx)
+	if typ == nil {
 		return
 	}
 	text := xtypes.FormatIDL(typ.Model())
 	n.mu.Lock()
-	n.idl = text
+	n.idl, n.trouble = text, ""
 	n.mu.Unlock()
-	if holdsRequests(n.topic.Name) {
+	if holdsRequests(n.name) {
 		n.say("A service's requests are not read, since its clients could take this page for a server.")
 		return
 	}
 	values := follow.Values{
-		Participant: n.config.Participant, Topic: n.topic.Name, First: typ, Notices: true,
+		Participant: n.config.Participant, Topic: n.name, First: typ, Notices: true,
 		Backlog: maxBacklog / 2, Full: func() bool { return false },
 		Adjust: func(q *qos.Reader, _ *dds.Publication) bool {
 			q.Limits.Bytes = maxBacklog

@@ -6,14 +6,41 @@ import (
 	"time"
 )
 
+// A lease lasts this long after the last request. A hidden tab makes none.
+const leaseTime = 4 * time.Second
+
+// tasks are the goroutines that outlive requests.
+type tasks struct {
+	ctx  context.Context
+	stop context.CancelFunc
+
+	mu      sync.Mutex // orders start with end
+	running sync.WaitGroup
+}
+
+// start does nothing after end.
+func (t *tasks) start(task func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.ctx.Err() == nil {
+		t.running.Go(task)
+	}
+}
+
+func (t *tasks) end() {
+	t.mu.Lock()
+	t.stop()
+	t.mu.Unlock()
+	t.running.Wait()
+}
+
 // A probe reads one topic until its context ends.
 type probe interface{ run(context.Context) }
 
 // leases runs a probe for each topic that has been asked about of late.
 type leases[P probe] struct {
-	ctx     context.Context
-	running *sync.WaitGroup
-	limit   int
+	*tasks
+	limit int
 
 	mu      sync.Mutex
 	byTopic map[string]*lease[P]
@@ -24,23 +51,23 @@ type lease[P probe] struct {
 	renewed time.Time
 }
 
-// renew returns a topic's probe, which it starts if need be. It reports false if too many are running.
-func (l *leases[P]) renew(topic string, start func() P) (p P, ok bool) {
+// renew returns a topic's probe, which it creates and starts if need be. It reports false if too many are running.
+func (l *leases[P]) renew(topic string, create func() P) (p P, ok bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	held := l.byTopic[topic]
 	if held == nil {
-		if len(l.byTopic) >= l.limit || l.ctx.Err() != nil {
+		if len(l.byTopic) >= l.limit {
 			return p, false
 		}
 		if l.byTopic == nil {
 			l.byTopic = map[string]*lease[P]{}
 		}
-		held = &lease[P]{probe: start()}
+		held = &lease[P]{probe: create()}
 		l.byTopic[topic] = held
 		ctx, stop := context.WithCancel(l.ctx)
-		l.running.Go(func() { held.probe.run(ctx) })
-		l.running.Go(func() {
+		l.start(func() { held.probe.run(ctx) })
+		l.start(func() {
 			defer stop()
 			l.awaitLapse(topic, held)
 		})

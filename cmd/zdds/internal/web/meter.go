@@ -92,7 +92,7 @@ func (m *meter) rates() map[string]rate {
 	for writer, t := range m.writers {
 		silence := time.Since(t.latest)
 		if t.Hertz == 0 && t.samples > 0 && silence < ratePeriod { // its first period is not over
-			spent := time.Since(t.from).Seconds()
+			spent := max(time.Since(t.from), time.Millisecond).Seconds()
 			rates[writer.String()] = rate{float64(t.samples) / spent, float64(t.bytes) / spent}
 		} else if silence < ratePeriod || silence.Seconds()*t.Hertz < 3 {
 			rates[writer.String()] = t.rate

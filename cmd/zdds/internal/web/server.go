@@ -14,12 +14,11 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/ros2"
 )
 
 //go:embed static
@@ -34,19 +33,18 @@ type Config struct {
 	Hosts []string
 	// TypeOf finds a topic's type, and may take some seconds. Its error is shown as it is.
 	TypeOf func(context.Context, doctor.Topic) (*topictype.Type, error)
-	// Nodes returns the ROS node of each writer and reader that has one. It is called only if there may be any.
-	Nodes func() map[dds.GUID]string
-	// Policies lists an endpoint's.
+	// Graph returns the one graph of ROS nodes. It is called only if there may be any.
+	Graph func() (*ros2.Graph, error)
+	// WriterPolicies and ReaderPolicies describe an endpoint's QoS.
 	WriterPolicies func(*dds.Publication) string
 	ReaderPolicies func(*dds.Subscription) string
 }
 
 // A Server is the page's [http.Handler].
 type Server struct {
-	config  Config
-	routes  *http.ServeMux
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	config Config
+	routes *http.ServeMux
+	tasks  *tasks
 
 	survey    survey
 	meters    leases[*meter]
@@ -56,10 +54,10 @@ type Server struct {
 // NewServer returns a server that reads nothing until it is asked. Close it before its participant.
 func NewServer(config Config) *Server {
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Server{config: config, routes: http.NewServeMux(), stop: stop}
-	s.survey = survey{config: &s.config, ctx: ctx, running: &s.running}
-	s.meters = leases[*meter]{ctx: ctx, running: &s.running, limit: maxMeters}
-	s.inspected = leases[*inspector]{ctx: ctx, running: &s.running, limit: maxInspectors}
+	s := &Server{config: config, routes: http.NewServeMux(), tasks: &tasks{ctx: ctx, stop: stop}}
+	s.survey = survey{config: &s.config, tasks: s.tasks}
+	s.meters = leases[*meter]{tasks: s.tasks, limit: maxMeters}
+	s.inspected = leases[*inspector]{tasks: s.tasks, limit: maxInspectors}
 	files, _ := fs.Sub(static, "static") // the name is valid
 	s.routes.Handle("GET /", http.FileServerFS(files))
 	s.routes.HandleFunc("GET /api/domain", s.serveDomain)
@@ -70,11 +68,8 @@ func NewServer(config Config) *Server {
 	return s
 }
 
-// Close ends the watchers. No request may be running.
-func (s *Server) Close() {
-	s.stop()
-	s.running.Wait()
-}
+// Close ends the watchers.
+func (s *Server) Close() { s.tasks.end() }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h := w.Header()
@@ -135,6 +130,3 @@ func (s *Server) ofTopic(serve func(http.ResponseWriter, *http.Request, *topicVi
 		serve(w, r, t)
 	}
 }
-
-// A lease lasts this long after the last request. A hidden tab makes none.
-const leaseTime = 4 * time.Second

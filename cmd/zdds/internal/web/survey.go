@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -9,7 +8,9 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/ros2"
 )
 
 const (
@@ -23,9 +24,8 @@ const (
 
 // A survey makes views when they are asked for, and has the doctor check the topics that have changed.
 type survey struct {
-	config  *Config
-	ctx     context.Context
-	running *sync.WaitGroup
+	config *Config
+	*tasks
 
 	mu       sync.Mutex
 	latest   *view
@@ -50,18 +50,28 @@ func (s *survey) current() *view {
 	p := s.config.Participant
 	topics := topicsOf(p)
 	peers := slices.DeleteFunc(p.Participants(), func(p dds.ParticipantInfo) bool { return p.Local })
-	var nodes map[dds.GUID]string
-	if slices.ContainsFunc(topics, func(t doctor.Topic) bool { return t.Name == "ros_discovery_info" }) {
-		nodes = s.config.Nodes()
-	}
-	s.latest = newView(p.Domain(), peers, topics, nodes, append(s.participantFindings(peers), s.topicFindings(topics)...))
+	graph := s.rosSnapshot(topics)
+	var report doctor.Report
+	report.CheckParticipants(peers, s.lastingProblems(), s.config.HaveKeys)
+	report.CheckROS(peers, graph, topics, "")
+	s.latest = newView(p.Domain(), peers, topics, graph.Owners(), append(report.Findings, s.topicFindings(topics)...))
 	text, _ := json.Marshal(s.latest) // it holds nothing that JSON lacks
 	s.latest.Version, s.made = digest(text), time.Now()
 	return s.latest
 }
 
-func (s *survey) participantFindings(peers []dds.ParticipantInfo) []doctor.Finding {
-	var lasting []dds.Problem
+// rosSnapshot is empty if there is no ROS, or no right to read its graph.
+func (s *survey) rosSnapshot(topics []doctor.Topic) ros2.Snapshot {
+	if slices.ContainsFunc(topics, func(t doctor.Topic) bool { return t.Name == rosnames.DiscoveryTopic }) {
+		if graph, err := s.config.Graph(); err == nil {
+			return graph.Snapshot()
+		}
+	}
+	return ros2.Snapshot{}
+}
+
+// lastingProblems are those of participants, but for the ones that are only being discovered.
+func (s *survey) lastingProblems() (lasting []dds.Problem) {
 	troubled := map[dds.GUID]time.Time{}
 	for _, problem := range s.config.Participant.Diagnose().Problems {
 		if problem.Topic != "" {
@@ -77,9 +87,7 @@ func (s *survey) participantFindings(peers []dds.ParticipantInfo) []doctor.Findi
 		}
 	}
 	s.troubled = troubled
-	var report doctor.Report
-	report.CheckParticipants(peers, lasting, s.config.HaveKeys)
-	return report.Findings
+	return lasting
 }
 
 // topicFindings returns those of the last checks, and starts new ones where endpoints have changed since.
@@ -94,9 +102,9 @@ func (s *survey) topicFindings(topics []doctor.Topic) (findings []doctor.Finding
 		}
 	}
 	s.checked = checked
-	if len(changed) > 0 && !s.checking && s.ctx.Err() == nil {
+	if len(changed) > 0 && !s.checking {
 		s.checking = true
-		s.running.Go(func() { s.check(changed) })
+		s.start(func() { s.check(changed) })
 	}
 	return findings
 }

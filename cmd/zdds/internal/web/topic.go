@@ -29,13 +29,14 @@ type endpointDetail struct {
 // inspect returns the topic's inspector, locked, or else answers that there are too many.
 func (s *Server) inspect(w http.ResponseWriter, t *topicView) (_ *inspector, ok bool) {
 	n, ok := s.inspected.renew(t.source.Name, func() *inspector {
-		return &inspector{config: &s.config, topic: t.source, instances: map[dds.Instance]*instance{}, plots: map[plotKey]*plot{}}
+		return &inspector{config: &s.config, name: t.source.Name, topic: t.source, instances: map[dds.Instance]*instance{}, plots: map[plotKey]*plot{}}
 	})
 	if !ok {
 		http.Error(w, "Too many topics are open. Close some pages.", http.StatusTooManyRequests)
 		return nil, false
 	}
 	n.mu.Lock()
+	n.topic = t.source
 	return n, true
 }
 

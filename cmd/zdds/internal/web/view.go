@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -70,7 +71,7 @@ func digest(b []byte) string {
 }
 
 func isInternal(topic string) bool {
-	return slices.Contains([]string{"ros_discovery_info", "rt/rosout", "rt/parameter_events"}, topic) ||
+	return slices.Contains([]string{rosnames.DiscoveryTopic, "rt/rosout", "rt/parameter_events"}, topic) ||
 		strings.HasPrefix(topic, "rq/") || strings.HasPrefix(topic, "rr/") || strings.HasPrefix(topic, "rt/") && strings.Contains(topic, "/_action/")
 }
 

@@ -16,13 +16,14 @@ function draw() {
   const topics = shownTopics();
   const problems = domain.problems.length;
   const nodes = domain.owners.filter((o) => o.node).length;
-  const counts = [`Domain ${domain.domain}`, counted(domain.participants, "participant"), nodes && counted(nodes, "node"), counted(domain.topics.length, "topic")];
+  const internal = domain.topics.filter((t) => t.internal).length;
+  const counts = [`Domain ${domain.domain}`, counted(domain.participants, "participant"), nodes && counted(nodes, "node"), counted(domain.topics.length - internal, "topic"), internal && `${internal} internal`];
   document.title = `${problems ? `(${problems}) ` : ""}zdds, domain ${domain.domain}`;
   setText($("counts"), counts.filter(Boolean).join("  ·  "));
   setText($("health"), problems ? counted(problems, "problem") : "No problems");
   $("health").className = problems ? "bad" : "";
   $("health").hidden = domain.participants === 0 && problems === 0;
-  $("internal-label").hidden = !domain.topics.some((t) => t.internal);
+  $("internal-label").hidden = internal === 0;
   drawNothing(domain, topics);
   graph.draw(topics);
   table.draw(topics);

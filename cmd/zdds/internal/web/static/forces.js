@@ -1,23 +1,28 @@
 // A layout for many programs: edges pull, all vertices push, and boxes do not overlap.
-// It is Fruchterman and Reingold's. Vertices start where they last were, so the picture stays familiar.
+// It is Fruchterman and Reingold's. After a small change, vertices start where they last were, so the picture stays familiar.
 
-const gap = 9;
+const gap = 13;
 let remembered = new Map();
+let rememberedEdges = new Set();
 
 // aspect is the width of the screen over its height.
 export function layOutByForces(vertices, edges, aspect) {
-  const known = vertices.filter((v) => remembered.has(v.id)).length;
   const spacing = 42;
-  vertices.forEach((v, i) => {
-    const [angle, radius] = [i * 2.39996, spacing * Math.sqrt(i + 1)]; // a sunflower's spiral
-    Object.assign(v, remembered.get(v.id) ?? { x: radius * Math.cos(angle), y: radius * Math.sin(angle) }, { degree: 0 });
-  });
+  const ids = edges.map((e) => e.from.id + e.to.id);
+  const familiar = ids.filter((id) => rememberedEdges.has(id)).length > edges.length * 0.9;
+  if (!familiar) rememberedEdges = new Set(ids);
+  for (const v of vertices) v.neighbours = [];
   for (const e of edges) {
-    e.from.degree++;
-    e.to.degree++;
+    e.from.neighbours.push(e.to);
+    e.to.neighbours.push(e.from);
   }
+  // On a circle in this order, groups start apart, and need not pass through each other.
+  depthFirst(vertices).forEach((v, i) => {
+    const [angle, radius] = [2 * Math.PI * i / vertices.length, spacing * (Math.sqrt(vertices.length) + i % 3)];
+    Object.assign(v, familiar && remembered.get(v.id) || { x: radius * Math.cos(angle), y: radius * Math.sin(angle) });
+  });
   const steps = Math.max(Math.min(300, Math.round(1e7 / vertices.length ** 2)), 10);
-  const heat = known > vertices.length * 0.9 ? 4 : 120;
+  const heat = familiar ? 4 : 30;
   for (let step = 0; step < steps; step++) {
     move(vertices, edges, spacing, heat * (1 - step / steps));
   }
@@ -25,6 +30,16 @@ export function layOutByForces(vertices, edges, aspect) {
   fitToArea(vertices, aspect);
   for (let step = 0; step < steps && separate(vertices); step++);
   for (const e of edges) e.points = [border(e.from, e.to), border(e.to, e.from)];
+}
+
+function depthFirst(vertices) {
+  const seen = new Set();
+  for (const stack = [...vertices].reverse(); stack.length > 0;) {
+    const v = stack.pop();
+    if (!seen.has(v)) stack.push(...[...v.neighbours].sort((a, b) => b.neighbours.length - a.neighbours.length));
+    seen.add(v);
+  }
+  return [...seen];
 }
 
 function move(vertices, edges, spacing, limit) {
@@ -43,7 +58,7 @@ function move(vertices, edges, spacing, limit) {
     }
   }
   // The edges of a hub pull less, or it would draw everything into one lump.
-  for (const { from, to } of edges) push(from, to, -Math.hypot(from.x - to.x, from.y - to.y) / spacing * 4 / Math.max(from.degree, to.degree));
+  for (const { from, to } of edges) push(from, to, -Math.hypot(from.x - to.x, from.y - to.y) / spacing * 4 / Math.max(from.neighbours.length, to.neighbours.length));
   for (const v of vertices) {
     const scale = Math.min(limit / (Math.hypot(v.dx, v.dy) + 1e-9), 0.1);
     v.x += v.dx * scale;
@@ -53,7 +68,7 @@ function move(vertices, edges, spacing, limit) {
 
 // fitToArea gives the picture the screen's shape, and a few times the area of its boxes.
 function fitToArea(vertices, aspect) {
-  const area = 2.6 * vertices.reduce((sum, v) => sum + (v.width + gap) * (v.height + gap), 0);
+  const area = 3 * vertices.reduce((sum, v) => sum + (v.width + gap) * (v.height + gap), 0);
   for (const [axis, length] of [["x", Math.sqrt(area * aspect)], ["y", Math.sqrt(area / aspect)]]) {
     const places = vertices.map((v) => v[axis]);
     const scale = length / (Math.max(...places) - Math.min(...places) + 1);

@@ -14,8 +14,8 @@ export function draw(topics) {
   place();
   const element = $("graph");
   element.setAttribute("class", classes({ overview: shape.overview }));
-  const troubledLast = [...shape.edges].sort((a, b) => Boolean(a.trouble) - Boolean(b.trouble));
-  fill(element, troubledLast.map(drawEdge), shape.vertices.map(drawVertex));
+  const edges = (troubled) => shape.edges.filter((e) => Boolean(e.trouble) === troubled).map(drawEdge);
+  fill(element, edges(false), shape.vertices.map(drawVertex), edges(true));
   const focus = state.domain.ownerByID.get(chosen("owner"));
   fill($("graph-note"), focus && [`Only the topics of ${focus.name}. `, html("a", { href: link({ owner: "" }) }, "Show all"), " "], shape.note);
   drawRates();
@@ -30,7 +30,7 @@ function place() {
     return;
   }
   if (shape.overview) layOutByForces(shape.vertices, shape.edges, viewport.aspect());
-  else layOutInLayers(shape.vertices, shape.edges);
+  else layOutInLayers(shape.vertices, shape.edges, viewport.aspect());
   layout = { key, ...shape };
   const former = subject;
   subject = ["owner", "search", "internal"].map(chosen).join();
@@ -90,7 +90,7 @@ export function drawRates() {
   for (const edge of shape.edges) {
     const rates = edge.flows.map((flow) => flow.writers.length > 0 && rateOf(flow.topic, flow.writers));
     const hz = rates.every(Boolean) ? rates.reduce((sum, rate) => sum + rate.hz, 0) : undefined;
-    setText(edge.label, edge.trouble ?? (hz === undefined ? "" : hertz(hz)));
+    setText(edge.label, edge.trouble ? (shape.overview ? "" : edge.trouble) : (hz === undefined ? "" : hertz(hz)));
     edge.element.classList.toggle("live", hz > 0 && !edge.trouble);
   }
 }

@@ -1,10 +1,11 @@
 // A layout in columns, so that samples flow from left to right: Sugiyama's method, in its simplest form.
 // It sets x and y on each vertex, and on each edge the points that it passes through.
 
-const columnGap = 66;
+const columnGap = 72;
 const rowGap = 14;
 
-export function layOutInLayers(vertices, edges) {
+// aspect is the width of the screen over its height.
+export function layOutInLayers(vertices, edges, aspect) {
   const arcs = withoutCycles(vertices, edges);
   assignRanks(vertices, arcs);
   const columns = [];
@@ -25,12 +26,16 @@ export function layOutInLayers(vertices, edges) {
   }
   const used = columns.filter(Boolean);
   arrange(used);
+  const widths = used.map((column) => Math.max(...column.map((v) => v.width)));
+  // The gaps grow in the direction in which the screen has room to spare.
+  const levels = used.flat().map((v) => v.y);
+  const spare = aspect * (Math.max(...levels) - Math.min(...levels) + 50) / widths.reduce((sum, w) => sum + w + columnGap, 0);
+  const between = (factor, most) => Math.min(Math.max(factor, 1), most);
   let left = 0;
-  for (const column of used) {
-    const width = Math.max(...column.map((v) => v.width));
-    for (const v of column) Object.assign(v, { x: left + width / 2, columnWidth: width });
-    left += width + columnGap;
-  }
+  used.forEach((column, i) => {
+    for (const v of column) Object.assign(v, { x: left + widths[i] / 2, y: v.y * between(0.8 / spare, 2.6), columnWidth: widths[i] });
+    left += widths[i] + columnGap * between(spare, 2);
+  });
   for (const arc of arcs) route(arc);
 }
 

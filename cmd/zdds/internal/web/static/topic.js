@@ -88,7 +88,7 @@ export class TopicPanel {
       return this.topic?.writers.length === 0 ? "The topic has no writer." : "Waiting for a sample…";
     }
     const keys = values.keyed && `${values.overflowed ? "The first " : ""}${counted(values.total, "key")}${values.matching > values.keys.length ? `, ${values.keys.length} listed` : ""}`;
-    return [keys, `${values.keyed ? latest.key : "It"} came ${ago(latest.age)}`, latest.state !== "alive" && latest.state].filter(Boolean).join(" · ");
+    return [keys, `${values.keyed ? `${latest.key} was received` : "Received"} ${ago(latest.age)}`, latest.state !== "alive" && latest.state].filter(Boolean).join(" · ");
   }
 
   drawValues(values) {
