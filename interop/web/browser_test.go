@@ -96,16 +96,17 @@ func (b *browser) sees(selector string, texts ...string) {
 	}
 }
 
-// click moves the mouse to the first element of a selector that has a text, and presses it.
+// click clicks the first element of a selector that has a text, once nothing covers it. It aims and clicks in
+// one step, since the graph may move.
 func (b *browser) click(selector, text string) {
 	b.Helper()
 	b.await(`(() => {
 		const e = all(%q).find((e) => e.textContent.includes(%q));
-		e?.scrollIntoView({block: "nearest"});
-		return window.target = e?.getBoundingClientRect();
+		if (!e) return false;
+		const box = e.getBoundingClientRect();
+		const hit = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+		return e.contains(hit) && hit.dispatchEvent(new MouseEvent("click", {bubbles: true}));
 	})()`, selector, text)
-	at := evaluate[[2]float64](b, "[target.x + target.width / 2, target.y + target.height / 2]")
-	b.do(chromedp.MouseClickXY(at[0], at[1]))
 }
 
 // screenshot saves one in the folder that SCREENSHOTS names, if it names one.
