@@ -12,6 +12,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
+	"github.com/zdds-go/zdds/xtypes/rihs"
 )
 
 // maxDepth bounds the samples of an instance that a replay keeps for late readers.
@@ -69,8 +70,12 @@ func (o *outlet) offer() qos.Writer {
 	}
 	q.NoAutoDispose = true // the recording has the disposes that there were
 	q.TypeName, q.NoSharedMemory = "", false
-	// Only its hash shows that a definition from elsewhere is the one that a ROS writer had.
 	_, isROS := rosTypeOf(o.Topic, o.TypeName)
+	if isROS && o.Writer == (dds.GUID{}) && o.typ != nil && len(q.UserData) == 0 {
+		hash, _ := rihs.Hash(o.typ.Model()) // older bags have none, and later nodes warn of that; after an error it is empty
+		q.UserData = typeHashData(hash)
+	}
+	// Only its hash shows that a definition from elsewhere is the one that a ROS writer had.
 	q.OmitTypeInformation = isROS && typeHash(q.UserData) == ""
 	return q
 }
