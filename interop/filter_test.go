@@ -188,7 +188,7 @@ func TestWriterWithholdsFromFastDDS(t *testing.T) {
 }
 
 // BenchmarkFilters floods 100 keys at 100 readers in ten processes, each of which wants one key.
-// Run it with -benchtime 1x.
+// The samples are of the least size, since Fast DDS decodes all of one for each filter. Run it with -benchtime 1x.
 func BenchmarkFilters(b *testing.B) {
 	const processes, each, length = 10, 10, 2 * time.Second
 	for _, c := range []struct {
@@ -198,12 +198,12 @@ func BenchmarkFilters(b *testing.B) {
 		{"zdds", "KeyedSeq", harness.ZDDS},
 		{"zdds-udp", "KeyedSeq", harness.ZDDS.Tuned("udp")},
 		{"fastdds", "FilteredSeq", filteringFastDDS},
-		{"fastdds-udp", "FilteredSeq", filteringFastDDS.Tuned("udp", "buffers", "timers")},
+		{"fastdds-tuned", "FilteredSeq", filteringFastDDS.Tuned("udp", "buffers", "timers", "filters")},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			host := harness.Loopback(b, harness.Link{})
 			launch := func(role string, args ...string) *harness.Process {
-				return host.Launch(c.impl, harness.BenchProgram, role, harness.Options{Type: c.typeName}, append(args, fmt.Sprint("keys=", processes*each))...)
+				return host.Launch(c.impl, harness.BenchProgram, role, harness.Options{Type: c.typeName}, append(args, "size=12", "keys=100", "instances=100")...)
 			}
 			var sinks []*harness.Process
 			for i := range processes {

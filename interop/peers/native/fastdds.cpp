@@ -116,6 +116,10 @@ template <class Qos> Qos endpoint_qos() {
     q.resource_limits().allocated_samples = limit;
     q.resource_limits().max_instances = 1;
   }
+  if (long instances = number("instances", 0)) {
+    q.resource_limits().max_instances = instances;
+    q.resource_limits().max_samples = instances * q.resource_limits().max_samples_per_instance;
+  }
   q.endpoint().history_memory_policy = eprosima::fastrtps::rtps::PREALLOCATED_WITH_REALLOC_MEMORY_MODE;
   q.durability().kind = DurabilityQosPolicyKind(number("durability", 0));
   q.deadline().period = duration("deadline");
@@ -257,6 +261,7 @@ endpoint *writer_open(const char *topic, const handlers *h) {
     p.emplace_back("dds.persistence.sqlite3.filename", option("store", ""));
     p.emplace_back("dds.persistence.guid", "70.65.65.72.0.0.0.0.0.0.0.1|0.0.1.2");
   }
+  if (tuned("filters")) q.writer_resource_limits().reader_filters_allocation.maximum = 128;
   if (tuned("timers")) {
     q.reliable_writer_qos().times.heartbeatPeriod = millis(tuned("mtu") ? 5 : 10);
     q.reliable_writer_qos().times.nackResponseDelay = millis(0);
