@@ -146,7 +146,7 @@ func (r reader) takes(want string, notices bool) {
 
 func (r reader) lost(want int64) {
 	r.Helper()
-	if got := r.Status().SamplesLost; int64(got) != want {
+	if got := r.Status().SamplesLost; got != want {
 		r.Errorf("%d samples are reported as lost, want %d", got, want)
 	}
 }
