@@ -10,6 +10,7 @@
 #include <fastdds/dds/core/LoanableSequence.hpp>
 #include <fastdds/dds/domain/DomainParticipant.hpp>
 #include <fastdds/dds/domain/DomainParticipantFactory.hpp>
+#include <fastdds/dds/log/Log.hpp>
 #include <fastdds/dds/publisher/DataWriter.hpp>
 #include <fastdds/dds/publisher/DataWriterListener.hpp>
 #include <fastdds/dds/publisher/Publisher.hpp>
@@ -43,8 +44,9 @@ Publisher *publisher;
 Subscriber *subscriber;
 
 template <class T> T *must(T *made, const char *what) {
-  if (!made) die("cannot make the %s", what);
-  return made;
+  if (made) return made;
+  Log::Flush(); // the reason is printed by another thread
+  die("cannot make the %s", what);
 }
 
 TypeSupport &type() {
