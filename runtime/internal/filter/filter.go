@@ -123,7 +123,7 @@ func (c *condition) test(s *Sample) truth {
 	switch {
 	case left.kind == null || right.kind == null || !s.spend(min(len(left.text), len(right.text))/bytesPerStep):
 		return unknown
-	case s.foreign && left.kind == text && !(isPlain(left.text) && isPlain(right.text)):
+	case s.foreign && left.kind == text && (!isPlain(left.text) || !isPlain(right.text)):
 		return unknown
 	case c.operator == like:
 		return truthOf(s.matches(left.text, right.text))

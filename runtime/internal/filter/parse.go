@@ -30,7 +30,7 @@ func Compile(source qos.Filter, t *cdr.Type, model xtypes.Named) (*Filter, error
 	p := parser{scanner: scanner{input: source.Expression}, model: model, parameters: source.Parameters}
 	p.checkLength(len(p.input), maxLength)
 	p.next()
-	root, _ := p.disjunction()
+	root := p.disjunction()
 	if p.token != "" {
 		p.expected("AND or OR")
 	}
@@ -39,7 +39,7 @@ func Compile(source qos.Filter, t *cdr.Type, model xtypes.Named) (*Filter, error
 	}
 	f := &Filter{
 		Canonical: root.String(), root: root, typ: t,
-		Portable:    !p.differ && !p.patterns && !(p.absences && p.alternatives),
+		Portable:    !p.differ && !p.patterns && (!p.absences || !p.alternatives),
 		Unambiguous: !p.differ && !p.ambiguous,
 	}
 	p.checkLength(len(f.Canonical), 0)
@@ -70,20 +70,19 @@ func (p *parser) expected(what string) {
 	}
 }
 
-// Each rule also reports whether what it read is bare: an AND or a NOT with no parentheses around it.
-// Other vendors let those reach further than we do.
-
-func (p *parser) disjunction() (c condition, bare bool) {
-	c, bare = p.conjunction()
+func (p *parser) disjunction() condition {
+	c, bare := p.conjunction()
 	terms := []condition{c}
 	for p.accept("OR") {
 		next, nextBare := p.conjunction()
 		p.ambiguous = p.ambiguous || bare || nextBare && next.operator == and
 		terms, bare, p.alternatives = append(terms, next), nextBare, true
 	}
-	return join(or, terms), bare
+	return join(or, terms)
 }
 
+// conjunction and negation also report whether what they read is bare: an AND or a NOT with no
+// parentheses around it. Other vendors may group those otherwise.
 func (p *parser) conjunction() (c condition, bare bool) {
 	c, bare = p.negation()
 	terms := []condition{c}
@@ -112,7 +111,7 @@ func (p *parser) negation() (c condition, bare bool) {
 		c, _ = p.negation()
 		c, bare = p.negate(c), true
 	case p.accept("("):
-		c, _ = p.disjunction()
+		c = p.disjunction()
 		if !p.accept(")") {
 			p.expected("AND, OR or )")
 		}
