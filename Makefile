@@ -1,6 +1,6 @@
 # demo, test and generate need only Go.
 # interop and bench also need Linux and these Debian packages:
-PEER_PACKAGES = g++ pkgconf cyclonedds-dev cyclonedds-tools libfastrtps-dev libfastcdr-dev fastddsgen iproute2 nftables openssl tshark chromium
+PEER_PACKAGES = g++ pkgconf cyclonedds-dev cyclonedds-tools libfastrtps-dev libfastcdr-dev fastddsgen iproute2 nats-server nftables openssl tshark chromium
 
 ISOLATE = $(CURDIR)/interop/isolate
 

@@ -28,6 +28,7 @@ type cli struct {
 	Call   callCommand   `cmd:"" help:"Call a ROS service."`
 	Action actionCommand `cmd:"" help:"Send a goal to a ROS action."`
 	Param  paramCommand  `cmd:"" help:"List, get and set a ROS node's parameters."`
+	Bridge bridgeCommand `cmd:"" help:"Carry topics, services and actions between sites, over NATS."`
 	Type   typeCommand   `cmd:"" help:"Print a topic's type as IDL."`
 	Compat compatCommand `cmd:"" help:"Say whether two versions of some types read each other."`
 	Doctor doctorCommand `cmd:"" help:"Say why nothing arrives."`

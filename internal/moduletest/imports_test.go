@@ -17,6 +17,11 @@ var (
 		"github.com/foxglove/mcap/...", "github.com/klauspost/compress/...", "github.com/pierrec/lz4/...",
 		"github.com/stretchr/testify/...", "github.com/davecgh/go-spew/...", "github.com/pmezard/go-difflib/...", "gopkg.in/yaml.v3",
 	}
+	// The bridge's client of NATS, and that of Prometheus for its metrics.
+	natsClient = []string{
+		"github.com/nats-io/nats.go/...", "github.com/nats-io/nkeys", "github.com/nats-io/nuid", "github.com/klauspost/compress/...", "golang.org/x/crypto/...",
+		"github.com/prometheus/...", "github.com/beorn7/perks/...", "github.com/cespare/xxhash/...", "github.com/munnerz/goautoneg", "google.golang.org/protobuf/...",
+	}
 	program = append([]string{"runtime/dds"}, internals...)
 )
 
@@ -51,6 +56,7 @@ var importRules = []struct {
 	{"runtime/qosxml", []string{"internal/...", "runtime/qos", "xtypes/cdr", "golang.org/x/text/..."}},
 	{"runtime/record/...", slices.Concat([]string{"runtime/record/...", "runtime/ros2/...", "runtime/rpc", "runtime/watch", "go.yaml.in/yaml/..."}, mcap, frontEnd, secured, program)},
 	{"runtime/ddsmetrics", append([]string{"github.com/prometheus/...", "github.com/beorn7/...", "github.com/cespare/...", "github.com/munnerz/...", "google.golang.org/protobuf/...", "go.yaml.in/yaml/..."}, program...)},
+	{"runtime/bridge", slices.Concat([]string{"runtime/ros2/...", "runtime/rpc", "runtime/watch", "go.yaml.in/yaml/..."}, natsClient, secured, program)},
 	{"runtime/...", program},
 	{"examples/quickstart", program},
 }

@@ -1,0 +1,272 @@
+package bridge
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/zdds-go/zdds/runtime/dds"
+)
+
+// A position is what a feed stores, so that the bridge's next run goes on where this one has stopped.
+type position struct {
+	Version int
+	Place   place
+	Since   int64 `json:",string"`
+	// Sources has the progress of each, by the subject of its announcement.
+	Sources map[string]progress
+}
+
+// A streamFeed is the part of a feed that reads a stream. The feed's lock guards it.
+type streamFeed struct {
+	*feed
+	subject string // of the position
+	cursor  cursor
+	// place is the cursor's, for other goroutines, and includes the message that was handled last.
+	place    place
+	snapshot bool
+	before   position
+	// saved is the feed's delivered as of the stored position, and advanced is told when it grows.
+	saved    uint64
+	advanced sync.Cond
+	// changed has a token when there is something to save, and urgent when that must not wait.
+	changed, urgent chan struct{}
+}
+
+// A numbered is a change that is kept for later.
+type numbered struct {
+	record
+	number uint64
+	taken  int64
+}
+
+func newStreamFeed(f *feed) *streamFeed {
+	at := address{f.link.config.Site, classPosition, f.filter.name, f.filter.class}
+	if f.filter.site != anySite {
+		at.detail += "~" + escape(f.filter.site)
+	}
+	s := &streamFeed{feed: f, subject: at.subject(), changed: make(chan struct{}, 1), urgent: make(chan struct{}, 1)}
+	s.cursor = cursor{link: f.link, stream: streamReliable, filter: f.filter.subject()}
+	if f.filter.class == classDurable {
+		// The targets are new, and need the last values whatever was delivered before.
+		s.cursor.stream, s.cursor.snapshot, s.snapshot = streamDurable, true, true
+	}
+	s.advanced.L = &f.mu
+	return s
+}
+
+func (f *streamFeed) run(ctx context.Context) {
+	data, err := f.link.load(ctx, f.subject)
+	if err != nil {
+		return
+	}
+	f.resume(data)
+	f.cursor.place = f.place
+	f.cursor.handle = func(m *nats.Msg, at place) { f.handle(ctx, m, at) }
+	f.cursor.caughtUp = func() { f.writeSnapshot(ctx) }
+	var helpers sync.WaitGroup
+	helpers.Go(func() { f.keepSaving(ctx) })
+	helpers.Go(func() { f.watchHoles(ctx) })
+	f.cursor.run(ctx)
+	helpers.Wait()
+	f.importer.bridge.sending.start(func(ctx context.Context) { f.save(ctx) })
+}
+
+// resume takes up a stored position. Without one, the feed has what was sent since the bridge started.
+func (f *streamFeed) resume(stored []byte) {
+	log, started := f.importer.bridge.log, f.link.serverTime(0)
+	f.since, f.place = started, place{Time: started}
+	signal(f.changed)
+	if stored == nil {
+		return
+	}
+	if err := cmp.Or(json.Unmarshal(stored, &f.before), checkVersion(f.before.Version)); err != nil {
+		log.Warn("a stored position cannot be read, so samples may be missing", "topic", f.filter.name, "error", err)
+		f.before = position{}
+		return
+	}
+	f.since, f.place = f.before.Since, f.before.Place
+	// Fresh samples must not wait for a long backlog of stale ones. The gap is counted with each source's next.
+	if maxAge := f.link.config.MaxAge; maxAge != forever && time.Duration(started-f.place.Time)-backlogTime > maxAge {
+		f.place = place{Time: started - int64(maxAge+backlogTime)}
+	}
+}
+
+func (f *streamFeed) restore(s *remoteSource) {
+	s.progress = f.before.Sources[s.target.at.subject()]
+	if f.snapshot {
+		s.progress, s.quiet, s.latest = progress{Readers: s.Readers}, true, make(map[dds.Instance]numbered)
+	}
+}
+
+func (f *streamFeed) handle(ctx context.Context, m *nats.Msg, at place) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	s, p := f.receive(ctx, m)
+	if ctx.Err() != nil {
+		return
+	}
+	p.before, f.place = f.place, at
+	switch {
+	case s == nil:
+	case f.snapshot:
+		s.collect(p)
+	default:
+		s.add(p)
+		f.deliverDue(ctx, s)
+	}
+	signal(f.changed)
+}
+
+// deliverDue is called with the lock held, and gives it up while too much has been delivered since the stored position.
+func (f *streamFeed) deliverDue(ctx context.Context, s *remoteSource) {
+	for ctx.Err() == nil && s.due() {
+		unsaved := f.delivered - f.saved
+		if unsaved >= MaxRepeats/2 {
+			signal(f.changed)
+			signal(f.urgent)
+		}
+		if unsaved+batchChanges > MaxRepeats {
+			f.advanced.Wait()
+		} else if f.deliver(ctx, s) != nil {
+			return
+		}
+	}
+}
+
+func (f *streamFeed) watchHoles(ctx context.Context) {
+	for sleep(ctx, holeTime/3) {
+		if s, _ := f.link.current(); s == nil {
+			continue
+		}
+		f.mu.Lock()
+		for _, s := range slices.Collect(maps.Values(f.sources)) {
+			if !f.snapshot {
+				s.giveUp(f.link.now())
+				f.deliverDue(ctx, s)
+			}
+		}
+		f.mu.Unlock()
+	}
+}
+
+// collect keeps the last change of each instance that a snapshot has of a living writer.
+func (s *remoteSource) collect(p part) {
+	if a := s.target.announced.Load(); a.Gone || p.run < a.Run {
+		return
+	}
+	if p.run > s.Run {
+		s.Sequence = 0
+		clear(s.latest)
+	}
+	p.settled = p.index // a snapshot has holes by nature
+	s.add(p)
+	for s.due() {
+		_ = s.pass(func(r *record, number uint64, taken int64) error { // it fails only if this function does
+			s.latest[r.instance] = numbered{*r, number, taken}
+			return nil
+		})
+	}
+}
+
+// writeSnapshot delivers the last values. What they have replaced since the stored position is lost.
+func (f *streamFeed) writeSnapshot(ctx context.Context) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, s := range f.sources {
+		changes := slices.SortedFunc(maps.Values(s.latest), func(a, b numbered) int { return cmp.Compare(a.number, b.number) })
+		s.latest, s.quiet = nil, false
+		if len(changes) == 0 {
+			continue
+		}
+		before, resumed := f.before.Sources[s.target.at.subject()]
+		missing := s.Sequence - before.Sequence
+		d := s.target.begin(ctx, [16]byte(s.Writer), s.Readers)
+		for _, c := range changes {
+			if c.sequence > before.Sequence {
+				missing--
+			}
+			if d.write(&c.record, c.number, c.taken) != nil {
+				break
+			}
+		}
+		d.end()
+		if resumed && bytes.Equal(before.Writer, s.Writer) {
+			s.counters.drop(Lost, uint64(max(missing, 0)))
+		}
+	}
+	f.snapshot = false
+	signal(f.changed)
+}
+
+func (f *streamFeed) keepSaving(ctx context.Context) {
+	defer func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.advanced.Broadcast()
+	}()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-f.changed:
+		}
+		f.save(ctx)
+		select {
+		case <-ctx.Done():
+		case <-f.urgent:
+		case <-time.After(saveTime):
+		}
+	}
+}
+
+// save stores the position once the readers have all that was delivered before it.
+func (f *streamFeed) save(ctx context.Context) {
+	p, delivered, writers := f.position()
+	if p == nil {
+		return
+	}
+	for _, w := range writers {
+		_ = w.WaitAcked(ctx) // the writer logs a reader that has missed samples
+	}
+	data, _ := json.Marshal(p) // it holds nothing that JSON cannot
+	if ctx.Err() == nil && f.link.store(ctx, f.subject, data) == nil {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.saved = delivered
+		f.advanced.Broadcast()
+	}
+}
+
+// position returns nil during a snapshot.
+func (f *streamFeed) position() (p *position, delivered uint64, writers []*writer) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.snapshot {
+		return nil, 0, nil
+	}
+	p = &position{Version: version, Place: f.place, Since: f.since, Sources: make(map[string]progress)}
+	maps.Copy(p.Sources, f.before.Sources)
+	for _, s := range f.sources {
+		if w := s.target.writer.Load(); w != nil {
+			s.Readers, _ = f.importer.bridge.readers.expected(s.target.topic, w.QoS())
+			writers = append(writers, w)
+		}
+		for _, held := range s.pending {
+			if held.before.Time <= p.Place.Time && held.before.Sequence < p.Place.Sequence {
+				p.Place = held.before
+			}
+		}
+		if s.Run != 0 {
+			p.Sources[s.target.at.subject()] = s.progress
+		}
+	}
+	return p, f.delivered, writers
+}
