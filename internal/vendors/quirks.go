@@ -23,6 +23,8 @@ type Quirks struct {
 	BareKeys bool
 	// HashOnlyKeys means that it mistakes a short key-only payload for the key hash, and so must be sent none.
 	HashOnlyKeys bool
+	// HashesOnRequest means that it may send a value's key hash only to a reader that expects inline QoS.
+	HashesOnRequest bool
 	// MayNotReadXCDR2 means that its readers match an XCDR2 writer whether or not they can decode it.
 	MayNotReadXCDR2 bool
 	// MatchesByTypeName means that it ignores other vendors' type information.
@@ -113,6 +115,7 @@ func (i Implementation) Quirks() Quirks {
 			q.Layout, q.Lacks = qos.FastDDS2Layout, Mutable|NestedMutable|Optional
 		}
 		q.RepairsSlowly = true
+		q.HashesOnRequest = true
 		q.CountsRequestReaders = true
 		q.HashOnlyKeys = i.Product.before(ProductVersion{3, 0, 2})
 		return q

@@ -51,6 +51,8 @@ type Subscription struct {
 	// Stalled says that its history has long been full, so that it holds its writers back.
 	// It travels in a vendor parameter, and takes no part in matching.
 	Stalled bool
+	// ExpectsInlineQoS is only written, since our writers always send what a reader needs.
+	ExpectsInlineQoS bool
 	// PrivateFilter says that QoS.Filter is only for writers of the reader's own vendor to apply.
 	PrivateFilter bool
 }
@@ -118,6 +120,9 @@ func (s *Subscription) table(own bool) []parameter {
 		typeConsistency(&q.TypeConsistency),
 		s.contentFilter(pidContentFilter),
 	})
+	if s.ExpectsInlineQoS {
+		table = append(table, parameter{0x0043, "expects inline QoS", always, func(c *codec) { c.flag(&s.ExpectsInlineQoS, true) }})
+	}
 	if own {
 		table = append(table,
 			s.contentFilter(pidPrivateFilter),

@@ -69,6 +69,8 @@ func (a announcementConverter) Convert(dst []byte, c *history.Change, _ *engine.
 		}
 	}
 	if r := d.Subscription; r != nil && r.QoS.Role.Watches() {
+		// A watcher that has no type knows instances only by their hashes.
+		r.ExpectsInlineQoS = a.to.HashesOnRequest && guid.Entity.IsKeyed() && len(r.TypeInformation)+len(r.PrivateTypeInformation) == 0
 		var shown bool
 		r.QoS.UserData, shown = matching.WatcherToVendor(r.Topic, &r.QoS, a.to)
 		if !shown {
