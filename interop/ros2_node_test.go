@@ -98,7 +98,7 @@ func TestRealROSClientsOnBothRMWsShareOurServer(t *testing.T) {
 func TestRealROSServesOurNode(t *testing.T) {
 	harness.EachROS(t, func(t *testing.T, ros harness.ROS) {
 		harness.Inside(t, harness.Link{}, func(host *harness.Host) {
-			ctx, cancel := context.WithTimeout(t.Context(), harness.Patience)
+			ctx, cancel := context.WithTimeout(t.Context(), 3*harness.Patience) // it includes a lease
 			defer cancel()
 			peer := host.StartROS(ros, "python3", "testdata/ros_peer.py")
 			node := must(ros2.NewNode("gateway", ros2.NodeConfig{}))
@@ -177,6 +177,15 @@ func sendGoals(ctx context.Context, t *testing.T, node *ros2.Node) *fibonacciGoa
 	if _, err := client.Send(ctx, &examples.ActionFibonacciGoal{Order: -1}); !errors.Is(err, ros2.ErrRejected) {
 		t.Errorf("a bad goal: %v", err)
 	}
+	var many sync.WaitGroup // more than the server has threads, or room for requests
+	for range 40 {
+		many.Go(func() {
+			if _, err := must(client.Send(ctx, &examples.ActionFibonacciGoal{Order: 1})).Result(ctx); err != nil {
+				t.Errorf("one of many goals: %v", err)
+			}
+		})
+	}
+	many.Wait()
 	wanted, cancel := context.WithCancel(ctx)
 	defer cancel()
 	goal = must(client.Send(wanted, &examples.ActionFibonacciGoal{Order: 1000}))

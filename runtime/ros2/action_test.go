@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -218,5 +219,37 @@ func TestGoalIsSentWithTypesFromItsNode(t *testing.T) {
 			got = append(got, feedback.String())
 		}
 		same(l, append(got, testkit.Must(goal.Result(l.ctx)).String()), []string{`{"sequence":[2,0]}`, `{"sequence":[2,1]}`, `{"sequence":[0,1]}`})
+	})
+}
+
+func TestResultIsAskedForAgainIfTheServerDropsTheRequest(t *testing.T) {
+	inLab(t, func(l lab) {
+		type (
+			accepted = examples.ActionFibonacciSendGoalResponse
+			ended    = examples.ActionFibonacciGetResultResponse
+		)
+		p, typ := l.participant(), examples.Fibonacci
+		testkit.Must(ros2.NewWriter[examples.ActionFibonacciFeedbackMessage](p, "count/_action/feedback", ros2.QoS{}))
+		testkit.Must(ros2.NewServer(p, action_msgs.CancelGoal, "count/_action/cancel_goal",
+			func(context.Context, *action_msgs.SrvCancelGoalRequest) (*action_msgs.SrvCancelGoalResponse, error) {
+				return new(action_msgs.SrvCancelGoalResponse), nil
+			}))
+		testkit.Must(ros2.NewServer(p, rosidl.Service[examples.ActionFibonacciSendGoalRequest, accepted](typ.SendGoal), "count/_action/send_goal",
+			func(context.Context, *examples.ActionFibonacciSendGoalRequest) (*accepted, error) {
+				return &accepted{Accepted: true}, nil
+			}))
+		var asked atomic.Int32
+		testkit.Must(ros2.NewServer(p, rosidl.Service[examples.ActionFibonacciGetResultRequest, ended](typ.GetResult), "count/_action/get_result",
+			func(ctx context.Context, _ *examples.ActionFibonacciGetResultRequest) (*ended, error) {
+				if asked.Add(1) == 1 {
+					<-ctx.Done()
+				}
+				return &ended{Status: action_msgs.GoalStatusStatusSucceeded}, nil
+			}))
+		goal := testkit.Must(testkit.Must(ros2.NewActionClient(l.node("client"), typ, "count")).Send(l.ctx, &order{}))
+		if err := goal.Cancel(l.ctx); !errors.Is(err, ros2.ErrRejected) {
+			l.Errorf("a cancellation that lists no goal: %v", err)
+		}
+		l.wantEnd(goal, 0, nil)
 	})
 }

@@ -86,7 +86,10 @@ func (a *announcer) start() (err error) {
 
 func (a *announcer) followReaders(closed chan<- struct{}) {
 	defer close(closed)
-	for event := range a.writer.Events(context.Background()) {
+	for event, err := range a.writer.Events(context.Background()) {
+		if err != nil {
+			return
+		}
 		a.mu.Lock()
 		delete(a.informed, event.Other)
 		a.mu.Unlock()

@@ -115,11 +115,36 @@ func (g *sentGoal) release(ctx context.Context) {
 	}
 }
 
-// awaitResult asks at once, since a server may keep a result for only seconds.
-func (g *sentGoal) awaitResult() (part, error) {
+// askForResult asks at once, since a server may keep a result for only seconds. A ROS server that is busy
+// with more than ten goals can drop a request unseen, so it asks again at ever longer intervals, and takes the first answer.
+func (g *sentGoal) askForResult() (*carrier, error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
 	request := g.client.resultRequest()
 	request.id = g.id
-	response, err := g.client.getResult.CallAt(context.Background(), g.server, request)
+	type answer struct {
+		response *carrier
+		err      error
+	}
+	answers := make(chan answer)
+	for wait := resultRetry; ; wait *= 2 {
+		go func() {
+			response, err := g.client.getResult.CallAt(ctx, g.server, request)
+			select {
+			case answers <- answer{response, err}:
+			case <-ctx.Done():
+			}
+		}()
+		select {
+		case first := <-answers:
+			return first.response, first.err
+		case <-time.After(wait):
+		}
+	}
+}
+
+func (g *sentGoal) awaitResult() (part, error) {
+	response, err := g.askForResult()
 	if err != nil {
 		return nil, err
 	}

@@ -124,8 +124,8 @@ left:
 			same(l, fmt.Sprint(
 				testkit.Must(ros2.Declare(n, "speed", 0.5)).Get(), " ", testkit.Must(ros2.Declare(n, "frame", "")).Get(), " ",
 				testkit.Must(ros2.Declare(n, "url", "", ros2.ReadOnly())).Get(), testkit.Must(ros2.Declare(n, "pid.gains", []float64{})).Get(),
-				testkit.Must(ros2.Declare(n, "pid.terms", []string{"p"})).Get(), testkit.Must(ros2.Declare(n, "key", []byte{})).Get(),
-			), "1 tool http://a:80[1 2.5] [] [0 255]")
+				testkit.Must(ros2.Declare(n, "pid.terms", []string{"p"})).Get(), fmt.Sprintf(" %x", testkit.Must(ros2.Declare(n, "key", []byte{})).Get()),
+			), "1 tool http://a:80[1 2.5] [] 00ff")
 		})
 	}
 }

@@ -30,6 +30,8 @@ const (
 	maxKeptResults, maxListedResults = 1 << 16, 100
 	// Each request for a result keeps a handler until its goal ends.
 	maxResultRequests = 1 << 16
+	// resultRetry is the first wait before a result is asked for again.
+	resultRetry = 2 * time.Second
 	// All goals share the topic of feedback, so its history is deeper than ROS's ten.
 	feedbackDepth = 1000
 	// goalFeedbackDepth is how much feedback a client keeps for a goal.

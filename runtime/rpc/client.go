@@ -90,7 +90,9 @@ type client struct {
 	// id and sequence make the headers.
 	id       uint64
 	sequence atomic.Int64
-	calls    sync.Pool
+
+	calls        sync.Pool
+	unnamedReply sync.Once
 }
 
 func (c *client) start(p *dds.Participant) error {
@@ -165,8 +167,12 @@ func (c *client) identify(reply *envelope, info *dds.SampleInfo) (key callKey, f
 	related := info.Related
 	switch {
 	case !info.Valid:
+	case related == dds.SampleIdentity{} && !c.config.CycloneHeader:
+		c.unnamedReply.Do(func() {
+			c.config.Logger.Warn("a reply names no request, and is dropped; more are not logged", "server", info.Writer)
+		})
 	case related == dds.SampleIdentity{}:
-		ours = c.config.CycloneHeader && reply.readHeader() == nil && reply.header.client == c.id
+		ours = reply.readHeader() == nil && reply.header.client == c.id
 		return headerKey(reply.header), false, ours
 	case related.Writer == c.reader.GUID() || related.Writer == c.writer.GUID():
 		return callKey(max(related.Sequence, -related.Sequence)), related.Sequence < 0, true

@@ -24,6 +24,8 @@ const (
 	// The replies that follow one to a client that has died are kept until its lease ends.
 	// The room for them keeps the other clients served meanwhile.
 	replySamples, replyBytes = 1 << 18, 64 << 20
+	// maxKeptPayload is the largest buffer that a worker keeps for its next request.
+	maxKeptPayload = 1 << 20
 	// maxKnownClients bounds what is remembered of clients whose requests do not name their reader.
 	maxKnownClients = 4096
 )

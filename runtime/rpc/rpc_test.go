@@ -273,13 +273,32 @@ func TestReplyWaitsForAPlainClientsReader(t *testing.T) {
 
 func TestIdleClientHoldsNoServerUp(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
-		l.client(l.join(), rpc.Config{Reply: rpc.Topic{Reader: qos.Reader{Limits: qos.Limits{Samples: 4}}}})
+		var log testkit.Log
+		l.client(l.join(), rpc.Config{Reply: rpc.Topic{Reader: qos.Reader{Limits: qos.Limits{Samples: 4}}}, Logger: slog.New(slog.NewTextHandler(&log, nil))})
 		w := testkit.Must(testkit.NewTickWriter(l.join(), "Double_Reply", qos.Writer{}))
 		testkit.Check(l, w.WaitMatched(l.ctx, 1))
 		for range 100 {
 			testkit.Check(l, w.Write(l.ctx, &tick{}))
 		}
 		testkit.Check(l, w.WaitAcked(l.ctx))
+		if strings.Count(log.String(), "names no request") != 1 {
+			l.Errorf("the log has %q", log.String())
+		}
+	})
+}
+
+func TestReplyGoesOnlyToTheParticipantThatAsked(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		l.serve(l.join(), rpc.Config{}, double)
+		p := l.join()
+		w := testkit.Must(testkit.NewTickWriter(p, "Double_Request", qos.Writer{}))
+		own, other := testkit.Must(testkit.NewTickReader(p, "Double_Reply", qos.Reader{})), testkit.Must(testkit.NewTickReader(l.join(), "Double_Reply", qos.Reader{}))
+		time.Sleep(time.Second)
+		testkit.Must(w.WriteWith(l.ctx, &tick{Seq: 4}, dds.WriteOptions{Related: dds.SampleIdentity{Writer: other.GUID()}}))
+		time.Sleep(time.Second)
+		if got := own.Read(); len(got) != 1 || got[0].Info.Related.Writer != other.GUID() || len(other.Read()) != 0 {
+			l.Errorf("the asker has %v, and the reader that it named %v", got, other.Read())
+		}
 	})
 }
 
@@ -314,8 +333,8 @@ func TestWindowKeepsAShallowServerFromLosingRequests(t *testing.T) {
 		w := testkit.Must(dds.NewRawWriter(p, "Double_Reply", typ, qos.Writer{}))
 		r := testkit.Must(dds.NewRawReader(p, "Double_Request", typ, qos.Reader{Reliability: qos.Reliable, History: qos.KeepLast(3)}))
 		go func() {
-			for request := range r.Samples(l.ctx) {
-				if len(request.Value.Payload) == 24 {
+			for request, err := range r.Samples(l.ctx) {
+				if err == nil && len(request.Value.Payload) == 24 {
 					time.Sleep(time.Millisecond)
 					request.Value.Payload[20] *= 2
 					_ = w.Write(l.ctx, &request.Value)

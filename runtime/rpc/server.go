@@ -160,7 +160,8 @@ func (s *Server) send(x *exchange) {
 }
 
 func (s *Server) write(x *exchange) error {
-	if namesReader(&x.info) {
+	// A request cannot have its reply sent to another participant. One that a router has passed on goes back to the router.
+	if namesReader(&x.info) && x.info.Related.Writer.Prefix == x.info.Writer.Prefix {
 		return s.writeTo(x, x.info.Related.Writer)
 	}
 	return s.clients.writeToReadersOf(x)

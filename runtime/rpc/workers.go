@@ -67,6 +67,9 @@ func (w *workers) respond(x *exchange, timed bool) (slow bool) {
 		w.server.send(x)
 	}
 	x.reply.body = nil
+	if cap(x.request.payload) > maxKeptPayload {
+		x.request.payload = nil
+	}
 	return slow
 }
 
