@@ -45,18 +45,47 @@ func WriteLoaned[T any, E cdr.Number](ctx context.Context, w *Writer[T], v *T, m
 // call, and must only be read: a write to one can end the program with a fault.
 func (r *Reader[T]) OnLoan(handle func(v *T, info SampleInfo)) { r.setHandler(handle, true) }
 
+// TakeLoans is like [Reader.OnLoan], but calls handle on the caller's goroutine, so handle may take its time.
+// It returns handle's first error, or else when ctx ends or the reader closes.
+func (r *Reader[T]) TakeLoans(ctx context.Context, handle func(v *T, info *SampleInfo) error) error {
+	v := new(T)
+	return r.reader.takeLoans(ctx, r.targetInPlace(v), func(info *SampleInfo) error { return handle(v, info) })
+}
+
+func (r *reader) takeLoans(ctx context.Context, into engine.Target, handle func(*SampleInfo) error) error {
+	var s history.Sample
+	var info SampleInfo
+	for {
+		if err := r.core.Take(ctx, nil, into, &s); err != nil {
+			return r.fail("taking from", r.explain(err, 1))
+		}
+		info.set(&s)
+		err := handle(&info)
+		r.core.Return(&s)
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (r *Reader[T]) targetInPlace(v *T) engine.Target {
+	into := r.target(v)
+	into.InPlace, into.Reset = true, func() {
+		var zero T
+		*v = zero
+		r.target(v) // which may prepare it
+	}
+	return into
+}
+
 func (r *Reader[T]) setHandler(handle func(v *T, info SampleInfo), inPlace bool) {
 	if handle == nil {
 		r.reader.core.SetHandler(nil)
 		return
 	}
 	v := new(T)
-	into := r.target(v)
-	into.InPlace, into.Reset = inPlace, func() {
-		var zero T
-		*v = zero
-		r.target(v) // which may prepare it
-	}
+	into := r.targetInPlace(v)
+	into.InPlace = inPlace
 	r.reader.core.SetHandler(&engine.Handler{Into: into, Call: func(s *history.Sample) {
 		var info SampleInfo
 		info.set(s)

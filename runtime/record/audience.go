@@ -39,6 +39,9 @@ func (p *player) openWriters(ctx context.Context) error {
 	if len(opened) == 0 {
 		return nil
 	}
+	if err := sleep(ctx, p.Delay); err != nil {
+		return err
+	}
 	if err := p.settle(ctx); err != nil {
 		return err
 	}

@@ -97,7 +97,7 @@ func Create(p *dds.Participant, config Config) (*Recorder, error) {
 	r.types = typeFinder{participant: p, given: config.TypeOf}
 	r.out = output{config: &r.config, topics: map[string]bool{}}
 	r.watcher = watch.Watcher[dds.Change, readerKind]{
-		Participant: p, Adjust: r.adjust, Gone: r.forget,
+		Participant: p, Adjust: r.adjust, Gone: r.forget, Loans: true,
 		TypeOf: func(_ context.Context, w *dds.Publication) readerKind {
 			return readerKind{w.Topic, dds.RawType{Name: w.TypeName, Keyed: w.Keyed}}
 		},

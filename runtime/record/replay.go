@@ -68,9 +68,7 @@ func (r *Recording) Replay(ctx context.Context, p *dds.Participant, config Repla
 	err := pl.prepare()
 	for loop := 0; loop < max(pl.Loops, 1) && err == nil; loop++ {
 		err = pl.openWriters(ctx)
-		if err == nil && loop == 0 {
-			err = sleep(ctx, pl.Delay)
-		}
+		pl.Delay = 0
 		if err == nil {
 			err = pl.play(ctx)
 		}

@@ -80,42 +80,41 @@ func BenchmarkRecordSmall(b *testing.B) {
 	s.stop()
 }
 
-// Frames of 6 MB are written to a plain file, and then recorded, with at most four on their way.
-// Each is timed until the kernel has it all, and until the disk has.
+// Frames of 6 MB are written to a plain file and recorded, in turns of 20, with at most four on their way to the recorder.
+// Each turn is timed until the kernel has it all, and until the disk has. The figures are medians.
 func BenchmarkRecordFrames(b *testing.B) {
-	sample := kit.Reading{Data: kit.Pattern(1, 6e6)}
-	rates := func(path string, start time.Time) (cached, synced float64) {
-		cached = float64(b.N) * 6 / time.Since(start).Seconds()
-		file := kit.Must(os.OpenFile(path, os.O_WRONLY, 0))
+	const turn = 20
+	s, sample := startBench(b), kit.Reading{Data: kit.Pattern(1, 6e6)}
+	plain, recorded := kit.Must(os.Create(filepath.Join(b.TempDir(), "plain"))), kit.Must(os.OpenFile(s.path, os.O_WRONLY, 0))
+	rates := func(file *os.File, start time.Time) (cached, synced float64) {
+		cached = turn * 6 / time.Since(start).Seconds()
 		kit.Check(b, file.Sync())
-		synced = float64(b.N) * 6 / time.Since(start).Seconds()
-		kit.Check(b, errors.Join(file.Close(), os.Remove(path)))
-		return cached, synced
+		return cached, turn * 6 / time.Since(start).Seconds()
 	}
-	plain := func() (cached, synced float64) {
-		file, start := kit.Must(os.Create(filepath.Join(b.TempDir(), "plain"))), time.Now()
-		for range b.N {
-			kit.Must(file.Write(sample.Data))
+	figures := map[string][]float64{}
+	for first := 0; first < b.N; first += turn {
+		start := time.Now()
+		for range turn {
+			kit.Must(plain.Write(sample.Data))
 		}
-		kit.Check(b, file.Close())
-		return rates(file.Name(), start)
+		plainCached, plainSynced := rates(plain, start)
+		start = time.Now()
+		for i := range turn {
+			s.await(first + i - 3)
+			kit.Check(b, s.writer.Write(b.Context(), &sample))
+		}
+		s.await(first + turn)
+		cached, synced := rates(recorded, start)
+		for unit, n := range map[string]float64{"cache-MB/s": cached, "cache-of-plain": cached / plainCached, "disk-MB/s": synced, "disk-of-plain": synced / plainSynced} {
+			figures[unit] = append(figures[unit], n)
+		}
 	}
-	s := startBench(b)
-	plain() // the first use of the page cache is slower
-	plainCached, plainSynced := plain()
-
-	start := time.Now()
-	for i := range b.N {
-		s.await(i - 3)
-		kit.Check(b, s.writer.Write(b.Context(), &sample))
-	}
-	s.await(b.N)
 	s.stop()
-	cached, synced := rates(s.path, start)
-	b.ReportMetric(cached, "cache-MB/s")
-	b.ReportMetric(cached/plainCached, "cache-of-plain")
-	b.ReportMetric(synced, "disk-MB/s")
-	b.ReportMetric(synced/plainSynced, "disk-of-plain")
+	kit.Check(b, errors.Join(plain.Close(), recorded.Close()))
+	for unit, all := range figures {
+		slices.Sort(all)
+		b.ReportMetric(all[len(all)/2], unit)
+	}
 	b.ReportMetric(heapMB(), "MB-end")
 }
 

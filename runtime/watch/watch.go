@@ -32,6 +32,8 @@ type Watcher[T any, K comparable] struct {
 	// reader's own. The arguments are valid until it returns, and an error ends Run.
 	Handler func(*dds.Reader[T]) func(*T, *dds.SampleInfo) error
 
+	// Loans spares a copy of each sample, as [dds.Reader.OnLoan] does. The handler must then only read it.
+	Loans bool
 	// TypeOf, if it is set, returns a writer's type. It may wait, and is called for several writers at once.
 	TypeOf func(context.Context, *dds.Publication) K
 	// Adjust, if it is set, has the last word on the QoS for a writer, and can pass the writer over.
@@ -113,23 +115,33 @@ func (w *Watcher[T, K]) serve(ctx context.Context, writer *dds.Publication, poli
 	if r == nil {
 		return err
 	}
+	handle, take := w.Handler(r.Reader), r.takeCopies
+	if w.Loans {
+		take = r.TakeLoans
+	}
+	var refused error
+	err = take(ctx, func(v *T, info *dds.SampleInfo) error {
+		if w.readers.owns(r, info.Writer) {
+			refused = handle(v, info)
+		}
+		return refused
+	})
+	if refused == nil && errors.Is(err, dds.ErrClosed) {
+		return nil // it was idle, or else Run finds the participant closed too
+	}
+	return err
+}
+
+func (r *reader[T]) takeCopies(ctx context.Context, handle func(*T, *dds.SampleInfo) error) (err error) {
 	var value T
 	var info dds.SampleInfo
-	handle := w.Handler(r.Reader)
-	for {
+	for err == nil {
 		info, err = r.Take(ctx, &value)
-		switch {
-		case errors.Is(err, dds.ErrClosed):
-			return nil // it was idle, or else Run finds the participant closed too
-		case err != nil:
-			return err
-		case !w.readers.owns(r, info.Writer):
-			continue
-		}
-		if err := handle(&value, &info); err != nil {
-			return err
+		if err == nil {
+			err = handle(&value, &info)
 		}
 	}
+	return err
 }
 
 // forget drops a writer that has gone, unless it comes back.

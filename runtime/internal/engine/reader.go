@@ -90,7 +90,7 @@ func readerHistory(config *ReaderConfig) history.ReaderConfig {
 		Depth: history.Unlimited, Limits: history.Limits(q.EffectiveLimits()),
 		Exclusive: q.Ownership == qos.Exclusive && !q.Role.Watches(), BySourceTime: q.DestinationOrder == qos.BySource,
 		KeepLastFiltered: q.Reliability != qos.BestEffort, Filtered: config.Filter != nil,
-		NoNotices: user && !config.ID.IsKeyed() && !q.KeylessNotices, Verbatim: !user || config.Verbatim,
+		NoNotices: user && !config.ID.IsKeyed() && !q.KeylessNotices, Verbatim: !user || config.Verbatim, SharesStandIns: config.Verbatim,
 	}
 	if depth := q.History.Depth(); depth != 0 && !config.Verbatim {
 		c.Depth, c.Limits = depth, keepLastLimits(q.Limits)

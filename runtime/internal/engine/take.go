@@ -18,7 +18,7 @@ type Target struct {
 	// Fed, in a reader that is fed, takes the place of the others.
 	Fed func(*history.Origin)
 
-	// InPlace is for a handler. It leaves sequences in the payload, which lasts until the call returns.
+	// InPlace leaves sequences in the payload, which lasts until a handler returns, or a taker calls Return.
 	// Reset then zeroes the Message, before a key is decoded that would be written over them.
 	InPlace bool
 	Reset   func()
@@ -160,6 +160,13 @@ func (r *Reader) dequeue(of *wire.KeyHash, s *history.Sample) bool {
 		r.signalReady()
 	}
 	return took
+}
+
+// Return gives back the payload of a sample that was taken in place.
+func (r *Reader) Return(s *history.Sample) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.putBack(s)
 }
 
 func (r *Reader) putBack(s *history.Sample) {

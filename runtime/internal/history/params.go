@@ -11,3 +11,6 @@ const (
 	// maxSpares covers the samples of a full receive batch.
 	maxSpares = 8192
 )
+
+// maxStandIns bounds the keys for which a verbatim history allocates nothing. They take about a megabyte.
+const maxStandIns = 4096

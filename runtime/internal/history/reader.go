@@ -35,6 +35,8 @@ type ReaderConfig struct {
 	Filtered bool
 	// Verbatim queues each change as it came, payload included, and tracks no instance.
 	Verbatim bool
+	// SharesStandIns suits a verbatim history whose keys come again and again.
+	SharesStandIns bool
 }
 
 // ReaderTiming holds the periods that can change on a live reader. Zero means none.
@@ -68,7 +70,7 @@ type Reader struct {
 	instances table[Instance, *Instance]
 	aliases   table[alias, *alias]
 	recent    *Instance
-	unlisted  *Instance // what a verbatim history's latest changes share
+	standIns  map[wire.KeyHash]*Instance
 	overfull  []*Instance
 	current   current // nil unless it is asked for
 	// laterWriters holds the registrations that are not part of their instances.
@@ -159,10 +161,7 @@ func (r *Reader) Room(i *Instance, status wire.Status, size int) Refusal {
 // passed Arbitrate. The history owns the payload from then on.
 func (r *Reader) Add(i *Instance, a *Arrival) *Instance {
 	if r.config.Verbatim {
-		if r.unlisted == nil || r.unlisted.Hash != a.Hash || r.config.Depth != Unlimited {
-			r.unlisted = &Instance{Hash: a.Hash, freed: true}
-		}
-		r.enqueue(r.newEntry(r.unlisted, a))
+		r.enqueue(r.newEntry(r.standIn(a.Hash), a))
 		return nil
 	}
 	if i == nil {
@@ -190,6 +189,23 @@ func (r *Reader) instanceFor(a *Arrival) *Instance {
 	i.accepted = !r.config.Filtered
 	if u := r.suspensions[a.Hash]; u != nil {
 		i.state, i.generations, i.accepted = NoWriters, u.generations, true
+	}
+	return i
+}
+
+// standIn returns an instance that only carries the hash of a verbatim change. Where no depth applies,
+// changes of one key can share it, so that a warm one allocates nothing.
+func (r *Reader) standIn(hash wire.KeyHash) *Instance {
+	if !r.config.SharesStandIns {
+		return &Instance{Hash: hash, freed: true}
+	}
+	if r.standIns == nil || len(r.standIns) > maxStandIns {
+		r.standIns = map[wire.KeyHash]*Instance{}
+	}
+	i := r.standIns[hash]
+	if i == nil {
+		i = &Instance{Hash: hash, freed: true}
+		r.standIns[hash] = i
 	}
 	return i
 }

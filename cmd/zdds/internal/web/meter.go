@@ -46,6 +46,7 @@ type rate struct {
 
 func (m *meter) run(ctx context.Context) {
 	watcher := watch.Raw(m.participant, m.topic, m.count)
+	watcher.Loans = true
 	watcher.Adjust = func(q *qos.Reader, _ *dds.Publication) bool {
 		q.Durability, q.Limits.Bytes = qos.Volatile, maxBacklog // history would come as a burst
 		return true
