@@ -259,6 +259,9 @@ func randomCondition(random *rand.Rand, depth int) (string, func(*kit.Reading) b
 }
 
 func TestFiltersCutTheBytesSent(t *testing.T) {
+	if kit.Race {
+		t.Skip("200 participants are slow under the race detector")
+	}
 	const readers, rounds = 100, 5
 	sent := func(filter string) (bytes int64) {
 		inLab(t, func(l *lab) {
