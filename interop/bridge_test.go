@@ -217,6 +217,31 @@ func TestBridgeSurvivesFaults(t *testing.T) {
 	}
 }
 
+// The server that is killed is the one that both bridges are connected to.
+func TestBridgeSurvivesTheLossOfOneServerOfThree(t *testing.T) {
+	t.Parallel()
+	f := newFleetTest(t)
+	var servers []*harness.Process
+	for n := range 3 {
+		servers = append(servers, f.server("--addr", "10.0.0.2", "--port", fmt.Sprint(4222+n), "--store_dir", t.TempDir(), "--name", fmt.Sprint("n", n),
+			"--cluster_name", "fleet", "--cluster", fmt.Sprint("nats://10.0.0.2:", 6222+n), "--routes", "nats://10.0.0.2:6222,nats://10.0.0.2:6223"))
+	}
+	f.bridge(f.robot, "robot", "--export", "Probe", "--max-age", "off")
+	f.bridge(f.cloud, "cloud", "--import", "Probe", "--max-age", "off")
+	pub, sub := f.robot.Pub(harness.Cyclone, harness.Options{}), f.cloud.Sub(harness.Cyclone, harness.Options{})
+	harness.AwaitMatch(pub, sub)
+	for seq := range 100 {
+		if seq == 50 {
+			servers[0].Kill()
+		}
+		pub.Write(1, seq, 100)
+		time.Sleep(5 * time.Millisecond)
+	}
+	for seq := range 100 {
+		sub.AwaitSample(1, seq, 100)
+	}
+}
+
 func TestBridgeUsesTLSAndPermissions(t *testing.T) {
 	t.Parallel()
 	f := newFleetTest(t)

@@ -39,16 +39,11 @@ func streamConfigs() []jetstream.StreamConfig {
 
 // openStreams creates the streams that are missing, and leaves the others as they are.
 func (l *link) openStreams(ctx context.Context) (map[string]jetstream.Stream, error) {
-	replicas := 1
-	if l.main.ConnectedClusterName() != "" && len(l.main.Servers()) > 1 {
-		replicas = 3
-	}
 	streams := make(map[string]jetstream.Stream)
 	for _, config := range streamConfigs() {
 		stream, err := l.main.js.Stream(ctx, config.Name)
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
-			config.Replicas = cmp.Or(l.config.Replicas, replicas)
-			stream, err = l.main.js.CreateStream(ctx, config)
+			stream, err = l.createStream(ctx, config)
 		}
 		if errors.Is(err, nats.ErrNoResponders) {
 			err = errors.New("JetStream does not answer; nats-server needs --jetstream")
@@ -59,6 +54,17 @@ func (l *link) openStreams(ctx context.Context) (map[string]jetstream.Stream, er
 		streams[config.Name] = stream
 	}
 	return streams, nil
+}
+
+func (l *link) createStream(ctx context.Context, config jetstream.StreamConfig) (jetstream.Stream, error) {
+	const notClustered = 10074 // the server's code for replicas without a cluster
+	config.Replicas = cmp.Or(l.config.Replicas, 3)
+	stream, err := l.main.js.CreateStream(ctx, config)
+	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.ErrorCode == notClustered && l.config.Replicas == 0 {
+		config.Replicas = 1
+		return l.main.js.CreateStream(ctx, config)
+	}
+	return stream, err
 }
 
 // store publishes to a stream, and tries until it is stored or ctx ends.
