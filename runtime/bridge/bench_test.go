@@ -20,6 +20,7 @@ import (
 var (
 	benchServer = flag.String("nats", "", "the URL of a fresh nats-server on this host for BenchmarkBridge, in place of the embedded one")
 	benchTime   = flag.Duration("each", time.Second, "how long each measurement of BenchmarkBridge runs")
+	benchAhead  = flag.Int("ahead", 4096, "how many samples a sender of BenchmarkBridge may be ahead of its receiver")
 	benchSize   = flag.Int("size", 200, "the bytes of a sample in BenchmarkBridge")
 )
 
@@ -30,7 +31,7 @@ type route struct {
 }
 
 // inFlight is what a sender may be ahead of its receiver, so that no route drops anything.
-func inFlight() int { return max(min(4096, 16<<20 / *benchSize), 2) }
+func inFlight() int { return max(min(*benchAhead, 16<<20 / *benchSize), 2) }
 
 func newRoute() route { return route{arrived: make(chan struct{}, inFlight())} }
 

@@ -274,9 +274,13 @@ func (f *fleet) pair(exports, imports bridge.Config, offer qos.Writer, request q
 
 // inVirtualTime runs a test with a fleet in a bubble.
 func inVirtualTime(t *testing.T, test func(f *fleet), adjust ...func(*server.Options)) {
-	// The client keeps timers in a sync.Pool, and those of a bubble must not leave it. Two collections empty that.
-	defer runtime.GC()
-	defer runtime.GC()
+	// The client keeps timers in a sync.Pool, and those must not enter or leave a bubble. Two collections empty that.
+	emptyPools := func() {
+		runtime.GC()
+		runtime.GC()
+	}
+	emptyPools()
+	defer emptyPools()
 	synctest.Test(t, func(t *testing.T) {
 		t.Cleanup(func() { time.Sleep(5 * time.Minute) }) // for the timers of what has closed
 		test(newFleet(t, adjust...))

@@ -17,6 +17,7 @@ type keys struct {
 	value  *dynamic.Value
 	format cdr.Format
 	layout cdr.KeyLayout
+	// native says that the writer is a zdds one with a type, whose hashes are the standard ones.
 	native bool
 	// byHash has the key payloads of a writer that may send only their hashes.
 	byHash   map[dds.Instance][]byte
@@ -41,7 +42,7 @@ var errUnknownHash = errors.New("an instance is ended by a hash that no sample h
 func (k *keys) identify(r *record) (err error) {
 	sent, withValue := r.instance, r.kind == dds.KindWrite || r.sequence == k.sequence
 	k.sequence = r.sequence
-	if k.native && r.kind == dds.KindWrite && sent != (dds.Instance{}) {
+	if k.native && r.kind == dds.KindWrite {
 		return nil
 	}
 	switch dialect := k.format.Dialect; {

@@ -127,7 +127,8 @@ func (q *queue) push(r *record, body []byte) *batch {
 		q.lastSize = len(last.body)
 	}
 	if body == nil {
-		body = make([]byte, 0, max(r.size(), min(q.lastSize, messageBytes)))
+		// Under load a batch is much like the one before, and growing it would copy it.
+		body = make([]byte, 0, max(r.size(), min(2*q.lastSize-r.size(), messageBytes)))
 	}
 	b := &batch{body: body, first: q.changes, instance: r.instance, ends: r.kind != dds.KindWrite, oldest: r.taken, newest: r.taken}
 	b.element = q.batches.PushBack(b)

@@ -74,14 +74,11 @@ func TestCostOfASiteIsLevel(t *testing.T) {
 func TestClusterSurvivesTheLossOfAServer(t *testing.T) {
 	var servers []*fleet
 	var urls []string
-	routes := []*url.URL{}
+	// The first server needs a route too, and may have one to itself.
+	free := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
+	routes := []*url.URL{{Scheme: "nats-route", Host: free.Addr().String()}}
+	testkit.Check(t, free.Close())
 	for i := range 3 {
-		// The first needs a route too, and may have one to itself.
-		if i == 0 {
-			l := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
-			routes = append(routes, &url.URL{Scheme: "nats-route", Host: l.Addr().String()})
-			testkit.Check(t, l.Close())
-		}
 		f := newFleet(t, onLoopback, func(o *server.Options) {
 			o.ServerName, o.Routes = fmt.Sprint("n", i), routes
 			o.Cluster = server.ClusterOpts{Name: "fleet", Host: "127.0.0.1", Port: server.RANDOM_PORT}
@@ -94,6 +91,9 @@ func TestClusterSurvivesTheLossOfAServer(t *testing.T) {
 	config := bridge.Config{URL: strings.Join(urls, ","), MaxAge: -1}
 	robot, cloud, w, r := servers[0].pair(config, config, qos.Writer{}, qos.Reader{})
 	stream := testkit.Must(testkit.Must(jetstream.New(servers[0].client())).Stream(robot.ctx(), "ZDDS_RELIABLE"))
+	if n := stream.CachedInfo().Config.Replicas; n != 3 {
+		t.Fatalf("the stream has %d replicas", n)
+	}
 	leader := slices.IndexFunc(servers, func(f *fleet) bool { return f.options.ServerName == stream.CachedInfo().Cluster.Leader })
 	const n = 200
 	for seq := range n {

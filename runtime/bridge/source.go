@@ -107,7 +107,7 @@ func (s *source) run(ctx context.Context, owner dds.ParticipantInfo, foreign boo
 	typ, typeErr := s.findType(ctx, w, &a)
 	s.late = b.ledger.counters(counterKey{site: b.config.Site, topic: w.Topic})
 	if typ != nil && w.Keyed {
-		s.keys = newKeys(typ, &a.QoS, quirks, vendors.ID(owner.Vendor) == vendors.ZDDS)
+		s.keys = newKeys(typ, &a.QoS, quirks, a.Type != nil && vendors.ID(owner.Vendor) == vendors.ZDDS)
 	}
 
 	var senders sync.WaitGroup
