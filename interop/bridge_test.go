@@ -40,24 +40,24 @@ func newFleetTest(t *testing.T) fleetTest {
 	return f
 }
 
-func (f fleetTest) awaitLog(p *harness.Process, text string, times int) {
+func (f fleetTest) awaitLog(p *harness.Process, text string) {
 	f.Helper()
-	for end := time.Now().Add(2 * harness.Patience); strings.Count(p.Stderr(), text) < times; time.Sleep(20 * time.Millisecond) {
+	for end := time.Now().Add(2 * harness.Patience); !strings.Contains(p.Stderr(), text); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(end) {
-			f.Fatalf("%q was not logged %d times", text, times)
+			f.Fatalf("%q was not logged", text)
 		}
 	}
 }
 
 func (f fleetTest) server(args ...string) *harness.Process {
 	p := f.cloud.Start(nil, "/usr/sbin/nats-server", append([]string{"--jetstream", "--store_dir", f.store}, args...)...)
-	f.awaitLog(p, "Server is ready", 1)
+	f.awaitLog(p, "Server is ready")
 	return p
 }
 
 func (f fleetTest) bridge(host *harness.Host, site string, args ...string) *harness.Process {
 	p := host.Start([]string{"NATS_URL=10.0.0.2"}, zddsTool(f.T), append([]string{"bridge", "--site", site}, args...)...)
-	f.awaitLog(p, "the link is up", 1)
+	f.awaitLog(p, "the link is up")
 	return p
 }
 
@@ -78,10 +78,10 @@ func TestBridgeCarriesVendorsTopics(t *testing.T) {
 		pub.Write(2, 6, 300_000)
 		pub.Write(3, 7, 300_000)
 		pub.Do("wait-acked")
-		f.awaitLog(robot, "exporting a writer", 1)
+		f.awaitLog(robot, "exporting a writer")
 
 		cloud := f.bridge(f.cloud, "cloud", "--import", "State", "--export", "Command", "--max-age", "1m")
-		f.awaitLog(cloud, "importing a writer", 1)
+		f.awaitLog(cloud, "importing a writer")
 		sub := f.cloud.Sub(pair.Sub, state)
 		for key := range 4 { // a reader may take instances in any order
 			sub.Await(fmt.Sprintf("sample key=%d seq=%d intact=1", key, key+4))
@@ -249,7 +249,7 @@ func TestBridgeUsesTLSAndPermissions(t *testing.T) {
 	f.cloud.Shell("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=nats -addext subjectAltName=IP:10.0.0.2 -out %s -keyout %s", cert, key)
 	server := f.cloud.Start([]string{"CLOUD_PASSWORD=c", "ROBOT1_PASSWORD=r", "ROBOT2_PASSWORD=s"}, "/usr/sbin/nats-server",
 		"--config", "../examples/fleet/nats.conf", "--addr", "10.0.0.2", "--store_dir", f.store, "--tls", "--tlscert", cert, "--tlskey", key)
-	f.awaitLog(server, "Server is ready", 1)
+	f.awaitLog(server, "Server is ready")
 	f.bridge(f.cloud, "cloud", "--nats", "tls://cloud:c@10.0.0.2", "--tls-ca", cert, "--export", "/*/cmd", "--metrics", "127.0.0.1:9100")
 	robot := f.bridge(f.robot, "robot1", "--nats", "tls://robot1:r@10.0.0.2", "--tls-ca", cert, "--from", "cloud", "--import-own", "/cmd")
 	pub, sub := f.cloud.Pub(harness.Cyclone, harness.Options{Topic: "rt/robot1/cmd"}), f.robot.Sub(harness.Cyclone, harness.Options{Topic: "rt/cmd"})

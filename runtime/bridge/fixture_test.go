@@ -102,7 +102,8 @@ func (f *fleet) InProcessConn() (net.Conn, error) {
 }
 
 // client connects a program that has no DDS.
-func (f *fleet) client(options ...nats.Option) *nats.Conn {
+func (f *fleet) client() *nats.Conn {
+	var options []nats.Option
 	if f.url == "" {
 		options = append(options, nats.InProcessServer(&cable{to: f}))
 	}

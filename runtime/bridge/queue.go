@@ -224,12 +224,6 @@ func (q *queue) take(now time.Duration, eager bool) *batch {
 	return b
 }
 
-func (q *queue) empty() bool {
-	q.buffer.mu.Lock()
-	defer q.buffer.mu.Unlock()
-	return q.batches.Len() == 0
-}
-
 func (q *queue) setLifespan(lifespan time.Duration) {
 	q.buffer.mu.Lock()
 	defer q.buffer.mu.Unlock()

@@ -96,12 +96,15 @@ func (o *outlet) admits(r *record) bool {
 // run exports the writer, if it is foreign to bridges, until it has gone or the bridge closes.
 func (s *source) run(ctx context.Context, owner dds.ParticipantInfo, foreign bool) {
 	b := s.exporter.bridge
+	w, _ := s.state()
 	if !foreign {
+		if owner.GUID == (dds.GUID{}) {
+			s.late = b.ledger.counters(counterKey{site: b.config.Site, topic: w.Topic})
+		}
 		close(s.ready)
 		s.awaitEnd(ctx, func(*dds.Publication) {})
 		return
 	}
-	w, _ := s.state()
 	quirks := vendors.Implementation{Vendor: vendors.ID(owner.Vendor), ProtocolMinor: owner.Protocol.Minor, Product: owner.Release}.Quirks()
 	a := announcement{Writer: w.GUID, TypeName: w.TypeName, Keyed: w.Keyed, QoS: offerOf(w, quirks)}
 	typ, typeErr := s.findType(ctx, w, &a)
