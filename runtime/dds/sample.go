@@ -46,12 +46,16 @@ type SampleInfo struct {
 // Identity names the sample. A reply passes it as WriteOptions.Related.
 func (i SampleInfo) Identity() SampleIdentity { return SampleIdentity{i.Writer, i.Sequence} }
 
+// set gives each array a statement of its own. Otherwise it is copied twice, which stalls the processor.
 func (i *SampleInfo) set(s *history.Sample) {
-	i.Valid, i.State, i.New, i.Read, i.Instance = s.Valid, InstanceState(s.State), s.New, s.Read, Instance(s.Instance.Hash)
+	i.Valid, i.State, i.New, i.Read = s.Valid, InstanceState(s.State), s.New, s.Read
+	i.Instance = Instance(s.Instance.Hash)
 	i.DisposedGeneration, i.NoWritersGeneration = s.Generations.Disposed, s.Generations.NoWriters
-	i.Writer, i.Address, i.Sequence = guidOf(s.Origin.Writer), s.Origin.Address, int64(s.Seq)
+	i.Writer.Prefix = GUIDPrefix(s.Origin.Writer.Prefix)
+	i.Writer.Entity, i.Address, i.Sequence = EntityID(s.Origin.Writer.Entity), s.Origin.Address, int64(s.Seq)
 	i.SourceTime, i.ReceivedTime = s.Timestamp.Time(), s.ReceivedAt.Time()
-	i.Related, i.Original = SampleIdentity{}, SampleIdentity{}
+	i.Related = SampleIdentity{}
+	i.Original = SampleIdentity{}
 	if s.Extras != nil {
 		i.Related, i.Original = identityOf(s.Extras.Related), identityOf(s.Extras.Original)
 	}

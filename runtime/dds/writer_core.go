@@ -83,7 +83,8 @@ func (w *writer) sendWith(ctx context.Context, c content, options *WriteOptions)
 }
 
 func (w *writer) send(ctx context.Context, c content, attributes wire.Attributes) (seq wire.SequenceNumber, err error) {
-	o := engine.Outgoing{Message: c.message, Attributes: attributes}
+	var o engine.Outgoing // a literal would be built and then copied, which stalls the processor
+	o.Message, o.Attributes = c.message, attributes
 	if c.message == nil {
 		err = c.raw.describe(&o, &w.typ)
 	}

@@ -4,20 +4,19 @@ package buffer
 import (
 	"math/bits"
 	"sync"
-	"sync/atomic"
 )
 
 // Buffer holds one payload.
 type Buffer struct {
-	Bytes []byte
-	class int
-	holds int
-	next  *Buffer
-	owner Owner // of Bytes, if they are not on the heap
+	Bytes   []byte
+	owner   Owner // of Bytes, if they are not its own
+	next    *Buffer
+	variant *Buffer // the first of a list
 
-	variant *Buffer      // the first of a list
-	form    uint8        // of a variant
-	parts   atomic.Int32 // that refer to it, once it is Divisible
+	// These are small so that a Buffer takes one cache line.
+	holds int32 // or once it is Divisible, the buffers that refer to it
+	class uint8
+	form  uint8 // of a variant
 }
 
 // Sizes are rounded up to one of four steps between powers of two, which wastes at most a fifth.
@@ -60,7 +59,7 @@ func allocate(class, capacity int) *Buffer {
 	}
 	buffers, memory := make([]Buffer, count), make([]byte, count*capacity)
 	for i := range buffers {
-		buffers[i] = Buffer{Bytes: memory[i*capacity:][:capacity:capacity], class: class}
+		buffers[i] = Buffer{Bytes: memory[i*capacity:][:capacity:capacity], class: uint8(class)}
 		if i != 0 {
 			Put(&buffers[i])
 		}

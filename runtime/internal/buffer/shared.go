@@ -1,6 +1,9 @@
 package buffer
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // Owner has memory that is not on Go's heap, and counts the buffers that refer to it.
 // Its methods are safe for concurrent use.
@@ -40,10 +43,10 @@ func Divisible(b *Buffer) *Buffer {
 // divided is a buffer on the heap as the Owner of its own memory.
 type divided Buffer
 
-func (d *divided) Acquire() { d.parts.Add(1) }
+func (d *divided) Acquire() { atomic.AddInt32(&d.holds, 1) }
 
 func (d *divided) Release() {
-	left := d.parts.Add(-1)
+	left := atomic.AddInt32(&d.holds, -1)
 	if left == 0 {
 		Put((*Buffer)(d))
 	}

@@ -78,8 +78,10 @@ func (l *Log) append(a wire.Attributes) *Change {
 	l.last++
 	l.live++
 	a.Seq = l.last
-	l.changes = append(l.changes, Change{Attributes: a})
-	return &l.changes[len(l.changes)-1]
+	l.changes = append(l.changes, Change{})
+	c := &l.changes[len(l.changes)-1]
+	c.Attributes = a
+	return c
 }
 
 func (l *Log) remove(c *Change) {

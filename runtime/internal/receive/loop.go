@@ -107,9 +107,8 @@ func (l *Loop) run() {
 			busy.stop(true)
 			busy.Waited(idleSince, batch.began)
 			idleSince = now
-			// A goroutine that was just woken would have to wait behind this one.
-			if l.pollable && !batch.woke {
-				busy.start(l, false, now)
+			if l.pollable && busy.start(l, false, now) && batch.woke {
+				runtime.Gosched() // a goroutine that was just woken would have to wait behind this one
 			}
 		}
 		if l.pollable && l.waitForCallers() {
