@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"time"
 	"sync"
 	"sync/atomic"
 
@@ -15,8 +16,27 @@ type batch struct {
 	began      clock.Time // the start of the burst
 	run        int
 	deliveries uint64
+	// coasting is how many more writes go by the last reading of the clock, and coasted how many have.
+	coasting, coasted int
 	listed     bool         // with the flusher
 	timer      *clock.Timer // sends what is left of a long burst, or what has waited for the BatchDelay
+}
+
+// now reads the clock, which is a fifth of the cost of a small write. In the quickest bursts it does
+// so only at every few writes. The first of a batch always does, so the error is at most the flusher's delay.
+func (b *batch) now(c *clock.Clock) clock.Time {
+	if b.coasting > 0 && b.bytes != 0 {
+		b.coasting--
+		b.coasted++
+		return b.active
+	}
+	now := c.Now()
+	b.coasting = 0
+	if now.Sub(b.active) < quickWrite*time.Duration(b.coasted+1) {
+		b.coasting = maxCoasting
+	}
+	b.coasted = 0
+	return now
 }
 
 // gather adds a write to the batch, and reports whether that is to be sent later.
@@ -28,6 +48,7 @@ func (w *Writer) gather(size int, now clock.Time) bool {
 			b.opened = now
 			b.timer.FireNear(now.Add(delay), 0)
 		}
+		b.coasting = 0 // the error could be the whole delay
 		b.bytes += size + sampleOverhead
 		return b.bytes+size+sampleOverhead <= batchBytes && now.Sub(b.opened) < delay
 	}

@@ -14,6 +14,8 @@ const (
 	// In a burst that has lasted this long the caller does all the sending, and waking the
 	// flusher for each batch would only take its processor. The tail leaves within as long again.
 	longBurst = 500 * time.Microsecond
+	// Up to maxCoasting writes share a reading of the clock, if each takes less than quickWrite.
+	maxCoasting, quickWrite = 7, 450 * time.Nanosecond
 	// Beside the payload, a sample takes about this much of a datagram.
 	sampleOverhead = 60
 )

@@ -152,7 +152,7 @@ func (w *Writer) write(ctx context.Context, o *Outgoing, payload *buffer.Buffer,
 	if err == nil {
 		i, err = w.admit(ctx, o, len(payload.Bytes))
 	}
-	now := w.engine.Now()
+	now := w.batch.now(&w.engine.Clock)
 	if err == nil {
 		size, err = w.add(i, o, payload, now)
 	}
