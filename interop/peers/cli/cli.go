@@ -4,12 +4,12 @@
 package cli
 
 import (
-	"slices"
 	"bufio"
 	"fmt"
 	"iter"
 	"log"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"

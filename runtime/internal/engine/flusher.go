@@ -1,9 +1,9 @@
 package engine
 
 import (
-	"time"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 )
@@ -18,8 +18,8 @@ type batch struct {
 	deliveries uint64
 	// coasting is how many more writes go by the last reading of the clock, and coasted how many have.
 	coasting, coasted int
-	listed     bool         // with the flusher
-	timer      *clock.Timer // sends what is left of a long burst, or what has waited for the BatchDelay
+	listed            bool         // with the flusher
+	timer             *clock.Timer // sends what is left of a long burst, or what has waited for the BatchDelay
 }
 
 // now reads the clock, which is a fifth of the cost of a small write. In the quickest bursts it does
@@ -63,7 +63,7 @@ func (w *Writer) gather(size int, now clock.Time) bool {
 
 // hold adds a write to the batch, and reports whether the batch can wait for more.
 func (b *batch) hold(size int, deliveries uint64, now clock.Time) bool {
-	pause := now.Sub(b.active)
+	pause := now.Sub(b.active) - time.Duration(size/fillRate)
 	if pause > longBurst/2 {
 		b.began = now
 	}

@@ -6,6 +6,8 @@ import "time"
 const (
 	// burstGap is the longest pause between the writes of a burst: about the cost of sending one.
 	burstGap = 4 * time.Microsecond
+	// Filling and encoding a large sample, at fillRate bytes a nanosecond, is no pause.
+	fillRate = 8
 	// The first writes of a burst leave at once, since waking the flusher costs as much.
 	burstStart = 3
 	// A batch leaves when it would no longer fit one system call, or has waited this long.

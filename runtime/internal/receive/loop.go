@@ -44,7 +44,7 @@ func newLoop(g *Group, source transport.Source) *Loop {
 	l := &Loop{group: g, source: source, pollable: source.Spinnable() && g.polling != PollNever && runtime.GOMAXPROCS(0) > 1}
 	l.attachments, _ = source.(transport.Attachments)
 	l.receive = l.datagram
-	l.watchdog.timer = g.clock.NewTimer(l.checkTask)
+	l.timer = g.clock.NewTimer(l.checkTask)
 	l.callers.stopped = make(chan struct{}, 1)
 	l.callers.idle = g.clock.NewTimer(func(clock.Time) { l.handBack() })
 	return l
