@@ -69,7 +69,7 @@ func (h *Host) Command(ctx context.Context, name string, args ...string) *exec.C
 }
 
 // ZDDS_LOG passes, so that a failing test can be run again with more detail.
-var ddsSetting = regexp.MustCompile(`^(ZDDS_(DOMAIN|INTERFACES|PEERS|DISCOVERY|SHM)|CYCLONEDDS_URI|FASTRTPS_\w+|ROS_\w+)=`)
+var ddsSetting = regexp.MustCompile(`^(ZDDS_(DOMAIN|INTERFACES|PEERS|DISCOVERY|SHM|POLL|RESERVE)|CYCLONEDDS_URI|FASTRTPS_\w+|ROS_\w+)=`)
 
 // Run runs a program on the host to its successful end, and returns its standard output.
 func (h *Host) Run(name string, args ...string) string {

@@ -45,6 +45,10 @@ type Config struct {
 	// takes a core (ZDDS_POLL). On does so whenever samples are flowing, and Off never. By default it
 	// is brief, and only while an answer is awaited or a stream is saturated.
 	Polling Switch
+	// ReserveProcessor keeps one of Go's processors for receiving while samples flow (ZDDS_RESERVE), so that
+	// busy goroutines cannot delay them. It takes no CPU. Raise GOMAXPROCS by one for it. It is off
+	// by default, and works only on Linux.
+	ReserveProcessor Switch
 	// Port fixes the discovery port (ZDDS_PORT); data takes the next. The default is the
 	// lowest free standard pair, which [AnyPort] asks for whatever the environment says.
 	Port int
@@ -188,6 +192,7 @@ func (c *Config) readEnvironment() error {
 		fromEnvironment("ZDDS_ADVERTISE", real && c.Advertise == nil, addresses(&c.Advertise)),
 		fromEnvironment("ZDDS_SHM", real && c.SharedMemory == 0, position(&c.SharedMemory)),
 		fromEnvironment("ZDDS_POLL", real && c.Polling == 0, position(&c.Polling)),
+		fromEnvironment("ZDDS_RESERVE", real && c.ReserveProcessor == 0, position(&c.ReserveProcessor)),
 		fromEnvironment("ZDDS_LOG", c.Logger == nil, func(value string) error {
 			var level slog.Level
 			if err := level.UnmarshalText([]byte(value)); err != nil {

@@ -41,3 +41,18 @@ func TestDiagnoseBlamesTheSchedulerOnlyWhileItIsBusy(t *testing.T) {
 		t.Error("an idle program is still told")
 	}
 }
+
+func TestEveryWayToWaitDeliversAndCloses(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	for name, config := range map[string]dds.Config{
+		"reserved": {ReserveProcessor: dds.On}, "reserved-udp": {ReserveProcessor: dds.On, SharedMemory: dds.Off},
+		"always": {Polling: dds.On}, "never": {Polling: dds.Off},
+	} {
+		t.Run(name, func(t *testing.T) {
+			config.Domain, config.DomainTag, config.Discovery = 57, t.Name(), dds.DiscoverLocalhost
+			w, r := readingPair(t, kit.Join(t, config), kit.Join(t, config), "t")
+			stream(t, w, []*dds.Reader[kit.Reading]{r}, 100, 64, 70_000)
+			runtime.GC() // which has to stop a goroutine that keeps its processor
+		})
+	}
+}

@@ -29,6 +29,9 @@ func (p *Process) newSource(bulk bool) source {
 
 func (s *source) Spinnable() bool { return s.spinnable }
 
+// Hold is refused, since there is no processor to keep in virtual time.
+func (s *source) Hold() bool { return false }
+
 // Yield sleeps, so that virtual time passes for a goroutine that is busy polling.
 func (s *source) Yield() { time.Sleep(yieldTime) }
 

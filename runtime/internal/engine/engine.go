@@ -48,6 +48,8 @@ type Config struct {
 	// Directed gives each reader datagrams of its own, which name it.
 	Directed bool
 	Polling  receive.Polling
+	// ReserveProcessor is receive.Group.Reserve.
+	ReserveProcessor bool
 }
 
 // Announcement is a change from an SPDP writer, which needs no match.
@@ -103,6 +105,7 @@ func New(config Config) *Engine {
 	e.loops = receive.NewGroup(e.Scheduler, config.Conn.Sources(), config.Polling, func(l *receive.Loop) receive.Consumer {
 		return &messageReceiver{engine: e, loop: l}
 	})
+	e.loops.Reserve = config.ReserveProcessor
 	return e
 }
 

@@ -14,7 +14,7 @@ type Polling uint8
 // The ways to poll.
 const (
 	PollWherePays Polling = iota
-	PollAlways            // for alwaysPollTime after each datagram
+	PollAlways            // for flowingTime after each datagram
 	PollNever
 )
 
@@ -50,7 +50,7 @@ func (b *BusyPoll) start(l *Loop, awaited bool, now clock.Time) bool {
 	}
 	switch {
 	case l.group.polling == PollAlways:
-		b.until, b.yieldAt = now.Add(alwaysPollTime), now.Add(b.yieldGap)
+		b.until, b.yieldAt = now.Add(flowingTime), now.Add(b.yieldGap)
 	case b.busyFrom == 0 || b.lastWait >= short:
 	case b.skip > 0:
 		b.skip--

@@ -19,10 +19,14 @@ type Consumer interface {
 
 // Group is the loops of one participant.
 type Group struct {
+	// Reserve, which is set before Start, lets one Loop at a time keep a processor while datagrams flow.
+	Reserve bool
+
 	clock      *clock.Scheduler
 	loops      []*Loop
 	polling    Polling
 	requests   atomic.Uint32 // changes when the participant sends a sample
+	reserved   atomic.Bool   // a Loop is keeping a processor
 	closing    chan struct{}
 	goroutines sync.WaitGroup
 }

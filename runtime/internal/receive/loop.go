@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
@@ -120,9 +121,20 @@ func (l *Loop) run() {
 			continue
 		}
 		l.restWatchdog(now)
-		if !l.source.Wait() {
+		if !l.hold(now.Sub(idleSince)) && !l.source.Wait() {
 			l.group.goroutines.Done()
 			return
 		}
 	}
+}
+
+// hold waits a little without giving up the processor, if the Loop is to reserve one, and reports whether it has.
+func (l *Loop) hold(idle time.Duration) bool {
+	g := l.group
+	if !g.Reserve || idle > flowingTime || !l.source.Spinnable() || runtime.GOMAXPROCS(0) == 1 || !g.reserved.CompareAndSwap(false, true) {
+		return false
+	}
+	defer g.reserved.Store(false)
+	runtime.Gosched() // for the goroutines that the last batch woke
+	return l.source.Hold()
 }

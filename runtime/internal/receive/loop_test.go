@@ -56,6 +56,8 @@ func withPolling(t *testing.T, polling Polling, test func(*script)) {
 
 func (s *script) Spinnable() bool { return true }
 
+func (s *script) Hold() bool { return false }
+
 func (s *script) Yield() {
 	s.yields.Add(1)
 	time.Sleep(time.Microsecond)

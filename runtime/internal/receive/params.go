@@ -11,8 +11,8 @@ const (
 	// A peer needs time for a large sample in proportion to the time that it took us.
 	pollBytesPerMicrosecond = 4000
 	maxPollTime             = 500 * time.Microsecond
-	// alwaysPollTime spans the gaps of any stream that is fast enough to care, and lets an idle program rest.
-	alwaysPollTime = 200 * time.Millisecond
+	// flowingTime spans the gaps of any stream that is fast enough to care, and lets an idle program rest.
+	flowingTime = 200 * time.Millisecond
 	// The system often wakes the peer on this very core. Yielding lets it run, and shows the
 	// system two busy processes, which it then parts. A yield that runs nothing delays a datagram,
 	// so the next comes later.

@@ -140,6 +140,9 @@ type Source interface {
 	// Wait blocks until Poll may have something, and returns at once if it already has.
 	// It returns false once the Conn is closed. One goroutine waits at a time.
 	Wait() bool
+	// Hold is like Wait, but keeps the caller's processor, and so returns within milliseconds whatever
+	// has come. It reports false if the source cannot do that, or is closed.
+	Hold() bool
 	// Spinnable reports whether calling Poll in a loop finds datagrams sooner than Wait would.
 	Spinnable() bool
 	// Yield lets others run between two empty polls of such a loop. The caller holds no lock.

@@ -128,6 +128,15 @@ func (s *linuxSocket) Buffer() int     { return s.buffer }
 func (s *linuxSocket) Spinnable() bool { return s.Bulk }
 func (s *linuxSocket) Yield()          { poller.Yield() }
 
+func (s *linuxSocket) Hold() bool {
+	s.open.RLock()
+	defer s.open.RUnlock()
+	if s.fd >= 0 {
+		poller.Hold(uintptr(s.fd))
+	}
+	return s.fd >= 0
+}
+
 func (s *linuxSocket) Close() error {
 	err := s.endWaits()
 	s.open.Lock()

@@ -95,6 +95,7 @@ func (s *portableSocket) Port() uint16    { return s.address.Port() }
 func (s *portableSocket) Buffer() int     { return s.buffer }
 func (s *portableSocket) Spinnable() bool { return false }
 func (s *portableSocket) Yield()          {}
+func (s *portableSocket) Hold() bool      { return false }
 
 func (s *portableSocket) Join(index int) error {
 	i, err := net.InterfaceByIndex(index)

@@ -22,12 +22,13 @@ type Inbox struct {
 	Options
 	address  Address
 	listener *poller.File
-	bell     *poller.File // an event counter, which senders add to and nobody reads
+	bell     *poller.File // an event counter, which senders add to and only Hold reads
 	bellFD   int
 	ctx      context.Context
 	cancel   context.CancelFunc
 	workers  sync.WaitGroup
 	closed   atomic.Bool
+	holding  atomic.Bool  // only the bell itself can end the wait
 	count    atomic.Int32 // senders, with those still in their handshake
 
 	// A segment is unmapped only with both locks held, so either makes it safe to read.
@@ -128,6 +129,27 @@ func (in *Inbox) Poll(receive func([]byte, wire.Locator)) (found bool) {
 
 // Wait blocks until Poll may have something. It returns false once the Inbox is closed.
 func (in *Inbox) Wait() bool { return in.bell.Sleep(in.ready) }
+
+// Hold is like Wait, but keeps the caller's processor for a few milliseconds at most.
+func (in *Inbox) Hold() bool {
+	in.holding.Store(true)
+	defer in.holding.Store(false)
+	in.bell.Control(func(bell uintptr) {
+		if !in.askToRing(bell) && poller.Hold(bell) {
+			clearBell(bell)
+		}
+	})
+	return !in.closed.Load()
+}
+
+// wake is for a sender in this process.
+func (in *Inbox) wake() {
+	if in.holding.Load() {
+		in.bell.Control(func(bell uintptr) { ringBell(int(bell)) })
+	} else {
+		in.bell.Interrupt()
+	}
+}
 
 // askToRing asks the senders to ring, and reports whether one has something already.
 func (in *Inbox) askToRing(uintptr) bool {

@@ -102,7 +102,7 @@ func (o *Outbox) publish(tag uint32, next int) {
 
 func (o *Outbox) ring() error {
 	if o.inProcess != nil {
-		o.inProcess.bell.Interrupt()
+		o.inProcess.wake()
 		return nil
 	}
 	answered, err := o.Answered()

@@ -153,6 +153,11 @@ func ringBell(bell int) {
 	_, _, _ = unix.RawSyscall(unix.SYS_WRITE, uintptr(bell), uintptr(unsafe.Pointer(&one)), unsafe.Sizeof(one)) // Check finds a receiver that has not woken
 }
 
+func clearBell(bell uintptr) {
+	var count uint64
+	_, _, _ = unix.RawSyscall(unix.SYS_READ, bell, uintptr(unsafe.Pointer(&count)), unsafe.Sizeof(count)) // it fails only if it is clear
+}
+
 // hungUp reports whether the other end of a socket has closed.
 func hungUp(socket int) bool {
 	event, noWait := unix.PollFd{Fd: int32(socket)}, unix.Timespec{}
