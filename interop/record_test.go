@@ -104,6 +104,32 @@ func TestReplayGivesEachVendorWhatEachWrote(t *testing.T) {
 	}
 }
 
+// Cyclone DDS 0.10 sends such a key with no header and no hash, and needs it back that way.
+func TestReplayDisposesCyclonesAppendableInstances(t *testing.T) {
+	t.Parallel()
+	idl := filepath.Join(t.TempDir(), "named.idl")
+	if err := os.WriteFile(idl, []byte("@appendable struct Named { uint32 seq; @key string name; };"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	const payload = "00090000" + "0c000000" + "07000000" + "04000000" + "61626300" // seq 7, name abc
+	host, cyclone, options := harness.Loopback(t, harness.Link{}), harness.Cyclone.WithIDL(idl), harness.Options{Type: "Named", NoAutoDispose: true}
+	pub := host.Pub(cyclone, options)
+	recorder, file := startRecorder(t, host, pub)
+	pub.Do("wait-acked")
+	pub.Do("write-payload %s", payload)
+	pub.Do("dispose-payload %s", payload)
+	awaitChanges(t, file, 2)
+	interrupt(t, recorder)
+	pub.Close()
+	requireTexts(t, host.Run(zddsTool(t), "echo", "Probe", "--file", file, "--info"), `{"seq":7,"name":"abc",`, `{"seq":0,"name":"abc",`)
+
+	options.Hold = true
+	sub := host.Sub(cyclone, options)
+	host.Run(zddsTool(t), "replay", file, "--delay", "1s")
+	sub.Do("take")
+	sub.Await("sample state=disposed payload=" + payload)
+}
+
 func TestAKilledRecorderLeavesAFileThatReplays(t *testing.T) {
 	t.Parallel()
 	host, options := harness.Loopback(t, harness.Link{}), harness.Options{Durability: qos.TransientLocal}

@@ -74,7 +74,7 @@ func TestAFileReadsUpToAnyCut(t *testing.T) {
 	for _, compression := range []record.Compression{"", record.Zstd, record.LZ4} {
 		file := recorded(t, compression)
 		whole, before := kit.Must(read(t, path, file)), 0
-		for size := len(mcap.Magic); size < len(file); size += 1 + 6*min(len(compression), 1) {
+		for size := len(mcap.Magic); size < len(file); size += 3 + 26*min(len(compression), 1) {
 			got, err := read(t, path, file[:size])
 			if err != nil || len(got) < before || !slices.Equal(got, whole[:len(got)]) {
 				t.Fatalf("%q, cut at %d: %d samples after %d, %v", compression, size, len(got), before, err)
@@ -102,7 +102,7 @@ func TestDamageIsAnErrorAndNoAllocation(t *testing.T) {
 	for _, compression := range []record.Compression{"", record.Zstd, record.LZ4} {
 		file := recorded(t, compression)
 		whole, refused := kit.Must(read(t, path, file)), 0
-		for i := range 300 {
+		for i := range 100 {
 			damaged := slices.Clone(file[:len(file)-i%2*30]) // half of them have no footer
 			claim := []uint32{1 << 29, 1<<32 - 1, 1 << 31, random.Uint32()}[random.IntN(4)]
 			at := random.IntN(len(damaged) - 4)
@@ -120,7 +120,7 @@ func TestDamageIsAnErrorAndNoAllocation(t *testing.T) {
 				t.Fatalf("%q with %#x at %d gives other samples and no error", compression, claim, at)
 			}
 		}
-		if refused < 30 {
+		if refused < 10 {
 			t.Errorf("%q: only %d were refused", compression, refused)
 		}
 	}

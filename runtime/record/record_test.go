@@ -169,6 +169,21 @@ func TestWhichTopicsAreRecorded(t *testing.T) {
 	}
 }
 
+func TestManyTopics(t *testing.T) {
+	inLab(t, func(l *lab) {
+		const topics = 300
+		stop, p := l.record(record.Config{}), l.join(l.field)
+		for i := range topics {
+			w := kit.Must(dds.NewWriter[kit.Named](p, fmt.Sprint("T", i), qos.LatestStateWriter()))
+			kit.Check(l, w.Write(l.Context(), &kit.Named{Name: "a", Seq: uint32(i)}))
+		}
+		time.Sleep(5 * time.Second)
+		r := stop()
+		equal(l, values(r, "T299"), []string{"a299 0s"})
+		equal(l, l.replay(r, record.ReplayConfig{}).Samples, topics)
+	})
+}
+
 func TestCreateRefuses(t *testing.T) {
 	inLab(t, func(l *lab) {
 		p, path := l.join(l.field), filepath.Join(l.TempDir(), "kept")
