@@ -161,6 +161,9 @@ func (w *Writer) write(ctx context.Context, o *Outgoing, payload *buffer.Buffer,
 		return 0, nil, err
 	}
 	w.assert(now)
+	if o.Directed() && w.id.IsUser() {
+		w.engine.loops.ExpectCall()
+	}
 	if w.id.IsUser() && w.gather(size, now) {
 		return 0, nil, nil
 	}

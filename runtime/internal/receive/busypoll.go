@@ -25,6 +25,7 @@ type BusyPoll struct {
 	lastWait time.Duration
 	busyFrom clock.Time    // the end of the last wait, or zero
 	requests uint32        // the Group's count at the start of that
+	calls    uint32        // the same for calls
 	yieldGap time.Duration // zero if the last yield ran another process
 	failures uint8
 	skip     uint16 // waits that are yet to go without polling
@@ -43,6 +44,9 @@ func (b *BusyPoll) start(l *Loop, awaited bool, now clock.Time) bool {
 	requests := l.group.requests.Load()
 	awaited, b.requests = awaited || requests != b.requests, requests
 	limit := min(pollTime+time.Duration(l.recentBytes.Load()/pollBytesPerMicrosecond)*time.Microsecond, maxPollTime)
+	if calls := l.group.calls.Load(); calls != b.calls {
+		limit, b.calls = max(limit, callPollTime), calls
+	}
 	short := limit + wakeTime
 	if !awaited {
 		limit = min(limit, now.Sub(b.busyFrom))

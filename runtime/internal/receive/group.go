@@ -26,6 +26,7 @@ type Group struct {
 	loops      []*Loop
 	polling    Polling
 	requests   atomic.Uint32 // changes when the participant sends a sample
+	calls      atomic.Uint32 // and when that is for one reader
 	reserved   atomic.Bool   // a Loop is keeping a processor
 	closing    chan struct{}
 	goroutines sync.WaitGroup
@@ -67,6 +68,9 @@ func (g *Group) Replace() {
 
 // ExpectAnswer says that the participant has sent a sample, to which a reply may soon come.
 func (g *Group) ExpectAnswer() { g.requests.Add(1) }
+
+// ExpectCall says that the sample is for one reader, as those of a call are. Its answer is worth a longer wait.
+func (g *Group) ExpectCall() { g.calls.Add(1) }
 
 // Drain takes in what has already arrived at every source. The caller holds no lock.
 func (g *Group) Drain() {

@@ -190,6 +190,22 @@ func TestLoopPollsForAnswersOnlyWhileWaitsAreShort(t *testing.T) {
 	})
 }
 
+func TestLoopPollsLongerForTheAnswerToACall(t *testing.T) {
+	withScript(t, func(s *script) {
+		s.handle(0, s.group.ExpectAnswer)
+		if sleeps, _ := s.stream(50, callPollTime*3/4); sleeps != 50 {
+			t.Errorf("late answers to samples took %d sleeps", sleeps)
+		}
+		s.handle(0, func() {
+			s.group.ExpectAnswer()
+			s.group.ExpectCall()
+		})
+		if sleeps, _ := s.stream(50, callPollTime*3/4); sleeps > 2 {
+			t.Errorf("answers to calls took %d sleeps", sleeps)
+		}
+	})
+}
+
 func TestPollingThatFindsNothingIsGivenUp(t *testing.T) {
 	withScript(t, func(s *script) {
 		s.handle(0, s.group.ExpectAnswer)

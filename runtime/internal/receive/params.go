@@ -6,6 +6,8 @@ import "time"
 const (
 	// pollTime is how long a goroutine polls before it sleeps: about what sleeping would cost.
 	pollTime = 60 * time.Microsecond
+	// A ROS server wakes two threads for each call, and so answers later than pollTime.
+	callPollTime = 200 * time.Microsecond
 	// A wait that was slept through looks longer than it was, by up to wakeTime.
 	wakeTime = 60 * time.Microsecond
 	// A peer needs time for a large sample in proportion to the time that it took us.
