@@ -210,12 +210,12 @@ func (w *Writer) transmit(now clock.Time) {
 	if w.config.QoS.Lifespan != 0 {
 		w.expire(now)
 	}
-	if w.batch.bytes != 0 {
-		w.engine.loops.ExpectAnswer()
-	}
 	out := w.engine.outbox()
 	w.machine.Transmit(out, now)
 	w.engine.outboxes.Put(out)
+	if w.batch.bytes != 0 {
+		w.engine.loops.ExpectAnswer()
+	}
 	w.batch.bytes = 0
 	w.history.Trim()
 	w.noteAcked(now)

@@ -66,8 +66,11 @@ func (o *Outbox) Write(head, body []byte) error {
 		return err
 	}
 	record := o.segment[o.at+recordHeader:]
-	copy(record, head)
+	// The receiver is watching the first cache line, and would take it back between two writes. So it comes last.
+	first := min(len(head), cacheLine-recordHeader)
+	copy(record[first:], head[first:])
 	copy(record[len(head):], body)
+	copy(record, head[:first])
 	return o.send(tagDatagram|uint32(length), length)
 }
 
@@ -77,8 +80,11 @@ func (o *Outbox) reserve(length int) error {
 		return unix.EMSGSIZE
 	}
 	if o.at+recordSize(length) >= o.end || o.end-o.at < blockSize-warmBytes && o.segment.word(releasedWord).Load() == o.jumps {
-		return o.jump()
+		if err := o.jump(); err != nil {
+			return err
+		}
 	}
+	o.clearTag(o.at + recordSize(length))
 	return nil
 }
 
@@ -92,8 +98,10 @@ func (o *Outbox) send(tag uint32, length int) error {
 	return nil
 }
 
+func (o *Outbox) clearTag(at int) { binary.NativeEndian.PutUint32(o.segment[at:], 0) }
+
+// publish shows the receiver a record. The tag of the next has been cleared.
 func (o *Outbox) publish(tag uint32, next int) {
-	binary.NativeEndian.PutUint32(o.segment[next:], 0)
 	binary.NativeEndian.PutUint32(o.segment[o.at+4:], o.serial)
 	o.segment.word(o.at).Store(tag)
 	o.at = next
@@ -137,6 +145,7 @@ func (o *Outbox) jump() error {
 	o.inUse |= 1 << block
 	o.jumps++
 	o.order[o.jumps%blocks] = uint8(block)
+	o.clearTag(blockStart(block))
 	o.publish(tagJump|uint32(block), blockStart(block))
 	o.end = blockStart(block + 1)
 	return nil

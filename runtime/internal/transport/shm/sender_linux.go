@@ -53,6 +53,7 @@ func (d *drainer) drain(s *sender, receive func([]byte, wire.Locator)) (count in
 		case binary.NativeEndian.Uint32(s.segment[s.at+4:]) != s.serial:
 			return count, errCorrupt
 		case kind == tagDatagram && value <= MaxDatagram && s.at+recordSize(value) < s.end:
+			s.segment.word(s.at + recordSize(value)).Load() // the next tag is fetched along with the datagram
 			datagram := s.segment[s.at+recordHeader:][:value:value]
 			if value < inPlace || d.copyAll {
 				d.private = append(d.private[:0], datagram...)
