@@ -29,6 +29,7 @@ type link struct {
 	session *session      // nil while the link is down
 	ready   chan struct{} // closed once there is a session
 	changed chan struct{} // holds a token once a connection has come or gone
+	doubted chan struct{} // holds a token once the streams should be checked
 	said    map[string]time.Time
 }
 
@@ -58,7 +59,7 @@ type session struct {
 func dial(c *Config) (*link, error) {
 	l := &link{
 		config: c, log: c.Logger, started: time.Now(),
-		ready: make(chan struct{}), changed: make(chan struct{}, 1), said: make(map[string]time.Time),
+		ready: make(chan struct{}), changed: make(chan struct{}, 1), doubted: make(chan struct{}, 1), said: make(map[string]time.Time),
 	}
 	err := l.connect(&l.main, "main", 2)
 	if err == nil {
@@ -133,6 +134,10 @@ func (l *link) run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case <-l.changed:
+			if s, _ := l.current(); s != nil && !l.main.IsClosed() && !l.bulk.IsClosed() {
+				continue // the session began before both connections had told of themselves
+			}
+		case <-l.doubted:
 		case <-time.After(pause):
 		}
 		pause = clockTime
@@ -256,7 +261,7 @@ func (l *link) retry(ctx context.Context, doing string, try func(context.Context
 func (l *link) failed(ctx context.Context, doing string, err error, inARow int) {
 	if inARow > 3 && ctx.Err() == nil {
 		l.complain(doing, err)
-		signal(l.changed) // a stream may have been deleted
+		signal(l.doubted) // a stream may have been deleted
 	}
 	sleep(ctx, time.Duration(min(inARow, 4))*retryTime)
 }
