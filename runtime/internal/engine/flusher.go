@@ -40,9 +40,12 @@ func (b *batch) now(c *clock.Clock) clock.Time {
 }
 
 // gather adds a write to the batch, and reports whether that is to be sent later.
-func (w *Writer) gather(size int, now clock.Time) bool {
+func (w *Writer) gather(size int, shared bool, now clock.Time) bool {
 	b := &w.batch
-	opens := b.bytes == 0
+	opens, filling := b.bytes == 0, time.Duration(size/fillRate)
+	if shared {
+		size /= sharedDiscount
+	}
 	if delay := w.config.QoS.BatchDelay; delay != 0 {
 		if opens {
 			b.opened = now
@@ -52,7 +55,7 @@ func (w *Writer) gather(size int, now clock.Time) bool {
 		b.bytes += size + sampleOverhead
 		return b.bytes+size+sampleOverhead <= batchBytes && now.Sub(b.opened) < delay
 	}
-	if !b.hold(size, w.engine.deliveries.Load(), now) {
+	if !b.hold(size, filling, w.engine.deliveries.Load(), now) {
 		return false
 	}
 	if opens {
@@ -62,8 +65,8 @@ func (w *Writer) gather(size int, now clock.Time) bool {
 }
 
 // hold adds a write to the batch, and reports whether the batch can wait for more.
-func (b *batch) hold(size int, deliveries uint64, now clock.Time) bool {
-	pause := now.Sub(b.active) - time.Duration(size/fillRate)
+func (b *batch) hold(size int, filling time.Duration, deliveries uint64, now clock.Time) bool {
+	pause := now.Sub(b.active) - filling
 	if pause > longBurst/2 {
 		b.began = now
 	}

@@ -13,6 +13,9 @@ const (
 	// A batch leaves when it would no longer fit one system call, or has waited this long.
 	batchBytes = 62000
 	batchAge   = 100 * time.Microsecond
+	// A payload in shared memory takes no room in a datagram. It counts for this part of its size,
+	// so that a batch wakes its readers once, and still fits their caches.
+	sharedDiscount = 16
 	// In a burst that has lasted this long the caller does all the sending, and waking the
 	// flusher for each batch would only take its processor. The tail leaves within as long again.
 	longBurst = 500 * time.Microsecond

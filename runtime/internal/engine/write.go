@@ -164,7 +164,7 @@ func (w *Writer) write(ctx context.Context, o *Outgoing, payload *buffer.Buffer,
 	if o.Directed() && w.id.IsUser() {
 		w.engine.loops.ExpectCall()
 	}
-	if w.id.IsUser() && w.gather(size, now) {
+	if w.id.IsUser() && w.gather(size, payload.Owner() != nil, now) {
 		return 0, nil, nil
 	}
 	w.transmit(now)
