@@ -55,7 +55,7 @@ func everything(order wire.ByteOrder) (*Participant, *Publication, *Subscription
 		Filter:   qos.Where("a = %0 OR b = %1", 1, "é"),
 		UserData: []byte{1}, TopicData: []byte{2, 2}, GroupData: []byte{3, 3, 3}, Representation: qos.XCDR1 | qos.XCDR2,
 		TypeConsistency: qos.TypeConsistency{DisallowCoercion: true, CheckStringBounds: true, PreventWidening: true},
-	}, true, false}
+	}, true, false, false}
 	return participant, publication, subscription
 }
 
