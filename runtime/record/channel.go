@@ -19,6 +19,8 @@ const (
 	formatVersion = "1"
 	// fileMetadata has the "version". missedMetadata has a Missed for each topic, as JSON.
 	fileMetadata, missedMetadata = "zdds", "zdds.missed"
+	// followsKey, in fileMetadata, has the name of the file before this one in a series.
+	followsKey = "follows"
 	// writerKey, in a channel's metadata, has a storedWriter as JSON.
 	writerKey = "zdds.writer"
 )

@@ -23,6 +23,8 @@ type output struct {
 	closedBytes int64
 	// began is the log time of the file's first entry, or zero.
 	began uint64
+	// rotateErr is why there is no next file. Any later error only follows from it.
+	rotateErr error
 
 	samples, ends uint64
 	topics        map[string]bool
@@ -54,17 +56,27 @@ func (o *output) create() error {
 	return nil
 }
 
+// nameOf returns that of a series' nth file, from 0.
+func (o *output) nameOf(n int) string {
+	return fmt.Sprintf("%s_%d.mcap", strings.TrimSuffix(filepath.Base(o.config.Path), ".mcap"), n)
+}
+
 func (o *output) open() error {
 	path := o.config.Path
 	if o.config.rotates() {
-		path = filepath.Join(path, fmt.Sprintf("%s_%d.mcap", strings.TrimSuffix(filepath.Base(path), ".mcap"), o.files))
+		path = filepath.Join(path, o.nameOf(o.files))
 	}
 	file, err := mcapfile.Create(path, rosProfile, mcap.CompressionFormat(o.config.Compression))
 	if err != nil {
 		return err
 	}
+	about := map[string]string{"version": formatVersion}
+	if o.files > 0 {
+		about[followsKey] = o.nameOf(o.files - 1)
+		o.closedBytes += o.file.Size()
+	}
 	o.file, o.files, o.began = file, o.files+1, 0
-	err = file.AddMetadata(&mcap.Metadata{Name: fileMetadata, Metadata: map[string]string{"version": formatVersion}})
+	err = file.AddMetadata(&mcap.Metadata{Name: fileMetadata, Metadata: about})
 	if err != nil || len(o.missed) == 0 {
 		return err
 	}
@@ -72,12 +84,13 @@ func (o *output) open() error {
 }
 
 func (o *output) rotate() error {
-	err := o.file.Close()
-	o.closedBytes += o.file.Size()
-	if err != nil {
-		return err
+	if o.rotateErr == nil {
+		o.rotateErr = o.file.Close()
 	}
-	return o.open()
+	if o.rotateErr == nil {
+		o.rotateErr = o.open()
+	}
+	return o.rotateErr
 }
 
 // full reports whether an entry belongs in the next file.

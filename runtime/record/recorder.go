@@ -45,7 +45,8 @@ type Config struct {
 	// TypeOf, if it is set, may give the type of a writer that does not offer its own, or else nil.
 	// Without it, a ROS type is still looked for under AMENT_PREFIX_PATH and in package msgs.
 	TypeOf func(*dds.Publication) xtypes.Named
-	// Warn, if it is set, hears once of each topic that is recorded without its type, or passed over.
+	// Warn, if it is set, hears once of each topic that is recorded without its type, or passed over,
+	// and of a folder whose metadata.yaml cannot be written.
 	// It is called from several goroutines.
 	Warn func(error)
 }
@@ -182,9 +183,14 @@ func (r *Recorder) finish(cause error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	closeErr := r.out.file.Close()
-	for _, err := range []error{flushErr, closeErr, cause} {
+	for _, err := range []error{r.out.rotateErr, flushErr, closeErr, cause} {
 		if err != nil && !errors.Is(err, context.Canceled) {
 			return fmt.Errorf("the recording ends early: %w", err)
+		}
+	}
+	if r.config.rotates() {
+		if err := describeBag(r.config.Path); err != nil {
+			r.warn("", fmt.Errorf("the recording is whole, but ros2 bag cannot open its folder: %w", err))
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/foxglove/mcap/go/mcap"
@@ -18,7 +19,7 @@ import (
 
 // A Recording is an MCAP file, or a folder of them. It holds no file open, and is safe for concurrent use.
 type Recording struct {
-	// Files are in order of time.
+	// Files are in order of their names, with 9 before 10.
 	Files []File
 	// Channels are in order of Name.
 	Channels []*Channel
@@ -40,8 +41,10 @@ type File struct {
 
 	chunks   []mcapfile.Chunk
 	channels map[uint16]*Channel
-	// start is the first log time, or zero.
-	start uint64
+	// continues says that its recorder went on in it from the file before.
+	continues bool
+	// start and end are the first and the last log time of its values, or zero.
+	start, end, samples uint64
 }
 
 // A channelKey is the same for one channel in each file of a series.
@@ -63,7 +66,6 @@ func Open(path string) (*Recording, error) {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	slices.SortStableFunc(r.Files, func(a, b File) int { return cmp.Compare(a.start, b.start) })
 	slices.SortStableFunc(r.Channels, func(a, b *Channel) int { return cmp.Compare(a.Name(), b.Name()) })
 	return r, nil
 }
@@ -90,6 +92,12 @@ func filesOf(path string) (paths []string, err error) {
 	}
 	if err == nil && len(paths) == 0 {
 		err = fmt.Errorf("%s: %s", path, why)
+	}
+	for _, entry := range entries {
+		packed := filepath.Join(path, entry.Name())
+		if err == nil && strings.HasSuffix(packed, ".mcap.zstd") && entry.Name()[0] != '.' && !slices.Contains(paths, strings.TrimSuffix(packed, ".zstd")) {
+			err = fmt.Errorf("%s: %s", packed, otherFormats[".zstd"])
+		}
 	}
 	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(len(a), len(b)) }) // so that 9 comes before 10
 	return paths, err
@@ -121,6 +129,7 @@ func (r *Recording) add(path string, inSeries bool) error {
 		return fmt.Errorf("the file has version %.20q of zdds's format, and this release reads version %s", version, formatVersion)
 	}
 	f.chunks, f.Unfinished = index.Chunks, index.Unfinished
+	f.continues = len(r.Files) > 0 && index.Metadata[fileMetadata][followsKey] == filepath.Base(r.Files[len(r.Files)-1].Path)
 	r.addTimes(&f)
 	err = errors.Join(r.addChannels(&f, index), r.addMissed(index.Metadata[missedMetadata]))
 	r.Files = append(r.Files, f)
@@ -137,6 +146,7 @@ func (r *Recording) addTimes(f *File) {
 		if f.start == 0 || c.Start < f.start {
 			f.start = c.Start
 		}
+		f.end = max(f.end, c.End)
 		if r.Start.IsZero() || timeOf(c.Start).Before(r.Start) {
 			r.Start = timeOf(c.Start)
 		}
@@ -171,6 +181,7 @@ func (r *Recording) addChannels(f *File, index *mcapfile.Index) error {
 		}
 		f.channels[id] = r.channels[key]
 		f.channels[id].Samples += index.Messages[id]
+		f.samples += index.Messages[id]
 	}
 	return nil
 }

@@ -103,7 +103,7 @@ func (r *Recording) entries(channels []*Channel, s Selection, early func(*Channe
 
 // part leaves out the chunks that have nothing of the wanted channels, from the time that each is wanted.
 func (f *File) part(from map[*Channel]time.Time) mcapfile.Part {
-	part := mcapfile.Part{Path: f.Path}
+	part := mcapfile.Part{Path: f.Path, Continues: f.continues}
 	for i, c := range f.chunks {
 		needed := func(id uint16) bool {
 			start, wanted := from[f.channels[id]]

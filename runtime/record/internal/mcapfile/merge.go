@@ -17,30 +17,37 @@ const maxOverlap = 256 << 20
 type Part struct {
 	Path   string
 	Chunks []Chunk
+	// Continues says that its recorder went on in it from the part before.
+	Continues bool
 }
 
 // A step is the loading of one chunk.
 type step struct {
 	part, position int
-	// earliest is the first time in this chunk or any later one of its file.
+	// earliest is the first time in this chunk or any later one of its series of files.
 	earliest uint64
 }
 
-// plan orders the chunks so that each file is read from its start to its end. An event's time
+// plan orders the chunks so that each series of files is read from its start to its end. An event's time
 // is not in its chunk's span, so only that keeps it ahead of its channel's later messages.
 func plan(parts []Part) (steps []step) {
+	var series []step
+	var latest uint64 // stands for the time of a chunk that has only events
 	for p, part := range parts {
-		earliest := uint64(math.MaxUint64)
-		for i, c := range slices.Backward(part.Chunks) {
+		for i, c := range part.Chunks {
+			start := latest
 			if c.End != 0 {
-				earliest = min(earliest, c.Start)
-			} else if i > 0 {
-				earliest = min(earliest, part.Chunks[i-1].End)
-			} else {
-				earliest = 0
+				start, latest = c.Start, c.End
 			}
-			steps = append(steps, step{p, i, earliest})
+			series = append(series, step{p, i, start})
 		}
+		if p+1 < len(parts) && parts[p+1].Continues {
+			continue
+		}
+		for i := len(series) - 1; i > 0; i-- {
+			series[i-1].earliest = min(series[i-1].earliest, series[i].earliest)
+		}
+		steps, series, latest = append(steps, series...), nil, 0
 	}
 	slices.SortFunc(steps, func(a, b step) int { return cmp.Or(cmp.Compare(a.earliest, b.earliest), a.compare(b)) })
 	return steps
