@@ -21,6 +21,8 @@ const (
 	maxInspectors = 32
 	// An inspector keeps the values of so many keys, and of about so many bytes.
 	maxKeys, maxKeptBytes = 2000, 128 << 20
+	// maxReused is the largest value whose memory may pass from one key to another.
+	maxReused = 16 << 10
 )
 
 // An inspector keeps the latest value of each key of a topic.
@@ -42,7 +44,7 @@ type instance struct {
 	id      dds.Instance
 	key     string // as JSON
 	value   dynamic.Value
-	size    int // of its first value
+	size    int // of its value
 	state   dds.InstanceState
 	updated time.Time
 }
@@ -115,8 +117,17 @@ func (n *inspector) keep(v *dynamic.Value, info *dds.SampleInfo) error {
 	if !info.Valid {
 		return nil
 	}
+	size := v.SizeCDR(cdr.Format{Encoding: cdr.XCDR2})
+	if size > i.size && n.bytes-i.size >= maxKeptBytes {
+		n.drop(i) // its old value would pass for the latest
+		return nil
+	}
 	i.value, *v = *v, i.value
-	i.updated = info.ReceivedTime
+	if i.size > maxReused && len(n.instances) > 1 {
+		*v = dynamic.Value{} // or in time every key would hold the memory of the largest
+	}
+	n.bytes += size - i.size
+	i.size, i.updated = size, info.ReceivedTime
 	for key, p := range n.plots {
 		if key.instance == i.id {
 			p.add(&i.value, key.field, i.updated)
@@ -134,8 +145,8 @@ func (n *inspector) add(v *dynamic.Value, id dds.Instance) *instance {
 		return nil
 	}
 	key, _ := v.AppendKeyJSON(nil) // a value that was decoded has a type
-	i := &instance{id: id, key: abridge(string(key)), size: v.SizeCDR(cdr.Format{Encoding: cdr.XCDR2})}
-	n.instances[id], n.bytes = i, n.bytes+i.size
+	i := &instance{id: id, key: abridge(string(key))}
+	n.instances[id] = i
 	return i
 }
 
@@ -143,10 +154,14 @@ func (n *inspector) full() bool { return len(n.instances) >= maxKeys || n.bytes 
 
 func (n *inspector) dropEnded() {
 	n.swept = time.Now()
-	for id, i := range n.instances {
+	for _, i := range n.instances {
 		if i.state != dds.Alive {
-			delete(n.instances, id)
-			n.bytes -= i.size
+			n.drop(i)
 		}
 	}
+}
+
+func (n *inspector) drop(i *instance) {
+	delete(n.instances, i.id)
+	n.bytes -= i.size
 }
