@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -59,10 +60,9 @@ func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey,
 	if err != nil {
 		return nil, err
 	}
-	if err := s.await(ctx, time.Duration(c.Timeout), func(ctx context.Context) error { return w.WaitMatched(ctx, 1) }); err != nil {
+	if err := s.await(ctx, time.Duration(c.Timeout), func(ctx context.Context) error { return awaitReader(ctx, w) }); err != nil {
 		return nil, err
 	}
-	uncounted := func(r dds.MatchedReader) bool { return r.QoS.Role == qos.Watcher }
 	all, cancel := context.WithTimeout(ctx, replyTime)
 	defer cancel()
 	if err := w.WaitMatched(all, len(slices.DeleteFunc(w.Status().Readers, uncounted))); err != nil && ctx.Err() == nil {
@@ -73,6 +73,17 @@ func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey,
 		time.Sleep(quiet / 3)
 	}
 	return w, nil
+}
+
+func uncounted(r dds.MatchedReader) bool { return r.QoS.Role == qos.Watcher }
+
+// awaitReader waits for one that counts. Its error tells of those that do not, since the user can see them.
+func awaitReader(ctx context.Context, w *dds.Writer[dynamic.Value]) error {
+	err := w.WaitMatched(ctx, 1)
+	if errors.Is(err, context.DeadlineExceeded) && slices.ContainsFunc(w.Status().Readers, uncounted) {
+		return noTopic{err, reason(err) + "; a recorder or another watcher is there, and does not count; to send all the same, run zdds echo on the topic too"}
+	}
+	return err
 }
 
 // partitions returns where to write. Partitions often keep robots apart, so it never picks several.

@@ -60,3 +60,17 @@ func TestRecordStopsInTimeAndSaysThatItHeardNothing(t *testing.T) {
 		l.start("replay", file).ends(exitFailure, "nothing to replay")
 	})
 }
+
+func TestPubSaysThatARecorderDoesNotCount(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		recorder := l.start("record", "-o", filepath.Join(l.TempDir(), "run.mcap"))
+		l.writer("T", qos.Writer{})
+		time.Sleep(time.Second)
+		l.start("pub", "T", `{"seq":1}`).ends(exitTimeout, "a recorder or another watcher is there, and does not count", "run zdds echo")
+		echo := l.start("echo", "T", "-n", "1")
+		l.start("pub", "T", `{"seq":2}`).ends(0)
+		echo.ends(0, `"seq":2`)
+		recorder.interrupt()
+		recorder.ends(0, "has 1 sample of 1 topic")
+	})
+}
