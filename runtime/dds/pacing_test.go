@@ -42,6 +42,27 @@ func TestJitterIsNotTakenForAQueue(t *testing.T) {
 	}
 }
 
+func TestReorderingIsNotTakenForLoss(t *testing.T) {
+	for _, load := range []struct{ count, size, bandwidth int }{
+		{100, 100_000, 12_500_000}, {10_000, 1000, 12_500_000}, {10, 1_000_000, 12_500_000}, {200, 100_000, 0},
+	} {
+		run := func(delay, scatter time.Duration) (rate, spent float64) {
+			link := ddstest.Link{Delay: delay, Scatter: scatter, Loss: 0.03, Bandwidth: load.bandwidth}
+			var sent interface{ Load() int64 }
+			rate = rateTo(t, vendors.ZDDS, ddstest.Config{Link: link}, load.count, load.size, func(n *ddstest.Network) {
+				sent = countBytes(n, func(*ddstest.Datagram) bool { return true })
+			})
+			return rate, float64(sent.Load()) / float64(load.count*load.size)
+		}
+		fixed, _ := run(5500*time.Microsecond, 0)
+		varying, spent := run(time.Millisecond, 9*time.Millisecond)
+		t.Logf("%+v: %.1f MB/s with a delay of 1 to 10 ms, and %.1f with its mean; %.2f bytes were sent for each", load, varying/1e6, fixed/1e6, spent)
+		if varying < fixed/2 || spent > 1.5 {
+			t.Fail()
+		}
+	}
+}
+
 func TestPaceFindsANarrowLink(t *testing.T) {
 	for _, vendor := range []dds.VendorID{vendors.Cyclone, vendors.Connext} {
 		link := ddstest.Link{Bandwidth: 5_000_000, Delay: time.Millisecond, Queue: 128 << 10}

@@ -15,6 +15,9 @@ type Link struct {
 	Loss, Duplicate, Reorder float64
 	// Delay is the time on the way. Jitter adds up to as much again at random, keeping order.
 	Delay, Jitter time.Duration
+	// Scatter adds up to as much at random to each datagram by itself, so that they overtake
+	// each other, as with the jitter of Linux's netem.
+	Scatter time.Duration
 	// Bandwidth is in bytes a second; zero means no limit.
 	Bandwidth int
 	// Queue is how many bytes may wait for bandwidth before more are dropped; zero means 256 KiB.
@@ -64,6 +67,9 @@ func (p *path) arrivals(config *Config, size int, now time.Time) []time.Time {
 	}
 	at = later(at.Add(link.Delay+p.upTo(link.Jitter)), p.latest)
 	p.latest = at
+	if link.Scatter > 0 {
+		at = at.Add(p.upTo(link.Scatter))
+	}
 	if p.random.Float64() < link.Reorder {
 		at = at.Add(p.upTo(link.Delay + time.Millisecond))
 	}

@@ -13,6 +13,7 @@ type ackNackState struct {
 	heard      bool                // a heartbeat has come
 	announced  wire.SequenceNumber // the last change that the writer has sent whole
 	underway   position            // how far it has got with a fragmented one
+	reordering reorderingWindow
 
 	due      bool // an ACKNACK is to be sent now
 	prompted bool // one is to be sent if anything is missing
@@ -43,6 +44,9 @@ func (p *WriterProxy) Heard() bool { return p.ackNack.heard }
 func (p *WriterProxy) HandleHeartbeatFrag(h *wire.HeartbeatFrag) {
 	if at := (position{h.Seq, h.Last}); p.Reliable && p.ackNack.underway.before(at) {
 		p.ackNack.underway, p.ackNack.prompted = at, true
+		if w := &p.ackNack.reordering; w.length == 0 { // or else the heartbeat that follows stands for it
+			w.settled.underway = at
+		}
 	}
 }
 
@@ -51,17 +55,22 @@ func (p *WriterProxy) lacks() bool {
 	if !p.Reliable || p.place.queued || p.outcome == NoRoom && p.Waiting() != nil {
 		return false
 	}
-	seq := p.firstMissing()
-	if seq <= p.ackNack.announced {
+	seq, settled := p.firstMissing(), &p.ackNack.reordering.settled
+	if seq <= settled.last {
 		return true
 	}
-	s, underway := p.at(seq), p.ackNack.underway
+	s, underway := p.at(seq), settled.underway
 	return underway.seq == seq && (s == nil || s.nextMissing(0) < min(int(underway.fragment), s.total))
 }
 
 // Wants reports whether Transmit has work now.
 func (p *WriterProxy) Wants(now clock.Time) bool {
-	return p.ackNack.due || p.ackNack.prompted && p.lacks() || now >= p.Due()
+	a := &p.ackNack
+	if len(a.reordering.pending) != 0 {
+		passed := a.reordering.settle(now)
+		a.prompted = a.prompted || passed
+	}
+	return a.due || a.prompted && p.lacks() || now >= p.Due()
 }
 
 // Due returns when Transmit next has work, unless something arrives first.
@@ -76,7 +85,7 @@ func (p *WriterProxy) Due() clock.Time {
 	if p.recovery.needsHeartbeat() {
 		due = min(due, p.recovery.askAt)
 	}
-	return due
+	return min(due, p.ackNack.reordering.due())
 }
 
 // Transmit sends the ACKNACK that Wants has said is due.
@@ -129,7 +138,7 @@ func (p *WriterProxy) endpoints() wire.Endpoints {
 
 // fill adds the changes of which nothing has arrived.
 func (p *WriterProxy) fill(set *wire.SequenceNumberSet) {
-	for seq := set.Base; seq <= min(p.ackNack.announced, set.Base+wire.SetSpan-1); seq++ {
+	for seq := set.Base; seq <= min(p.ackNack.reordering.settled.last, set.Base+wire.SetSpan-1); seq++ {
 		if p.at(seq) == nil {
 			set.Add(seq)
 		}
@@ -142,8 +151,11 @@ func (p *WriterProxy) sendReceipts(out *Outbox, lacks bool) {
 	lacks = lacks && r.ahead < r.MaxAhead/2 && r.aheadBytes < r.MaxAheadBytes/2
 	for i := range wire.SequenceNumber(maxChangeSets) {
 		receipt := wire.Receipt{Endpoints: p.endpoints(), Heartbeat: p.ackNack.heartbeats.last}
+		if w := &p.ackNack.reordering; len(w.pending) != 0 {
+			receipt.Unsettled = receipt.Heartbeat - w.settled.count
+		}
 		receipt.Missing.Base = p.next + (i+1)*wire.SetSpan
-		more := lacks && receipt.Missing.Base <= min(p.ackNack.announced, wire.MaxSequenceNumber)
+		more := lacks && receipt.Missing.Base <= min(p.ackNack.reordering.settled.last, wire.MaxSequenceNumber)
 		if more {
 			p.fill(&receipt.Missing)
 		} else {
@@ -160,20 +172,20 @@ func (p *WriterProxy) sendReceipts(out *Outbox, lacks bool) {
 }
 
 func (p *WriterProxy) requestFragments(out *Outbox) {
-	sets := 0
-	last := min(max(p.ackNack.announced, p.ackNack.underway.seq), p.next+wire.SetSpan-1)
+	sets, settled := 0, &p.ackNack.reordering.settled
+	last := min(max(settled.last, settled.underway.seq), p.next+wire.SetSpan-1)
 	for seq := p.next; seq <= last && sets < maxFragmentSets; seq++ {
 		s, sent := p.at(seq), maxFragments
-		if seq > p.ackNack.announced {
+		if seq > settled.last {
 			sent = 0
-			if seq == p.ackNack.underway.seq {
-				sent = int(min(p.ackNack.underway.fragment, maxFragments))
+			if seq == settled.underway.seq {
+				sent = int(min(settled.underway.fragment, maxFragments))
 			}
 		}
 		next := func(index int) int { return index }
 		if s.partial() {
 			next, sent = s.nextMissing, min(sent, s.total)
-		} else if s != nil || seq <= p.ackNack.announced {
+		} else if s != nil || seq <= settled.last {
 			continue
 		}
 		for index := next(0); index < sent && sets < maxFragmentSets; sets++ {

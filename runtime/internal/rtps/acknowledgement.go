@@ -103,7 +103,8 @@ func (w *Writer) HandleReceipt(from wire.GUIDPrefix, m *wire.Receipt, now clock.
 		r.heartbeat.unanswered = 0 // within a large change, this is the only sign of progress
 	}
 	r.flow.answered(m.Heartbeat, now)
-	r.repair.inFlight = slices.DeleteFunc(r.repair.inFlight, func(u resent) bool { return !u.heartbeat.After(m.Heartbeat) })
+	settled := m.Heartbeat - m.Unsettled
+	r.repair.inFlight = slices.DeleteFunc(r.repair.inFlight, func(u resent) bool { return !u.heartbeat.After(settled) })
 	r.requestChanges(&m.Missing)
 }
 

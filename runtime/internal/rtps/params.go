@@ -58,6 +58,18 @@ const (
 	maxRepairsInFlight = 64
 )
 
+// The reordering window.
+const (
+	// Each overtaken heartbeat can double it, and add reorderingStep.
+	reorderingStep      = time.Millisecond
+	maxReorderingWindow = 200 * time.Millisecond
+	// Each heartbeat in order takes off one part in reorderingDecay, and reorderingMemory of them closes it.
+	reorderingDecay  = 256
+	reorderingMemory = time.Second
+	// maxPendingHeartbeats bounds the record of those that are within it.
+	maxPendingHeartbeats = 256
+)
+
 // Flow control.
 const (
 	// initialWindow fits the smallest usual socket buffer.

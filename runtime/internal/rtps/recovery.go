@@ -131,6 +131,7 @@ func (p *WriterProxy) IsRepeat(seq wire.SequenceNumber) bool { return seq < p.re
 func (p *WriterProxy) Rematch(lost bool) {
 	p.resumed.Next, p.resumed.Lost = max(p.resumed.Next, p.next), lost
 	p.ackNack, p.synced = ackNackState{announced: p.ackNack.announced}, false
+	p.ackNack.reordering.settled.last = p.ackNack.announced
 	if !lost {
 		p.countedFrom = wire.MaxSequenceNumber
 	}

@@ -176,7 +176,11 @@ func (p *WriterProxy) HandleData(c *Change, now clock.Time) {
 // HandleHeartbeat takes word of which changes the writer has (8.4.12.2).
 func (p *WriterProxy) HandleHeartbeat(h *wire.Heartbeat, now clock.Time) {
 	a := &p.ackNack
-	if !p.Reliable && !p.Native || !a.heartbeats.advance(h.Count, now) {
+	if !p.Reliable && !p.Native {
+		return
+	}
+	if !a.heartbeats.advance(h.Count, now) {
+		p.handleOldHeartbeat(h, now)
 		return
 	}
 	if !a.heard {
@@ -185,6 +189,7 @@ func (p *WriterProxy) HandleHeartbeat(h *wire.Heartbeat, now clock.Time) {
 	a.due = a.due || !h.Final
 	if p.Reliable {
 		a.announced, a.prompted = max(a.announced, h.Last), true
+		a.reordering.add(announcement{h.Count, a.announced, a.underway, now})
 		first := h.First
 		if p.AckAll || !p.synced && p.SkipHistory {
 			first = h.Last + 1
@@ -196,6 +201,14 @@ func (p *WriterProxy) HandleHeartbeat(h *wire.Heartbeat, now clock.Time) {
 		}
 	}
 	p.noteLastChange(h, now)
+}
+
+// handleOldHeartbeat learns from one that was overtaken. Only zdds sends enough of them to go by.
+func (p *WriterProxy) handleOldHeartbeat(h *wire.Heartbeat, now clock.Time) {
+	if a := &p.ackNack; p.Native && p.Reliable && a.heard && h.Count != a.heartbeats.last {
+		a.reordering.widen(h.Count, now)
+		a.due = a.due || !h.Final
+	}
 }
 
 func (p *WriterProxy) handleFirstHeartbeat(h *wire.Heartbeat) {

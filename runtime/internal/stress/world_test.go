@@ -121,6 +121,7 @@ func (w *world) changeLink() {
 	link := ddstest.Link{
 		Loss: pick(w, 0, 0.02, 0.2), Duplicate: pick(w, 0, 0.1), Reorder: pick(w, 0, 0.2),
 		Delay: pick(w, 0, time.Millisecond, 30*time.Millisecond), Jitter: pick(w, 0, 2*time.Millisecond),
+		Scatter: pick(w, 0, 0, 9*time.Millisecond),
 	}
 	w.note("link", link)
 	w.network.SetLink(link)

@@ -8,7 +8,12 @@ type Receipt struct {
 	Endpoints
 	Heartbeat Count
 	Missing   SequenceNumberSet // acknowledges nothing
+	// Unsettled is how many counts, up to Heartbeat, are too recent for what is missing to be
+	// taken for lost. It is left out where it is zero.
+	Unsettled Count
 }
+
+const flagUnsettled = 0x02
 
 // Parse reads the submessage.
 func (r *Receipt) Parse(s *Submessage) error {
@@ -16,18 +21,34 @@ func (r *Receipt) Parse(s *Submessage) error {
 		return ErrMalformed
 	}
 	r.Endpoints, r.Heartbeat = endpoints(s.Body), Count(s.Order().Uint32(s.Body[8:]))
-	if _, ok := parseSequenceSet(&r.Missing, s.Body[12:], s.Order()); !ok {
+	rest, ok := parseSequenceSet(&r.Missing, s.Body[12:], s.Order())
+	hasUnsettled := s.Flags&flagUnsettled != 0
+	if !ok || hasUnsettled && len(rest) < 4 {
 		return ErrMalformed
+	}
+	r.Unsettled = 0
+	if hasUnsettled {
+		r.Unsettled = Count(s.Order().Uint32(rest))
 	}
 	return nil
 }
 
 // Size is the length of the submessage.
-func (r *Receipt) Size() int { return SubmessageHeaderSize + 20 + r.Missing.bitmapSize() }
+func (r *Receipt) Size() int {
+	size := SubmessageHeaderSize + 20 + r.Missing.bitmapSize()
+	if r.Unsettled != 0 {
+		size += 4
+	}
+	return size
+}
 
 // Append appends the submessage.
 func (r *Receipt) Append(b []byte) []byte {
-	b = AppendSubmessageHeader(b, KindReceipt, 0, r.Size()-SubmessageHeaderSize)
+	b = AppendSubmessageHeader(b, KindReceipt, flagIf(r.Unsettled != 0, flagUnsettled), r.Size()-SubmessageHeaderSize)
 	b = le.AppendUint32(r.appendIDs(b), uint32(r.Heartbeat))
-	return r.Missing.appendBitmap(r.Missing.Base.append(b))
+	b = r.Missing.appendBitmap(r.Missing.Base.append(b))
+	if r.Unsettled != 0 {
+		b = le.AppendUint32(b, uint32(r.Unsettled))
+	}
+	return b
 }

@@ -128,6 +128,8 @@ var canonical = []example{
 	{"request", "06 00 #0020" + ids + "#00000000 #000004d2 #00000021 #30000000 #80000000 #00000003",
 		&AckNack{pair, set[SequenceNumber](1234, 1236, 1237, 1266), 3, false}},
 	{"request for fragments", "12 00 #0020" + ids + seq1 + "#00000005 #00000002 #c0000000 #00000004", &NackFrag{pair, 1, set[FragmentNumber](5, 5, 6), 4}},
+	{"receipt", "a7 00 #0018" + ids + "#00000007" + seq1 + "#00000000", &Receipt{pair, 7, set[SequenceNumber](1), 0}},
+	{"receipt within a reordering window", "a7 02 #001c" + ids + "#00000007" + seq1 + "#00000000 #00000003", &Receipt{pair, 7, set[SequenceNumber](1), 3}},
 	{"gap", "08 00 #0020" + ids + seq1 + "#00000000 #00000004 #00000002 #40000000", &Gap{Endpoints: pair, Start: 1, List: set[SequenceNumber](4, 5)}},
 	{"gap before a new match", "08 20 #001c" + ids + seq1 + "#00000000 #00000004 #00000000",
 		&Gap{Endpoints: pair, Start: 1, List: set[SequenceNumber](4), NewMatch: true}},
