@@ -53,6 +53,8 @@ type Quirks struct {
 	NeedsLegacyRelated bool
 	// AskedFromZero means that only an ACKNACK with base 0 draws a first heartbeat; any other puts it off.
 	AskedFromZero bool
+	// IgnoresFinalRequests means that its writers repair nothing for an ACKNACK with the final flag.
+	IgnoresFinalRequests bool
 	// AnswersLate means that its readers wait up to 500 ms before they answer a heartbeat.
 	AnswersLate bool
 	// RepairsSlowly means that it asks for 256 fragments every 5 ms, but can do so while a sample is still being sent.
@@ -122,7 +124,7 @@ func (i Implementation) Quirks() Quirks {
 	case Connext:
 		return Quirks{Representation: qos.XCDR1, MayOmitCollectionHeaders: true, SendsLegacyRelated: true, AnswersLate: true, AskedFromZero: true}
 	case OpenDDS:
-		q := Quirks{RefusesOurTypes: true, NanosecondDurations: true, SeparateSPDPPort: true, UnquotedParameters: true}
+		q := Quirks{RefusesOurTypes: true, IgnoresFinalRequests: true, NanosecondDurations: true, SeparateSPDPPort: true, UnquotedParameters: true}
 		if i.ProtocolMinor < 4 { // 3.13 speaks RTPS 2.3, and 3.14 speaks 2.4
 			q.Representation, q.AnswersLate, q.AnswersOnlyFromOne, q.AsksForNextFragment = qos.XCDR1, true, true, true
 		}

@@ -79,6 +79,7 @@ func (b *Builtin) match(p *Participant, authorizer Authorizer) {
 		b.Reader.Match(p.Peer, engine.RemoteWriter{RemoteWriter: rtps.RemoteWriter{
 			GUID: wire.GUID{Prefix: data.Prefix, Entity: t.WriterID}, Route: p.Routes.Discovery,
 			Reliable: true, Native: data.ZDDS, AskedFromZero: data.Quirks().AskedFromZero,
+			IgnoresFinalRequests: data.Quirks().IgnoresFinalRequests,
 		}})
 	}
 	if data.Endpoints.Has(t.ReaderBit) && authorizer.CheckBuiltinMatch(p, t, t.WriterID, t.ReaderID) {

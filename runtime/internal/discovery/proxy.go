@@ -54,7 +54,7 @@ func (m *matcher) matchWriter(local, other *Endpoint, result MatchResult) transp
 	}
 	w.RemoteWriter = rtps.RemoteWriter{
 		GUID: other.Publication.GUID, Route: routes.Data, Reliable: isReliable(other, local), Native: owner.Data.ZDDS,
-		AskedFromZero: quirks.AskedFromZero, MayWithhold: mayWithhold(other, local),
+		AskedFromZero: quirks.AskedFromZero, IgnoresFinalRequests: quirks.IgnoresFinalRequests, MayWithhold: mayWithhold(other, local),
 		SkipHistory: quirks.OffersHistoryToVolatileReaders && requested.Durability == qos.Volatile && w.QoS.Durability != qos.Volatile,
 	}
 	w.Filtered = requested.Filter.Expression != ""

@@ -120,6 +120,9 @@ func (p *WriterProxy) Transmit(out *Outbox, now clock.Time) {
 		if lacks {
 			p.fill(&ack.Missing)
 		}
+		if p.IgnoresFinalRequests && !ack.Missing.Empty() {
+			ack.Final = false
+		}
 		if p.Native {
 			p.sendReceipts(out, lacks)
 		}

@@ -18,6 +18,8 @@ type RemoteWriter struct {
 	SkipHistory bool
 	// AskedFromZero is for a writer that sends a first heartbeat only for an ACKNACK with base 0.
 	AskedFromZero bool
+	// IgnoresFinalRequests is for a writer that repairs nothing for an ACKNACK with the final flag.
+	IgnoresFinalRequests bool
 	// AckAll acknowledges whatever the writer announces, and asks for nothing.
 	AckAll bool
 	// SameRun says that the writer is known not to have started again since the last match.
