@@ -15,7 +15,8 @@ type pacer struct {
 	rate     float64 // bytes a second
 	credit   int     // bytes
 	filledAt clock.Time
-	waiting  bool // something was held back during this Transmit
+	ceiling  float64 // what got through when the reader last overflowed, or zero
+	waiting  bool    // something was held back during this Transmit
 
 	// The round over which loss is judged.
 	sent, lost int
@@ -57,10 +58,14 @@ func (p *pacer) endRound() {
 	case !p.limited:
 	case loss > 1.0/overflowLoss:
 		p.rate = max(p.rate*max(1-loss, 0.25), minPace)
+		p.ceiling = max(p.rate, initialPace)
 	case loss > fastPaceLoss && p.rate >= initialPace:
 		p.rate = max(p.rate*7/8, initialPace)
-	case loss < scatteredLoss:
-		p.rate = min(p.rate*1.25, maxPace)
+	case loss >= scatteredLoss:
+	case p.ceiling == 0:
+		p.rate = min(p.rate*paceGrowth, maxPace)
+	default:
+		p.rate = min(p.rate*paceGrowth, max(p.ceiling, p.rate*carefulPaceGrowth), maxPace)
 	}
 	p.sent, p.lost, p.limited = 0, 0, false
 }

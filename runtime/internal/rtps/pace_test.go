@@ -127,3 +127,19 @@ func TestRequestForTheNextFragmentDrawsTheRest(t *testing.T) {
 		expect(p, "changes taken after one request", len(p.taken), 1)
 	})
 }
+
+func TestPaceNearsAnOverflowCarefully(t *testing.T) {
+	const readerTakes, change = 400e6, 6_000_000
+	p, overflows := pacer{rate: initialPace}, 0
+	for range 100 {
+		p.sent, p.limited = change, true
+		if p.rate > readerTakes {
+			p.lost = change / 3
+			overflows++
+		}
+		p.endRound()
+	}
+	if overflows > 12 || p.rate < readerTakes/2 {
+		t.Errorf("%d of 100 changes overflowed, and the pace is %.0f MB/s", overflows, p.rate/1e6)
+	}
+}

@@ -116,6 +116,8 @@ const (
 	scatteredLoss              = 0.08
 	// Above initialPace, repairing more than fastPaceLoss takes longer than the speed saves.
 	fastPaceLoss = 0.025
+	// An overflow costs several samples' time to repair, so the pace grows carefully beyond what got through the last.
+	paceGrowth, carefulPaceGrowth = 1.25, 1.05
 	// bestEffortDelay is the longest that pacing should hold a best-effort sample back.
 	bestEffortDelay = 25 * time.Millisecond
 )

@@ -228,3 +228,18 @@ func TestAnswerFromTheLastAddressProvesNothingOfTheNext(t *testing.T) {
 		expect(p, "proved at the next", slices.Equal(p.proved, []wire.Locator{p.remote.Route.Locator}), true)
 	})
 }
+
+func TestRepairByAWriterThatIgnoresFinalRequests(t *testing.T) {
+	plainPair(t, reliable, func(p *pair) {
+		p.proxy.IgnoresFinalRequests = true
+		p.write(100, 100)
+		p.toReader.lose(0)
+		p.deliver(&p.toReader)
+		p.proxy.Transmit(p.readerOut, p.now)
+		var s wire.Submessage
+		_, err := s.Parse(p.toWriter.datagrams[0][wire.HeaderSize+wire.InfoDstSize:])
+		p.check(err)
+		expect(p, "the request is final", parse[wire.AckNack](p, &s).Final, false)
+		p.ends(1, 2)
+	})
+}
