@@ -12,9 +12,12 @@ import (
 	"testing"
 
 	"github.com/zdds-go/zdds/interop/harness"
+	"github.com/zdds-go/zdds/runtime/dds"
+	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	examples "github.com/zdds-go/zdds/runtime/ros2/msgs/example_interfaces"
 	"github.com/zdds-go/zdds/runtime/rpc"
+	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
 func must[T any](v T, err error) T {
@@ -103,6 +106,9 @@ func TestRealROSServesOurNode(t *testing.T) {
 			peer := host.StartROS(ros, "python3", "testdata/ros_peer.py")
 			node := must(ros2.NewNode("gateway", ros2.NodeConfig{}))
 			defer node.Close()
+			// The peer must not warn of a type that has no hash, as with -codecs-only.
+			unhashed := must(ros2.AdaptWriter(qos.Writer{}, &cdr.Type{Name: "p::msg::Plain"}))
+			must(dds.NewRawWriter(node.Participant(), "rt/plain", dds.RawType{Name: unhashed.TypeName}, unhashed))
 			callService(ctx, t, node)
 			useParameters(ctx, t, node)
 			readGraph(ctx, t, node)
@@ -161,6 +167,12 @@ func readGraph(ctx context.Context, t *testing.T, node *ros2.Node) {
 	_, describes := s.Service("/peer/get_type_description")
 	if describes && (err != nil || model.Name != "rcl_interfaces::msg::Log") || !describes && !errors.Is(err, ros2.ErrNoDescription) {
 		t.Errorf("the type of /rosout is %v, %v", model, err)
+	}
+	// rcl files a service's description under the hash of the whole service, and its endpoints announce only those of its halves.
+	service, _ := s.Service("/add_two_ints")
+	_, err = graph.FetchType(ctx, service.Providers[0].GUID)
+	if !errors.Is(err, ros2.ErrNoDescription) || describes && !strings.Contains(err.Error(), "not currently in use") {
+		t.Errorf("the type of a service's response: %v", err)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package userdata reads the key=value; pairs that ROS 2 puts in USER_DATA.
+// Package userdata reads and writes the key=value; pairs that ROS 2 puts in USER_DATA.
 package userdata
 
 import "strings"
@@ -11,4 +11,13 @@ func Value(data []byte, key string) string {
 		}
 	}
 	return ""
+}
+
+// TypeHash returns the user data that announces a type's hash, which may be "".
+// It is never empty, since each Jazzy node on Cyclone DDS warns of an endpoint that has none.
+func TypeHash(hash string) []byte {
+	if hash == "" {
+		return []byte("hashed=no;")
+	}
+	return []byte("typehash=" + hash + ";")
 }

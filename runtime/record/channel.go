@@ -87,7 +87,7 @@ func typeHashData(hash string) []byte {
 	if hash == "" {
 		return nil
 	}
-	return []byte("typehash=" + hash + ";")
+	return userdata.TypeHash(hash)
 }
 
 // rosTypeOf returns ROS's name for the type of a ROS topic.

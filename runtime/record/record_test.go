@@ -265,6 +265,7 @@ func TestROSTopics(t *testing.T) {
 		humble := l.rosWriter("rt/text", "std_msgs::msg::dds_::String_", "")
 		w := kit.Must(ros2.NewWriter[sensor_msgs.Imu](l.join(l.field), "/imu", ros2.QoS{}))
 		time.Sleep(time.Second)
+		equal(l, string(humble.Status().Readers[0].QoS.UserData), "hashed=no;") // Jazzy warns of none
 		hello := dds.Raw{Payload: []byte("\x00\x01\x00\x00\x04\x00\x00\x00hey\x00")}
 		imu := sensor_msgs.Imu{Header: std_msgs.Header{FrameId: "base"}, OrientationCovariance: [9]float64{8: 1.5}}
 		kit.Check(l, errors.Join(other.Write(l.Context(), &hello), humble.Write(l.Context(), &hello)))

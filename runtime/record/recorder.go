@@ -10,9 +10,11 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/internal/fnmatch"
+	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/record/internal/mcapfile"
+	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/runtime/watch"
 	"github.com/zdds-go/zdds/xtypes"
 )
@@ -140,7 +142,9 @@ func (r *Recorder) warn(topic string, warning error) {
 }
 
 func (r *Recorder) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
-	q.UserData = typeHashData(typeHash(w.QoS.UserData)) // ROS nodes warn of a reader that has none
+	if _, isROS := ros2.ROSType(w.TypeName); isROS {
+		q.UserData = userdata.TypeHash(typeHash(w.QoS.UserData))
+	}
 	return r.wants(w.Topic)
 }
 

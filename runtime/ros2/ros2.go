@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
@@ -71,7 +72,7 @@ func newReader[T any, M dds.Message[T]](h host, topic string, q QoS, newValue fu
 }
 
 // AdaptWriter returns q with the type name, type hash and encoding that ROS expects of a
-// writer of t. It serves writers that [NewWriter] cannot make, such as dynamic ones.
+// writer of t. It serves writers that [NewWriter] cannot make, such as dynamic ones. The hash replaces q.UserData.
 func AdaptWriter(q qos.Writer, t *cdr.Type) (_ qos.Writer, err error) {
 	q.Representation, q.Layout, q.NoAutoDispose = qos.XCDR1, qos.FastDDS2Layout, true
 	q.TypeName, q.UserData, err = describe(t)
@@ -98,7 +99,7 @@ func describe(t *cdr.Type) (name string, userData []byte, err error) {
 	}
 	description, err := typeobject.Load(t)
 	if errors.Is(err, typeobject.ErrNone) {
-		return name, nil, nil // ROS matches without a hash, as Humble has none
+		return name, userdata.TypeHash(""), nil // ROS matches without a hash, as Humble has none
 	} else if err != nil {
 		return "", nil, fmt.Errorf("ros2: %w", err)
 	}
@@ -106,5 +107,5 @@ func describe(t *cdr.Type) (name string, userData []byte, err error) {
 	if err != nil {
 		return "", nil, fmt.Errorf("ros2: %w", err)
 	}
-	return name, []byte(typeHashKey + "=" + hash + ";"), nil
+	return name, userdata.TypeHash(hash), nil
 }

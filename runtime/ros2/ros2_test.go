@@ -15,6 +15,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/testkit"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2"
+	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
@@ -41,6 +42,13 @@ func TestEndpointsLookLikeThoseOfROS(t *testing.T) {
 			}
 		}
 	})
+}
+
+// Jazzy on Cyclone DDS warns of empty user data, and of a typehash that it cannot parse.
+func TestTypeWithoutAHashStillHasUserData(t *testing.T) {
+	codecsOnly := &cdr.Type{Name: "p::msg::Plain"}
+	w, r := testkit.Must(ros2.AdaptWriter(qos.Writer{}, codecsOnly)), testkit.Must(ros2.AdaptReader(qos.Reader{}, codecsOnly))
+	same(t, []string{string(w.UserData), string(r.UserData)}, []string{"hashed=no;", "hashed=no;"})
 }
 
 func TestDefaultSubscriptionHearsEveryProfile(t *testing.T) {
