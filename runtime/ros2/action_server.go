@@ -22,7 +22,7 @@ type ActionConfig[Goal any] struct {
 	// MaxGoals is how many goals run at once; more are rejected. Zero means 1024.
 	MaxGoals int
 	// KeepResults is how long a client can still ask for a goal's result. Zero means 15 minutes.
-	// At most 65,536 are kept.
+	// At most 65,536 are kept, and while they exceed 64 MiB, the oldest go after 10 s.
 	KeepResults time.Duration
 }
 

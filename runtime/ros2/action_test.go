@@ -253,3 +253,37 @@ func TestResultIsAskedForAgainIfTheServerDropsTheRequest(t *testing.T) {
 		l.wantEnd(goal, 0, nil)
 	})
 }
+
+func TestResultThatHasComeOutranksAnEndedContext(t *testing.T) {
+	inLab(t, func(l lab) {
+		_, client := l.counting(ros2.ActionConfig[order]{})
+		ctx := testkit.Within(l, 5*time.Second)
+		goal := testkit.Must(client.Send(ctx, &order{Order: 1}))
+		<-ctx.Done()
+		for range 50 {
+			_, err := goal.Result(ctx)
+			testkit.Check(l, err)
+		}
+	})
+}
+
+func TestLargeResultsAreForgottenSooner(t *testing.T) {
+	inLab(t, func(l lab) {
+		p, large := l.participant(), &counted{Sequence: make([]int32, 5<<20)} // 20 MiB
+		server := testkit.Must(ros2.NewActionServer(p, examples.Fibonacci, "count", ros2.ActionConfig[order]{},
+			func(context.Context, *order, func(*progress) error) (*counted, error) { return large, nil }))
+		defer server.Close()
+		send := testkit.Must(ros2.NewClient(p, rosidl.Service[examples.ActionFibonacciSendGoalRequest, examples.ActionFibonacciSendGoalResponse](examples.Fibonacci.SendGoal), "count/_action/send_goal"))
+		states := testkit.Must(ros2.NewReader[action_msgs.GoalStatusArray](p, "count/_action/status", ros2.Latched()))
+		for i := range byte(8) {
+			request := new(examples.ActionFibonacciSendGoalRequest)
+			request.GoalId.Uuid[0] = i + 1
+			testkit.Must(send.Call(l.ctx, request))
+		}
+		keptAfter := func(d time.Duration) int {
+			time.Sleep(d)
+			return len(states.Read()[0].Value.StatusList)
+		}
+		same(l, []int{keptAfter(9 * time.Second), keptAfter(2 * time.Second), keptAfter(14 * time.Minute), keptAfter(time.Minute)}, []int{8, 3, 3, 0})
+	})
+}

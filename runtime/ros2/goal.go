@@ -35,11 +35,16 @@ func (g *GoalHandle[Result, Feedback]) Feedback(ctx context.Context) iter.Seq[*F
 }
 
 // Result waits for the goal to end. With [ErrAborted] and [ErrCanceled] it returns the server's result too.
-// It fails with rpc.ErrServerGone if the server goes first. This context bounds only the wait.
+// It fails with rpc.ErrServerGone if the server goes first. This context bounds only the wait:
+// a result that has come is returned even if ctx has ended.
 func (g *GoalHandle[Result, Feedback]) Result(ctx context.Context) (*Result, error) {
 	select {
 	case <-g.goal.ended:
 	case <-ctx.Done():
+	}
+	select {
+	case <-g.goal.ended:
+	default:
 		return nil, g.goal.client.fail(ctx.Err())
 	}
 	result, _ := any(g.goal.result).(*Result) // nil if none came

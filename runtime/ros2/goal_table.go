@@ -10,6 +10,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs/action_msgs"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs/builtin_interfaces"
+	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
 // A serverGoal is a goal that a server has accepted.
@@ -20,9 +21,10 @@ type serverGoal struct {
 	ended chan struct{}
 
 	// The table's lock guards these.
-	status  int8
-	result  part
-	expires time.Time // zero while it runs
+	status     int8
+	result     part
+	resultSize int64
+	endedAt    time.Time // zero while it runs
 }
 
 func (g *serverGoal) id() GoalID { return g.info.GoalId.Uuid }
@@ -36,6 +38,7 @@ type goalTable struct {
 	mu            sync.Mutex
 	byID          map[GoalID]*serverGoal
 	running, kept []*serverGoal // in the order in which they began, and ended
+	keptBytes     int64
 	expiry        *time.Timer
 	closed        bool
 }
@@ -64,10 +67,14 @@ func (t *goalTable) find(id GoalID) *serverGoal {
 func (t *goalTable) outcome(g *serverGoal) (status int8, result part, ended bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return g.status, g.result, !g.expires.IsZero()
+	return g.status, g.result, !g.endedAt.IsZero()
 }
 
 func (t *goalTable) end(g *serverGoal, result part, err error) {
+	var size int64
+	if result != nil {
+		size = int64(result.SizeCDR(cdr.Format{Encoding: cdr.XCDR1}))
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
@@ -79,16 +86,17 @@ func (t *goalTable) end(g *serverGoal, result part, err error) {
 		g.status = action_msgs.GoalStatusStatusAborted
 	}
 	g.stop(nil)
-	g.result, g.expires = result, time.Now().Add(t.keep)
+	g.result, g.resultSize, g.endedAt = result, size, time.Now()
 	t.running = slices.DeleteFunc(t.running, func(other *serverGoal) bool { return other == g })
-	t.kept = append(t.kept, g)
+	t.kept, t.keptBytes = append(t.kept, g), t.keptBytes+size
 	t.expire()
 	close(g.ended)
 }
 
 // expire forgets the results that are too old or too many, and sets the time for the next. The lock is held.
 func (t *goalTable) expire() {
-	for len(t.kept) > maxKeptResults || len(t.kept) > 0 && !time.Now().Before(t.kept[0].expires) {
+	for len(t.kept) > maxKeptResults || len(t.kept) > 0 && t.timeLeft() <= 0 {
+		t.keptBytes -= t.kept[0].resultSize
 		delete(t.byID, t.kept[0].id())
 		t.kept[0], t.kept = nil, t.kept[1:]
 	}
@@ -99,11 +107,20 @@ func (t *goalTable) expire() {
 	if len(t.kept) == 0 || t.closed {
 		return
 	}
-	t.expiry = time.AfterFunc(time.Until(t.kept[0].expires), func() {
+	t.expiry = time.AfterFunc(t.timeLeft(), func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.expire()
 	})
+}
+
+// timeLeft is how much longer the oldest result is kept. The lock is held.
+func (t *goalTable) timeLeft() time.Duration {
+	keep := t.keep
+	if t.keptBytes > maxResultBytes {
+		keep = min(keep, leastKeepResults)
+	}
+	return keep - time.Since(t.kept[0].endedAt)
 }
 
 // publish tells of the goals that are running, and of the last that have ended. The lock is held.

@@ -28,6 +28,8 @@ const (
 	defaultMaxGoals    = 1024
 	// maxKeptResults bounds the ended goals that a server remembers, and maxListedResults those in its status.
 	maxKeptResults, maxListedResults = 1 << 16, 100
+	// While the results that are kept exceed maxResultBytes, each is kept only for leastKeepResults.
+	maxResultBytes, leastKeepResults = 64 << 20, 10 * time.Second
 	// Each request for a result keeps a handler until its goal ends.
 	maxResultRequests = 1 << 16
 	// resultRetry is the first wait before a result is asked for again.
