@@ -96,6 +96,8 @@ func validate(t *geometry_msgs.TransformStamped) error {
 	switch sum := v.X + v.Y + v.Z + dot(q, q); {
 	case parent == "" || child == "":
 		return refusal(t, errors.New("both frames need a name"))
+	case strings.Contains(parent, "\x00") || strings.Contains(child, "\x00"):
+		return refusal(t, errors.New("a frame's name cannot hold a NUL"))
 	case parent == child:
 		return refusal(t, errors.New("a frame cannot be its own parent"))
 	case math.IsNaN(sum) || math.IsInf(sum, 0):

@@ -35,6 +35,10 @@ func TestALateListenerThroughARestartOfTheSimulation(t *testing.T) {
 			static.Send(ctx, *planar("base", "mast", 0, 9, 9, 0), *planar("mast", "laser", 0, 0, 1, 0)),
 			static.Send(ctx, *planar("base", "mast", 0, 1, 0, 0)),
 		)
+		if static.Send(ctx, *planar("base", "camera\x00", 0, 0, 0, 0)) == nil {
+			t.Error("a name with a NUL was sent")
+		}
+		check(t, static.Send(ctx, *planar("base", "camera", 0, 0, 0, 0))) // the refused one must not have been kept
 		if moving.Send(ctx, geometry_msgs.TransformStamped{}) == nil {
 			t.Error("an empty transform was sent")
 		}
