@@ -88,6 +88,12 @@ func (a *arguments) addOverride(text string) error {
 	if !ok || name == "" || value == "" {
 		return errors.New("want [node:]name:=value")
 	}
+	if !strings.Contains(node, "/") { // as in a remapping, a bare name is that of a node in any namespace
+		if err := checkNodeName(node); err != nil {
+			return err
+		}
+		node = "/**/" + node
+	}
 	parsed, err := ParseParameterValue(value)
 	a.overrides = append(a.overrides, override{absolute(node), name, parsed, "-p " + text})
 	return err

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"strings"
 	"sync/atomic"
+	"unicode/utf8"
 
 	rcl "github.com/zdds-go/zdds/runtime/ros2/msgs/rcl_interfaces"
 )
@@ -22,6 +24,9 @@ func Declare[T ParameterType](n *Node, name string, defaultValue T, options ...P
 	Check(func(T) error { return nil })(p)
 	for _, option := range options {
 		option(p)
+	}
+	if err := checkText(name, p.descriptor.Description); err != nil {
+		return nil, fmt.Errorf("ros2: parameter %q: %w", name, err)
 	}
 	source := "the default"
 	if o := n.args.override(n.FullName(), name); o != nil {
@@ -89,9 +94,22 @@ type setting struct {
 }
 
 func (p *parameter) check(value *rcl.ParameterValue) error {
+	if err := checkText(append([]string{value.StringValue}, value.StringArrayValue...)...); err != nil {
+		return err
+	}
 	for _, check := range p.checks {
 		if err := check(value); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// checkText refuses what would spoil every reply that holds it: CDR has no string with a NUL, and rclpy throws on one that is not UTF-8.
+func checkText(texts ...string) error {
+	for _, text := range texts {
+		if strings.Contains(text, "\x00") || !utf8.ValidString(text) {
+			return errors.New("ROS takes no text that has a NUL or is not UTF-8")
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -121,13 +122,27 @@ func (f *parameterFile) eachEntry(mapping *yaml.Node, visit func(key string, val
 			case f.values > maxFileValues || f.depth > maxFileDepth:
 				return fmt.Errorf("line %d: the file has more than %d values or %d levels", value.Line, maxFileValues, maxFileDepth)
 			case merging && key == "<<":
-				err = f.eachEntry(value, visit)
+				err = f.merge(value, visit)
 			case !merging && key != "<<":
 				err = visit(key, value)
 			}
 			if err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// merge visits a mapping, or a list of them in which the first wins.
+func (f *parameterFile) merge(n *yaml.Node, visit func(key string, value *yaml.Node) error) error {
+	if n.Kind != yaml.SequenceNode {
+		return f.eachEntry(n, visit)
+	}
+	f.values += len(n.Content)
+	for _, mapping := range slices.Backward(n.Content) {
+		if err := f.eachEntry(followAlias(mapping), visit); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -78,6 +78,9 @@ func (all *parameters) add(p *parameter, value rcl.ParameterValue) error {
 func (all *parameters) set(changes ...rcl.Parameter) error {
 	all.mu.Lock()
 	defer all.mu.Unlock()
+	if all.node.ctx.Err() != nil {
+		return fmt.Errorf("node %s: %w", all.node.FullName(), dds.ErrClosed)
+	}
 	for _, change := range changes {
 		if err := all.admit(&change); err != nil {
 			return fmt.Errorf("parameter %q cannot be set: %w", change.Name, err)

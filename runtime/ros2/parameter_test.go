@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/internal/testkit"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	rcl "github.com/zdds-go/zdds/runtime/ros2/msgs/rcl_interfaces"
@@ -157,4 +158,51 @@ func TestValuesAreReadAsRclReadsThem(t *testing.T) {
 	} {
 		same(t, testkit.Must(ros2.ParseParameterValue(text)), want)
 	}
+}
+
+func TestOverrideForOneNodeFindsItInItsNamespace(t *testing.T) {
+	inLab(t, func(l lab) {
+		n := l.node("driver", "-r", "__ns:=/arm", "-p", "driver:a:=1", "-p", "/arm/driver:b:=2", "-p", "/driver:c:=3", "-p", "river:c:=4")
+		for name, want := range map[string]int{"a": 1, "b": 2, "c": 0} {
+			same(l, testkit.Must(ros2.Declare(n, name, 0)).Get(), want)
+		}
+		for _, bad := range []string{":a:=1", "my-node:a:=1"} {
+			if _, err := l.tryNode("n", ros2.NodeConfig{Args: []string{"--ros-args", "-p", bad}}); !strings.Contains(fmt.Sprint(err), "not a node's name") {
+				l.Errorf("%s: %v", bad, err)
+			}
+		}
+	})
+}
+
+func TestFileMergesAListOfMappings(t *testing.T) {
+	inLab(t, func(l lab) {
+		n := l.node("n", "--params-file", parameterFile(l.T, `
+x: {ros__parameters: &x {a: 1, b: 1}}
+y: {ros__parameters: &y {b: 2, c: 2}}
+n: {ros__parameters: {a: 3, <<: [*x, *y]}}`))
+		for name, want := range map[string]int{"a": 3, "b": 1, "c": 2} {
+			same(l, testkit.Must(ros2.Declare(n, name, 0)).Get(), want)
+		}
+	})
+}
+
+func TestChangeThatFailsLeavesTheParameterAsItWas(t *testing.T) {
+	inLab(t, func(l lab) {
+		n := l.node("n")
+		frame, joints := testkit.Must(ros2.Declare(n, "frame", "base")), testkit.Must(ros2.Declare(n, "joints", []string{"hip"}))
+		for _, bad := range []string{"a\x00", "caf\xe9"} {
+			_, nameErr := ros2.Declare(n, bad, 1)
+			_, defaultErr := ros2.Declare(n, "other", bad)
+			_, descriptionErr := ros2.Declare(n, "other", 1, ros2.Description(bad))
+			for i, err := range []error{nameErr, defaultErr, descriptionErr, frame.Set(bad), joints.Set([]string{"knee", bad})} {
+				if !strings.Contains(fmt.Sprint(err), "UTF-8") {
+					l.Errorf("%q, case %d: %v", bad, i, err)
+				}
+			}
+		}
+		same(l, testkit.Must(testkit.Must(ros2.NewParameterClient(n, "/n")).List(l.ctx)), []string{"frame", "joints", "use_sim_time"})
+		testkit.Check(l, n.Close())
+		same(l, errors.Is(frame.Set("late"), dds.ErrClosed), true)
+		same(l, fmt.Sprint(frame.Get(), joints.Get()), "base[hip]")
+	})
 }
