@@ -31,6 +31,14 @@ func TestMain(m *testing.M) {
 	testkit.Must(testkit.NewReadingReader(p, "Ping", qos.Reader{})).OnSample(func(v *testkit.Reading, _ dds.SampleInfo) {
 		_ = pong.Write(context.Background(), v) // the benchmark would time out
 	})
+	kept := testkit.Must(testkit.NewReadingReader(p, "KeptPing", qos.Reader{}))
+	go func() {
+		for s, err := range kept.Samples(context.Background()) {
+			if err == nil {
+				_ = pong.Write(context.Background(), &s.Value)
+			}
+		}
+	}()
 	_, _ = io.Copy(io.Discard, os.Stdin) // it ends with the benchmark
 	_ = p.Close()
 }
@@ -51,6 +59,8 @@ func BenchmarkRoundTrip(b *testing.B) {
 	ping, pong := testkit.Must(testkit.NewReadingWriter(p, "Ping", qos.Writer{})), testkit.Must(testkit.NewReadingReader(p, "Pong", qos.Reader{}))
 	testkit.Check(b, ping.WaitMatched(ctx, 1))
 	testkit.Check(b, pong.WaitMatched(ctx, 1))
+	keptPing := testkit.Must(testkit.NewReadingWriter(p, "KeptPing", qos.Writer{}))
+	testkit.Check(b, keptPing.WaitMatched(ctx, 1))
 	testkit.Check(b, client.WaitServer(ctx))
 
 	for _, size := range []struct {
@@ -62,6 +72,12 @@ func BenchmarkRoundTrip(b *testing.B) {
 			timeEach(b, func() {
 				testkit.Must(0, ping.Write(ctx, request))
 				testkit.Must(pong.Take(ctx, reply))
+			})
+		})
+		b.Run(size.name+"/kept", func(b *testing.B) { // each side takes into a new value, as in a call
+			timeEach(b, func() {
+				testkit.Must(0, keptPing.Write(ctx, request))
+				testkit.Must(pong.Take(ctx, new(testkit.Reading)))
 			})
 		})
 		b.Run(size.name+"/call", func(b *testing.B) { timeEach(b, func() { testkit.Must(client.Call(ctx, request)) }) })
