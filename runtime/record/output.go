@@ -33,6 +33,7 @@ type output struct {
 
 // An outputChannel is a channel that each file is given when it first needs it.
 type outputChannel struct {
+	topic   string // as DDS has it
 	channel mcap.Channel
 	schema  mcap.Schema
 	isROS   bool
@@ -117,7 +118,7 @@ func (o *output) declare(c *outputChannel) error {
 		err = o.file.DropProfile()
 	}
 	if err == nil {
-		c.id, c.nth, o.topics[own.Topic] = own.ID, o.files, true
+		c.id, c.nth, o.topics[c.topic] = own.ID, o.files, true
 	}
 	return err
 }

@@ -169,6 +169,15 @@ func TestWhichTopicsAreRecorded(t *testing.T) {
 	}
 }
 
+func TestANameThatMatchedNothingIsToldOf(t *testing.T) {
+	inLab(t, func(l *lab) {
+		stop := l.record(record.Config{Topics: []string{"/text", "rt/t*", "/txet"}})
+		l.rosWriter("rt/text", "std_msgs::msg::dds_::String_", "")
+		stop()
+		equal(l, l.warnings, []string{`no topic that matches "/txet" was recorded`})
+	})
+}
+
 func TestManyTopics(t *testing.T) {
 	inLab(t, func(l *lab) {
 		const topics = 300

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -47,8 +48,8 @@ type Config struct {
 	// TypeOf, if it is set, may give the type of a writer that does not offer its own, or else nil.
 	// Without it, a ROS type is still looked for under AMENT_PREFIX_PATH and in package msgs.
 	TypeOf func(*dds.Publication) xtypes.Named
-	// Warn, if it is set, hears once of each topic that is recorded without its type, or passed over,
-	// and of a folder whose metadata.yaml cannot be written.
+	// Warn, if it is set, hears once of each topic that is recorded without its type, or passed over.
+	// At the end it hears of each of Topics that matched nothing, and of a metadata.yaml that cannot be written.
 	// It is called from several goroutines.
 	Warn func(error)
 }
@@ -179,7 +180,26 @@ func (r *Recorder) Run(ctx context.Context) error {
 	running.Wait()
 	r.types.close()
 	_ = publications.Close() // a reader has nothing to lose by closing
-	return r.finish(context.Cause(watching))
+	if err := r.finish(context.Cause(watching)); err != nil {
+		return err
+	}
+	r.warnOfUnheard()
+	if r.config.rotates() {
+		if err := describeBag(r.config.Path); err != nil {
+			r.warn("", fmt.Errorf("the recording is whole, but ros2 bag cannot open its folder: %w", err))
+		}
+	}
+	return nil
+}
+
+// warnOfUnheard tells of a misspelled name, which the other topics' samples would hide.
+func (r *Recorder) warnOfUnheard() {
+	recorded := slices.Collect(maps.Keys(r.out.topics))
+	for _, wanted := range r.config.Topics {
+		if !slices.ContainsFunc(recorded, func(topic string) bool { return matches([]string{wanted}, topic) }) {
+			r.warn(wanted, fmt.Errorf("no topic that matches %q was recorded", wanted))
+		}
+	}
 }
 
 func (r *Recorder) finish(cause error) error {
@@ -190,11 +210,6 @@ func (r *Recorder) finish(cause error) error {
 	for _, err := range []error{r.out.rotateErr, flushErr, closeErr, cause} {
 		if err != nil && !errors.Is(err, context.Canceled) {
 			return fmt.Errorf("the recording ends early: %w", err)
-		}
-	}
-	if r.config.rotates() {
-		if err := describeBag(r.config.Path); err != nil {
-			r.warn("", fmt.Errorf("the recording is whole, but ros2 bag cannot open its folder: %w", err))
 		}
 	}
 	return nil

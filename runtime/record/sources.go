@@ -160,7 +160,7 @@ func (r *Recorder) startChannel(s *source) error {
 	if s.channel == nil {
 		close(s.ready)
 	}
-	s.channel = &outputChannel{channel: channel, schema: s.schema, isROS: isROS}
+	s.channel = &outputChannel{topic: s.stored.Topic, channel: channel, schema: s.schema, isROS: isROS}
 	if s.goneAt != 0 {
 		return r.recordGone(s)
 	}
