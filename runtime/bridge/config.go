@@ -45,6 +45,9 @@ type Config struct {
 	Types func(topic, typeName string) (*dynamic.Type, error)
 	// Logger gets a line for each change of state, and reports of drops. Nil means slog.Default.
 	Logger *slog.Logger
+
+	// keep is keepTime, which tests shorten.
+	keep time.Duration
 }
 
 // An Export chooses what other sites may import.
@@ -120,6 +123,7 @@ func (c *Config) resolve() error {
 		return fmt.Errorf("%w: %w", ErrConfig, err)
 	}
 	c.MaxAge, c.Buffer, c.Logger = cmp.Or(c.MaxAge, DefaultMaxAge), cmp.Or(c.Buffer, DefaultBuffer), cmp.Or(c.Logger, slog.Default())
+	c.keep = cmp.Or(c.keep, keepTime)
 	if c.MaxAge < 0 {
 		c.MaxAge = forever
 	}

@@ -34,8 +34,14 @@ type cursor struct {
 	handle   func(*nats.Msg, place)
 	// caughtUp, if it is set, is called at the end of the snapshot.
 	caughtUp func()
+	// outdated, if it is set, is called before a new snapshot, when messages that were not read may have been erased.
+	outdated func()
+	// headersOnly leaves out the messages' bodies.
+	headersOnly bool
 
 	bulk bool
+	// current is the server's time up to which the cursor has had all messages.
+	current int64
 }
 
 var (
@@ -49,6 +55,10 @@ func (c *cursor) run(ctx context.Context) {
 		s := c.link.await(ctx)
 		if s == nil {
 			return
+		}
+		if c.outdated != nil && !c.snapshot && c.link.since(c.current) > c.link.config.keep/2 {
+			c.snapshot = true
+			c.outdated()
 		}
 		worked, err := c.consume(ctx, s)
 		failures++
@@ -77,7 +87,7 @@ func (c *cursor) consume(ctx context.Context, s *session) (worked bool, err erro
 	created := s.streams[c.stream].CachedInfo().Created.UnixNano()
 	config := jetstream.ConsumerConfig{
 		Name: nuid.Next(), FilterSubject: c.filter, AckPolicy: jetstream.AckNonePolicy,
-		InactiveThreshold: pullTime, Replicas: 1, MemoryStorage: true,
+		InactiveThreshold: pullTime, Replicas: 1, MemoryStorage: true, HeadersOnly: c.headersOnly,
 	}
 	switch {
 	case c.snapshot:
@@ -108,7 +118,7 @@ func (c *cursor) consume(ctx context.Context, s *session) (worked bool, err erro
 	}
 	if k.stored == 0 && c.snapshot {
 		c.place = place{Time: asked}
-		c.endSnapshot()
+		c.catchUp()
 	}
 	for err == nil {
 		err = c.pull(ctx, k, created)
@@ -119,7 +129,9 @@ func (c *cursor) consume(ctx context.Context, s *session) (worked bool, err erro
 
 func (k *consumer) inboxOf(bulk bool) string { return fmt.Sprint(k.inbox, ".", bulk) }
 
-func (c *cursor) endSnapshot() {
+// catchUp notes that no message waits, which ends a snapshot.
+func (c *cursor) catchUp() {
+	c.current = c.link.serverTime(c.link.now())
 	if c.snapshot && c.caughtUp != nil {
 		c.caughtUp()
 	}
@@ -130,7 +142,8 @@ func (c *cursor) endSnapshot() {
 func (c *cursor) pull(ctx context.Context, k *consumer, created int64) error {
 	bulk, most, budget, expiry := c.bulk, pullMessages, pullBytes, pullTime
 	if c.snapshot {
-		// nats-server 2.9 loses the message of a snapshot that does not fit a pull, so these go by count.
+		// These go by count. nats-server 2.9 and 2.10.0 take a message off the snapshot's list before
+		// they know that it fits the pull's bytes, and do not put it back (getNextMsg in consumer.go).
 		bulk, most, budget, expiry = true, min(bulkPullBytes/k.largest+1, int(min(k.stored-k.delivered, pullMessages))), math.MaxInt32, 2*heartbeat
 		k.largest = 1
 	} else if bulk {
@@ -162,7 +175,7 @@ func (c *cursor) pull(ctx context.Context, k *consumer, created int64) error {
 			if last := m.Header.Get("Nats-Last-Consumer"); last != "" && last != fmt.Sprint(k.delivered) {
 				return errLostTrack
 			}
-			c.endSnapshot()
+			c.catchUp()
 		case status == "408": // the request has expired
 			c.bulk = c.bulk && bytes > pullBytes
 			return nil
@@ -210,8 +223,9 @@ func (c *cursor) take(k *consumer, m *nats.Msg, created int64) error {
 	k.delivered++
 	c.place = place{meta.Sequence.Stream, meta.Timestamp.UnixNano(), created}
 	c.handle(m, c.place)
-	if k.delivered >= k.stored || meta.NumPending == 0 {
-		c.endSnapshot()
+	c.current = max(c.current, c.place.Time)
+	if c.snapshot && k.delivered >= k.stored || meta.NumPending == 0 {
+		c.catchUp()
 	}
 	return nil
 }

@@ -76,6 +76,9 @@ var errUnannounced = errors.New("a message is from a source that was not announc
 
 // receive reads a message, and returns a nil source if there is nothing to do with it. It is called with the lock held.
 func (f *feed) receive(ctx context.Context, m *nats.Msg) (*remoteSource, part) {
+	if isErasure(m) {
+		return nil, part{}
+	}
 	s, p := f.source(m.Subject), part{arrived: f.link.now()}
 	if s == nil {
 		return nil, p

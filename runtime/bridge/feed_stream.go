@@ -71,6 +71,9 @@ func (f *streamFeed) run(ctx context.Context) {
 	f.cursor.place = f.place
 	f.cursor.handle = func(m *nats.Msg, at place) { f.handle(ctx, m, at) }
 	f.cursor.caughtUp = func() { f.writeSnapshot(ctx) }
+	if f.filter.class == classDurable {
+		f.cursor.outdated = f.startAnew
+	}
 	var helpers sync.WaitGroup
 	helpers.Go(func() { f.keepSaving(ctx) })
 	helpers.Go(func() { f.watchHoles(ctx) })
@@ -97,6 +100,20 @@ func (f *streamFeed) resume(stored []byte) {
 	if maxAge := f.link.config.MaxAge; maxAge != forever && time.Duration(started-f.place.Time)-backlogTime > maxAge {
 		f.place = place{Time: started - int64(maxAge+backlogTime)}
 	}
+}
+
+// startAnew readies a durable feed for another snapshot. Its writers go, since the ends of their instances may be erased.
+func (f *streamFeed) startAnew() {
+	f.importer.bridge.log.Warn("a durable topic was long out of reach, and starts again from its last values", "topic", f.filter.name)
+	before, _, _ := f.position()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.before, f.snapshot = *before, true
+	for _, s := range f.sources {
+		s.discard(len(s.pending))
+		s.target.renew()
+	}
+	clear(f.sources)
 }
 
 func (f *streamFeed) restore(s *remoteSource) {

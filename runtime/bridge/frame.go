@@ -3,6 +3,7 @@ package bridge
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -25,13 +26,15 @@ func binaryFramer(source address, writer dds.GUID, run uint64) framer {
 		messages := make([]outgoing, len(parts))
 		next.first, next.parts = b.first, uint32(len(parts))
 		var generation int
-		var rollup nats.Header
+		var marks nats.Header
 		if source.class == classDurable {
+			var rollup bool
 			generation, rollup = history.add(b)
+			marks = durableHeader(run, b.ends, rollup)
 		}
 		for i, part := range parts {
 			next.part = uint32(i)
-			messages[i] = outgoing{subject: subject, header: rollup, prefix: new(next), body: part}
+			messages[i] = outgoing{subject: subject, header: marks, prefix: new(next), body: part}
 			next.index++
 			if source.class == classDurable {
 				messages[i].subject = fmt.Sprintf("%s~%v~%d~%d", subject, b.instance, generation, i)
@@ -44,20 +47,28 @@ func binaryFramer(source address, writer dds.GUID, run uint64) framer {
 	}
 }
 
+func durableHeader(run uint64, ended, rollup bool) nats.Header {
+	h := nats.Header{headerRun: {strconv.FormatUint(run, 10)}}
+	if ended {
+		h.Set(headerEnded, "1")
+	}
+	if rollup {
+		h.Set(jetstream.MsgRollup, jetstream.MsgRollupSubject)
+	}
+	return h
+}
+
 // rollups bound the history of large durable instances, which a stream can limit only by count.
 // Such an instance alternates between two sets of subjects, and empties each as it turns to it.
 // So a reader that lags a little misses nothing. The map has the bytes that each has written.
 type rollups map[dds.Instance]int64
 
-func (r rollups) add(b *batch) (generation int, header nats.Header) {
+func (r rollups) add(b *batch) (generation int, rollup bool) {
 	before := r[b.instance]
 	if len(b.body) <= bulkBytes && before == 0 {
-		return 0, nil
+		return 0, false
 	}
 	after := before + int64(min(len(b.body), rollupBytes))
-	if before == 0 || before/rollupBytes != after/rollupBytes {
-		header = nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}
-	}
 	r[b.instance] = after
-	return int(1 - after/rollupBytes%2), header
+	return int(1 - after/rollupBytes%2), before == 0 || before/rollupBytes != after/rollupBytes
 }

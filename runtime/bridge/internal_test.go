@@ -6,11 +6,18 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
 	"github.com/zdds-go/zdds/runtime/dds"
 )
+
+// Keeping returns a Config whose ended keys stay for the given time, and not for a day.
+func Keeping(c Config, keep time.Duration) Config {
+	c.keep = keep
+	return c
+}
 
 type someSecurity struct{ dds.Security }
 

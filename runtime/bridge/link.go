@@ -52,7 +52,8 @@ type session struct {
 	// room is how many bytes of a batch go in a message, and maxPayload is the server's limit.
 	room, maxPayload int
 	roundTrip        time.Duration
-	// rollupSkips says that a rollup moves every consumer of its subject up to it, past what that has yet to deliver.
+	// rollupSkips says that a rollup may move each consumer whose filter covers its subject up to it, past
+	// other subjects' messages. nats-server 2.9.10 does that (purge in stream.go); 2.9.25 and 2.10.0 do not.
 	rollupSkips bool
 }
 

@@ -25,6 +25,10 @@ func checkSite(site string) error {
 	if site == "" || len(site) > maxSiteBytes || strings.ContainsAny(site, "/\x00"+fnmatch.Wildcards) || !utf8.ValidString(site) {
 		return fmt.Errorf("%q is no name for a site, which has 1 to %d bytes of text without /, *, ? or [", site, maxSiteBytes)
 	}
+	// As a prefix, such a name would turn the site's DDS topics into any other site's ROS topics.
+	if slices.Contains([]string{rosPrefix, requestPrefix, replyPrefix}, site+"/") {
+		return fmt.Errorf("%q is no name for a site, since ROS starts the names of its topics with it", site)
+	}
 	return nil
 }
 

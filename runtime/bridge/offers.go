@@ -28,6 +28,7 @@ func (o *offers) start(b *Bridge) {
 		o.load(ctx)
 		if sleep(ctx, claimTime) {
 			o.withdrawUnclaimed(ctx)
+			o.keepSweeping(ctx)
 		}
 	})
 }

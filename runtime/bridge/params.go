@@ -42,6 +42,8 @@ const (
 	maxAckTime = time.Minute
 	// rollupBytes is how much history of one durable instance is always kept. At most twice that is.
 	rollupBytes = 32 << 20
+	// keepTime is how long the messages of a durable instance that has ended stay for importers that are out of reach.
+	keepTime = 24 * time.Hour
 )
 
 // Receiving.

@@ -18,7 +18,7 @@ const (
 	streamDurable  = "ZDDS_DURABLE"
 )
 
-// streamConfigs use nothing that is newer than nats-server 2.9.
+// streamConfigs need nothing that is newer than nats-server 2.9. A server before 2.11 ignores AllowMsgTTL.
 func streamConfigs() []jetstream.StreamConfig {
 	all := func(tokens ...string) string { return join(root, anySite, join(tokens...), ">") }
 	return []jetstream.StreamConfig{{
@@ -33,7 +33,7 @@ func streamConfigs() []jetstream.StreamConfig {
 		// It has no limit that could cost an instance its last value.
 		Name: streamDurable, Description: "Durable samples of zdds bridges, by instance",
 		Subjects:          []string{all(classDurable), all(classJSON, classDurable)},
-		MaxMsgsPerSubject: 1024, AllowRollup: true,
+		MaxMsgsPerSubject: 1024, AllowRollup: true, AllowMsgTTL: true,
 	}}
 }
 

@@ -127,6 +127,14 @@ func (t *target) close() {
 	t.applied, t.fault, t.wrote = nil, nil, 0
 }
 
+// renew replaces the writer with one that has no instances.
+func (t *target) renew() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.close()
+	signal(t.changed)
+}
+
 // apply changes the writer's QoS to an announcement's, or makes a writer with that.
 func (t *target) apply(a *announcement) {
 	if t.applied == a {

@@ -68,6 +68,7 @@ func TestBadConfigIsRefused(t *testing.T) {
 	for want, spoil := range map[string]func(*bridge.Config){
 		"URL is missing":     func(c *bridge.Config) { c.URL = "" },
 		"no name for a site": func(c *bridge.Config) { c.Site = "*" },
+		"since ROS starts":   func(c *bridge.Config) { c.Site = "rt" },
 		"nothing to export":  func(c *bridge.Config) { c.Exports = nil },
 		"not a name":         func(c *bridge.Config) { c.Exports[0].Pattern = "" },
 		"the rate":           func(c *bridge.Config) { c.Exports[0].MaxRate = -1 },
