@@ -120,7 +120,8 @@ func (c *cursor) consume(ctx context.Context, s *session) (worked bool, err erro
 		c.place = place{Time: asked}
 		c.catchUp()
 	}
-	for err == nil {
+	// A cursor that is stopped at the end of its snapshot must not ask for more.
+	for err == nil && ctx.Err() == nil {
 		err = c.pull(ctx, k, created)
 		worked = worked || err == nil || k.delivered > 0 || errors.Is(err, errRollup)
 	}
@@ -182,6 +183,7 @@ func (c *cursor) pull(ctx context.Context, k *consumer, created int64) error {
 		case status == "409" && why == "Message Size Exceeds MaxBytes":
 			c.bulk = c.bulk || count == 0 || time.Since(began) < tick
 			return nil
+		case status == "409" && why == "Batch Completed": // servers from 2.10 on say so after the pull before this one
 		default:
 			return fmt.Errorf("the server answers a pull with %s %s", status, why)
 		}

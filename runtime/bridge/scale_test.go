@@ -70,13 +70,10 @@ func trafficOfASite(t *testing.T, robots int) (up, down int64) {
 
 func TestCostOfASiteIsLevel(t *testing.T) {
 	aloneUp, aloneDown := trafficOfASite(t, 1)
-	// Now and then a run has a few kilobytes more, at any size of fleet. Growth would show in every run.
-	for range 3 {
-		if up, down := trafficOfASite(t, *sites); up <= aloneUp*11/10 && down <= aloneDown*11/10 {
-			return
-		}
+	up, down := trafficOfASite(t, *sites)
+	if up > aloneUp*11/10 || down > aloneDown*11/10 {
+		t.Error("a site's traffic grows with the fleet")
 	}
-	t.Error("a site's traffic grows with the fleet")
 }
 
 // The server that is lost leads the stream. It runs in real time, since servers reach each other only through sockets.

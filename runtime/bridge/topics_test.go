@@ -247,3 +247,23 @@ func TestRateCapIsForEachInstance(t *testing.T) {
 		}
 	})
 }
+
+// A snapshot takes several pulls, and a server from 2.10 on says so after each.
+func TestLateJoinerGetsManyKeysAndWriters(t *testing.T) {
+	const keys, writers = 600, 20
+	inVirtualTime(t, func(f *fleet) {
+		robot := f.site("robot", exporting("T"))
+		for first := range writers {
+			w := robot.writer("T", qos.Writer{Durability: qos.TransientLocal})
+			for key := first; key < keys; key += writers {
+				robot.write(w, key, key, 10)
+			}
+		}
+		time.Sleep(time.Second)
+		cloud := f.site("cloud", importing("T"))
+		got := rest(cloud.reader("T", qos.Reader{Durability: qos.TransientLocal}), 5*time.Second)
+		if len(got) != keys {
+			f.Errorf("a late joiner has %d of %d keys", len(got), keys)
+		}
+	})
+}
