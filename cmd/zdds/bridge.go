@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nkeys"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
@@ -79,6 +80,9 @@ func (c *bridgeCommand) config() (config bridge.Config, err error) {
 		}
 	}
 	if c.Creds != "" {
+		if err := checkCreds(c.Creds); err != nil {
+			return config, badCall{fmt.Errorf("--creds: %s is no NATS credentials file: %w", c.Creds, err)}
+		}
 		config.NATS = append(config.NATS, nats.UserCredentials(c.Creds))
 	}
 	if c.TLSCA != "" {
@@ -102,6 +106,15 @@ func (c *bridgeCommand) config() (config bridge.Config, err error) {
 		}
 	}
 	return config, nil
+}
+
+// checkCreds finds at once what the client would find only at each attempt to log in.
+func checkCreds(path string) error {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		_, err = nkeys.ParseDecoratedUserNKey(text)
+	}
+	return err
 }
 
 func (c *bridgeCommand) Run(ctx context.Context, s *session) error {
