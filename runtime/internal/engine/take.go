@@ -210,8 +210,9 @@ func (r *Reader) Read(of *wire.KeyHash, limit int, next func(left int) Target, d
 // list returns samples whose payloads are held until they are put back.
 func (r *Reader) list(of *wire.KeyHash, limit int) []history.Sample {
 	var samples []history.Sample
-	if of == nil { // the memory is cleared with no lock held
+	if of == nil {
 		samples = make([]history.Sample, 0, min(limit, r.Stats().Held.Samples))
+		clear(samples[:cap(samples)]) // so that its pages do not fault under the lock
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
