@@ -70,4 +70,8 @@ const (
 	DropSecurityStaleHandshake      = "security_stale_handshake"
 	DropSecurityUnreadHandshake     = "security_unread_handshake"
 	DropSecurityUnfinishedHandshake = "security_unfinished_handshake"
+	DropSecurityHandshakeLimit      = "security_handshake_limit"
+	DropSecurityHandshakeSizeLimit  = "security_handshake_size_limit"
+	DropSecurityHandshakeRateLimit  = "security_handshake_rate_limit"
+	DropSecurityKeyLimit            = "security_key_limit"
 )

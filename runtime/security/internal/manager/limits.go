@@ -11,11 +11,18 @@ type limit struct {
 	effect  string
 }
 
+const (
+	dropHandshakeLimit     drops.Cause = "security_handshake_limit"
+	dropHandshakeSizeLimit drops.Cause = "security_handshake_size_limit"
+	dropHandshakeRateLimit drops.Cause = "security_handshake_rate_limit"
+	dropKeyLimit           drops.Cause = "security_key_limit"
+)
+
 var (
-	waitingLimit = limit{"security_handshake_limit", "too many handshakes are unfinished, so the oldest was given up"}
-	sizeLimit    = limit{"security_handshake_size_limit", "a handshake message was too large, or too many were waiting to be read"}
-	rateLimit    = limit{"security_handshake_rate_limit", "an address has been sent too many handshake messages, so one was withheld"}
-	keyLimit     = limit{"security_key_limit", "a participant sent too many keys for endpoints that do not match, so those were forgotten"}
+	waitingLimit = limit{dropHandshakeLimit, "too many handshakes are unfinished, so the oldest was given up"}
+	sizeLimit    = limit{dropHandshakeSizeLimit, "a handshake message was too large, or too many were waiting to be read"}
+	rateLimit    = limit{dropHandshakeRateLimit, "an address has been sent too many handshake messages, so one was withheld"}
+	keyLimit     = limit{dropKeyLimit, "a participant sent too many keys for endpoints that do not match, so those were forgotten"}
 )
 
 // exceed counts a refusal at a limit, and logs the first.
