@@ -34,7 +34,7 @@ func (w *writer) restore(format cdr.Format) error {
 	if err != nil {
 		return err
 	}
-	w.predecessors, err = w.core.Restore(history)
+	w.lineage, err = w.core.Restore(history)
 	if err != nil {
 		history.Close()
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/discovery"
+	"github.com/zdds-go/zdds/runtime/internal/durable"
 	"github.com/zdds-go/zdds/runtime/internal/engine"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -21,8 +22,8 @@ type writer struct {
 	endpoint
 	core *engine.Writer
 	qos  qos.Writer
-	// predecessors are the writers that had its stored history before.
-	predecessors []wire.SampleIdentity
+	// lineage names the writers that had its stored history before.
+	lineage durable.Lineage
 }
 
 func (w *writer) open(p *Participant, topic string, t topicType, q qos.Writer) error {
@@ -106,7 +107,7 @@ func (w *writer) QoS() qos.Writer {
 func (w *writer) SetQoS(q qos.Writer) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	announced := &builtin.Publication{Endpoint: w.common, QoS: q.Clone(), Predecessors: w.predecessors}
+	announced := &builtin.Publication{Endpoint: w.common, QoS: q.Clone(), Lineage: w.lineage}
 	announced.QoS.Reliability = cmp.Or(q.Reliability, qos.Reliable)
 	announced.QoS.Representation = qos.XCDR1
 	if w.writesXCDR2 {

@@ -1,6 +1,9 @@
 package store
 
 import (
+	"bytes"
+	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -22,6 +25,7 @@ const (
 	changeMark      = 'c' // and the change's number
 	descriptionMark = 'd' // a description, in JSON
 	progressMark    = 'p' // the last number, and the first that is owed
+	secretMark      = 's' // random bytes, from which its writers' proofs are made
 	writersMark     = 'w' // the GUIDs of its writers, newest first, each with its first number
 )
 
@@ -82,15 +86,38 @@ func (h *history) succeed(t *table, writer wire.GUID) error {
 		h.past.Last, h.past.Owed = number(progress), number(progress[8:])
 	}
 	h.last = h.past.Last
+	secret, err := h.secret(t)
+	if err != nil {
+		return err
+	}
+	h.past.Seal = proofOf(writer, secret).Seal()
 	earlier := t.get(h.id.key(writersMark))
 	earlier = earlier[:min(len(earlier), maxPredecessors*identitySize)]
 	until := h.last + 1
 	for entry := range slices.Chunk(earlier, identitySize) {
 		predecessor := identity(entry)
-		h.past.Predecessors = append(h.past.Predecessors, wire.SampleIdentity{Writer: predecessor.Writer, Seq: until})
+		h.past.Predecessors = append(h.past.Predecessors, durable.Predecessor{
+			SampleIdentity: wire.SampleIdentity{Writer: predecessor.Writer, Seq: until}, Proof: proofOf(predecessor.Writer, secret),
+		})
 		until = predecessor.Seq
 	}
 	return t.put(h.id.key(writersMark), append(appendIdentity(nil, wire.SampleIdentity{Writer: writer, Seq: h.last + 1}), earlier...))
+}
+
+// secret returns the history's secret, which it makes if there is none.
+func (h *history) secret(t *table) ([]byte, error) {
+	key := h.id.key(secretMark)
+	if secret := t.get(key); secret != nil {
+		return secret, nil
+	}
+	secret := []byte(rand.Text())
+	return secret, t.put(key, bytes.Clone(secret))
+}
+
+func proofOf(writer wire.GUID, secret []byte) durable.Proof {
+	guid, mac := writer.Bytes(), hmac.New(sha256.New, secret)
+	mac.Write(guid[:])
+	return durable.Proof(mac.Sum(nil))
 }
 
 // changes passes each of the history's changes to use, in order.

@@ -70,8 +70,8 @@ func TestLifespansRunWhileTheWriterIsDown(t *testing.T) {
 		late.lost(0)
 		time.Sleep(10 * time.Minute)
 		l.check(second.participant.Close())
-		if n := second.store.Entries(); n != 3 {
-			t.Errorf("%d entries are left, where a history with no changes has 3", n)
+		if n := second.store.Entries(); n != 4 {
+			t.Errorf("%d entries are left, where a history with no changes has 4", n)
 		}
 	})
 }
@@ -153,6 +153,27 @@ func TestACopyOfAStoreHidesNothing(t *testing.T) {
 		backup.start(keepAll).write(3, 1, 2)
 		r.getsValues("3:1 3:2")
 		r.lost(0)
+	})
+}
+
+func TestOnlyAWriterWithTheStoreIsASuccessor(t *testing.T) {
+	inLab(t, func(l *lab) {
+		r, w := l.reader(durable), l.start(keepAll)
+		w.write(1, 1)
+		r.gets("1:1")
+
+		// This store's first writer had the same GUID, and got further.
+		other := &lab{l.T, ddstest.NewNetwork(ddstest.Config{}), l.path + ".other"}
+		s := kit.Must(store.Open(other.path))
+		p := kit.Join(l, dds.Config{Network: other.network.Host(), Store: s, GUIDPrefix: w.participant.GUID().Prefix})
+		twin := &run{lab: other, store: s, participant: p, writer: kit.Must(kit.NewReadingWriter(p, "T", keepAll))}
+		twin.write(2, 1, 2, 3)
+		twin.stop()
+		other.network = l.network
+		other.start(keepAll)
+		r.gets("2:1 2:2 2:3")
+		w.write(1, 2)
+		r.gets("1:2")
 	})
 }
 

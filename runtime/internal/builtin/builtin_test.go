@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/internal/vendors"
+	"github.com/zdds-go/zdds/runtime/internal/durable"
 	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -49,7 +50,9 @@ func everything(order wire.ByteOrder) (*Participant, *Publication, *Subscription
 		Liveliness: qos.ManualByTopic, Ownership: qos.Exclusive, Strength: -5, DestinationOrder: qos.BySource,
 		Presentation: qos.Presentation{Scope: qos.GroupScope, Coherent: true}, Partitions: []string{"", "é*"},
 		UserData: []byte{1}, TopicData: []byte{2, 2}, GroupData: []byte{3, 3, 3}, Representation: qos.XCDR2, Layout: qos.FastDDS3Layout,
-	}, qos.XCDR1 | qos.XCDR2, []wire.SampleIdentity{{Writer: endpoint.GUID, Seq: 1<<40 + 5}}}
+	}, qos.XCDR1 | qos.XCDR2, durable.Lineage{Seal: durable.Seal{1, 15: 2}, Predecessors: []durable.Predecessor{
+		{SampleIdentity: wire.SampleIdentity{Writer: endpoint.GUID, Seq: 1<<40 + 5}, Proof: durable.Proof{3, 15: 4}},
+	}}}
 	subscription := &Subscription{endpoint, qos.Reader{
 		Durability: qos.Persistent, History: qos.KeepLast(7), Deadline: time.Hour, MinSeparation: 999_999_999, Lease: 4,
 		Filter:   qos.Where("a = %0 OR b = %1", 1, "é"),

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/internal/vendors"
+	"github.com/zdds-go/zdds/runtime/internal/durable"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
@@ -40,8 +41,8 @@ type Publication struct {
 	// Representations are the encodings that a zdds writer chooses from for each reader.
 	// Zero means that all get the same bytes, in the layout too.
 	Representations qos.Representation
-	// Predecessors are the zdds writers that had its store before, each with the number at which the next took over.
-	Predecessors []wire.SampleIdentity
+	// Lineage is that of a zdds writer that has a store.
+	Lineage durable.Lineage
 }
 
 // Subscription is what a reader announces. Policies that never travel are zero once parsed.
@@ -96,8 +97,13 @@ func (p *Publication) table(own bool) []parameter {
 	if own {
 		table = append(table, parameter{pidLayout, "Layout", when(q.Layout != qos.StandardLayout),
 			func(c *codec) { enum(c, &q.Layout, qos.FastDDS3Layout) }},
-			parameter{pidPredecessors, "predecessors", when(len(p.Predecessors) > 0), func(c *codec) {
-				sequence(c, &p.Predecessors, identitySize, (*codec).identity)
+			parameter{pidLineage, "lineage", when(p.Lineage.Seal != durable.Seal{}), func(c *codec) {
+				c.fixed(p.Lineage.Seal[:])
+				c.require(p.Lineage.Seal != durable.Seal{})
+				sequence(c, &p.Lineage.Predecessors, identitySize+len(durable.Proof{}), func(c *codec, v *durable.Predecessor) {
+					c.identity(&v.SampleIdentity)
+					c.fixed(v.Proof[:])
+				})
 			}},
 			parameter{pidRepresentations, "representations", when(p.Representations != 0), func(c *codec) {
 				enum(c, &p.Representations, qos.XCDR1|qos.XCDR2)

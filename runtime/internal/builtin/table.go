@@ -67,8 +67,8 @@ const (
 	pidBestAvailable
 )
 
-// pidPredecessors is the parameter of a zdds writer that has a store.
-const pidPredecessors wire.ParameterID = 0xa740
+// pidLineage is the parameter of a zdds writer that has a store.
+const pidLineage wire.ParameterID = 0xa740
 
 // The parameters of zdds that say how a participant or a reader is to be served.
 const (

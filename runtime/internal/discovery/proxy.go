@@ -45,7 +45,7 @@ func (m *matcher) matchWriter(local, other *Endpoint, result MatchResult) transp
 	owner, routes, requested := other.Owner, m.routesTo(other), &local.Subscription.QoS
 	quirks := owner.Data.Quirks()
 	w := engine.RemoteWriter{
-		QoS: other.Publication.QoS, Address: routes.Data.Locator, Incarnation: owner.incarnation(), Predecessors: other.Publication.Predecessors,
+		QoS: other.Publication.QoS, Address: routes.Data.Locator, Incarnation: owner.incarnation(), Lineage: other.Publication.Lineage,
 		HiddenKeys: other.Protection.Keys, Ignored: other.ignored || result.OneSided, OtherVersion: result.OtherVersion, LegacyRelated: quirks.SendsLegacyRelated,
 	}
 	if owner.Authenticated {

@@ -35,8 +35,7 @@ type Past struct {
 	Last wire.SequenceNumber
 	// Owed is that of the last [Update].
 	Owed wire.SequenceNumber
-	// Predecessors are the latest of those writers, newest first, each with the number at which the next took over.
-	Predecessors []wire.SampleIdentity
+	Lineage
 }
 
 // Update is what has become of a history since the last one.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/durable"
 	"github.com/zdds-go/zdds/runtime/internal/history"
 	"github.com/zdds-go/zdds/runtime/internal/receive"
 	"github.com/zdds-go/zdds/runtime/internal/rtps"
@@ -33,8 +34,8 @@ type RemoteWriter struct {
 	// AuthenticatedAt is when its participant's handshake ended, or zero. A new run needs a new
 	// handshake, so while this stays, a replay cannot pass for a writer that has started again.
 	AuthenticatedAt clock.Time
-	// Predecessors are the writers that had its store before, as in [durable.Past].
-	Predecessors []wire.SampleIdentity
+	// Lineage names the writers that had its store before.
+	Lineage durable.Lineage
 	// Ignored has the reader acknowledge all that the writer sends, and deliver none of it.
 	Ignored bool
 }
@@ -54,8 +55,8 @@ type matchedWriter struct {
 
 	incarnation     int64
 	authenticatedAt clock.Time
-	departure       Departure // why the match has ended
-	stored          bool      // a successor may go on from it
+	departure       Departure    // why the match has ended
+	seal            durable.Seal // zero unless a successor may go on from it
 
 	keys       keyFormat
 	admission  admissionState
@@ -67,7 +68,9 @@ type matchedWriter struct {
 
 func (r *Reader) newMatch(w *RemoteWriter, resumed rtps.Resumption, source *history.Source) *matchedWriter {
 	m := &matchedWriter{reader: r, source: source, incarnation: w.Incarnation, keys: keyFormat{w.KeyLayout, w.HiddenKeys}}
-	m.stored = r.followsStore(w)
+	if r.followsStore(w) {
+		m.seal = w.Lineage.Seal
+	}
 	m.readerID = cmp.Or(w.KnowsReaderAs, r.id)
 	m.admission.legacyRelated = w.LegacyRelated
 	m.admission.decodes = w.OtherVersion && r.config.Scratch != nil && !r.config.AnyVersion

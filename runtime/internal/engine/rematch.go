@@ -5,6 +5,7 @@ import (
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 	"github.com/zdds-go/zdds/runtime/internal/drops"
+	"github.com/zdds-go/zdds/runtime/internal/durable"
 	"github.com/zdds-go/zdds/runtime/internal/history"
 	"github.com/zdds-go/zdds/runtime/internal/rtps"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -84,13 +85,13 @@ func (m *matchedWriter) finish(now clock.Time) {
 	if missing > 0 && m.departure != Unmatched {
 		m.Lose(missing)
 	}
-	if m.departure == Left && !m.stored || !r.id.IsUser() || m.AckAll {
+	if m.departure == Left && m.seal == (durable.Seal{}) || !r.id.IsUser() || m.AckAll {
 		r.history.LoseSource(m.source, r.timestamp(now), now)
 		r.history.ForgetSource(m.source)
 		r.news = true
 	} else {
 		m.suspendInstances(now)
-		r.remember(&formerWriter{guid: m.GUID, incarnation: m.incarnation, authenticatedAt: m.authenticatedAt, at: at, newest: m.newest, source: m.source, since: now})
+		r.remember(&formerWriter{guid: m.GUID, incarnation: m.incarnation, authenticatedAt: m.authenticatedAt, at: at, seal: m.seal, newest: m.newest, source: m.source, since: now})
 	}
 	r.checkStall(now)
 }
@@ -127,6 +128,7 @@ type formerWriter struct {
 	incarnation     int64
 	authenticatedAt clock.Time
 	at              rtps.Resumption
+	seal            durable.Seal
 	newest          newestSigns
 	source          *history.Source
 	since           clock.Time

@@ -39,11 +39,11 @@ type queuedChange struct {
 
 // Restore fills a new writer's history from a store, and keeps it there from then on.
 // It returns the writers that this one takes over from.
-func (w *Writer) Restore(store durable.History) (predecessors []wire.SampleIdentity, _ error) {
+func (w *Writer) Restore(store durable.History) (durable.Lineage, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closing {
-		return nil, ErrClosed
+		return durable.Lineage{}, ErrClosed
 	}
 	now, s := w.engine.Now(), &stored{store: store}
 	w.history.OnRemove = func(seq wire.SequenceNumber) { s.removed = append(s.removed, seq) }
@@ -55,14 +55,14 @@ func (w *Writer) Restore(store durable.History) (predecessors []wire.SampleIdent
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return durable.Lineage{}, err
 	}
 	w.history.Skip(max(past.Last-w.history.Last(), 0))
 	s.last, s.held, s.heldUntil = w.history.Last(), past.Owed, now.Add(restartGrace)
 	s.owes = past.Owed != 0
 	w.stored, w.total = s, Traffic{}
 	w.transmit(now)
-	return past.Predecessors, nil
+	return past.Lineage, nil
 }
 
 // addStored puts a change that is on disk in the history, under its number.

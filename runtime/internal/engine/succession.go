@@ -11,6 +11,7 @@ import (
 // A writer with a store goes on with the numbers of the writers that had that store before it, and names them.
 // A durable reader treats it as the last of those, back from an outage. Each predecessor comes with the number
 // up to which the two agree, so that a store which was copied or put back from a backup hides nothing.
+// It also comes with a proof, so that a writer which lacks the store cannot have another's changes passed over.
 
 // inherit takes the reader's place, and the instances, from the latest of a writer's predecessors that it knows.
 // With none, it returns those of a new writer.
@@ -18,14 +19,16 @@ func (r *Reader) inherit(w *RemoteWriter, now clock.Time) (at rtps.Resumption, s
 	if !r.followsStore(w) {
 		return at, new(history.Source)
 	}
-	for _, p := range w.Predecessors {
-		if m := r.matches[p.Writer]; m != nil && m.stored {
+	for _, p := range w.Lineage.Predecessors {
+		seal := p.Proof.Seal()
+		if m := r.matches[p.Writer]; m != nil && m.seal == seal {
 			return m.handOver(p.Seq, now)
 		}
-		if m := r.draining[p.Writer]; m != nil && m.stored {
+		if m := r.draining[p.Writer]; m != nil && m.seal == seal {
 			return m.handOver(p.Seq, now)
 		}
-		if f := r.former.take(p.Writer); f != nil {
+		if f := r.former.byGUID[p.Writer]; f != nil && f.seal == seal {
+			r.former.take(p.Writer)
 			return f.at.ForSuccessor(p.Seq), f.source
 		}
 	}
