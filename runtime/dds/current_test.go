@@ -58,3 +58,42 @@ func TestCurrentLeavesAHandlerItsSamples(t *testing.T) {
 		equal(l, seen, []string{"1:1", "1:1 2:1", "1:1 2:2"})
 	})
 }
+
+func TestCurrentKnowsWhatWasTakenBeforeItsFirstCall(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w, taken, handled := l.writer(qos.Writer{}), l.reader(qos.Reader{}), l.reader(qos.Reader{})
+		handled.OnSample(func(*kit.Reading, dds.SampleInfo) {})
+		l.write(w, 1, 1, 2)
+		l.write(w, 2, 1)
+		l.write(w, 3, 1)
+		l.ok(w.Dispose(l.Context(), sensor(3)))
+		l.takes(taken, "1:1 1:2 2:1 3:1 3:disposed")
+		equal(l, brief(taken.Current()), "1:2 2:1")
+		equal(l, brief(handled.Current()), "1:2 2:1")
+	})
+}
+
+func TestAReaderThatIsNeverAskedRemembersLittle(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w := l.writer(qos.Writer{Durability: qos.TransientLocal})
+		plain, state := l.reader(qos.Reader{}), l.reader(qos.LatestStateReader())
+		plain.OnSample(func(*kit.Reading, dds.SampleInfo) {})
+		state.OnSample(func(*kit.Reading, dds.SampleInfo) {})
+		write := func(sensor, seq uint32, size int) {
+			l.ok(w.Write(l.Context(), &kit.Reading{Sensor: sensor, Seq: seq, Data: make([]byte, size)}))
+		}
+		write(0, 1, 0)
+		write(0, 2, 5000) // the small value before it must not pass for the latest
+		const count = 1100
+		for n := range uint32(count) {
+			write(n+1, 1, 4000)
+		}
+		l.settle()
+		now := plain.Current()
+		equal(l, []bool{now[0].Value.Sensor == 1, len(now) > 900, len(now) < count}, []bool{true, true, true})
+		equal(l, len(state.Current()), count+1)
+		write(0, 3, 5000)
+		l.settle()
+		equal(l, brief(plain.Current()[:1]), "0:3")
+	})
+}

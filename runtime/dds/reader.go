@@ -146,7 +146,8 @@ func (r *Reader[T]) read(of *Instance) []Sample[T] {
 // Info.Read is false in those that are new since the last call.
 //
 // It takes the queued samples, unless a handler is set, and the reader keeps the latest of each
-// instance for later calls. From the first call on, it also keeps those that others take.
+// instance for later calls. It also keeps those that others take. Before the first call, that is
+// limited to values of up to 4 KiB and 4 MiB in all, unless the reader is durable and keeps the last one.
 // With qos.KeepLast(1), a reader holds no writer back however seldom this is called.
 func (r *Reader[T]) Current() []Sample[T] { return r.collect(r.reader.core.Current) }
 

@@ -94,6 +94,7 @@ func readerHistory(config *ReaderConfig) history.ReaderConfig {
 	}
 	if depth := q.History.Depth(); depth != 0 && !config.Verbatim {
 		c.Depth, c.Limits = depth, keepLastLimits(q.Limits)
+		c.KeepsCurrent = depth == 1 && q.Durability != qos.Volatile
 	}
 	return c
 }

@@ -33,6 +33,7 @@ type Instance struct {
 	values      int // entries that are not notices
 	firstWriter registration
 	withheld    *entry // the last sample that the time-based filter held back
+	current     *currentValue
 
 	writers    []*registration
 	soleWriter [1]*registration // backs writers until there are two
@@ -73,6 +74,9 @@ func (r *Reader) addInstance(hash wire.KeyHash, key []byte) *Instance {
 	i := &Instance{Hash: hash}
 	i.Key, i.writers = keep(key, &i.Hash), i.soleWriter[:0]
 	r.instances.add(i)
+	if u := r.suspensions[hash]; u != nil {
+		i.current, u.current = u.current, nil
+	}
 	return i
 }
 
@@ -124,6 +128,7 @@ func (r *Reader) freeIfSpent(i *Instance) {
 		r.unlink(i.writers[0])
 	}
 	i.freed, r.recent = true, nil
+	r.suspendCurrent(i)
 	i.leaveTimelines()
 	r.instances.remove(i)
 	if r.instances.count == 0 {

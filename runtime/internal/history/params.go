@@ -14,3 +14,11 @@ const (
 
 // maxStandIns bounds the keys for which a verbatim history allocates nothing. They take about a megabyte.
 const maxStandIns = 4096
+
+// Most readers are never asked for their current values. Until one is, it remembers only those
+// whose copy costs little beside their delivery, and only as many as fit a fixed amount of memory.
+const (
+	maxUnaskedValue = 4 << 10
+	maxUnaskedBytes = 4 << 20
+	currentOverhead = 256 // about what a value takes beside its payload
+)

@@ -237,7 +237,7 @@ func (r *Reader) Take(of *Instance, s *Sample, c *clock.Clock) bool {
 			continue
 		}
 		e.describe(s)
-		if r.current != nil {
+		if !r.config.Verbatim {
 			r.noteTaken(e, s)
 		}
 		r.remove(e)

@@ -33,6 +33,8 @@ type ReaderConfig struct {
 	NoNotices bool
 	// Filtered says that values may be refused, so that the end of an unknown instance is no news.
 	Filtered bool
+	// KeepsCurrent remembers the latest value taken of every instance, and not only where that is cheap.
+	KeepsCurrent bool
 	// Verbatim queues each change as it came, payload included, and tracks no instance.
 	Verbatim bool
 	// SharesStandIns suits a verbatim history whose keys come again and again.
@@ -72,7 +74,8 @@ type Reader struct {
 	recent    *Instance
 	standIns  map[wire.KeyHash]*Instance
 	overfull  []*Instance
-	current   current // nil unless it is asked for
+	// currentBytes is the memory of the values that are kept for Current.
+	currentBytes int
 	// laterWriters holds the registrations that are not part of their instances.
 	laterWriters map[pairing]*registration
 	suspensions  map[wire.KeyHash]*suspension

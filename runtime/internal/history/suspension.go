@@ -14,6 +14,7 @@ type suspension struct {
 	key         []byte
 	generations Generations
 	writers     []suspendedWriter
+	current     *currentValue
 }
 
 type suspendedWriter struct {
@@ -73,22 +74,23 @@ func (r *Reader) suspend(s *Source, hash wire.KeyHash, key []byte) *suspension {
 	return u
 }
 
-// unsuspend forgets that a writer had an instance, and returns what was kept, if it had.
-func (r *Reader) unsuspend(s *Source, hash wire.KeyHash) (u *suspension, shown evidence) {
-	u = r.suspensions[hash]
+// unsuspend forgets that a writer had an instance.
+func (r *Reader) unsuspend(s *Source, hash wire.KeyHash) {
+	u := r.suspensions[hash]
 	at := u.indexOf(s)
 	if at < 0 {
-		return nil, shownNothing
+		return
 	}
-	shown = u.writers[at].shown
 	u.writers = slices.Delete(u.writers, at, at+1)
 	if len(u.writers) == 0 {
 		r.dropSuspension(hash)
 	}
-	return u, shown
 }
 
 func (r *Reader) dropSuspension(hash wire.KeyHash) {
+	if u := r.suspensions[hash]; u != nil {
+		r.forgetCurrent(&u.current)
+	}
 	delete(r.suspensions, hash)
 	if len(r.suspensions) == 0 {
 		r.suspensions = nil // a map never shrinks
@@ -131,11 +133,16 @@ func (r *Reader) NoteEnd(a *Arrival) {
 func (r *Reader) RestoreSource(s *Source, complete bool, at wire.Timestamp, now clock.Time) {
 	a := arrivalOf(s, at, now)
 	for _, hash := range s.suspended {
-		u, shown := r.unsuspend(s, hash)
-		if u != nil && (shown == shownAlive || shown == shownNothing && complete) {
+		u := r.suspensions[hash]
+		at := u.indexOf(s)
+		if at < 0 {
+			continue
+		}
+		if shown := u.writers[at].shown; shown == shownAlive || shown == shownNothing && complete {
 			a.Hash, a.Key = hash, u.key
 			r.restore(u, &a)
 		}
+		r.unsuspend(s, hash)
 	}
 	s.suspended, s.forgotten = nil, false
 }
