@@ -1,12 +1,10 @@
 <!--
   The standard policies of Connext's built-in profiles. Its three libraries share no name, so they are one here.
-  A field marked unknown is one that the profile sets to a value that zdds does not know.
+  A field marked unknown is one that the profile may set to a value that zdds does not know.
 -->
 <qos_library>
   <qos_profile name="QosPolicy.Reliability.Reliable">
-    <datawriter_qos>
-      <reliability><kind>RELIABLE</kind><max_blocking_time><sec>5</sec></max_blocking_time></reliability>
-    </datawriter_qos>
+    <datawriter_qos><reliability><kind>RELIABLE</kind></reliability></datawriter_qos>
     <datareader_qos><reliability><kind>RELIABLE</kind></reliability></datareader_qos>
   </qos_profile>
   <qos_profile name="QosPolicy.Reliability.BestEffort">
@@ -36,13 +34,12 @@
 
   <qos_profile name="Generic.Common"/>
   <qos_profile name="Generic.BestEffort" base_name="QosPolicy.Reliability.BestEffort">
-    <datawriter_qos><history><kind>KEEP_LAST</kind><depth>100</depth></history></datawriter_qos>
-    <datareader_qos><history><kind>KEEP_LAST</kind><depth>100</depth></history></datareader_qos>
+    <datawriter_qos><history><depth unknown=""/></history></datawriter_qos>
+    <datareader_qos><history><depth unknown=""/></history></datareader_qos>
   </qos_profile>
   <qos_profile name="Generic.StrictReliable" base_name="QosPolicy.Reliability.Reliable">
     <base_name>QosPolicy.History.KeepAll</base_name>
   </qos_profile>
-  <qos_profile name="Generic.AutoTuning" base_name="Generic.StrictReliable"/>
   <qos_profile name="Generic.KeepLastReliable" base_name="QosPolicy.Reliability.Reliable">
     <base_name>QosPolicy.History.KeepLast_1</base_name>
   </qos_profile>
@@ -69,12 +66,10 @@
     <datawriter_qos><liveliness><lease_duration unknown=""/></liveliness></datawriter_qos>
     <datareader_qos><liveliness><lease_duration unknown=""/></liveliness></datareader_qos>
   </qos_profile>
-  <qos_profile name="Pattern.AlarmEvent" base_name="Pattern.Event"/>
   <qos_profile name="Pattern.Status" base_name="Generic.KeepLastReliable.TransientLocal">
     <datawriter_qos><liveliness><lease_duration unknown=""/></liveliness></datawriter_qos>
     <datareader_qos><liveliness><lease_duration unknown=""/></liveliness></datareader_qos>
   </qos_profile>
-  <qos_profile name="Pattern.AlarmStatus" base_name="Pattern.Status"/>
   <qos_profile name="Pattern.LastValueCache" base_name="Generic.KeepLastReliable.TransientLocal"/>
   <qos_profile name="Pattern.RPC" base_name="Generic.StrictReliable"/>
 </qos_library>

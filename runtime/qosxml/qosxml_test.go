@@ -159,6 +159,7 @@ func TestBuiltinProfiles(t *testing.T) {
 	state.Lease = time.Second
 	want(t, state)(profiles.Reader("P", "T"))
 	want(t, qos.Reader{Reliability: qos.Reliable, History: qos.KeepAll})(profiles.Reader("BuiltinQosLibExp::Generic.StrictReliable.LargeData.FastFlow", "T"))
+	want(t, qos.SpecReader(), "datareader_qos/history/depth")(profiles.Reader("BuiltinQosLib::Generic.BestEffort", "T"))
 	want(t, qos.SpecWriter())(profiles.Writer("BuiltinQosLib::Baseline.6.1.0", "T"))
 }
 
@@ -262,7 +263,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	q := qos.Writer{
 		Reliability: qos.Reliable, Durability: qos.TransientLocal, History: qos.KeepLast(5),
-		MaxBlockingTime: 5 * time.Second, Partitions: []string{"café"},
+		MaxBlockingTime: 100 * time.Millisecond, Partitions: []string{"café"},
 	}
 	for _, saved := range []struct {
 		declared string
