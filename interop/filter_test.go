@@ -136,6 +136,32 @@ func TestFastDDSAppliesOurFilters(t *testing.T) {
 	})
 }
 
+// Fast DDS tells a best-effort reader nothing of what it withholds, and those holes are no loss.
+func TestFastDDSFiltersForOurBestEffortReader(t *testing.T) {
+	withVehicles(t, func(tt typeTest, values []*dynamic.Value) {
+		const expression = "seq = 1 OR seq = 3"
+		pub := tt.host.Pub(filteringFastDDS, harness.Options{Type: "Vehicle"})
+		r, err := dds.NewDynamicReader(tt.p, "Probe", values[0].Type(), qos.Reader{Reliability: qos.BestEffort, Filter: qos.Where(withEnd(expression))})
+		tt.check(err)
+		tt.check(r.WaitMatched(tt.ctx, 1))
+		pub.Await("matched count=1")
+		for _, v := range values {
+			payload, err := cdr.Marshal(v, cdr.XCDR1)
+			tt.check(err)
+			pub.WritePayload(payload)
+		}
+		tt.wantSeqs(expression, []uint64{1, 3}, func() *dynamic.Value {
+			v := new(dynamic.Value)
+			_, err := r.Take(tt.ctx, v)
+			tt.check(err)
+			return v
+		})
+		if surplus, lost := r.Stats().Drops["filtered"], r.Status().SamplesLost; surplus != 0 || lost != 0 {
+			t.Errorf("%d samples came unwanted, and %d count as lost", surplus, lost)
+		}
+	})
+}
+
 func TestWeApplyFastDDSFilters(t *testing.T) {
 	withVehicles(t, func(tt typeTest, values []*dynamic.Value) {
 		w, err := dds.NewDynamicWriter(tt.p, "Probe", values[0].Type(), qos.Writer{})
