@@ -24,12 +24,12 @@ type echoCommand struct {
 	Count      uint64       `short:"n" placeholder:"N" help:"Exit after so many samples, or lines of --stats."`
 	Timeout    span         `placeholder:"TIME" help:"Give up when no sample comes for this long."`
 	Info       bool         `xor:"form" help:"Add times and source as _info, and show instances that end."`
-	Stats      bool         `xor:"form,file,where" help:"Show frequency and bandwidth each second instead. This needs no type."`
-	Where      string       `xor:"where" placeholder:"EXPRESSION" help:"Print only the samples that meet this condition, in SQL."`
+	Stats      bool         `xor:"form,file" help:"Show frequency and bandwidth each second instead. This needs no type, unless there is a --where."`
+	Where      string       `placeholder:"EXPRESSION" help:"Print only the samples that meet this condition, in SQL."`
 	JSON       bool         `help:"Print --stats as JSON too."`
 	Partition  []string     `short:"p" sep:"none" placeholder:"NAME" help:"Read only in this partition. The default is all."`
 	BestEffort bool         `help:"Ask no writer to repair losses or to send its history."`
-	File       string       `short:"f" xor:"file,where" placeholder:"FILE" help:"Print from this recording, and not from the network."`
+	File       string       `short:"f" xor:"file" placeholder:"FILE" help:"Print from this recording, and not from the network."`
 	Source     typeFlags    `embed:"" group:"Type flags"`
 	Profile    profileFlags `embed:"" group:"Profile flags"`
 

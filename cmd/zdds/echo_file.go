@@ -26,6 +26,13 @@ func (c *echoCommand) echoFile(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
+	filters := map[*record.Channel]func(cdr.Message) (bool, error){}
+	for channel, v := range values {
+		filters[channel], err = dds.CompileFilter(qos.Where(c.Where), v)
+		if err != nil {
+			return fmt.Errorf("--where, for %q: %w", channel.Name(), err)
+		}
+	}
 	out := bufio.NewWriterSize(s.stdout, 64<<10)
 	var decoder record.Decoder
 	var line []byte
@@ -39,7 +46,14 @@ func (c *echoCommand) echoFile(ctx context.Context, s *session) error {
 		if v == nil || !isValue && (!c.Info || !sample.Channel.Keyed) {
 			continue
 		}
+		wanted := true
 		err = decoder.Decode(sample, v)
+		if err == nil && isValue {
+			wanted, err = filters[sample.Channel](v)
+		}
+		if err == nil && !wanted {
+			continue
+		}
 		if err == nil {
 			line, err = c.appendRecorded(line[:0], v, sample)
 		}

@@ -52,6 +52,19 @@ func TestEchoWhere(t *testing.T) {
 	})
 }
 
+func TestEchoStatsWhere(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		w := l.writer("T", qos.Writer{})
+		echo := l.start("echo", "T", "--stats", "--json", "--count", "1", "--where", "keyval = 7")
+		l.check(w.WaitMatched(l.Context(), 1))
+		l.write(w, 7, 1)
+		l.write(w, 6, 2)
+		l.write(w, 7, 3)
+		echo.ends(0, `"samples":2,`, `"mean_size":16,`, `"lost":0`)
+		l.start("echo", "T", "--stats", "--where", "seq > 1 AND key = 7").ends(1, "position 13")
+	})
+}
+
 func TestEchoHearsEachKindOfWriterOnce(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		l.write(l.writer("T", qos.LatestStateWriter()), 0, 0)

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/qosxml"
 )
 
@@ -44,4 +45,13 @@ func (p profile[Q]) of(s *session, topic string) (*Q, error) {
 		s.note("warning: %v", setting)
 	}
 	return &q, err
+}
+
+// needsStore reports whether a profile, which may be nil, makes a topic transient or persistent.
+func needsStore(p profile[qos.Writer], topic string) bool {
+	if p == nil {
+		return false
+	}
+	q, _, err := p(topic)
+	return err == nil && q.Durability >= qos.Transient
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -38,6 +39,19 @@ func TestPubOffersAProfile(t *testing.T) {
 	})
 }
 
+func TestPubOffersAPersistentProfile(t *testing.T) {
+	folder := t.TempDir()
+	t.Setenv("TMPDIR", folder)
+	inLab(t, ddstest.Config{}, func(l lab) {
+		r := l.reader("T", qos.Reader{Durability: qos.Persistent})
+		l.start("pub", "T", `{"seq":1}`, "--profile", "BuiltinQosLib::Generic.KeepLastReliable.Persistent").ends(0, "only until it exits")
+		l.received(r, "1@0s")
+	})
+	if left := must(os.ReadDir(folder)); len(left) != 0 {
+		t.Errorf("pub has left %v", left)
+	}
+}
+
 func TestEchoRequestsAProfile(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		_, path := l.file("plant.xml", plantXML)
@@ -66,8 +80,6 @@ func TestOneXMLFileGivesTypeAndQoS(t *testing.T) {
 func TestBadProfilesAreRefusedAtOnce(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		_, path := l.file("plant.xml", plantXML)
-		l.reader("Kept", qos.Reader{})
-		l.start("pub", "Kept", "{}", "--profile", "BuiltinQosLib::Generic.KeepLastReliable.Persistent").ends(exitFailure, "durability is Persistent")
 		for _, command := range []string{"echo", "pub"} {
 			l.start(command, "T", "--qos", path+"x").ends(exitFailure, "--qos", "plant.xmlx")
 			l.start(command, "T", "--qos", path, "--profile", "Stat").ends(exitFailure, `"Plant::State"`)

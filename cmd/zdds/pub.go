@@ -58,6 +58,12 @@ func (c *pubCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
+	if needsStore(profile, c.Topic) {
+		s.note("the profile's history is meant to outlive its writer, but pub serves it only until it exits")
+		if err := s.openTemporaryStore(); err != nil {
+			return err
+		}
+	}
 	domain, t, err := c.findTopic(ctx, s)
 	if err != nil {
 		return err

@@ -19,9 +19,6 @@ import (
 
 // openWriter returns a writer that the topic's readers have matched.
 func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey, t *topic, typ *topictype.Type) (*dds.Writer[dynamic.Value], error) {
-	if c.offered != nil && c.offered.Durability > qos.TransientLocal {
-		return nil, fmt.Errorf("the profile's durability is %v, and pub keeps nothing once it exits; choose a profile with at most TransientLocal", c.offered.Durability)
-	}
 	if consumed := t.withoutWatchers(); len(consumed.readers) > 0 {
 		t = consumed
 	}

@@ -39,6 +39,10 @@ func TestRecordInfoEchoAndReplay(t *testing.T) {
 		if got := l.start("echo", "T*", "-f", file, "-p", "other").ends(0); got != `{"seq":2,"keyval":2,"baggage":""}`+"\n" {
 			l.Errorf("got %q", got)
 		}
+		if got := l.start("echo", "T*", "-f", file, "-n", "1", "--where", "seq > 1").ends(0); got != `{"seq":2,"keyval":2,"baggage":""}`+"\n" {
+			l.Errorf("got %q", got)
+		}
+		l.start("echo", "T*", "-f", file, "--where", "seq > 1 AND key = 7").ends(exitFailure, "position 13")
 		l.start("echo", "U", "-f", file).ends(exitFailure, `no topic "U"`)
 
 		echo := l.start("echo", "U", "-n", "2")

@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/runtime/security"
+	"github.com/zdds-go/zdds/runtime/store"
 )
 
 // lease is short, since a tool that is killed or suspended holds writers up for that long.
@@ -38,6 +40,27 @@ type session struct {
 	notes       sync.Mutex
 	progress    int // the width of the line that shows it, or zero
 	participant atomic.Pointer[dds.Participant]
+	store       atomic.Pointer[temporaryStore]
+}
+
+// A temporaryStore lets a writer be transient or persistent for one run.
+type temporaryStore struct {
+	*store.Store
+	folder string
+}
+
+// openTemporaryStore comes before joining the domain.
+func (s *session) openTemporaryStore() error {
+	folder, err := os.MkdirTemp("", "zdds-")
+	if err != nil {
+		return err
+	}
+	opened, err := store.Open(filepath.Join(folder, "store"))
+	if err != nil {
+		return errors.Join(err, os.RemoveAll(folder))
+	}
+	s.store.Store(&temporaryStore{opened, folder})
+	return nil
 }
 
 // config takes its security from --keys, or else from SROS 2's variables.
@@ -60,6 +83,9 @@ func (s *session) configWith(keys dds.Security) (dds.Config, error) {
 	config := dds.Config{
 		Name: s.name, Network: s.network, Lease: lease, Security: keys,
 		DomainTag: f.DomainTag, Peers: f.Peers, Interfaces: f.Interface, Discovery: f.Discovery,
+	}
+	if t := s.store.Load(); t != nil {
+		config.Store = t.Store
 	}
 	if f.Domain != nil {
 		if *f.Domain < 0 || *f.Domain > maxDomain {
@@ -92,7 +118,10 @@ func (s *session) joinWith(config dds.Config) (*dds.Participant, error) {
 // finish leaves the domain, and returns the command's error or else the participant's.
 func (s *session) finish(err error) error {
 	if p := s.participant.Load(); p != nil {
-		return cmp.Or(err, p.Close())
+		err = cmp.Or(err, p.Close())
+	}
+	if t := s.store.Load(); t != nil {
+		err = cmp.Or(err, t.Close(), os.RemoveAll(t.folder))
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/watch"
@@ -74,23 +75,54 @@ func (a *arrivals) take() traffic {
 	return t
 }
 
-// measure is echo --stats. It leaves samples serialized, so it needs only their type's name.
-func (c *echoCommand) measure(ctx context.Context, s *session, domain *survey, t *topic) error {
-	var seen arrivals
-	f := watch.Raw(domain.Participant, t.name, func(sample *dds.Raw, info *dds.SampleInfo) error {
+// A gauge reads a topic for echo --stats.
+type gauge interface {
+	Run(context.Context) error
+	Missed() (lost, dropped uint64)
+}
+
+// gauge leaves samples serialized, so it needs only their type's name unless there is a filter.
+func (c *echoCommand) gauge(ctx context.Context, s *session, domain *survey, t *topic, seen *arrivals) (gauge, error) {
+	measure := func(size int, info *dds.SampleInfo) {
 		if info.Valid {
-			seen.add(len(sample.Payload), info.ReceivedTime)
+			seen.add(size, info.ReceivedTime)
 		}
-		return nil
-	})
-	f.Adjust = func(q *qos.Reader, w *dds.Publication) bool {
+	}
+	adjust := func(q *qos.Reader, w *dds.Publication) bool {
 		wanted := c.adjust(q, w)
 		q.Durability = qos.Volatile // history would come as a burst
 		return wanted
 	}
+	if c.Where != "" {
+		typ, err := c.Source.resolve(ctx, s, domain, t)
+		if err != nil {
+			return nil, err
+		}
+		values := &follow.Values{
+			Participant: domain.Participant, Topic: t.name, First: typ, Fixed: c.Source.fromFiles(),
+			Adjust: adjust, Warn: (&echo{session: s}).warn, Measure: measure,
+		}
+		s.expectMismatches(values.OfOtherTypes)
+		return values, nil
+	}
+	raw := watch.Raw(domain.Participant, t.name, func(sample *dds.Raw, info *dds.SampleInfo) error {
+		measure(len(sample.Payload), info)
+		return nil
+	})
+	raw.Adjust = adjust
 	s.expectMismatches(func(w *dds.Publication, r *dds.Subscription) bool {
 		return w.TypeName != r.TypeName || w.Keyed != r.Keyed
 	})
+	return raw, nil
+}
+
+// measure is echo --stats.
+func (c *echoCommand) measure(ctx context.Context, s *session, domain *survey, t *topic) error {
+	var seen arrivals
+	f, err := c.gauge(ctx, s, domain, t, &seen)
+	if err != nil {
+		return err
+	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() { stop(f.Run(ctx)) }()

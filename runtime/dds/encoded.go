@@ -14,6 +14,9 @@ type Encoded struct{ held heldPayload }
 // Decode sets m, which may be of any version of the reader's type, such as the writer's own.
 func (e *Encoded) Decode(m cdr.Message) error { return m.UnmarshalCDR(e.held.payload, e.held.mode) }
 
+// Size returns the length of the payload, header included.
+func (e *Encoded) Size() int { return len(e.held.payload) }
+
 // NewEncodedReader is [NewDynamicReader] for a program that picks each sample's type once it knows the writer.
 func NewEncodedReader(p *Participant, topic string, t *dynamic.Type, q qos.Reader) (*Reader[Encoded], error) {
 	prototype := t.New()

@@ -8,8 +8,33 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/filter"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes"
+	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/typeobject"
 )
+
+// CompileFilter returns a content filter as a test of values that no reader has judged, such as recorded ones.
+// The values must be of prototype's type. The test is not safe for concurrent use.
+func CompileFilter(source qos.Filter, prototype cdr.Message) (passes func(cdr.Message) (bool, error), _ error) {
+	t := typeOf(prototype)
+	f, err := t.filterCompiler()(source)
+	if err != nil {
+		return nil, err
+	}
+	var payload []byte
+	var sample filter.Sample
+	return func(v cdr.Message) (_ bool, err error) {
+		if f == nil {
+			return true, nil
+		}
+		payload, err = cdr.Format{Encoding: t.Encoding}.Append(payload[:0], v)
+		if err != nil {
+			return false, err
+		}
+		sample.Reset(payload, cdr.Standard)
+		passed, _ := f.Passes(&sample)
+		return passed, nil
+	}, nil
+}
 
 // filterCompiler returns a function that compiles content filters for the type, and gives nil for
 // an empty one. The type's model is loaded when it is first needed.

@@ -30,6 +30,8 @@ type Values struct {
 	Notices bool
 	// Handler returns the function that gets one reader's values, each valid until it returns.
 	Handler func() func(*dynamic.Value, *dds.SampleInfo) error
+	// Measure, unless nil, takes the place of Handler. It gets the size of each value, which is not decoded.
+	Measure func(size int, info *dds.SampleInfo)
 	// Samples are dropped while Full says so, or a reader has queued more bytes than Backlog.
 	Full    func() bool
 	Backlog int
@@ -61,6 +63,12 @@ func (v *Values) open(t *topictype.Type, q qos.Reader) (*dds.Reader[dds.Encoded]
 
 // decoder returns the handler of one reader.
 func (v *Values) decoder(ctx context.Context, r *dds.Reader[dds.Encoded]) func(*dds.Encoded, *dds.SampleInfo) error {
+	if v.Measure != nil {
+		return func(sample *dds.Encoded, info *dds.SampleInfo) error {
+			v.Measure(sample.Size(), info)
+			return nil
+		}
+	}
 	const checkEvery = 16
 	var value dynamic.Value
 	var taken int
