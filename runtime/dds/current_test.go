@@ -97,3 +97,19 @@ func TestAReaderThatIsNeverAskedRemembersLittle(t *testing.T) {
 		equal(l, brief(plain.Current()[:1]), "0:3")
 	})
 }
+
+func TestEndedInstancesLeaveRoomForCurrentValues(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w, r := l.writer(qos.Writer{}), l.reader(qos.Reader{})
+		r.OnSample(func(*kit.Reading, dds.SampleInfo) {})
+		for n := range uint32(1100) {
+			l.ok(w.Write(l.Context(), &kit.Reading{Sensor: n, Data: make([]byte, 4000)}))
+		}
+		l.settle()
+		l.part(w, r)
+		l.wait(20 * time.Minute) // until the reader gives up that writer's instances
+		l.ok(l.writer(qos.Writer{}).Write(l.Context(), &kit.Reading{Sensor: 5000, Seq: 1, Data: make([]byte, 4000)}))
+		l.settle()
+		equal(l, brief(r.Current()), "5000:1")
+	})
+}
