@@ -70,8 +70,7 @@ func TestAFolderThatIsPartlyPackedIsRefused(t *testing.T) {
 func TestAFolderHasTheMetadataOfRosbag2(t *testing.T) {
 	inLab(t, func(l *lab) {
 		stop := l.record(record.Config{MaxDuration: 1500 * time.Millisecond})
-		const text = "std_msgs::msg::dds_::String_"
-		writers := []*dds.Writer[dds.Raw]{l.rosWriter("rt/text", text, ""), l.rosWriter("rt/text", text, "")}
+		writers := []*dds.Writer[dds.Raw]{l.rosWriter("rt/text", ""), l.rosWriter("rt/text", "")}
 		l.write(l.writer(qos.Writer{}), dds.KindWrite, "not of ROS", 1)
 		for i := range 3 {
 			kit.Check(l, writers[i%2].Write(l.Context(), &dds.Raw{Payload: []byte("\x00\x01\x00\x00\x04\x00\x00\x00hey\x00")}))

@@ -172,7 +172,7 @@ func TestWhichTopicsAreRecorded(t *testing.T) {
 func TestANameThatMatchedNothingIsToldOf(t *testing.T) {
 	inLab(t, func(l *lab) {
 		stop := l.record(record.Config{Topics: []string{"/text", "rt/t*", "/txet"}})
-		l.rosWriter("rt/text", "std_msgs::msg::dds_::String_", "")
+		l.rosWriter("rt/text", "")
 		stop()
 		equal(l, l.warnings, []string{`no topic that matches "/txet" was recorded`})
 	})
@@ -257,9 +257,9 @@ func TestSamplesWaitForTheirType(t *testing.T) {
 }
 
 // A ROS node gives only its type's name and hash.
-func (l *lab) rosWriter(topic, typeName, hash string) *dds.Writer[dds.Raw] {
+func (l *lab) rosWriter(topic, hash string) *dds.Writer[dds.Raw] {
 	q := qos.Writer{Layout: qos.FastDDS2Layout, UserData: []byte(hash), History: qos.KeepLast(5)}
-	w := kit.Must(dds.NewRawWriter(l.join(l.field), topic, dds.RawType{Name: typeName}, q))
+	w := kit.Must(dds.NewRawWriter(l.join(l.field), topic, dds.RawType{Name: "std_msgs::msg::dds_::String_"}, q))
 	time.Sleep(time.Second)
 	return w
 }
@@ -270,8 +270,8 @@ func TestROSTopics(t *testing.T) {
 		imus := kit.Must(ros2.NewReader[sensor_msgs.Imu](desk, "/old/imu", ros2.QoS{}))
 		clock := kit.Must(ros2.NewReader[rosgraph_msgs.Clock](desk, "/clock", ros2.QoS{Depth: 100}))
 		stop := l.record(record.Config{})
-		other := l.rosWriter("rt/other", "std_msgs::msg::dds_::String_", "typehash=RIHS01_"+strings.Repeat("0", 64)+";")
-		humble := l.rosWriter("rt/text", "std_msgs::msg::dds_::String_", "")
+		other := l.rosWriter("rt/other", "typehash=RIHS01_"+strings.Repeat("0", 64)+";")
+		humble := l.rosWriter("rt/text", "")
 		w := kit.Must(ros2.NewWriter[sensor_msgs.Imu](l.join(l.field), "/imu", ros2.QoS{}))
 		time.Sleep(time.Second)
 		equal(l, string(humble.Status().Readers[0].QoS.UserData), "hashed=no;") // Jazzy warns of none
