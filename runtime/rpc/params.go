@@ -21,8 +21,7 @@ const (
 	maxWaitingReplies = 4096
 	// closeTime is how long Close waits for handlers, so that their replies are sent.
 	closeTime = 2 * time.Second
-	// The replies that follow one to a client that has died are kept until its lease ends.
-	// The room for them keeps the other clients served meanwhile.
+	// Replies to a client that has died are kept until its lease ends. The room for them keeps the other clients served meanwhile.
 	replySamples, replyBytes = 1 << 18, 64 << 20
 	// maxKeptPayload is the largest buffer that a worker keeps for its next request.
 	maxKeptPayload = 1 << 20

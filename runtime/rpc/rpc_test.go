@@ -287,6 +287,44 @@ func TestIdleClientHoldsNoServerUp(t *testing.T) {
 	})
 }
 
+func TestSilentClientHoldsNoOtherUp(t *testing.T) {
+	for _, size := range []int{1, 200_000} {
+		inLab(t, ddstest.Config{}, func(l lab) {
+			type reading = testkit.Reading
+			var config rpc.Config
+			config.Reply.Writer.Limits.Samples = 16
+			testkit.Must(rpc.Serve(l.join(), "Map", config, func(_ context.Context, request *reading) (*reading, error) {
+				time.Sleep(10 * time.Millisecond)
+				return &reading{Seq: request.Seq, Data: make([]byte, size)}, nil
+			}))
+			host := l.network.Host()
+			silent := testkit.Must(rpc.NewClient[reading, reading](testkit.Join(l, dds.Config{Network: host}), "Map", rpc.Config{}))
+			other := testkit.Must(rpc.NewClient[reading, reading](l.join(), "Map", rpc.Config{}))
+			call := func(c *rpc.Client[reading, reading], n uint32) {
+				if reply, err := c.Call(l.ctx, &reading{Seq: n}); err != nil || reply.Seq != n || len(reply.Data) != size {
+					l.Errorf("call %d has a wrong reply, or %v", n, err)
+				}
+			}
+			call(silent, 0)
+			call(other, 0)
+			var late sync.WaitGroup
+			late.Go(func() { call(silent, 1) })
+			time.Sleep(5 * time.Millisecond)
+			host.Pause()
+			began := time.Now()
+			for n := range uint32(60) {
+				call(other, n)
+			}
+			if took := time.Since(began); took > 2*time.Second {
+				l.Errorf("60 calls of %d bytes took %v", size, took)
+			}
+			host.Resume()
+			late.Wait()
+			call(silent, 2)
+		})
+	}
+}
+
 func TestReplyGoesOnlyToTheParticipantThatAsked(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		l.serve(l.join(), rpc.Config{}, double)

@@ -274,11 +274,20 @@ var limitNames = [...]string{
 	history.TooManyInstances: "Instances", history.TooManySamplesOfInstance: "SamplesPerInstance",
 }
 
+// discardDelivered keeps a reader that is silent from filling the history with changes for others, which
+// would otherwise stay behind its own until its lease ends.
+func (w *Writer) discardDelivered(o *Outgoing, i *history.Written) {
+	if o.Directed() && i != nil && w.history.Discard(i, w.machine.Delivered) {
+		w.waiters.wakeAll()
+	}
+}
+
 // admit waits until a change fits, and returns its instance, nil if new.
 func (w *Writer) admit(ctx context.Context, o *Outgoing, size int) (*history.Written, error) {
 	i, refusal, err := w.fits(o, size)
 	if refusal != history.Admitted {
 		w.endGrace()
+		w.discardDelivered(o, i)
 		i, refusal, err = w.makeRoom(o, size)
 	}
 	if refusal == history.Admitted {

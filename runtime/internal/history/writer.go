@@ -234,6 +234,27 @@ func (w *Writer) Release(seq wire.SequenceNumber, now clock.Time) {
 	w.shrink()
 }
 
+// Discard removes the values of an instance that nobody needs, although older ones have yet to be released,
+// and reports whether there were any. It leaves the oldest and the newest, and all that late joiners may get.
+func (w *Writer) Discard(i *Written, unneeded func(*Change) bool) bool {
+	if w.config.Retain != 0 || i.held == 0 {
+		return false
+	}
+	held, oldest := i.held, i.oldest
+	for kept := w.From(oldest); kept.Seq != i.newest; {
+		c := w.From(kept.nextOfInstance)
+		if c.Seq == i.newest || c.Status != 0 || !unneeded(c) {
+			kept = c
+			continue
+		}
+		kept.nextOfInstance = c.nextOfInstance
+		w.remove(c)
+		i.oldest = oldest // remove took c for the oldest
+	}
+	w.shrink()
+	return i.held != held
+}
+
 func (w *Writer) freeOldestDisposed() {
 	i := w.retained.popDue(clock.Never - 1)
 	for i.held > 0 {

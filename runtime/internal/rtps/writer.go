@@ -225,6 +225,15 @@ func (w *Writer) Acked() wire.SequenceNumber {
 	return acked
 }
 
+// Delivered reports whether a change is for one reader, and that has acknowledged it.
+func (w *Writer) Delivered(c *history.Change) bool {
+	if !c.Directed() || len(c.Extras.For) != 1 {
+		return false
+	}
+	r := w.byGUID[c.Extras.For[0]]
+	return r != nil && r.Reliable && !r.inactive && r.acked > c.Seq
+}
+
 // SetUrgent says whether someone is waiting for acknowledgements. While one is, the writer
 // asks for them at once.
 func (w *Writer) SetUrgent(urgent bool, now clock.Time) {
