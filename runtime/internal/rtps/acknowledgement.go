@@ -120,7 +120,7 @@ func (w *Writer) HandleNackFrag(from wire.GUIDPrefix, m *wire.NackFrag, now cloc
 	}
 	r.expireRepairs(now)
 	if r.AsksForNextFragment && m.Missing.Span == 1 && !m.Missing.Empty() {
-		r.request(position{m.Seq, m.Missing.Base - 1}, allFragments)
+		r.requestNextFragment(position{m.Seq, m.Missing.Base - 1})
 		return
 	}
 	until := r.lostBefore(m)

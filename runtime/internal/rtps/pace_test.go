@@ -117,14 +117,18 @@ func TestRequestForTheNextFragmentDrawsTheRest(t *testing.T) {
 		p.add(1, 40*usualFragment)
 		p.sendPaced()
 		p.toReader.datagrams = p.toReader.datagrams[:10]
-		p.now = p.now.Add(time.Second)
-		request := wire.NackFrag{Endpoints: p.proxy.endpoints(), Seq: 1, Count: 1}
-		request.Missing.Base = 10
-		request.Missing.Add(10)
-		p.writer.HandleNackFrag(readerGUID.Prefix, &request, p.now)
-		p.sendPaced()
-		p.deliver(&p.toReader)
-		expect(p, "changes taken after one request", len(p.taken), 1)
+		p.toReader.lose(3)
+		for _, n := range []wire.FragmentNumber{4, 11, 12} {
+			p.now = p.now.Add(time.Second)
+			request := wire.NackFrag{Endpoints: p.proxy.endpoints(), Seq: 1, Count: wire.Count(n)}
+			request.Missing.Base = n
+			request.Missing.Add(n)
+			p.writer.HandleNackFrag(readerGUID.Prefix, &request, p.now)
+			p.sendPaced()
+			p.deliver(&p.toReader)
+		}
+		expect(p, "changes taken after two requests for the end", len(p.taken), 1)
+		expect(p, "duplicates", p.drops[DropDuplicate], 0)
 	})
 }
 

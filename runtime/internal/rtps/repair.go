@@ -31,6 +31,8 @@ type repairQueue struct {
 	paused              bool // the pacer has held some requests back
 	served              int  // bytes sent for those before them
 
+	afterSingle position // follows the fragment that was last asked for by itself
+
 	oldest    position // what was asked for first, the last time
 	futile    uint     // how often in a row it has been sent
 	notBefore clock.Time
@@ -70,6 +72,19 @@ func (r *readerProxy) request(at position, until wire.FragmentNumber) {
 		return
 	}
 	q.requests = append(q.requests, request{at, until})
+}
+
+// requestNextFragment takes a request for one fragment, which may stand for all from there. It is
+// known to only once the next is asked for too, and a duplicate keeps OpenDDS 3.13 from ever finishing the change.
+func (r *readerProxy) requestNextFragment(at position) {
+	q, until := &r.repair, at.fragment+1
+	switch {
+	case at == q.afterSingle:
+		until, q.afterSingle = allFragments, position{}
+	case at.seq <= q.afterSingle.seq || q.afterSingle.seq < r.acked:
+		q.afterSingle = position{at.seq, until}
+	}
+	r.request(at, until)
 }
 
 func (r *readerProxy) requestChanges(missing *wire.SequenceNumberSet) {
