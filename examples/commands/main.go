@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/dds"
@@ -23,7 +24,7 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: commands rover|patrol|park")
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	p, err := dds.NewParticipant(dds.Config{})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/dds"
@@ -17,7 +18,7 @@ import (
 //go:generate go tool zddsgen shape.idl
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if err := run(ctx, dds.Config{Name: "square-viewer"}, os.Stdout); err != nil && ctx.Err() == nil {
 		log.Fatal(err)

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/dds"
@@ -20,7 +21,7 @@ import (
 //go:generate go tool zddsgen tank.idl
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	p, err := dds.NewParticipant(dds.Config{})
 	if err != nil {
