@@ -22,7 +22,7 @@ func TestPages(t *testing.T) {
 		defer p.Close()
 		w, err := dds.NewRawWriter(p, "t", dds.RawType{Name: "T"}, qos.SensorDataWriter())
 		if err == nil {
-			_, err = dds.NewRawReader(p, "t", dds.RawType{Name: "T"}, qos.Reader{})
+			_, err = dds.NewRawReader(p, "t", dds.RawType{Name: "T"}, qos.Reader{Reliability: qos.Reliable})
 		}
 		if err == nil {
 			err = w.Write(t.Context(), &dds.Raw{Payload: []byte{0, 1, 0, 0}})

@@ -287,6 +287,9 @@ func signal(c chan<- struct{}) {
 
 // sleep reports false if ctx ends first.
 func sleep(ctx context.Context, d time.Duration) bool {
+	if d <= 0 {
+		return ctx.Err() == nil
+	}
 	select {
 	case <-ctx.Done():
 		return false
