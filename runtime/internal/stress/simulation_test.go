@@ -42,7 +42,11 @@ func TestSimulation(t *testing.T) {
 			t.Error("a check had nothing to judge")
 		}
 	})
-	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+	count := *seeds
+	if testing.Short() {
+		count /= 10
+	}
+	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			ran.Add(1)
