@@ -54,12 +54,12 @@ func latencyRows() []row {
 	return []row{
 		{
 			name: "rtt", title: "Round trip, 64 B", measure: pingPong{size: 64}.measure,
-			metrics:    []metric{median.aim(10), tail.aim(2)},
+			metrics:    []metric{median, median.againstDebian().aim(10), tail.aim(2)},
 			contenders: []contender{zdds, cyclone, cycloneBig, fast, fastBuffers, fastShared, iceoryx},
 		},
 		{
 			name: "rtt-take", title: "Round trip, 64 B, through `Take`", measure: pingPong{size: 64, receive: "take"}.measure,
-			metrics:    []metric{median.aim(4)},
+			metrics:    []metric{median, median.againstDebian().aim(4)},
 			contenders: []contender{zdds, cyclone, fastBuffers, iceoryx},
 		},
 		{
