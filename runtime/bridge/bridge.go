@@ -27,6 +27,7 @@ type Bridge struct {
 	ledger      ledger
 	buffer      buffer
 	offers      offers
+	owners      owners
 	readers     readers
 	exporter    exporter
 	importer    importer
@@ -92,6 +93,10 @@ func start(config Config) (_ *Bridge, err error) {
 		b.link.close()
 		return nil, err
 	}
+	if err := b.owners.open(b.participant); err != nil {
+		b.link.close()
+		return nil, errors.Join(err, b.participant.Close())
+	}
 	b.ledger = ledger{log: b.log, all: make(map[counterKey]*counters)}
 	b.buffer = buffer{limit: b.config.Buffer, queues: make(map[*queue]bool)}
 	b.failed, b.fail = context.WithCancelCause(context.Background())
@@ -111,6 +116,7 @@ func start(config Config) (_ *Bridge, err error) {
 		for sleep(ctx, tick) {
 			b.buffer.dropOld(b.link.now())
 			b.exporter.countMisses()
+			b.owners.forgetOld()
 			b.ledger.report(false)
 		}
 	})
@@ -161,6 +167,6 @@ func (b *Bridge) Stats() Stats {
 
 // isBridge reports whether an endpoint is one of a bridge, this one or another.
 func (b *Bridge) isBridge(e *dds.EndpointInfo) bool {
-	owner, _ := b.participant.LookupParticipant(e.GUID)
+	owner, _ := b.owners.of(e.GUID)
 	return e.Local || bytes.Contains(owner.UserData, []byte(mark))
 }

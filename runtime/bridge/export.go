@@ -128,8 +128,8 @@ func (e *exporter) follow(ctx context.Context) error {
 }
 
 func (e *exporter) update(w *dds.Publication, present bool) {
-	owner, known := e.bridge.participant.LookupParticipant(w.GUID)
-	// A writer whose participant has gone already may have been a bridge's.
+	owner, known := e.bridge.owners.of(w.GUID)
+	// A writer whose participant went long ago may have been a bridge's.
 	foreign := known && !e.bridge.isBridge(&w.EndpointInfo)
 	s := e.source(w.GUID)
 	e.mu.Lock()
@@ -144,6 +144,9 @@ func (e *exporter) update(w *dds.Publication, present bool) {
 	}
 	started := s.writer != nil
 	s.writer, s.present = w, present
+	if !present {
+		s.leave()
+	}
 	signal(s.changed)
 	if !started {
 		e.bridge.sending.start(func(ctx context.Context) { s.run(ctx, owner, foreign) })

@@ -93,6 +93,8 @@ const (
 	graceTime = 2 * time.Second
 	// rememberTime is how long a writer that has gone is known if it comes back.
 	rememberTime = time.Hour
+	// departureTime is how long a participant that has left is remembered, for the writers that it leaves behind.
+	departureTime = time.Minute
 	// claimTime is how long a new run has to find the writers that the run before it announced.
 	claimTime = 10 * time.Second
 	// tick is the period of what is not urgent, and reportTime the pause between reports of one kind of drop.

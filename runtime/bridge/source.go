@@ -19,6 +19,9 @@ type source struct {
 	exporter *exporter
 	// ready is closed once the source takes changes, and changed has a token when the writer has.
 	ready, changed chan struct{}
+	// stayed ends when the writer first goes.
+	stayed context.Context
+	leave  context.CancelFunc
 
 	// The exporter's lock guards these. returns counts the sources of this writer that have ended.
 	writer         *dds.Publication
@@ -41,7 +44,9 @@ type outlet struct {
 }
 
 func newSource(e *exporter, returns int) *source {
-	return &source{exporter: e, returns: returns, ready: make(chan struct{}), changed: make(chan struct{}, 1)}
+	s := &source{exporter: e, returns: returns, ready: make(chan struct{}), changed: make(chan struct{}, 1)}
+	s.stayed, s.leave = context.WithCancel(context.Background())
+	return s
 }
 
 func (s *source) state() (w *dds.Publication, present bool) {
@@ -171,6 +176,8 @@ func (s *source) findType(ctx context.Context, w *dds.Publication, a *announceme
 	b := s.exporter.bridge
 	ctx, cancel := context.WithTimeout(ctx, typeTime)
 	defer cancel()
+	stop := context.AfterFunc(s.stayed, cancel) // a writer that has gone cannot answer, and its samples wait
+	defer stop()
 	remote, err := dds.RemoteType{}, dds.ErrNoTypeInformation
 	if w.HasTypeInformation {
 		remote, err = b.participant.FetchEndpointType(ctx, w.GUID)
