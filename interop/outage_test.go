@@ -294,6 +294,11 @@ func TestAnotherVendorsReaderGoesOnAfterALongStop(t *testing.T) {
 				pub.Await("done")
 				pub.Write(1, 2, 64)
 				sub.Await("sample seq=2 intact=1")
+				// The reader may wake, take the sample, and only then find its writer's lease over.
+				// It then forgets the writer, and asks for the history again.
+				if _, forgot := sub.Within(0, "matched count=0"); forgot && durability != qos.Volatile {
+					sub.Within(0, "sample seq=1")
+				}
 				sub.Never(0, "sample seq=1")
 			})
 		})
