@@ -227,6 +227,11 @@ func (w *world) expectMatches() {
 
 // expectNothingLeft closes the writers, and checks that they leave no trace.
 func (w *world) expectNothingLeft() {
+	// A damaged segment is found only when it is used, and finding one each way can outlast Close's Linger.
+	for _, e := range w.writers {
+		e.write(kit.Within(w.t, writeTimeout), 0)
+		e.awaitAcks()
+	}
 	for _, e := range w.writers {
 		s := e.Stats()
 		if s.Waiting != 0 || e.qos.History != qos.KeepAll && s.Queued > sensors*max(e.qos.History.Depth(), 1) {
