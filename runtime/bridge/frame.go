@@ -29,7 +29,10 @@ func binaryFramer(source address, writer dds.GUID, run uint64) framer {
 		var marks nats.Header
 		if source.class == classDurable {
 			var rollup bool
+			first := history[b.instance] == 0
 			generation, rollup = history.add(b)
+			// A rollup can make such a server's consumers skip this very value, and a first one has little to clear.
+			rollup = rollup && (!first || !s.rollupSkips)
 			marks = durableHeader(run, b.ends, rollup)
 		}
 		for i, part := range parts {
