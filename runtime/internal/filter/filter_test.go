@@ -179,7 +179,9 @@ func TestWriterSendsWhatCostsTooMuchToJudge(t *testing.T) {
 func TestNoVerdictWithoutTheMember(t *testing.T) {
 	track, older := newTrack(t), newFixture(t, "@appendable struct Track { string name; };", "Track", "{}")
 	for _, payload := range [][]byte{older.payload, track.payload[:12], nil} {
-		if _, ok := track.must(t, "speed = 0").Passes(sampleOf(payload)); ok {
+		filter := track.must(t, "speed = 0")
+		_, decided := filter.Passes(sampleOf(payload))
+		if decided {
 			t.Errorf("a verdict on %x", payload)
 		}
 	}
