@@ -128,7 +128,7 @@ func (c *doctorCommand) listen(ctx context.Context, s *session, config dds.Confi
 		return nil, err
 	}
 	deadline := time.Now().Add(time.Duration(c.Wait))
-	if err := domain.settle(ctx, 0); err != nil {
+	if err := domain.discovery.Wait(ctx, 0); err != nil {
 		return nil, err
 	}
 	// A peer that does not hear us still announces itself, but only every several seconds.
@@ -140,9 +140,9 @@ func (c *doctorCommand) listen(ctx context.Context, s *session, config dds.Confi
 	}
 	s.note("waiting up to %v for a listed peer that is silent", time.Duration(c.Wait))
 	for awaited() {
-		domain.pause(ctx, time.Until(deadline))
+		domain.discovery.Next(ctx, time.Until(deadline))
 	}
-	return domain, domain.settle(ctx, 0)
+	return domain, domain.discovery.Wait(ctx, 0)
 }
 
 // settings returns the variables of the environment that bear on discovery.

@@ -94,7 +94,7 @@ func surveyDomain(ctx context.Context, config dds.Config, number int) otherDomai
 	}
 	defer p.Close()
 	domain, err := newSurvey(p)
-	if err != nil || domain.settle(ctx, 0) != nil {
+	if err != nil || domain.discovery.Wait(ctx, 0) != nil {
 		return otherDomain{}
 	}
 	return otherDomain{number, len(domain.allHeard()), domain.topics()}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
-	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/qosxml"
@@ -94,10 +94,9 @@ func (c *echoCommand) noteMismatches(s *session, writers []dds.Publication) {
 
 // noteUnseenCalls says which of a ROS service's requests and replies never reach a watcher.
 func noteUnseenCalls(s *session, topic string) {
-	service, ok := rosnames.ServiceOf(topic)
-	if ok && topic == rosnames.RequestTopic(service) {
+	if rosnames.IsRequests(topic) {
 		s.note("only the requests of clients on Cyclone DDS are shown: on Fast DDS a reader of requests takes the service offline, and zdds sends them to the server alone")
-	} else if ok {
+	} else if rosnames.IsService(topic) {
 		s.note("the replies of zdds servers are not shown, since each goes to its client alone")
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 )
@@ -65,7 +65,7 @@ func (c *lsCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	if err := domain.settle(ctx, time.Duration(c.Wait)); err != nil {
+	if err := domain.discovery.Wait(ctx, time.Duration(c.Wait)); err != nil {
 		return err
 	}
 	l := listing{Domain: domain.Domain(), Participants: participantEntries(domain.peers()), Topics: []topicEntry{}}
@@ -87,7 +87,7 @@ func (c *lsCommand) Run(ctx context.Context, s *session) error {
 	}
 	l.addNodes(&out)
 	own := slices.DeleteFunc(l.Topics, func(t topicEntry) bool {
-		return rosnames.Carried(graph, t.Name) != "" || t.Name == rosnames.DiscoveryTopic && !c.Long
+		return carriedBy(graph, t.Name) != "" || t.Name == rosnames.DiscoveryTopic && !c.Long
 	})
 	if len(own) > 0 {
 		out.table(c.topicRows(own))

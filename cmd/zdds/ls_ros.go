@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 )
@@ -79,7 +79,7 @@ func (l *rosListing) addNodes(out *page) {
 func (l *rosListing) addInterfaces(out *page, long bool) {
 	services := l.Services
 	if !long {
-		services = slices.DeleteFunc(slices.Clone(services), func(s interfaceEntry) bool { return rosnames.IsStandard(s.Type) })
+		services = slices.DeleteFunc(slices.Clone(services), func(s interfaceEntry) bool { return rosnames.IsStandardService(s.Type) })
 	}
 	addInterfaceTable(out, "SERVICE", services, long)
 	addInterfaceTable(out, "ACTION", l.Actions, long)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
 	"github.com/zdds-go/zdds/examples/ros2/msgs"
+	"github.com/zdds-go/zdds/internal/settle"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ddstest"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -36,7 +37,7 @@ func TestLsListsParticipantsAndTopics(t *testing.T) {
 func TestLsReturnsWhileTheDomainKeepsChanging(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		p, ls := l.join(dds.Config{}), l.start("ls")
-		for range 2 * maxSettle / (100 * time.Millisecond) {
+		for range 2 * settle.MaxTime / (100 * time.Millisecond) {
 			must(perf.NewKeyedSeqWriter(p, "Busy", qos.Writer{}))
 			time.Sleep(100 * time.Millisecond)
 		}

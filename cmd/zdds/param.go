@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/parameters"
-	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/ros2"
 )
 

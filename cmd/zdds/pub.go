@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/pace"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
+	"github.com/zdds-go/zdds/internal/pace"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/qosxml"
@@ -98,7 +98,7 @@ func (c *pubCommand) findTopic(ctx context.Context, s *session) (domain *survey,
 		err = fmt.Errorf("%w; to start a new topic, give its type with --idl", err)
 	}
 	if err == nil {
-		err = domain.settle(ctx, 0)
+		err = domain.discovery.Wait(ctx, 0)
 	}
 	if err != nil {
 		return nil, nil, err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
+	"github.com/zdds-go/zdds/internal/settle"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2"
@@ -60,14 +61,14 @@ func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey,
 	if err := s.await(ctx, time.Duration(c.Timeout), func(ctx context.Context) error { return awaitReader(ctx, w) }); err != nil {
 		return nil, err
 	}
-	all, cancel := context.WithTimeout(ctx, replyTime)
+	all, cancel := context.WithTimeout(ctx, settle.ReplyTime)
 	defer cancel()
 	if err := w.WaitMatched(all, len(slices.DeleteFunc(w.Status().Readers, uncounted))); err != nil && ctx.Err() == nil {
 		s.note("warning: going on, though some readers may miss the first samples: %s", reason(err))
 	}
 	// A best-effort reader never says that it knows the writer, so it is given time to.
 	if slices.ContainsFunc(w.Status().Readers, func(r dds.MatchedReader) bool { return r.QoS.Reliability == qos.BestEffort }) {
-		time.Sleep(quiet / 3)
+		time.Sleep(settle.QuietTime / 3)
 	}
 	return w, nil
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
+	"github.com/zdds-go/zdds/internal/rosnames"
+	"github.com/zdds-go/zdds/internal/settle"
 	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
@@ -24,10 +24,7 @@ func wireTopic(name string) string {
 // wirePatterns is wireTopic for names that may have wildcards.
 func wirePatterns(patterns []string) (onWire []string) {
 	for _, pattern := range patterns {
-		if strings.HasPrefix(pattern, "/") {
-			pattern = "rt" + pattern
-		}
-		onWire = append(onWire, pattern)
+		onWire = append(onWire, rosnames.Pattern(pattern))
 	}
 	return onWire
 }
@@ -58,7 +55,7 @@ func (s *survey) describe(ctx context.Context, e dds.EndpointInfo) (*topictype.T
 
 // rosSnapshot returns the ROS graph of a domain that has settled. It is empty if there is no ROS, or no right to read it.
 func (s *survey) rosSnapshot(ctx context.Context, topics []*topic) ros2.Snapshot {
-	ofROS := func(t *topic) bool { return t.name == rosnames.DiscoveryTopic || strings.HasPrefix(t.name, "rr/") }
+	ofROS := func(t *topic) bool { return t.name == rosnames.DiscoveryTopic || rosnames.IsService(t.name) }
 	if !slices.ContainsFunc(topics, ofROS) {
 		return ros2.Snapshot{}
 	}
@@ -66,7 +63,7 @@ func (s *survey) rosSnapshot(ctx context.Context, topics []*topic) ros2.Snapshot
 	if err != nil {
 		return ros2.Snapshot{}
 	}
-	ctx, cancel := context.WithTimeout(ctx, replyTime)
+	ctx, cancel := context.WithTimeout(ctx, settle.ReplyTime)
 	defer cancel()
 	announcers := lookUp(topics, rosnames.DiscoveryTopic).writers
 	// A participant may have no node just now, so the wait can run out.
@@ -85,7 +82,7 @@ func partsOf(graph ros2.Snapshot, topics []*topic, name string) []*topic {
 	if len(lookUp(topics, name).endpoints()) > 0 {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(topics), func(t *topic) bool { return rosnames.Carried(graph, t.name) != rosnames.Full(name) })
+	return slices.DeleteFunc(slices.Clone(topics), func(t *topic) bool { return carriedBy(graph, t.name) != rosnames.Full(name) })
 }
 
 // refuseCalls keeps pub from a service's topic on Cyclone DDS, whose readers would take the start of a sample for a header.
@@ -99,4 +96,15 @@ func refuseCalls(domain *survey, t *topic) error {
 		return badCall{fmt.Errorf("%q is part of a ROS service, whose nodes would misread a plain sample; use zdds call %s", t.name, service)}
 	}
 	return nil
+}
+
+// carriedBy returns the service or action of a graph that a topic is part of, or "".
+func carriedBy(graph ros2.Snapshot, topic string) string {
+	var found ros2.Interface
+	if action, ok := rosnames.ActionOf(topic); ok {
+		found, _ = graph.Action(action)
+	} else if service, ok := rosnames.ServiceOf(topic); ok {
+		found, _ = graph.Service(service)
+	}
+	return found.Name
 }

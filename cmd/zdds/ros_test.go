@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ddstest"

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/cdr"
@@ -46,7 +46,7 @@ func (s *session) findServer(ctx context.Context, kind interfaceKind, name strin
 	var err error
 	found.domain, found.graph, err = s.awaitGraph(ctx, limit, kind.noun, found.name, func(now ros2.Snapshot) (served []string) {
 		for _, i := range kind.all(now) {
-			if len(i.Providers) > 0 && (i.Name == found.name || !rosnames.IsStandard(i.Providers[0].Type)) {
+			if len(i.Providers) > 0 && (i.Name == found.name || !rosnames.IsStandardService(i.Providers[0].Type)) {
 				served = append(served, i.Name)
 			}
 			if len(i.Providers) > 0 && i.Name == found.name {

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,44 +10,25 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/settle"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
-)
-
-const (
-	// quiet is how long discovery must bring no news to count as settled.
-	quiet = 300 * time.Millisecond
-	// replyTime is how long a peer is given to notice a newcomer, and then to answer it.
-	replyTime = 1200 * time.Millisecond
-	// maxSettle ends the wait in a domain that keeps changing.
-	maxSettle = 5 * time.Second
 )
 
 // A survey hears of what discovery finds.
 type survey struct {
 	*dds.Participant
-	news chan struct{}
+	discovery *settle.Listener
 	// rosGraph is made on first use, so that a domain without ROS sees no reader of ROS's.
 	rosGraph func() (*ros2.Graph, error)
 }
 
 func newSurvey(p *dds.Participant) (*survey, error) {
-	s := &survey{p, make(chan struct{}, 1), sync.OnceValues(func() (*ros2.Graph, error) { return ros2.NewGraph(p) })}
-	return s, errors.Join(listen(s, dds.NewParticipantReader), listen(s, dds.NewPublicationReader), listen(s, dds.NewSubscriptionReader))
-}
-
-func listen[T any](s *survey, open func(*dds.Participant) (*dds.Reader[T], error)) error {
-	r, err := open(s.Participant)
+	discovery, err := settle.Listen(p)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	r.OnSample(func(*T, dds.SampleInfo) {
-		select {
-		case s.news <- struct{}{}:
-		default:
-		}
-	})
-	return nil
+	return &survey{p, discovery, sync.OnceValues(func() (*ros2.Graph, error) { return ros2.NewGraph(p) })}, nil
 }
 
 func (s *session) survey() (*survey, error) {
@@ -57,33 +37,6 @@ func (s *session) survey() (*survey, error) {
 		return nil, err
 	}
 	return newSurvey(p)
-}
-
-// pause waits for d, or until there is news, which it reports.
-func (s *survey) pause(ctx context.Context, d time.Duration) (news bool) {
-	select {
-	case <-s.news:
-		return true
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return false
-}
-
-// settle waits for at least least, and until discovery has nothing more to bring.
-func (s *survey) settle(ctx context.Context, least time.Duration) error {
-	start := time.Now()
-	for latest := start; ctx.Err() == nil && time.Since(start) < max(maxSettle, least); {
-		if s.pause(ctx, quiet) {
-			latest = time.Now()
-			continue
-		}
-		answered := len(s.peers()) > 0 && len(s.participantProblems()) == 0
-		if time.Since(start) >= least && (answered || time.Since(latest) >= replyTime) {
-			break
-		}
-	}
-	return ctx.Err()
 }
 
 func (s *survey) peers() []dds.ParticipantInfo {
@@ -180,7 +133,7 @@ func (s *survey) awaitTopic(ctx context.Context, name string, needWriter bool) (
 			cause, advice := s.absence(t, topics)
 			return nil, noTopic{ctx.Err(), cause + advice}
 		}
-		s.pause(ctx, time.Hour)
+		s.discovery.Next(ctx, time.Hour)
 	}
 }
 

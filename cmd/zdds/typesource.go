@@ -105,7 +105,7 @@ func fetchType(ctx context.Context, domain *survey, of dds.EndpointInfo) (dds.Re
 	ctx, cancel := context.WithTimeout(ctx, topictype.FetchTime)
 	defer cancel()
 	remote, err := domain.FetchEndpointType(ctx, of.GUID)
-	if err != nil && domain.settle(ctx, 0) == nil {
+	if err != nil && domain.discovery.Wait(ctx, 0) == nil {
 		// Another endpoint may offer a type of the same name.
 		if other, otherErr := domain.FetchType(ctx, of.Topic); otherErr == nil && other.Name == of.TypeName {
 			return other, nil

@@ -2,8 +2,8 @@ package matching
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
@@ -11,7 +11,7 @@ import (
 // WatcherToVendor returns the user data with which a watcher is announced to a vendor, or reports that it
 // is not announced. Either way ROS 2 nodes on that vendor go on as if it were not there.
 func WatcherToVendor(topic string, q *qos.Reader, to vendors.Quirks) (userData []byte, shown bool) {
-	requests := strings.HasPrefix(topic, "rq/") && strings.HasSuffix(topic, "Request")
+	requests := rosnames.IsRequests(topic)
 	switch {
 	case requests && to.CountsRequestReaders:
 		return nil, false

@@ -6,20 +6,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/pace"
+	"github.com/zdds-go/zdds/internal/settle"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
-const (
-	// quietTime is how long discovery must bring no news to count as settled.
-	quietTime = 300 * time.Millisecond
-	// replyTime is how long a peer is given to notice a newcomer, or to answer it.
-	replyTime = 1200 * time.Millisecond
-	// maxSettle ends the wait in a domain that keeps changing.
-	maxSettle = 5 * time.Second
-	// graceTime is what a reader that no writer waits for is given to learn of one, or to take its last samples.
-	graceTime = 100 * time.Millisecond
-)
+// graceTime is what a reader that no writer waits for is given to learn of one, or to take its last samples.
+const graceTime = 100 * time.Millisecond
 
 func unanswering(r dds.MatchedReader) bool {
 	return r.QoS.Reliability == qos.BestEffort || r.QoS.Role.Watches()
@@ -39,13 +33,13 @@ func (p *player) openWriters(ctx context.Context) error {
 	if len(opened) == 0 {
 		return nil
 	}
-	if err := sleep(ctx, p.Delay); err != nil {
+	if err := pace.Sleep(ctx, p.Delay); err != nil {
 		return err
 	}
-	if err := p.settle(ctx); err != nil {
+	if err := p.awaitDiscovery(ctx); err != nil {
 		return err
 	}
-	answered, cancel := context.WithTimeout(ctx, replyTime)
+	answered, cancel := context.WithTimeout(ctx, settle.ReplyTime)
 	defer cancel()
 	for _, w := range opened {
 		counted := slices.DeleteFunc(w.Status().Readers, func(r dds.MatchedReader) bool { return r.QoS.Role == qos.Watcher })
@@ -56,22 +50,11 @@ func (p *player) openWriters(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// settle waits until discovery has brought nothing for a while. If no peer is heard, that while is longer.
-func (p *player) settle(ctx context.Context) error {
-	var known [2]int
-	start := time.Now()
-	for changed := start; time.Since(start) < maxSettle; {
-		peers := p.participant.Participants()
-		if now := [2]int{len(peers), len(p.participant.Subscriptions())}; now != known {
-			known, changed = now, time.Now()
-		}
-		answered := len(peers) > 1 && !slices.ContainsFunc(peers, func(p dds.ParticipantInfo) bool { return !p.Answered })
-		if quiet := time.Since(changed); quiet >= replyTime || quiet >= quietTime && answered {
-			break
-		}
-		if err := sleep(ctx, quietTime/6); err != nil {
-			return err
-		}
+func (p *player) awaitDiscovery(ctx context.Context) error {
+	discovery, err := settle.Listen(p.participant)
+	if err != nil {
+		return err
 	}
-	return nil
+	defer discovery.Close()
+	return discovery.Wait(ctx, 0)
 }

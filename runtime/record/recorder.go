@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/internal/fnmatch"
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -93,7 +94,7 @@ type readerKind struct {
 // Create makes the file. It never replaces one: the error then wraps [io/fs.ErrExist].
 func Create(p *dds.Participant, config Config) (*Recorder, error) {
 	for _, pattern := range config.Topics {
-		if strings.HasPrefix(pattern, rosRequests) && !strings.ContainsAny(pattern, fnmatch.Wildcards) {
+		if rosnames.IsRequests(pattern) && !strings.ContainsAny(pattern, fnmatch.Wildcards) {
 			return nil, fmt.Errorf("%q holds a service's requests, and its clients would take a recorder for a server", pattern)
 		}
 	}
@@ -115,19 +116,16 @@ func Create(p *dds.Participant, config Config) (*Recorder, error) {
 	return r, nil
 }
 
-// rosRequests starts the name of each ROS service's topic of requests.
-const rosRequests = "rq/"
-
 // wants leaves out services. A client takes a reader of its requests for a server, and replies
 // and ROS's graph would mislead a system that they were replayed to.
 func (r *Recorder) wants(topic string) bool {
 	c := &r.config
 	switch {
-	case topic == "", matches(c.Exclude, topic), strings.HasPrefix(topic, rosRequests):
+	case topic == "", matches(c.Exclude, topic), rosnames.IsRequests(topic):
 		return false
 	case named(c.Topics, topic):
 		return true
-	case len(c.Topics) > 0 && !matches(c.Topics, topic), strings.HasPrefix(topic, "rr/"), topic == "ros_discovery_info":
+	case len(c.Topics) > 0 && !matches(c.Topics, topic), rosnames.IsService(topic), topic == rosnames.DiscoveryTopic:
 		return false
 	case shownName(topic) == topic && (strings.HasSuffix(topic, "_Request") || strings.HasSuffix(topic, "_Reply")):
 		r.warn(topic, fmt.Errorf("%q is passed over, since it looks like a service's; name it to record it", topic))

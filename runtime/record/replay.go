@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/pace"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
@@ -162,9 +163,9 @@ func (p *player) play(ctx context.Context) error {
 		if _, err := p.begin(ctx, from, &held); err != nil {
 			return err
 		}
-		return sleep(ctx, minLoop)
+		return pace.Sleep(ctx, minLoop)
 	}
-	return sleep(ctx, minLoop-time.Since(s.began))
+	return pace.Sleep(ctx, minLoop-time.Since(s.began))
 }
 
 // begin writes what durable writers held at the start, and then starts the time.
@@ -232,7 +233,7 @@ func (p *player) closeWriter(ctx context.Context, o *outlet) {
 	p.closing.Go(func() {
 		err := w.WaitAcked(ctx)
 		if err == nil && slices.ContainsFunc(w.Status().Readers, unanswering) {
-			err = sleep(ctx, graceTime)
+			err = pace.Sleep(ctx, graceTime)
 		}
 		err = cmp.Or(err, w.Close())
 		p.mu.Lock()

@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/pace"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs/rosgraph_msgs"
@@ -26,21 +27,11 @@ func (s *schedule) wait(ctx context.Context, recorded time.Time) error {
 	if left <= 0 {
 		return nil
 	}
-	if err := sleep(ctx, left-timerSlack); err != nil {
+	if err := pace.Sleep(ctx, left-timerSlack); err != nil {
 		return err
 	}
 	sleepExactly(due - time.Since(s.began))
-	return sleep(ctx, due-time.Since(s.began))
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	if d > 0 {
-		select {
-		case <-time.After(d):
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err()
+	return pace.Sleep(ctx, due-time.Since(s.began))
 }
 
 const clockTopic = "rt/clock"

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs/action_msgs"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs/builtin_interfaces"
@@ -147,16 +148,16 @@ func (a *action) feedbackMessage() *carrier {
 // services describes the action's three.
 func (a *action) services() (sendGoal, getResult, cancelGoal service, err error) {
 	var errs [3]error
-	sendGoal, errs[0] = a.host.service(a.typ.SendGoal, a.name+sendGoalSuffix)
+	sendGoal, errs[0] = a.host.service(a.typ.SendGoal, a.name+rosnames.SendGoalSuffix)
 	sendGoal.config.Request.New = func() cdr.Message { return a.goalRequest() }
 	sendGoal.config.Reply.New = func() cdr.Message { return a.goalResponse() }
 
-	getResult, errs[1] = a.host.service(a.typ.GetResult, a.name+getResultSuffix)
+	getResult, errs[1] = a.host.service(a.typ.GetResult, a.name+rosnames.GetResultSuffix)
 	getResult.config.Request.New = func() cdr.Message { return a.resultRequest() }
 	getResult.config.Reply.New = func() cdr.Message { return a.resultResponse() }
 	// A server takes such a request at once, and holds it until its goal ends.
 	getResult.config.Window, getResult.config.Concurrency = 0, maxResultRequests
 
-	cancelGoal, errs[2] = a.host.service(rosidl.ServiceType(action_msgs.CancelGoal), a.name+cancelGoalSuffix)
+	cancelGoal, errs[2] = a.host.service(rosidl.ServiceType(action_msgs.CancelGoal), a.name+rosnames.CancelGoalSuffix)
 	return sendGoal, getResult, cancelGoal, errors.Join(errs[:]...)
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs/action_msgs"
@@ -95,7 +96,7 @@ func (c *actionClient) open() error {
 		return err
 	}
 	p := c.host.participant
-	c.feedback, err = newReader(c.host, c.name+feedbackSuffix, QoS{Depth: feedbackDepth}, c.feedbackMessage)
+	c.feedback, err = newReader(c.host, c.name+rosnames.FeedbackSuffix, QoS{Depth: feedbackDepth}, c.feedbackMessage)
 	if err != nil {
 		return err
 	}

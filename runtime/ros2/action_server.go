@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs/action_msgs"
 	"github.com/zdds-go/zdds/runtime/ros2/rosidl"
@@ -86,13 +87,13 @@ func (s *ActionServer) open() error {
 		return err
 	}
 	p := s.host.participant
-	s.feedback, err = newWriter(s.host, s.name+feedbackSuffix, QoS{Depth: feedbackDepth}, s.feedbackMessage)
+	s.feedback, err = newWriter(s.host, s.name+rosnames.FeedbackSuffix, QoS{Depth: feedbackDepth}, s.feedbackMessage)
 	if err != nil {
 		return err
 	}
 	s.parts = append(s.parts, unreported{s.feedback})
 	s.goals.byID = map[GoalID]*serverGoal{}
-	s.goals.status, err = newWriter(s.host, s.name+statusSuffix, Latched(), func() *action_msgs.GoalStatusArray { return new(action_msgs.GoalStatusArray) })
+	s.goals.status, err = newWriter(s.host, s.name+rosnames.StatusSuffix, Latched(), func() *action_msgs.GoalStatusArray { return new(action_msgs.GoalStatusArray) })
 	if err != nil {
 		return err
 	}

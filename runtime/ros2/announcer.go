@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/runtime/dds"
 )
@@ -74,7 +75,7 @@ func (a *announcer) start() (err error) {
 	if err != nil {
 		return err
 	}
-	a.writer, err = dds.NewWriter[participantEntities](a.participant, discoveryTopic, discoveryWriterQoS())
+	a.writer, err = dds.NewWriter[participantEntities](a.participant, rosnames.DiscoveryTopic, discoveryWriterQoS())
 	if err != nil {
 		return abandon(err, a.graph)
 	}

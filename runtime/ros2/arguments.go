@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+
+	"github.com/zdds-go/zdds/internal/rosnames"
 )
 
 // arguments are what a command line says after --ros-args.
@@ -95,7 +97,7 @@ func (a *arguments) addOverride(text string) error {
 		node = "/**/" + node
 	}
 	parsed, err := ParseParameterValue(value)
-	a.overrides = append(a.overrides, override{absolute(node), name, parsed, "-p " + text})
+	a.overrides = append(a.overrides, override{rosnames.Full(node), name, parsed, "-p " + text})
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
@@ -106,7 +107,7 @@ func sameBytesButPadding(ours, theirs []byte) bool {
 // call decodes a service's first request and reply, which must be correlated as package rpc does it for that vendor.
 func (c *capture) call(service string, request, response cdr.Message) {
 	c.Helper()
-	q, r := c.topic(requestPrefix + service + requestSuffix)[0], c.topic(replyPrefix + service + replySuffix)[0]
+	q, r := c.topic("rq" + service + "Request")[0], c.topic("rr" + service + "Reply")[0]
 	switch {
 	case c.cyclone && bytes.Equal(q.payload[4:20], r.payload[4:20]):
 		q.payload, r.payload = slices.Concat(q.payload[:4], q.payload[20:]), slices.Concat(r.payload[:4], r.payload[20:])
@@ -130,12 +131,12 @@ func TestCapturedNodesAreListed(t *testing.T) {
 		for guid, w := range c.writers {
 			info := dds.EndpointInfo{GUID: dds.GUID{Prefix: dds.GUIDPrefix(guid.Prefix), Entity: dds.EntityID(guid.Entity)}, Topic: w.Topic, TypeName: w.TypeName}
 			endpoints = append(endpoints, ddsEndpoint{EndpointInfo: info})
-			if w.Topic == discoveryTopic && !c.humble {
+			if w.Topic == rosnames.DiscoveryTopic && !c.humble {
 				c.want(typeHashKey+"="+userdata.Value(w.QoS.UserData, typeHashKey)+";", discoveryUserData)
 			}
 		}
 		announced, both := map[dds.GUID][]nodeEntities{}, false
-		for _, s := range c.topic(discoveryTopic) {
+		for _, s := range c.topic(rosnames.DiscoveryTopic) {
 			var list participantEntities
 			c.decode(s.payload, &list)
 			c.want(list.gidSize == humbleGidSize, fmt.Sprint(c.humble))
@@ -172,10 +173,10 @@ func TestCapturedGoalDecodes(t *testing.T) {
 	eachCapture(t, "action", func(c *capture) {
 		goal, accepted, asked, result, feedback := a.goalRequest(), a.goalResponse(), a.resultRequest(), a.resultResponse(), a.feedbackMessage()
 		var canceling action_msgs.SrvCancelGoalResponse
-		c.call(a.name+sendGoalSuffix, goal, accepted)
-		c.call(a.name+getResultSuffix, asked, result)
-		c.call(a.name+cancelGoalSuffix, new(action_msgs.SrvCancelGoalRequest), &canceling)
-		c.decode(c.topic(topicPrefix + a.name + feedbackSuffix)[0].payload, feedback)
+		c.call(a.name+rosnames.SendGoalSuffix, goal, accepted)
+		c.call(a.name+rosnames.GetResultSuffix, asked, result)
+		c.call(a.name+rosnames.CancelGoalSuffix, new(action_msgs.SrvCancelGoalRequest), &canceling)
+		c.decode(c.topic(rosnames.Topic(a.name+rosnames.FeedbackSuffix))[0].payload, feedback)
 		c.want(fmt.Sprint(goal.body, accepted.code, feedback.body, result.code, result.body), "&{30} 1 &{[0 1 1]} 5 &{[0 1 1 2]}")
 		c.want([]GoalID{asked.id, feedback.id, canceling.GoalsCanceling[0].GoalId.Uuid}, fmt.Sprint([]GoalID{goal.id, goal.id, goal.id}))
 	})

@@ -8,11 +8,8 @@ import (
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
-// The topic on which each participant says which nodes it has.
-const (
-	discoveryTopic    = "ros_discovery_info"
-	discoveryUserData = "typehash=RIHS01_91a0593bacdcc50ea9bdcf849a938b128412cc1ea821245c663bcd26f83c295e;"
-)
+// discoveryUserData announces the hash of the type of ros_discovery_info, on which each participant lists its nodes.
+const discoveryUserData = "typehash=RIHS01_91a0593bacdcc50ea9bdcf849a938b128412cc1ea821245c663bcd26f83c295e;"
 
 var discoveryType = cdr.Type{Name: "rmw_dds_common::msg::dds_::ParticipantEntitiesInfo_", Encoding: cdr.XCDR1, XCDR1: true}
 

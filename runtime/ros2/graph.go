@@ -6,6 +6,7 @@ import (
 	"maps"
 	"sync"
 
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 )
 
@@ -24,7 +25,7 @@ type Graph struct {
 
 // NewGraph follows the graph without being a node in it. A node has one already: see [Node.Graph].
 func NewGraph(p *dds.Participant) (*Graph, error) {
-	reader, err := dds.NewReader[participantEntities](p, discoveryTopic, discoveryReaderQoS())
+	reader, err := dds.NewReader[participantEntities](p, rosnames.DiscoveryTopic, discoveryReaderQoS())
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +153,7 @@ func (g *Graph) waitProvider(ctx context.Context, what, name string, find func(S
 
 func waitError(what, name string, err error) error {
 	if err != nil {
-		return fmt.Errorf("ros2: waiting for %s %s: %w", what, absolute(name), err)
+		return fmt.Errorf("ros2: waiting for %s %s: %w", what, rosnames.Full(name), err)
 	}
 	return nil
 }

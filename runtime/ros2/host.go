@@ -5,6 +5,7 @@ import (
 	"io"
 	"log/slog"
 
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
@@ -36,7 +37,7 @@ func (h host) log() *slog.Logger {
 // resolve returns the full name of a topic or a service.
 func (h host) resolve(name string, kind remapKind) (string, error) {
 	if h.node == nil {
-		return absolute(name), checkName(absolute(name))
+		return rosnames.Full(name), checkName(rosnames.Full(name))
 	}
 	return h.node.resolve(name, kind)
 }

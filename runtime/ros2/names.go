@@ -3,21 +3,8 @@ package ros2
 import (
 	"fmt"
 	"regexp"
-	"strings"
-)
 
-// What is added to a ROS name on the wire.
-const (
-	topicPrefix                  = "rt"
-	requestPrefix, requestSuffix = "rq", "Request"
-	replyPrefix, replySuffix     = "rr", "Reply"
-
-	actionInfix      = "/_action/"
-	sendGoalSuffix   = actionInfix + "send_goal"
-	cancelGoalSuffix = actionInfix + "cancel_goal"
-	getResultSuffix  = actionInfix + "get_result"
-	feedbackSuffix   = actionInfix + "feedback"
-	statusSuffix     = actionInfix + "status"
+	"github.com/zdds-go/zdds/internal/rosnames"
 )
 
 // The limits of rmw.
@@ -37,14 +24,12 @@ var (
 // DDSTopic returns the name of a ROS topic on the wire: rt/imu for /imu.
 // A name with no leading slash is taken to be in the root namespace.
 func DDSTopic(topic string) (string, error) {
-	full := absolute(topic)
+	full := rosnames.Full(topic)
 	if err := checkName(full); err != nil {
 		return "", err
 	}
-	return topicPrefix + full, nil
+	return rosnames.Topic(full), nil
 }
-
-func absolute(name string) string { return "/" + strings.TrimPrefix(name, "/") }
 
 // checkName checks the full name of a topic, a service or an action.
 func checkName(full string) error {
@@ -71,16 +56,9 @@ func checkNamespace(name string) error {
 	return nil
 }
 
-// serviceOfReplies returns the service whose replies a topic on the wire carries, if any.
-func serviceOfReplies(ddsTopic string) (string, bool) {
-	rest, hasPrefix := strings.CutPrefix(ddsTopic, replyPrefix)
-	name, hasSuffix := strings.CutSuffix(rest, replySuffix)
-	return name, hasPrefix && hasSuffix && topicName.MatchString(name)
-}
-
 // ROSTopic returns the ROS name of a topic on the wire, if it has one: /imu for rt/imu.
 func ROSTopic(ddsTopic string) (string, bool) {
-	if topic, ok := strings.CutPrefix(ddsTopic, topicPrefix); ok && topicName.MatchString(topic) {
+	if topic, ok := rosnames.TopicOf(ddsTopic); ok && topicName.MatchString(topic) {
 		return topic, true
 	}
 	return "", false

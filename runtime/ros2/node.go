@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs/builtin_interfaces"
 )
@@ -82,7 +83,7 @@ func (n *Node) configure(name string, config *NodeConfig) (err error) {
 		return err
 	}
 	n.name = n.args.replacement(remapNode, name, name)
-	n.namespace = absolute(n.args.replacement(remapNamespace, n.name, config.Namespace))
+	n.namespace = rosnames.Full(n.args.replacement(remapNamespace, n.name, config.Namespace))
 	n.log = cmp.Or(config.DDS.Logger, slog.Default()).With("node", n.FullName())
 	return errors.Join(checkNodeName(name), checkNamespace(n.namespace))
 }

@@ -14,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/zdds-go/zdds/internal/rosnames"
 	rcl "github.com/zdds-go/zdds/runtime/ros2/msgs/rcl_interfaces"
 )
 
@@ -83,7 +84,7 @@ func (f *parameterFile) readNodes(n *yaml.Node, nodes string) error {
 	return f.eachEntry(n, func(key string, value *yaml.Node) error {
 		switch {
 		case key != parametersKey:
-			return f.readNodes(value, nodes+absolute(strings.TrimSuffix(key, "/")))
+			return f.readNodes(value, nodes+rosnames.Full(strings.TrimSuffix(key, "/")))
 		case nodes == "":
 			return fmt.Errorf("line %d: %s must be under a node's name, or /** for all", value.Line, parametersKey)
 		}

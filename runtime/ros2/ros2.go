@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -57,7 +58,7 @@ func newWriter[T any, M dds.Message[T]](h host, topic string, q QoS, newValue fu
 		return nil, err
 	}
 	h.offer(t)
-	return dds.NewMessageWriter[T, M](h.participant, topicPrefix+name, newValue, policies)
+	return dds.NewMessageWriter[T, M](h.participant, rosnames.Topic(name), newValue, policies)
 }
 
 func newReader[T any, M dds.Message[T]](h host, topic string, q QoS, newValue func() *T) (*dds.Reader[T], error) {
@@ -68,7 +69,7 @@ func newReader[T any, M dds.Message[T]](h host, topic string, q QoS, newValue fu
 		return nil, err
 	}
 	h.offer(t)
-	return dds.NewMessageReader[T, M](h.participant, topicPrefix+name, newValue, policies)
+	return dds.NewMessageReader[T, M](h.participant, rosnames.Topic(name), newValue, policies)
 }
 
 // AdaptWriter returns q with the type name, type hash and encoding that ROS expects of a

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2/rosidl"
 	"github.com/zdds-go/zdds/runtime/rpc"
@@ -81,8 +82,8 @@ func typedService[Request, Response any](h host, typ rosidl.Service[Request, Res
 // service leaves out how values are made.
 func (h host) service(t rosidl.ServiceType, name string) (service, error) {
 	name, nameErr := h.resolve(name, remapService)
-	request, requestErr := serviceTopic(requestPrefix+name+requestSuffix, t.Request)
-	reply, replyErr := serviceTopic(replyPrefix+name+replySuffix, t.Response)
+	request, requestErr := serviceTopic(rosnames.RequestTopic(name), t.Request)
+	reply, replyErr := serviceTopic(rosnames.ReplyTopic(name), t.Response)
 	h.offer(t.Request, t.Response)
 	if h.node != nil {
 		h.node.types.add(typeKey{name: t.Name}, t.Model)

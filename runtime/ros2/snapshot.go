@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/runtime/dds"
 )
@@ -69,7 +70,7 @@ func (s Snapshot) Action(name string) (Interface, bool) {
 func (i Interface) name() string { return i.Name }
 
 func findByName[T any](sorted []T, name string, nameOf func(T) string) (found T, ok bool) {
-	i, ok := slices.BinarySearchFunc(sorted, absolute(name), func(v T, name string) int { return cmp.Compare(nameOf(v), name) })
+	i, ok := slices.BinarySearchFunc(sorted, rosnames.Full(name), func(v T, name string) int { return cmp.Compare(nameOf(v), name) })
 	if ok {
 		found = sorted[i]
 	}
@@ -116,15 +117,15 @@ func newSnapshot(announced map[dds.GUID][]nodeEntities, endpoints []ddsEndpoint)
 		typ, _ := ROSType(e.TypeName)
 		typ = cmp.Or(typ, e.TypeName)
 		topic, isTopic := ROSTopic(e.Topic)
-		service, isReply := serviceOfReplies(e.Topic)
-		action, isFeedback := strings.CutSuffix(topic, feedbackSuffix)
+		service, isReply := rosnames.ServiceOfReplies(e.Topic)
+		action, isFeedback := strings.CutSuffix(topic, rosnames.FeedbackSuffix)
 		switch {
 		case isTopic && isFeedback:
 			actions.add(action, Endpoint{owners[e.GUID], strings.TrimSuffix(typ, "_FeedbackMessage"), e.GUID})
-		case strings.Contains(e.Topic, actionInfix):
+		case strings.Contains(e.Topic, rosnames.ActionInfix):
 		case isTopic:
 			topics.add(topic, Endpoint{owners[e.GUID], typ, e.GUID})
-		case isReply:
+		case isReply && topicName.MatchString(service):
 			services.add(service, Endpoint{owners[e.GUID], strings.TrimSuffix(typ, "_Response"), e.GUID})
 		}
 	}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
@@ -44,7 +44,7 @@ func (d *Report) CheckROS(peers []dds.ParticipantInfo, graph ros2.Snapshot, topi
 		c.checkInterface("service", service, service.Name)
 	}
 	for _, action := range graph.Actions {
-		c.checkInterface("action", action, action.Name+"/_action/send_goal", action.Name+"/_action/cancel_goal", action.Name+"/_action/get_result")
+		c.checkInterface("action", action, action.Name+rosnames.SendGoalSuffix, action.Name+rosnames.CancelGoalSuffix, action.Name+rosnames.GetResultSuffix)
 	}
 }
 
@@ -102,7 +102,7 @@ func (c *rosCheck) checkInterface(kind string, i ros2.Interface, services ...str
 		c.Problem(subject, fmt.Sprintf("it has %s but no server", shown.Counted(len(i.Users), "client")))
 	case len(i.Providers) == 0:
 		c.Note(subject, fmt.Sprintf("%s has a client of it, and there is no server", c.owner(i.Users[0])))
-	case len(i.Providers) > 1 && !rosnames.IsStandard(i.Providers[0].Type):
+	case len(i.Providers) > 1 && !rosnames.IsStandardService(i.Providers[0].Type):
 		c.Note(subject, fmt.Sprintf("%s and %s both serve it, and both act on each request of a ROS client", c.owner(i.Providers[0]), c.owner(i.Providers[1])),
 			"stop one, or give it another name or namespace")
 	}

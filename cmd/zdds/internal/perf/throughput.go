@@ -7,7 +7,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/pace"
+	"github.com/zdds-go/zdds/internal/pace"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 )

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
-	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 )

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
-	"github.com/zdds-go/zdds/cmd/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
@@ -71,13 +71,14 @@ func digest(b []byte) string {
 }
 
 func isInternal(topic string) bool {
-	return slices.Contains([]string{rosnames.DiscoveryTopic, "rt/rosout", "rt/parameter_events"}, topic) ||
-		strings.HasPrefix(topic, "rq/") || strings.HasPrefix(topic, "rr/") || strings.HasPrefix(topic, "rt/") && strings.Contains(topic, "/_action/")
+	name, _ := rosnames.TopicOf(topic)
+	_, ofAction := rosnames.ActionOf(topic)
+	return topic == rosnames.DiscoveryTopic || name == "/rosout" || name == "/parameter_events" || ofAction || rosnames.IsService(topic)
 }
 
 // holdsRequests reports whether a topic is that of a service's requests. A client may take any reader of it for a server.
 func holdsRequests(topic string) bool {
-	return strings.HasPrefix(topic, "rq/") || !strings.HasPrefix(topic, "rt/") && strings.HasSuffix(topic, "_Request")
+	return rosnames.IsRequests(topic) || !strings.HasPrefix(topic, rosnames.TopicPrefix) && strings.HasSuffix(topic, "_Request")
 }
 
 // topicsOf returns the topics of other participants, in order of the names that are shown.

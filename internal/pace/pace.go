@@ -20,12 +20,18 @@ func (p *Pacer) Wait(ctx context.Context, gap time.Duration) error {
 		return ctx.Err()
 	}
 	now := time.Now()
-	if p.due = p.due.Add(gap); now.Sub(p.due) > p.Slack {
+	p.due = p.due.Add(gap)
+	if now.Sub(p.due) > p.Slack {
 		p.due = now
 	}
-	if wait := p.due.Sub(now); wait > 0 {
+	return Sleep(ctx, p.due.Sub(now))
+}
+
+// Sleep waits for d or until ctx ends, and returns ctx.Err().
+func Sleep(ctx context.Context, d time.Duration) error {
+	if d > 0 {
 		select {
-		case <-time.After(wait):
+		case <-time.After(d):
 		case <-ctx.Done():
 		}
 	}
