@@ -2,7 +2,7 @@
 //
 // A [Recorder] watches every writer of the topics that it is given, and holds none of them back.
 // [Open] gives a [Recording], whose samples can be read serialized, read as [Values] of a
-// generated type, or written again with [Recording.Replay]. docs/recording.md describes the format.
+// generated type, or written again with [Recording.Replay]. docs/recording-reference.md describes the format.
 package record
 
 import (

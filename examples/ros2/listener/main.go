@@ -9,9 +9,8 @@ import (
 	"os"
 	"os/signal"
 
-	"github.com/zdds-go/zdds/examples/ros2/msgs"
-	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
+	"github.com/zdds-go/zdds/runtime/ros2/msgs/std_msgs"
 )
 
 func main() {
@@ -23,13 +22,13 @@ func main() {
 }
 
 func listen(ctx context.Context) error {
-	p, err := ros2.NewParticipant(dds.Config{})
+	node, err := ros2.NewNode("listener", ros2.NodeConfig{})
 	if err != nil {
 		return err
 	}
-	defer p.Close()
+	defer node.Close()
 
-	r, err := ros2.NewReader[msgs.StdMsgsString](p, "/chatter", ros2.QoS{})
+	r, err := ros2.NewReader[std_msgs.String](node, "/chatter", ros2.QoS{})
 	if err != nil {
 		return err
 	}
@@ -37,7 +36,7 @@ func listen(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("heard: %q\n", sample.Value.Data) // a ROS topic has no key, and so gives no notices
+		fmt.Printf("heard: %q\n", sample.Value.Data)
 	}
 	return nil
 }

@@ -10,9 +10,8 @@ import (
 	"os/signal"
 	"time"
 
-	"github.com/zdds-go/zdds/examples/ros2/msgs"
-	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
+	"github.com/zdds-go/zdds/runtime/ros2/msgs/std_msgs"
 )
 
 func main() {
@@ -24,18 +23,18 @@ func main() {
 }
 
 func talk(ctx context.Context) error {
-	p, err := ros2.NewParticipant(dds.Config{})
+	node, err := ros2.NewNode("talker", ros2.NodeConfig{})
 	if err != nil {
 		return err
 	}
-	defer p.Close()
+	defer node.Close()
 
-	w, err := ros2.NewWriter[msgs.StdMsgsString](p, "/chatter", ros2.QoS{})
+	w, err := ros2.NewWriter[std_msgs.String](node, "/chatter", ros2.QoS{})
 	if err != nil {
 		return err
 	}
 	for n, tick := 1, time.Tick(time.Second); ; n++ {
-		message := msgs.StdMsgsString{Data: fmt.Sprint("Hello from Go: ", n)}
+		message := std_msgs.String{Data: fmt.Sprint("Hello from Go: ", n)}
 		if err := w.Write(ctx, &message); err != nil {
 			return err
 		}
