@@ -1,6 +1,7 @@
 package dds_test
 
 import (
+	"cmp"
 	"testing"
 	"time"
 
@@ -70,6 +71,30 @@ func TestCurrentKnowsWhatWasTakenBeforeItsFirstCall(t *testing.T) {
 		l.takes(taken, "1:1 1:2 2:1 3:1 3:disposed")
 		equal(l, brief(taken.Current()), "1:2 2:1")
 		equal(l, brief(handled.Current()), "1:2 2:1")
+	})
+}
+
+func TestCurrentIsNeverOlderThanTheLastValueTaken(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w, r := l.writer(qos.Writer{}), l.reader(qos.Reader{})
+		l.write(w, 1, 1)
+		l.takes(r, "1:1")
+		l.write(w, 1, 2, 3)
+		var first string
+		r.OnSample(func(*kit.Reading, dds.SampleInfo) { first = cmp.Or(first, brief(r.Current())) })
+		l.settle()
+		equal(l, first, "1:3")
+	})
+}
+
+func TestATakenValueStaysCurrentWhileOthersPass(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w, r := l.writer(qos.Writer{}), l.reader(qos.Reader{})
+		r.OnSample(func(*kit.Reading, dds.SampleInfo) {})
+		l.write(w, 1, 7)
+		l.write(w, 2, 1, 2, 3, 4) // whose payloads would take the place of one that was given back
+		l.write(w, 2, 5)
+		equal(l, brief(r.Current()), "1:7 2:5")
 	})
 }
 

@@ -130,10 +130,14 @@ func (c *Cache) Copy(payload []byte) *Buffer {
 
 // Put is like the function Put.
 func (c *Cache) Put(b *Buffer) {
-	if b == nil || b.holds > 0 || b.variant != nil || b.class >= cachedSizes || c.memory >= cachedMemory {
+	switch {
+	case b == nil:
+	case b.holds > 0:
+		b.holds--
+	case b.variant != nil || b.class >= cachedSizes || c.memory >= cachedMemory:
 		Put(b)
-		return
+	default:
+		c.free[b.class], b.next = b, c.free[b.class]
+		c.memory += cap(b.Bytes)
 	}
-	c.free[b.class], b.next = b, c.free[b.class]
-	c.memory += cap(b.Bytes)
 }

@@ -3,6 +3,7 @@ package history
 import (
 	"slices"
 
+	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
 )
 
@@ -14,48 +15,66 @@ type currentValue struct {
 }
 
 // KeepCurrent has Take remember the latest value of each instance from now on, whatever the cost.
-func (r *Reader) KeepCurrent() { r.config.KeepsCurrent = true }
-
-// noteTaken is told of each sample that is taken.
-func (r *Reader) noteTaken(e *entry, s *Sample) {
-	i, payload := e.instance, s.Payload.Contents()
-	v := i.current
-	if !e.isValue() {
-		if e.announces != Alive && r.suspensions[i.Hash] == nil {
-			r.forgetCurrent(&i.current)
-		}
+func (r *Reader) KeepCurrent() {
+	if r.config.KeepsCurrent {
 		return
 	}
-	if v == nil || len(v.Payload.Contents()) != len(payload) {
-		v = r.resizeCurrent(i, len(payload))
-	}
-	if v != nil {
-		kept := v.Payload
-		copy(kept.Bytes, payload)
-		v.Sample, v.expires = *s, e.expires
-		v.Payload = kept
+	r.config.KeepsCurrent = true
+	for _, i := range r.instances.all() {
+		switch {
+		case !i.superseded:
+		case i.first != nil && i.first.isValue():
+			r.remember(i.first, false)
+		default:
+			r.forgetCurrent(&i.current)
+		}
+		i.superseded = false
 	}
 }
 
-// resizeCurrent makes room for an instance's value. It returns nil if that is not to be kept, and then forgets the older one.
-func (r *Reader) resizeCurrent(i *Instance, size int) *currentValue {
-	v := i.current
+// noteTaken is told of each sample that is taken. Until Current is first called, it passes over a value
+// that the next in the queue is sure to supersede.
+func (r *Reader) noteTaken(e *entry, s *Sample) {
+	i, next := e.instance, e.younger
+	i.superseded = !r.config.KeepsCurrent && e.isValue() && next != nil && next.isValue() && next.expires == 0
+	switch {
+	case i.superseded:
+	case e.isValue():
+		r.remember(e, s.New)
+	case e.announces != Alive && r.suspensions[i.Hash] == nil:
+		r.forgetCurrent(&i.current)
+	}
+}
+
+// remember makes a value its instance's current one. If that is not to be kept, it forgets the older one.
+func (r *Reader) remember(e *entry, isNew bool) {
+	i := e.instance
+	v, size := i.current, len(e.payload.Contents())
 	r.forgetCurrent(&i.current)
 	cheap := size <= maxUnaskedValue && r.currentBytes+size+currentOverhead <= maxUnaskedBytes
 	if !cheap && !r.config.KeepsCurrent {
-		return nil
+		return
 	}
 	if v == nil {
 		v = new(currentValue)
 	}
-	v.Payload, i.current = r.Buffers.Get(size), v
+	v.Record, v.Payload, v.Instance, v.expires = e.Record, r.retain(e.payload), i, e.expires
+	v.Valid, v.New, i.current = true, isNew, v
 	r.currentBytes += size + currentOverhead
-	return v
+}
+
+// retain returns a payload that outlasts the taker's use of it. One in shared memory is copied, since its writer needs that back.
+func (r *Reader) retain(payload *buffer.Buffer) *buffer.Buffer {
+	if payload == nil || payload.Owner() != nil {
+		return r.Buffers.Copy(payload.Contents())
+	}
+	payload.Hold()
+	return payload
 }
 
 func (r *Reader) forgetCurrent(place **currentValue) {
 	if v := *place; v != nil {
-		r.currentBytes -= len(v.Payload.Bytes) + currentOverhead
+		r.currentBytes -= len(v.Payload.Contents()) + currentOverhead
 		r.Buffers.Put(v.Payload)
 		*place = nil
 	}
@@ -63,7 +82,7 @@ func (r *Reader) forgetCurrent(place **currentValue) {
 
 // suspendCurrent keeps the value of a freed instance if its writer may come back, since no new one need follow.
 func (r *Reader) suspendCurrent(i *Instance) {
-	if u := r.suspensions[i.Hash]; u != nil && u.current == nil {
+	if u := r.suspensions[i.Hash]; u != nil && u.current == nil && !i.superseded {
 		u.current, i.current = i.current, nil
 	}
 	r.forgetCurrent(&i.current)

@@ -28,6 +28,7 @@ type Instance struct {
 	viewed      bool
 	accepted    bool // otherwise the filter has refused all of it, and only its owner is recorded
 	freed       bool
+	superseded  bool // the last value taken is not in current, since a later one was queued
 	generations Generations
 	first, last *entry
 	values      int // entries that are not notices

@@ -16,7 +16,7 @@ const (
 const maxStandIns = 4096
 
 // Most readers are never asked for their current values. Until one is, it remembers only those
-// whose copy costs little beside their delivery, and only as many as fit a fixed amount of memory.
+// that are small, and only as many as fit a fixed amount of memory.
 const (
 	maxUnaskedValue = 4 << 10
 	maxUnaskedBytes = 4 << 20
