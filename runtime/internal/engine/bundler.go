@@ -49,14 +49,14 @@ func (b *bundler) flush() {
 
 func (b *bundler) send(u *bundle) {
 	b.packet[0].Head = u.datagram
-	b.engine.send(u.route, u.to, b.packet[:])
+	b.engine.send(&u.route, u.to, b.packet[:])
 	u.datagram = u.datagram[:0]
 }
 
 // Send passes packets on, unless they can join a bundle. Security wants each endpoint's apart.
-func (b *bundler) Send(route transport.Route, to wire.GUIDPrefix, packets []transport.Packet, control bool) {
+func (b *bundler) Send(route *transport.Route, to wire.GUIDPrefix, packets []transport.Packet, control bool) {
 	joinable := control && len(packets) == 1 && to != (wire.GUIDPrefix{}) && !b.engine.Directed
-	if !joinable || b.holders.Load() == 0 || !b.join(route, to, packets[0].Head) {
+	if !joinable || b.holders.Load() == 0 || !b.join(*route, to, packets[0].Head) {
 		b.engine.send(route, to, packets)
 	}
 }

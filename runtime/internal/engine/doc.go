@@ -21,6 +21,7 @@
 //  4. those of address validation, the transport, the scheduler, the counters and the monitors.
 //
 // The one exception is that reassembly tries another reader's lock, without waiting for it.
+// A receive loop keeps the lock of a reader that has a handler for a run of its changes in one datagram.
 // A handler and a filter are called with no lock held. A codec is called under the endpoint's lock
 // for a small sample and for a variant of any size, and a monitor always is.
 //

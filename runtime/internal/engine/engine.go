@@ -46,10 +46,9 @@ type Config struct {
 	Drops *drops.Counters
 	Log   *slog.Logger
 	// Directed gives each reader datagrams of its own, which name it.
-	Directed bool
-	Polling  receive.Polling
-	// ReserveProcessor is receive.Group.Reserve.
-	ReserveProcessor bool
+	Directed  bool
+	Polling   receive.Polling
+	Reserving receive.Reserving
 }
 
 // Announcement is a change from an SPDP writer, which needs no match.
@@ -105,7 +104,7 @@ func New(config Config) *Engine {
 	e.loops = receive.NewGroup(e.Scheduler, config.Conn.Sources(), config.Polling, func(l *receive.Loop) receive.Consumer {
 		return &messageReceiver{engine: e, loop: l}
 	})
-	e.loops.Reserve = config.ReserveProcessor
+	e.loops.Reserve(config.Reserving)
 	return e
 }
 
@@ -144,12 +143,12 @@ func (e *Engine) Send(routes []transport.Route, to wire.GUIDPrefix, d *wire.Data
 }
 
 // send passes packets on to the Conn, as far as address validation allows.
-func (e *Engine) send(route transport.Route, to wire.GUIDPrefix, packets []transport.Packet) {
+func (e *Engine) send(route *transport.Route, to wire.GUIDPrefix, packets []transport.Packet) {
 	if e.limiter.Active() {
-		packets = e.limit(route, to, packets)
+		packets = e.limit(*route, to, packets)
 	}
 	if len(packets) != 0 {
-		e.Conn.Send(route, packets)
+		e.Conn.Send(*route, packets)
 	}
 }
 

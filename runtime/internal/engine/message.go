@@ -38,6 +38,9 @@ type messageReceiver struct {
 	attached *buffer.Buffer
 
 	last lookup
+	// locked is the reader whose lock is held, or nil. That of a reader with a handler is kept for a run
+	// of changes within one datagram, since no taker waits for it.
+	locked *Reader
 }
 
 // lookup is the latest way from a GUID to its readers. It holds while the engine's generation stands.
@@ -64,8 +67,20 @@ func (r *messageReceiver) Datagram(datagram []byte, from wire.Locator, now clock
 			err = r.interpret(&s, len(datagram))
 		}
 	}
+	r.lock(nil)
 	if err != nil && !wire.IsPing(datagram) {
 		r.engine.Drops.Add(DropMalformed, 1)
+	}
+}
+
+// lock gives up the reader's lock that is held, and takes another's, unless that is nil.
+func (r *messageReceiver) lock(reader *Reader) {
+	if r.locked != nil {
+		r.locked.mu.Unlock()
+	}
+	r.locked = reader
+	if reader != nil {
+		reader.mu.Lock()
 	}
 }
 
@@ -98,6 +113,9 @@ func (r *messageReceiver) findPeer() {
 }
 
 func (r *messageReceiver) interpret(s *wire.Submessage, datagramSize int) (err error) {
+	if s.Kind != wire.KindData && s.Kind != wire.KindInfoTS {
+		r.lock(nil)
+	}
 	switch s.Kind {
 	case wire.KindData:
 		err = r.change.Parse(s)
@@ -181,6 +199,7 @@ func (r *messageReceiver) dataFrag(f *wire.DataFrag) {
 }
 
 func (r *messageReceiver) announcement(d wire.Data) {
+	r.lock(nil)
 	e, a := r.engine, &Announcement{r.header, r.from, d}
 	a.Payload = bytes.Clone(a.Payload)
 	r.loop.Schedule(&receive.Task{Run: func() receive.Work {
@@ -234,6 +253,7 @@ func (r *messageReceiver) toReaders(e wire.Endpoints, handle func(*matchedWriter
 		return false
 	}
 	if e.Writer != last.writer {
+		r.lock(nil)
 		last.writer, last.matches = e.Writer, last.peer.matchesOf(e.Writer)
 	}
 	for _, m := range last.matches {
@@ -241,7 +261,9 @@ func (r *messageReceiver) toReaders(e wire.Endpoints, handle func(*matchedWriter
 			continue
 		}
 		found = true
-		m.reader.mu.Lock()
+		if r.locked != m.reader {
+			r.lock(m.reader)
+		}
 		if m.peer != nil {
 			handle(m)
 			if m.inBatchOf != r.loop {
@@ -249,7 +271,9 @@ func (r *messageReceiver) toReaders(e wire.Endpoints, handle func(*matchedWriter
 				r.matches = append(r.matches, m)
 			}
 		}
-		m.reader.mu.Unlock()
+		if m.reader.calls.handler.Load() == nil {
+			r.lock(nil)
+		}
 	}
 	return found
 }

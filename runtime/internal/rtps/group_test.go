@@ -83,9 +83,9 @@ func newTrio(t *testing.T) *trio {
 	return g
 }
 
-func (g *trio) Send(route transport.Route, _ wire.GUIDPrefix, packets []transport.Packet, _ bool) {
+func (g *trio) Send(route *transport.Route, _ wire.GUIDPrefix, packets []transport.Packet, _ bool) {
 	for _, p := range packets {
-		g.inFlight = append(g.inFlight, flight{route, slices.Concat(p.Head, p.Body)})
+		g.inFlight = append(g.inFlight, flight{*route, slices.Concat(p.Head, p.Body)})
 	}
 }
 

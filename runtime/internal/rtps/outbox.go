@@ -25,7 +25,7 @@ type Outbox struct {
 // Sender transmits packets to a participant, or to all if its prefix is zero. It keeps no
 // reference to them. control says that they hold no change, so that later ones may overtake them.
 type Sender interface {
-	Send(route transport.Route, to wire.GUIDPrefix, packets []transport.Packet, control bool)
+	Send(route *transport.Route, to wire.GUIDPrefix, packets []transport.Packet, control bool)
 }
 
 // NewOutbox returns an empty outbox whose messages carry header.
@@ -112,7 +112,7 @@ func (o *Outbox) close(body []byte) {
 func (o *Outbox) Flush() {
 	o.close(nil)
 	if len(o.packets) != 0 && o.route.Exists() {
-		o.sender.Send(o.route, o.to, o.packets, !o.changes)
+		o.sender.Send(&o.route, o.to, o.packets, !o.changes)
 	}
 	clear(o.packets)
 	o.buf, o.packets, o.start, o.changes = o.buf[:0], o.packets[:0], 0, false

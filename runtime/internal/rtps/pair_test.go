@@ -24,7 +24,7 @@ var (
 // lane holds the datagrams that are on their way in one direction.
 type lane struct{ datagrams [][]byte }
 
-func (l *lane) Send(_ transport.Route, _ wire.GUIDPrefix, packets []transport.Packet, _ bool) {
+func (l *lane) Send(_ *transport.Route, _ wire.GUIDPrefix, packets []transport.Packet, _ bool) {
 	for _, p := range packets {
 		l.datagrams = append(l.datagrams, slices.Concat(p.Head, p.Body))
 	}

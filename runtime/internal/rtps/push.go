@@ -17,7 +17,7 @@ import (
 func (w *Writer) push(out *Outbox, readers []*readerProxy, route *transport.Route, now clock.Time) (together bool) {
 	lead := readers[0]
 	to, endpoints := lead.GUID.Prefix, w.endpoints(lead)
-	multicast := *route != lead.Route
+	multicast := route != &lead.Route && *route != lead.Route
 	if multicast {
 		to = wire.GUIDPrefix{}
 	}

@@ -55,9 +55,23 @@ func (d *Data) InlineSize() int {
 	return size
 }
 
-func (d *Data) extrasSize() int {
-	var scratch [guidParameterSize + 3*identityParameterSize]byte
-	return len(d.appendExtras(scratch[:0]))
+func (d *Data) extrasSize() (size int) {
+	for i := range d.Extras.For {
+		if d.Extras.For[i].Entity != EntityUnknown {
+			size += guidParameterSize
+		}
+	}
+	if d.Extras.Original != (SampleIdentity{}) {
+		size += identityParameterSize
+	}
+	switch {
+	case d.Extras.Related == SampleIdentity{}:
+	case d.RelatedIn == BothRelated:
+		size += 2 * identityParameterSize
+	default:
+		size += identityParameterSize
+	}
+	return size
 }
 
 func (d *Data) appendInline(b []byte) []byte {
