@@ -80,7 +80,6 @@ func pacedRows() (rows []row) {
 func busyRows() []row {
 	cores := runtime.NumCPU()
 	spare := []string{arg("GOMAXPROCS", cores+1)}
-	reserved := append([]string{"ZDDS_RESERVE=on"}, spare...)
 	busy := func(name, title string, change func(*system), p99 metric, contenders ...contender) row {
 		s := pacedStream(1000)
 		s.windows = 4
@@ -90,8 +89,7 @@ func busyRows() []row {
 	return []row{
 		busy("busy", "every processor busy", func(s *system) { s.busy = cores }, tail, zdds, cyclone),
 		busy("busy-spare", "every core busy and one processor more", func(s *system) { s.busy, s.env = cores, spare }, tail.under(200), zdds, cyclone),
-		busy("busy-reserved", "the same with `ReserveProcessor`", func(s *system) { s.busy, s.env = cores, reserved }, tail.under(200), zdds, cyclone),
 		busy("busy-gc", "heavy garbage collection", func(s *system) { s.garbage = true }, tail, zdds),
-		busy("busy-gc-reserved", "the same with one processor more, reserved", func(s *system) { s.garbage, s.env = true, reserved }, tail, zdds),
+		busy("busy-gc-spare", "the same with one processor more", func(s *system) { s.garbage, s.env = true, spare }, tail, zdds),
 	}
 }

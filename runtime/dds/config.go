@@ -46,8 +46,8 @@ type Config struct {
 	// is brief, and only while an answer is awaited or a stream is saturated.
 	Polling Switch
 	// ReserveProcessor keeps one of Go's processors for receiving while samples flow (ZDDS_RESERVE), so that
-	// busy goroutines cannot delay them. It takes no CPU. Raise GOMAXPROCS by one for it. It is off
-	// by default, and works only on Linux.
+	// busy goroutines cannot delay them. It takes no CPU. By default it is done only if GOMAXPROCS exceeds
+	// the number of cores when the participant is made. It works only on Linux.
 	ReserveProcessor Switch
 	// Port fixes the discovery port (ZDDS_PORT); data takes the next. The default is the
 	// lowest free standard pair, which [AnyPort] asks for whatever the environment says.

@@ -87,7 +87,7 @@ func (p *Participant) start() error {
 			OutOfOrderSamples: c.Limits.OutOfOrderSamples, OutOfOrderBytes: c.Limits.OutOfOrderBytes, UnvalidatedRate: c.Limits.StrangerRate,
 		},
 		Log: p.log, Polling: map[Switch]receive.Polling{On: receive.PollAlways, Off: receive.PollNever}[c.Polling],
-		ReserveProcessor: c.ReserveProcessor == On,
+		Reserving: map[Switch]receive.Reserving{On: receive.ReserveAlways, Off: receive.ReserveNever}[c.ReserveProcessor],
 	})
 	p.discovery = discovery.New(p.engine, discovery.Config{
 		Local: local, MaxParticipants: c.Limits.Participants, MaxEndpoints: c.Limits.Endpoints, Log: p.log,

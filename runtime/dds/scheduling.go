@@ -20,5 +20,5 @@ func (p *Participant) schedulingProblems() []Problem {
 		return nil
 	}
 	return []Problem{{Reason: fmt.Sprintf("samples wait milliseconds for Go's scheduler, since %d goroutines are busy and GOMAXPROCS is %d; "+
-		"set GOMAXPROCS above the number of busy goroutines, and see Config.ReserveProcessor", others, processors)}}
+		"set GOMAXPROCS above the number of busy goroutines and of cores, or see Config.ReserveProcessor", others, processors)}}
 }

@@ -43,13 +43,14 @@ func (b *BusyPoll) Waited(began, ended clock.Time) { b.lastWait, b.busyFrom = en
 func (b *BusyPoll) start(l *Loop, awaited bool, now clock.Time) bool {
 	requests := l.group.requests.Load()
 	awaited, b.requests = awaited || requests != b.requests, requests
-	limit := min(pollTime+time.Duration(l.recentBytes.Load()/pollBytesPerMicrosecond)*time.Microsecond, maxPollTime)
+	limit := pollTime
 	if calls := l.group.calls.Load(); calls != b.calls {
-		limit, b.calls = max(limit, callPollTime), calls
+		limit, b.calls = callPollTime, calls
 	}
 	short := limit + wakeTime
 	if !awaited {
-		limit = min(limit, now.Sub(b.busyFrom))
+		allowance := time.Duration(l.recentBytes.Load()/pollBytesPerMicrosecond) * time.Microsecond
+		limit = min(limit+allowance, maxPollTime, now.Sub(b.busyFrom))
 		short = limit
 	}
 	switch {

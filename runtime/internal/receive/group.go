@@ -19,12 +19,11 @@ type Consumer interface {
 
 // Group is the loops of one participant.
 type Group struct {
-	// Reserve, which is set before Start, lets one Loop at a time keep a processor while datagrams flow.
-	Reserve bool
-
 	clock      *clock.Scheduler
 	loops      []*Loop
 	polling    Polling
+	reserving  Reserving
+	mayReserve bool          // as things stood at the start, which spares most programs the question
 	requests   atomic.Uint32 // changes when the participant sends a sample
 	calls      atomic.Uint32 // and when that is for one reader
 	reserved   atomic.Bool   // a Loop is keeping a processor

@@ -5,7 +5,6 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
@@ -93,16 +92,22 @@ func (l *Loop) run() {
 		l.mu.Lock()
 		found := l.poll()
 		batch := l.batch
+		now, current := batch.began, found && batch.bytes <= smallBatch
 		for t := l.nextTask(); t != nil; t = l.nextTask() {
 			l.mu.Unlock()
-			if !l.runTask(t, batch.began) {
+			if !current {
+				now = l.group.clock.Now()
+			}
+			if !l.runTask(t, now) {
 				return
 			}
+			current = false
 			l.mu.Lock()
 		}
 		l.mu.Unlock()
 
-		previous, now := last, l.group.clock.Now()
+		previous := last
+		now = l.group.clock.Now()
 		last = now
 		if found {
 			busy.stop(true)
@@ -126,15 +131,4 @@ func (l *Loop) run() {
 			return
 		}
 	}
-}
-
-// hold waits a little without giving up the processor, if the Loop is to reserve one, and reports whether it has.
-func (l *Loop) hold(idle time.Duration) bool {
-	g := l.group
-	if !g.Reserve || idle > flowingTime || !l.source.Spinnable() || runtime.GOMAXPROCS(0) == 1 || !g.reserved.CompareAndSwap(false, true) {
-		return false
-	}
-	defer g.reserved.Store(false)
-	runtime.Gosched() // for the goroutines that the last batch woke
-	return l.source.Hold()
 }

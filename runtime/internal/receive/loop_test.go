@@ -26,6 +26,7 @@ type script struct {
 	closed  chan struct{}
 	// sleeps counts the Waits that found nothing, and yields the turns of busy polling.
 	sleeps, yields atomic.Int32
+	holds          atomic.Int32
 
 	mu       sync.Mutex
 	received []byte
@@ -35,7 +36,11 @@ type script struct {
 func withScript(t *testing.T, test func(*script)) { withPolling(t, PollWherePays, test) }
 
 func withPolling(t *testing.T, polling Polling, test func(*script)) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2)) // nothing polls with one processor
+	withGroup(t, 2, polling, ReserveNever, test) // nothing polls with one processor
+}
+
+func withGroup(t *testing.T, processors int, polling Polling, reserving Reserving, test func(*script)) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(processors))
 	synctest.Test(t, func(t *testing.T) {
 		s := &script{
 			T: t, clock: clock.NewScheduler(clock.RuntimeAlarm()), tasks: map[byte]*Task{},
@@ -45,6 +50,7 @@ func withPolling(t *testing.T, polling Polling, test func(*script)) {
 			s.loop = l
 			return s
 		})
+		s.group.Reserve(reserving)
 		s.group.Start()
 		defer s.clock.Close()
 		defer s.group.Close()
@@ -56,7 +62,10 @@ func withPolling(t *testing.T, polling Polling, test func(*script)) {
 
 func (s *script) Spinnable() bool { return true }
 
-func (s *script) Hold() bool { return false }
+func (s *script) Hold() bool {
+	s.holds.Add(1)
+	return false
+}
 
 func (s *script) Yield() {
 	s.yields.Add(1)

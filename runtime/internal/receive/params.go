@@ -5,12 +5,13 @@ import "time"
 // Busy polling.
 const (
 	// pollTime is how long a goroutine polls before it sleeps: about what sleeping would cost.
-	pollTime = 60 * time.Microsecond
+	pollTime = 40 * time.Microsecond
 	// A ROS server wakes two threads for each call, and so answers later than pollTime.
 	callPollTime = 200 * time.Microsecond
 	// A wait that was slept through looks longer than it was, by up to wakeTime.
-	wakeTime = 60 * time.Microsecond
-	// A peer needs time for a large sample in proportion to the time that it took us.
+	wakeTime = 40 * time.Microsecond
+	// A stream's writer needs time for a large sample in proportion to the time that it took us.
+	// An answer gets no such allowance, since sleeping adds little to so long a round trip.
 	pollBytesPerMicrosecond = 4000
 	maxPollTime             = 500 * time.Microsecond
 	// flowingTime spans the gaps of any stream that is fast enough to care, and lets an idle program rest.
@@ -41,6 +42,9 @@ const (
 	SlowTask = time.Millisecond
 	// That work is allowed timePerCall for each call, and a nanosecond for each byte that it decodes.
 	timePerCall = 10 * time.Microsecond
+	// A batch of up to smallBatch bytes is taken in so quickly that its first task is timed from its arrival.
+	// That saves reading the clock between a request and its reply.
+	smallBatch = 2 << 10
 	// A slow task keeps off the Loop's goroutine until it has made probationCalls quick calls, times
 	// the square of the SlowTasks that it took. A short delay may have been the system's and not
 	// its own, so it is soon forgiven; one of 25 ms takes 10,000 calls.

@@ -42,14 +42,13 @@ func (l *Loop) nextTask() *Task {
 // Go runs a task on a goroutine of its own.
 func (g *Group) Go(t *Task) {
 	if t.detached == nil {
-		t.detached = func() { g.run(t) }
+		t.detached = func() { g.run(t, g.clock.Now()) }
 	}
 	go t.detached()
 }
 
 // run is the one place that calls a task. It times those of the user's.
-func (g *Group) run(t *Task) {
-	began := g.clock.Now()
+func (g *Group) run(t *Task, began clock.Time) {
 	work := t.Run()
 	if !t.User || work.Calls == 0 {
 		return
@@ -77,7 +76,7 @@ type watchdog struct {
 func (l *Loop) runTask(t *Task, now clock.Time) bool {
 	switch {
 	case !t.User:
-		l.group.run(t)
+		l.group.run(t, now)
 		return true
 	case t.Slow():
 		l.group.Go(t)
@@ -91,7 +90,7 @@ func (l *Loop) runTask(t *Task, now clock.Time) bool {
 	l.inTask.Store(entered)
 	check := clock.Time(entered).Add(watchdogPeriod)
 	l.timer.FireBy(check)
-	l.group.run(t)
+	l.group.run(t, now)
 	if !l.inTask.CompareAndSwap(entered, 0) {
 		return false
 	}
