@@ -10,8 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/zdds-go/zdds/interop/harness"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
@@ -72,16 +70,10 @@ func (l pingPong) measure(t *trial) figures {
 // pin keeps this goroutine, and so the processes that it starts, on one core.
 func (t *trial) pin() (unpin func()) {
 	runtime.LockOSThread()
-	var all, one unix.CPUSet
-	t.check(unix.SchedGetaffinity(0, &all))
-	for core := 0; one.Count() == 0; core++ {
-		if all.IsSet(core) {
-			one.Set(core)
-		}
-	}
-	t.check(unix.SchedSetaffinity(0, &one))
+	cores := allowedCores()
+	t.check(pinTo(cores[0]))
 	return func() {
-		t.check(unix.SchedSetaffinity(0, &all))
+		t.check(pinTo(cores...))
 		runtime.UnlockOSThread()
 	}
 }

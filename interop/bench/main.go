@@ -60,15 +60,14 @@ func (s settings) runTable(t table) error {
 	for _, r := range t.rows {
 		outcomes = append(outcomes, s.race(r))
 	}
-	text := renderTables(outcomes)
-	fmt.Print("\n", text)
+	fmt.Print("\n", renderTables(outcomes, true))
 	if slices.ContainsFunc(outcomes, outcome.oursFailed) {
 		return fmt.Errorf("zdds failed a run or lost samples")
 	}
 	if s.Rows != ".*" || s.Only != ".*" || s.Profile != "" {
 		return nil
 	}
-	return s.publish(t.name, text, outcomes)
+	return s.publish(t.name, renderTables(outcomes, false), outcomes)
 }
 
 func (s settings) selected() (tables []table, err error) {
@@ -104,27 +103,22 @@ func (s settings) selected() (tables []table, err error) {
 	return tables, nil
 }
 
-// race gives the contenders turns, so that a change in the machine's load falls on all of them.
+// race runs a row.
 func (s settings) race(r row) outcome {
 	began, runs := time.Now(), s.Runs
 	if r.noisy {
 		runs *= noisyFactor
 	}
-	o := outcome{row: r, entries: make([]entry, len(r.contenders))}
-	for i, c := range r.contenders {
-		o.entries[i] = entry{c, make([]figures, runs)}
+	o := outcome{row: r}
+	for _, c := range r.contenders {
+		o.entries = append(o.entries, entry{contender: c})
 	}
-	var trials sync.WaitGroup
-	for run := range runs {
-		for _, e := range o.entries {
-			trials.Go(func() { e.runs[run] = runTrial(s, r, e.contender) })
-			if !r.together {
-				trials.Wait()
-			}
-		}
+	if r.together {
+		s.runTogether(o, runs)
+	} else {
+		s.takeTurns(o, runs)
 	}
-	trials.Wait()
-	fmt.Fprintf(os.Stderr, "%s (%.0f s)\n", r.name, time.Since(began).Seconds())
+	fmt.Fprintf(os.Stderr, "%s (%.0f s, %v between cores)\n", r.name, time.Since(began).Seconds(), o.usualTrip())
 	for _, e := range o.entries {
 		fmt.Fprintf(os.Stderr, "  %-28s", e.contender)
 		for _, m := range r.allMetrics() {
@@ -133,4 +127,32 @@ func (s settings) race(r row) outcome {
 		fmt.Fprintln(os.Stderr)
 	}
 	return o
+}
+
+// takeTurns lets a change in the machine's load fall on all the contenders. One that lacks runs under
+// the row's usual placement gets more turns.
+func (s settings) takeTurns(o outcome, runs int) {
+	for range runs + extraTurns {
+		for i, e := range o.entries {
+			if len(e.comparable(o.usualTrip())) >= runs {
+				continue
+			}
+			before := coreTrip()
+			f := runTrial(s, o.row, e.contender)
+			f.placement = placement{before, coreTrip()}
+			o.entries[i].runs = append(e.runs, f)
+		}
+	}
+	o.keepComparable()
+}
+
+func (s settings) runTogether(o outcome, runs int) {
+	var trials sync.WaitGroup
+	for i, e := range o.entries {
+		o.entries[i].runs = make([]figures, runs)
+		for run := range runs {
+			trials.Go(func() { o.entries[i].runs[run] = runTrial(s, o.row, e.contender) })
+		}
+	}
+	trials.Wait()
 }

@@ -22,6 +22,7 @@ type figures struct {
 	elapsed      time.Duration
 	coreShare    float64
 	residentMiB  float64
+	placement    placement
 }
 
 // metric is one of the figures, with our goal for it.

@@ -15,20 +15,29 @@ import (
 )
 
 // renderTables returns, as Markdown, the results and then the CPU time for each sample.
-func renderTables(outcomes []outcome) string {
+// The goals are for the project, and stay out of the manual.
+func renderTables(outcomes []outcome, goals bool) string {
 	used := slices.DeleteFunc(slices.Clone(columns), func(c column) bool {
 		return !slices.ContainsFunc(outcomes, func(o outcome) bool { _, ok := o.in(c); return ok })
 	})
 	var results, costs strings.Builder
 	for _, o := range outcomes {
 		for _, m := range o.metrics {
-			writeLine(&results, append(o.cells(o.title+", "+m.name, m, used), o.verdict(m)))
+			line := append(o.cells(o.title+", "+m.name, m, used), o.tripCell())
+			if goals {
+				line = append(line, o.verdict(m))
+			}
+			writeLine(&results, line)
 		}
 		if !o.noCPU {
 			writeLine(&costs, o.cells(o.title, cpuPerSample, used))
 		}
 	}
-	text := header("", used, "Ratio", "Goal") + results.String()
+	last := []string{"Ratio", "ns between cores"}
+	if goals {
+		last = append(last, "Goal")
+	}
+	text := header("", used, last...) + results.String()
 	if costs.Len() > 0 {
 		text += "\n" + header("CPU µs a sample or round trip, all processes", used, "Ratio") + costs.String()
 	}
@@ -63,6 +72,13 @@ func (o outcome) cells(title string, m metric, used []column) []string {
 		return append(cells, "**"+short(ratio)+"×**")
 	}
 	return append(cells, "")
+}
+
+func (o outcome) tripCell() string {
+	if trip := o.usualTrip(); trip != 0 {
+		return short(float64(trip))
+	}
+	return ""
 }
 
 func (o outcome) verdict(m metric) string {

@@ -9,6 +9,8 @@ const (
 	mib = 1 << 20
 
 	noisyFactor = 3
+	// extraTurns bounds the runs that make up for those under another placement.
+	extraTurns = 4
 )
 
 // row is one load, and who runs it.
