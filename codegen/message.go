@@ -52,7 +52,8 @@ func (g *generator) messageMethods(f *jen.File, t xtypes.Named, c codec) {
 
 	half := func(name, doc string, codec place, codecType string, keys bool, write func(b body)) {
 		g.method(f, t, name, doc).Params(codec.address().Op("*").Add(cdr(codecType))).Add(g.function(func(b body) {
-			if b.keys = keys; g.recursive(t) {
+			b.keys = keys
+			if g.recursive(t) {
 				b.guardDepth(codec)
 			}
 			write(b)

@@ -43,7 +43,8 @@ func (n *sum) expression() *jen.Statement {
 // returnSize writes the body of a method that returns a sum.
 func (b body) returnSize(find func(n *sum)) {
 	var n sum
-	if find(&n); n.statements == nil {
+	find(&n)
+	if n.statements == nil {
 		b.Return(n.expression())
 		return
 	}
@@ -57,7 +58,8 @@ func (b body) returnSize(find func(n *sum)) {
 // addSize writes statements that add the size of x to n.
 func (b body) addSize(x place, s slot) {
 	var n sum
-	if b.sizeValue(&n, x, s); n.fixed == 1 && n.terms == nil {
+	b.sizeValue(&n, x, s)
+	if n.fixed == 1 && n.terms == nil {
 		b.Id("n").Op("++")
 	} else if n.fixed > 0 || n.terms != nil {
 		b.Id("n").Op("+=").Add(n.expression())
@@ -127,7 +129,8 @@ func (b body) sizeValue(n *sum, x place, s slot) {
 	}
 	if s.external && isList(s) {
 		var whole sum
-		if b.sizeValue(&whole, x, s.target()); !whole.isFixed() {
+		b.sizeValue(&whole, x, s.target())
+		if !whole.isFixed() {
 			n.statements = append(n.statements, func(b body) {
 				b.withTarget(x, func(b body, target place) { b.addSize(target, s.target()) })
 			})
@@ -139,7 +142,8 @@ func (b body) sizeValue(n *sum, x place, s slot) {
 	}
 	switch t := xtypes.Resolve(s.typ).(type) {
 	case *xtypes.String:
-		if n.fixed += wordSize + 1; t.Wide {
+		n.fixed += wordSize + 1
+		if t.Wide {
 			n.addEach(wideCharSize, x)
 		} else {
 			n.addEach(1, x)
@@ -191,7 +195,8 @@ func (b body) sizeCollection(n *sum, x place, s slot) {
 		n.fixed += each.fixed * int64(array.Dims[0])
 		return
 	}
-	if n.fixed += wordSize; each.isFixed() {
+	n.fixed += wordSize
+	if each.isFixed() {
 		n.addEach(each.fixed, x)
 	}
 	switch {
@@ -207,7 +212,8 @@ func (b body) sizeCollection(n *sum, x place, s slot) {
 // sizeEntries adds the keys of a map, and its values unless they are counted already.
 func (b body) sizeEntries(n *sum, x place, s slot, counted bool) {
 	var eachKey sum
-	if b.sizeValue(&eachKey, x, s.key()); eachKey.isFixed() {
+	b.sizeValue(&eachKey, x, s.key())
+	if eachKey.isFixed() {
 		n.addEach(eachKey.fixed, x)
 	} else {
 		n.statements = append(n.statements, func(b body) {

@@ -49,7 +49,8 @@ func joined(op string, terms []jen.Code, perLine int) *jen.Statement {
 	}
 	s := jen.Add(terms[0])
 	for i, term := range terms[1:] {
-		if s.Op(op); (i+1)%perLine == 0 {
+		s.Op(op)
+		if (i+1)%perLine == 0 {
 			s.Line()
 		}
 		s.Add(term)
@@ -92,7 +93,8 @@ func (b body) statements(write func(b body)) func(*jen.Group) {
 func (b body) define(value jen.Code, names ...string) {
 	op, list := "=", make([]jen.Code, len(names))
 	for i, name := range names {
-		if list[i] = jen.Id(name); !b.declared[name] {
+		list[i] = jen.Id(name)
+		if !b.declared[name] {
 			op, b.declared[name] = ":=", true
 		}
 	}

@@ -52,7 +52,8 @@ func OpenTarget(dir string) (*Target, error) {
 			continue
 		}
 		f := existingFile{name: name}
-		if f.content, err = os.ReadFile(filepath.Join(dir, name)); err != nil {
+		f.content, err = os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
 			return nil, err
 		}
 		// Code that is being edited may not parse; that is for the compiler to say.

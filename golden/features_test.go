@@ -133,7 +133,8 @@ func TestUnionAccessors(t *testing.T) {
 	}
 	v.SetDiscriminator(features.HueCold)
 	wantBody(t, xcdr2, &v, "ffffffff")
-	if v.SetDiscriminator(features.HueWarm); !reflect.DeepEqual(v, features.NewChoice()) {
+	v.SetDiscriminator(features.HueWarm)
+	if !reflect.DeepEqual(v, features.NewChoice()) {
 		t.Errorf("the new branch is not its default: %+v", v)
 	}
 

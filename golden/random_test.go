@@ -109,7 +109,8 @@ func TestClaimsCostNoMemory(t *testing.T) {
 				_ = cdr.Unmarshal(claim, newMessage(t, s.Type))
 			}
 		}
-		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 4<<20 {
+		runtime.ReadMemStats(&after)
+		if after.TotalAlloc-before.TotalAlloc > 4<<20 {
 			t.Errorf("%s: %d bytes allocated", s.Type, after.TotalAlloc-before.TotalAlloc)
 		}
 	}

@@ -228,8 +228,10 @@ func TestRoutedPathWithASmallerMTU(t *testing.T) {
 		after := a.Shell("nstat -asz IpFragCreates")
 		if after == before {
 			break
-		} else if before = after; key == 100 {
+		}
+		if key == 100 {
 			t.Fatalf("still fragmenting:\n%s", after)
 		}
+		before = after
 	}
 }

@@ -73,7 +73,8 @@ func TestToolLooksInsideDDSPerf(t *testing.T) {
 
 	echo := host.Start(nil, zdds, "echo", "DDSPerfRDataKS")
 	echo.AwaitText("seq")
-	if echo.Signal(os.Interrupt); echo.Wait() != 0 || echo.Stderr() != "" {
+	echo.Signal(os.Interrupt)
+	if echo.Wait() != 0 || echo.Stderr() != "" {
 		t.Errorf("after Ctrl-C: status %d, and %q", echo.Wait(), echo.Stderr())
 	}
 }

@@ -70,7 +70,8 @@ func (t typeTest) value(typeName, text string) *dynamic.Value {
 }
 
 func (t typeTest) want(got, want *dynamic.Value) {
-	if t.Helper(); got.String() != want.String() {
+	t.Helper()
+	if got.String() != want.String() {
 		t.Errorf("%v: got %v, want %v", want.Type().Model(), got, want)
 	}
 }

@@ -117,7 +117,8 @@ func (p *printer) print(t Named) {
 
 func (p *printer) defineHeld(t Named) {
 	for _, held := range Holds(t) {
-		if p.define(held); held.Kind() == KindAlias {
+		p.define(held)
+		if held.Kind() == KindAlias {
 			p.defineHeld(held)
 		}
 	}

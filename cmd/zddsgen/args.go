@@ -74,7 +74,8 @@ func (c *call) flagSet() *flag.FlagSet {
 	flags.SetOutput(io.Discard)
 	repeated := func(name string, values *[]string) {
 		flags.Func(name, "", func(s string) error {
-			if *values = append(*values, s); s == "" {
+			*values = append(*values, s)
+			if s == "" {
 				return errors.New("it is empty")
 			}
 			return nil
@@ -85,14 +86,16 @@ func (c *call) flagSet() *flag.FlagSet {
 	repeated("use", &c.use)
 	flags.StringVar(&c.dir, "o", ".", "")
 	flags.Func("package", "", func(s string) error {
-		if c.pkg = s; !token.IsIdentifier(s) || s == "_" {
+		c.pkg = s
+		if !token.IsIdentifier(s) || s == "_" {
 			return errors.New("it is not a name for a Go package")
 		}
 		return nil
 	})
 	flags.Func("extensibility", "", func(s string) error {
 		for _, x := range []xtypes.Extensibility{xtypes.Final, xtypes.Appendable, xtypes.Mutable} {
-			if c.idl.Extensibility = x; x.String() == s {
+			c.idl.Extensibility = x
+			if x.String() == s {
 				return nil
 			}
 		}

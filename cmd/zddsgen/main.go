@@ -67,7 +67,8 @@ func (c *call) run(stdout, stderr io.Writer) error {
 	if opts.Package == "" {
 		opts.Package = target.Package()
 	}
-	if opts.Use, err = target.LoadPackages(c.use); err != nil {
+	opts.Use, err = target.LoadPackages(c.use)
+	if err != nil {
 		return fmt.Errorf("-use: %w", err)
 	}
 	if c.list {

@@ -86,7 +86,8 @@ func (a *app) run(ctx context.Context, config dds.Config) (err error) {
 		defer func() { err = errors.Join(err, remove()) }()
 		config.Store = state
 	}
-	if a.participant, err = dds.NewParticipant(config); err != nil {
+	a.participant, err = dds.NewParticipant(config)
+	if err != nil {
 		return err
 	}
 	topics := numbered(a.topic, a.topics)

@@ -103,7 +103,8 @@ func parseOptions(args []string, stderr io.Writer) (*options, error) {
 		f.Usage()
 		return nil, err
 	}
-	if w.History = qos.KeepLast(*depth); *depth == 0 {
+	w.History = qos.KeepLast(*depth)
+	if *depth == 0 {
 		w.History = qos.KeepAll
 	}
 	if *strength >= 0 {

@@ -57,7 +57,8 @@ func (a *app) runPublisher(ctx context.Context, topics []string) error {
 	}
 	x, y := newAxis(240), newAxis(270)
 	err := a.every(ctx, a.writePeriod, func() error {
-		if shape.X, shape.Y = x.advance(), y.advance(); a.size == 0 {
+		shape.X, shape.Y = x.advance(), y.advance()
+		if a.size == 0 {
 			if int(shape.Shapesize) == a.sizeModulo {
 				shape.Shapesize = 0
 			}

@@ -111,7 +111,8 @@ type Members struct {
 // BeginMutable starts a mutable struct or union. It ends when
 // [Decoder.NextMember] returns false, or with [Decoder.EndMutable].
 func (d *Decoder) BeginMutable(m *Members) {
-	if m.done = d.bare; d.xcdr2 && !d.bare {
+	m.done = d.bare
+	if d.xcdr2 && !d.bare {
 		m.frame = d.narrow(uint64(d.Uint32()), delimited)
 		m.end, d.end = d.end, d.pos // as if an empty member had been read
 	}

@@ -123,7 +123,8 @@ func (w *JSONWriter) EndKey() {
 // Enter reports whether a value of a recursive type may be written, in which case
 // [JSONWriter.Leave] must follow.
 func (w *JSONWriter) Enter() bool {
-	if w.tooDeep = w.tooDeep || w.depth >= MaxDepth; w.tooDeep {
+	w.tooDeep = w.tooDeep || w.depth >= MaxDepth
+	if w.tooDeep {
 		return false
 	}
 	w.depth++

@@ -27,7 +27,8 @@ func KeyHash(m Message) ([16]byte, error) {
 	buf := scratch.Get().(*[]byte)
 	defer scratch.Put(buf)
 	var err error
-	if *buf, err = AppendKey((*buf)[:0], m); err != nil {
+	*buf, err = AppendKey((*buf)[:0], m)
+	if err != nil {
 		return [16]byte{}, err
 	}
 	return m.CDRType().HashKey(*buf), nil

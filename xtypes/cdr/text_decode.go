@@ -22,7 +22,8 @@ func (d *Decoder) String(s *string) {
 			default:
 				same = d.skimming || string(text[:n]) == *s
 			}
-			if d.pos = end; !same && !d.skimming {
+			d.pos = end
+			if !same && !d.skimming {
 				*s = d.keep(d.buf[at+4 : end-1 : len(d.buf)])
 			}
 			return
@@ -34,7 +35,8 @@ func (d *Decoder) String(s *string) {
 func (d *Decoder) resizedString(s *string) {
 	n := d.Length(1)
 	at := d.pos
-	switch d.pos += n; {
+	d.pos += n
+	switch {
 	case n > 0 && d.buf[d.pos-1] != 0:
 		d.fail("a string has no terminator")
 	case d.skimming:
@@ -48,7 +50,8 @@ func (d *Decoder) resizedString(s *string) {
 // Strings reads the elements of a sequence of strings, as [Decoder.String] does.
 func (d *Decoder) Strings(s []string) {
 	for i := 0; i < len(s); i++ {
-		if d.String(&s[i]); d.textUsed > 0 { // several have changed, so more will have
+		d.String(&s[i])
+		if d.textUsed > 0 { // several have changed, so more will have
 			i += d.shortStrings(s[i+1:])
 		}
 	}
@@ -70,7 +73,8 @@ func (d *Decoder) shortStrings(s []string) int {
 		if size-1 > 15 || n != untilNUL(text) {
 			break
 		}
-		if pos = at + 4 + n + 1; !sameShort(stringBytes(s[i]), text[:n]) {
+		pos = at + 4 + n + 1
+		if !sameShort(stringBytes(s[i]), text[:n]) {
 			s[i], used = d.share(used, text, n), used+n
 		}
 	}

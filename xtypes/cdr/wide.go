@@ -18,7 +18,8 @@ func WideLen(s string) int {
 func TrimWide(s string, bound uint32) string {
 	var n uint64
 	for i, r := range s {
-		if n += uint64(utf16.RuneLen(r)); n > uint64(bound) {
+		n += uint64(utf16.RuneLen(r))
+		if n > uint64(bound) {
 			return s[:i]
 		}
 	}

@@ -119,7 +119,8 @@ func (c *compiler) mapping(t *xtypes.Map, u usage) *mapping {
 		minSize: c.minSizes.Of(t.Key.Type) + c.minSizes.Of(t.Elem.Type),
 		limit:   limit{t.Bound, u.trim},
 	}
-	if m.compare = comparison(m.key.codec); m.compare == nil {
+	m.compare = comparison(m.key.codec)
+	if m.compare == nil {
 		c.err = fmt.Errorf("a map's key is a %v", xtypes.Resolve(t.Key.Type).Kind())
 	}
 	return m

@@ -99,11 +99,13 @@ func (b *Builder) build(group []xtypes.Named) {
 		b.identify(group, k, id)
 		objects, err := b.write(group, k)
 		id.Hash = hashObjects(objects, recursive)
-		if b.identify(group, k, id); recursive && err == nil {
+		b.identify(group, k, id)
+		if recursive && err == nil {
 			objects, err = b.write(group, k)
 		}
 		for i, t := range group {
-			if b.built[t].err = err; err == nil {
+			b.built[t].err = err
+			if err == nil {
 				b.built[t].objects[k] = objects[i]
 			}
 		}
@@ -125,7 +127,8 @@ func (b *Builder) write(group []xtypes.Named, k int) ([]Object, error) {
 			return nil, w.err
 		}
 		var err error
-		if objects[i], err = encode(&object); err != nil {
+		objects[i], err = encode(&object)
+		if err != nil {
 			return nil, fmt.Errorf("the TypeObject of %q: %w", t, err)
 		}
 	}

@@ -66,7 +66,8 @@ func (c *Collector) take(group ID, offered Set) error {
 			object = reencode(object, false) // the hash is of zeroed padding, which Fast DDS 3 does not send
 		}
 		taken[id] = object
-		if c.size += len(object); c.size > MaxSize {
+		c.size += len(object)
+		if c.size > MaxSize {
 			return fmt.Errorf("%w: the type takes more than %d bytes", ErrLimit, MaxSize)
 		}
 		if group.Length != 0 {

@@ -22,7 +22,8 @@ func constant(t xtypes.Type, v xtypes.Value) *xt.Constant {
 	case xtypes.UintValue:
 		bits = uint64(v)
 	case xtypes.FloatValue:
-		if bits = math.Float64bits(float64(v)); p == xtypes.Float32 {
+		bits = math.Float64bits(float64(v))
+		if p == xtypes.Float32 {
 			bits = uint64(math.Float32bits(float32(v)))
 		}
 	}

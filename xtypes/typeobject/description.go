@@ -61,7 +61,8 @@ func load(t *cdr.Type) (*Description, error) {
 	}
 	d := &Description{IDs: IDs{roots[0], roots[1]}, Objects: all}
 	var err error
-	if d.Model, err = all.model(d.Complete); err != nil {
+	d.Model, err = all.model(d.Complete)
+	if err != nil {
 		return nil, err
 	}
 	d.Information, err = encode(&xt.TypeInformation{Minimal: all.closure(d.Minimal), Complete: all.closure(d.Complete)})

@@ -23,7 +23,8 @@ func (d *details) part(i int) *xt.MemberDetail {
 
 // add keeps the detail of the next part, and returns what a minimal object has instead.
 func (d *details) add(part *xt.MemberDetail) xt.NameHash {
-	if d.parts = append(d.parts, part); part.Name == "" {
+	d.parts = append(d.parts, part)
+	if part.Name == "" {
 		return xt.NameHash{}
 	}
 	return xtypes.HashName(part.Name)

@@ -55,7 +55,8 @@ func (s Set) model(id ID) (xtypes.Named, error) {
 		return decoded[id]
 	}
 	t, declared := r.hashed(id).(xtypes.Named)
-	if r.finish(); !declared {
+	r.finish()
+	if !declared {
 		r.fail("the object %v is of an anonymous type", id)
 	}
 	if r.err == nil {
@@ -85,7 +86,8 @@ func (r *reader) fail(format string, args ...any) xtypes.Type {
 
 // count notes n more parts, and reports whether reading may go on.
 func (r *reader) count(n int) bool {
-	if r.parts += n; r.parts > maxParts {
+	r.parts += n
+	if r.parts > maxParts {
 		r.fail("%w: the type has more than %d parts", ErrLimit, maxParts)
 	}
 	return r.err == nil
@@ -151,7 +153,8 @@ func tryConstruct(flags xt.Flags) xtypes.TryConstruct {
 
 func (r *reader) element(u xt.Use) xtypes.Element {
 	e := xtypes.Element{Type: placeholder, External: u.Flags&xt.IsExternal != 0, TryConstruct: tryConstruct(u.Flags)}
-	if r.anonymous++; r.anonymous > maxAnonymous {
+	r.anonymous++
+	if r.anonymous > maxAnonymous {
 		r.fail("%w: collections nest more than %d deep", ErrLimit, maxAnonymous)
 	}
 	if r.count(1) {
@@ -166,7 +169,8 @@ func (r *reader) sequence(elem xt.Use, bound uint32) xtypes.Type {
 }
 
 func (r *reader) array(elem xt.Use, dims []uint32) xtypes.Type {
-	if r.count(len(dims)); len(dims) > maxDims {
+	r.count(len(dims))
+	if len(dims) > maxDims {
 		r.fail("%w: an array has more than %d dimensions", ErrLimit, maxDims)
 	}
 	return &xtypes.Array{Elem: r.element(elem), Dims: dims}

@@ -73,7 +73,8 @@ func (id ID) Group() ID {
 func (id ID) Members() iter.Seq[ID] {
 	return func(yield func(ID) bool) {
 		for i := range max(id.Length, 1) {
-			if id.Index = min(i+1, max(id.Length, 0)); !yield(id) {
+			id.Index = min(i+1, max(id.Length, 0))
+			if !yield(id) {
 				return
 			}
 		}

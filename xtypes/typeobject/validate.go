@@ -32,7 +32,8 @@ func (r *reader) checkDepth(groups [][]xtypes.Named) {
 				depth = max(depth, depths[used])
 			}
 		}
-		if depth += len(group); depth > maxDepth {
+		depth += len(group)
+		if depth > maxDepth {
 			r.fail("%w", errTooDeep)
 		}
 		for _, t := range group {

@@ -110,7 +110,8 @@ func (w *writer) union(t *xtypes.Union, detail xt.TypeDetail) (xt.Minimal, xt.Co
 		common.Flags = common.Flags&(xt.TryTrim|xt.IsExternal) | flag(b.IsDefault, xt.IsDefault)
 		var labels []int32
 		for _, label := range b.Labels {
-			if labels = append(labels, int32(label)); widenLabel(d.Type, int32(label)) != label {
+			labels = append(labels, int32(label))
+			if widenLabel(d.Type, int32(label)) != label {
 				w.fail("the case label %d", label)
 			}
 		}

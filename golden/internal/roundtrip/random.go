@@ -95,7 +95,8 @@ func (r *random) value(t xtypes.Type) {
 }
 
 func (r *random) member(m *xtypes.Member, optional bool) {
-	if r.w.Name(m.Name); optional && r.length(1) == 0 || m.External && r.fuel < -300 && holdsItself(m.Type) {
+	r.w.Name(m.Name)
+	if optional && r.length(1) == 0 || m.External && r.fuel < -300 && holdsItself(m.Type) {
 		r.w.Null()
 	} else if !r.limited(m) {
 		r.value(m.Type)

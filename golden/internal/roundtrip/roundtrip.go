@@ -139,7 +139,8 @@ func checkKeys(v, used cdr.Message, f cdr.Format) error {
 	}
 	for _, layout := range []cdr.KeyLayout{cdr.DeclaredKeys, cdr.BareKeys} {
 		dst := Clone(v)
-		if payload, err = f.AppendKeyPayload(nil, v, layout); err == nil {
+		payload, err = f.AppendKeyPayload(nil, v, layout)
+		if err == nil {
 			err = f.Dialect.UnmarshalKeyPayload(payload, dst, layout)
 		}
 		if err != nil || !Equal(dst, onlyKey) {

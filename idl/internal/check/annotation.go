@@ -101,7 +101,8 @@ func (c *Checker) findAnnotation(name *syntax.Name) *annotationType {
 			}
 			s = sym.scope
 		}
-		if declared = s.annotations[name.Last()]; declared != nil {
+		declared = s.annotations[name.Last()]
+		if declared != nil {
 			break
 		}
 	}
@@ -171,7 +172,8 @@ func (c *Checker) bind(a *applied, args *syntax.Args) bool {
 		if arg.Name == "" {
 			i = n
 		} else if i < 0 && len(a.params) == 1 && a.declared == nil {
-			if i = 0; arg.Name != "value" {
+			i = 0
+			if arg.Name != "value" {
 				c.report.Warnf(pos, "the parameter of @%s is %s, not %s", a.name, a.params[0], arg.Name)
 			}
 		}

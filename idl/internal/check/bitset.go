@@ -31,7 +31,8 @@ func (c *Checker) bitset(decl *syntax.Bitset, s *site) xtypes.Type {
 				field.Name, field.NameHash = name.Text, xtypes.HashName(name.Text)
 			}
 			field.Position = uint16(position)
-			if position += int(field.Bits); position <= maxBits {
+			position += int(field.Bits)
+			if position <= maxBits {
 				t.Fields = append(t.Fields, &field)
 			}
 		}

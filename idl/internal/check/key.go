@@ -145,7 +145,8 @@ func (f keyFinder) path(pos source.Pos, t xtypes.Type, key string) (path []strin
 		path, t, indexed = append(path, name), m.Type, indexed || hasIndex
 		if hasIndex && usable(t) {
 			var err error
-			if t, err = indexInto(t, "["+indices); err != nil {
+			t, err = indexInto(t, "["+indices)
+			if err != nil {
 				f.report.Errorf(pos, "key %s: %v", key, err)
 				return nil, false, false
 			}
@@ -169,7 +170,8 @@ func indexInto(t xtypes.Type, indices string) (xtypes.Type, error) {
 		if n >= uint64(array.Dims[0]) {
 			return nil, fmt.Errorf("index %d is beyond %v", n, t)
 		}
-		if t, indices = array.Elem.Type, rest; len(array.Dims) > 1 {
+		t, indices = array.Elem.Type, rest
+		if len(array.Dims) > 1 {
 			t = &xtypes.Array{Elem: array.Elem, Dims: array.Dims[1:]}
 		}
 	}

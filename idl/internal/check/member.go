@@ -52,7 +52,8 @@ func (c *Checker) member(m *xtypes.Member, set *memberSet, t xtypes.Type, declar
 		c.errorf(name.Pos, "%s is incomplete here, so %s cannot hold it by value; use a sequence, @external or @optional", part.Name, m.Name)
 		m.Type = broken
 	}
-	if owner.size += c.size(m.Type); owner.size > maxSize {
+	owner.size += c.size(m.Type)
+	if owner.size > maxSize {
 		c.report.Errorf(owner.Pos, "%s is larger than the limit of %d MiB", owner.Name, maxSize>>20)
 		owner.size = 0
 	}

@@ -74,7 +74,8 @@ func (s *scope) descend(parts []string) *symbol {
 		if s == nil {
 			return nil
 		}
-		if sym = s.find(part); sym == nil {
+		sym = s.find(part)
+		if sym == nil {
 			return nil
 		}
 		s = sym.scope

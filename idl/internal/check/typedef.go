@@ -82,7 +82,8 @@ func (c *Checker) constant(k *syntax.Const, s *site) {
 		c.errorf(k.Type.Pos, "a constant cannot have type %v", d.Type)
 	}
 	sym := c.declare(k.Name, &symbol{isConst: true, value: constant.Of(d.Type, d.Value)})
-	if d.Name, d.Pos = sym.name, sym.pos; d.Value != nil {
+	d.Name, d.Pos = sym.name, sym.pos
+	if d.Value != nil {
 		c.end(d)
 	}
 }

@@ -105,7 +105,8 @@ func unquote(text string, wide bool) (string, error) {
 			return b.String(), nil
 		}
 		var err error
-		if rest, err = unescape(&b, escape, wide); err != nil {
+		rest, err = unescape(&b, escape, wide)
+		if err != nil {
 			return "", err
 		}
 	}

@@ -38,7 +38,8 @@ func (r *run) payFor(f *source.File, at source.Pos) bool {
 
 // spend reports whether work may go on.
 func (r *run) spend(tokens int, at source.Pos) bool {
-	if r.budget = max(r.budget-tokens, -1); r.budget < 0 {
+	r.budget = max(r.budget-tokens, -1)
+	if r.budget < 0 {
 		r.abort(at, "macros or includes expand without end: they exceed the limit of %d tokens and %d for each in the source", baseGrowth, growthFactor)
 	}
 	return !r.stopped

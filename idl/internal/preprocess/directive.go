@@ -34,7 +34,8 @@ func (r *run) withoutComments(line []scan.Token) []scan.Token {
 }
 
 func (r *run) directive(at source.Pos, line []scan.Token) {
-	if line = r.withoutComments(line); len(line) == 0 {
+	line = r.withoutComments(line)
+	if len(line) == 0 {
 		return
 	}
 	name, args := line[0].Text, line[1:]

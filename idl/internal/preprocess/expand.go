@@ -147,7 +147,8 @@ func (r *run) substitute(use scan.Token, m *macro, args [][]scan.Token, depth in
 			r.spend(len(operand[0].Text), use.Pos)
 			i++
 		} else if n, ok := m.param(i); ok {
-			if operand = args[n]; !paste && (i+1 == len(m.body) || !m.body[i+1].Is("##")) {
+			operand = args[n]
+			if !paste && (i+1 == len(m.body) || !m.body[i+1].Is("##")) {
 				if _, done := expanded[n]; !done {
 					expanded[n] = r.expand(nil, operand, depth)
 				}
@@ -164,7 +165,8 @@ func (r *run) substitute(use scan.Token, m *macro, args [][]scan.Token, depth in
 			out = append(append(out[:start-1], r.paste(out[start-1], operand[0])...), operand[1:]...)
 			continue
 		}
-		if out = append(out, operand...); len(operand) > 0 {
+		out = append(out, operand...)
+		if len(operand) > 0 {
 			out[start].Spaced = t.Spaced
 		}
 		if !paste {

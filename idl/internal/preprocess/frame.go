@@ -53,7 +53,8 @@ func (r *run) enter(file *source.File, at source.Pos) {
 	if r.isDefined(onceMacro(file)) || r.replay(f.inclusion, at) || !r.mayEnter(file, at) {
 		return
 	}
-	if _, f.again = r.tokens[file]; !f.again {
+	_, f.again = r.tokens[file]
+	if !f.again {
 		r.tokens[file] = scan.File(file)
 	}
 	if !r.payFor(file, at) {

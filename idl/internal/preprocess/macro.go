@@ -73,12 +73,13 @@ func (m *macro) takeParams() bool {
 	}
 	for ; len(rest) >= 2 && !m.variadic; rest = rest[2:] {
 		name := rest[0].Text
-		if m.variadic = name == "..."; m.variadic {
+		m.variadic = name == "..."
+		if m.variadic {
 			name = "__VA_ARGS__"
 		} else if _, repeated := m.params[name]; repeated || rest[0].Kind != scan.Ident {
 			return false
-		} else if m.variadic = rest[1].Is("...") && len(rest) > 2; m.variadic {
-			rest = rest[1:] // GNU's args...
+		} else if rest[1].Is("...") && len(rest) > 2 { // GNU's args...
+			m.variadic, rest = true, rest[1:]
 		}
 		m.params[name] = len(m.params)
 		if !rest[1].Is(",") {

@@ -72,7 +72,8 @@ func (p *parser) line(line string, pos source.Pos) {
 	default:
 		if rest, found := strings.CutPrefix(text, "@optional"); found {
 			p.optional = true
-			if text, pos = skipSpace(rest, pos.Add(len(text)-len(rest))); uncommented(text) == "" {
+			text, pos = skipSpace(rest, pos.Add(len(text)-len(rest)))
+			if uncommented(text) == "" {
 				return
 			}
 		}
@@ -113,7 +114,8 @@ func (p *parser) field(text string, pos source.Pos) *Field {
 		p.report.Errorf(f.namePos, "expected a name of letters, digits and underscores, found %.40q", f.name)
 		return nil
 	}
-	if f.isConstant = strings.HasPrefix(text, "="); f.isConstant {
+	f.isConstant = strings.HasPrefix(text, "=")
+	if f.isConstant {
 		text, f.valuePos = skipSpace(text[1:], f.valuePos.Add(1))
 	}
 	value, comment := cutOutsideQuotes(text, '#')
@@ -129,7 +131,8 @@ func (p *parser) field(text string, pos source.Pos) *Field {
 	case f.primitive == "":
 		p.report.Errorf(f.valuePos, "a field of type %s cannot have a default", typ)
 	default:
-		if f.value, err = f.expression(value); err != nil {
+		f.value, err = f.expression(value)
+		if err != nil {
 			p.report.Errorf(f.valuePos, "%v", err)
 			return nil
 		}
@@ -146,7 +149,8 @@ func (p *parser) fieldType(f *Field, text string) bool {
 	pkg, name := m[1], m[2]
 	f.stringBound, f.length = decimal(m[3]), decimal(m[6])
 	if m[4] != "" {
-		if f.shape = sequence; m[5] == "" && m[6] != "" {
+		f.shape = sequence
+		if m[5] == "" && m[6] != "" {
 			f.shape = array
 		}
 	}

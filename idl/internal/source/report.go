@@ -61,7 +61,8 @@ func (r *Report) add(count *int, pos Pos, what, format string, args []any) {
 		r.seen = map[Problem]bool{}
 	}
 	r.seen[p] = true
-	if *count++; *count > maxProblems {
+	*count++
+	if *count > maxProblems {
 		p.Message = fmt.Sprintf("more than %d %s; the rest are not shown", maxProblems, what)
 	}
 	r.Problems = append(r.Problems, p)

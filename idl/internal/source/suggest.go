@@ -13,7 +13,8 @@ const maxSuggestions = 100
 // Suggest returns "; did you mean X?" for the candidate nearest to a misspelt
 // name, or nothing if none is near.
 func (r *Report) Suggest(name string, candidates iter.Seq[string]) string {
-	if r.suggestions++; r.suggestions > maxSuggestions {
+	r.suggestions++
+	if r.suggestions > maxSuggestions {
 		return ""
 	}
 	best := nearest(name, candidates)

@@ -60,7 +60,8 @@ func (u *Unit) Expected(at Index, what string, report *source.Report) {
 func (u *Unit) expectedInBraces(at Index) string {
 	open := at.Offset
 	for depth := 0; open > 0 && depth <= 0; {
-		if open--; u.Tokens[open].Is("{") {
+		open--
+		if u.Tokens[open].Is("{") {
 			depth++
 		} else if u.Tokens[open].Is("}") {
 			depth--

@@ -110,7 +110,8 @@ func (p *exprParser) binary(lowest int) (*Expr, error) {
 
 func (p *exprParser) unary() (*Expr, error) {
 	t := p.lex.Peek()
-	if p.operators++; p.operators > maxOperators {
+	p.operators++
+	if p.operators > maxOperators {
 		return nil, participle.Errorf(t.Pos, "this expression has more than the limit of %d operators", maxOperators)
 	}
 	e := &Expr{Pos: t.Pos}

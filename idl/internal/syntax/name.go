@@ -139,12 +139,14 @@ func (a *Args) Parse(lex *lexer.PeekingLexer) error {
 	if !accept(lex, "(") {
 		return participle.NextMatch
 	}
-	if a.Malformed = a.parseList(lex); a.Malformed == nil {
+	a.Malformed = a.parseList(lex)
+	if a.Malformed == nil {
 		return nil
 	}
 	lex.LoadCheckpoint(start)
 	for depth := 0; !lex.Peek().EOF() && lex.Peek().Value != ";"; {
-		if depth += nesting(lex.Next().Value); depth == 0 {
+		depth += nesting(lex.Next().Value)
+		if depth == 0 {
 			return nil
 		}
 	}
@@ -183,7 +185,8 @@ func (s *Skipped) Parse(lex *lexer.PeekingLexer) error {
 	}
 	for depth := 0; ; lex.Next() {
 		t := lex.Peek()
-		if depth += nesting(t.Value); t.EOF() || depth < 0 || depth == 0 && t.Value == ";" {
+		depth += nesting(t.Value)
+		if t.EOF() || depth < 0 || depth == 0 && t.Value == ";" {
 			return nil
 		}
 	}

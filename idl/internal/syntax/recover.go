@@ -20,10 +20,12 @@ func (u *Unit) reportAll(err error, report *source.Report) {
 	for range maxSyntaxErrors {
 		rest.Report(err, report)
 		start, end := statementAround(rest.Tokens, errorOffset(err))
-		if rest.Tokens = slices.Delete(rest.Tokens, start, end); !paired || start == end || len(rest.Tokens) == 0 {
+		rest.Tokens = slices.Delete(rest.Tokens, start, end)
+		if !paired || start == end || len(rest.Tokens) == 0 {
 			return
 		}
-		if _, err = grammar().ParseFromLexer(peeker(rest.Tokens)); err == nil {
+		_, err = grammar().ParseFromLexer(peeker(rest.Tokens))
+		if err == nil {
 			return
 		}
 	}
@@ -59,13 +61,15 @@ func statementAround(tokens []scan.Token, at int) (start, end int) {
 	start, end = at, at
 	for depth := 0; start > 0; start-- {
 		t := &tokens[start-1]
-		if depth -= braceStep(t); depth < 0 || depth == 0 && t.Is(";") {
+		depth -= braceStep(t)
+		if depth < 0 || depth == 0 && t.Is(";") {
 			break
 		}
 	}
 	for depth := 0; end < len(tokens); end++ {
 		t := &tokens[end]
-		if depth += braceStep(t); depth < 0 {
+		depth += braceStep(t)
+		if depth < 0 {
 			break
 		} else if depth == 0 && t.Is(";") {
 			return start, end + 1

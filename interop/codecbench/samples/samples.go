@@ -30,7 +30,8 @@ type Case struct {
 func (c Case) Operations() (payload []byte, encode, decode func() error, err error) {
 	payloads := [2][]byte{}
 	for i, m := range []cdr.Message{c.Value, cmp.Or(c.Other, c.Value)} {
-		if payloads[i], err = c.Format.Append(nil, m); err != nil {
+		payloads[i], err = c.Format.Append(nil, m)
+		if err != nil {
 			return nil, nil, nil, err
 		}
 	}
