@@ -59,6 +59,7 @@ var sameTypes = map[string]struct{ xml, idl string }{
 		union U;
 		@appendable union U switch (E) { case A: @external U next; default: char c; };
 		union C switch (char) { case 'a': case 'b': int8 x; };`},
+	"a character that is not ASCII": {`<const name="C" type="char16" value="é"/>`, `const wchar C = L'é';`},
 	"Connext": {`
 		<directive kind="copy">text</directive>
 		<const name="QUOTED" type="string" value="&quot;a b&quot;"/><const name="BARE" type="string" value="a; &quot;b\"/>

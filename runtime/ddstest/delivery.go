@@ -86,8 +86,8 @@ func (n *Network) flights(d Datagram, index int) []flight {
 	return flights
 }
 
-// launch shows flights to the taps, and sends the rest on their way.
-func (n *Network) launch(flights []flight) {
+// transmit shows flights to the taps, and sends the rest on their way.
+func (n *Network) transmit(flights []flight) {
 	n.tapping.Lock()
 	defer n.tapping.Unlock()
 	for _, f := range flights {
@@ -116,11 +116,11 @@ func (n *Network) schedule(f flight) {
 		place := sort.Search(len(t.flights), func(i int) bool { return t.flights[i].at.After(f.at) })
 		t.flights = slices.Insert(t.flights, place, f)
 	}
-	n.land(now)
+	n.deliverDue(now)
 }
 
-// land delivers what is due, and sets the timer for the rest.
-func (n *Network) land(now time.Time) {
+// deliverDue delivers what is due, and sets the timer for the rest.
+func (n *Network) deliverDue(now time.Time) {
 	t := &n.transit
 	for len(t.flights) > 0 && !t.flights[0].at.After(now) {
 		t.flights[0].Receiver.receive(t.flights[0])
@@ -135,7 +135,7 @@ func (n *Network) land(now time.Time) {
 		t.timer = time.AfterFunc(t.flights[0].at.Sub(now), func() {
 			n.mu.Lock()
 			defer n.mu.Unlock()
-			n.land(time.Now())
+			n.deliverDue(time.Now())
 		})
 	}
 }

@@ -17,7 +17,7 @@ func (pool) Get(size int) *buffer.Buffer { return newChunk(make([]byte, size)) }
 func (pool) Sweep() (empty bool)         { return true }
 func (pool) Close()                      {}
 
-// chunk is spoiled once nothing refers to it, as a real one would be by its next sample.
+// chunk is zeroed once nothing refers to it, as a real one would be overwritten by the next sample.
 type chunk struct {
 	memory  []byte
 	buffers atomic.Int32

@@ -47,7 +47,7 @@ func (p *Process) Resume() {
 	}
 }
 
-// takeHeld returns what is held. Only once nothing is does it end the pause, so order is kept.
+// takeHeld returns what is held, or ends the pause if nothing is. So nothing new overtakes what was held.
 func (p *Process) takeHeld() []func() {
 	p.network.mu.Lock()
 	defer p.network.mu.Unlock()

@@ -92,7 +92,7 @@ func (s *socket) Send(to transport.Destination, packets []transport.Packet) (dro
 		if failure != nil {
 			dropped, err = dropped+1, failure
 		}
-		s.process.whenRunning(func() { s.host.network.launch(flights) })
+		s.process.whenRunning(func() { s.host.network.transmit(flights) })
 	}
 	return dropped, err
 }

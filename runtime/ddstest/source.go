@@ -60,7 +60,7 @@ func (s *source) wait(pending func() bool) (open bool) {
 	}
 }
 
-// lend passes on a copy of a datagram, and then spoils it as a real buffer would be.
+// lend passes on a copy of a datagram, and then zeroes it, as a real buffer would be overwritten.
 func (s *source) lend(datagram []byte, from wire.Locator, receive func([]byte, wire.Locator)) {
 	s.lent = append(s.lent[:0], datagram...)
 	receive(slices.Clip(s.lent), from)

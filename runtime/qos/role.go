@@ -1,9 +1,9 @@
 package qos
 
-// Role says whether writers depend on a reader, or it only looks on.
+// Role says whether a reader consumes a topic, so that writers wait for it, or only watches it.
 type Role uint8
 
-// The roles. Package watch opens the readers that it takes to watch every writer of a topic.
+// The roles. To watch every writer of a topic, whatever its QoS, use package watch.
 const (
 	// Consumer is an ordinary reader.
 	Consumer Role = iota
@@ -11,11 +11,11 @@ const (
 	// It hears every exclusive writer, and not only the owner. A zdds writer never waits for it to make
 	// room, leaves it out of WaitMatched and WaitAcked, and reports nothing that it misses.
 	Watcher
-	// CountedWatcher is a Watcher that WaitMatched counts, for one that stands in for a consumer.
+	// CountedWatcher is a Watcher that WaitMatched counts. It suits a reader that stands in for a consumer.
 	CountedWatcher
 )
 
-// Watches reports whether the role is one of a watcher.
+// Watches reports whether k is Watcher or CountedWatcher.
 func (k Role) Watches() bool { return k != Consumer }
 
 func (k Role) String() string { return kindName(uint8(k), "Consumer", "Watcher", "CountedWatcher") }

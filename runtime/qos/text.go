@@ -24,7 +24,7 @@ func (h *History) UnmarshalText(text []byte) error {
 	return fmt.Errorf("%q is not a qos.History, such as KeepAll or KeepLast(1)", text)
 }
 
-// UnmarshalJSON reads the fields by name. It takes a 64-bit machine's [Unlimited] for a 32-bit one's.
+// UnmarshalJSON reads the fields by name. On a 32-bit machine, a number too large for an int is [Unlimited].
 func (l *Limits) UnmarshalJSON(text []byte) error {
 	wide := struct{ Samples, Bytes, Instances, SamplesPerInstance int64 }{
 		int64(l.Samples), int64(l.Bytes), int64(l.Instances), int64(l.SamplesPerInstance),

@@ -120,13 +120,14 @@ type Mode struct {
 	format Format
 	form   form
 	options
-	limit uint32 // on the size of a payload that is written; zero means none
+	// limit is the most bytes that an Encoder may write, or zero. With inPlace, it is instead
+	// the room at the start of the buffer, before the sequence that already lies there.
+	limit uint32
 }
 
 type options struct {
-	padded bool // the payload has been given its type's OptionalTail
-	// inPlace leaves sequences of numbers where they lie. An Encoder then takes limit for the room before them.
-	inPlace bool
+	tailAdded bool // the payload is a copy, with zeros for its type's OptionalTail
+	inPlace   bool // sequences of numbers are left where they lie, and not copied
 }
 
 // form is what a payload holds, and how.

@@ -68,7 +68,7 @@ func GetArray[T Number](b Block, at int, s []T) {
 // WriteArray writes the elements of an array.
 func WriteArray[T Number](e *Encoder, s []T) {
 	size, memory := sizeOf[T](), numberBytes(s)
-	if len(memory) == 0 || e.around != nil && e.adopt(memory, size) {
+	if len(memory) == 0 || e.around != nil && e.buildAround(memory, size) {
 		return
 	}
 	if e.roomWithin(size, len(memory)) { // padding belongs to the first element

@@ -19,11 +19,13 @@
 // # For generated code
 //
 // All the rest is exported only because generated code, which lies in your packages,
-// and package dynamic are built from it. A program has no use for:
+// package dynamic and the runtime are built from it. A program has no use for:
 //
 //   - [Encoder] and [Decoder], the functions that take one, and their state:
 //     [Attempt], [Block], [Frame], [Mark], [Members] and [Mode];
 //   - [JSONReader] and [JSONWriter];
 //   - the descriptions [Type], [Framing], [LengthCode], [Literals] and [Flag];
+//   - what limits and loans are made of: [Format.AppendWithin], [Format.AppendAround],
+//     [Dialect.UnmarshalInPlace] and [Numbers];
 //   - helpers such as [EachEntry], [EqualFloat], [OrZero] and [TrimWide].
 package cdr

@@ -12,12 +12,11 @@ import (
 // calls in between need no checks.
 type Encoder struct {
 	layout
-	start  int // where the payload begins in buf
-	padded bool
-	limit  uint32
-	// around is the memory of [Format.AppendAround], and metNumbers says that a member has been found there.
-	around     []byte
-	metNumbers bool
+	start        int // where the payload begins in buf
+	padded       bool
+	limit        uint32
+	around       []byte // the memory that was given to [Format.AppendAround]
+	foundInPlace bool   // a member has been found to lie in that memory
 }
 
 // Begin starts a payload of type t at the end of dst.

@@ -24,18 +24,18 @@ func Numbers[T Number](memory []byte, n int) []T {
 	return unsafe.Slice((*T)(first), n)
 }
 
-// adopt moves what has been written to just before some numbers, if they lie in the memory that
+// buildAround moves what has been written to just before some numbers, if they lie in the memory that
 // [Format.AppendAround] was given. It reports whether they need no more writing.
-func (e *Encoder) adopt(numbers []byte, size int) bool {
+func (e *Encoder) buildAround(numbers []byte, size int) bool {
 	offset := uintptr(unsafe.Pointer(&numbers[0])) - uintptr(unsafe.Pointer(unsafe.SliceData(e.around)))
 	if offset >= uintptr(len(e.around)) {
 		return false
 	}
-	if e.metNumbers {
+	if e.foundInPlace {
 		e.fail("two members share the memory of one loan")
 		return true
 	}
-	e.metNumbers = true
+	e.foundInPlace = true
 	at := e.aligned(size)
 	// An XCDR1 member with a header of its own is moved when that turns out to be a long one.
 	if at > int(offset) || e.origin != e.start+headerSize || swapped(e.big) && size > 1 {
@@ -50,7 +50,7 @@ func (e *Encoder) adopt(numbers []byte, size int) bool {
 
 // leaveInPlace returns the n numbers that the decoder has taken, without writing to an old sequence.
 func leaveInPlace[T Number](d *Decoder, b Block, n int) []T {
-	if !d.padded && (!swapped(d.big) || sizeOf[T]() == 1) {
+	if !d.tailAdded && (!swapped(d.big) || sizeOf[T]() == 1) {
 		if s := Numbers[T](b.buf, n); s != nil {
 			return s
 		}

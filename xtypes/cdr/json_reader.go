@@ -3,7 +3,6 @@ package cdr
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf16"
@@ -29,32 +28,6 @@ func UnmarshalJSON(data []byte, m JSONMessage) error {
 	return r.err
 }
 
-// A JSONError says why a text is not the JSON form of a value.
-type JSONError struct {
-	// Path leads to the value at fault, as in "route[2].speed". It is empty for the whole.
-	Path    string
-	Problem string
-	// Offset is where in the text the fault is.
-	Offset int
-	// Syntax is set if the text is not JSON at all.
-	Syntax bool
-}
-
-func (e *JSONError) Error() string {
-	if e.Syntax {
-		return fmt.Sprintf("cdr: read JSON: %s at offset %d", e.Problem, e.Offset)
-	}
-	return "cdr: read JSON: " + e.Detail()
-}
-
-// Detail returns the path and the problem.
-func (e *JSONError) Detail() string {
-	if e.Path == "" {
-		return e.Problem
-	}
-	return strconv.Quote(e.Path) + ": " + e.Problem
-}
-
 // A JSONReader is a cursor over a scanned JSON text, for generated code. It keeps
 // the first error, with the path to the value at fault, and gives zeros from then on.
 type JSONReader struct {
@@ -71,8 +44,9 @@ type JSONReader struct {
 var jsonReaders = sync.Pool{New: func() any { return new(JSONReader) }}
 
 func (r *JSONReader) release() {
-	const mostKept = 1 << 20 // so that one huge text does not hold its memory for as long as small ones follow
-	if cap(r.tokens) <= mostKept {
+	// A reader that has held a huge text is not reused, or small texts would keep its memory alive.
+	const maxKept = 1 << 20
+	if cap(r.tokens) <= maxKept {
 		clear(r.open[:cap(r.open)])
 		*r = JSONReader{tokens: r.tokens, taken: r.taken, open: r.open[:0]}
 		jsonReaders.Put(r)
@@ -178,11 +152,11 @@ func (r *JSONReader) Member(name string) bool {
 
 // find returns the token of a member's name, or 0. Members mostly come in the order of the type.
 func (r *JSONReader) find(c *jsonContainer, name string) int32 {
-	const mostSearched = 32
+	const maxSearched = 32
 	if c.next < c.end && string(r.content(c.next)) == name {
 		return c.next
 	}
-	if c.length <= mostSearched {
+	if c.length <= maxSearched {
 		for i := c.first; i < c.end; i = r.tokens[i+1].next {
 			if string(r.content(i)) == name {
 				return i

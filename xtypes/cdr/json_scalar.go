@@ -25,7 +25,7 @@ func (r *JSONReader) Bool() bool {
 // integer returns the text of a number, less any fraction and exponent if it is whole.
 // It works on the digits, since a float would round those of a 64-bit integer.
 func (r *JSONReader) integer() string {
-	const mostDigits = 20
+	const maxDigits = 20
 	word := r.word()
 	if !strings.ContainsFunc(word, func(c rune) bool { return c == '.' || c == 'e' || c == 'E' }) {
 		return word
@@ -42,7 +42,7 @@ func (r *JSONReader) integer() string {
 	switch {
 	case digits == "":
 		return "0"
-	case zeros < 0 || zeros > mostDigits:
+	case zeros < 0 || zeros > maxDigits:
 		return word
 	}
 	return mantissa[:len(mantissa)-len(unsigned)] + digits + strings.Repeat("0", int(zeros))

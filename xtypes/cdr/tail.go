@@ -8,7 +8,7 @@ var paddedPayloads = sync.Pool{New: func() any { return new([]byte) }}
 // If the payload lacks just that, it decodes v again with zeros in its place.
 func (d *Decoder) FinishTail(v Message, m Mode) error {
 	endsEarly := d.broken && d.err == nil
-	if !endsEarly || d.typ.OptionalTail == 0 || m.padded || d.end < headerSize || d.end%4 != 0 {
+	if !endsEarly || d.typ.OptionalTail == 0 || m.tailAdded || d.end < headerSize || d.end%4 != 0 {
 		return d.Finish()
 	}
 	buffer := paddedPayloads.Get().(*[]byte)
@@ -18,6 +18,6 @@ func (d *Decoder) FinishTail(v Message, m Mode) error {
 		*buffer = append(*buffer, 0)
 	}
 	(*buffer)[3] &^= maxPadding
-	m.padded = true
+	m.tailAdded = true
 	return v.UnmarshalCDR(*buffer, m)
 }

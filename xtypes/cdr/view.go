@@ -2,7 +2,7 @@ package cdr
 
 import "bytes"
 
-// These serve content filters, which look at a few members of a payload where they lie.
+// This file serves content filters, which read a few members of a payload without copying them.
 
 // Mode returns what [Decoder.Begin] needs to read a whole sample in dialect d.
 func (d Dialect) Mode() Mode { return Mode{format: Format{Dialect: d}} }

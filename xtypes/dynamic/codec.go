@@ -51,7 +51,7 @@ type encoder struct {
 type decoder struct {
 	cdr.Decoder
 	member string // being read, for errors
-	// allowance is the cost of one value of the type, which no payload need justify.
+	// allowance is what is left of [Type.allowance].
 	allowance int
 }
 

@@ -164,7 +164,7 @@ func (c *compiler) structure(t *xtypes.Struct, u usage) *structure {
 		compiled := c.member(m, false)
 		compiled.index = s.width
 		s.values++
-		if nested, ok := compiled.codec.(*structure); ok && !nested.recursive && !compiled.useDefault && nested.values <= mostInline {
+		if nested, ok := compiled.codec.(*structure); ok && !nested.recursive && !compiled.useDefault && nested.values <= maxInline {
 			compiled.inline = nested
 			s.values += nested.values
 		}
@@ -177,8 +177,8 @@ func (c *compiler) structure(t *xtypes.Struct, u usage) *structure {
 	return s
 }
 
-// mostInline is how many values a struct may have for them to lie among those of its holder.
-const mostInline = 64
+// maxInline is the most members, at all depths, of a struct whose parts are stored inline in the struct that holds it.
+const maxInline = 64
 
 // keyMembers makes s the key of t, over the same parts as the whole of t.
 func (c *compiler) keyMembers(s *structure, t *xtypes.Struct, paths [][]string) {

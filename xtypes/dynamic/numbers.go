@@ -17,7 +17,7 @@ type numbers interface {
 	set(i int, bits uint64)
 	write(e *cdr.Encoder)
 	read(d *cdr.Decoder)
-	// reread is read if there are already so many numbers of that size, which it reports.
+	// reread calls read if there are already length numbers of that size, and reports whether it did.
 	reread(d *cdr.Decoder, size, length int) bool
 }
 

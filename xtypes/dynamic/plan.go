@@ -8,7 +8,7 @@ import (
 )
 
 // A plan is the members of a final or appendable struct as a series of steps. As in generated
-// code, numbers that adjoin share a step. A final struct takes in the steps of those in it.
+// code, numbers that adjoin share a step. The plan of a final struct includes the steps of its inline structs.
 type plan []step
 
 // A step is a run of numbers, or one member of another kind.
@@ -31,13 +31,13 @@ const (
 	longRun // every number has 8 bytes
 )
 
-// mostSteps ends the taking in of nested structs, which a peer's type could make a large job.
-const mostSteps = 256
+// Once a plan has maxSteps, nested structs are no longer flattened into it. A peer's type could make it huge.
+const maxSteps = 256
 
 func newPlan(s *structure) plan {
 	p := plan{}
 	for _, m := range s.members {
-		if s.extensibility != xtypes.Final || m.inline == nil || m.inline.plan == nil || !m.inline.unframed() || len(p) > mostSteps {
+		if s.extensibility != xtypes.Final || m.inline == nil || m.inline.plan == nil || !m.inline.unframed() || len(p) > maxSteps {
 			p = p.with(stepOf(m))
 			continue
 		}

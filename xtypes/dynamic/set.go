@@ -15,8 +15,8 @@ import (
 //
 //	err := v.SetJSON("pose.position.x", []byte("1.5"))
 //
-// What the path passes through comes to be: an absent optional member, a union's branch, a map's
-// entry, and the element after a sequence's last. After an error v is as it was.
+// It creates what the path passes through: an absent optional member, a union's branch, a map's
+// entry, or the element after a sequence's last. After an error v is as it was.
 func (v *Value) SetJSON(path string, text []byte) error {
 	if v.typ == nil {
 		return ErrNoType

@@ -52,6 +52,10 @@ func NewType(model xtypes.Type) (*Type, error) {
 	return t, nil
 }
 
+// allowance is the memory that decoding may take whatever the payload's size. It covers two default
+// values, because a nested key is reset with the struct that holds it, and then again by itself.
+func (t *Type) allowance() int { return 2 * t.whole.cost }
+
 // Model returns the struct or union that t was made from.
 func (t *Type) Model() xtypes.Named { return t.model }
 
@@ -153,7 +157,7 @@ func (v *Value) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 	}
 	d := decoders.Get().(*decoder)
 	d.Begin(payload, m, &v.typ.desc)
-	d.allowance = 2 * v.typ.whole.cost // a nested key is reset with its holder, and again itself
+	d.allowance = v.typ.allowance()
 	switch {
 	case !m.KeyOnly():
 		v.typ.whole.decode(d, &v.root)

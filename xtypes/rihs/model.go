@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"strconv"
-	"strings"
 
 	"github.com/zdds-go/zdds/xtypes"
 )
@@ -24,7 +22,7 @@ func Model(descriptions []Description) (*xtypes.Struct, error) {
 	if len(descriptions) == 0 {
 		return nil, errors.New("rihs: there is no description")
 	}
-	b := builder{described: map[string]Description{}, built: map[string]*xtypes.Struct{}}
+	b := builder{described: map[string]Description{}, built: map[string]*xtypes.Struct{}, nesting: map[string]int{}}
 	for _, d := range descriptions {
 		b.described[d.Name] = d
 	}
@@ -38,17 +36,18 @@ func Model(descriptions []Description) (*xtypes.Struct, error) {
 type builder struct {
 	described map[string]Description
 	built     map[string]*xtypes.Struct
+	nesting   map[string]int // how many levels of structs lie below each one that is built
 }
 
 func (b *builder) build(name string, depth int) (*xtypes.Struct, error) {
 	d, ok := b.described[name]
 	switch {
-	case b.built[name] != nil:
-		return b.built[name], nil
 	case !ok || !typeName.MatchString(name):
 		return nil, fmt.Errorf("%q is not described, or is not the name of a type", name)
-	case depth > maxNesting:
+	case depth+b.nesting[name] > maxNesting:
 		return nil, fmt.Errorf("%s holds itself, or is nested more than %d deep", name, maxNesting)
+	case b.built[name] != nil:
+		return b.built[name], nil
 	}
 	members, named := make([]*xtypes.Member, len(d.Fields)), map[string]bool{}
 	for i, f := range d.Fields {
@@ -61,6 +60,9 @@ func (b *builder) build(name string, depth int) (*xtypes.Struct, error) {
 		}
 		members[i], named[f.Name] = member(f.Name, t), true
 		members[i].Default = parseDefault(f.Default, t)
+		if f.TypeID%array == typeIDs[xtypes.KindStruct] {
+			b.nesting[name] = max(b.nesting[name], 1+b.nesting[f.NestedTypeName])
+		}
 	}
 	b.built[name] = newStruct(name, members...)
 	return b.built[name], nil
@@ -99,57 +101,4 @@ func (b *builder) element(f Field, id uint8, depth int) (xtypes.Type, error) {
 		}
 	}
 	return nil, fmt.Errorf("field %s has the unknown type %d", f.Name, f.TypeID)
-}
-
-// listItem is one in a Python tuple, which is how ROS writes the default of an array or a sequence.
-var listItem = regexp.MustCompile(`'[^']*'|"[^"]*"|[^\s,()]+`)
-
-// parseList returns nil if it cannot read an item, such as a string with an escape, or if the list does not fit.
-func parseList(text string, elem xtypes.Type, id uint8, capacity uint32) xtypes.Value {
-	var list xtypes.ListValue
-	for _, item := range listItem.FindAllString(text, -1) {
-		value := parseDefault(item, elem)
-		if _, isString := elem.(*xtypes.String); isString && len(item) >= len(`''`) {
-			value = xtypes.StringValue(item[1 : len(item)-1])
-		}
-		if value == nil || strings.Contains(item, `\`) {
-			return nil
-		}
-		list = append(list, value)
-	}
-	if n := uint32(len(list)); n == 0 || id == array && n != capacity || id == boundedSequence && n > capacity {
-		return nil
-	}
-	return list
-}
-
-// parseDefault returns nil for a default that it cannot read.
-func parseDefault(text string, t xtypes.Type) xtypes.Value {
-	if elem, id, capacity := collection(t); id != 0 {
-		return parseList(text, elem, id, capacity)
-	}
-	primitive, isPrimitive := t.(xtypes.Primitive)
-	_, isString := t.(*xtypes.String)
-	switch {
-	case isString && text != "":
-		return xtypes.StringValue(text)
-	case !isPrimitive:
-	case primitive == xtypes.Bool:
-		if v, err := strconv.ParseBool(text); err == nil {
-			return xtypes.BoolValue(v)
-		}
-	case primitive == xtypes.Float32 || primitive == xtypes.Float64:
-		if v, err := strconv.ParseFloat(text, 64); err == nil {
-			return xtypes.FloatValue(v)
-		}
-	case primitive.IsSigned():
-		if v, err := strconv.ParseInt(text, 10, 64); err == nil {
-			return xtypes.IntValue(v)
-		}
-	default:
-		if v, err := strconv.ParseUint(text, 10, 64); err == nil {
-			return xtypes.UintValue(v)
-		}
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package rihs_test
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"testing"
@@ -47,7 +48,24 @@ func TestModelRefusesWhatIsNoType(t *testing.T) {
 	}
 }
 
-func TestModelReadsTheDefaultsOfLists(t *testing.T) {
+// The root names the innermost struct first, so each one has been built by the time that the next one names it.
+func TestModelRefusesDeepNestingInAnyOrder(t *testing.T) {
+	for depth, valid := range map[int]bool{100: true, 101: false} {
+		descriptions := []rihs.Description{{Name: "p/msg/Root"}}
+		var inner []rihs.Field
+		for i := range depth {
+			name := fmt.Sprint("p/msg/T", i)
+			descriptions = append(descriptions, rihs.Description{Name: name, Fields: inner})
+			inner = []rihs.Field{{Name: fmt.Sprint("t", i), TypeID: 1, NestedTypeName: name}}
+			descriptions[0].Fields = append(descriptions[0].Fields, inner...)
+		}
+		if _, err := rihs.Model(descriptions); (err == nil) != valid {
+			t.Errorf("%d deep: got %v", depth, err)
+		}
+	}
+}
+
+func TestModelReadsDefaults(t *testing.T) {
 	for _, c := range []struct {
 		field rihs.Field
 		want  xtypes.Value
@@ -57,6 +75,9 @@ func TestModelReadsTheDefaultsOfLists(t *testing.T) {
 		{rihs.Field{TypeID: 161, Default: `('a, b', "it's", '')`}, xtypes.ListValue{xtypes.StringValue("a, b"), xtypes.StringValue("it's"), xtypes.StringValue("")}},
 		{rihs.Field{TypeID: 59, Capacity: 3, Default: "(1.0, 2.0)"}, nil},
 		{rihs.Field{TypeID: 150, Default: "(1, x)"}, nil},
+		{rihs.Field{TypeID: 2, Default: "-128"}, xtypes.IntValue(-128)},
+		{rihs.Field{TypeID: 2, Default: "128"}, nil},
+		{rihs.Field{TypeID: 147, Default: "(255, 256)"}, nil},
 	} {
 		c.field.Name = "list"
 		model, err := rihs.Model([]rihs.Description{{Name: "a/msg/B", Fields: []rihs.Field{c.field}}})

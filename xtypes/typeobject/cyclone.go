@@ -11,7 +11,7 @@ import (
 // others with its own description of the same IDL. Without the objects it matches
 // by type name, and data flows.
 func OldCycloneProblem(t xtypes.Named) string {
-	if slices.ContainsFunc(xtypes.Components(t, xtypes.Uses), xtypes.IsRecursive) {
+	if holdsRecursion(t) {
 		return "it does not know recursive types"
 	}
 	for part := range xtypes.Reachable(t) {
@@ -35,7 +35,11 @@ func SuitsRecentCyclone(t xtypes.Named) bool {
 			}
 		}
 	}
-	return !slices.ContainsFunc(xtypes.Components(t, xtypes.Uses), xtypes.IsRecursive)
+	return !holdsRecursion(t)
+}
+
+func holdsRecursion(t xtypes.Named) bool {
+	return slices.ContainsFunc(xtypes.Components(t, xtypes.Uses), xtypes.IsRecursive)
 }
 
 func oldCycloneProblem(t xtypes.Type) string {

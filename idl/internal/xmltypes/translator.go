@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/zdds-go/zdds/idl/internal/scan"
 	"github.com/zdds-go/zdds/idl/internal/source"
@@ -152,7 +153,7 @@ func (t *translator) value(e *xmltree.Element, a *xmltree.Attr) {
 	switch kind := primitiveOf(e); {
 	case bare && (kind == "string" || kind == "wstring"):
 		t.text(a)
-	case bare && (kind == "char" || kind == "wchar") && len(a.Value) == 1 && !strings.ContainsAny(a.Value, "0123456789"):
+	case bare && (kind == "char" || kind == "wchar") && utf8.RuneCountInString(a.Value) == 1 && !strings.ContainsAny(a.Value, "0123456789"):
 		t.write(a.ValueOffset, "'"+quoter.Replace(a.Value)+"'")
 	default:
 		t.expression(a)

@@ -28,7 +28,7 @@ type Endpoint struct {
 	PrivateTypeInformation []byte
 	// RecentType says that Cyclone DDS 11 may be shown the private information.
 	RecentType bool
-	// Features are those of a zdds endpoint's type.
+	// Features are what a zdds endpoint's type has that vendors encode differently.
 	Features vendors.Features
 	// Security holds the parameters 0x1001 to 0x1007.
 	Security []wire.Parameter
@@ -39,7 +39,7 @@ type Publication struct {
 	Endpoint
 	QoS qos.Writer
 	// Representations are the encodings that a zdds writer chooses from for each reader.
-	// Zero means that all get the same bytes, in the layout too.
+	// Zero means that every reader gets the same encoding and the same layout.
 	Representations qos.Representation
 	// Lineage is that of a zdds writer that has a store.
 	Lineage durable.Lineage
@@ -90,7 +90,7 @@ func (p *Publication) table(own bool) []parameter {
 		&q.Ownership, &q.DestinationOrder, &q.Presentation, &q.Partitions, &q.UserData, &q.TopicData, &q.GroupData,
 	}
 	table := slices.Concat(p.Endpoint.table(own), shared.table(), []parameter{
-		period(0x002b, "Lifespan", &q.Lifespan),
+		period(pidLifespan, "Lifespan", &q.Lifespan),
 		{0x0006, "Strength", when(q.Strength != 0), func(c *codec) { word(c, &q.Strength) }},
 		representation(&q.Representation, true),
 	})
@@ -121,7 +121,7 @@ func (s *Subscription) table(own bool) []parameter {
 		&q.Ownership, &q.DestinationOrder, &q.Presentation, &q.Partitions, &q.UserData, &q.TopicData, &q.GroupData,
 	}
 	table := slices.Concat(s.Endpoint.table(own), shared.table(), []parameter{
-		duration(0x0004, "MinSeparation", &q.MinSeparation),
+		duration(pidMinSeparation, "MinSeparation", &q.MinSeparation),
 		representation(&q.Representation, false),
 		typeConsistency(&q.TypeConsistency),
 		s.contentFilter(pidContentFilter),

@@ -2,13 +2,7 @@ package builtin
 
 import "github.com/zdds-go/zdds/runtime/internal/wire"
 
-const (
-	pidContentFilter wire.ParameterID = 0x0035
-	// pidPrivateFilter has the same form, for a filter that only zdds may apply.
-	pidPrivateFilter wire.ParameterID = 0xa730
-
-	sqlFilterClass = "DDSSQL"
-)
+const sqlFilterClass = "DDSSQL"
 
 // contentFilter is RTPS's ContentFilterProperty_t (9.3.2). A bad one is passed over, since
 // the reader can do without the writer's help.

@@ -12,7 +12,9 @@ import (
 // seconds and a binary fraction (9.3.2).
 
 // durationOffsets says where the duration lies in each policy that has one.
-var durationOffsets = map[wire.ParameterID]int{0x0004: 0, 0x001a: 4, 0x001b: 4, 0x0023: 0, 0x0027: 0, 0x002b: 0}
+var durationOffsets = map[wire.ParameterID]int{
+	pidMinSeparation: 0, pidReliability: 4, pidLiveliness: 4, pidDeadline: 0, pidLatencyBudget: 0, pidLifespan: 0,
+}
 
 // ToNanoseconds rewrites an endpoint's payload, in place, for a vendor that reads nanoseconds.
 func ToNanoseconds(payload []byte) {

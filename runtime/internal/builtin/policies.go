@@ -31,8 +31,8 @@ func (q *sharedPolicies) table() []parameter {
 		reliability(q.reliability, q.maxBlockingTime),
 		durability(q.durability),
 		history(q.history),
-		period(0x0023, "Deadline", q.deadline),
-		duration(0x0027, "LatencyBudget", q.latencyBudget),
+		period(pidDeadline, "Deadline", q.deadline),
+		duration(pidLatencyBudget, "LatencyBudget", q.latencyBudget),
 		liveliness(q.liveliness, q.lease),
 		ownership(q.ownership),
 		destinationOrder(q.destinationOrder),
@@ -46,7 +46,7 @@ func (q *sharedPolicies) table() []parameter {
 
 func reliability(kind *qos.Reliability, maxBlockingTime *time.Duration) parameter {
 	const bestEffort, reliable = 1, 2
-	return parameter{0x001a, "Reliability", always, func(c *codec) {
+	return parameter{pidReliability, "Reliability", always, func(c *codec) {
 		n := uint32(reliable)
 		if *kind == qos.BestEffort {
 			n = bestEffort
@@ -87,7 +87,7 @@ func history(h *qos.History) parameter {
 }
 
 func liveliness(kind *qos.Liveliness, lease *time.Duration) parameter {
-	return parameter{0x001b, "Liveliness", when(*kind != qos.Automatic || *lease != 0), func(c *codec) {
+	return parameter{pidLiveliness, "Liveliness", when(*kind != qos.Automatic || *lease != 0), func(c *codec) {
 		enum(c, kind, qos.ManualByTopic)
 		c.period(lease)
 	}}

@@ -47,43 +47,6 @@ func when(condition bool) int {
 	return never
 }
 
-// Security's parameters pass through unread.
-const (
-	firstSecurityID wire.ParameterID = 0x1001
-	lastSecurityID  wire.ParameterID = 0x1007
-)
-
-// The parameters of zdds itself, clear of the ranges that other vendors read from anybody.
-const (
-	pidMark wire.ParameterID = 0xa701 + iota
-	pidSharedMemory
-	pidPrivateTypeInformation
-	pidLayout
-	pidDataMulticast
-	pidStalled
-	pidLease
-	pidTypeFeatures
-	pidRepresentations
-	pidBestAvailable
-)
-
-// pidLineage is the parameter of a zdds writer that has a store.
-const pidLineage wire.ParameterID = 0xa740
-
-// The parameters of zdds that say how a participant or a reader is to be served.
-const (
-	pidAnswerAtSource wire.ParameterID = 0xa720 + iota
-	pidRole
-)
-
-// The parameters that more than one table has.
-const (
-	pidUserData        wire.ParameterID = 0x002c
-	pidParticipantGUID wire.ParameterID = 0x0050
-	pidEndpointGUID    wire.ParameterID = 0x005a
-	pidDomainTag       wire.ParameterID = 0x4014
-)
-
 func appendList(b []byte, order wire.ByteOrder, table []parameter, security []wire.Parameter) ([]byte, error) {
 	const usualSize = 512
 	b = slices.Grow(b, usualSize)

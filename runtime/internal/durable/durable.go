@@ -33,12 +33,12 @@ type Change struct {
 type Past struct {
 	// Last is the number of the latest change, kept or not.
 	Last wire.SequenceNumber
-	// Owed is that of the last [Update].
+	// Owed is the Owed of the last [Update].
 	Owed wire.SequenceNumber
 	Lineage
 }
 
-// Update is what has become of a history since the last one.
+// Update is what has changed in a history since the previous update.
 type Update struct {
 	// Added may be nil. Its memory is the store's until the update is on disk.
 	Added   *Change
@@ -51,7 +51,8 @@ type Update struct {
 type History interface {
 	// Restore passes each change to add, in order. Its memory is good only until add returns.
 	Restore(add func(*Change) error) (Past, error)
-	// Update does not block. Its result waits until the update is on disk or has failed, as all earlier ones then are or have.
+	// Update does not block. The function that it returns waits until this update and all
+	// earlier ones are on disk, or have failed.
 	Update(Update) (wait func() error)
 	// Close lets another writer have the history.
 	Close()

@@ -7,9 +7,9 @@ import (
 )
 
 // Lineage is what a writer announces of the writers that had its history before.
-// Only one that has the store can make their proofs, so no other can pass for their successor.
+// Only a writer that has the store can make their proofs, so no other can pose as their successor.
 type Lineage struct {
-	// Seal is the hash of the writer's own proof, which its successors announce. It is zero with no store.
+	// Seal is the hash of the writer's own proof. Its successors announce that proof. It is zero with no store.
 	Seal Seal
 	// Predecessors are the latest of those writers, newest first.
 	Predecessors []Predecessor
@@ -27,7 +27,7 @@ type Proof [16]byte
 // Seal is the hash of a Proof.
 type Seal [16]byte
 
-// Seal returns the seal that p opens.
+// Seal returns the hash of p.
 func (p Proof) Seal() Seal {
 	sum := sha256.Sum256(p[:])
 	return Seal(sum[:])

@@ -8,11 +8,11 @@ import (
 	"github.com/zdds-go/zdds/xtypes"
 )
 
-// dialects collects what other vendors may make of an expression. Most of it is known from Fast DDS's source.
-type dialects struct {
-	ambiguous bool // they may read its text otherwise, but not the canonical text
-	differ    bool // they may evaluate it otherwise, however it is written
-	patterns  bool // it has a LIKE, which they evaluate otherwise on strings that are not plain
+// portability collects what other vendors may make of an expression. Most of it is known from Fast DDS's source.
+type portability struct {
+	ambiguous bool // they may parse the text as it was given differently, though not the canonical text
+	differ    bool // they may evaluate it differently, however it is written
+	patterns  bool // it has a LIKE or compares two string members, on which they agree only if isPlain
 	// Fast DDS refuses a sample as soon as it finds a member absent, even if an alternative would pass it.
 	absences, alternatives bool
 }
@@ -38,7 +38,7 @@ func (p *parser) compare(left operand, o operator, right operand) condition {
 		if member.class() != other.class() {
 			p.fail(other.at, "%s, of type %v, cannot be compared with %.40s", member.source, member.field.leaf.model, other.source)
 		}
-		p.noteDialects(member.field, o, other)
+		p.notePortability(member.field, o, other)
 	}
 	return c
 }
@@ -75,7 +75,7 @@ func (p *parser) convert(f *field, o *operand) {
 	}
 }
 
-func (p *parser) noteDialects(f *field, o operator, other *operand) {
+func (p *parser) notePortability(f *field, o operator, other *operand) {
 	holder, ordered := f.leaf.holder, o != equal && o != less|greater
 	switch {
 	case other.field != nil && (other.field.leaf.holder != holder || other.field.leaf.model.Kind() != f.leaf.model.Kind()),

@@ -22,12 +22,15 @@ type field struct {
 
 // isNamed also serves a type from a minimal TypeObject, which has only the hashes of names.
 func isNamed(name string, hash xtypes.NameHash, wanted string) bool {
-	return name == wanted || name == "" && hash == xtypes.HashName(wanted)
+	if name == "" {
+		return hash == xtypes.HashName(wanted)
+	}
+	return name == wanted
 }
 
 // field resolves the token, such as a.b[2].c.
 func (p *parser) field() *field {
-	f := &field{name: p.token, root: p.types.shape(p.model)}
+	f := &field{name: p.token, root: p.shapes.of(p.model)}
 	f.leaf = f.root
 	for rest := "." + f.name; rest != "" && p.err == nil; {
 		at := p.at + len(f.name) + 1 - len(rest)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zdds-go/zdds/internal/typetest"
 	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
@@ -145,7 +146,7 @@ func TestMistakesHaveAPosition(t *testing.T) {
 	}
 }
 
-func TestDialects(t *testing.T) {
+func TestPortability(t *testing.T) {
 	track := newTrack(t)
 	for want, expressions := range map[[2]bool][]string{ // portable, unambiguous
 		{true, true}: {
@@ -163,6 +164,24 @@ func TestDialects(t *testing.T) {
 			if f := track.must(t, expression); [2]bool{f.Portable, f.Unambiguous} != want {
 				t.Errorf("%s: portable is %v and unambiguous %v", expression, f.Portable, f.Unambiguous)
 			}
+		}
+	}
+}
+
+// A type from a minimal TypeObject has only the hashes of its names.
+func TestNamesAreFoundByTheirHashes(t *testing.T) {
+	types := typetest.Compile(t, "enum Mode { IDLE, DOCK }; struct Point { long x; }; struct Track { Mode mode; Point at; };")
+	for _, name := range []string{"Point", "Track"} {
+		for _, m := range types[name].(*xtypes.Struct).Members {
+			m.Name = ""
+		}
+	}
+	for _, l := range types["Mode"].(*xtypes.Enum).Literals {
+		l.Name = ""
+	}
+	for expression, valid := range map[string]bool{"at.x = 1": true, "mode = 'DOCK'": true, "at.y = 1": false, "at. = 1": false, "mode = ''": false} {
+		if _, err := Compile(qos.Where(expression), new(cdr.Type), types["Track"]); (err == nil) != valid {
+			t.Errorf("%s: got %v", expression, err)
 		}
 	}
 }

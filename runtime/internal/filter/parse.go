@@ -15,19 +15,19 @@ import (
 // After a mistake it is at the end of its input, so every rule returns at once.
 type parser struct {
 	scanner
-	types      compiler
+	shapes     shapes
 	model      xtypes.Named
 	parameters []string
 	err        error
 
 	nesting, comparisons int
 	length               int // of the operands, as they are written in
-	dialects
+	portability
 }
 
 // Compile checks a filter against a type, which t and model both describe. Its error is a [qos.FilterError].
 func Compile(source qos.Filter, t *cdr.Type, model xtypes.Named) (*Filter, error) {
-	p := parser{scanner: scanner{input: source.Expression}, model: model, parameters: source.Parameters}
+	p := parser{scanner: scanner{input: source.Expression}, shapes: shapes{}, model: model, parameters: source.Parameters}
 	p.checkLength(len(p.input), maxLength)
 	p.next()
 	root := p.disjunction()

@@ -133,8 +133,8 @@ func (s *Sample) seekMember(t *shape, index int) bool {
 	return true
 }
 
-// lacks is told of a member that the payload does not have. Unless it is optional, its value is a
-// default, which only the type's codec knows.
+// lacks notes that the payload does not have a member. Unless that is optional, the test fails,
+// because the member then has a default that only the type's codec knows.
 func (s *Sample) lacks(m *member) (found bool) {
 	s.failed = s.failed || !m.Optional
 	return false

@@ -8,7 +8,7 @@ import (
 	"github.com/zdds-go/zdds/xtypes/layout"
 )
 
-// shape is what it takes to find one's way through the encoding of a type.
+// shape is what a filter needs to know of a type to find a member in its encoding.
 type shape struct {
 	model xtypes.Type
 
@@ -35,19 +35,16 @@ type member struct {
 	align int
 }
 
-// compiler makes each type's shape once, which also ends a recursive type.
-type compiler map[xtypes.Type]*shape
+// shapes holds the shape of each type. Making each only once also ends the recursion in a recursive type.
+type shapes map[xtypes.Type]*shape
 
-func (c *compiler) shape(model xtypes.Type) *shape {
+func (all shapes) of(model xtypes.Type) *shape {
 	model = xtypes.Resolve(model)
-	if known := (*c)[model]; known != nil {
+	if known := all[model]; known != nil {
 		return known
 	}
-	if *c == nil {
-		*c = compiler{}
-	}
 	t := &shape{model: model}
-	(*c)[model] = t
+	all[model] = t
 	if holder, ok := xtypes.Holder(model); ok && holder != xtypes.Float128 {
 		t.holder, t.signed = holder, holder.IsSigned()
 	}
@@ -62,26 +59,26 @@ func (c *compiler) shape(model xtypes.Type) *shape {
 	case *xtypes.Struct:
 		t.extensibility = model.Extensibility
 		for _, m := range model.AllMembers() {
-			c.addMember(t, m)
+			all.addMember(t, m)
 		}
 	case *xtypes.Union:
 		t.extensibility, t.union = model.Extensibility, model
-		c.addMember(t, &xtypes.Member{Name: "_d", Type: model.Discriminator.Type})
+		all.addMember(t, &xtypes.Member{Name: "_d", Type: model.Discriminator.Type})
 		for _, b := range model.Branches {
-			c.addMember(t, &b.Member)
+			all.addMember(t, &b.Member)
 		}
 	case *xtypes.Sequence:
-		t.element, t.framing = c.shape(model.Elem.Type), layout.Framing(model)
+		t.element, t.framing = all.of(model.Elem.Type), layout.Framing(model)
 	case *xtypes.Map:
-		t.key, t.element, t.framing = c.shape(model.Key.Type), c.shape(model.Elem.Type), layout.Framing(model)
+		t.key, t.element, t.framing = all.of(model.Key.Type), all.of(model.Elem.Type), layout.Framing(model)
 	case *xtypes.Array:
 		dims, element := model.Flatten()
-		t.element, t.framing, t.dims = c.shape(element.Type), layout.Framing(model), dims
+		t.element, t.framing, t.dims = all.of(element.Type), layout.Framing(model), dims
 		t.count = int(min((&xtypes.Array{Dims: dims}).Len(), math.MaxInt32))
 	}
 	return t
 }
 
-func (c *compiler) addMember(to *shape, m *xtypes.Member) {
-	to.members = append(to.members, member{m, c.shape(m.Type), layout.Align(m)})
+func (all shapes) addMember(to *shape, m *xtypes.Member) {
+	to.members = append(to.members, member{m, all.of(m.Type), layout.Align(m)})
 }

@@ -38,7 +38,7 @@ func TestMembersAreWhatTheCodecReads(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			eachLeaf(v, new(compiler).shape(outer), "", func(path string, want any) {
+			eachLeaf(v, shapes{}.of(outer), "", func(path string, want any) {
 				f, s := fixture{Type: typ}.must(t, path+" = %0", want), new(Sample)
 				s.Reset(payload, format.Dialect)
 				if passes, ok := f.Passes(s); !passes || !ok {

@@ -11,9 +11,9 @@ import (
 const (
 	// neighbours is how many names are tried on each side of the wanted one, in each of the two orders.
 	neighbours = 32
-	// slip is how many adjacent letters may differ, as when two are swapped.
-	slip = 2
-	// shortest is the least name that counts as similar to one that holds it.
+	// maxTypo is how many adjacent letters may differ, as when two are swapped.
+	maxTypo = 2
+	// shortest is how many letters a name needs to count as similar to a different one.
 	shortest = 3
 )
 
@@ -41,7 +41,7 @@ func NewNames(names []string) *Names {
 }
 
 // Like returns, in order, other names that differ from one in case or punctuation, by a prefix
-// such as ROS's "rt/", by a suffix, or by a slip of two letters. Of a large set it may miss some.
+// such as ROS's "rt/", by a suffix, or by a typo in two letters. Of a large set it may miss some.
 func (n *Names) Like(name string) []string {
 	letters := lettersOf(name)
 	found := append(near(n.forwards, entry{letters, name}), near(n.backwards, entry{reversed(letters), name})...)
@@ -73,7 +73,7 @@ func alike(a, b string) bool {
 	for head+tail < len(a) && a[len(a)-1-tail] == b[len(b)-1-tail] {
 		tail++
 	}
-	return strings.Contains(b, a) || len(b)-head-tail <= slip
+	return strings.Contains(b, a) || len(b)-head-tail <= maxTypo
 }
 
 func lettersOf(name string) string {

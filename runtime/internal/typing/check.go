@@ -11,7 +11,7 @@ import (
 	"github.com/zdds-go/zdds/xtypes/typeobject"
 )
 
-// A question is all but the other type that decides whether two types agree.
+// A question holds all that decides whether two types agree, except the other endpoint's type.
 type question struct {
 	local      typeobject.ID
 	localReads bool

@@ -12,7 +12,8 @@ import (
 	"github.com/zdds-go/zdds/xtypes/typeobject"
 )
 
-// maxTimeouts is how often a lookup is begun. After the first, names decide in the meantime.
+// maxTimeouts is how often a lookup may time out before it is given up. From the first timeout
+// until the type comes, type names decide what matches.
 const maxTimeouts = 4
 
 var errNoService = errors.New("the peer has no TypeLookup service")

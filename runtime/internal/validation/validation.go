@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	// An address may be sent at once what the rate allows in burstSeconds, which covers a discovery.
+	// An address may be sent a burst of this many seconds' worth, which is enough for discovery.
 	burstSeconds = 20
-	// A packet's length is rounded up to a multiple of packetUnit, which bounds their number too.
+	// A packet's length is rounded up to a multiple of packetUnit, so that the number of packets is limited too.
 	packetUnit = 512
 	// maxAddresses is how many of a participant's validated addresses are remembered.
 	maxAddresses = 8
@@ -30,7 +30,7 @@ const (
 // Limiter limits what one participant sends to addresses that are not validated.
 type Limiter struct {
 	rate    ratelimit.Rate
-	limited atomic.Int32 // participants that we may send to at such an address
+	limited atomic.Int32 // how many participants are limited
 
 	mu      sync.Mutex
 	buckets ratelimit.ByAddress
@@ -53,7 +53,7 @@ func (l *Limiter) Allow(to *Addresses, route transport.Route, packets []transpor
 	if route.Local { // this host is no third party, and may start many participants at once
 		target.Port = route.Locator.Port
 	}
-	// Data leaves a second's worth for discovery, or it could starve the challenge that would lift the limit.
+	// User data may not use the last second's worth. Otherwise it could starve the challenge that would lift the limit.
 	rate := l.rate
 	if !route.IsDiscovery() {
 		rate.Burst -= rate.PerSecond

@@ -30,7 +30,7 @@ type SampleIdentity struct {
 	Seq    SequenceNumber
 }
 
-// ExtrasFor returns those of a change for one reader, in one allocation, since each request and reply has them.
+// ExtrasFor returns the Extras of a change that is for one reader. It allocates only once, because every request and reply needs them.
 func ExtrasFor(reader GUID) *Extras {
 	both := &struct {
 		Extras

@@ -58,7 +58,7 @@ func (g *Gap) Append(b []byte) []byte {
 	b = AppendSubmessageHeader(b, KindGap, flags, g.Size()-SubmessageHeaderSize)
 	b = g.List.appendBitmap(g.List.Base.append(g.Start.append(g.appendIDs(b))))
 	if g.Counted {
-		b = LittleEndian.AppendUint32(b, g.Earlier)
+		b = le.AppendUint32(b, g.Earlier)
 	}
 	return b
 }

@@ -24,8 +24,6 @@ type EntityID uint32
 const (
 	EntityUnknown             EntityID = 0
 	EntityParticipant         EntityID = 0x000001c1
-	EntityTopicsWriter        EntityID = 0x000002c2
-	EntityTopicsReader        EntityID = 0x000002c7
 	EntityPublicationsWriter  EntityID = 0x000003c2
 	EntityPublicationsReader  EntityID = 0x000003c7
 	EntitySubscriptionsWriter EntityID = 0x000004c2
@@ -55,15 +53,12 @@ const (
 // EntityKind is the last byte of an EntityID, less the two bits that say who defined it.
 type EntityKind uint8
 
-// The kinds of entity.
+// The kinds of endpoint.
 const (
-	KindParticipant   EntityKind = 0x01
 	KindKeyedWriter   EntityKind = 0x02
 	KindKeylessWriter EntityKind = 0x03
 	KindKeylessReader EntityKind = 0x04
 	KindKeyedReader   EntityKind = 0x07
-	KindWriterGroup   EntityKind = 0x08
-	KindReaderGroup   EntityKind = 0x09
 )
 
 // MaxEntityKey is the largest key of an EntityID.

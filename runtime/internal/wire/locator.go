@@ -8,12 +8,10 @@ import (
 // LocatorKind says which transport a Locator belongs to.
 type LocatorKind int32
 
-// The standard kinds. Others are vendors' own.
+// The standard kinds of UDP. Other positive kinds are vendors' own.
 const (
-	LocatorInvalid  LocatorKind = -1
-	LocatorReserved LocatorKind = 0
-	LocatorUDPv4    LocatorKind = 1
-	LocatorUDPv6    LocatorKind = 2
+	LocatorUDPv4 LocatorKind = 1
+	LocatorUDPv6 LocatorKind = 2
 )
 
 // LocatorSpare is added to a UDP kind, so that only zdds sees the locator. It marks an

@@ -5,7 +5,6 @@ type ParameterID uint16
 
 // The parameters that frame a list or travel with data. Discovery has the others.
 const (
-	PIDPad        ParameterID = 0x0000
 	PIDSentinel   ParameterID = 0x0001
 	PIDKeyHash    ParameterID = 0x0070
 	PIDStatusInfo ParameterID = 0x0071

@@ -8,8 +8,8 @@ type Receipt struct {
 	Endpoints
 	Heartbeat Count
 	Missing   SequenceNumberSet // acknowledges nothing
-	// Unsettled is how many counts, up to Heartbeat, are too recent for what is missing to be
-	// taken for lost. It is left out where it is zero.
+	// Unsettled is how many of the latest heartbeats are still within the reader's reordering window.
+	// What only they have announced may yet arrive, and is not lost. Zero is left off the wire.
 	Unsettled Count
 }
 
