@@ -2,16 +2,10 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"time"
 
-	"github.com/zdds-go/zdds/runtime/ros2"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/rosclient"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
-
-// cancelTime is how long the result of a goal is awaited after Ctrl-C.
-const cancelTime = 5 * time.Second
 
 type actionCommand struct {
 	Action  string    `arg:"" help:"The action, such as /navigate_to_pose."`
@@ -30,68 +24,14 @@ func (*actionCommand) Help() string {
 func (c *actionCommand) Validate() error { return c.Source.Validate() }
 
 func (c *actionCommand) Run(ctx context.Context, s *session) error {
-	server, err := s.findServer(ctx, actions, c.Action, time.Duration(c.Timeout))
+	domain, err := s.survey()
 	if err != nil {
 		return err
 	}
-	typ, err := typeOfServer(ctx, s, server, &c.Source, ros2.DynamicAction)
-	if err != nil {
-		return err
-	}
-	goal, err := server.readValue(s, "goal", c.Goal, typ.Goal)
-	if err != nil {
-		return err
-	}
-	client, err := ros2.NewActionClient(server.domain.Participant, typ, server.name)
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	s.windsDown.Store(true)
-	// However the tool ends, it leaves no robot running after a goal that nobody follows.
-	running, cancel := context.WithCancel(ctx)
-	defer cancel()
-	handle, err := once(running, time.Duration(c.Timeout), server.name, func(limited context.Context) (*goalHandle, error) {
-		if err := client.WaitServer(limited); err != nil {
-			return nil, err
-		}
-		defer context.AfterFunc(limited, cancel)()
-		handle, err := client.Send(running, goal)
-		if err != nil && limited.Err() != nil {
-			return nil, limited.Err()
-		}
-		return handle, err
+	return rosclient.SendGoal(ctx, domain, &rosclient.Goal{
+		Request: rosclient.Request{Name: c.Action, Value: c.Goal, Stdin: s.stdin, Source: c.Source.source(s), Limit: s.limit(c.Timeout)},
+		Sending: func() { s.windsDown.Store(true) },
+		Print:   func(v *dynamic.Value) error { return printJSON(s.stdout, v) },
+		Note:    s.note,
 	})
-	if err != nil {
-		return err
-	}
-	return followGoal(ctx, s, handle)
-}
-
-type goalHandle = ros2.GoalHandle[dynamic.Value, dynamic.Value]
-
-// followGoal prints feedback and the result, which it goes on doing for a while after Ctrl-C.
-func followGoal(ctx context.Context, s *session, goal *goalHandle) error {
-	following, stop := context.WithCancel(context.WithoutCancel(ctx))
-	defer stop()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(cancelTime, stop) })()
-	for feedback := range goal.Feedback(following) {
-		if err := printJSON(s.stdout, feedback); err != nil {
-			return err
-		}
-	}
-	result, err := goal.Result(following)
-	if result != nil {
-		if err := printJSON(s.stdout, result); err != nil {
-			return err
-		}
-	}
-	switch {
-	case err == nil || ctx.Err() == nil:
-		return err
-	case errors.Is(err, context.Canceled) && following.Err() != nil:
-		err = fmt.Errorf("the goal has not ended %v after it was canceled, and may still be running", cancelTime)
-	}
-	s.note("%v", err)
-	return ctx.Err()
 }

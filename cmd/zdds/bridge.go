@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/runtime/bridge"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
@@ -61,7 +62,7 @@ func (c *bridgeCommand) config() (config bridge.Config, err error) {
 	if c.MaxAge != "off" {
 		var age span
 		if err := age.UnmarshalText([]byte(c.MaxAge)); err != nil || age <= 0 {
-			return config, badCall{fmt.Errorf("--max-age is %q, and not a time such as 10s, or off", c.MaxAge)}
+			return config, exit.Errorf(exit.BadCall, "--max-age is %q, and not a time such as 10s, or off", c.MaxAge)
 		}
 		config.MaxAge = time.Duration(age)
 	}
@@ -81,7 +82,7 @@ func (c *bridgeCommand) config() (config bridge.Config, err error) {
 	}
 	if c.Creds != "" {
 		if err := checkCreds(c.Creds); err != nil {
-			return config, badCall{fmt.Errorf("--creds: %s is no NATS credentials file: %w", c.Creds, err)}
+			return config, exit.Errorf(exit.BadCall, "--creds: %s is no NATS credentials file: %v", c.Creds, err)
 		}
 		config.NATS = append(config.NATS, nats.UserCredentials(c.Creds))
 	}
@@ -93,7 +94,7 @@ func (c *bridgeCommand) config() (config bridge.Config, err error) {
 	}
 	for _, path := range c.IDL {
 		if _, err := os.Stat(path); err != nil {
-			return config, badCall{fmt.Errorf("--idl: %w", err)}
+			return config, exit.Errorf(exit.BadCall, "--idl: %v", err)
 		}
 	}
 	if len(c.IDL)+len(c.ExportJSON) > 0 {
@@ -141,9 +142,9 @@ func (c *bridgeCommand) Run(ctx context.Context, s *session) error {
 	b, err := bridge.Start(config)
 	switch {
 	case errors.Is(err, bridge.ErrPlaintext):
-		return badCall{fmt.Errorf("%w, or add --allow-plaintext", err)}
+		return exit.Errorf(exit.BadCall, "%v, or add --allow-plaintext", err)
 	case errors.Is(err, bridge.ErrConfig):
-		return badCall{err}
+		return exit.Errorf(exit.BadCall, "%v", err)
 	case err != nil:
 		return err
 	}

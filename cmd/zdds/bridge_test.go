@@ -3,6 +3,7 @@ package main
 import (
 	"testing"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/runtime/ddstest"
 )
 
@@ -12,9 +13,9 @@ func TestBridgeRefusesBadCalls(t *testing.T) {
 		start := func(args ...string) *call {
 			return l.start(append([]string{"bridge", "--nats", "server.invalid", "--site"}, args...)...)
 		}
-		start("robot").ends(exitBadCall, "nothing to export or import")
-		start("a*", "--export", "T").ends(exitBadCall, "no name for a site")
-		start("robot", "--import", "T", "--max-age", "soon").ends(exitBadCall, "--max-age")
-		start("robot", "--export-json", "T", "--idl", "missing.idl").ends(exitBadCall, "--idl")
+		start("robot").ends(exit.BadCall, "nothing to export or import")
+		start("a*", "--export", "T").ends(exit.BadCall, "no name for a site")
+		start("robot", "--import", "T", "--max-age", "soon").ends(exit.BadCall, "--max-age")
+		start("robot", "--export-json", "T", "--idl", "missing.idl").ends(exit.BadCall, "--idl")
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nkeys"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/runtime/ddstest"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
@@ -71,7 +72,7 @@ func TestBridgeWithCredentialsCertificateAndIDL(t *testing.T) {
 		return l.start("bridge", "--nats", s.ClientURL(), "--site", "robot", "--export-json", "T", "--idl", idl,
 			"--tls-ca", cert, "--tls-cert", cert, "--tls-key", key, "--creds", creds)
 	}
-	start(other, creds).ends(exitBadCall, "other.txt")
+	start(other, creds).ends(exit.BadCall, "other.txt")
 
 	l.write(l.writer("T", qos.Writer{Durability: qos.TransientLocal, OmitTypeInformation: true}), 1, 2)
 	bridge := start(cert, creds)
@@ -82,5 +83,5 @@ func TestBridgeWithCredentialsCertificateAndIDL(t *testing.T) {
 	if !strings.HasPrefix(string(m.Data), `{"seq":2,"keyval":1,`) {
 		t.Errorf("the sample is %s", m.Data)
 	}
-	start(cert, other).ends(exitBadCall, "--creds")
+	start(cert, other).ends(exit.BadCall, "--creds")
 }

@@ -2,13 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"time"
 
-	"github.com/zdds-go/zdds/runtime/ros2"
-	"github.com/zdds-go/zdds/runtime/rpc"
-	"github.com/zdds-go/zdds/xtypes/dynamic"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/rosclient"
 )
 
 type callCommand struct {
@@ -28,44 +23,14 @@ func (*callCommand) Help() string {
 func (c *callCommand) Validate() error { return c.Source.Validate() }
 
 func (c *callCommand) Run(ctx context.Context, s *session) error {
-	limit := time.Duration(c.Timeout)
-	server, err := s.findServer(ctx, services, c.Service, limit)
+	domain, err := s.survey()
 	if err != nil {
 		return err
 	}
-	typ, err := typeOfServer(ctx, s, server, &c.Source, ros2.DynamicService)
-	if err != nil {
-		return err
-	}
-	request, err := server.readValue(s, "request", c.Request, typ.Request)
-	if err != nil {
-		return err
-	}
-	client, err := ros2.NewClient(server.domain.Participant, typ, server.name)
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	reply, err := once(ctx, limit, server.name, func(ctx context.Context) (*dynamic.Value, error) { return client.Call(ctx, request) })
+	request := &rosclient.Request{Name: c.Service, Value: c.Request, Stdin: s.stdin, Source: c.Source.source(s), Limit: s.limit(c.Timeout)}
+	reply, err := rosclient.Call(ctx, domain, request)
 	if err != nil {
 		return err
 	}
 	return printJSON(s.stdout, reply)
-}
-
-// once makes a call, and never repeats it, since a server may act on each.
-func once[Reply any](ctx context.Context, limit time.Duration, name string, call func(context.Context) (Reply, error)) (Reply, error) {
-	if limit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, limit)
-		defer cancel()
-	}
-	reply, err := call(ctx)
-	switch {
-	case !errors.Is(err, context.DeadlineExceeded):
-		return reply, err
-	case errors.Is(err, rpc.ErrNoServer):
-		return reply, timeout{fmt.Errorf("gave up after %v: no server of %q matches, so nothing was sent; zdds doctor may say why", limit, name)}
-	}
-	return reply, timeout{fmt.Errorf("gave up after %v: %q has not replied, and may still act on the request", limit, name)}
 }

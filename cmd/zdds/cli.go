@@ -6,6 +6,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/runtime/dds"
 )
 
@@ -63,8 +65,8 @@ func parse(args []string, s *session) (command *kong.Context, status int) {
 	case answered:
 		return nil, 0
 	case err != nil:
-		fmt.Fprintf(s.stderr, "zdds: %s\nAdd --help to see the usage.\n", escape(err.Error()))
-		return nil, exitBadCall
+		fmt.Fprintf(s.stderr, "zdds: %s\nAdd --help to see the usage.\n", shown.Escape(err.Error()))
+		return nil, exit.BadCall
 	}
 	s.name, s.flags = "zdds "+command.Selected().Path(), flags.Network
 	return command, 0

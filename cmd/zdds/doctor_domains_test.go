@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ddstest"
@@ -18,12 +19,12 @@ func TestDoctorLooksInTheOtherDomainsOfItsHost(t *testing.T) {
 		}
 		must(perf.NewKeyedSeqWriter(l.join(dds.Config{Network: host, Domain: 7}), "rt/scan", qos.Writer{}))
 		must(perf.NewKeyedSeqWriter(l.join(dds.Config{Network: host, Domain: 232, Discovery: dds.DiscoverLocalhost}), "T", qos.Writer{}))
-		doctor().ends(exitProblems, "no participant is heard", "domain 7 cause: it is in use on this host, and has 1 participant", "--domain 232")
-		doctor("/scan").ends(exitProblems, "topic /scan cause: it has 1 writer in domain 7, and this is domain 0")
+		doctor().ends(exit.Problems, "no participant is heard", "domain 7 cause: it is in use on this host, and has 1 participant", "--domain 232")
+		doctor("/scan").ends(exit.Problems, "topic /scan cause: it has 1 writer in domain 7, and this is domain 0")
 
 		must(perf.NewKeyedSeqReader(l.join(dds.Config{Network: host}), "T", qos.Reader{}))
-		doctor("T").ends(exitProblems, "but no writer", "it has 1 writer in domain 232")
-		doctor("T", "-d", "232").ends(exitProblems, "it has 1 reader in domain 0, and this is domain 232")
+		doctor("T").ends(exit.Problems, "but no writer", "it has 1 writer in domain 232")
+		doctor("T", "-d", "232").ends(exit.Problems, "it has 1 reader in domain 0, and this is domain 232")
 		doctor().ends(0, "it has 1 writer in domain 232")
 
 		l.writer("T", qos.Writer{})

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
 	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
@@ -23,8 +24,8 @@ func TestDoctorFindsNothingWrongWithAHealthyDomain(t *testing.T) {
 		l.writer("Lonely", qos.Writer{})
 		l.start("doctor").ends(0, "4 participants, 1 compatible pair, 0 problems", "other hosts are found without being listed",
 			"used, and hears its own multicast", "208 KiB of 4 MiB wanted", "sysctl -w net.core.rmem_max=4194304", "Note: topic T")
-		l.start("doctor", "Lonely").ends(exitProblems, "it has 1 writer but no reader")
-		l.start("doctor", "Missing", "--json").ends(exitProblems, `"problem":true,"subject":"topic Missing"`)
+		l.start("doctor", "Lonely").ends(exit.Problems, "it has 1 writer but no reader")
+		l.start("doctor", "Missing", "--json").ends(exit.Problems, `"problem":true,"subject":"topic Missing"`)
 	})
 }
 
@@ -44,7 +45,7 @@ func TestDoctorExplainsEachUnmatchedPair(t *testing.T) {
 		l.writer("Members", qos.Writer{})
 		changed := l.compile("struct KeyedSeq { double seq; @key uint32 keyval; sequence<octet> baggage; };", "KeyedSeq")
 		must(dds.NewDynamicReader(l.join(dds.Config{}), "Members", changed, qos.Reader{}))
-		l.start("doctor").ends(exitProblems, "0 compatible pairs, 6 problems", "the reader requires type information",
+		l.start("doctor").ends(exit.Problems, "0 compatible pairs, 6 problems", "the reader requires type information",
 			"and likewise 1 more pair cause: Reliability: the writer offers BestEffort and the reader requests Reliable mend: set the writer's Reliability to Reliable",
 			`the writer is in ["a"] and the reader in the default one`, `the writer's type is "Other" and the reader's is "KeyedSeq"`,
 			"one type has a key and the other has none", `cannot be read from the writer's "KeyedSeq": member`)
@@ -61,7 +62,7 @@ func TestDoctorKnowsWhatEachPeerIsSent(t *testing.T) {
 		}
 		l.writer("Sensor", qos.SensorDataWriter())
 		l.reader("Sensor", qos.Reader{})
-		l.start("doctor").ends(exitProblems, "2 compatible pairs, 1 problem", "topic mutable", "cannot read mutable types")
+		l.start("doctor").ends(exit.Problems, "2 compatible pairs, 1 problem", "topic mutable", "cannot read mutable types")
 	})
 }
 
@@ -90,7 +91,7 @@ func TestDoctorAgreesWithTheRuntimeOnTypes(t *testing.T) {
 				if doctor := l.start("doctor", "T"); c.matches {
 					doctor.ends(0, "1 compatible pair")
 				} else {
-					doctor.ends(exitProblems, "0 compatible pairs")
+					doctor.ends(exit.Problems, "0 compatible pairs")
 				}
 			})
 		})
@@ -104,7 +105,7 @@ func TestDoctorTellsListedPortsApart(t *testing.T) {
 		doctor := func(peers string) *call { return l.startWith(&session{network: own}, "doctor", "--peers", peers) }
 
 		doctor("10.0.0.2:9000").ends(0, "1 participant")
-		doctor("10.0.0.2:9000,10.0.0.2:9002").ends(exitProblems, "peer 10.0.0.2:9002 cause: it is silent", "UDP port 9002", "1 problem")
+		doctor("10.0.0.2:9000,10.0.0.2:9002").ends(exit.Problems, "peer 10.0.0.2:9002 cause: it is silent", "UDP port 9002", "1 problem")
 	})
 }
 
@@ -120,11 +121,11 @@ func TestDoctorExplainsListedPeers(t *testing.T) {
 			return l.startWith(&session{network: own}, append([]string{"doctor"}, args...)...)
 		}
 
-		doctor("--peers", "good", "--discovery", "peers", "-d", "0", "--domain-tag", "x").ends(exitProblems, "peer good cause: it is silent")
-		doctor("--peers", "nowhere").ends(exitProblems, "peer nowhere cause: the name does not resolve")
-		doctor("--peers", "10.0.0.9").ends(exitProblems, "it is silent", "UDP ports 7400 to 7649", "<ParticipantIndex>auto</ParticipantIndex>")
-		doctor("--peers", "10.0.0.3", "--wait", "1m").ends(exitProblems, "reachable only one way", "10.0.0.3:7410", "1 problem")
-		doctor("-d", "1").ends(exitProblems, "no participant is heard", "UDP ports 7650 to 7899")
+		doctor("--peers", "good", "--discovery", "peers", "-d", "0", "--domain-tag", "x").ends(exit.Problems, "peer good cause: it is silent")
+		doctor("--peers", "nowhere").ends(exit.Problems, "peer nowhere cause: the name does not resolve")
+		doctor("--peers", "10.0.0.9").ends(exit.Problems, "it is silent", "UDP ports 7400 to 7649", "<ParticipantIndex>auto</ParticipantIndex>")
+		doctor("--peers", "10.0.0.3", "--wait", "1m").ends(exit.Problems, "reachable only one way", "10.0.0.3:7410", "1 problem")
+		doctor("-d", "1").ends(exit.Problems, "no participant is heard", "UDP ports 7650 to 7899")
 		l.network.Heal()
 		doctor("--peers", "good,10.0.0.3").ends(0, "2 participants")
 	})
@@ -151,7 +152,7 @@ func TestDoctorFindsAStalledReader(t *testing.T) {
 		l.write(w, 1, 1)
 		l.write(w, 1, 2)
 		time.Sleep(time.Minute)
-		l.start("doctor").ends(exitProblems, "reader "+r.GUID().String(), "is stalled", "1 compatible pair, 1 problem")
+		l.start("doctor").ends(exit.Problems, "reader "+r.GUID().String(), "is stalled", "1 compatible pair, 1 problem")
 
 		r.OnSample(func(*perf.KeyedSeq, dds.SampleInfo) {})
 		l.start("doctor").ends(0, "0 problems")

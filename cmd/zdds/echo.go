@@ -1,22 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
-	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
-	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
-	"github.com/zdds-go/zdds/internal/rosnames"
-	"github.com/zdds-go/zdds/runtime/dds"
-	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/echo"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/runtime/qosxml"
-	"github.com/zdds-go/zdds/xtypes"
-	"github.com/zdds-go/zdds/xtypes/cdr"
-	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
 type echoCommand struct {
@@ -32,9 +24,6 @@ type echoCommand struct {
 	File       string       `short:"f" xor:"file" placeholder:"FILE" help:"Print from this recording, and not from the network."`
 	Source     typeFlags    `embed:"" group:"Type flags"`
 	Profile    profileFlags `embed:"" group:"Profile flags"`
-
-	// requested is the profile's QoS, if there is one.
-	requested *qos.Reader
 }
 
 func (*echoCommand) Help() string {
@@ -50,182 +39,56 @@ func (*echoCommand) Help() string {
 func (c *echoCommand) Validate() error { return c.Source.Validate() }
 
 func (c *echoCommand) Run(ctx context.Context, s *session) error {
+	options := &echo.Options{
+		Count: c.Count, Timeout: time.Duration(c.Timeout), Info: c.Info, Where: c.Where, Partitions: c.Partition, BestEffort: c.BestEffort,
+		Source: c.Source.source(s), Note: s.note, Mismatches: &s.mismatches,
+	}
 	if c.File != "" {
-		return c.echoFile(ctx, s)
+		r, err := s.openRecording(c.File)
+		if err != nil {
+			return err
+		}
+		return echo.Recorded(ctx, r, c.Topic, options, s.stdout)
 	}
-	profile, err := loadProfile(c.Profile, c.Topic, (*qosxml.Profiles).Reader)
-	if err != nil {
-		return err
-	}
-	domain, t, err := s.findTopic(ctx, c.Topic, true, time.Duration(c.Timeout))
-	if err == nil {
-		c.requested, err = profile.of(s, t.name)
-	}
-	if err == nil {
-		c.noteMismatches(s, t.writers)
-		noteUnseenCalls(s, t.name)
-	}
-	if err == nil && c.Stats {
-		err = c.measure(ctx, s, domain, t)
-	} else if err == nil {
-		err = c.echo(ctx, s, domain, t)
-	}
+	err := c.listen(ctx, s, options)
 	if errors.Is(err, context.Canceled) && c.Count == 0 {
 		return nil // Ctrl-C is the only end
 	}
 	return err
 }
 
-// noteMismatches says which writers the flags keep echo from hearing.
-func (c *echoCommand) noteMismatches(s *session, writers []dds.Publication) {
-	var q qos.Reader
-	anyWanted := false
-	for _, w := range writers {
-		wanted := c.adjust(&q, &w)
-		anyWanted = anyWanted || wanted
-		if mismatches := qos.Mismatches(w.QoS, q); wanted && c.requested != nil && len(mismatches) > 0 {
-			s.note("warning: writer %v does not match the profile: %s", w.GUID, mismatches[0].Cause())
-		}
-	}
-	if !anyWanted {
-		s.note("no writer is in %q yet; one is in %s", q.Partitions, partitionList(writers[0].QoS.Partitions))
-	}
-}
-
-// noteUnseenCalls says which of a ROS service's requests and replies never reach a watcher.
-func noteUnseenCalls(s *session, topic string) {
-	if rosnames.IsRequests(topic) {
-		s.note("only the requests of clients on Cyclone DDS are shown: on Fast DDS a reader of requests takes the service offline, and zdds sends them to the server alone")
-	} else if rosnames.IsService(topic) {
-		s.note("the replies of zdds servers are not shown, since each goes to its client alone")
-	}
-}
-
-// adjust applies the flags to the QoS that suits a writer.
-func (c *echoCommand) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
-	if c.requested != nil {
-		// A profile's history is sized for its program. Kept, it would drop samples that echo could print.
-		history, limits := q.History, q.Limits
-		*q = c.requested.Clone()
-		q.History, q.Limits = history, limits
-	}
-	q.Role = qos.CountedWatcher // a writer that waits for a reader is often being tried out with echo
-	if c.Where != "" {
-		q.Filter = qos.Where(c.Where)
-	}
-	if c.BestEffort {
-		q.Reliability, q.Durability = qos.BestEffort, qos.Volatile
-	}
-	if c.Partition != nil {
-		q.Partitions = c.Partition
-	}
-	return c.Partition == nil && c.requested == nil || qos.SharePartition(w.QoS.Partitions, q.Partitions)
-}
-
-func (c *echoCommand) silence(s *session, domain *survey) error {
-	text := fmt.Sprintf("no sample came for %v", time.Duration(c.Timeout))
-	for _, problem := range domain.Diagnose().Problems {
-		if problem.Topic != "" && !s.expects(problem.Other, problem.Endpoint) {
-			return timeout{fmt.Errorf("%s: %s", text, escape(problem.String()))}
-		}
-	}
-	return timeout{errors.New(text)}
-}
-
-func (c *echoCommand) echo(ctx context.Context, s *session, domain *survey, t *topic) error {
-	typ, err := c.Source.resolve(ctx, s, domain, t)
+func (c *echoCommand) listen(ctx context.Context, s *session, options *echo.Options) error {
+	profile, err := loadProfile(c.Profile, c.Topic, (*qosxml.Profiles).Reader)
 	if err != nil {
 		return err
 	}
-	e := &echo{echoCommand: c, session: s, out: newSpool(c.Count)}
-	e.values = &follow.Values{
-		Participant: domain.Participant, Topic: t.name, First: typ, Fixed: c.Source.fromFiles(),
-		Adjust: e.adjust, Warn: e.warn, Notices: c.Info, Backlog: spoolSize, Full: e.out.full,
-		Handler: e.printer,
+	domain, err := s.survey()
+	if err != nil {
+		return err
 	}
-	s.expectMismatches(e.values.OfOtherTypes)
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	go func() { stop(e.values.Run(ctx)) }()
-	return e.print(ctx, domain)
+	t, err := domain.AwaitTopic(ctx, c.Topic, true, s.limit(c.Timeout))
+	if err != nil {
+		return err
+	}
+	options.Profile, err = profile.of(s, t.Name)
+	if err != nil {
+		return err
+	}
+	if c.Stats {
+		return echo.Stats(ctx, domain, t, options, func(line echo.Traffic) error { return printLine(s, c.JSON, trafficLine(line)) })
+	}
+	return echo.Samples(ctx, domain, t, options, s.stdout)
 }
 
-// An echo takes samples on one goroutine for each reader, and prints them on another.
-type echo struct {
-	*echoCommand
-	values     *follow.Values
-	session    *session
-	out        *spool
-	toldOfHash bool
-}
+type trafficLine echo.Traffic
 
-// adjust also warns, once, of a ROS writer whose message is not the one in the files.
-func (e *echo) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
-	typ := e.values.First
-	if !e.toldOfHash && (e.values.Fixed || !w.HasTypeInformation) && doctor.HashesDiffer(typ.AdaptReader(*q).UserData, w.QoS.UserData) {
-		e.session.note("warning: writer %v has another definition of %s, so values may be wrong", w.GUID, shownType(typ.Name))
-		e.toldOfHash = true
+func (t trafficLine) String() string {
+	switch {
+	case t.Samples == 0:
+		return "no samples"
+	case t.Hertz == 0:
+		return fmt.Sprintf("%s of %s", shown.Counted(t.Samples, "sample"), shown.Bytes(t.MeanSize))
 	}
-	return e.echoCommand.adjust(q, w)
-}
-
-func (e *echo) warn(writer dds.GUID, cause error) {
-	switch other, ok := errors.AsType[*xtypes.Mismatch](cause); {
-	case ok:
-		e.session.note("warning: writer %v has another version of the type at %s; to see all that it sends, leave out --idl and --type", writer, cmp.Or(other.Member, "its root"))
-	case errors.Is(cause, cdr.ErrMalformed) || errors.Is(cause, cdr.ErrValue):
-		e.session.note("warning: dropping the samples of writer %v that do not fit the type: %v", writer, cause)
-	default:
-		e.session.note("warning: writer %v does not give its type, so members may be missing: %s", writer, whyNoType(cause))
-	}
-}
-
-// printer returns a function that spools one reader's samples.
-func (e *echo) printer() func(*dynamic.Value, *dds.SampleInfo) error {
-	var line []byte
-	return func(v *dynamic.Value, info *dds.SampleInfo) (err error) {
-		line, err = v.AppendJSON(line[:0])
-		if err != nil {
-			return err
-		}
-		line = escapeJSON(line)
-		if e.Info {
-			line = samples.AppendInfo(line, info)
-		}
-		line = append(line, '\n')
-		e.out.add(line, info.Valid)
-		return nil
-	}
-}
-
-// print writes what is spooled until the count is reached.
-func (e *echo) print(ctx context.Context, domain *survey) error {
-	var told uint64
-	tell := func() {
-		if lost, dropped := e.values.Missed(); dropped+lost > told {
-			s := "so far, %s dropped because the output was too slow, and %d lost on the way"
-			e.session.note(s, counted(dropped, "sample"), lost)
-			told = dropped + lost
-		}
-	}
-	defer tell()
-	for tick := time.Tick(time.Second); ; {
-		var silence <-chan time.Time
-		if e.Timeout > 0 {
-			silence = time.After(time.Duration(e.Timeout) - time.Since(e.out.flushed))
-		}
-		select {
-		case <-e.out.ready:
-			if complete, err := e.out.flush(e.session.stdout); complete || err != nil {
-				return err
-			}
-		case <-tick:
-			tell()
-		case <-silence:
-			return e.silence(e.session, domain)
-		case <-ctx.Done():
-			_, err := e.out.flush(e.session.stdout)
-			return errors.Join(context.Cause(ctx), err)
-		}
-	}
+	return fmt.Sprintf("%9s  %12s/s  size %s  gap %s to %s  lost %d", shown.Hertz(t.Hertz), shown.Bytes(t.BytesPerSecond),
+		shown.Bytes(t.MeanSize), shown.Micros(t.MinGap*1e6), shown.Micros(t.MaxGap*1e6), t.Lost)
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
 	"github.com/zdds-go/zdds/examples/ros2/msgs"
 	"github.com/zdds-go/zdds/runtime/dds"
@@ -94,7 +95,7 @@ func TestEchoKeepsToAPartition(t *testing.T) {
 		for key, partition := range []string{"a", "b"} {
 			l.write(l.writer("T", qos.Writer{Durability: qos.TransientLocal, Partitions: []string{partition}}), uint32(key), 0)
 		}
-		if got := l.start("echo", "T", "-p", "b", "--timeout", "1").ends(exitTimeout, "no sample came for 1s"); got != `{"seq":0,"keyval":1,"baggage":""}`+"\n" {
+		if got := l.start("echo", "T", "-p", "b", "--timeout", "1").ends(exit.Timeout, "no sample came for 1s"); got != `{"seq":0,"keyval":1,"baggage":""}`+"\n" {
 			l.Errorf("got %s", got)
 		}
 	})
@@ -157,7 +158,7 @@ func TestEchoTakesAROSTypeFromFiles(t *testing.T) {
 		l.check(l.rosWriter("/chatter").Write(l.Context(), &msgs.StdMsgsString{Data: "hi\x1b\u009b\u202eé"}))
 		l.start("echo", "/chatter", "-n", "1").ends(0, `{"data":"hi`)
 		must(dds.NewRawWriter(l.join(dds.Config{}), "rt/tracks", dds.RawType{Name: "radar_msgs::msg::dds_::Tracks_"}, qos.Writer{}))
-		l.start("echo", "/tracks").ends(exitFailure, `"radar_msgs/msg/Tracks"`, "zdds echo /tracks --idl /opt/ros/jazzy/share")
+		l.start("echo", "/tracks").ends(exit.Failure, `"radar_msgs/msg/Tracks"`, "zdds echo /tracks --idl /opt/ros/jazzy/share")
 
 		share, message := l.file("std_msgs/msg/String.msg", "string data")
 		_, onWire := l.file("string.idl", "module std_msgs { module msg { module dds_ { struct String_ { string data; }; }; }; };")
@@ -169,9 +170,9 @@ func TestEchoTakesAROSTypeFromFiles(t *testing.T) {
 		stale, _ := l.file("std_msgs/msg/String.msg", "string text")
 		l.start("echo", "/chatter", "-n", "1", "--idl", stale).ends(0, "has another definition of std_msgs/msg/String")
 		_, other := l.file("other.idl", "struct Other { long x; };")
-		l.start("echo", "/chatter", "--idl", other).ends(exitFailure, `do not declare "std_msgs/msg/String"; choose with --type among ["Other"]`)
+		l.start("echo", "/chatter", "--idl", other).ends(exit.Failure, `do not declare "std_msgs/msg/String"; choose with --type among ["Other"]`)
 		_, broken := l.file("broken.idl", "struct Other { lung x; };")
-		l.start("echo", "/chatter", "--idl", broken).ends(exitFailure, "broken.idl:1:16: ")
+		l.start("echo", "/chatter", "--idl", broken).ends(exit.Failure, "broken.idl:1:16: ")
 	})
 }
 
@@ -233,7 +234,7 @@ func TestEchoSaysWhenTheFilesHideAMember(t *testing.T) {
 		time.Sleep(time.Second)
 		l.send(newTrack, `{"id":2,"height":99}`)
 		l.send(newTrack, `{"id":3,"kind":"BUS"}`)
-		echo.ends(exitTimeout, `{"id":2,"kind":"CAR"}`, "has another version of the type at height", "kind is 1, which is not a value")
+		echo.ends(exit.Timeout, `{"id":2,"kind":"CAR"}`, "has another version of the type at height", "kind is 1, which is not a value")
 		if n := strings.Count(echo.stderr.String(), "another version"); n != 2 {
 			l.Errorf("%d warnings for two writers:\n%s", n, &echo.stderr)
 		}

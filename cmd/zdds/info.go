@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/runtime/record"
 )
 
@@ -30,13 +31,13 @@ type fileEntry struct {
 }
 
 type recordedTopic struct {
-	Name    string     `json:"name"`
-	Type    string     `json:"type"`
-	Schema  bool       `json:"schema"`
-	Samples uint64     `json:"samples"`
-	Lost    uint64     `json:"lost"`
-	Dropped uint64     `json:"dropped"`
-	Writers []policies `json:"writers"`
+	Name    string           `json:"name"`
+	Type    string           `json:"type"`
+	Schema  bool             `json:"schema"`
+	Samples uint64           `json:"samples"`
+	Lost    uint64           `json:"lost"`
+	Dropped uint64           `json:"dropped"`
+	Writers []shown.Policies `json:"writers"`
 }
 
 func (c *infoCommand) Run(s *session) error {
@@ -54,10 +55,10 @@ func (c *infoCommand) Run(s *session) error {
 		if _, listed := rows[key]; !listed {
 			missed := r.Missed[channel.Topic]
 			rows[key] = len(entry.Topics)
-			entry.Topics = append(entry.Topics, recordedTopic{Name: channel.Name(), Type: shownType(channel.TypeName), Schema: true, Lost: missed.Lost, Dropped: missed.Dropped})
+			entry.Topics = append(entry.Topics, recordedTopic{Name: channel.Name(), Type: shown.Type(channel.TypeName), Schema: true, Lost: missed.Lost, Dropped: missed.Dropped})
 		}
 		t := &entry.Topics[rows[key]]
-		t.Schema, t.Samples, t.Writers = t.Schema && channel.HasSchema(), t.Samples+channel.Samples, append(t.Writers, offered(channel.QoS))
+		t.Schema, t.Samples, t.Writers = t.Schema && channel.HasSchema(), t.Samples+channel.Samples, append(t.Writers, shown.Offered(channel.QoS))
 		entry.Samples += channel.Samples
 	}
 	if c.JSON {
@@ -76,18 +77,18 @@ func (e *recordingEntry) page(r *record.Recording) *page {
 		start = e.Start.Format("2006-01-02 15:04:05.000 UTC")
 	}
 	out.table([][]string{
-		{"Size", formatBytes(float64(size)) + " in " + counted(len(e.Files), "file")},
+		{"Size", shown.Bytes(float64(size)) + " in " + shown.Counted(len(e.Files), "file")},
 		{"Start", start},
 		{"Duration", r.End.Sub(r.Start).Round(time.Millisecond).String()},
 		{"Samples", strconv.FormatUint(e.Samples, 10)},
 	})
 	rows := [][]string{{"TOPIC", "TYPE", "SAMPLES", "WRITERS", "QOS"}}
 	for _, t := range e.Topics {
-		typ, qos := cmp.Or(t.Type, "-"), t.Writers[0].summary()
+		typ, qos := cmp.Or(t.Type, "-"), t.Writers[0].Summary()
 		if !t.Schema {
 			typ += " (no schema)"
 		}
-		if slices.ContainsFunc(t.Writers, func(p policies) bool { return p.summary() != qos }) {
+		if slices.ContainsFunc(t.Writers, func(p shown.Policies) bool { return p.Summary() != qos }) {
 			qos += ", and others"
 		}
 		rows = append(rows, []string{t.Name, typ, strconv.FormatUint(t.Samples, 10), strconv.Itoa(len(t.Writers)), qos})

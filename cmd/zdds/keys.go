@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/runtime/security/keystore"
 )
 
@@ -63,7 +64,7 @@ func (c *keysListCommand) Run(s *session) error {
 	}
 	rows := [][]string{{"NAME", "EXPIRES", "STATE"}}
 	for _, m := range authority.Members() {
-		state := "valid for " + timeLeft(m.Expiry)
+		state := "valid for " + shown.TimeLeft(m.Expiry)
 		if m.Revoked {
 			state = "revoked"
 		} else if time.Now().After(m.Expiry) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -10,6 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/security"
 	"github.com/zdds-go/zdds/runtime/security/keystore"
 )
@@ -32,7 +34,7 @@ func (f *rightsFlags) participant(s *session, name string, days uint16) (keystor
 		Partitions: f.Partition, Domains: f.Domains, ValidFor: time.Duration(days) * day,
 	}
 	if len(f.Publish)+len(f.Subscribe) == 0 {
-		return p, badCall{errors.New("say what the participant may do, with --publish or --subscribe")}
+		return p, exit.Errorf(exit.BadCall, "say what the participant may do, with --publish or --subscribe")
 	}
 	if p.Domains != nil {
 		return p, nil
@@ -106,7 +108,7 @@ func (c *keysRenewCommand) Run(s *session) error {
 	}
 	for _, m := range authority.Members() {
 		if path.Join("/", m.Name) == path.Join("/", c.Name) {
-			s.note("it is valid for %s; no certificate outlives the CA", timeLeft(m.Expiry))
+			s.note("it is valid for %s; no certificate outlives the CA", shown.TimeLeft(m.Expiry))
 		}
 	}
 	return s.printFolder(c.Dir, folder)
@@ -150,7 +152,7 @@ type keysRevokeCommand struct {
 
 func (c *keysRevokeCommand) Run(s *session) error {
 	if (c.Name == "") == (c.Certificate == "") {
-		return badCall{errors.New("give either a name or --certificate")}
+		return exit.Errorf(exit.BadCall, "give either a name or --certificate")
 	}
 	if err := c.revoke(); err != nil {
 		return err
@@ -176,4 +178,12 @@ func (c *keysRevokeCommand) revoke() error {
 	}
 	_, err = authority.Revoke(certificate)
 	return err
+}
+
+// wirePatterns gives ROS names and patterns, which start with a slash, the form that they have in DDS.
+func wirePatterns(patterns []string) (onWire []string) {
+	for _, pattern := range patterns {
+		onWire = append(onWire, rosnames.Pattern(pattern))
+	}
+	return onWire
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/examples/ros2/msgs"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ddstest"
@@ -41,23 +42,23 @@ func TestKeysOpenASecuredDomainAsFarAsTheyAllow(t *testing.T) {
 		l.start("type", "/chatter", "--keys", viewer).ends(0, "string data;")
 		l.start("echo", "/chatter", "-n", "1", "--keys", viewer).ends(0, `{"data":"secret"}`)
 		l.start("doctor", "--keys", viewer).ends(0, "1 participant", "0 problems")
-		l.start("pub", "/cmd_text", `{"data":"stop"}`, "--keys", viewer).ends(exitFailure, "rt/cmd_text")
+		l.start("pub", "/cmd_text", `{"data":"stop"}`, "--keys", viewer).ends(exit.Failure, "rt/cmd_text")
 		l.start("pub", "/cmd_text", `{"data":"go"}`, "--keys", driver).ends(0)
 		var got msgs.StdMsgsString
 		if must(r.Take(l.Context(), &got)); got.Data != "go" {
 			l.Errorf("took %q", got.Data)
 		}
-		l.start("ls", "--keys", store).ends(exitFailure, ".pem")
-		l.start("ls", "--keys", viewer, "--domain", "1").ends(exitFailure, "domain 1")
+		l.start("ls", "--keys", store).ends(exit.Failure, ".pem")
+		l.start("ls", "--keys", viewer, "--domain", "1").ends(exit.Failure, "domain 1")
 	})
 }
 
 func TestKeysAreNeverOverwritten(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		store := l.keystore()
-		l.start("keys", "init", store).ends(exitFailure, "never overwritten")
+		l.start("keys", "init", store).ends(exit.Failure, "never overwritten")
 		l.addKeys(store, "arm", "--publish", "T")
-		l.start("keys", "add", store, "arm", "--publish", "T").ends(exitFailure, "never overwritten")
+		l.start("keys", "add", store, "arm", "--publish", "T").ends(exit.Failure, "never overwritten")
 	})
 }
 
@@ -67,11 +68,11 @@ func TestDoctorShowsARefusedPeer(t *testing.T) {
 		talker := l.securedTalker(store).Info().DiscoveryUnicast[0].AddrPort().Addr().String()
 		stranger, viewer := l.addKeys(l.keystore(), "stranger", "--subscribe", "*"), l.addKeys(store, "viewer", "--subscribe", "*")
 		time.Sleep(time.Second)
-		l.start("doctor").ends(exitProblems, "PROBLEM: participant", "--keys")
-		l.start("doctor", "--keys", stranger, "--peers", talker).ends(exitProblems, "kept out", "1 problem")
+		l.start("doctor").ends(exit.Problems, "PROBLEM: participant", "--keys")
+		l.start("doctor", "--keys", stranger, "--peers", talker).ends(exit.Problems, "kept out", "1 problem")
 		l.start("ls", "--keys", stranger).ends(0, "the topics of 1 participant cannot be seen")
 		l.start("keys", "revoke", store, "talker").ends(0)
-		l.start("doctor", "--keys", viewer).ends(exitProblems, "PROBLEM: participant", "revoked")
+		l.start("doctor", "--keys", viewer).ends(exit.Problems, "PROBLEM: participant", "revoked")
 	})
 }
 
@@ -84,13 +85,13 @@ func TestKeysOverAMembersLife(t *testing.T) {
 		l.start("keys", "list", store).ends(0, "viewer", "valid for 39 days")
 
 		l.start("keys", "rights", store, "viewer", "--subscribe", "/other").ends(0, viewer)
-		l.start("echo", "/chatter", "-n", "1", "--timeout", "5s", "--keys", viewer).ends(exitFailure, "does not give out the type")
+		l.start("echo", "/chatter", "-n", "1", "--timeout", "5s", "--keys", viewer).ends(exit.Failure, "does not give out the type")
 		l.start("keys", "rights", store, "viewer", "--subscribe", "/chatter").ends(0)
 		l.start("echo", "/chatter", "-n", "1", "--keys", viewer).ends(0, "secret")
 
 		l.start("keys", "governance", store, filepath.Join(store, "enclaves", "governance.xml")).ends(0, "restart them")
 		l.start("keys", "upgrade", store).ends(0, "no participant in its record needs new files")
-		l.start("keys", "revoke", store).ends(exitBadCall, "either a name or --certificate")
+		l.start("keys", "revoke", store).ends(exit.BadCall, "either a name or --certificate")
 		l.start("keys", "revoke", store, "--certificate", filepath.Join(viewer, "cert.pem")).ends(0)
 		l.start("keys", "list", store).ends(0, "revoked")
 	})

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
 	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
@@ -53,11 +55,11 @@ type topicEntry struct {
 }
 
 type endpointEntry struct {
-	GUID            dds.GUID `json:"guid"`
-	Participant     dds.GUID `json:"participant"`
-	Keyed           bool     `json:"keyed"`
-	TypeInformation bool     `json:"type_information"`
-	QoS             policies `json:"qos"`
+	GUID            dds.GUID       `json:"guid"`
+	Participant     dds.GUID       `json:"participant"`
+	Keyed           bool           `json:"keyed"`
+	TypeInformation bool           `json:"type_information"`
+	QoS             shown.Policies `json:"qos"`
 }
 
 func (c *lsCommand) Run(ctx context.Context, s *session) error {
@@ -65,17 +67,17 @@ func (c *lsCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	if err := domain.discovery.Wait(ctx, time.Duration(c.Wait)); err != nil {
+	if err := domain.Discovery.Wait(ctx, time.Duration(c.Wait)); err != nil {
 		return err
 	}
-	l := listing{Domain: domain.Domain(), Participants: participantEntries(domain.peers()), Topics: []topicEntry{}}
-	topics := domain.topics()
+	l := listing{Domain: domain.Domain(), Participants: participantEntries(domain.Peers()), Topics: []topicEntry{}}
+	topics := domain.Topics()
 	for _, t := range topics {
 		l.Topics = append(l.Topics, topicEntries(t)...)
 	}
-	graph := domain.rosSnapshot(ctx, topics)
+	graph := domain.ROSSnapshot(ctx, topics)
 	l.rosListing = newROSListing(graph)
-	if blind := domain.blindSpot(); blind != "" {
+	if blind := domain.BlindSpot(); blind != "" {
 		defer s.note("%s", blind)
 	}
 	if c.JSON {
@@ -87,7 +89,7 @@ func (c *lsCommand) Run(ctx context.Context, s *session) error {
 	}
 	l.addNodes(&out)
 	own := slices.DeleteFunc(l.Topics, func(t topicEntry) bool {
-		return carriedBy(graph, t.Name) != "" || t.Name == rosnames.DiscoveryTopic && !c.Long
+		return survey.CarriedBy(graph, t.Name) != "" || t.Name == rosnames.DiscoveryTopic && !c.Long
 	})
 	if len(own) > 0 {
 		out.table(c.topicRows(own))
@@ -99,7 +101,7 @@ func (c *lsCommand) Run(ctx context.Context, s *session) error {
 func participantEntries(peers []dds.ParticipantInfo) []participantEntry {
 	entries := []participantEntry{}
 	for _, p := range peers {
-		entry := participantEntry{p.GUID, p.VendorName, p.Name, p.Host, p.Program, p.ProcessID, "unreachable", string(p.UserData), processOf(p)}
+		entry := participantEntry{p.GUID, p.VendorName, p.Name, p.Host, p.Program, p.ProcessID, "unreachable", string(p.UserData), shown.Process(p)}
 		if p.Route.SharedMemory {
 			entry.Address = "shared memory"
 		} else if p.Route.Address.IsValid() {
@@ -118,23 +120,23 @@ func participantRows(participants []participantEntry) [][]string {
 	return rows
 }
 
-func topicEntries(t *topic) (entries []topicEntry) {
-	entryOf := func(e dds.EndpointInfo, q policies) (*topicEntry, endpointEntry) {
+func topicEntries(t survey.Topic) (entries []topicEntry) {
+	entryOf := func(e dds.EndpointInfo, q shown.Policies) (*topicEntry, endpointEntry) {
 		i := slices.IndexFunc(entries, func(entry topicEntry) bool { return entry.Type == e.TypeName })
 		if i < 0 {
-			entry := topicEntry{Name: t.name, Type: e.TypeName, Writers: []endpointEntry{}, Readers: []endpointEntry{}}
+			entry := topicEntry{Name: t.Name, Type: e.TypeName, Writers: []endpointEntry{}, Readers: []endpointEntry{}}
 			entry.ROSName, _ = ros2.ROSTopic(entry.Name)
 			entry.ROSType, _ = ros2.ROSType(entry.Type)
 			i, entries = len(entries), append(entries, entry)
 		}
 		return &entries[i], endpointEntry{e.GUID, e.GUID.Participant(), e.Keyed, e.HasTypeInformation, q}
 	}
-	for _, w := range t.writers {
-		entry, e := entryOf(w.EndpointInfo, offered(w.QoS))
+	for _, w := range t.Writers {
+		entry, e := entryOf(w.EndpointInfo, shown.Offered(w.QoS))
 		entry.Writers = append(entry.Writers, e)
 	}
-	for _, r := range t.readers {
-		entry, e := entryOf(r.EndpointInfo, requested(r.QoS))
+	for _, r := range t.Readers {
+		entry, e := entryOf(r.EndpointInfo, shown.Requested(r.QoS))
 		entry.Readers = append(entry.Readers, e)
 	}
 	return entries
@@ -143,17 +145,17 @@ func topicEntries(t *topic) (entries []topicEntry) {
 func (c *lsCommand) topicRows(topics []topicEntry) [][]string {
 	rows := [][]string{{"TOPIC", "TYPE", "WRITERS", "READERS", "QOS"}}
 	for _, t := range topics {
-		row := []string{shownTopic(t.Name), shownType(t.Type), strconv.Itoa(len(t.Writers)), strconv.Itoa(len(t.Readers))}
+		row := []string{shown.Topic(t.Name), shown.Type(t.Type), strconv.Itoa(len(t.Writers)), strconv.Itoa(len(t.Readers))}
 		if !c.Long {
 			rows = append(rows, append(row, t.summary()))
 			continue
 		}
 		rows = append(rows, row)
 		for _, w := range t.Writers {
-			rows = append(rows, []string{"  writer", w.GUID.String(), "", "", w.QoS.detail()})
+			rows = append(rows, []string{"  writer", w.GUID.String(), "", "", w.QoS.Detail()})
 		}
 		for _, r := range t.Readers {
-			rows = append(rows, []string{"  reader", r.GUID.String(), "", "", r.QoS.detail()})
+			rows = append(rows, []string{"  reader", r.GUID.String(), "", "", r.QoS.Detail()})
 		}
 	}
 	return rows
@@ -164,10 +166,11 @@ func (t *topicEntry) summary() string {
 	distinct := func(endpoints []endpointEntry) string {
 		var texts []string
 		for _, e := range endpoints {
-			texts = append(texts, e.QoS.summary())
+			texts = append(texts, e.QoS.Summary())
 		}
 		slices.Sort(texts)
-		if texts = slices.Compact(texts); len(texts) > 2 {
+		texts = slices.Compact(texts)
+		if len(texts) > 2 {
 			return "various (see --long)"
 		}
 		return strings.Join(texts, " or ")

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
 	"github.com/zdds-go/zdds/examples/ros2/msgs"
 	"github.com/zdds-go/zdds/internal/settle"
@@ -53,10 +54,10 @@ func TestRemoteTextIsEscaped(t *testing.T) {
 		must(dds.NewRawWriter(p, hostile, dds.RawType{Name: hostile}, qos.Writer{Partitions: []string{hostile}}))
 		must(dds.NewRawReader(p, hostile, dds.RawType{Name: hostile}, qos.Reader{}))
 		for status, calls := range map[int][][]string{
-			0:            {{"ls"}, {"ls", "-l"}, {"ls", "--json"}},
-			exitProblems: {{"doctor"}, {"doctor", "--json"}},
-			exitFailure:  {{"echo", hostile}, {"type", hostile}},
-			exitTimeout:  {{"type", "other"}},
+			0:             {{"ls"}, {"ls", "-l"}, {"ls", "--json"}},
+			exit.Problems: {{"doctor"}, {"doctor", "--json"}},
+			exit.Failure:  {{"echo", hostile}, {"type", hostile}},
+			exit.Timeout:  {{"type", "other"}},
 		} {
 			for _, args := range calls {
 				c := l.start(args...)
@@ -80,6 +81,6 @@ func TestTypePrintsIDLOfTheSameType(t *testing.T) {
 		if printed := l.start("type", "State").ends(0); !l.compile(printed, "car::State").Equal(typ) {
 			l.Errorf("another type:\n%s", printed)
 		}
-		l.start("type", "state").ends(exitTimeout, `gave up after 5s: there is no "state" among 1 participant in domain 0; the topics are ["State"]`)
+		l.start("type", "state").ends(exit.Timeout, `gave up after 5s: there is no "state" among 1 participant in domain 0; the topics are ["State"]`)
 	})
 }

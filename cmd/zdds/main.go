@@ -14,22 +14,10 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 )
-
-// The exit statuses.
-const (
-	exitFailure     = 1
-	exitBadCall     = 2
-	exitTimeout     = 3
-	exitProblems    = 4
-	exitInterrupted = 130
-)
-
-// badCall is an error in the command line that shows only once the command runs.
-type badCall struct{ error }
-
-// timeout says what was not found in time.
-type timeout struct{ error }
 
 // errProblems is the outcome of a report that has already said what is wrong.
 var errProblems = errors.New("problems were found")
@@ -57,18 +45,12 @@ func run(ctx context.Context, args []string, s *session) int {
 	case err == nil, errors.Is(err, syscall.EPIPE):
 		return 0
 	case errors.Is(err, context.Canceled):
-		return exitInterrupted
+		return exit.Interrupted
 	case errors.Is(err, errProblems):
-		return exitProblems
+		return exit.Problems
 	}
-	fmt.Fprintln(s.stderr, "zdds:", escapeLines(err.Error()))
-	if _, ok := errors.AsType[badCall](err); ok {
-		return exitBadCall
-	}
-	if _, ok := errors.AsType[timeout](err); ok {
-		return exitTimeout
-	}
-	return exitFailure
+	fmt.Fprintln(s.stderr, "zdds:", shown.EscapeLines(err.Error()))
+	return exit.Status(err)
 }
 
 // runUntilInterrupted abandons a command that is stuck in its input or output after Ctrl-C.

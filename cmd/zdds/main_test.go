@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
 	"github.com/zdds-go/zdds/idl"
 	"github.com/zdds-go/zdds/runtime/dds"
@@ -142,7 +143,7 @@ func TestHelpAndBadCalls(t *testing.T) {
 			"perf pub --size 1x":    "not a size",
 			"keys add k a":          "--publish or --subscribe",
 		} {
-			l.start(strings.Fields(args)...).ends(exitBadCall, text)
+			l.start(strings.Fields(args)...).ends(exit.BadCall, text)
 		}
 	})
 }
@@ -156,7 +157,7 @@ func TestInterruptEndsACommandThatIsStuckInItsInput(t *testing.T) {
 		must(io.WriteString(typing, "{}\n"))
 		must(r.Take(l.Context(), new(perf.KeyedSeq)))
 		pub.interrupt()
-		pub.ends(exitInterrupted)
+		pub.ends(exit.Interrupted)
 		if synctest.Wait(); len(r.Status().Writers) != 0 {
 			l.Error("the tool did not say goodbye")
 		}

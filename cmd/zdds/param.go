@@ -4,10 +4,9 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"time"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/parameters"
-	"github.com/zdds-go/zdds/internal/rosnames"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/rosclient"
 	"github.com/zdds-go/zdds/runtime/ros2"
 )
 
@@ -22,24 +21,13 @@ type nodeFlags struct {
 	Timeout span   `default:"10s" placeholder:"TIME" help:"Give up if the node is not found in this time, and again if it does not reply (${default}). 0 waits for ever."`
 }
 
-// ask waits for the node, and runs calls with a client of it.
-func ask[T any](ctx context.Context, s *session, f *nodeFlags, calls func(context.Context, *ros2.ParameterClient) (T, error)) (none T, _ error) {
-	name, limit := rosnames.Full(f.Node), time.Duration(f.Timeout)
-	domain, _, err := s.awaitGraph(ctx, limit, "node", name, func(now ros2.Snapshot) (names []string) {
-		for _, n := range now.Nodes {
-			names = append(names, n.Name)
-		}
-		return names
-	})
+// ask runs calls with a client of the node.
+func (f *nodeFlags) ask(ctx context.Context, s *session, calls func(context.Context, *ros2.ParameterClient) error) error {
+	domain, err := s.survey()
 	if err != nil {
-		return none, err
+		return err
 	}
-	client, err := ros2.NewParameterClient(domain.Participant, name)
-	if err != nil {
-		return none, err
-	}
-	defer client.Close()
-	return once(ctx, limit, name, func(ctx context.Context) (T, error) { return calls(ctx, client) })
+	return rosclient.AskNode(ctx, domain, f.Node, s.limit(f.Timeout), calls)
 }
 
 type paramListCommand struct {
@@ -47,15 +35,17 @@ type paramListCommand struct {
 }
 
 func (c *paramListCommand) Run(ctx context.Context, s *session) error {
-	names, err := ask(ctx, s, &c.nodeFlags, func(ctx context.Context, node *ros2.ParameterClient) ([]string, error) { return node.List(ctx) })
-	if err != nil {
-		return err
-	}
-	var out page
-	for _, name := range names {
-		out.line("%s", name)
-	}
-	return out.print(s.stdout)
+	return c.ask(ctx, s, func(ctx context.Context, node *ros2.ParameterClient) error {
+		names, err := node.List(ctx)
+		if err != nil {
+			return err
+		}
+		var out page
+		for _, name := range names {
+			out.line("%s", name)
+		}
+		return out.print(s.stdout)
+	})
 }
 
 type paramGetCommand struct {
@@ -64,14 +54,13 @@ type paramGetCommand struct {
 }
 
 func (c *paramGetCommand) Run(ctx context.Context, s *session) error {
-	value, err := ask(ctx, s, &c.nodeFlags, func(ctx context.Context, node *ros2.ParameterClient) (parameters.JSON, error) {
+	return c.ask(ctx, s, func(ctx context.Context, node *ros2.ParameterClient) error {
 		value, err := node.Get(ctx, c.Name)
-		return parameters.JSON(value), err
+		if err != nil {
+			return err
+		}
+		return printJSON(s.stdout, parameters.JSON(value))
 	})
-	if err != nil {
-		return err
-	}
-	return printJSON(s.stdout, value)
 }
 
 type paramSetCommand struct {
@@ -99,8 +88,7 @@ func protectNegativeValue(args []string) []string {
 }
 
 func (c *paramSetCommand) Run(ctx context.Context, s *session) error {
-	_, err := ask(ctx, s, &c.nodeFlags, func(ctx context.Context, node *ros2.ParameterClient) (struct{}, error) {
-		return struct{}{}, parameters.Set(ctx, node, c.Name, c.Value)
+	return c.ask(ctx, s, func(ctx context.Context, node *ros2.ParameterClient) error {
+		return parameters.Set(ctx, node, c.Name, c.Value)
 	})
-	return err
 }

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
+	"github.com/zdds-go/zdds/internal/pace"
 	"github.com/zdds-go/zdds/runtime/dds"
 )
 
@@ -65,7 +68,7 @@ func (*perfSubCommand) Run(ctx context.Context, s *session, p *perfCommand) erro
 
 func (c *perfCommand) measure(ctx context.Context, s *session, role func(context.Context, *dds.Participant, perf.Options) error, l load) error {
 	if l.Size < perf.MinSize {
-		return badCall{fmt.Errorf("--size is %d; the smallest sample has %d bytes", l.Size, perf.MinSize)}
+		return exit.Errorf(exit.BadCall, "--size is %d; the smallest sample has %d bytes", l.Size, perf.MinSize)
 	}
 	config, err := s.config()
 	if err != nil {
@@ -79,10 +82,8 @@ func (c *perfCommand) measure(ctx context.Context, s *session, role func(context
 		return err
 	}
 	err = role(ctx, p, perf.Options{
-		BestEffort: c.BestEffort, Size: int(l.Size), Gap: l.Rate.gap(), Duration: time.Duration(c.Duration),
-		Await: func(wait func(context.Context, int) error) error {
-			return s.await(ctx, time.Duration(c.Timeout), func(ctx context.Context) error { return wait(ctx, 1) })
-		},
+		BestEffort: c.BestEffort, Size: int(l.Size), Gap: pace.Gap(float64(l.Rate)), Duration: time.Duration(c.Duration),
+		Limit:  s.limit(c.Timeout),
 		Report: func(r perf.Report) error { return printLine(s, c.JSON, perfLine(r)) },
 	})
 	// The other end may stop first, and leave the last samples unacknowledged.
@@ -99,10 +100,10 @@ func (l perfLine) String() string {
 	if l.Total {
 		when = "total"
 	}
-	text := fmt.Sprintf("%5s  %9d samples  %9s", when, l.Samples, formatHertz(l.SamplesPerSecond))
+	text := fmt.Sprintf("%5s  %9d samples  %9s", when, l.Samples, shown.Hertz(l.SamplesPerSecond))
 	if t := l.RoundTrip; t != nil {
 		return fmt.Sprintf("%s  lost %d  round trip: min %s  p50 %s  p90 %s  p99 %s  p99.9 %s  max %s", text, l.Lost,
-			formatMicros(t.Min), formatMicros(t.P50), formatMicros(t.P90), formatMicros(t.P99), formatMicros(t.P999), formatMicros(t.Max))
+			shown.Micros(t.Min), shown.Micros(t.P50), shown.Micros(t.P90), shown.Micros(t.P99), shown.Micros(t.P999), shown.Micros(t.Max))
 	}
-	return fmt.Sprintf("%s  %9s/s  lost %d", text, formatBytes(l.BytesPerSecond), l.Lost)
+	return fmt.Sprintf("%s  %9s/s  lost %d", text, shown.Bytes(l.BytesPerSecond), l.Lost)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ddstest"
@@ -32,7 +33,7 @@ func TestPingMeasuresWholeRoundTrips(t *testing.T) {
 		}
 		pong.interrupt()
 		pong.ends(0, "total")
-		l.start("perf", "ping", "--timeout", "1s").ends(exitTimeout, `no readers of "ZDDSPerfRPingKS"`)
+		l.start("perf", "ping", "--timeout", "1s").ends(exit.Timeout, `no readers of "ZDDSPerfRPingKS"`)
 	})
 }
 
@@ -40,7 +41,7 @@ func TestPerfSubNamesAnIdleWriter(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		_, err := perf.NewKeyedSeqWriter(l.join(dds.Config{Network: l.network.Host()}), "DDSPerfRDataKS", qos.Writer{})
 		l.check(err)
-		l.start("perf", "sub", "--timeout", "1s").ends(exitTimeout, "gave up after 1s: a writer is matched, but has sent nothing")
+		l.start("perf", "sub", "--timeout", "1s").ends(exit.Timeout, "gave up after 1s: a writer is matched, but has sent nothing")
 	})
 }
 

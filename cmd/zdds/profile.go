@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/qosxml"
 )
@@ -28,7 +29,7 @@ func loadProfile[Q any](f profileFlags, topic string, side func(*qosxml.Profiles
 	}
 	switch _, _, err := side(profiles, f.Name, topic); {
 	case err != nil && f.Files == nil:
-		return nil, badCall{fmt.Errorf("--profile needs --qos, since %q is not built in", f.Name)}
+		return nil, exit.Errorf(exit.BadCall, "--profile needs --qos, since %q is not built in", f.Name)
 	case err != nil:
 		return nil, fmt.Errorf("--profile: %w", err)
 	}

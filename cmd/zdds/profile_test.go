@@ -6,6 +6,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/runtime/ddstest"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
@@ -60,10 +61,10 @@ func TestEchoRequestsAProfile(t *testing.T) {
 			l.write(w, 0, seq)
 		}
 		l.start("echo", "T", "-n", "3", "--qos", path, "--profile", "State").ends(0, `"seq":0`, `"seq":2`)
-		l.start("echo", "T", "--timeout", "1s", "--qos", path).ends(exitTimeout, `no writer is in ["north"]`)
+		l.start("echo", "T", "--timeout", "1s", "--qos", path).ends(exit.Timeout, `no writer is in ["north"]`)
 		l.writer("Volatile", qos.Writer{})
 		l.start("echo", "Volatile", "--timeout", "1s", "--qos", path, "--profile", "Plant::State").
-			ends(exitTimeout, "does not match the profile", "Durability")
+			ends(exit.Timeout, "does not match the profile", "Durability")
 	})
 }
 
@@ -81,9 +82,9 @@ func TestBadProfilesAreRefusedAtOnce(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		_, path := l.file("plant.xml", plantXML)
 		for _, command := range []string{"echo", "pub"} {
-			l.start(command, "T", "--qos", path+"x").ends(exitFailure, "--qos", "plant.xmlx")
-			l.start(command, "T", "--qos", path, "--profile", "Stat").ends(exitFailure, `"Plant::State"`)
-			l.start(command, "T", "--profile", "State").ends(exitBadCall, "needs --qos")
+			l.start(command, "T", "--qos", path+"x").ends(exit.Failure, "--qos", "plant.xmlx")
+			l.start(command, "T", "--qos", path, "--profile", "Stat").ends(exit.Failure, `"Plant::State"`)
+			l.start(command, "T", "--profile", "State").ends(exit.BadCall, "needs --qos")
 		}
 	})
 }

@@ -2,18 +2,9 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"iter"
-	"strings"
-	"time"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
-	"github.com/zdds-go/zdds/internal/pace"
-	"github.com/zdds-go/zdds/runtime/dds"
-	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/publish"
 	"github.com/zdds-go/zdds/runtime/qosxml"
-	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
 type pubCommand struct {
@@ -27,9 +18,6 @@ type pubCommand struct {
 	Strength   int32        `placeholder:"N" help:"The strength of ownership, for exclusive readers."`
 	Source     typeFlags    `embed:"" group:"Type flags"`
 	Profile    profileFlags `embed:"" group:"Profile flags"`
-
-	// offered is the profile's QoS, if there is one.
-	offered *qos.Writer
 }
 
 func (*pubCommand) Help() string {
@@ -40,18 +28,7 @@ func (*pubCommand) Help() string {
     zdds echo Square --info > log.jsonl; zdds pub Square < log.jsonl`
 }
 
-const (
-	defaultRate rate = 10
-	// pubSlack covers a late wake-up, and no more: samples may be commands to motors.
-	pubSlack = 2 * time.Millisecond
-)
-
 func (c *pubCommand) Validate() error { return c.Source.Validate() }
-
-func (c *pubCommand) fromArgument() bool { return c.Sample != "" && c.Sample != "-" }
-
-// endless reports whether the argument is repeated until Ctrl-C.
-func (c *pubCommand) endless() bool { return c.fromArgument() && c.Rate != 0 && c.Count == 0 }
 
 func (c *pubCommand) Run(ctx context.Context, s *session) error {
 	profile, err := loadProfile(c.Profile, c.Topic, (*qosxml.Profiles).Writer)
@@ -60,97 +37,28 @@ func (c *pubCommand) Run(ctx context.Context, s *session) error {
 	}
 	if needsStore(profile, c.Topic) {
 		s.note("the profile's history is meant to outlive its writer, but pub serves it only until it exits")
-		if err := s.openTemporaryStore(); err != nil {
-			return err
-		}
-	}
-	domain, t, err := c.findTopic(ctx, s)
-	if err != nil {
-		return err
-	}
-	c.offered, err = profile.of(s, t.name)
-	if err != nil {
-		return err
-	}
-	typ, err := c.Source.resolve(ctx, s, domain, t)
-	if err != nil {
-		return err
-	}
-	input := samples.Read(s.stdin, typ.Type)
-	if c.fromArgument() {
-		input = samples.Hold(samples.Read(strings.NewReader(c.Sample), typ.Type), c.Rate != 0 || c.Count != 0)
-	}
-	err = c.publish(ctx, s, input, func() (*dds.Writer[dynamic.Value], error) { return c.openWriter(ctx, s, domain, t, typ) })
-	if errors.Is(err, context.Canceled) && c.endless() {
-		return nil // Ctrl-C is the only end
-	}
-	return err
-}
-
-// findTopic returns the topic once all its readers are known. With a type from files it may be a new one.
-func (c *pubCommand) findTopic(ctx context.Context, s *session) (domain *survey, _ *topic, err error) {
-	if c.Source.fromFiles() {
-		domain, err = s.survey()
-	} else {
-		domain, _, err = s.findTopic(ctx, c.Topic, false, time.Duration(c.Timeout))
-	}
-	if errors.As(err, new(timeout)) {
-		err = fmt.Errorf("%w; to start a new topic, give its type with --idl", err)
-	}
-	if err == nil {
-		err = domain.discovery.Wait(ctx, 0)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	t := lookUp(domain.topics(), c.Topic)
-	if len(t.readers) > 0 {
-		t.writers = nil // the type to write is the readers'
-	} else if len(t.writers) == 0 && !c.Source.fromFiles() {
-		return nil, nil, fmt.Errorf("%q has gone", c.Topic)
-	}
-	return domain, t, nil
-}
-
-// publish opens the writer only when there is a good sample for it.
-func (c *pubCommand) publish(ctx context.Context, s *session, input iter.Seq2[*samples.Sample, error], open func() (*dds.Writer[dynamic.Value], error)) error {
-	var w *dds.Writer[dynamic.Value]
-	var previous *samples.Info
-	var sent uint64
-	pacer, told := pace.Pacer{Slack: pubSlack}, false
-	for sample, err := range input {
-		if err == nil && w == nil {
-			w, err = open()
-		}
+		store, err := publish.OpenTemporaryStore()
 		if err != nil {
 			return err
 		}
-		gap := c.Rate.gap()
-		if c.Rate == 0 && sample.Info != nil && previous != nil {
-			gap = sample.Info.Since(previous)
-		} else if c.Rate == 0 {
-			gap = defaultRate.gap()
-			if sent > 0 && !told {
-				s.note("sending at most %v samples a second; --rate changes that", defaultRate)
-				told = true
-			}
-		}
-		if err := pacer.Wait(ctx, gap); err != nil {
-			return err
-		}
-		if err := sample.Stamp(time.Now()); err != nil {
-			return err
-		}
-		if err := w.Write(ctx, sample.Value); err != nil {
-			return fmt.Errorf("sample %d: %w", sent+1, err)
-		}
-		previous, sent = sample.Info, sent+1
-		if sent == c.Count {
-			break
-		}
+		s.store.Store(store)
 	}
-	if w == nil {
-		return errors.New("the input holds no sample")
+	domain, err := s.survey()
+	if err != nil {
+		return err
 	}
-	return nil
+	options := &publish.Options{
+		Sample: c.Sample, Stdin: s.stdin, Rate: float64(c.Rate), Count: c.Count,
+		Partitions: c.Partition, BestEffort: c.BestEffort, Strength: c.Strength,
+		Source: c.Source.source(s), Limit: s.limit(c.Timeout), Note: s.note,
+	}
+	t, err := publish.FindTopic(ctx, domain, c.Topic, options)
+	if err != nil {
+		return err
+	}
+	options.Profile, err = profile.of(s, t.Name)
+	if err != nil {
+		return err
+	}
+	return publish.Run(ctx, domain, t, options)
 }

@@ -9,7 +9,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/examples/ros2/msgs"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ddstest"
@@ -91,7 +93,7 @@ func TestPubTakesTheReadersTypeAndEchoTheWriters(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		must(dds.NewRawWriter(l.join(dds.Config{}), "T", dds.RawType{Name: "Other"}, qos.Writer{}))
 		r := l.reader("T", qos.Reader{})
-		l.start("echo", "T").ends(exitFailure, `has the type "Other"`, "zdds echo T --idl FILE.idl")
+		l.start("echo", "T").ends(exit.Failure, `has the type "Other"`, "zdds echo T --idl FILE.idl")
 		l.start("pub", "T", `{"seq":5}`).ends(0)
 		l.received(r, "5@0s")
 	})
@@ -100,7 +102,7 @@ func TestPubTakesTheReadersTypeAndEchoTheWriters(t *testing.T) {
 func TestPubDoesNotGuessAmongPartitions(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		left, right := l.reader("T", qos.Reader{Partitions: []string{"left"}}), l.reader("T", qos.Reader{Partitions: []string{"right"}})
-		l.start("pub", "T", `{"seq":1}`).ends(exitBadCall, `--partition among ["left" "right"]`)
+		l.start("pub", "T", `{"seq":1}`).ends(exit.BadCall, `--partition among ["left" "right"]`)
 		l.start("pub", "T", `{"seq":2}`, "-p", "right").ends(0)
 		l.received(left, "")
 		l.received(right, "2@0s")
@@ -114,11 +116,11 @@ func TestPubStopsAtBadInput(t *testing.T) {
 			"": "holds no sample", "null": "a sample is an object", "{seq:1}": "a space after the colon", `{"sek":1}`: "sek",
 			`{"seq":-1}`: "seq", `{"_info":{}}`: "no received_time", `{"seq":1} {"seq":"x"} {"seq":3}`: "sample 2, line 1",
 		} {
-			l.feed(input, "pub", "T").ends(exitFailure, text)
+			l.feed(input, "pub", "T").ends(exit.Failure, text)
 		}
 		l.received(r, "1@0s")
-		l.start("pub", "T", "{}", "--best-effort").ends(exitTimeout, "Reliability: the writer offers BestEffort")
-		l.start("pub", "Nobody", "{}").ends(exitTimeout, `there is no "Nobody"`)
+		l.start("pub", "T", "{}", "--best-effort").ends(exit.Timeout, "Reliability: the writer offers BestEffort")
+		l.start("pub", "Nobody", "{}").ends(exit.Timeout, `there is no "Nobody"`)
 	})
 }
 
@@ -127,7 +129,7 @@ func TestPubStartsANewTopicForEcho(t *testing.T) {
 		_, one := l.file("one.idl", "@nested struct Place { long x; }; struct Shape { Place at; };")
 		_, two := l.file("two.idl", "struct A { long x; }; struct B { long y; };")
 		share, _ := l.file("std_msgs/msg/String.msg", "string data")
-		l.start("pub", "T", "{}", "--idl", two).ends(exitBadCall, `--type among ["A" "B"]`)
+		l.start("pub", "T", "{}", "--idl", two).ends(exit.BadCall, `--type among ["A" "B"]`)
 		for _, args := range [][]string{
 			{"One", `{"at":{"x":1}}`, "--idl", one},
 			{"Two", `{"y":2}`, "--idl", two, "--type", "B"},
@@ -145,7 +147,7 @@ func TestPubWritesToAROSSubscription(t *testing.T) {
 		r := must(ros2.NewReader[msgs.StdMsgsString](l.join(dds.Config{}), "/chatter", ros2.QoS{}))
 		share, _ := l.file("std_msgs/msg/String.msg", "string data")
 		stale, _ := l.file("std_msgs/msg/String.msg", "int32 data")
-		l.start("pub", "/chatter", `{"data":1}`, "--idl", stale).ends(exitFailure, "has another definition")
+		l.start("pub", "/chatter", `{"data":1}`, "--idl", stale).ends(exit.Failure, "has another definition")
 		l.start("pub", "/chatter", `{"data":"files"}`, "--idl", share).ends(0)
 		l.start("pub", "/chatter", `{"data":"network"}`).ends(0)
 		synctest.Wait()
@@ -196,7 +198,7 @@ func TestPubReplaysALogOfTheFirstRelease(t *testing.T) {
 		samples := r.Read()
 		for _, s := range samples {
 			if s.Info.Valid {
-				got = append(got, string(escapeJSON([]byte(s.Value.String())))+"\n")
+				got = append(got, string(shown.EscapeJSON([]byte(s.Value.String())))+"\n")
 				times = append(times, s.Info.SourceTime.Sub(samples[0].Info.SourceTime).Round(time.Millisecond))
 			}
 		}
@@ -244,8 +246,8 @@ func TestROSTypesAreFoundWhereROSIsInstalled(t *testing.T) {
 		echo := l.start("echo", "/point", "-n", "1")
 		l.start("pub", "/point", "x: 2", "--type", "geometry_msgs/PointStamped").ends(0)
 		echo.ends(0, `"x":2}`)
-		l.start("pub", "/point", "{}", "--type", "geometry_msgs/Nothing").ends(exitBadCall, `"geometry_msgs/msg/Nothing" is not a common ROS type, and no package under AMENT_PREFIX_PATH has it`)
-		l.start("pub", "/point", "{}", "--type", "geometry_msgs/Broken").ends(exitFailure, "Broken.msg:1:1: ")
+		l.start("pub", "/point", "{}", "--type", "geometry_msgs/Nothing").ends(exit.BadCall, `"geometry_msgs/msg/Nothing" is not a common ROS type, and no package under AMENT_PREFIX_PATH has it`)
+		l.start("pub", "/point", "{}", "--type", "geometry_msgs/Broken").ends(exit.Failure, "Broken.msg:1:1: ")
 
 		l.check(os.WriteFile(filepath.Join(prefix, "share/std_msgs/msg/String.msg"), []byte("string data"), 0o644))
 		l.check(l.rosWriter("/chatter").Write(l.Context(), &msgs.StdMsgsString{Data: "hi"}))

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/record"
@@ -40,9 +42,7 @@ func (c *recordCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	s.expectMismatches(func(w *dds.Publication, r *dds.Subscription) bool {
-		return w.TypeName != r.TypeName || w.Keyed != r.Keyed
-	})
+	s.mismatches.Expect(p, follow.OfOtherRawTypes)
 	s.windsDown.Store(true)
 	recorder, err := record.Create(p, c.config(s))
 	if errors.Is(err, fs.ErrExist) {
@@ -51,11 +51,8 @@ func (c *recordCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	if c.Duration > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Duration(c.Duration))
-		defer cancel()
-	}
+	ctx, cancel := s.limit(c.Duration).Context(ctx)
+	defer cancel()
 	done, began := make(chan error, 1), time.Now()
 	go func() { done <- recorder.Run(ctx) }()
 	for tick := time.Tick(time.Second / 2); ; {
@@ -94,7 +91,7 @@ func (c *recordCommand) config(s *session) record.Config {
 }
 
 func describeProgress(p record.Progress) string {
-	text := fmt.Sprintf("%s of %s, %s", counted(p.Samples, "sample"), counted(p.Topics, "topic"), formatBytes(float64(p.Bytes)))
+	text := fmt.Sprintf("%s of %s, %s", shown.Counted(p.Samples, "sample"), shown.Counted(p.Topics, "topic"), shown.Bytes(float64(p.Bytes)))
 	var missed uint64
 	for _, m := range p.Missed {
 		missed += m.Lost + m.Dropped
@@ -119,7 +116,7 @@ func (c *recordCommand) report(s *session, p record.Progress, whole bool) {
 func describeMissed(missed map[string]record.Missed) (lines []string) {
 	for _, topic := range slices.Sorted(maps.Keys(missed)) {
 		m := missed[topic]
-		lines = append(lines, fmt.Sprintf("%q lacks %s that the recorder dropped, being too slow, and %d lost on the way", shownTopic(topic), counted(m.Dropped, "sample"), m.Lost))
+		lines = append(lines, fmt.Sprintf("%q lacks %s that the recorder dropped, being too slow, and %d lost on the way", shown.Topic(topic), shown.Counted(m.Dropped, "sample"), m.Lost))
 	}
 	return lines
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
 	"github.com/zdds-go/zdds/runtime/ddstest"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -32,7 +33,7 @@ func TestRecordInfoEchoAndReplay(t *testing.T) {
 		l.check(w.Close())
 		l.check(volatile.Close())
 
-		l.start("record", "-o", file).ends(exitFailure, "never overwritten")
+		l.start("record", "-o", file).ends(exit.Failure, "never overwritten")
 		l.start("info", file).ends(0, "Duration 2s", `T\x1b KeyedSeq 2 2 Reliable`)
 		l.start("info", file, "--json").ends(0, `"samples":2`, `"partitions":["other"]`)
 		l.start("echo", "T*", "-f", file, "--info").ends(0, `{"seq":2,"keyval":2,`, `"ended":"disposed"`)
@@ -42,14 +43,14 @@ func TestRecordInfoEchoAndReplay(t *testing.T) {
 		if got := l.start("echo", "T*", "-f", file, "-n", "1", "--where", "seq > 1").ends(0); got != `{"seq":2,"keyval":2,"baggage":""}`+"\n" {
 			l.Errorf("got %q", got)
 		}
-		l.start("echo", "T*", "-f", file, "--where", "seq > 1 AND key = 7").ends(exitFailure, "position 13")
-		l.start("echo", "U", "-f", file).ends(exitFailure, `no topic "U"`)
+		l.start("echo", "T*", "-f", file, "--where", "seq > 1 AND key = 7").ends(exit.Failure, "position 13")
+		l.start("echo", "U", "-f", file).ends(exit.Failure, `no topic "U"`)
 
 		echo := l.start("echo", "U", "-n", "2")
 		l.start("replay", file, "--rename", "T\x1b=U", "--speed", "4").ends(0, "replayed 2 samples")
 		echo.ends(0, `{"seq":1,"keyval":1,"baggage":""} {"seq":2,`)
-		l.start("replay", file, "--start", "1m").ends(exitFailure, "past the recording's length")
-		l.start("replay", file, "--speed", "0").ends(exitBadCall, "more than 0")
+		l.start("replay", file, "--start", "1m").ends(exit.Failure, "past the recording's length")
+		l.start("replay", file, "--speed", "0").ends(exit.BadCall, "more than 0")
 
 		l.check(os.Truncate(file, must(os.Stat(file)).Size()-10))
 		l.start("replay", file, "--speed", "inf").ends(0, "was cut short", "replayed 2 samples")
@@ -61,7 +62,7 @@ func TestRecordStopsInTimeAndSaysThatItHeardNothing(t *testing.T) {
 		file := filepath.Join(l.TempDir(), "run.mcap")
 		l.start("record", "-o", file, "--duration", "5s").ends(0, "no writer of a wanted topic")
 		l.start("info", file).ends(0, "Samples 0")
-		l.start("replay", file).ends(exitFailure, "nothing to replay")
+		l.start("replay", file).ends(exit.Failure, "nothing to replay")
 	})
 }
 
@@ -70,7 +71,7 @@ func TestPubSaysThatARecorderDoesNotCount(t *testing.T) {
 		recorder := l.start("record", "-o", filepath.Join(l.TempDir(), "run.mcap"))
 		l.writer("T", qos.Writer{})
 		time.Sleep(time.Second)
-		l.start("pub", "T", `{"seq":1}`).ends(exitTimeout, "a recorder or another watcher is there, and does not count", "run zdds echo")
+		l.start("pub", "T", `{"seq":1}`).ends(exit.Timeout, "a recorder or another watcher is there, and does not count", "run zdds echo")
 		echo := l.start("echo", "T", "-n", "1")
 		l.start("pub", "T", `{"seq":2}`).ends(0)
 		echo.ends(0, `"seq":2`)

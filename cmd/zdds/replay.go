@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/runtime/record"
 )
 
@@ -67,7 +68,7 @@ func (c *replayCommand) Run(ctx context.Context, s *session) error {
 		Speed:     c.Speed, Rename: c.Rename, Delay: time.Duration(c.Delay),
 		Warn: func(err error) { s.note("warning: %v", err) },
 		Progress: func(position time.Duration, samples uint64) {
-			s.showProgress("%v of %v  %s", position.Round(time.Second), length, counted(samples, "sample"))
+			s.showProgress("%v of %v  %s", position.Round(time.Second), length, shown.Counted(samples, "sample"))
 		},
 	}
 	if c.Loop {
@@ -82,13 +83,13 @@ func (c *replayCommand) Run(ctx context.Context, s *session) error {
 	}
 	done, err := r.Replay(ctx, p, config)
 	if err == nil || done.Samples > 0 {
-		s.note("replayed %s", counted(done.Samples, "sample"))
+		s.note("replayed %s", shown.Counted(done.Samples, "sample"))
 	}
 	switch {
 	case c.Loop && errors.Is(err, context.Canceled):
 		return nil // Ctrl-C is the only end
 	case err == nil && done.Skipped > 0:
-		return fmt.Errorf("%s could not be replayed", counted(done.Skipped, "sample"))
+		return fmt.Errorf("%s could not be replayed", shown.Counted(done.Skipped, "sample"))
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/idl"
 	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/internal/vendors"
@@ -69,11 +70,11 @@ func TestCall(t *testing.T) {
 		l.start("call", "/add", "{a: 1, b: 2}").prints(`{"sum":3}` + "\n")
 		l.start("call", "add").prints(`{"sum":0}` + "\n")
 		l.feed("b: 5\n", "call", "/add", "-").prints(`{"sum":5}` + "\n")
-		l.feed("{} {}", "call", "/add", "-").ends(exitFailure, "holds 2 requests")
-		l.start("call", "/add", "{c: 1}").ends(exitFailure, "the request, line 1", `"c"`)
-		l.start("call", "/add", "{a: -1}").ends(exitTimeout, "has not replied, and may still act")
-		l.start("call", "/sub").ends(exitTimeout, `there is no service "/sub": those in domain 0 are ["/add"]`)
-		l.start("call", "/a b").ends(exitBadCall, "not a ROS name")
+		l.feed("{} {}", "call", "/add", "-").ends(exit.Failure, "holds 2 requests")
+		l.start("call", "/add", "{c: 1}").ends(exit.Failure, "the request, line 1", `"c"`)
+		l.start("call", "/add", "{a: -1}").ends(exit.Timeout, "has not replied, and may still act")
+		l.start("call", "/sub").ends(exit.Timeout, `there is no service "/sub": those in domain 0 are ["/add"]`)
+		l.start("call", "/a b").ends(exit.BadCall, "not a ROS name")
 	})
 }
 
@@ -96,11 +97,11 @@ func TestTypesThatOnlyANodeKnows(t *testing.T) {
 			l.start("call", name, "--idl", path).prints(`{"y":4}` + "\n")
 		}
 		stale, _ := l.file("own_srvs/srv/Echo.srv", "int16 x\n---\nint8 y")
-		l.start("call", "/own", "--idl", stale).ends(exitFailure, `the server has another definition of "own_srvs/srv/Echo"`)
-		l.start("call", "/changed", "--idl", stale).ends(exitFailure, `do not declare "std_srvs/srv/Trigger"`)
+		l.start("call", "/own", "--idl", stale).ends(exit.Failure, `the server has another definition of "own_srvs/srv/Echo"`)
+		l.start("call", "/changed", "--idl", stale).ends(exit.Failure, `do not declare "std_srvs/srv/Trigger"`)
 
 		l.rosEndpoints(vendors.FastDDS, "/humble", "own_srvs::srv::dds_::Echo", true)
-		l.start("call", "/humble").ends(exitFailure, "no node describes it", "zdds call /humble --idl")
+		l.start("call", "/humble").ends(exit.Failure, "no node describes it", "zdds call /humble --idl")
 	})
 }
 
@@ -125,8 +126,8 @@ func TestAction(t *testing.T) {
 		ends := l.robot()
 		const result = `{"sequence":[-1]}` + "\n"
 		l.start("action", "/count", "order: 2").prints(`{"sequence":[0]}` + "\n" + `{"sequence":[1]}` + "\n" + result)
-		l.start("action", "/count", "order: 13").ends(exitFailure, `{"sequence":[12]} {"sequence":[-1]}`, "aborted")
-		l.start("action", "/count", "order: -1").ends(exitFailure, "rejected")
+		l.start("action", "/count", "order: 13").ends(exit.Failure, `{"sequence":[12]} {"sequence":[-1]}`, "aborted")
+		l.start("action", "/count", "order: -1").ends(exit.Failure, "rejected")
 		if first, second := <-ends, <-ends; first != nil || second == nil {
 			l.Errorf("the goals ended with %v and %v", first, second)
 		}
@@ -134,7 +135,7 @@ func TestAction(t *testing.T) {
 		long := l.start("action", "/count", "order: 1000")
 		time.Sleep(time.Minute)
 		long.interrupt()
-		if out := long.ends(exitInterrupted, "canceled"); !strings.HasSuffix(out, result) || !errors.Is(<-ends, ros2.ErrCanceled) {
+		if out := long.ends(exit.Interrupted, "canceled"); !strings.HasSuffix(out, result) || !errors.Is(<-ends, ros2.ErrCanceled) {
 			l.Errorf("after Ctrl-C:\n%s", out)
 		}
 		l.startWith(&session{stdout: closedPipe{}}, "action", "/count", "order: 1000").ends(0)
@@ -161,10 +162,10 @@ func TestParam(t *testing.T) {
 			l.start("param", "set", "/robot", c[0], c[1], "--timeout", "5").prints("")
 			l.start("param", "get", "/robot", c[0]).prints(c[2] + "\n")
 		}
-		l.start("param", "set", "/robot", "speed", "3").ends(exitFailure, "not from -2 to 2")
-		l.start("param", "set", "/robot", "speed", "fast").ends(exitFailure, "a string, not a double")
-		l.start("param", "get", "/robot", "sped").ends(exitFailure, `"sped"`, "not set")
-		l.start("param", "list", "/rover").ends(exitTimeout, `there is no node "/rover": those in domain 0 are ["/robot"]`)
+		l.start("param", "set", "/robot", "speed", "3").ends(exit.Failure, "not from -2 to 2")
+		l.start("param", "set", "/robot", "speed", "fast").ends(exit.Failure, "a string, not a double")
+		l.start("param", "get", "/robot", "sped").ends(exit.Failure, `"sped"`, "not set")
+		l.start("param", "list", "/rover").ends(exit.Timeout, `there is no node "/rover": those in domain 0 are ["/robot"]`)
 	})
 }
 
@@ -214,7 +215,7 @@ func TestEchoOfRequestsLeavesOutCyclonesHeader(t *testing.T) {
 func TestPubSendsNoRequestThatCycloneWouldMisread(t *testing.T) {
 	inLab(t, ddstest.Config{}, func(l lab) {
 		l.rosEndpoints(vendors.Cyclone, "/add", addType, true)
-		l.start("pub", "rq/addRequest", "{a: 1}").ends(exitBadCall, "zdds call /add")
+		l.start("pub", "rq/addRequest", "{a: 1}").ends(exit.BadCall, "zdds call /add")
 	})
 }
 
@@ -226,12 +227,12 @@ func TestDoctorKnowsTheFaultsOfROS(t *testing.T) {
 		info := dds.RawType{Name: "rmw_dds_common::msg::dds_::ParticipantEntitiesInfo_"}
 		must(dds.NewRawReader(humble, rosnames.DiscoveryTopic, info, qos.Reader{}))
 		l.start("doctor").ends(0, "Note: node /twin", "Note: service /unserved cause: /twin has a client of it")
-		l.start("doctor", "/unserved").ends(exitProblems, "it has 1 client but no server", "1 problem")
+		l.start("doctor", "/unserved").ends(exit.Problems, "it has 1 client but no server", "1 problem")
 
 		jazzy, _ := l.rosEndpoints(vendors.Cyclone, "/add", addType, false)
 		must(dds.NewRawReader(jazzy, rosnames.DiscoveryTopic, info, qos.Reader{UserData: []byte("typehash=RIHS01_91a0593bacdcc50ea9bdcf849a938b128412cc1ea821245c663bcd26f83c295e;")}))
 		must(dds.NewRawReader(l.join(dds.Config{Name: "spy"}), "rq/addRequest", dds.RawType{Name: addType + "_Request_"}, qos.Reader{}))
-		l.start("doctor").ends(exitProblems, "the client is on Cyclone DDS and the server on Fast DDS", "is of Humble or earlier",
+		l.start("doctor").ends(exit.Problems, "the client is on Cyclone DDS and the server on Fast DDS", "is of Humble or earlier",
 			"(spy, pid", "reads its requests and is no server", "3 problems")
 	})
 }

@@ -2,22 +2,23 @@ package main
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/publish"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/waiting"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/runtime/security"
-	"github.com/zdds-go/zdds/runtime/store"
 )
 
 // lease is short, since a tool that is killed or suspended holds writers up for that long.
@@ -30,9 +31,7 @@ type session struct {
 	network        dds.Network // nil for the system's
 	flags          networkFlags
 	name           string
-	// otherTypes is set if there is a reader for each kind of writer, so that mismatches are to be expected.
-	otherTypes atomic.Pointer[follow.TypeTest]
-	plugin     *security.Plugin // nil without security
+	mismatches     follow.Mismatches
 
 	// windsDown is set by a command that has work to finish after Ctrl-C.
 	windsDown atomic.Bool
@@ -40,27 +39,7 @@ type session struct {
 	notes       sync.Mutex
 	progress    int // the width of the line that shows it, or zero
 	participant atomic.Pointer[dds.Participant]
-	store       atomic.Pointer[temporaryStore]
-}
-
-// A temporaryStore lets a writer be transient or persistent for one run.
-type temporaryStore struct {
-	*store.Store
-	folder string
-}
-
-// openTemporaryStore comes before joining the domain.
-func (s *session) openTemporaryStore() error {
-	folder, err := os.MkdirTemp("", "zdds-")
-	if err != nil {
-		return err
-	}
-	opened, err := store.Open(filepath.Join(folder, "store"))
-	if err != nil {
-		return errors.Join(err, os.RemoveAll(folder))
-	}
-	s.store.Store(&temporaryStore{opened, folder})
-	return nil
+	store       atomic.Pointer[publish.TemporaryStore]
 }
 
 // config takes its security from --keys, or else from SROS 2's variables.
@@ -73,9 +52,7 @@ func (s *session) config() (dds.Config, error) {
 		}
 		keys = plugin
 	}
-	config, err := s.configWith(keys)
-	s.plugin, _ = config.Security.(*security.Plugin)
-	return config, err
+	return s.configWith(keys)
 }
 
 func (s *session) configWith(keys dds.Security) (dds.Config, error) {
@@ -89,7 +66,7 @@ func (s *session) configWith(keys dds.Security) (dds.Config, error) {
 	}
 	if f.Domain != nil {
 		if *f.Domain < 0 || *f.Domain > maxDomain {
-			return config, badCall{fmt.Errorf("--domain is %d; domains run from 0 to %d", *f.Domain, maxDomain)}
+			return config, exit.Errorf(exit.BadCall, "--domain is %d; domains run from 0 to %d", *f.Domain, maxDomain)
 		}
 		config.Domain = cmp.Or(*f.Domain, dds.DomainZero)
 	}
@@ -121,7 +98,7 @@ func (s *session) finish(err error) error {
 		err = cmp.Or(err, p.Close())
 	}
 	if t := s.store.Load(); t != nil {
-		err = cmp.Or(err, t.Close(), os.RemoveAll(t.folder))
+		err = cmp.Or(err, t.Close())
 	}
 	return err
 }
@@ -131,42 +108,36 @@ func (s *session) note(format string, args ...any) {
 	s.notes.Lock()
 	defer s.notes.Unlock()
 	s.eraseProgress()
-	fmt.Fprintln(s.stderr, "zdds:", escape(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(s.stderr, "zdds:", shown.Escape(fmt.Sprintf(format, args...)))
 }
 
-// await calls wait until it succeeds or limit, if there is one, has passed. The error of
-// a wait that runs out says what is missing, and the user hears of it early.
-func (s *session) await(ctx context.Context, limit time.Duration, wait func(context.Context) error) error {
-	const patience = 2 * time.Second
-	if limit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, limit)
-		defer cancel()
-	}
-	if limit == 0 || limit > 3*patience {
-		early, cancel := context.WithTimeout(ctx, patience)
-		defer cancel()
-		err := wait(early)
-		if !errors.Is(err, context.DeadlineExceeded) {
-			return err
-		}
-		s.note("still waiting: %s", reason(err))
-	}
-	err := wait(ctx)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return timeout{fmt.Errorf("gave up after %v: %s", limit, reason(err))}
-	}
-	return err
+// limit returns how long to wait, for a --timeout.
+func (s *session) limit(timeout span) waiting.Limit {
+	return waiting.Limit{Time: time.Duration(timeout), Note: s.note}
 }
 
-// findTopic joins the domain, and waits for a topic for as long as limit, or for ever if that is zero.
-func (s *session) findTopic(ctx context.Context, name string, needWriter bool, limit time.Duration) (domain *survey, t *topic, err error) {
-	if domain, err = s.survey(); err != nil {
-		return nil, nil, err
+// survey joins the domain, and follows what is in it.
+func (s *session) survey() (*survey.Survey, error) {
+	config, err := s.config()
+	if err != nil {
+		return nil, err
 	}
-	err = s.await(ctx, limit, func(ctx context.Context) (err error) {
-		t, err = domain.awaitTopic(ctx, name, needWriter)
-		return err
-	})
-	return domain, t, err
+	return s.surveyWith(config)
+}
+
+func (s *session) surveyWith(config dds.Config) (*survey.Survey, error) {
+	p, err := s.joinWith(config)
+	if err != nil {
+		return nil, err
+	}
+	return survey.New(p)
+}
+
+// quietConfig is config for a command that shows the problems itself, so that the log need not.
+func (s *session) quietConfig() (dds.Config, error) {
+	config, err := s.config()
+	if config.Logger != nil {
+		config.Logger = slog.New(slog.DiscardHandler)
+	}
+	return config, err
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"io"
-	"time"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
 	"github.com/zdds-go/zdds/xtypes"
@@ -25,11 +24,15 @@ func (*typeCommand) Help() string {
 func (c *typeCommand) Validate() error { return c.Source.Validate() }
 
 func (c *typeCommand) Run(ctx context.Context, s *session) error {
-	domain, t, err := s.findTopic(ctx, c.Topic, false, time.Duration(c.Timeout))
+	domain, err := s.survey()
 	if err != nil {
 		return err
 	}
-	typ, err := c.Source.resolve(ctx, s, domain, t)
+	t, err := domain.AwaitTopic(ctx, c.Topic, false, s.limit(c.Timeout))
+	if err != nil {
+		return err
+	}
+	typ, err := c.Source.source(s).Resolve(ctx, domain, t)
 	if err != nil {
 		return err
 	}

@@ -31,14 +31,6 @@ func (r *rate) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// gap returns the time between samples, which is zero if there is no rate.
-func (r rate) gap() time.Duration {
-	if r == 0 {
-		return 0
-	}
-	return time.Duration(float64(time.Second) / float64(r))
-}
-
 // A size is a number of bytes.
 type size int
 
@@ -81,19 +73,3 @@ func (s *span) UnmarshalText(text []byte) error {
 	*s = span(d)
 	return nil
 }
-
-// scaled gives n to three or four digits, in the unit that suits it. Each unit is step times the one before.
-func scaled(n, step float64, units ...string) string {
-	for ; n >= step && len(units) > 1; units = units[1:] {
-		n /= step
-	}
-	decimals := 0
-	for limit := 100.0; n < limit && decimals < 2 && n != math.Trunc(n); limit /= 10 {
-		decimals++
-	}
-	return strconv.FormatFloat(n, 'f', decimals, 64) + " " + units[0]
-}
-
-func formatBytes(n float64) string  { return scaled(n, 1024, "B", "KiB", "MiB", "GiB") }
-func formatMicros(n float64) string { return scaled(n, 1000, "µs", "ms", "s") }
-func formatHertz(n float64) string  { return scaled(n, 1000, "Hz", "kHz", "MHz") }

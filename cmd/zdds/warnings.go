@@ -6,18 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
 	"github.com/zdds-go/zdds/runtime/dds"
 )
-
-// expectMismatches says that each writer has a reader of its own QoS and type, so the others do not matter.
-func (s *session) expectMismatches(otherTypes follow.TypeTest) { s.otherTypes.Store(&otherTypes) }
-
-// expects reports whether a problem between a writer and one of the tool's readers is no news.
-func (s *session) expects(writer, reader dds.GUID) bool {
-	otherTypes := s.otherTypes.Load()
-	return otherTypes != nil && follow.OfOtherKinds(s.participant.Load(), writer, reader, *otherTypes)
-}
 
 // warnings shows the runtime's warnings as the tool's notes.
 type warnings struct {
@@ -36,7 +26,7 @@ func (h warnings) Handle(_ context.Context, r slog.Record) error {
 			details = append(details, "; "+a.Key+": "+a.Value.Resolve().String())
 		}
 	}
-	if h.session.expects(guids["writer"], guids["reader"]) {
+	if h.session.mismatches.Expected(guids["writer"], guids["reader"]) {
 		return nil
 	}
 	h.session.note("warning: %s%s", r.Message, strings.Join(details, ""))

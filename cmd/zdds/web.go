@@ -2,18 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"net"
-	"net/http"
 	"os"
-	"time"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
-	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/web"
-	"github.com/zdds-go/zdds/runtime/dds"
 )
 
 type webCommand struct {
@@ -35,7 +28,7 @@ func (c *webCommand) Validate() error {
 }
 
 func (c *webCommand) Run(ctx context.Context, s *session) error {
-	domain, err := c.join(s)
+	config, err := c.join(s)
 	if err != nil {
 		return err
 	}
@@ -43,7 +36,6 @@ func (c *webCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	config := c.config(s, domain)
 	address := *listener.Addr().(*net.TCPAddr)
 	if !address.IP.IsLoopback() {
 		s.note("warning: whoever reaches %v can read every topic, with no login or encryption", &address)
@@ -53,47 +45,19 @@ func (c *webCommand) Run(ctx context.Context, s *session) error {
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
-	page := web.NewServer(config)
-	defer page.Close()
-	server := &http.Server{Handler: page, ReadHeaderTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: time.Minute}
-	defer context.AfterFunc(ctx, func() { _ = server.Close() })() // Serve reports the end
+	server := web.NewServer(config)
+	defer server.Close()
 	fmt.Fprintf(s.stdout, "http://%v/\n", &address)
-	err = server.Serve(listener)
-	if errors.Is(err, http.ErrServerClosed) {
-		return nil // Ctrl-C is the only end
-	}
-	return err
+	return server.Serve(ctx, listener)
 }
 
-func (c *webCommand) join(s *session) (*survey, error) {
-	config, err := s.config()
+// join joins the domain, and returns what the page is to show.
+func (c *webCommand) join(s *session) (web.Config, error) {
+	config, err := s.quietConfig()
 	if err != nil {
-		return nil, err
+		return web.Config{}, err
 	}
-	if config.Logger != nil {
-		config.Logger = slog.New(slog.DiscardHandler) // the page says it all
-	}
-	p, err := s.joinWith(config)
-	if err != nil {
-		return nil, err
-	}
-	return newSurvey(p)
-}
-
-func (c *webCommand) config(s *session, domain *survey) web.Config {
+	domain, err := s.surveyWith(config)
 	host, _, _ := net.SplitHostPort(c.Listen) // it was validated
-	return web.Config{
-		Participant: domain.Participant, HaveKeys: s.plugin != nil, Hosts: []string{host},
-		WriterPolicies: func(w *dds.Publication) string { return offered(w.QoS).detail() },
-		ReaderPolicies: func(r *dds.Subscription) string { return requested(r.QoS).detail() },
-		Graph:          domain.rosGraph,
-		TypeOf: func(ctx context.Context, of doctor.Topic) (*topictype.Type, error) {
-			t := &topic{of.Name, of.Writers, of.Readers}
-			typ, err := (&typeFlags{fileFlags: fileFlags{Compiler: c.Source.Compiler}}).resolve(ctx, s, domain, t)
-			if err != nil && len(c.Source.IDL) > 0 {
-				return (&typeFlags{fileFlags: c.Source}).resolve(ctx, s, domain, t)
-			}
-			return typ, err
-		},
-	}
+	return web.Config{Domain: domain, HaveKeys: config.Security != nil, Hosts: []string{host}, Files: c.Source.files()}, err
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/perf"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/web"
 	"github.com/zdds-go/zdds/runtime/dds"
@@ -27,7 +28,7 @@ type site struct {
 
 func (l lab) site() site {
 	c, s := &webCommand{Listen: "robot.lan:1"}, &session{name: "zdds web", network: l.network.Host()}
-	server := web.NewServer(c.config(s, must(c.join(s))))
+	server := web.NewServer(must(c.join(s)))
 	l.Cleanup(func() {
 		server.Close()
 		l.check(s.finish(nil))
@@ -98,7 +99,7 @@ func TestWebAnswersOnlyItsOwnPage(t *testing.T) {
 				l.Errorf("%s gives %d, %v", request, got.Code, got.Header())
 			}
 		}
-		l.start("web", "--listen", "8080").ends(exitBadCall, "a host and a port")
+		l.start("web", "--listen", "8080").ends(exit.BadCall, "a host and a port")
 	})
 }
 

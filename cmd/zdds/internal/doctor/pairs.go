@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/internal/matching"
 	"github.com/zdds-go/zdds/internal/partition"
 	"github.com/zdds-go/zdds/internal/vendors"
@@ -20,32 +22,32 @@ import (
 	"github.com/zdds-go/zdds/xtypes/typematch"
 )
 
-// A party is what decides, besides QoS, whom an endpoint matches.
-type party struct {
+// An endpoint holds what decides, besides QoS, whom a writer or a reader matches.
+type endpoint struct {
 	dds.EndpointInfo
 	owner     dds.ParticipantInfo
 	model     xtypes.Named
 	unfetched error // why there is no model
 }
 
-func (p *party) String() string {
+func (p *endpoint) String() string {
 	return fmt.Sprintf("%v (%s)", p.GUID, shown.Process(p.owner))
 }
 
-// fetchParties describes the endpoints of the topics that have both writers and readers.
-func fetchParties(ctx context.Context, domain *dds.Participant, topics []Topic) map[dds.GUID]*party {
+// fetchEndpoints describes the endpoints of the topics that have both writers and readers.
+func fetchEndpoints(ctx context.Context, domain *dds.Participant, topics []survey.Topic) map[dds.GUID]*endpoint {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	parties := make(map[dds.GUID]*party)
+	endpoints := make(map[dds.GUID]*endpoint)
 	var fetching sync.WaitGroup
 	for _, t := range topics {
 		if len(t.Writers) == 0 || len(t.Readers) == 0 {
 			continue
 		}
-		for _, e := range t.endpoints() {
-			p := &party{EndpointInfo: e, unfetched: typematch.ErrNameOnly}
+		for _, e := range t.Endpoints() {
+			p := &endpoint{EndpointInfo: e, unfetched: typematch.ErrNameOnly}
 			p.owner, _ = domain.LookupParticipant(e.GUID)
-			parties[e.GUID] = p
+			endpoints[e.GUID] = p
 			if e.HasTypeInformation {
 				fetching.Go(func() {
 					remote, err := domain.FetchEndpointType(ctx, e.GUID)
@@ -55,37 +57,37 @@ func fetchParties(ctx context.Context, domain *dds.Participant, topics []Topic) 
 		}
 	}
 	fetching.Wait()
-	return parties
+	return endpoints
 }
 
 // A conflictingPair is a writer whose samples do not reach a reader.
 type conflictingPair struct {
 	matching.Conflict
-	writer, reader *party
+	writer, reader *endpoint
 	// meant says that they are in different partitions, and that the reader has other writers.
 	meant bool
 }
 
 // CheckPairs reports the writers whose samples do not reach a reader of their topic. It fetches their types.
-func (d *Report) CheckPairs(ctx context.Context, domain *dds.Participant, topics []Topic) {
-	parties := fetchParties(ctx, domain, topics)
+func (d *Report) CheckPairs(ctx context.Context, domain *dds.Participant, topics []survey.Topic) {
+	endpoints := fetchEndpoints(ctx, domain, topics)
 	for _, t := range topics {
-		t = t.withoutWatchers()
+		t = t.WithoutWatchers()
 		if len(t.Writers) != 0 && len(t.Readers) != 0 {
-			d.reportConflicts(t, d.findConflicts(t, parties))
+			d.reportConflicts(t, d.findConflicts(t, endpoints))
 		}
 	}
 }
 
 // findConflicts checks the pairs that share a partition. Partitions are there to keep the rest
 // apart, so it takes one of those only for an endpoint that is left alone.
-func (d *Report) findConflicts(t Topic, parties map[dds.GUID]*party) (found []conflictingPair) {
+func (d *Report) findConflicts(t survey.Topic, endpoints map[dds.GUID]*endpoint) (found []conflictingPair) {
 	var writers partition.Index[int]
 	for i, w := range t.Writers {
 		writers.Add(w.QoS.Partitions, i)
 	}
 	apart := func(w *dds.Publication, r *dds.Subscription, meant bool) {
-		found = append(found, conflictingPair{matching.PartitionConflict(w.QoS.Partitions, r.QoS.Partitions), parties[w.GUID], parties[r.GUID], meant})
+		found = append(found, conflictingPair{matching.PartitionConflict(w.QoS.Partitions, r.QoS.Partitions), endpoints[w.GUID], endpoints[r.GUID], meant})
 	}
 	paired := make(map[int]bool) // of the writers
 	for _, r := range t.Readers {
@@ -96,7 +98,7 @@ func (d *Report) findConflicts(t Topic, parties map[dds.GUID]*party) (found []co
 		}
 		for _, i := range slices.Sorted(maps.Keys(sharing)) {
 			paired[i] = true
-			writer, reader := parties[t.Writers[i].GUID], parties[r.GUID]
+			writer, reader := endpoints[t.Writers[i].GUID], endpoints[r.GUID]
 			offered := matching.Offer(t.Writers[i].QoS, t.Writers[i].Representations, Implementation(reader.owner), &r.QoS)
 			between := conflicts(&offered, &r.QoS, writer, reader)
 			if len(between) == 0 {
@@ -116,12 +118,12 @@ func (d *Report) findConflicts(t Topic, parties map[dds.GUID]*party) (found []co
 }
 
 // reportConflicts reports each conflict once for a topic, with the first pair that has it.
-func (d *Report) reportConflicts(t Topic, pairs []conflictingPair) {
+func (d *Report) reportConflicts(t survey.Topic, pairs []conflictingPair) {
 	at, count := make(map[matching.Conflict]int), make(map[matching.Conflict]int)
 	for _, p := range pairs {
 		if count[p.Conflict] == 0 {
 			at[p.Conflict] = len(d.Findings)
-			d.Note(fmt.Sprintf("topic %s: writer %v does not reach reader %v", shown.Topic(t.Name), p.writer, p.reader), p.Cause, p.Mend)
+			d.note(fmt.Sprintf("topic %s: writer %v does not reach reader %v", shown.Topic(t.Name), p.writer, p.reader), p.Cause, p.Mend)
 		}
 		count[p.Conflict]++
 		f := &d.Findings[at[p.Conflict]]
@@ -136,7 +138,7 @@ func (d *Report) reportConflicts(t Topic, pairs []conflictingPair) {
 }
 
 // conflicts lists all that is wrong with a pair that shares a partition.
-func conflicts(offered *qos.Writer, requested *qos.Reader, writer, reader *party) (found []matching.Conflict) {
+func conflicts(offered *qos.Writer, requested *qos.Reader, writer, reader *endpoint) (found []matching.Conflict) {
 	for _, m := range qos.Mismatches(*offered, *requested) {
 		found = append(found, matching.Conflict{Cause: m.Cause(), Mend: m.Mend})
 	}
@@ -147,7 +149,7 @@ func conflicts(offered *qos.Writer, requested *qos.Reader, writer, reader *party
 }
 
 // typeConflict also finds the types that match by their names, and yet differ.
-func typeConflict(offered *qos.Writer, requested *qos.Reader, writer, reader *party) *matching.Conflict {
+func typeConflict(offered *qos.Writer, requested *qos.Reader, writer, reader *endpoint) *matching.Conflict {
 	w := matching.Writer{Endpoint: writer.forMatching(), QoS: offered}
 	r := matching.Reader{Endpoint: reader.forMatching(), QoS: requested}
 	compared := cmp.Or(writer.unfetched, reader.unfetched)
@@ -158,7 +160,7 @@ func typeConflict(offered *qos.Writer, requested *qos.Reader, writer, reader *pa
 		return c
 	}
 	const oneDefinition = "generate both from one definition"
-	if HashesDiffer(offered.UserData, requested.UserData) {
+	if topictype.HashesDiffer(offered.UserData, requested.UserData) {
 		cause := fmt.Sprintf("their hashes of %q differ, so they match but samples are misread", shown.Type(writer.TypeName))
 		return &matching.Conflict{Cause: cause, Mend: oneDefinition}
 	}
@@ -168,7 +170,7 @@ func typeConflict(offered *qos.Writer, requested *qos.Reader, writer, reader *pa
 	return nil
 }
 
-func (p *party) forMatching() matching.Endpoint {
+func (p *endpoint) forMatching() matching.Endpoint {
 	e := matching.Endpoint{TypeName: p.TypeName, Keyed: p.Keyed, Implementation: Implementation(p.owner)}
 	if p.owner.Vendor == vendors.ZDDS && p.model != nil {
 		e.Visibility, e.Features = typematch.VisibilityOf(p.TypeName, p.model), vendors.FeaturesOf(p.model)
@@ -179,15 +181,15 @@ func (p *party) forMatching() matching.Endpoint {
 }
 
 // CheckStalls reports the readers that announce that they stay full.
-func (d *Report) CheckStalls(domain *dds.Participant, topics []Topic) {
+func (d *Report) CheckStalls(domain *dds.Participant, topics []survey.Topic) {
 	for _, t := range topics {
 		for _, r := range t.Readers {
 			if !r.Stalled {
 				continue
 			}
-			reader := &party{EndpointInfo: r.EndpointInfo}
+			reader := &endpoint{EndpointInfo: r.EndpointInfo}
 			reader.owner, _ = domain.LookupParticipant(r.GUID)
-			d.Problem(fmt.Sprintf("topic %s: reader %v is stalled", shown.Topic(t.Name), reader),
+			d.problem(fmt.Sprintf("topic %s: reader %v is stalled", shown.Topic(t.Name), reader),
 				"its history stays full, so it holds back its writers, and with them their other readers",
 				"make its program take its samples", "or give it a keep-last history")
 			f := &d.Findings[len(d.Findings)-1]

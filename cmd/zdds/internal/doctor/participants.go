@@ -17,19 +17,19 @@ func (d *Report) CheckParticipants(heard []dds.ParticipantInfo, problems []dds.P
 	for _, problem := range problems {
 		i, found := slices.BinarySearchFunc(heard, problem.Other, func(p dds.ParticipantInfo, guid dds.GUID) int { return p.GUID.Compare(guid) })
 		if !found {
-			d.Problem(fmt.Sprint("participant ", problem.Other.Prefix), problem.Reason)
+			d.problem(fmt.Sprint("participant ", problem.Other.Prefix), problem.Reason)
 			continue
 		}
 		p := heard[i]
 		subject := fmt.Sprintf("participant %v (%s)", p.GUID.Prefix, shown.Process(p))
 		switch secured := p.Capabilities.Has(handshakeWriter); {
 		case secured && !haveKeys:
-			d.Problem(subject, "it uses DDS-Security, and does not answer a participant that has no keys",
+			d.problem(subject, "it uses DDS-Security, and does not answer a participant that has no keys",
 				"give a participant's folder with --keys, or Config.Security in Go")
 		case secured || p.Answered:
-			d.Problem(subject, problem.Reason)
+			d.problem(subject, problem.Reason)
 		default:
-			d.Problem(subject,
+			d.problem(subject,
 				fmt.Sprintf("it is reachable only one way: it is heard, but does not answer what is sent to %s", shown.Joined(p.DiscoveryUnicast)),
 				"let those UDP ports through its firewall, and check the route to it",
 				"if that address is not on a network that the two hosts share, "+interfaceSetting(p.Vendor))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/internal/vendors"
@@ -19,21 +20,21 @@ import (
 type rosCheck struct {
 	*Report
 	graph        ros2.Snapshot
-	topics       map[string]Topic
+	topics       map[string]survey.Topic
 	participants map[dds.GUID]dds.ParticipantInfo
 	// only is the service or action to check, or empty for all.
 	only string
 }
 
 // CheckROS reports the faults of a ROS system. Unless only is empty, it checks no other service or action than that.
-func (d *Report) CheckROS(peers []dds.ParticipantInfo, graph ros2.Snapshot, topics []Topic, only string) {
+func (d *Report) CheckROS(peers []dds.ParticipantInfo, graph ros2.Snapshot, topics []survey.Topic, only string) {
 	if rmw := os.Getenv("RMW_IMPLEMENTATION"); strings.Contains(rmw, "zenoh") {
-		d.Problem("RMW_IMPLEMENTATION is "+rmw, "nodes that run with it do not speak DDS, so zdds cannot reach them",
+		d.problem("RMW_IMPLEMENTATION is "+rmw, "nodes that run with it do not speak DDS, so zdds cannot reach them",
 			"run them with rmw_fastrtps_cpp or rmw_cyclonedds_cpp")
 	}
-	c := rosCheck{d, graph, map[string]Topic{}, map[dds.GUID]dds.ParticipantInfo{}, only}
+	c := rosCheck{d, graph, map[string]survey.Topic{}, map[dds.GUID]dds.ParticipantInfo{}, only}
 	for _, t := range topics {
-		c.topics[t.Name] = t.withoutWatchers()
+		c.topics[t.Name] = t.WithoutWatchers()
 	}
 	for _, p := range peers {
 		c.participants[p.GUID] = p
@@ -75,7 +76,7 @@ func (c *rosCheck) checkDistributions() {
 		}
 	}
 	if older != "" && newer != "" {
-		c.Problem(fmt.Sprintf("%s is of Humble or earlier, and %s of Iron or later", older, newer),
+		c.problem(fmt.Sprintf("%s is of Humble or earlier, and %s of Iron or later", older, newer),
 			"the older misreads the newer's list of nodes: on Fast DDS it can take gigabytes of memory, and on Cyclone DDS ros2 node list fails",
 			"use one distribution", "or give each a ROS_DOMAIN_ID of its own")
 	}
@@ -85,7 +86,7 @@ func (c *rosCheck) checkNodeNames() {
 	nodes := c.graph.Nodes // in order of name
 	for i := 1; i < len(nodes) && c.only == ""; i++ {
 		if nodes[i].Name == nodes[i-1].Name && (i == 1 || nodes[i].Name != nodes[i-2].Name) {
-			c.Note("node "+nodes[i].Name, "several nodes have this name, so any of them may answer for its parameters",
+			c.note("node "+nodes[i].Name, "several nodes have this name, so any of them may answer for its parameters",
 				"rename all but one, with --ros-args -r __node:=NAME")
 		}
 	}
@@ -99,11 +100,11 @@ func (c *rosCheck) checkInterface(kind string, i ros2.Interface, services ...str
 	subject := kind + " " + i.Name
 	switch {
 	case len(i.Providers) == 0 && c.only != "":
-		c.Problem(subject, fmt.Sprintf("it has %s but no server", shown.Counted(len(i.Users), "client")))
+		c.problem(subject, fmt.Sprintf("it has %s but no server", shown.Counted(len(i.Users), "client")))
 	case len(i.Providers) == 0:
-		c.Note(subject, fmt.Sprintf("%s has a client of it, and there is no server", c.owner(i.Users[0])))
+		c.note(subject, fmt.Sprintf("%s has a client of it, and there is no server", c.owner(i.Users[0])))
 	case len(i.Providers) > 1 && !rosnames.IsStandardService(i.Providers[0].Type):
-		c.Note(subject, fmt.Sprintf("%s and %s both serve it, and both act on each request of a ROS client", c.owner(i.Providers[0]), c.owner(i.Providers[1])),
+		c.note(subject, fmt.Sprintf("%s and %s both serve it, and both act on each request of a ROS client", c.owner(i.Providers[0]), c.owner(i.Providers[1])),
 			"stop one, or give it another name or namespace")
 	}
 	c.checkMiddlewares(subject, i)
@@ -122,7 +123,7 @@ func (c *rosCheck) checkMiddlewares(subject string, i ros2.Interface) {
 	for _, pair := range [][2]dds.VendorID{{vendors.Cyclone, vendors.FastDDS}, {vendors.FastDDS, vendors.Cyclone}} {
 		client, server := slices.IndexFunc(i.Users, c.isOn(pair[0])), slices.IndexFunc(i.Providers, c.isOn(pair[1]))
 		if client >= 0 && server >= 0 {
-			c.Problem(fmt.Sprintf("%s: client %s cannot call server %s", subject, c.owner(i.Users[client]), c.owner(i.Providers[server])),
+			c.problem(fmt.Sprintf("%s: client %s cannot call server %s", subject, c.owner(i.Users[client]), c.owner(i.Providers[server])),
 				fmt.Sprintf("the client is on %s and the server on %s, whose RMWs match but misread each other's requests and replies",
 					c.participants[i.Users[client].GUID.Participant()].VendorName, c.participants[i.Providers[server].GUID.Participant()].VendorName),
 				"give both the same RMW_IMPLEMENTATION")
@@ -139,7 +140,7 @@ func (c *rosCheck) checkRequestReaders(subject, service string) {
 	for _, r := range c.topics[rosnames.RequestTopic(service)].Readers {
 		servers[r.GUID.Participant()]--
 		if servers[r.GUID.Participant()] < 0 {
-			c.Problem(fmt.Sprintf("%s: %s reads its requests and is no server", subject, c.owner(ros2.Endpoint{GUID: r.GUID})),
+			c.problem(fmt.Sprintf("%s: %s reads its requests and is no server", subject, c.owner(ros2.Endpoint{GUID: r.GUID})),
 				"clients on Fast DDS then take it for unavailable", "stop that program, or keep it from reading "+rosnames.RequestTopic(service))
 			return
 		}

@@ -3,7 +3,6 @@ package follow
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -74,7 +73,7 @@ func (v *Values) decoder(ctx context.Context, r *dds.Reader[dds.Encoded]) func(*
 	var taken int
 	var behind, warned bool
 	handle := v.Handler()
-	_, ofService := rosnames.ServiceOf(v.Topic)
+	ofService := rosnames.IsService(v.Topic)
 	return func(sample *dds.Encoded, info *dds.SampleInfo) error {
 		if taken%checkEvery == 0 {
 			behind = r.Stats().QueuedBytes > v.Backlog
@@ -130,21 +129,4 @@ func (v *Values) OfOtherTypes(w *dds.Publication, r *dds.Subscription) bool {
 	}
 	own := v.versions.Known(w.GUID)
 	return own == nil || own != v.typeOfReader(r.GUID)
-}
-
-// A TypeTest reports whether a reader is not the one that is meant for a writer's type.
-type TypeTest func(*dds.Publication, *dds.Subscription) bool
-
-// OfOtherKinds reports whether policies or types keep a writer from a reader, as they may from all of
-// a [watch.Watcher]'s readers but one. It also passes over a writer that has gone.
-func OfOtherKinds(p *dds.Participant, writer, reader dds.GUID, otherTypes TypeTest) bool {
-	writers, readers := p.Publications(), p.Subscriptions()
-	i := slices.IndexFunc(writers, func(w dds.Publication) bool { return w.GUID == writer })
-	j := slices.IndexFunc(readers, func(r dds.Subscription) bool { return r.GUID == reader })
-	if i < 0 || j < 0 {
-		return writer != dds.GUID{} && reader != dds.GUID{}
-	}
-	offered, requested := writers[i].QoS, readers[j].QoS
-	return !qos.SharePartition(offered.Partitions, requested.Partitions) || len(qos.Mismatches(offered, requested)) > 0 ||
-		otherTypes(&writers[i], &readers[j])
 }

@@ -25,7 +25,8 @@ type link struct {
 }
 
 func openLink(p *dds.Participant, o *Options, out, in string) (l link, err error) {
-	if l.Writer, err = NewKeyedSeqWriter(p, o.topic("ZDDSPerf", out), qos.Writer{Reliability: o.reliability()}); err != nil {
+	l.Writer, err = NewKeyedSeqWriter(p, o.topic("ZDDSPerf", out), qos.Writer{Reliability: o.reliability()})
+	if err != nil {
 		return l, err
 	}
 	l.incoming, err = NewKeyedSeqReader(p, o.topic("ZDDSPerf", in), qos.Reader{Reliability: o.reliability()})
@@ -42,7 +43,7 @@ func Pong(ctx context.Context, p *dds.Participant, o Options) error {
 	if err != nil {
 		return err
 	}
-	if err := o.Await(l.waitMatched); err != nil {
+	if err := o.await(ctx, l.waitMatched); err != nil {
 		return err
 	}
 	var m meter
@@ -66,7 +67,7 @@ func Ping(ctx context.Context, p *dds.Participant, o Options) error {
 	if err != nil {
 		return err
 	}
-	if err := o.Await(l.waitMatched); err != nil {
+	if err := o.await(ctx, l.waitMatched); err != nil {
 		return err
 	}
 	time.Sleep(sweepEvery) // for the pong's writer to learn of our reader, which we cannot see
@@ -89,7 +90,11 @@ type pinger struct {
 
 func (p *pinger) ping(ctx context.Context, o *Options) error {
 	p.incoming.OnSample(func(sample *KeyedSeq, info dds.SampleInfo) {
-		if now := time.Since(p.epoch); info.Valid && sample.Keyval == p.key && p.settle(sample, now) && p.chained {
+		if !info.Valid || sample.Keyval != p.key {
+			return
+		}
+		first := p.recordAnswer(sample, time.Since(p.epoch))
+		if first && p.chained {
 			_ = p.send(ctx, sample) // it will count as lost
 		}
 	})
@@ -117,8 +122,8 @@ func (p *pinger) send(ctx context.Context, sample *KeyedSeq) error {
 	return p.Write(ctx, sample)
 }
 
-// settle records the first answer to a ping.
-func (p *pinger) settle(sample *KeyedSeq, now time.Duration) (first bool) {
+// recordAnswer records the first answer to a ping.
+func (p *pinger) recordAnswer(sample *KeyedSeq, now time.Duration) (first bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	left, first := p.sent[sample.Seq]

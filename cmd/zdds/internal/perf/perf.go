@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/waiting"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
@@ -22,10 +23,15 @@ type Options struct {
 	Gap time.Duration
 	// Duration ends the run so long after a peer is found. Zero leaves that to the context.
 	Duration time.Duration
-	// Await calls wait, which returns once a peer matches.
-	Await func(wait func(context.Context, int) error) error
+	// Limit is how long to wait for the other end.
+	Limit waiting.Limit
 	// Report is called each second, and at the end with the total.
 	Report func(Report) error
+}
+
+// await waits for the other end. waitMatched is that of a writer or a reader.
+func (o *Options) await(ctx context.Context, waitMatched func(context.Context, int) error) error {
+	return o.Limit.Await(ctx, func(ctx context.Context) error { return waitMatched(ctx, 1) })
 }
 
 func (o *Options) reliability() qos.Reliability {

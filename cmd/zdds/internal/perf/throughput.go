@@ -2,18 +2,14 @@ package perf
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/waiting"
 	"github.com/zdds-go/zdds/internal/pace"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
-
-// ErrSilent is why a wait for the first sample ends, if there is a writer.
-var ErrSilent = errors.New("a writer is matched, but has sent nothing")
 
 // Publish streams samples to [Subscribe], or to ddsperf sub.
 func Publish(ctx context.Context, p *dds.Participant, o Options) error {
@@ -21,7 +17,7 @@ func Publish(ctx context.Context, p *dds.Participant, o Options) error {
 	if err != nil {
 		return err
 	}
-	if err := o.Await(w.WaitMatched); err != nil {
+	if err := o.await(ctx, w.WaitMatched); err != nil {
 		return err
 	}
 	var m meter
@@ -59,20 +55,22 @@ func Subscribe(ctx context.Context, p *dds.Participant, o Options) error {
 			if next == nil {
 				close(started)
 			}
-			if writer = info.Writer; expected[writer] == nil {
+			writer = info.Writer
+			if expected[writer] == nil {
 				expected[writer] = new(sample.Seq)
 			}
 			next = expected[writer]
 		}
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		if m.count(sample); sample.Seq-*next <= math.MaxInt32 {
+		m.count(sample)
+		if sample.Seq-*next <= math.MaxInt32 {
 			m.current.lost += uint64(sample.Seq - *next)
 		}
 		*next = sample.Seq + 1
 	})
 	// An idle ddsperf has a writer too, so the clock starts at the first sample.
-	err = o.Await(func(ctx context.Context, n int) error {
+	err = o.await(ctx, func(ctx context.Context, n int) error {
 		if err := r.WaitMatched(ctx, n); err != nil {
 			return err
 		}
@@ -80,7 +78,7 @@ func Subscribe(ctx context.Context, p *dds.Participant, o Options) error {
 		case <-started:
 			return nil
 		case <-ctx.Done():
-			return fmt.Errorf("%w: %w", ErrSilent, ctx.Err())
+			return waiting.Missing{Err: ctx.Err(), Reason: "a writer is matched, but has sent nothing"}
 		}
 	})
 	if err != nil {

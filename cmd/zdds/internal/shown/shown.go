@@ -49,3 +49,15 @@ func Joined[T fmt.Stringer](items []T) string {
 	}
 	return strings.Join(texts, ", ")
 }
+
+// Abridged quotes the first of some names.
+func Abridged(names []string) string {
+	const most = 8
+	if len(names) > most {
+		return fmt.Sprintf("%q and %d more", names[:most], len(names)-most)
+	}
+	return fmt.Sprintf("%q", names)
+}
+
+// A Note tells the user something besides a command's output.
+type Note func(format string, args ...any)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
 	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
@@ -17,14 +18,33 @@ import (
 // AnnouncedHash returns the type hash in a ROS endpoint's user data. Humble's have none.
 func AnnouncedHash(userData []byte) string { return userdata.Value(userData, "typehash") }
 
-// HasHash reports whether a model is the definition that a hash is of.
-func HasHash(model xtypes.Type, hash string) bool {
+// hasHash reports whether a model is the definition that a hash is of.
+func hasHash(model xtypes.Type, hash string) bool {
 	own, err := rihs.Hash(model)
 	return err == nil && own == hash
 }
 
-// FromNode asks the node of an endpoint to describe its type.
-func FromNode(ctx context.Context, graph *ros2.Graph, of dds.EndpointInfo) (*Type, error) {
+// firstHashed returns the first endpoint of a type that announces a hash of it, and the hash, if there is one.
+func firstHashed(t survey.Topic, typeName string) (_ dds.EndpointInfo, hash string) {
+	for _, w := range t.Writers {
+		if hash := AnnouncedHash(w.QoS.UserData); hash != "" && w.TypeName == typeName {
+			return w.EndpointInfo, hash
+		}
+	}
+	for _, r := range t.WithoutWatchers().Readers {
+		if hash := AnnouncedHash(r.QoS.UserData); hash != "" && r.TypeName == typeName {
+			return r.EndpointInfo, hash
+		}
+	}
+	return dds.EndpointInfo{}, ""
+}
+
+// fromNode asks the node of an endpoint to describe its type.
+func fromNode(ctx context.Context, domain *survey.Survey, of dds.EndpointInfo) (*Type, error) {
+	graph, err := domain.ROSGraph()
+	if err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, FetchTime)
 	defer cancel()
 	model, err := graph.FetchType(ctx, of.GUID)
@@ -76,7 +96,7 @@ func (f Files) Finder(p *dds.Participant, server ros2.Endpoint) (ros2.TypeFinder
 			return nil
 		}
 		model, err := find(name)
-		if hash := AnnouncedHash(userData); err == nil && hash != "" && !HasHash(model, hash) {
+		if hash := AnnouncedHash(userData); err == nil && hash != "" && !hasHash(model, hash) {
 			return &StaleError{server.Type}
 		}
 		return err
@@ -88,4 +108,10 @@ func (f Files) Finder(p *dds.Participant, server ros2.Endpoint) (ros2.TypeFinder
 		err = cmp.Or(err, check(r.EndpointInfo, r.QoS.UserData))
 	}
 	return find, err
+}
+
+// HashesDiffer reports whether two ROS endpoints, by their user data, have different definitions of a message.
+func HashesDiffer(a, b []byte) bool {
+	x, y := AnnouncedHash(a), AnnouncedHash(b)
+	return x != "" && y != "" && x != y
 }

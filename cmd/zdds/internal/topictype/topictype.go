@@ -32,8 +32,8 @@ func (t *Type) AdaptReader(q qos.Reader) qos.Reader {
 	return q
 }
 
-// FromPeer prepares a type that was fetched.
-func FromPeer(remote dds.RemoteType) (*Type, error) {
+// fromPeer prepares a type that was fetched.
+func fromPeer(remote dds.RemoteType) (*Type, error) {
 	t, err := dynamic.NewType(remote.Model)
 	if err != nil {
 		return nil, err

@@ -104,7 +104,7 @@ func (v *Versions) fetch(ctx context.Context, writer dds.GUID) (*Type, error) {
 			return known, nil
 		}
 	}
-	own, err := FromPeer(remote)
+	own, err := fromPeer(remote)
 	if err == nil {
 		v.others = append(v.others, own)
 	}

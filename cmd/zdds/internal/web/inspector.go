@@ -6,9 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
+	"github.com/zdds-go/zdds/internal/pace"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes"
@@ -31,7 +32,7 @@ type inspector struct {
 	name   string
 
 	mu    sync.Mutex
-	topic doctor.Topic // as of the last request
+	topic survey.Topic // as of the last request
 	// idl is empty until the type is found. trouble says why values may be missing.
 	idl, trouble string
 	instances    map[dds.Instance]*instance
@@ -55,20 +56,29 @@ func (n *inspector) say(format string, args ...any) {
 	n.trouble = fmt.Sprintf(format, args...)
 }
 
+// findType turns to the user's files only for a type that the network does not give.
+func (n *inspector) findType(ctx context.Context, t survey.Topic) (*topictype.Type, error) {
+	source := topictype.Source{Files: topictype.Files{Options: n.config.Files.Options}, Command: "zdds web", TakesNoTopic: true}
+	typ, err := source.Resolve(ctx, n.config.Domain, t)
+	if err != nil && len(n.config.Files.Paths) > 0 {
+		source.Files = n.config.Files
+		return source.Resolve(ctx, n.config.Domain, t)
+	}
+	return typ, err
+}
+
 // awaitType keeps asking, since an endpoint that offers the type may yet come. It returns nil if ctx ends.
 func (n *inspector) awaitType(ctx context.Context) *topictype.Type {
 	for {
 		n.mu.Lock()
 		topic := n.topic
 		n.mu.Unlock()
-		typ, err := n.config.TypeOf(ctx, topic)
+		typ, err := n.findType(ctx, topic)
 		if err == nil {
 			return typ
 		}
 		n.say("%v", err)
-		select {
-		case <-time.After(leaseTime):
-		case <-ctx.Done():
+		if err := pace.Sleep(ctx, leaseTime); err != nil {
 			return nil
 		}
 	}
@@ -88,7 +98,7 @@ func (n *inspector) run(ctx context.Context) {
 		return
 	}
 	values := follow.Values{
-		Participant: n.config.Participant, Topic: n.name, First: typ, Notices: true,
+		Participant: n.config.Domain.Participant, Topic: n.name, First: typ, Notices: true,
 		Backlog: maxBacklog / 2, Full: func() bool { return false },
 		Adjust: func(q *qos.Reader, _ *dds.Publication) bool {
 			q.Limits.Bytes = maxBacklog

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/zdds-go/zdds/internal/pace"
 )
 
 // A lease lasts this long after the last request. A hidden tab makes none.
@@ -78,9 +80,7 @@ func (l *leases[P]) renew(topic string, create func() P) (p P, ok bool) {
 
 func (l *leases[P]) awaitLapse(topic string, held *lease[P]) {
 	for left := leaseTime; left > 0; {
-		select {
-		case <-time.After(left):
-		case <-l.ctx.Done():
+		if err := pace.Sleep(l.ctx, left); err != nil {
 			return
 		}
 		l.mu.Lock()

@@ -104,14 +104,14 @@ func (m *meter) rates() map[string]rate {
 
 // serveRates answers by topic and writer, for the topics whose ids are listed.
 func (s *Server) serveRates(w http.ResponseWriter, r *http.Request) {
-	current, all := s.survey.current(), map[string]map[string]rate{}
+	current, all := s.viewer.current(), map[string]map[string]rate{}
 	for id := range strings.SplitSeq(r.FormValue("ids"), ",") {
 		t := current.byID[id]
 		if t == nil || len(t.Writers) == 0 || holdsRequests(t.source.Name) {
 			continue
 		}
 		m, ok := s.meters.renew(t.source.Name, func() *meter {
-			return &meter{participant: s.config.Participant, topic: t.source.Name, began: time.Now(), writers: map[dds.GUID]*traffic{}}
+			return &meter{participant: s.config.Domain.Participant, topic: t.source.Name, began: time.Now(), writers: map[dds.GUID]*traffic{}}
 		})
 		if ok {
 			all[id] = m.rates()

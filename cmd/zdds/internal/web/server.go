@@ -8,17 +8,17 @@ import (
 	"context"
 	"embed"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"net"
 	"net/http"
 	"net/netip"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
-	"github.com/zdds-go/zdds/runtime/dds"
-	"github.com/zdds-go/zdds/runtime/ros2"
 )
 
 //go:embed static
@@ -26,18 +26,13 @@ var static embed.FS
 
 // Config is what a [Server] shows, and to whom.
 type Config struct {
-	Participant *dds.Participant
+	Domain *survey.Survey
 	// HaveKeys says that the participant uses DDS-Security.
 	HaveKeys bool
 	// Hosts are the names, besides localhost, by which browsers may ask for the page.
 	Hosts []string
-	// TypeOf finds a topic's type, and may take some seconds. Its error is shown as it is.
-	TypeOf func(context.Context, doctor.Topic) (*topictype.Type, error)
-	// Graph returns the one graph of ROS nodes. It is called only if there may be any.
-	Graph func() (*ros2.Graph, error)
-	// WriterPolicies and ReaderPolicies describe an endpoint's QoS.
-	WriterPolicies func(*dds.Publication) string
-	ReaderPolicies func(*dds.Subscription) string
+	// Files have the types that peers do not offer.
+	Files topictype.Files
 }
 
 // A Server is the page's [http.Handler].
@@ -46,7 +41,7 @@ type Server struct {
 	routes *http.ServeMux
 	tasks  *tasks
 
-	survey    survey
+	viewer    viewer
 	meters    leases[*meter]
 	inspected leases[*inspector]
 }
@@ -55,7 +50,7 @@ type Server struct {
 func NewServer(config Config) *Server {
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Server{config: config, routes: http.NewServeMux(), tasks: &tasks{ctx: ctx, stop: stop}}
-	s.survey = survey{config: &s.config, tasks: s.tasks}
+	s.viewer = viewer{config: &s.config, tasks: s.tasks}
 	s.meters = leases[*meter]{tasks: s.tasks, limit: maxMeters}
 	s.inspected = leases[*inspector]{tasks: s.tasks, limit: maxInspectors}
 	files, _ := fs.Sub(static, "static") // the name is valid
@@ -66,6 +61,17 @@ func NewServer(config Config) *Server {
 	s.routes.HandleFunc("GET /api/values", s.ofTopic(s.serveValues))
 	s.routes.HandleFunc("GET /api/image", s.ofTopic(s.serveImage))
 	return s
+}
+
+// Serve answers on a listener until ctx ends, and then returns nil.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	server := &http.Server{Handler: s, ReadHeaderTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: time.Minute}
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })() // Serve reports the end
+	err := server.Serve(listener)
+	if errors.Is(err, http.ErrServerClosed) {
+		return nil
+	}
+	return err
 }
 
 // Close ends the watchers.
@@ -112,7 +118,7 @@ func reply[T any](w http.ResponseWriter, v T) {
 
 // serveDomain sends nothing to a page that has the present version.
 func (s *Server) serveDomain(w http.ResponseWriter, r *http.Request) {
-	current := s.survey.current()
+	current := s.viewer.current()
 	if r.FormValue("have") == current.Version {
 		w.WriteHeader(http.StatusNoContent)
 		return
@@ -122,7 +128,7 @@ func (s *Server) serveDomain(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) ofTopic(serve func(http.ResponseWriter, *http.Request, *topicView)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		t := s.survey.current().byID[r.FormValue("id")]
+		t := s.viewer.current().byID[r.FormValue("id")]
 		if t == nil {
 			http.Error(w, "The topic has no writer or reader any more.", http.StatusNotFound)
 			return

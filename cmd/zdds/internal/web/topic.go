@@ -48,10 +48,10 @@ func (s *Server) serveTopic(w http.ResponseWriter, _ *http.Request, t *topicView
 	answer := topicReply{IDL: n.idl}
 	n.mu.Unlock()
 	for _, e := range t.source.Writers {
-		answer.Endpoints = append(answer.Endpoints, endpointDetail{e.GUID, shown.Type(e.TypeName), s.config.WriterPolicies(&e)})
+		answer.Endpoints = append(answer.Endpoints, endpointDetail{e.GUID, shown.Type(e.TypeName), shown.Offered(e.QoS).Detail()})
 	}
 	for _, e := range t.source.Readers {
-		answer.Endpoints = append(answer.Endpoints, endpointDetail{e.GUID, shown.Type(e.TypeName), s.config.ReaderPolicies(&e)})
+		answer.Endpoints = append(answer.Endpoints, endpointDetail{e.GUID, shown.Type(e.TypeName), shown.Requested(e.QoS).Detail()})
 	}
 	reply(w, answer)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
 	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -48,7 +49,7 @@ type topicView struct {
 	Writers  []endpointView `json:"writers"`
 	Readers  []endpointView `json:"readers"`
 
-	source doctor.Topic
+	source survey.Topic
 }
 
 type endpointView struct {
@@ -81,22 +82,6 @@ func holdsRequests(topic string) bool {
 	return rosnames.IsRequests(topic) || !strings.HasPrefix(topic, rosnames.TopicPrefix) && strings.HasSuffix(topic, "_Request")
 }
 
-// topicsOf returns the topics of other participants, in order of the names that are shown.
-func topicsOf(p *dds.Participant) []doctor.Topic {
-	byName := map[string]doctor.Topic{}
-	for _, w := range p.Publications() {
-		if t := byName[w.Topic]; !w.Local {
-			byName[w.Topic] = doctor.Topic{Name: w.Topic, Writers: append(t.Writers, w)}
-		}
-	}
-	for _, r := range p.Subscriptions() {
-		if t := byName[r.Topic]; !r.Local {
-			byName[r.Topic] = doctor.Topic{Name: r.Topic, Writers: t.Writers, Readers: append(t.Readers, r)}
-		}
-	}
-	return slices.SortedFunc(maps.Values(byName), func(a, b doctor.Topic) int { return cmp.Compare(a.Name, b.Name) })
-}
-
 // A viewBuilder gives each owner its index.
 type viewBuilder struct {
 	*view
@@ -106,7 +91,7 @@ type viewBuilder struct {
 	owning  map[dds.GUID]bool // the participants that have an owner
 }
 
-func newView(domain int, peers []dds.ParticipantInfo, topics []doctor.Topic, nodes map[dds.GUID]string, findings []doctor.Finding) *view {
+func newView(domain int, peers []dds.ParticipantInfo, topics []survey.Topic, nodes map[dds.GUID]string, findings []doctor.Finding) *view {
 	b := viewBuilder{
 		view:  &view{Domain: domain, Participants: len(peers), Owners: []ownerView{}, Topics: []*topicView{}, Findings: []findingView{}, byID: map[string]*topicView{}},
 		peers: map[dds.GUID]dds.ParticipantInfo{}, nodes: nodes, indexOf: map[string]int{}, owning: map[dds.GUID]bool{},
@@ -132,7 +117,7 @@ func newView(domain int, peers []dds.ParticipantInfo, topics []doctor.Topic, nod
 	return b.view
 }
 
-func (b *viewBuilder) addTopic(t doctor.Topic) {
+func (b *viewBuilder) addTopic(t survey.Topic) {
 	entry := &topicView{
 		ID: digest([]byte(t.Name)), Name: shown.Topic(t.Name), Internal: isInternal(t.Name),
 		Writers: []endpointView{}, Readers: []endpointView{}, source: t,

@@ -1,15 +1,16 @@
-package main
+package doctor
 
 import (
 	"fmt"
 	"net/netip"
 	"slices"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/runtime/dds"
 )
 
 // isOwn reports whether an address is this host's.
-func (d *diagnosis) isOwn(a netip.Addr) bool {
+func (d *Diagnosis) isOwn(a netip.Addr) bool {
 	return a.IsLoopback() || slices.ContainsFunc(d.Network.Interfaces, func(i dds.InterfaceReport) bool {
 		return slices.ContainsFunc(i.Addresses, func(p netip.Prefix) bool { return p.Addr().WithZone("") == a.WithZone("") })
 	})
@@ -22,7 +23,7 @@ func addressesOf(p dds.ParticipantInfo) (addresses []netip.Addr) {
 	return slices.DeleteFunc(append(addresses, p.Route.Address.Addr()), func(a netip.Addr) bool { return !a.IsValid() })
 }
 
-func (d *diagnosis) onThisHost(p dds.ParticipantInfo) bool {
+func (d *Diagnosis) onThisHost(p dds.ParticipantInfo) bool {
 	return p.Route.SharedMemory || d.isOwn(p.Route.Address.Addr())
 }
 
@@ -32,24 +33,13 @@ func mayUsePort(p dds.ParticipantInfo, port uint16) bool {
 	return port == 0 || len(locators) == 0 || slices.ContainsFunc(locators, func(l dds.Locator) bool { return l.AddrPort().Port() == port })
 }
 
-func (d *diagnosis) isAt(p dds.ParticipantInfo, listed dds.PeerReport) bool {
+func (d *Diagnosis) isAt(p dds.ParticipantInfo, listed dds.PeerReport) bool {
 	return slices.ContainsFunc(listed.Addresses, func(a netip.Addr) bool {
 		return d.isOwn(a) && d.onThisHost(p) || !a.IsLoopback() && slices.Contains(addressesOf(p), a.WithZone(""))
 	})
 }
 
-// allHeard returns the peers, and the participants that security keeps out, of which only an address is known.
-func (s *survey) allHeard() []dds.ParticipantInfo {
-	heard := s.peers()
-	for _, problem := range s.participantProblems() {
-		if problem.From.IsValid() {
-			heard = append(heard, dds.ParticipantInfo{Route: dds.Route{Address: problem.From}})
-		}
-	}
-	return heard
-}
-
-func (d *diagnosis) silentPeers(heard []dds.ParticipantInfo) []dds.PeerReport {
+func (d *Diagnosis) silentPeers(heard []dds.ParticipantInfo) []dds.PeerReport {
 	return slices.DeleteFunc(slices.Clone(d.Network.Peers), func(listed dds.PeerReport) bool {
 		return listed.Problem != "" || slices.ContainsFunc(heard, func(p dds.ParticipantInfo) bool {
 			return d.isAt(p, listed) && mayUsePort(p, listed.Port)
@@ -58,12 +48,12 @@ func (d *diagnosis) silentPeers(heard []dds.ParticipantInfo) []dds.PeerReport {
 }
 
 // ports is the range of UDP ports that RTPS gives the domain.
-func (d *diagnosis) ports() string {
+func (d *Diagnosis) ports() string {
 	first := 7400 + 250*d.Domain
 	return fmt.Sprintf("UDP ports %d to %d", first, min(first+249, 1<<16-1))
 }
 
-func (d *diagnosis) checkHost(heard []dds.ParticipantInfo) {
+func (d *Diagnosis) checkHost(heard []dds.ParticipantInfo) {
 	n := &d.Network
 	var multicasting int
 	for _, i := range n.Interfaces {
@@ -88,12 +78,12 @@ func (d *diagnosis) checkHost(heard []dds.ParticipantInfo) {
 		d.Multicast = "works here, but has found no other host"
 	}
 	if n.SocketBuffer < n.SocketBufferWanted {
-		d.note("socket buffer", fmt.Sprintf("the system grants %s, so large or rapid best-effort samples can be lost", formatBytes(float64(n.SocketBuffer))),
+		d.note("socket buffer", fmt.Sprintf("the system grants %s, so large or rapid best-effort samples can be lost", shown.Bytes(float64(n.SocketBuffer))),
 			fmt.Sprintf("on Linux: sysctl -w net.core.rmem_max=%[1]d net.core.wmem_max=%[1]d", n.SocketBufferWanted))
 	}
 }
 
-func (d *diagnosis) reportSolitude() {
+func (d *Diagnosis) reportNobodyHeard() {
 	n := &d.Network
 	reach := "where the network drops multicast, as clouds, VPNs and much Wi-Fi do, list the hosts with --peers"
 	if n.Discovery != dds.DiscoverSubnet {
@@ -103,7 +93,7 @@ func (d *diagnosis) reportSolitude() {
 		"check that the others run, and use this domain (--domain) and domain tag", reach, "let "+d.ports()+" through the firewalls")
 }
 
-func (d *diagnosis) checkListedPeers(heard []dds.ParticipantInfo) {
+func (d *Diagnosis) checkListedPeers(heard []dds.ParticipantInfo) {
 	for _, listed := range d.Network.Peers {
 		if listed.Problem != "" && len(listed.Addresses) == 0 {
 			d.problem("peer "+listed.Peer, listed.Problem, "check the spelling and the name server, or give an address")
@@ -119,10 +109,10 @@ func (d *diagnosis) checkListedPeers(heard []dds.ParticipantInfo) {
 			setting = fmt.Sprintf("check that %d is its discovery port (for zdds, ZDDS_PORT; data uses the next)", port)
 		}
 		d.problem("peer "+listed.Peer,
-			fmt.Sprintf("it is silent: announcements go to %s, and nothing comes back", joined(listed.Addresses)),
+			fmt.Sprintf("it is silent: announcements go to %s, and nothing comes back", shown.Joined(listed.Addresses)),
 			fmt.Sprintf("check that a participant runs there in domain %d, and that the firewalls pass %s both ways", d.Domain, ports),
 			setting,
-			fmt.Sprintf("check that it can reach %s, which this host announces; behind address translation, another vendor needs ZDDS_ADVERTISE", joined(d.Network.Announced)),
+			fmt.Sprintf("check that it can reach %s, which this host announces; behind address translation, another vendor needs ZDDS_ADVERTISE", shown.Joined(d.Network.Announced)),
 			"a ROS 2 node with ROS_LOCALHOST_ONLY=1 answers no other host")
 	}
 }

@@ -1,4 +1,4 @@
-package main
+package rosclient
 
 import (
 	"cmp"
@@ -10,8 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/waiting"
 	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/xtypes"
@@ -34,17 +38,17 @@ var (
 type server struct {
 	ros2.Endpoint
 	name   string
-	domain *survey
+	domain *survey.Survey
 	graph  *ros2.Graph
 	// models are those of its messages, by name. They have the defaults that a service's type lacks.
 	models map[string]xtypes.Type
 }
 
-// findServer joins the domain, and waits for a server for as long as limit, or for ever if that is zero.
-func (s *session) findServer(ctx context.Context, kind interfaceKind, name string, limit time.Duration) (*server, error) {
-	found := &server{name: rosnames.Full(name), models: map[string]xtypes.Type{}}
+// findServer waits until a service or an action has a server.
+func findServer(ctx context.Context, domain *survey.Survey, kind interfaceKind, r *Request) (*server, error) {
+	found := &server{name: rosnames.Full(r.Name), domain: domain, models: map[string]xtypes.Type{}}
 	var err error
-	found.domain, found.graph, err = s.awaitGraph(ctx, limit, kind.noun, found.name, func(now ros2.Snapshot) (served []string) {
+	found.graph, err = awaitName(ctx, domain, r.Limit, kind.noun, found.name, func(now ros2.Snapshot) (served []string) {
 		for _, i := range kind.all(now) {
 			if len(i.Providers) > 0 && (i.Name == found.name || !rosnames.IsStandardService(i.Providers[0].Type)) {
 				served = append(served, i.Name)
@@ -58,32 +62,28 @@ func (s *session) findServer(ctx context.Context, kind interfaceKind, name strin
 	return found, err
 }
 
-// awaitGraph joins the domain, and waits until a name is among those that list finds in the ROS graph.
-func (s *session) awaitGraph(ctx context.Context, limit time.Duration, noun, name string, list func(ros2.Snapshot) []string) (*survey, *ros2.Graph, error) {
+// awaitName waits until a name is among those that list finds in the ROS graph.
+func awaitName(ctx context.Context, domain *survey.Survey, limit waiting.Limit, noun, name string, list func(ros2.Snapshot) []string) (*ros2.Graph, error) {
 	if _, err := ros2.DDSTopic(name); err != nil {
-		return nil, nil, badCall{fmt.Errorf("%q is not a ROS name, such as /arm/reset", name)}
+		return nil, exit.Errorf(exit.BadCall, "%q is not a ROS name, such as /arm/reset", name)
 	}
-	domain, err := s.survey()
+	graph, err := domain.ROSGraph()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	graph, err := domain.rosGraph()
-	if err != nil {
-		return nil, nil, err
-	}
-	return domain, graph, s.await(ctx, limit, func(ctx context.Context) error {
+	return graph, limit.Await(ctx, func(ctx context.Context) error {
 		last, err := graph.Wait(ctx, func(now ros2.Snapshot) bool { return slices.Contains(list(now), name) })
 		if err == nil {
 			return nil
 		}
-		others := cmp.Or(domain.blindSpot(), fmt.Sprintf("those in domain %d are %s", domain.Domain(), abridged(list(last))))
-		return noTopic{err, fmt.Sprintf("there is no %s %q: %s", noun, name, others)}
+		others := cmp.Or(domain.BlindSpot(), fmt.Sprintf("those in domain %d are %s", domain.Domain(), shown.Abridged(list(last))))
+		return waiting.Missing{Err: err, Reason: fmt.Sprintf("there is no %s %q: %s", noun, name, others)}
 	})
 }
 
 // typeOfServer builds a server's type from files, or failing that from what its node describes.
-func typeOfServer[T any](ctx context.Context, s *session, of *server, source *fileFlags, build func(string, ros2.TypeFinder) (T, error)) (typ T, err error) {
-	find, err := source.files().Finder(of.domain.Participant, of.Endpoint)
+func typeOfServer[T any](ctx context.Context, of *server, source topictype.Source, build func(string, ros2.TypeFinder) (T, error)) (typ T, err error) {
+	find, err := source.Finder(of.domain.Participant, of.Endpoint)
 	remember := func(name string) (_ xtypes.Type, err error) {
 		of.models[name], err = find(name)
 		return of.models[name], err
@@ -94,9 +94,9 @@ func typeOfServer[T any](ctx context.Context, s *session, of *server, source *fi
 	_, missing := errors.AsType[*topictype.ChoiceError](err)
 	_, stale := errors.AsType[*topictype.StaleError](err)
 	switch {
-	case len(source.IDL) > 0 && missing:
+	case len(source.Paths) > 0 && missing:
 		return typ, fmt.Errorf("the files of --idl do not declare %q", of.Type)
-	case len(source.IDL) > 0 || !missing && !stale:
+	case len(source.Paths) > 0 || !missing && !stale:
 		return typ, err
 	}
 	fetching, cancel := context.WithTimeout(ctx, topictype.FetchTime)
@@ -110,18 +110,18 @@ func typeOfServer[T any](ctx context.Context, s *session, of *server, source *fi
 		err = &topictype.StaleError{Type: of.Type}
 	}
 	onWire, _ := ros2.DDSType(of.Type)
-	return typ, unavailable(s.name, of.name, cmp.Or(onWire, of.Type), err)
+	return typ, source.Unavailable(of.name, cmp.Or(onWire, of.Type), err)
 }
 
-// readValue parses an argument, or standard input for -, as one value.
-func (of *server) readValue(s *session, what, argument string, t *cdr.Type) (*dynamic.Value, error) {
+// readValue parses the one value that a request gives.
+func (of *server) readValue(r *Request, what string, t *cdr.Type) (*dynamic.Value, error) {
 	typ, err := dynamic.NewType(of.models[topictype.ROSName(t.Name)])
 	if err != nil {
 		return nil, err
 	}
-	var input io.Reader = strings.NewReader(cmp.Or(argument, "{}"))
-	if argument == "-" {
-		input = s.stdin
+	var input io.Reader = strings.NewReader(cmp.Or(r.Value, "{}"))
+	if r.Value == "-" {
+		input = r.Stdin
 	}
 	var all []*samples.Sample
 	for sample, err := range samples.Hold(samples.Read(input, typ), false) {
@@ -133,7 +133,7 @@ func (of *server) readValue(s *session, what, argument string, t *cdr.Type) (*dy
 		all = append(all, sample)
 	}
 	if len(all) != 1 {
-		return nil, fmt.Errorf("the input holds %s, and not one", counted(len(all), what))
+		return nil, fmt.Errorf("the input holds %s, and not one", shown.Counted(len(all), what))
 	}
 	return all[0].Value, all[0].Stamp(time.Now())
 }

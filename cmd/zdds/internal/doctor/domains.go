@@ -1,4 +1,4 @@
-package main
+package doctor
 
 import (
 	"cmp"
@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
 	"github.com/zdds-go/zdds/runtime/dds"
 )
 
@@ -20,8 +22,8 @@ const maxOtherDomains = 32
 const oneDomain = "give both programs one domain: Config.Domain or ZDDS_DOMAIN for zdds, ROS_DOMAIN_ID for ROS 2, and --domain for this tool"
 
 // checkDomainChoice says when the tool has followed ROS into a domain that other programs would not join.
-func (d *diagnosis) checkDomainChoice(flags *networkFlags) {
-	if d.Domain == 0 || flags.Domain != nil || strings.TrimSpace(os.Getenv("ZDDS_DOMAIN")) != "" {
+func (d *Diagnosis) checkDomainChoice() {
+	if d.Domain == 0 || strings.TrimSpace(os.Getenv("ZDDS_DOMAIN")) != "" {
 		return
 	}
 	d.note(fmt.Sprint("domain ", d.Domain),
@@ -33,38 +35,42 @@ func (d *diagnosis) checkDomainChoice(flags *networkFlags) {
 // An otherDomain is what was heard in one of the host's other domains.
 type otherDomain struct {
 	number, participants int
-	topics               []*topic
+	topics               []survey.Topic
 }
 
 // checkOtherDomains looks there for what some topics lack, or for anybody at all if alone is set.
-func (d *diagnosis) checkOtherDomains(ctx context.Context, config dds.Config, topics []*topic, asked string, alone bool) {
-	lacking := slices.DeleteFunc(slices.Clone(topics), func(t *topic) bool { return len(t.writers) > 0 && len(t.readers) > 0 })
+func (d *Diagnosis) checkOtherDomains(ctx context.Context, config dds.Config, topics []survey.Topic, asked string, alone bool) {
+	lacking := slices.DeleteFunc(slices.Clone(topics), func(t survey.Topic) bool { return len(t.Writers) > 0 && len(t.Readers) > 0 })
 	if len(lacking) == 0 && !alone {
 		return
 	}
 	for _, other := range d.surveyOtherDomains(ctx, config) {
 		if alone && other.participants > 0 {
-			d.note(fmt.Sprint("domain ", other.number), "it is in use on this host, and has "+counted(other.participants, "participant"),
+			d.note(fmt.Sprint("domain ", other.number), "it is in use on this host, and has "+shown.Counted(other.participants, "participant"),
 				fmt.Sprint("to look there, run zdds doctor --domain ", other.number))
 		}
 		for _, t := range lacking {
-			there := lookUp(other.topics, cmp.Or(asked, t.name))
+			there := survey.LookUp(other.topics, cmp.Or(asked, t.Name))
 			if found := counterparts(t, there); found != "" {
-				d.note("topic "+shownTopic(there.name), fmt.Sprintf("it has %s in domain %d, and this is domain %d", found, other.number, d.Domain), oneDomain)
+				d.note("topic "+shown.Topic(there.Name), fmt.Sprintf("it has %s in domain %d, and this is domain %d", found, other.number, d.Domain), oneDomain)
 			}
 		}
 	}
 }
 
 // counterparts describes the endpoints that a topic has there and lacks here, or is empty.
-func counterparts(here, there *topic) string {
-	var found phrases
-	found.add(len(here.writers) == 0 && len(there.writers) > 0, counted(len(there.writers), "writer"))
-	found.add(len(here.readers) == 0 && len(there.readers) > 0, counted(len(there.readers), "reader"))
+func counterparts(here, there survey.Topic) string {
+	var found []string
+	if len(here.Writers) == 0 && len(there.Writers) > 0 {
+		found = append(found, shown.Counted(len(there.Writers), "writer"))
+	}
+	if len(here.Readers) == 0 && len(there.Readers) > 0 {
+		found = append(found, shown.Counted(len(there.Readers), "reader"))
+	}
 	return strings.Join(found, " and ")
 }
 
-func (d *diagnosis) surveyOtherDomains(ctx context.Context, config dds.Config) []otherDomain {
+func (d *Diagnosis) surveyOtherDomains(ctx context.Context, config dds.Config) []otherDomain {
 	numbers := slices.Clone(d.Network.Domains)
 	if numbers == nil {
 		numbers = []int{0}
@@ -93,9 +99,9 @@ func surveyDomain(ctx context.Context, config dds.Config, number int) otherDomai
 		return otherDomain{}
 	}
 	defer p.Close()
-	domain, err := newSurvey(p)
-	if err != nil || domain.discovery.Wait(ctx, 0) != nil {
+	domain, err := survey.New(p)
+	if err != nil || domain.Discovery.Wait(ctx, 0) != nil {
 		return otherDomain{}
 	}
-	return otherDomain{number, len(domain.allHeard()), domain.topics()}
+	return otherDomain{number, len(domain.AllHeard()), domain.Topics()}
 }

@@ -1,4 +1,4 @@
-package main
+package publish
 
 import (
 	"cmp"
@@ -8,9 +8,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/waiting"
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/internal/settle"
+	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2"
@@ -19,52 +24,52 @@ import (
 )
 
 // openWriter returns a writer that the topic's readers have matched.
-func (c *pubCommand) openWriter(ctx context.Context, s *session, domain *survey, t *topic, typ *topictype.Type) (*dds.Writer[dynamic.Value], error) {
-	if consumed := t.withoutWatchers(); len(consumed.readers) > 0 {
+func (o *Options) openWriter(ctx context.Context, domain *survey.Survey, t survey.Topic, typ *topictype.Type) (*dds.Writer[dynamic.Value], error) {
+	if consumed := t.WithoutWatchers(); len(consumed.Readers) > 0 {
 		t = consumed
 	}
 	if err := refuseCalls(domain, t); err != nil {
 		return nil, err
 	}
-	partitions, err := c.partitions(t)
+	partitions, err := o.partitions(t)
 	if err != nil {
 		return nil, err
 	}
-	readers := slices.DeleteFunc(slices.Clone(t.readers), func(r dds.Subscription) bool { return !qos.SharePartition(partitions, r.QoS.Partitions) })
+	readers := slices.DeleteFunc(slices.Clone(t.Readers), func(r dds.Subscription) bool { return !qos.SharePartition(partitions, r.QoS.Partitions) })
 	description := typ.New().CDRType()
 	var q qos.Writer
-	if c.offered != nil {
-		q = *c.offered
+	if o.Profile != nil {
+		q = *o.Profile
 	} else {
 		satisfy(&q, readers, description.XCDR1)
 	}
-	q.Partitions, q.Strength, q.NoAutoDispose = partitions, cmp.Or(c.Strength, q.Strength), true
-	if c.endless() {
+	q.Partitions, q.Strength, q.NoAutoDispose = partitions, cmp.Or(o.Strength, q.Strength), true
+	if o.endless() {
 		q.History = qos.KeepLast(1) // a reader that was out of reach must not get a backlog of commands
 	}
 	if adapted, err := ros2.AdaptWriter(q, description); err == nil && typ.ROS {
 		q = adapted
 	}
 	q.TypeName = typ.Name
-	if c.BestEffort {
+	if o.BestEffort {
 		q.Reliability = qos.BestEffort
 	}
 	for _, r := range readers {
-		if doctor.HashesDiffer(q.UserData, r.QoS.UserData) {
-			return nil, fmt.Errorf("reader %v has another definition of %q, and would misread the samples", r.GUID, shownType(typ.Name))
+		if topictype.HashesDiffer(q.UserData, r.QoS.UserData) {
+			return nil, fmt.Errorf("reader %v has another definition of %q, and would misread the samples", r.GUID, shown.Type(typ.Name))
 		}
 	}
-	w, err := dds.NewDynamicWriter(domain.Participant, t.name, typ.Type, q)
+	w, err := dds.NewDynamicWriter(domain.Participant, t.Name, typ.Type, q)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.await(ctx, time.Duration(c.Timeout), func(ctx context.Context) error { return awaitReader(ctx, w) }); err != nil {
+	if err := o.Limit.Await(ctx, func(ctx context.Context) error { return awaitReader(ctx, w) }); err != nil {
 		return nil, err
 	}
 	all, cancel := context.WithTimeout(ctx, settle.ReplyTime)
 	defer cancel()
 	if err := w.WaitMatched(all, len(slices.DeleteFunc(w.Status().Readers, uncounted))); err != nil && ctx.Err() == nil {
-		s.note("warning: going on, though some readers may miss the first samples: %s", reason(err))
+		o.Note("warning: going on, though some readers may miss the first samples: %s", waiting.Reason(err))
 	}
 	// A best-effort reader never says that it knows the writer, so it is given time to.
 	if slices.ContainsFunc(w.Status().Readers, func(r dds.MatchedReader) bool { return r.QoS.Reliability == qos.BestEffort }) {
@@ -79,30 +84,30 @@ func uncounted(r dds.MatchedReader) bool { return r.QoS.Role == qos.Watcher }
 func awaitReader(ctx context.Context, w *dds.Writer[dynamic.Value]) error {
 	err := w.WaitMatched(ctx, 1)
 	if errors.Is(err, context.DeadlineExceeded) && slices.ContainsFunc(w.Status().Readers, uncounted) {
-		return noTopic{err, reason(err) + "; a recorder or another watcher is there, and does not count; to send all the same, run zdds echo on the topic too"}
+		return waiting.Missing{Err: err, Reason: waiting.Reason(err) + "; a recorder or another watcher is there, and does not count; to send all the same, run zdds echo on the topic too"}
 	}
 	return err
 }
 
 // partitions returns where to write. Partitions often keep robots apart, so it never picks several.
-func (c *pubCommand) partitions(t *topic) ([]string, error) {
-	if c.Partition == nil && c.offered != nil {
-		return c.offered.Partitions, nil
+func (o *Options) partitions(t survey.Topic) ([]string, error) {
+	if o.Partitions == nil && o.Profile != nil {
+		return o.Profile.Partitions, nil
 	}
-	if c.Partition != nil || len(t.readers) == 0 {
-		return c.Partition, nil
+	if o.Partitions != nil || len(t.Readers) == 0 {
+		return o.Partitions, nil
 	}
 	var names []string
-	for _, r := range t.readers {
+	for _, r := range t.Readers {
 		names = append(names, watch.PartitionNames(r.QoS.Partitions)...)
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)
 	common := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return slices.ContainsFunc(t.readers, func(r dds.Subscription) bool { return !qos.SharePartition([]string{name}, r.QoS.Partitions) })
+		return slices.ContainsFunc(t.Readers, func(r dds.Subscription) bool { return !qos.SharePartition([]string{name}, r.QoS.Partitions) })
 	})
 	if len(common) == 0 {
-		return nil, badCall{fmt.Errorf("the readers are in different partitions; choose with --partition among %s", abridged(names))}
+		return nil, exit.Errorf(exit.BadCall, "the readers are in different partitions; choose with --partition among %s", shown.Abridged(names))
 	}
 	return common[:1], nil
 }
@@ -126,4 +131,17 @@ func satisfy(q *qos.Writer, readers []dds.Subscription, allowsXCDR1 bool) {
 	if accepted == qos.XCDR2 || accepted == qos.XCDR1 && allowsXCDR1 {
 		q.Representation = accepted
 	}
+}
+
+// refuseCalls keeps pub from a service's topic on Cyclone DDS, whose readers would take the start of a sample for a header.
+func refuseCalls(domain *survey.Survey, t survey.Topic) error {
+	service, ok := rosnames.ServiceOf(t.Name)
+	onCyclone := func(r dds.Subscription) bool {
+		owner, _ := domain.LookupParticipant(r.GUID)
+		return owner.Vendor == vendors.Cyclone
+	}
+	if ok && slices.ContainsFunc(t.Readers, onCyclone) {
+		return exit.Errorf(exit.BadCall, "%q is part of a ROS service, whose nodes would misread a plain sample; use zdds call %s", t.Name, service)
+	}
+	return nil
 }

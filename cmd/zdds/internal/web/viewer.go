@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
 	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
@@ -22,8 +23,8 @@ const (
 	checkBatch = 200
 )
 
-// A survey makes views when they are asked for, and has the doctor check the topics that have changed.
-type survey struct {
+// A viewer makes views when they are asked for, and has the doctor check the topics that have changed.
+type viewer struct {
 	config *Config
 	*tasks
 
@@ -37,33 +38,32 @@ type survey struct {
 }
 
 type check struct {
-	of       doctor.Topic
+	of       survey.Topic
 	findings []doctor.Finding
 }
 
-func (s *survey) current() *view {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.latest != nil && time.Since(s.made) < viewAge {
-		return s.latest
+func (v *viewer) current() *view {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.latest != nil && time.Since(v.made) < viewAge {
+		return v.latest
 	}
-	p := s.config.Participant
-	topics := topicsOf(p)
-	peers := slices.DeleteFunc(p.Participants(), func(p dds.ParticipantInfo) bool { return p.Local })
-	graph := s.rosSnapshot(topics)
+	domain := v.config.Domain
+	topics, peers := domain.Topics(), domain.Peers()
+	graph := v.rosSnapshot(topics)
 	var report doctor.Report
-	report.CheckParticipants(peers, s.lastingProblems(), s.config.HaveKeys)
+	report.CheckParticipants(peers, v.lastingProblems(), v.config.HaveKeys)
 	report.CheckROS(peers, graph, topics, "")
-	s.latest = newView(p.Domain(), peers, topics, graph.Owners(), append(report.Findings, s.topicFindings(topics)...))
-	text, _ := json.Marshal(s.latest) // it holds nothing that JSON lacks
-	s.latest.Version, s.made = digest(text), time.Now()
-	return s.latest
+	v.latest = newView(domain.Domain(), peers, topics, graph.Owners(), append(report.Findings, v.topicFindings(topics)...))
+	text, _ := json.Marshal(v.latest) // it holds nothing that JSON lacks
+	v.latest.Version, v.made = digest(text), time.Now()
+	return v.latest
 }
 
 // rosSnapshot is empty if there is no ROS, or no right to read its graph.
-func (s *survey) rosSnapshot(topics []doctor.Topic) ros2.Snapshot {
-	if slices.ContainsFunc(topics, func(t doctor.Topic) bool { return t.Name == rosnames.DiscoveryTopic }) {
-		if graph, err := s.config.Graph(); err == nil {
+func (v *viewer) rosSnapshot(topics []survey.Topic) ros2.Snapshot {
+	if slices.ContainsFunc(topics, func(t survey.Topic) bool { return t.Name == rosnames.DiscoveryTopic }) {
+		if graph, err := v.config.Domain.ROSGraph(); err == nil {
 			return graph.Snapshot()
 		}
 	}
@@ -71,13 +71,10 @@ func (s *survey) rosSnapshot(topics []doctor.Topic) ros2.Snapshot {
 }
 
 // lastingProblems are those of participants, but for the ones that are only being discovered.
-func (s *survey) lastingProblems() (lasting []dds.Problem) {
+func (v *viewer) lastingProblems() (lasting []dds.Problem) {
 	troubled := map[dds.GUID]time.Time{}
-	for _, problem := range s.config.Participant.Diagnose().Problems {
-		if problem.Topic != "" {
-			continue
-		}
-		since, known := s.troubled[problem.Other]
+	for _, problem := range v.config.Domain.ParticipantProblems() {
+		since, known := v.troubled[problem.Other]
 		if !known {
 			since = time.Now()
 		}
@@ -86,42 +83,42 @@ func (s *survey) lastingProblems() (lasting []dds.Problem) {
 			lasting = append(lasting, problem)
 		}
 	}
-	s.troubled = troubled
+	v.troubled = troubled
 	return lasting
 }
 
 // topicFindings returns those of the last checks, and starts new ones where endpoints have changed since.
-func (s *survey) topicFindings(topics []doctor.Topic) (findings []doctor.Finding) {
-	var changed []doctor.Topic
+func (v *viewer) topicFindings(topics []survey.Topic) (findings []doctor.Finding) {
+	var changed []survey.Topic
 	checked := make(map[string]check, len(topics))
 	for _, t := range topics {
-		last := s.checked[t.Name]
+		last := v.checked[t.Name]
 		checked[t.Name], findings = last, append(findings, last.findings...)
 		if !reflect.DeepEqual(last.of, t) {
 			changed = append(changed, t)
 		}
 	}
-	s.checked = checked
-	if len(changed) > 0 && !s.checking {
-		s.checking = true
-		s.start(func() { s.check(changed) })
+	v.checked = checked
+	if len(changed) > 0 && !v.checking {
+		v.checking = true
+		v.start(func() { v.check(changed) })
 	}
 	return findings
 }
 
-func (s *survey) check(topics []doctor.Topic) {
+func (v *viewer) check(topics []survey.Topic) {
 	for batch := range slices.Chunk(topics, checkBatch) {
 		var report doctor.Report
-		report.CheckPairs(s.ctx, s.config.Participant, batch)
-		report.CheckStalls(s.config.Participant, batch)
-		s.mu.Lock()
+		report.CheckPairs(v.ctx, v.config.Domain.Participant, batch)
+		report.CheckStalls(v.config.Domain.Participant, batch)
+		v.mu.Lock()
 		for _, t := range batch {
 			others := func(f doctor.Finding) bool { return f.Topic != t.Name }
-			s.checked[t.Name] = check{t, slices.DeleteFunc(slices.Clone(report.Findings), others)}
+			v.checked[t.Name] = check{t, slices.DeleteFunc(slices.Clone(report.Findings), others)}
 		}
-		s.mu.Unlock()
+		v.mu.Unlock()
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.checking = false
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.checking = false
 }

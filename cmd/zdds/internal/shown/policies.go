@@ -1,4 +1,4 @@
-package main
+package shown
 
 import (
 	"cmp"
@@ -6,12 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zdds-go/zdds/internal/partition"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
-// policies is an endpoint's announced QoS, as listings give it. Times are in seconds.
-type policies struct {
+// Policies is an endpoint's announced QoS, as listings give it. Times are in seconds.
+type Policies struct {
 	Reliability      qos.Reliability      `json:"reliability"`
 	Durability       qos.Durability       `json:"durability"`
 	History          qos.History          `json:"history,omitzero"`
@@ -30,16 +29,18 @@ type policies struct {
 	Role             qos.Role             `json:"role,omitzero"`
 }
 
-func offered(q qos.Writer) policies {
-	return policies{
+// Offered returns a writer's policies.
+func Offered(q qos.Writer) Policies {
+	return Policies{
 		q.Reliability, q.Durability, q.History, q.Deadline.Seconds(), q.Lifespan.Seconds(), q.LatencyBudget.Seconds(),
 		q.Liveliness, q.Lease.Seconds(), q.Ownership, q.Strength, q.DestinationOrder, q.Presentation.String(),
 		q.Partitions, q.Representation, string(q.UserData), qos.Consumer,
 	}
 }
 
-func requested(q qos.Reader) policies {
-	p := offered(qos.Writer{
+// Requested returns a reader's policies.
+func Requested(q qos.Reader) Policies {
+	p := Offered(qos.Writer{
 		Reliability: q.Reliability, Durability: q.Durability, History: q.History, Deadline: q.Deadline,
 		LatencyBudget: q.LatencyBudget, Liveliness: q.Liveliness, Lease: q.Lease, Ownership: q.Ownership,
 		DestinationOrder: q.DestinationOrder, Presentation: q.Presentation,
@@ -62,8 +63,8 @@ func (p *phrases) addTime(name string, seconds float64) {
 	p.add(seconds != 0, name, time.Duration(seconds*float64(time.Second)).Round(time.Microsecond))
 }
 
-// summary gives the policies that take part in matching.
-func (q policies) summary() string {
+// Summary gives the policies that take part in matching.
+func (q Policies) Summary() string {
 	p := phrases{q.Reliability.String()}
 	p.add(q.Durability != qos.Volatile, q.Durability)
 	p.addTime("Deadline", q.Deadline)
@@ -78,13 +79,12 @@ func (q policies) summary() string {
 	return strings.Join(p, ", ")
 }
 
-func (q policies) detail() string {
-	p := phrases{q.summary()}
+// Detail adds the policies that take no part in matching, and the encodings.
+func (q Policies) Detail() string {
+	p := phrases{q.Summary()}
 	p.add(q.History != 0, q.History)
 	p.addTime("Lifespan", q.Lifespan)
 	p.add(q.Ownership == qos.Exclusive && q.Strength != 0, "Strength", q.Strength)
 	p.add(true, q.Representation)
 	return strings.Join(p, ", ")
 }
-
-func partitionList(partitions []string) string { return partition.Describe(partitions) }

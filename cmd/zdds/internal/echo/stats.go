@@ -1,19 +1,19 @@
-package main
+package echo
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/watch"
 )
 
-// traffic is a line of echo --stats.
-type traffic struct {
+// Traffic is the figures of one second.
+type Traffic struct {
 	Samples        uint64  `json:"samples"`
 	Hertz          float64 `json:"hz"`
 	BytesPerSecond float64 `json:"bytes_per_s"`
@@ -21,16 +21,6 @@ type traffic struct {
 	MinGap         float64 `json:"min_gap_s"`
 	MaxGap         float64 `json:"max_gap_s"`
 	Lost           uint64  `json:"lost"`
-}
-
-func (t traffic) String() string {
-	if t.Samples == 0 {
-		return "no samples"
-	} else if t.Hertz == 0 {
-		return fmt.Sprintf("%s of %s", counted(t.Samples, "sample"), formatBytes(t.MeanSize))
-	}
-	return fmt.Sprintf("%9s  %12s/s  size %s  gap %s to %s  lost %d", formatHertz(t.Hertz), formatBytes(t.BytesPerSecond),
-		formatBytes(t.MeanSize), formatMicros(t.MinGap*1e6), formatMicros(t.MaxGap*1e6), t.Lost)
 }
 
 // arrivals times samples. The frequency comes from the gaps between them, so it is right below 1 Hz too.
@@ -51,7 +41,8 @@ func (a *arrivals) add(size int, at time.Time) {
 	p := &a.period
 	p.samples, p.bytes = p.samples+1, p.bytes+uint64(size)
 	if gap := max(at.Sub(a.latest), 0); !a.latest.IsZero() {
-		if p.gaps++; p.gaps == 1 {
+		p.gaps++
+		if p.gaps == 1 {
 			p.shortest = gap
 		}
 		p.shortest, p.longest, p.spent = min(p.shortest, gap), max(p.longest, gap), p.spent+gap
@@ -62,12 +53,12 @@ func (a *arrivals) add(size int, at time.Time) {
 }
 
 // take returns the traffic since the previous call.
-func (a *arrivals) take() traffic {
+func (a *arrivals) take() Traffic {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	p := a.period
 	a.period = period{}
-	t := traffic{Samples: p.samples, MeanSize: float64(p.bytes) / float64(max(p.samples, 1)), MinGap: p.shortest.Seconds(), MaxGap: p.longest.Seconds()}
+	t := Traffic{Samples: p.samples, MeanSize: float64(p.bytes) / float64(max(p.samples, 1)), MinGap: p.shortest.Seconds(), MaxGap: p.longest.Seconds()}
 	if p.spent > 0 {
 		t.Hertz = float64(p.gaps) / p.spent.Seconds()
 		t.BytesPerSecond = t.Hertz * t.MeanSize
@@ -75,60 +66,59 @@ func (a *arrivals) take() traffic {
 	return t
 }
 
-// A gauge reads a topic for echo --stats.
-type gauge interface {
+// A watcher reads a topic for [Stats].
+type watcher interface {
 	Run(context.Context) error
 	Missed() (lost, dropped uint64)
 }
 
-// gauge leaves samples serialized, so it needs only their type's name unless there is a filter.
-func (c *echoCommand) gauge(ctx context.Context, s *session, domain *survey, t *topic, seen *arrivals) (gauge, error) {
+// newWatcher returns one that leaves samples serialized, so it needs only their type's name unless there is a filter.
+func (o *Options) newWatcher(ctx context.Context, domain *survey.Survey, t survey.Topic, seen *arrivals) (watcher, error) {
 	measure := func(size int, info *dds.SampleInfo) {
 		if info.Valid {
 			seen.add(size, info.ReceivedTime)
 		}
 	}
 	adjust := func(q *qos.Reader, w *dds.Publication) bool {
-		wanted := c.adjust(q, w)
+		wanted := o.adjust(q, w)
 		q.Durability = qos.Volatile // history would come as a burst
 		return wanted
 	}
-	if c.Where != "" {
-		typ, err := c.Source.resolve(ctx, s, domain, t)
+	if o.Where != "" {
+		typ, err := o.Source.Resolve(ctx, domain, t)
 		if err != nil {
 			return nil, err
 		}
 		values := &follow.Values{
-			Participant: domain.Participant, Topic: t.name, First: typ, Fixed: c.Source.fromFiles(),
-			Adjust: adjust, Warn: (&echo{session: s}).warn, Measure: measure,
+			Participant: domain.Participant, Topic: t.Name, First: typ, Fixed: o.Source.FromFiles(),
+			Adjust: adjust, Warn: o.warn, Measure: measure,
 		}
-		s.expectMismatches(values.OfOtherTypes)
+		o.Mismatches.Expect(domain.Participant, values.OfOtherTypes)
 		return values, nil
 	}
-	raw := watch.Raw(domain.Participant, t.name, func(sample *dds.Raw, info *dds.SampleInfo) error {
+	raw := watch.Raw(domain.Participant, t.Name, func(sample *dds.Raw, info *dds.SampleInfo) error {
 		measure(len(sample.Payload), info)
 		return nil
 	})
 	raw.Adjust = adjust
-	s.expectMismatches(func(w *dds.Publication, r *dds.Subscription) bool {
-		return w.TypeName != r.TypeName || w.Keyed != r.Keyed
-	})
+	o.Mismatches.Expect(domain.Participant, follow.OfOtherRawTypes)
 	return raw, nil
 }
 
-// measure is echo --stats.
-func (c *echoCommand) measure(ctx context.Context, s *session, domain *survey, t *topic) error {
+// Stats reports each second the traffic of a topic that has a writer.
+func Stats(ctx context.Context, domain *survey.Survey, t survey.Topic, o *Options, report func(Traffic) error) error {
+	o.noteUnheard(t)
 	var seen arrivals
-	f, err := c.gauge(ctx, s, domain, t, &seen)
+	reader, err := o.newWatcher(ctx, domain, t, &seen)
 	if err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	go func() { stop(f.Run(ctx)) }()
+	go func() { stop(reader.Run(ctx)) }()
 
 	var lines, lostBefore uint64
-	for heard, tick := time.Now(), time.Tick(time.Second); c.Count == 0 || lines < c.Count; lines++ {
+	for heard, tick := time.Now(), time.Tick(time.Second); o.Count == 0 || lines < o.Count; lines++ {
 		select {
 		case <-tick:
 		case <-ctx.Done():
@@ -137,12 +127,12 @@ func (c *echoCommand) measure(ctx context.Context, s *session, domain *survey, t
 		line := seen.take()
 		if line.Samples > 0 {
 			heard = time.Now()
-		} else if c.Timeout > 0 && time.Since(heard) >= time.Duration(c.Timeout) {
-			return c.silence(s, domain)
+		} else if o.Timeout > 0 && time.Since(heard) >= o.Timeout {
+			return o.silence(domain)
 		}
-		lost, dropped := f.Missed()
+		lost, dropped := reader.Missed()
 		line.Lost, lostBefore = lost+dropped-lostBefore, lost+dropped
-		if err := printLine(s, c.JSON, line); err != nil {
+		if err := report(line); err != nil {
 			return err
 		}
 	}

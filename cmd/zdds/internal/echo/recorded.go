@@ -1,4 +1,4 @@
-package main
+package echo
 
 import (
 	"bufio"
@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -16,34 +18,30 @@ import (
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
-// echoFile prints a topic of a recording, with no network.
-func (c *echoCommand) echoFile(ctx context.Context, s *session) error {
-	r, err := s.openRecording(c.File)
-	if err != nil {
-		return err
-	}
-	values, err := c.recordedValues(r)
+// Recorded prints a topic of a recording, with no network.
+func Recorded(ctx context.Context, r *record.Recording, topic string, o *Options, w io.Writer) error {
+	values, err := o.recordedValues(r, topic)
 	if err != nil {
 		return err
 	}
 	filters := map[*record.Channel]func(cdr.Message) (bool, error){}
 	for channel, v := range values {
-		filters[channel], err = dds.CompileFilter(qos.Where(c.Where), v)
+		filters[channel], err = dds.CompileFilter(qos.Where(o.Where), v)
 		if err != nil {
 			return fmt.Errorf("--where, for %q: %w", channel.Name(), err)
 		}
 	}
-	out := bufio.NewWriterSize(s.stdout, 64<<10)
+	out := bufio.NewWriterSize(w, 64<<10)
 	var decoder record.Decoder
 	var line []byte
 	var printed, undecoded uint64
 	var firstFault error
-	for sample, err := range r.Samples(record.Selection{Topics: []string{c.Topic}}) {
+	for sample, err := range r.Samples(record.Selection{Topics: []string{topic}}) {
 		if err != nil || ctx.Err() != nil {
 			return cmp.Or(out.Flush(), err, ctx.Err())
 		}
 		v, isValue := values[sample.Channel], sample.Kind == dds.KindWrite
-		if v == nil || !isValue && (!c.Info || !sample.Channel.Keyed) {
+		if v == nil || !isValue && (!o.Info || !sample.Channel.Keyed) {
 			continue
 		}
 		wanted := true
@@ -55,7 +53,7 @@ func (c *echoCommand) echoFile(ctx context.Context, s *session) error {
 			continue
 		}
 		if err == nil {
-			line, err = c.appendRecorded(line[:0], v, sample)
+			line, err = o.appendRecorded(line[:0], v, sample)
 		}
 		if err != nil {
 			undecoded, firstFault = undecoded+1, cmp.Or(firstFault, err)
@@ -67,23 +65,23 @@ func (c *echoCommand) echoFile(ctx context.Context, s *session) error {
 		if isValue {
 			printed++
 		}
-		if isValue && printed == c.Count {
+		if isValue && printed == o.Count {
 			break
 		}
 	}
 	if undecoded > 0 {
-		firstFault = fmt.Errorf("%s could not be decoded: %w", counted(undecoded, "sample"), firstFault)
+		firstFault = fmt.Errorf("%s could not be decoded: %w", shown.Counted(undecoded, "sample"), firstFault)
 	}
 	return cmp.Or(out.Flush(), firstFault)
 }
 
-func (c *echoCommand) appendRecorded(line []byte, v *dynamic.Value, sample *record.Sample) (_ []byte, err error) {
+func (o *Options) appendRecorded(line []byte, v *dynamic.Value, sample *record.Sample) (_ []byte, err error) {
 	line, err = v.AppendJSON(line)
 	if err != nil {
 		return line, err
 	}
-	line = escapeJSON(line)
-	if c.Info {
+	line = shown.EscapeJSON(line)
+	if o.Info {
 		info := sample.Info()
 		info.Instance, err = cdr.KeyHash(v)
 		line = samples.AppendInfo(line, &info)
@@ -92,30 +90,29 @@ func (c *echoCommand) appendRecorded(line []byte, v *dynamic.Value, sample *reco
 }
 
 // recordedValues returns a value to decode into for each channel that is wanted.
-func (c *echoCommand) recordedValues(r *record.Recording) (map[*record.Channel]*dynamic.Value, error) {
-	channels, err := r.Select(c.Topic)
+func (o *Options) recordedValues(r *record.Recording, topic string) (map[*record.Channel]*dynamic.Value, error) {
+	channels, err := r.Select(topic)
 	if err != nil {
 		return nil, err
 	}
 	values, loaded := map[*record.Channel]*dynamic.Value{}, map[string]*topictype.Type{}
-	files := c.Source.files()
 	for _, channel := range channels {
-		if c.Partition != nil && !qos.SharePartition(channel.QoS.Partitions, c.Partition) {
+		if o.Partitions != nil && !qos.SharePartition(channel.QoS.Partitions, o.Partitions) {
 			continue
 		}
 		typ, schemaErr := channel.Type()
-		if schemaErr == nil && !c.Source.fromFiles() {
+		if schemaErr == nil && !o.Source.FromFiles() {
 			values[channel] = typ.New()
 			continue
 		}
 		if loaded[channel.TypeName] == nil {
-			loaded[channel.TypeName], err = files.Load(channel.Topic, c.Source.TypeName, channel.TypeName)
+			loaded[channel.TypeName], err = o.Source.Load(channel.Topic, o.Source.Name, channel.TypeName)
 		}
-		if errors.As(err, new(*topictype.ChoiceError)) && !c.Source.fromFiles() {
-			return nil, fmt.Errorf("%q has the type %q; give its definition with --idl, since %w", channel.Name(), shownType(channel.TypeName), schemaErr)
+		if errors.As(err, new(*topictype.ChoiceError)) && !o.Source.FromFiles() {
+			return nil, fmt.Errorf("%q has the type %q; give its definition with --idl, since %w", channel.Name(), shown.Type(channel.TypeName), schemaErr)
 		}
 		if err != nil {
-			return nil, c.Source.advise(err)
+			return nil, o.Source.Advise(err)
 		}
 		values[channel] = loaded[channel.TypeName].New()
 	}
