@@ -2,6 +2,7 @@ package dds_test
 
 import (
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/dds"
@@ -36,4 +37,24 @@ func TestParticipantWaitsForAWriterThatIsClosing(t *testing.T) {
 		l.ok(<-closed)
 		l.takes(r, "1:1 1:no writers")
 	})
+}
+
+// Each end finds its segment damaged only when it next uses it, and then turns to UDP.
+func TestCloseOutlastsDamageToIdleSharedMemory(t *testing.T) {
+	for _, idle := range []time.Duration{0, 10 * time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			host := ddstest.NewNetwork(ddstest.Config{SharedMemory: true}).Host()
+			// Each direction takes 750 ms, and nothing else may take long.
+			config := dds.Config{Network: host, Linger: 1550 * time.Millisecond}
+			w, _ := readingPair(t, kit.Join(t, config), kit.Join(t, config), "t")
+			for range 100 {
+				kit.Check(t, w.Write(t.Context(), sensor(1)))
+				kit.Check(t, w.WaitAcked(t.Context()))
+				time.Sleep(time.Millisecond)
+			}
+			time.Sleep(idle)
+			host.DamageSharedMemory()
+			kit.Check(t, w.Close())
+		})
+	}
 }

@@ -103,7 +103,8 @@ func (m *matchedWriter) detach() {
 }
 
 func (m *matchedWriter) update(w *RemoteWriter) {
-	m.Route, m.MayWithhold = w.Route, m.MayWithhold || w.MayWithhold
+	m.SetRoute(w.Route)
+	m.MayWithhold = m.MayWithhold || w.MayWithhold
 	layout := cmp.Or(m.reader.config.QoS.Layout, w.QoS.Layout)
 	m.source.Origin = &history.Origin{Writer: w.GUID, Address: w.Address.AddrPort(), Dialect: cdr.Dialect(layout)}
 	m.source.Strength, m.source.Lifespan = w.QoS.Strength, w.QoS.Lifespan

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/transport"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
@@ -202,6 +203,13 @@ func (p *WriterProxy) requestFragments(out *Outbox) {
 			out.buf = nack.Append(out.buf)
 		}
 	}
+}
+
+// SetRoute has the last ACKNACK repeated along a new route, since the old one may have lost it.
+func (p *WriterProxy) SetRoute(route transport.Route) {
+	a := &p.ackNack
+	a.due = a.due || a.heard && route != p.Route
+	p.Route = route
 }
 
 // AcknowledgeNow makes an ACKNACK due if changes have been delivered since the last.

@@ -18,7 +18,7 @@ func (w *Writer) HandleAckNack(from wire.GUIDPrefix, m *wire.AckNack, now clock.
 		r.askedForHeartbeat, r.heartbeat.due = !r.challenge.isOpen(), r.Reliable || r.Native
 		return false
 	}
-	if !r.repair.ackNacks.advance(m.Count, now) {
+	if r.stale || !r.repair.ackNacks.advance(m.Count, now) {
 		return false
 	}
 	if r.challenge.isOpen() && !w.checkResponse(r, &m.Missing) {
@@ -64,6 +64,7 @@ func (w *Writer) startFromTwo() {
 
 // acknowledge notes that the reader has all before base, and whether it asks for some after.
 func (r *readerProxy) acknowledge(base wire.SequenceNumber, asks bool, now clock.Time) {
+	r.repair.base = base
 	if base > r.next.seq {
 		r.next = position{seq: base}
 	}
@@ -99,6 +100,7 @@ func (w *Writer) HandleReceipt(from wire.GUIDPrefix, m *wire.Receipt, now clock.
 	if r == nil || !r.Reliable || m.Heartbeat.After(w.heartbeats) {
 		return
 	}
+	r.stale = !r.confirmed && !r.inactive && !m.Heartbeat.After(r.matchedAfter)
 	if r.next.fragment != 0 && len(r.flow.probes) > 0 && !r.flow.probes[0].count.After(m.Heartbeat) {
 		r.heartbeat.unanswered = 0 // within a large change, this is the only sign of progress
 	}

@@ -22,6 +22,10 @@ type presence struct {
 	askedForHeartbeat bool       // which shows the same
 	inactive          bool       // it has been silent for too long, and is not waited for
 	silentSince       clock.Time // the first heartbeat that it has not answered
+	// matchedAfter is the last heartbeat from before the match. An ACKNACK that answers no later one
+	// is stale: the reader may have forgotten the writer since, and would never be sent what it acknowledges.
+	matchedAfter wire.Count
+	stale        bool // by the receipt ahead of it
 	// missed spans its last outage, and has no end while it is inactive. With no outage,
 	// it is empty and starts at the first change after the match.
 	missed span

@@ -92,3 +92,23 @@ func TestHistoryIsHiddenFromAReaderThatAnswersOnlyFromOne(t *testing.T) {
 		expect(p, "the history is taken", len(p.taken) == 1 && p.taken[0] == 3, true)
 	})
 }
+
+// The writer's process was paused, and each end gave the other up. An acknowledgement has waited in its socket since.
+func TestAnswerFromAnEarlierMatchAcknowledgesNothing(t *testing.T) {
+	eachPair(t, RemoteReader{Reliable: true, Durable: true}, func(p *pair) {
+		if !p.remote.Native {
+			p.Skip("only zdds says which heartbeat it answers")
+		}
+		p.meet()
+		p.write(8)
+		p.deliver(&p.toReader)
+		p.proxy.Transmit(p.readerOut, p.now)
+		p.writer.Unmatch(readerGUID)
+		p.proxy, p.taken = NewWriterProxy(p.proxy.reader, p.proxy.RemoteWriter, Resumption{}, p), nil
+		p.writer.Match(p.remote)
+		p.writer.Transmit(p.writerOut, p.now)
+		p.deliver(&p.toWriter)
+		expect(p, "readers confirmed", p.writer.Confirmed(), 0)
+		p.ends(1)
+	})
+}

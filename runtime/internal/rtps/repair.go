@@ -31,6 +31,9 @@ type repairQueue struct {
 	paused              bool // the pacer has held some requests back
 	served              int  // bytes sent for those before them
 
+	// base is that of its last ACKNACK. The reader's acked may be further on, past changes that are not for it.
+	base wire.SequenceNumber
+
 	afterSingle position // follows the fragment that was last asked for by itself
 
 	oldest    position // what was asked for first, the last time
@@ -150,7 +153,7 @@ func (w *Writer) serveRequests(out *Outbox, r *readerProxy, now clock.Time) (spe
 	}
 	left := queue.requests[:0]
 	for _, q := range queue.requests {
-		acknowledgedSince := r.Durable && q.seq < r.acked
+		acknowledgedSince := r.Durable && q.seq < queue.base
 		forWholeChange := q.fragment == 0 && q.until == allFragments
 		if q.before(reached) || acknowledgedSince || spent >= window && (r.Native || forWholeChange) {
 			continue

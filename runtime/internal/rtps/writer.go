@@ -79,7 +79,7 @@ func (w *Writer) Match(remote RemoteReader) {
 func (w *Writer) addReader(remote RemoteReader) *readerProxy {
 	end := w.log.Last() + 1
 	r := &readerProxy{RemoteReader: remote, index: len(w.readers), acked: end}
-	r.missed.from = end
+	r.missed.from, r.matchedAfter = end, w.heartbeats
 	r.startPace()
 	if remote.Durable && remote.Reliable {
 		r.acked = w.log.First()

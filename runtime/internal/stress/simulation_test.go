@@ -15,6 +15,7 @@ import (
 var (
 	seeds     = flag.Uint64("seeds", 200, "how many seeds to simulate")
 	firstSeed = flag.Uint64("first-seed", 0, "the seed to start from")
+	variants  = flag.Uint64("variants", 1, "how often to run each seed, with other datagrams lost each time")
 )
 
 const (
@@ -31,14 +32,14 @@ type tally struct{ taken, lost, undelivered, revived atomic.Int64 }
 // is cut off or paused for a whole lease, and nothing may be lost. After each, matches and the
 // states of instances must converge. No reader may ever see a sample twice, out of order or damaged.
 //
-// A seed fixes the steps, but not the order in which goroutines run: use -count to meet a failure again.
+// A seed fixes the steps, but not the order in which goroutines run: use -variants to meet a failure again.
 func TestSimulation(t *testing.T) {
 	var total tally
 	var ran atomic.Int64
 	t.Cleanup(func() {
 		taken, lost, undelivered, revived := total.taken.Load(), total.lost.Load(), total.undelivered.Load(), total.revived.Load()
 		t.Logf("%d samples taken, %d reported lost and %d undelivered; %d instances revived", taken, lost, undelivered, revived)
-		if ran.Load() >= 100 && min(taken, lost, undelivered, revived) == 0 {
+		if ran.Load() >= 100 && *variants == 1 && min(taken, lost, undelivered, revived) == 0 {
 			t.Error("a check had nothing to judge")
 		}
 	})
@@ -46,12 +47,14 @@ func TestSimulation(t *testing.T) {
 	if testing.Short() {
 		count /= 10
 	}
-	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
+	for run := range count * *variants {
+		seed, variant := *firstSeed + run / *variants, run%*variants
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			ran.Add(1)
 			synctest.Test(t, func(t *testing.T) {
-				w := newWorld(t, seed, &total)
+				w := newWorld(t, seed, variant, &total)
+				defer w.postmortem()
 				for range 2 {
 					w.anyFaults()
 					w.converge()

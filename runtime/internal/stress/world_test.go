@@ -30,6 +30,9 @@ type world struct {
 	serials   uint32 // writers made so far
 	// longFaults says that an outage may now outlast the lease.
 	longFaults bool
+
+	capture     capture
+	stopCapture func()
 }
 
 // node is a process with one participant.
@@ -39,15 +42,16 @@ type node struct {
 	paused  bool
 }
 
-func newWorld(t *testing.T, seed uint64, total *tally) *world {
+func newWorld(t *testing.T, seed, variant uint64, total *tally) *world {
 	w := &world{
 		Rand: rand.New(rand.NewPCG(seed, 0)), t: t, total: total,
 		cutAt: map[[2]*ddstest.Host]time.Time{}, writersOf: map[dds.GUID][]*writer{}, readersOf: map[dds.GUID]int{},
 	}
 	linux := pick(w, true, true, true, false)
 	w.network = ddstest.NewNetwork(ddstest.Config{
-		Seed: seed, MTU: pick(w, 1280, 1500, 9000), SocketBuffer: pick(w, 0, 0, 208<<10), SharedMemory: linux, BusyPolling: linux,
+		Seed: seed + variant<<32, MTU: pick(w, 1280, 1500, 9000), SocketBuffer: pick(w, 0, 0, 208<<10), SharedMemory: linux, BusyPolling: linux,
 	})
+	w.stopCapture = w.network.Tap(w.capture.see)
 	for range pick(w, 1, 2, 2, 3, 3) {
 		w.hosts = append(w.hosts, w.network.Host())
 	}
@@ -62,10 +66,12 @@ func newWorld(t *testing.T, seed uint64, total *tally) *world {
 
 func pick[T any](w *world, from ...T) T { return from[w.IntN(len(from))] }
 
+const noteTime = "04:05.000"
+
 // note records a step, which is shown if the seed fails.
 func (w *world) note(step ...any) {
 	w.t.Helper()
-	w.t.Log(append([]any{time.Now().Format("04:05.000")}, step...)...)
+	w.t.Log(append([]any{time.Now().Format(noteTime)}, step...)...)
 }
 
 func (w *world) boot(host *ddstest.Host, prefix dds.GUIDPrefix) *node {
@@ -214,24 +220,19 @@ func (w *world) expectMatches() {
 	for _, e := range w.writers {
 		matched := e.Status().Readers
 		if len(matched) != readers[e] || slices.ContainsFunc(matched, func(r dds.MatchedReader) bool { return !r.Confirmed }) {
-			w.t.Fatalf("%v should have %d readers, and has %+v", e, readers[e], matched)
+			w.t.Fatalf("%v should have %d readers, all confirmed", e, readers[e])
 		}
 	}
 	for _, r := range w.readers {
 		matched := r.Status().Writers
 		if len(matched) != writers[r] || slices.ContainsFunc(matched, func(e dds.MatchedWriter) bool { return !e.Alive }) {
-			w.t.Fatalf("%v should have %d writers, and has %+v", r, writers[r], matched)
+			w.t.Fatalf("%v should have %d writers, all alive", r, writers[r])
 		}
 	}
 }
 
 // expectNothingLeft closes the writers, and checks that they leave no trace.
 func (w *world) expectNothingLeft() {
-	// A damaged segment is found only when it is used, and finding one each way can outlast Close's Linger.
-	for _, e := range w.writers {
-		e.write(kit.Within(w.t, writeTimeout), 0)
-		e.awaitAcks()
-	}
 	for _, e := range w.writers {
 		s := e.Stats()
 		if s.Waiting != 0 || e.qos.History != qos.KeepAll && s.Queued > sensors*max(e.qos.History.Depth(), 1) {
