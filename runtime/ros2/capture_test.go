@@ -176,7 +176,7 @@ func TestCapturedGoalDecodes(t *testing.T) {
 		c.call(a.name+rosnames.SendGoalSuffix, goal, accepted)
 		c.call(a.name+rosnames.GetResultSuffix, asked, result)
 		c.call(a.name+rosnames.CancelGoalSuffix, new(action_msgs.SrvCancelGoalRequest), &canceling)
-		c.decode(c.topic(rosnames.Topic(a.name+rosnames.FeedbackSuffix))[0].payload, feedback)
+		c.decode(c.topic(rosnames.Topic(a.name + rosnames.FeedbackSuffix))[0].payload, feedback)
 		c.want(fmt.Sprint(goal.body, accepted.code, feedback.body, result.code, result.body), "&{30} 1 &{[0 1 1]} 5 &{[0 1 1 2]}")
 		c.want([]GoalID{asked.id, feedback.id, canceling.GoalsCanceling[0].GoalId.Uuid}, fmt.Sprint([]GoalID{goal.id, goal.id, goal.id}))
 	})
