@@ -66,3 +66,20 @@ func TestRawWriterWithAType(t *testing.T) {
 		equal(l, got, []string{"7 3 true", "7 0 false", "7 3 true", "7 0 false"})
 	})
 }
+
+func TestPayloadIsSentOnlyInTheWritersEncoding(t *testing.T) {
+	inLab(t, func(l *lab) {
+		w, r := l.writer(qos.Writer{}), l.reader(qos.Reader{})
+		l.ok(w.WaitMatched(l.Context(), 1))
+		// The payloads differ from the value, which shows which of the two was sent.
+		for format, want := range map[cdr.Format]uint32{
+			{Encoding: cdr.XCDR1}: 2, {Encoding: cdr.XCDR2}: 1, {Encoding: cdr.XCDR1, BigEndian: true}: 1,
+		} {
+			payload := kit.Must(format.Append(nil, &kit.Reading{Seq: 2}))
+			kit.Must(w.WriteWith(l.Context(), &kit.Reading{Seq: 1}, dds.WriteOptions{Payload: payload}))
+			var got kit.Reading
+			kit.Must(r.Take(l.Context(), &got))
+			equal(l, got.Seq, want)
+		}
+	})
+}

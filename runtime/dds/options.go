@@ -46,6 +46,10 @@ type WriteOptions struct {
 	// To is the one reader that gets the sample. If that is not matched, the write fails with
 	// [ErrUnknownReader]. The sample takes its place in the writer's history like any other.
 	To GUID
+	// Payload spares a program that passes samples on from encoding them again. It must be what the
+	// value was decoded from, in the writer's Layout. The writer sends it if it is in the encoding
+	// that the writer prefers, and otherwise encodes the value.
+	Payload []byte
 }
 
 func (o *WriteOptions) attributes() (a wire.Attributes, err error) {

@@ -20,8 +20,9 @@ var errNilValue = errors.New("the value is nil")
 // writer is the part of a Writer that does not depend on its type.
 type writer struct {
 	endpoint
-	core *engine.Writer
-	qos  qos.Writer
+	core   *engine.Writer
+	qos    qos.Writer
+	format cdr.Format
 	// lineage names the writers that had its stored history before.
 	lineage durable.Lineage
 }
@@ -37,7 +38,7 @@ func (w *writer) open(p *Participant, topic string, t topicType, q qos.Writer) e
 	if t.Keyed {
 		kind = wire.KindKeyedWriter
 	}
-	w.qos = q.Clone()
+	w.qos, w.format = q.Clone(), format
 	err := p.endpoints.add(kind, func(id wire.EntityID) {
 		w.core = p.engine.NewWriter(engine.WriterConfig{ID: id, QoS: w.qos, Scratch: t.scratch, Format: format, Monitor: &w.monitor})
 		w.guid, w.common.GUID = w.core.GUID(), w.core.GUID()
@@ -60,6 +61,8 @@ func (w *writer) open(p *Participant, topic string, t topicType, q qos.Writer) e
 type content struct {
 	message cdr.Message
 	raw     *Raw
+	// payload, if it is set, is the message as the writer would encode it.
+	payload []byte
 }
 
 func (w *writer) sendAt(ctx context.Context, c content, at time.Time) error {
@@ -76,6 +79,9 @@ func (w *writer) sendWith(ctx context.Context, c content, options *WriteOptions)
 	if err != nil {
 		return SampleIdentity{}, w.fail("writing", err)
 	}
+	if options.Kind == KindWrite && w.format.Produces(options.Payload, w.typ.Type) {
+		c.payload = options.Payload
+	}
 	seq, err := w.send(ctx, c, attributes)
 	if err != nil {
 		return SampleIdentity{}, err
@@ -85,7 +91,7 @@ func (w *writer) sendWith(ctx context.Context, c content, options *WriteOptions)
 
 func (w *writer) send(ctx context.Context, c content, attributes wire.Attributes) (seq wire.SequenceNumber, err error) {
 	var o engine.Outgoing // a literal would be built and then copied, which stalls the processor
-	o.Message, o.Attributes = c.message, attributes
+	o.Message, o.Payload, o.Attributes = c.message, c.payload, attributes
 	if c.message == nil {
 		err = c.raw.describe(&o, &w.typ)
 	}

@@ -29,11 +29,7 @@ func (e *Encoder) Begin(dst []byte, m Mode, t *Type) {
 	}
 	e.setFormat(m.format, m.form)
 	if m.form != identity {
-		id := encapsulation(m.format.Encoding, t.Extensibility)
-		if !m.format.BigEndian {
-			id++
-		}
-		dst, at = le.AppendUint32(dst, uint32(id)<<8), at+headerSize
+		dst, at = le.AppendUint32(dst, uint32(m.format.identifier(t))<<8), at+headerSize
 	}
 	e.buf, e.pos, e.origin = dst[:cap(dst)], at, at
 	if m.format.Encoding != XCDR1 && m.format.Encoding != XCDR2 {

@@ -34,6 +34,21 @@ func (f Format) AppendWithin(dst []byte, m Message, limit uint32) ([]byte, error
 	return b, err
 }
 
+// Produces reports whether a payload has the header and the padding that Append gives a value of a type.
+// It cannot tell the dialect, which a payload does not show.
+func (f Format) Produces(payload []byte, t *Type) bool {
+	return len(payload) >= headerSize && len(payload)%4 == 0 && payload[0] == 0 && payload[1] == f.identifier(t) && payload[2] == 0
+}
+
+// identifier is the second byte of a payload's header.
+func (f Format) identifier(t *Type) byte {
+	id := encapsulation(f.Encoding, t.Extensibility)
+	if !f.BigEndian {
+		id++
+	}
+	return id
+}
+
 // Unmarshal is like the function [Unmarshal], for a payload in dialect d.
 func (d Dialect) Unmarshal(payload []byte, m Message) error {
 	return m.UnmarshalCDR(payload, Mode{format: Format{Dialect: d}})
