@@ -29,6 +29,7 @@ type kind[K comparable] struct {
 type reader[T any] struct {
 	*dds.Reader[T]
 	policies string
+	closed   chan struct{}
 }
 
 type writer[T any] struct {
@@ -78,7 +79,7 @@ func (s *readers[T, K]) open(guid dds.GUID, k kind[K], open func() (*dds.Reader[
 		if err != nil {
 			return nil, err
 		}
-		opened = &reader[T]{r, k.policies}
+		opened = &reader[T]{r, k.policies, make(chan struct{})}
 		s.byKind[k] = opened
 	}
 	if w := s.writer(guid); w.policies == k.policies {
@@ -148,6 +149,7 @@ func (s *readers[T, K]) closeAll() {
 func (s *readers[T, K]) close(k kind[K]) {
 	s.byKind[k].addMisses(s.ofClosed)
 	_ = s.byKind[k].Close() // a reader has nothing to lose by closing
+	close(s.byKind[k].closed)
 	delete(s.byKind, k)
 }
 

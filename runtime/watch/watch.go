@@ -28,12 +28,15 @@ type Watcher[T any, K comparable] struct {
 	Topic string
 	// Open makes a reader of the topic for writers of one type.
 	Open func(K, qos.Reader) (*dds.Reader[T], error)
-	// Handler returns the function that gets one reader's samples and notices, on a goroutine of that
-	// reader's own. The arguments are valid until it returns, and an error ends Run.
+	// Handler returns the function that gets one reader's samples and notices, one call at a time.
+	// The arguments are valid until it returns, and an error ends Run.
 	Handler func(*dds.Reader[T]) func(*T, *dds.SampleInfo) error
 
 	// Loans spares a copy of each sample, as [dds.Reader.OnLoan] does. The handler must then only read it.
 	Loans bool
+	// Inline calls the handler on the goroutine that receives, with loans, as [dds.Reader.OnLoan] does.
+	// That is the quickest way for a handler that seldom waits. Otherwise each reader has a goroutine.
+	Inline bool
 	// TypeOf, if it is set, returns a writer's type. It may wait, and is called for several writers at once.
 	TypeOf func(context.Context, *dds.Publication) K
 	// Adjust, if it is set, has the last word on the QoS for a writer, and can pass the writer over.
@@ -116,7 +119,10 @@ func (w *Watcher[T, K]) serve(ctx context.Context, writer *dds.Publication, poli
 		return err
 	}
 	handle, take := w.Handler(r.Reader), r.takeCopies
-	if w.Loans {
+	switch {
+	case w.Inline:
+		take = r.takeInline
+	case w.Loans:
 		take = r.TakeLoans
 	}
 	var refused error
@@ -142,6 +148,32 @@ func (r *reader[T]) takeCopies(ctx context.Context, handle func(*T, *dds.SampleI
 		}
 	}
 	return err
+}
+
+// takeInline returns once no call of handle is running or can start.
+func (r *reader[T]) takeInline(ctx context.Context, handle func(*T, *dds.SampleInfo) error) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	var calling sync.Mutex
+	var info dds.SampleInfo
+	r.OnLoan(func(v *T, arrived dds.SampleInfo) {
+		calling.Lock()
+		defer calling.Unlock()
+		if ctx.Err() != nil {
+			return
+		}
+		info = arrived
+		if err := handle(v, &info); err != nil {
+			stop(err)
+		}
+	})
+	select {
+	case <-ctx.Done():
+	case <-r.closed:
+	}
+	stop(dds.ErrClosed)
+	calling.Lock()
+	defer calling.Unlock()
+	return context.Cause(ctx)
 }
 
 // forget drops a writer that has gone, unless it comes back.

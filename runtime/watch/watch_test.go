@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -128,6 +129,30 @@ func TestRunEndsWithTheHandlerOrTheParticipant(t *testing.T) {
 		time.AfterFunc(time.Second, func() { _ = watching.Close() })
 		if err := watch.Raw(watching, "t", ignore).Run(t.Context()); !errors.Is(err, dds.ErrClosed) {
 			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestInlineHandlerMayWaitAndEndsRun(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		writing, watching := pair(t, nil)
+		w := kit.Must(kit.NewReadingWriter(writing, "t", qos.LatestStateWriter()))
+		for sensor := range uint32(5) {
+			kit.Check(t, w.Write(t.Context(), &kit.Reading{Sensor: sensor}))
+		}
+		var got []int64
+		full := errors.New("the disk is full")
+		watcher := watch.Raw(watching, "t", func(_ *dds.Raw, info *dds.SampleInfo) error {
+			time.Sleep(time.Second)
+			got = append(got, info.Sequence)
+			if len(got) == 3 {
+				return full
+			}
+			return nil
+		})
+		watcher.Inline = true
+		if err := watcher.Run(t.Context()); !errors.Is(err, full) || !slices.Equal(got, []int64{1, 2, 3}) {
+			t.Errorf("got %v, and then %v", got, err)
 		}
 	})
 }
