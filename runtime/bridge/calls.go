@@ -118,9 +118,7 @@ func (c *calls) queue(to address) *queue {
 
 // fail ends the calls whose requests a queue has dropped.
 func (c *calls) fail(site string, requests *batch, cause Cause) {
-	var r record
-	for rest := requests.body; len(rest) > 0; {
-		rest, _ = r.parse(rest) // the queue made it
+	for r := range records(requests.body) {
 		c.finish(callID{site, r.instance}, outcome{err: fmt.Errorf("the bridge did not send the request: %s", cause)})
 	}
 }

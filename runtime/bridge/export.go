@@ -34,6 +34,7 @@ func (e *exporter) start(b *Bridge) {
 		return
 	}
 	e.watcher.Participant, e.watcher.Adjust, e.watcher.Handler = b.participant, e.adjust, e.handler
+	e.watcher.Inline = true
 	e.watcher.TypeOf = func(_ context.Context, w *dds.Publication) readerKind {
 		return readerKind{w.Topic, dds.RawType{Name: w.TypeName, Keyed: w.Keyed}}
 	}

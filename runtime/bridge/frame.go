@@ -29,18 +29,18 @@ func binaryFramer(source address, writer dds.GUID, run uint64) framer {
 		var marks nats.Header
 		if source.class == classDurable {
 			var rollup bool
-			first := history[b.instance] == 0
+			first := history[b.last.instance] == 0
 			generation, rollup = history.add(b)
 			// A rollup can make such a server's consumers skip this very value, and a first one has little to clear.
 			rollup = rollup && (!first || !s.rollupSkips)
-			marks = durableHeader(run, b.ends, rollup)
+			marks = durableHeader(run, b.ends(), rollup)
 		}
 		for i, part := range parts {
 			next.part = uint32(i)
 			messages[i] = outgoing{subject: subject, header: marks, prefix: new(next), body: part}
 			next.index++
 			if source.class == classDurable {
-				messages[i].subject = fmt.Sprintf("%s~%v~%d~%d", subject, b.instance, generation, i)
+				messages[i].subject = fmt.Sprintf("%s~%v~%d~%d", subject, b.last.instance, generation, i)
 			} else if bulk {
 				messages[i].subject = bulkSubject
 			}
@@ -67,11 +67,11 @@ func durableHeader(run uint64, ended, rollup bool) nats.Header {
 type rollups map[dds.Instance]int64
 
 func (r rollups) add(b *batch) (generation int, rollup bool) {
-	before := r[b.instance]
+	before := r[b.last.instance]
 	if len(b.body) <= bulkBytes && before == 0 {
 		return 0, false
 	}
 	after := before + int64(min(len(b.body), rollupBytes))
-	r[b.instance] = after
+	r[b.last.instance] = after
 	return int(1 - after/rollupBytes%2), before == 0 || before/rollupBytes != after/rollupBytes
 }

@@ -48,7 +48,7 @@ func TestSequencerMendsAnyOrderThatASenderCanCause(t *testing.T) {
 		var want, got []int64
 		for n := range int64(30) {
 			r := record{sequence: n + 1, payload: make([]byte, random.IntN(200))}
-			messages, want = append(messages, frame(&batch{body: r.append(nil), first: uint64(n), count: 1}, &session{room: 100}, false)...), append(want, n+1)
+			messages, want = append(messages, frame(&batch{body: r.append(nil, new(record)), first: uint64(n), count: 1}, &session{room: 100}, false)...), append(want, n+1)
 		}
 		s := sequencer{counters: &counters{drops: map[Cause]uint64{}}, held: new(atomic.Int64)}
 		for settled := 0; settled < len(messages); {

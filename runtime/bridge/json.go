@@ -29,11 +29,9 @@ func jsonFramer(site, topic string, a *announcement, t *dynamic.Type, c *counter
 		common.Add("Zdds-Partition", url.PathEscape(name))
 	}
 	headerRoom := 1024 + (&nats.Msg{Header: common}).Size()
-	var r record
 	return func(b *batch, s *session, _ bool) (messages []outgoing) {
-		for rest := b.body; len(rest) > 0; {
-			rest, _ = r.parse(rest) // the queue made it
-			text, err := toJSON(&r, layout, value)
+		for r := range records(b.body) {
+			text, err := toJSON(r, layout, value)
 			if err != nil {
 				c.refuse(err)
 				continue

@@ -4,9 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"time"
-
-	"github.com/zdds-go/zdds/runtime/dds"
 )
 
 // version is that of all that the bridge stores in streams. docs/bridge-nats.md describes the formats.
@@ -61,56 +58,4 @@ func (h *header) parse(b []byte) (body []byte, err error) {
 		return nil, errMalformed
 	}
 	return b[headerSize:], nil
-}
-
-// A record is one change, or one request or reply.
-type record struct {
-	kind     dds.ChangeKind
-	sequence int64         // the writer's own number
-	source   int64         // the source time, in Unix nanoseconds
-	taken    time.Duration // when the exporter got it
-	instance dds.Instance
-	payload  []byte
-}
-
-const (
-	recordSize  = 1 + 3*8 + 4
-	hasInstance = 0x80
-)
-
-func (r *record) size() int { return recordSize + len(r.instance) + len(r.payload) }
-
-func (r *record) append(b []byte) []byte {
-	flags := byte(r.kind)
-	if r.instance != (dds.Instance{}) {
-		flags |= hasInstance
-	}
-	b = order.AppendUint64(append(b, flags), uint64(r.sequence))
-	b = order.AppendUint64(order.AppendUint64(b, uint64(r.source)), uint64(r.taken))
-	b = order.AppendUint32(b, uint32(len(r.payload)))
-	if flags&hasInstance != 0 {
-		b = append(b, r.instance[:]...)
-	}
-	return append(b, r.payload...)
-}
-
-// parse leaves r's payload in b.
-func (r *record) parse(b []byte) (rest []byte, err error) {
-	if len(b) < recordSize || b[0]&^hasInstance > byte(dds.KindDisposeAndUnregister) {
-		return nil, errMalformed
-	}
-	r.kind, r.sequence, r.source = dds.ChangeKind(b[0]&^hasInstance), int64(order.Uint64(b[1:])), int64(order.Uint64(b[9:]))
-	r.taken, r.instance = time.Duration(order.Uint64(b[17:])), dds.Instance{}
-	size, rest := uint64(order.Uint32(b[25:])), b[recordSize:]
-	if b[0]&hasInstance != 0 {
-		if len(rest) < len(r.instance) {
-			return nil, errMalformed
-		}
-		r.instance, rest = dds.Instance(rest), rest[len(r.instance):]
-	}
-	if size > uint64(len(rest)) {
-		return nil, errMalformed
-	}
-	r.payload = rest[:size]
-	return rest[size:], nil
 }

@@ -20,9 +20,14 @@ const (
 	// long the messages after it do too, so that they do not overtake it.
 	bulkBytes = 16 << 10
 	bulkTime  = 2 * time.Second
+	// batchBytes is the most that several records take together. Such a message fits the 32 KiB buffers
+	// of the client, and costs the server a third less than one of twice the size, byte for byte.
+	batchBytes = 30 << 10
 	// A batch is dropped whole, so it spans a short time.
 	batchChanges = 1024
 	batchTime    = 100 * time.Millisecond
+	// Past smallBatchBytes, a batch moves to memory that is reused.
+	smallBatchBytes = 2 << 10
 	// overhead is what a batch or a message is taken to cost besides its bytes.
 	overhead = 256
 	// bestEffortWait is how long a best-effort sample waits for the link once there is a newer one.

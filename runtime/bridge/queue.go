@@ -9,21 +9,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/dds"
 )
 
-// A batch is a run of one writer's records, which are sent or dropped together.
-type batch struct {
-	body  []byte
-	first uint64 // the number of the first change
-	count int
-	// instance is that of every record, in a durable queue.
-	instance dds.Instance
-	// ends says that the records end instances. Those never go stale.
-	ends           bool
-	oldest, newest time.Duration
-	element        *list.Element // nil once it has left the queue
-}
-
-func (b *batch) cost() int { return cap(b.body) + overhead }
-
 // A buffer bounds the bytes of all queues. Its lock guards them too, and is never held for long.
 type buffer struct {
 	limit int
@@ -49,7 +34,6 @@ type queue struct {
 	batches          list.List
 	held             int
 	changes          uint64
-	lastSize         int
 	// latest has the last batch of each instance, and superseded the others, in a durable queue.
 	latest     map[dds.Instance]*batch
 	superseded []*batch
@@ -97,53 +81,41 @@ func (q *queue) front() *batch { return batchOf(q.batches.Front()) }
 func (q *queue) back() *batch  { return batchOf(q.batches.Back()) }
 
 func (q *queue) add(r *record) {
-	var large []byte
-	if r.size() > messageBytes {
-		large = r.append(make([]byte, 0, r.size()))
+	var next *batch
+	if r.maxSize() > batchBytes {
+		next = newBatch(r) // a long copy must not hold up the other queues
 	}
 	q.buffer.mu.Lock()
 	defer q.buffer.mu.Unlock()
-	b := q.back()
-	if b == nil || !q.admits(b, r) {
-		b = q.push(r, large)
+	switch b := q.back(); {
+	case next != nil:
+		q.push(next)
+	case b != nil && b.admits(r) && (q.latest == nil || b.last.instance == r.instance):
+		b.add(r)
+	default:
+		q.push(newBatch(r))
 	}
-	if large == nil {
-		b.body = r.append(b.body)
-	}
-	b.count++
-	b.newest = r.taken
 	q.changes++
 }
 
-func (q *queue) admits(b *batch, r *record) bool {
-	return len(b.body)+r.size() <= messageBytes && b.count < batchChanges && r.taken-b.oldest < batchTime &&
-		b.ends == (r.kind != dds.KindWrite) && (q.latest == nil || b.instance == r.instance)
-}
-
-// push starts a batch for a record, and makes room for it.
-func (q *queue) push(r *record, body []byte) *batch {
+// push appends a batch, and makes room for it.
+func (q *queue) push(b *batch) {
 	if last := q.back(); last != nil {
+		last.shrink()
 		q.charge(last.cost())
-		q.lastSize = len(last.body)
 	}
-	if body == nil {
-		// Under load a batch is much like the one before, and growing it would copy it.
-		body = make([]byte, 0, max(r.size(), min(2*q.lastSize-r.size(), messageBytes)))
-	}
-	b := &batch{body: body, first: q.changes, instance: r.instance, ends: r.kind != dds.KindWrite, oldest: r.taken, newest: r.taken}
-	b.element = q.batches.PushBack(b)
+	b.first, b.element = q.changes, q.batches.PushBack(b)
 	if q.latest != nil {
-		if before := q.latest[b.instance]; before != nil {
+		if before := q.latest[b.last.instance]; before != nil {
 			q.superseded = append(q.superseded, before)
 		}
-		q.latest[b.instance] = b
+		q.latest[b.last.instance] = b
 	}
-	q.dropOld(r.taken)
+	q.dropOld(b.oldest)
 	for q.buffer.held > q.buffer.limit {
 		q.buffer.largest().dropOne()
 	}
 	signal(q.ready)
-	return b
 }
 
 func (q *queue) charge(bytes int) {
@@ -172,8 +144,8 @@ func (q *queue) dropOne() {
 
 func (q *queue) dropOld(now time.Duration) {
 	for b := q.front(); b != nil; b = q.front() {
-		switch age := now - b.newest; {
-		case b.ends:
+		switch age := now - b.last.taken; {
+		case b.ends():
 			return
 		case age > q.lifespan:
 			q.drop(b, Expired)
@@ -202,8 +174,8 @@ func (q *queue) remove(b *batch) {
 	}
 	q.batches.Remove(b.element)
 	b.element = nil
-	if q.latest[b.instance] == b {
-		delete(q.latest, b.instance)
+	if q.latest[b.last.instance] == b {
+		delete(q.latest, b.last.instance)
 	}
 	for len(q.superseded) > 0 && q.superseded[0].element == nil {
 		q.superseded[0], q.superseded = nil, q.superseded[1:]
@@ -216,11 +188,10 @@ func (q *queue) take(now time.Duration, eager bool) *batch {
 	defer q.buffer.mu.Unlock()
 	q.dropOld(now)
 	b := q.front()
-	if b == nil || !eager && b == q.back() && len(b.body) < messageBytes {
+	if b == nil || !eager && b == q.back() && len(b.body) < batchBytes {
 		return nil
 	}
 	q.remove(b)
-	q.lastSize = len(b.body)
 	return b
 }
 

@@ -18,6 +18,8 @@ type outgoing struct {
 	body   []byte
 	// samples is how many are passed on once the message is.
 	samples int
+	// ends is the batch, in its last message.
+	ends *batch
 
 	sent time.Time
 	ack  jetstream.PubAckFuture
@@ -82,7 +84,11 @@ func (s *sender) refill(session *session, eager bool) bool {
 	if len(b.body) > bulkBytes {
 		s.bulkUntil = now + bulkTime
 	}
-	s.waiting = append(s.waiting, s.frame(b, session, s.wantsBulk())...)
+	messages := s.frame(b, session, s.wantsBulk())
+	if len(messages) > 0 {
+		messages[len(messages)-1].ends = b
+	}
+	s.waiting = append(s.waiting, messages...)
 	return true
 }
 
@@ -104,6 +110,9 @@ func (s *sender) message(o *outgoing) *nats.Msg {
 // pass forgets the first waiting message, which has gone its way.
 func (s *sender) pass() {
 	s.queue.counters.pass(s.waiting[0].samples, len(s.waiting[0].body))
+	if b := s.waiting[0].ends; b != nil {
+		b.release()
+	}
 	s.waiting[0], s.waiting = outgoing{}, s.waiting[1:]
 }
 

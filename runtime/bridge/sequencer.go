@@ -135,10 +135,10 @@ func (s *sequencer) pass(deliver func(r *record, number uint64, taken int64) err
 		}
 		body = bytes.Join(bodies, nil)
 	}
-	var r record
-	for number := head.first; len(body) > 0; number++ {
-		var err error
-		body, err = r.parse(body)
+	next := head.first
+	for r, err := range records(body) {
+		number := next
+		next++
 		if err != nil {
 			s.counters.refuse(err)
 			break
@@ -150,7 +150,7 @@ func (s *sequencer) pass(deliver func(r *record, number uint64, taken int64) err
 			s.Change = number + 1
 			continue
 		}
-		if err := deliver(&r, number, epoch+int64(r.taken)); err != nil {
+		if err := deliver(r, number, epoch+int64(r.taken)); err != nil {
 			return err
 		}
 		missing := number - s.Change

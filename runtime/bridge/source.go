@@ -33,6 +33,9 @@ type source struct {
 	outlets []*outlet
 	// late counts what comes after the source has ended. It is nil for a writer that is not exported.
 	late *counters
+	// received is when DDS got the last change, and taken when the bridge did.
+	received time.Time
+	taken    time.Duration
 }
 
 // An outlet is a form in which a source is exported.
@@ -56,12 +59,12 @@ func (s *source) state() (w *dds.Publication, present bool) {
 }
 
 func (s *source) add(c *dds.Change, info *dds.SampleInfo) {
-	r := record{
-		kind: c.Kind, sequence: info.Sequence, source: info.SourceTime.UnixNano(), taken: s.exporter.bridge.link.now(),
-		instance: c.Instance, payload: c.Payload,
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if !info.ReceivedTime.Equal(s.received) { // changes that came together share one reading of the clock
+		s.received, s.taken = info.ReceivedTime, s.exporter.bridge.link.now()
+	}
+	r := record{kind: c.Kind, sequence: info.Sequence, source: info.SourceTime.UnixNano(), taken: s.taken, instance: c.Instance, payload: c.Payload}
 	if s.outlets == nil && s.late != nil {
 		s.late.drop(Missed, 1)
 	}

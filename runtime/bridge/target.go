@@ -166,6 +166,7 @@ type delivery struct {
 	writer         *writer
 	maxAge         time.Duration
 	samples, bytes int
+	now            int64 // by the server's clock
 }
 
 // begin readies the writer. A new one waits for the readers that are known, and for as many as it
@@ -209,7 +210,11 @@ func (t *target) awaitReaders(ctx context.Context, w *writer, before int) {
 
 // write fails only if ctx ends. taken is by the server's clock.
 func (d *delivery) write(r *record, _ uint64, taken int64) error {
-	waited, lifespan := d.importer.bridge.link.since(taken), d.applied.QoS.Lifespan
+	if d.now == 0 || d.applied.QoS.Reliability != qos.BestEffort { // only a reliable write can have waited
+		link := d.importer.bridge.link
+		d.now = link.serverTime(link.now())
+	}
+	waited, lifespan := time.Duration(d.now-taken), d.applied.QoS.Lifespan
 	switch value := r.kind == dds.KindWrite; {
 	case d.writer == nil:
 		d.counters.refuse(d.fault)

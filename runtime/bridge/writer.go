@@ -68,6 +68,9 @@ func openWriter(p *dds.Participant, topic string, a *announcement, q qos.Writer)
 		if err := decode(r, a.QoS.Layout, value); err != nil {
 			return err
 		}
+		if a.QoS.Layout == q.Layout {
+			options.Payload = r.payload
+		}
 		_, err := w.WriteWith(ctx, value, options)
 		return err
 	}}, err
