@@ -96,7 +96,7 @@ type client struct {
 }
 
 func (c *client) start(p *dds.Participant) error {
-	if err := c.open(p, c.config.Request, c.config.Reply, clientKey); err != nil {
+	if err := c.open(p, c.config.Request, c.config.Reply, clientKey, c.config.CycloneHeader); err != nil {
 		return err
 	}
 	c.calls.New = func() any { return &call{wake: make(chan struct{}, 1)} }
@@ -144,8 +144,7 @@ func (c *client) callServer(ctx context.Context, server *remoteServer, request c
 	if k.failed {
 		return nil, k.reply.failure()
 	}
-	reply := c.config.Reply.New()
-	return reply, k.reply.decode(reply)
+	return k.reply.decode(c.config.Reply.New)
 }
 
 // send writes a call's request, and returns the key by which its reply is known.

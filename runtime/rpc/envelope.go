@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"slices"
 
 	"github.com/zdds-go/zdds/xtypes/cdr"
 )
@@ -33,6 +32,10 @@ type envelope struct {
 
 	payload []byte
 	mode    cdr.Mode
+
+	// newBody is set if no payload can have a header. A large one is then decoded as it is taken, which spares a copy.
+	newBody func() cdr.Message
+	decoded cdr.Message
 }
 
 func (e *envelope) CDRType() *cdr.Type { return cmp.Or(e.typ, &nameless) }
@@ -67,7 +70,15 @@ func (e *envelope) UnmarshalCDR(payload []byte, m cdr.Mode) error {
 	if e.body != nil { // a writer is converting it for a reader
 		return e.body.UnmarshalCDR(payload, m)
 	}
-	e.payload, e.mode, e.hasHeader = append(e.payload[:0], payload...), m, false
+	e.payload, e.mode, e.hasHeader, e.decoded = e.payload[:0], m, false, nil
+	if e.newBody != nil && len(payload) >= largePayload {
+		body := e.newBody()
+		if body.UnmarshalCDR(payload, m) == nil { // else decode reports the fault, so that the call ends
+			e.decoded = body
+			return nil
+		}
+	}
+	e.payload = append(e.payload, payload...)
 	return nil
 }
 
@@ -83,11 +94,17 @@ func (e *envelope) readHeader() error {
 	return nil
 }
 
-func (e *envelope) decode(into cdr.Message) error {
-	if e.hasHeader {
-		return into.UnmarshalCDR(e.payload[headerSize:], e.mode)
+// decode returns the value in a received envelope, which is the caller's to keep.
+func (e *envelope) decode(newBody func() cdr.Message) (cdr.Message, error) {
+	if body := e.decoded; body != nil {
+		e.decoded = nil
+		return body, nil
 	}
-	return into.UnmarshalCDR(e.payload, e.mode)
+	body, payload := newBody(), e.payload
+	if e.hasHeader {
+		payload = payload[headerSize:]
+	}
+	return body, body.UnmarshalCDR(payload, e.mode)
 }
 
 func byteOrder(payload []byte) binary.ByteOrder {
@@ -95,65 +112,4 @@ func byteOrder(payload []byte) binary.ByteOrder {
 		return binary.BigEndian
 	}
 	return binary.LittleEndian
-}
-
-// Raw is a request or a reply that stays serialized, for bridges.
-type Raw struct {
-	// Payload starts with its four-byte header. It never holds Cyclone's client id and number.
-	Payload []byte
-	typ     *cdr.Type
-}
-
-// RawType returns the [Topic.New] of raw values that are announced under a type name.
-// The values that are sent need only a Payload.
-func RawType(name string) func() cdr.Message {
-	t := &cdr.Type{Name: name, Encoding: cdr.XCDR1, XCDR1: true, XCDR2: true}
-	return func() cdr.Message { return &Raw{typ: t} }
-}
-
-var nameless cdr.Type
-
-// CDRType implements [cdr.Message].
-func (r *Raw) CDRType() *cdr.Type {
-	if r == nil || r.typ == nil {
-		return &nameless
-	}
-	return r.typ
-}
-
-// SizeCDR implements [cdr.Message].
-func (r *Raw) SizeCDR(cdr.Format) int { return len(r.Payload) }
-
-// MarshalCDR implements [cdr.Message].
-func (r *Raw) MarshalCDR(dst []byte, _ cdr.Mode) ([]byte, error) {
-	if len(r.Payload) < encapsulationSize {
-		return dst, errShort
-	}
-	return append(dst, r.Payload...), nil
-}
-
-// UnmarshalCDR implements [cdr.Message].
-func (r *Raw) UnmarshalCDR(payload []byte, _ cdr.Mode) error {
-	r.Payload = append(r.Payload[:0], payload...)
-	return nil
-}
-
-// A failure takes the place of a reply between zdds participants: a CDR string, in a sample
-// whose related identity has the request's number negated.
-func failure(cause error) *Raw {
-	text := cause.Error()
-	b := binary.LittleEndian.AppendUint32([]byte{0, 1, 0, 0}, uint32(len(text)+1))
-	return &Raw{Payload: slices.Concat(b, []byte(text), make([]byte, 4-len(text)%4))}
-}
-
-func (e *envelope) failure() error {
-	const textAt = encapsulationSize + 4
-	if len(e.payload) < textAt {
-		return errShort
-	}
-	size := binary.LittleEndian.Uint32(e.payload[encapsulationSize:])
-	if size == 0 || uint64(size) > uint64(len(e.payload)-textAt) {
-		return errShort
-	}
-	return &HandlerError{string(e.payload[textAt:][:size-1])}
 }

@@ -6,6 +6,13 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/backoff"
 )
 
+// Payloads.
+const (
+	maxFailureText = 4 << 10
+	// largePayload is more than any failure, whose payload must stay as it is.
+	largePayload = 2 * maxFailureText
+)
+
 // Servers.
 const (
 	defaultConcurrency = 64

@@ -109,7 +109,7 @@ func (r *replies) takeFor(k *call) {
 			continue
 		}
 		r.mu.Unlock()
-		info, err := r.client.reader.Take(k, &k.received)
+		info, err := r.client.take(k, &k.received)
 		r.mu.Lock()
 		interrupted := k.resume()
 		switch {

@@ -1,6 +1,7 @@
 package rpc_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"flag"
@@ -394,6 +395,10 @@ func TestBadRequestIsRefusedAndLogged(t *testing.T) {
 		if !strings.Contains(fmt.Sprint(err), "malformed") || !strings.Contains(log.String(), "cannot be decoded") {
 			l.Errorf("got %v, and the log has %q", err, log.String())
 		}
+		_, err = c.Call(l.ctx, &rpc.Raw{Payload: bytes.Repeat([]byte{0xff}, 1<<16)})
+		if _, refused := errors.AsType[*rpc.HandlerError](err); !refused {
+			l.Errorf("a large one got %v", err)
+		}
 	})
 }
 
@@ -422,6 +427,35 @@ func TestKeyedAndLargeTypesCross(t *testing.T) {
 		reply, err := c.Call(l.ctx, &testkit.Reading{Sensor: 3, Data: make([]byte, 1<<20)})
 		if err != nil || *reply != (testkit.Named{Seq: 1 << 20, Name: "3"}) {
 			l.Errorf("got %v, %v", reply, err)
+		}
+	})
+}
+
+func TestLargeValuesAreTheirTakersToKeep(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		testkit.Must(rpc.Serve(l.join(), "Echo", rpc.Config{}, func(_ context.Context, v *testkit.Reading) (*testkit.Reading, error) { return v, nil }))
+		c := testkit.Must(rpc.NewClient[testkit.Reading, testkit.Reading](l.join(), "Echo", rpc.Config{}))
+		data := func(n uint32) []byte { return bytes.Repeat([]byte{byte(n)}, 1<<(n%17)) }
+		var replies [8 * 17]*testkit.Reading
+		l.together(8, func(i uint32) {
+			for n := i * 17; n < (i+1)*17; n++ {
+				replies[n] = testkit.Must(c.Call(l.ctx, &testkit.Reading{Data: data(n)}))
+			}
+		})
+		for n, reply := range replies {
+			if !bytes.Equal(reply.Data, data(uint32(n))) {
+				l.Errorf("reply %d is not what was sent", n)
+			}
+		}
+	})
+}
+
+func TestLongErrorIsCutAndNotTakenForAReply(t *testing.T) {
+	inLab(t, ddstest.Config{}, func(l lab) {
+		l.serve(l.join(), rpc.Config{}, func(context.Context, *tick) (*tick, error) { return nil, errors.New(strings.Repeat("€", 1<<16)) })
+		_, err := l.client(l.join(), rpc.Config{}).Call(l.ctx, new(tick))
+		if refusal, ok := errors.AsType[*rpc.HandlerError](err); !ok || refusal.Text != strings.Repeat("€", 4096/3) {
+			l.Errorf("got %.100v", err)
 		}
 	})
 }

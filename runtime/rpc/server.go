@@ -61,7 +61,7 @@ func Serve[Request, Reply any, Q dds.Message[Request], R dds.Message[Reply]](
 func (s *Server) start(p *dds.Participant) error {
 	limits := &s.config.Reply.Writer.Limits
 	limits.Samples, limits.Bytes = cmp.Or(limits.Samples, replySamples), cmp.Or(limits.Bytes, replyBytes)
-	if err := s.open(p, s.config.Reply, s.config.Request, serviceKey); err != nil {
+	if err := s.open(p, s.config.Reply, s.config.Request, serviceKey, s.config.CycloneHeader); err != nil {
 		return err
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
@@ -132,8 +132,7 @@ func (s *Server) decode(e *envelope, hasHeader bool) (cdr.Message, error) {
 			return nil, err
 		}
 	}
-	request := s.config.Request.New()
-	return request, e.decode(request)
+	return e.decode(s.config.Request.New)
 }
 
 // refuse makes the reply a failure, and reports whether the client can understand that.

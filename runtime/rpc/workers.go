@@ -40,7 +40,7 @@ func (w *workers) run() {
 	s, x := w.server, new(exchange)
 	for taker := true; taker; {
 		var err error
-		x.info, err = s.reader.Take(context.Background(), &x.request)
+		x.info, err = s.take(context.Background(), &x.request)
 		if err != nil {
 			s.cancel() // the participant may have closed
 			w.exit()
