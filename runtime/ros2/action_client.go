@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -18,7 +17,6 @@ import (
 	"github.com/zdds-go/zdds/runtime/ros2/msgs/action_msgs"
 	"github.com/zdds-go/zdds/runtime/ros2/rosidl"
 	"github.com/zdds-go/zdds/runtime/rpc"
-	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
 // An ActionClient sends goals to one action, any number at a time.
@@ -183,14 +181,6 @@ func (c *actionClient) send(ctx context.Context, goal part) (*sentGoal, error) {
 	}
 }
 
-func copyPart(into, from part) error {
-	payload, err := cdr.Marshal(from, cdr.XCDR1)
-	if err != nil {
-		return err
-	}
-	return cdr.Unmarshal(payload, into)
-}
-
 // newGoalID returns a UUID of version 4.
 func newGoalID() (id GoalID) {
 	_, _ = rand.Read(id[:]) // it never fails
@@ -226,18 +216,14 @@ func (c *actionClient) forget(g *sentGoal) {
 }
 
 func (c *actionClient) Close() error {
+	var released []chan struct{}
 	c.mu.Lock()
-	goals := slices.Collect(maps.Values(c.goals))
-	c.mu.Unlock()
-	limit, cancel := context.WithTimeout(context.Background(), closeTime)
-	defer cancel()
-	for _, g := range goals {
+	for _, g := range c.goals {
 		if g.ctx.Err() != nil {
-			select {
-			case <-g.released:
-			case <-limit.Done():
-			}
+			released = append(released, g.released)
 		}
 	}
+	c.mu.Unlock()
+	awaitClosed(released)
 	return closeAll(c.parts...)
 }

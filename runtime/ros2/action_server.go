@@ -72,14 +72,6 @@ func NewActionServer[Goal, Result, Feedback any, G ActionMessage[Goal], R Action
 	return s, nil
 }
 
-// partOf keeps a nil pointer from becoming a part that is not nil.
-func partOf[T any, M ActionMessage[T]](v *T) part {
-	if v == nil {
-		return nil
-	}
-	return M(v)
-}
-
 // open makes the service for goals last, since a goal needs all the rest.
 func (s *ActionServer) open() error {
 	sendGoal, getResult, cancelGoal, err := s.services()

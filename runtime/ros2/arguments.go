@@ -15,8 +15,8 @@ type arguments struct {
 	overrides  []override // later ones win
 	enclave    string
 	// logLevels are by logger, with "" for the default.
-	logLevels          map[string]slog.Level
-	noRosout, noStdout bool
+	logLevels map[string]slog.Level
+	noRosout  bool
 }
 
 // NonROSArgs returns a command line without its --ros-args sections, for a program's own flags:
@@ -51,8 +51,8 @@ func parseArguments(args []string) (a arguments, err error) {
 		"-e": a.setEnclave, "--enclave": a.setEnclave, "--params-file": a.addParameterFile, "--log-level": a.setLogLevel,
 		"--log-config-file": ignore, "--log-file-name": ignore, // both are for ROS's own log files
 	}
-	var externalLogs bool
-	switches := map[string]*bool{"rosout-logs": &a.noRosout, "stdout-logs": &a.noStdout, "external-lib-logs": &externalLogs}
+	var unused bool // a node writes no logs but /rosout
+	switches := map[string]*bool{"rosout-logs": &a.noRosout, "stdout-logs": &unused, "external-lib-logs": &unused}
 	for rest, _ := splitArguments(args); len(rest) > 0; rest = rest[1:] {
 		flag := rest[0]
 		verb, subject, _ := strings.Cut(strings.TrimPrefix(flag, "--"), "-")

@@ -9,7 +9,6 @@ import (
 
 	"github.com/zdds-go/zdds/runtime/dds"
 	tdi "github.com/zdds-go/zdds/runtime/ros2/msgs/type_description_interfaces"
-	"github.com/zdds-go/zdds/runtime/ros2/rosidl"
 	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/rihs"
 )
@@ -74,17 +73,6 @@ func (g *Graph) fetchType(ctx context.Context, endpoint dds.GUID) (*xtypes.Struc
 		return nil, fmt.Errorf("%s described a type with another hash, %s", node, hash)
 	}
 	return model, nil
-}
-
-func callOnce[Request, Response any, Q dds.Message[Request], R dds.Message[Response]](
-	ctx context.Context, p *dds.Participant, typ rosidl.Service[Request, Response], name string, request *Request,
-) (*Response, error) {
-	client, err := NewClient[Request, Response, Q, R](p, typ, name)
-	if err != nil {
-		return nil, err
-	}
-	defer client.Close()
-	return client.Call(ctx, request)
 }
 
 // TypeFinder returns what finds the messages of a service or an action by asking the node of one of its

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/zdds-go/zdds/runtime/ros2/rosidl"
+	"github.com/zdds-go/zdds/runtime/rpc"
 	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
@@ -56,4 +57,25 @@ func (p *partFinder) message(name string) *cdr.Type {
 		return nil
 	}
 	return typ.New().CDRType()
+}
+
+// constructor returns what makes values of t that are Ts.
+func constructor[T any](t *cdr.Type) (func() cdr.Message, error) {
+	switch any((*T)(nil)).(type) {
+	case *rpc.Raw:
+		return rpc.RawType(t.Name), nil
+	case *dynamic.Value:
+		typ, err := DynamicType(t)
+		return func() cdr.Message { return typ.New() }, err
+	}
+	return func() cdr.Message { return any(new(T)).(cdr.Message) }, nil
+}
+
+// DynamicType returns the type of dynamic values for one of a service's or an action's messages.
+func DynamicType(t *cdr.Type) (*dynamic.Type, error) {
+	model, err := messageModel(t)()
+	if err != nil {
+		return nil, fmt.Errorf("ros2: %s: %w", t.Name, err)
+	}
+	return dynamic.NewType(model)
 }

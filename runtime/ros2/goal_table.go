@@ -160,17 +160,13 @@ func (t *goalTable) cancel(_ context.Context, request *action_msgs.SrvCancelGoal
 
 // close waits for the goals that are running, whose contexts have ended.
 func (t *goalTable) close() {
+	var ended []chan struct{}
 	t.mu.Lock()
-	running := slices.Clone(t.running)
+	for _, g := range t.running {
+		ended = append(ended, g.ended)
+	}
 	t.closed = true
 	t.expire()
 	t.mu.Unlock()
-	limit, cancel := context.WithTimeout(context.Background(), closeTime)
-	defer cancel()
-	for _, g := range running {
-		select {
-		case <-g.ended:
-		case <-limit.Done():
-		}
-	}
+	awaitClosed(ended)
 }

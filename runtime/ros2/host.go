@@ -1,7 +1,6 @@
 package ros2
 
 import (
-	"errors"
 	"io"
 	"log/slog"
 
@@ -50,14 +49,11 @@ func (h host) adopt(c io.Closer, endpoints ...dds.GUID) error {
 	return h.node.adopt(&entity{c, endpoints})
 }
 
-// offer has the node, if there is one, describe types to those who ask.
-func (h host) offer(types ...*cdr.Type) {
-	for _, t := range types {
-		if h.node != nil {
-			h.node.types.add(typeKey{t.Name, t.TypeObjects}, messageModel(t))
-		}
+// offer has the node, if there is one, describe a type to those who ask.
+func (h host) offer(key typeKey, source modelSource) {
+	if h.node != nil {
+		h.node.types.add(key, source)
 	}
 }
 
-// abandon closes what was made before an error.
-func abandon(err error, made ...io.Closer) error { return errors.Join(err, closeAll(made...)) }
+func (h host) offerMessage(t *cdr.Type) { h.offer(typeKey{t.Name, t.TypeObjects}, messageModel(t)) }

@@ -149,27 +149,6 @@ func (n *Node) Close() error {
 	return err
 }
 
-// closeAll closes side by side, so that the waits for acknowledgements do not add up.
-func closeAll[C io.Closer](closers ...C) error {
-	errs := make([]error, len(closers))
-	var closing sync.WaitGroup
-	for i, c := range closers {
-		closing.Go(func() { errs[i] = c.Close() })
-	}
-	closing.Wait()
-	return errors.Join(errs...)
-}
-
-// unreported is a writer of the node's own. That some peer died without its last sample is not the program's concern.
-type unreported struct{ io.Closer }
-
-func (u unreported) Close() error {
-	if err := u.Closer.Close(); !errors.Is(err, dds.ErrUndelivered) {
-		return err
-	}
-	return nil
-}
-
 func (n *Node) adopt(e *entity) error {
 	n.mu.Lock()
 	closed := n.closed

@@ -11,7 +11,6 @@ import (
 
 	"github.com/zdds-go/zdds/runtime/dds"
 	rcl "github.com/zdds-go/zdds/runtime/ros2/msgs/rcl_interfaces"
-	"github.com/zdds-go/zdds/runtime/ros2/rosidl"
 )
 
 // What follows a node's name in the names of its services.
@@ -36,13 +35,11 @@ type parameters struct {
 
 func (all *parameters) start(n *Node) (err error) {
 	all.node, all.byName = n, map[string]*parameter{}
-	h := hostOf(n)
-	all.events, err = newWriter(h, "/parameter_events", ParameterEvents(), func() *rcl.ParameterEvent { return new(rcl.ParameterEvent) })
+	all.events, err = newNodeWriter[rcl.ParameterEvent](n, "/parameter_events", ParameterEvents())
 	if err != nil {
 		return err
 	}
 	return errors.Join(
-		h.adopt(unreported{all.events}, all.events.GUID()),
 		servePrivately(n, rcl.ListParameters, listParameters, all.list),
 		servePrivately(n, rcl.GetParameters, getParameters, all.get),
 		servePrivately(n, rcl.GetParameterTypes, getParameterTypes, all.getTypes),
@@ -50,16 +47,6 @@ func (all *parameters) start(n *Node) (err error) {
 		servePrivately(n, rcl.SetParameters, setParameters, all.setEach),
 		servePrivately(n, rcl.SetParametersAtomically, setParametersAtomically, all.setAtomically),
 	)
-}
-
-// servePrivately serves, under the node's name, a service that cannot fail.
-func servePrivately[Request, Response any, Q dds.Message[Request], R dds.Message[Response]](
-	n *Node, typ rosidl.Service[Request, Response], name string, answer func(*Request) *Response,
-) error {
-	_, err := NewServer[Request, Response, Q, R](n, typ, "~"+name, func(_ context.Context, request *Request) (*Response, error) {
-		return answer(request), nil
-	})
-	return err
 }
 
 func (all *parameters) add(p *parameter, value rcl.ParameterValue) error {

@@ -81,29 +81,3 @@ func ParameterAs[T ParameterType](value *rcl.ParameterValue) (v T, err error) {
 	}
 	return v, err
 }
-
-// ConvertParameter gives a value that was written as text the type that its parameter has, where nothing is lost:
-// integers become doubles or bytes, and an empty array any array. Any other value is returned as it is.
-func ConvertParameter(value rcl.ParameterValue, to uint8) rcl.ParameterValue {
-	integers := value.IntegerArrayValue
-	switch {
-	case value.Type == rcl.ParameterTypeParameterInteger && to == rcl.ParameterTypeParameterDouble:
-		return ParameterValue(float64(value.IntegerValue))
-	case value.Type != rcl.ParameterTypeParameterIntegerArray:
-	case len(integers) == 0 && to >= rcl.ParameterTypeParameterByteArray:
-		return rcl.ParameterValue{Type: to}
-	case to == rcl.ParameterTypeParameterDoubleArray:
-		return ParameterValue(convertAll[float64](integers))
-	case to == rcl.ParameterTypeParameterByteArray && !slices.ContainsFunc(integers, func(i int64) bool { return i != int64(byte(i)) }):
-		return ParameterValue(convertAll[byte](integers))
-	}
-	return value
-}
-
-func convertAll[T byte | float64](integers []int64) []T {
-	converted := make([]T, len(integers))
-	for i, v := range integers {
-		converted[i] = T(v)
-	}
-	return converted
-}

@@ -22,12 +22,8 @@ func NewLogHandler(n *Node) (slog.Handler, error) {
 	if n.args.noRosout {
 		return slog.DiscardHandler, nil
 	}
-	h := hostOf(n)
-	w, err := newWriter(h, "/rosout", Rosout(), func() *rcl_interfaces.Log { return new(rcl_interfaces.Log) })
+	w, err := newNodeWriter[rcl_interfaces.Log](n, "/rosout", Rosout())
 	if err != nil {
-		return nil, err
-	}
-	if err := h.adopt(unreported{w}, w.GUID()); err != nil {
 		return nil, err
 	}
 	name := strings.ReplaceAll(n.FullName()[1:], "/", ".")

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2/rosidl"
 	"github.com/zdds-go/zdds/runtime/rpc"
 	"github.com/zdds-go/zdds/xtypes/cdr"
-	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
 // NewClient makes a client of a service, which calls servers on Cyclone DDS and on Fast DDS alike.
@@ -84,10 +82,9 @@ func (h host) service(t rosidl.ServiceType, name string) (service, error) {
 	name, nameErr := h.resolve(name, remapService)
 	request, requestErr := serviceTopic(rosnames.RequestTopic(name), t.Request)
 	reply, replyErr := serviceTopic(rosnames.ReplyTopic(name), t.Response)
-	h.offer(t.Request, t.Response)
-	if h.node != nil {
-		h.node.types.add(typeKey{name: t.Name}, t.Model)
-	}
+	h.offerMessage(t.Request)
+	h.offerMessage(t.Response)
+	h.offer(typeKey{name: t.Name}, t.Model)
 	config := rpc.Config{Request: request, Reply: reply, CycloneHeader: true, Window: serviceDepth, Logger: h.log()}
 	return service{name, config}, cmp.Or(nameErr, requestErr, replyErr)
 }
@@ -102,27 +99,6 @@ func serviceTopic(name string, t *cdr.Type) (topic rpc.Topic, err error) {
 	return topic, err
 }
 
-// constructor returns what makes values of t that are Ts.
-func constructor[T any](t *cdr.Type) (func() cdr.Message, error) {
-	switch any((*T)(nil)).(type) {
-	case *rpc.Raw:
-		return rpc.RawType(t.Name), nil
-	case *dynamic.Value:
-		typ, err := DynamicType(t)
-		return func() cdr.Message { return typ.New() }, err
-	}
-	return func() cdr.Message { return any(new(T)).(cdr.Message) }, nil
-}
-
-// DynamicType returns the type of dynamic values for one of a service's or an action's messages.
-func DynamicType(t *cdr.Type) (*dynamic.Type, error) {
-	model, err := messageModel(t)()
-	if err != nil {
-		return nil, fmt.Errorf("ros2: %s: %w", t.Name, err)
-	}
-	return dynamic.NewType(model)
-}
-
 // An rpcEndpoint is a client or a server of package rpc.
 type rpcEndpoint interface {
 	Endpoints() (writer, reader dds.GUID)
@@ -134,4 +110,25 @@ func guidsOf(all ...rpcEndpoint) (guids []dds.GUID) {
 		guids = append(guids, writer, reader)
 	}
 	return guids
+}
+
+// servePrivately serves, under the node's name, a service that cannot fail.
+func servePrivately[Request, Response any, Q dds.Message[Request], R dds.Message[Response]](
+	n *Node, typ rosidl.Service[Request, Response], name string, answer func(*Request) *Response,
+) error {
+	_, err := NewServer[Request, Response, Q, R](n, typ, "~"+name, func(_ context.Context, request *Request) (*Response, error) {
+		return answer(request), nil
+	})
+	return err
+}
+
+func callOnce[Request, Response any, Q dds.Message[Request], R dds.Message[Response]](
+	ctx context.Context, p *dds.Participant, typ rosidl.Service[Request, Response], name string, request *Request,
+) (*Response, error) {
+	client, err := NewClient[Request, Response, Q, R](p, typ, name)
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+	return client.Call(ctx, request)
 }

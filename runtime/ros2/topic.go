@@ -1,12 +1,3 @@
-// Package ros2 is a ROS 2 client that needs no ROS installed: nodes, topics, services, actions and parameters.
-//
-//	node, err := ros2.NewNode("gateway", ros2.NodeConfig{}) // obeys --ros-args and ROS_DOMAIN_ID
-//	imu, err := ros2.NewReader[sensor_msgs.Imu](node, "imu", ros2.QoS{})
-//	reset, err := ros2.NewClient(node, std_srvs.Trigger, "reset")
-//	speed, err := ros2.Declare(node, "max_speed", 0.5)
-//
-// One program talks to Humble and Jazzy, on Cyclone DDS and Fast DDS, at once. There is no executor to spin.
-// Publishers and subscriptions are ordinary writers and readers of package dds, and clients and servers those of package rpc.
 package ros2
 
 import (
@@ -49,6 +40,16 @@ func NewReader[T any, M dds.Message[T], H Host](in H, topic string, q QoS) (*dds
 	return r, nil
 }
 
+// newNodeWriter makes a publisher that the node itself writes, lists and closes.
+func newNodeWriter[T any, M dds.Message[T]](n *Node, topic string, q QoS) (*dds.Writer[T], error) {
+	h := hostOf(n)
+	w, err := newWriter[T, M](h, topic, q, func() *T { return new(T) })
+	if err != nil {
+		return nil, err
+	}
+	return w, h.adopt(unreported{w}, w.GUID())
+}
+
 // newWriter and newReader leave it to their callers to have the endpoint adopted.
 func newWriter[T any, M dds.Message[T]](h host, topic string, q QoS, newValue func() *T) (*dds.Writer[T], error) {
 	t := M(newValue()).CDRType()
@@ -57,7 +58,7 @@ func newWriter[T any, M dds.Message[T]](h host, topic string, q QoS, newValue fu
 	if err := errors.Join(nameErr, typeErr); err != nil {
 		return nil, err
 	}
-	h.offer(t)
+	h.offerMessage(t)
 	return dds.NewMessageWriter[T, M](h.participant, rosnames.Topic(name), newValue, policies)
 }
 
@@ -68,7 +69,7 @@ func newReader[T any, M dds.Message[T]](h host, topic string, q QoS, newValue fu
 	if err := errors.Join(nameErr, typeErr); err != nil {
 		return nil, err
 	}
-	h.offer(t)
+	h.offerMessage(t)
 	return dds.NewMessageReader[T, M](h.participant, rosnames.Topic(name), newValue, policies)
 }
 
