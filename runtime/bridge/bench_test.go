@@ -1,6 +1,7 @@
 package bridge_test
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"log/slog"
@@ -23,6 +24,8 @@ var (
 	benchAhead  = flag.Int("ahead", 4096, "how many samples a sender of BenchmarkBridge may be ahead of its receiver")
 	benchSize   = flag.Int("size", 200, "the bytes of a sample in BenchmarkBridge")
 )
+
+const benchRounds = 7
 
 // A route carries samples one way, and signals each arrival.
 type route struct {
@@ -68,9 +71,10 @@ func (r route) latency(b *testing.B) float64 {
 		r.await(b, limit)
 		all = append(all, time.Since(sent))
 	}
-	slices.Sort(all)
-	return all[len(all)/2].Seconds() * 1e6
+	return median(all).Seconds() * 1e6
 }
+
+func median[T cmp.Ordered](all []T) T { return slices.Sorted(slices.Values(all))[len(all)/2] }
 
 // bareRoute is what a nats.go program would do: publish and subscribe, or publish to a stream without waiting and consume in order.
 func bareRoute(b *testing.B, f *fleet, stored bool) route {
@@ -125,11 +129,16 @@ func BenchmarkBridge(b *testing.B) {
 			}
 			bare, bridged := bareRoute(b, f, class == "reliable"), bridgedRoute(b, f, class)
 			bareLatency, latency := bare.latency(b), bridged.latency(b)
-			bareRate, rate := bare.rate(b), bridged.rate(b)
+			// The two take turns, so that a change in the machine's load falls on both.
+			var bareRates, rates, ratios []float64
+			for i := range benchRounds {
+				bareRates, rates = append(bareRates, bare.rate(b)), append(rates, bridged.rate(b))
+				ratios = append(ratios, rates[i]/bareRates[i])
+			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(bareRate, "bare/s")
-			b.ReportMetric(rate, "bridged/s")
-			b.ReportMetric(100*rate/bareRate, "%")
+			b.ReportMetric(median(bareRates), "bare/s")
+			b.ReportMetric(median(rates), "bridged/s")
+			b.ReportMetric(100*median(ratios), "%")
 			b.ReportMetric(bareLatency, "bare-µs")
 			b.ReportMetric(latency-bareLatency, "added-µs")
 		})

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/zdds-go/zdds/runtime/dds"
 )
@@ -30,13 +31,17 @@ type reader[T any] struct {
 	*dds.Reader[T]
 	policies string
 	closed   chan struct{}
+	// heard is the writer of the last sample. Only the reader's handler uses it.
+	heard *writer[T]
 }
 
 type writer[T any] struct {
+	guid     dds.GUID
 	policies string     // those that suit it, once it is discovered
 	served   *reader[T] // the reader of its kind
-	owner    *reader[T] // the first reader with those policies to hear it
 	changes  int        // how often it has been announced or has gone
+	// owner is the first reader with those policies to hear it. It changes under the lock.
+	owner atomic.Pointer[reader[T]]
 }
 
 func (r *reader[T]) addMisses(to map[string]Misses) {
@@ -54,7 +59,7 @@ func (s *readers[T, K]) writer(guid dds.GUID) *writer[T] {
 		s.byKind, s.writers, s.ofClosed = map[kind[K]]*reader[T]{}, map[dds.GUID]*writer[T]{}, map[string]Misses{}
 	}
 	if s.writers[guid] == nil {
-		s.writers[guid] = new(writer[T])
+		s.writers[guid] = &writer[T]{guid: guid}
 	}
 	return s.writers[guid]
 }
@@ -65,8 +70,8 @@ func (s *readers[T, K]) expect(guid dds.GUID, policies string) {
 	w := s.writer(guid)
 	w.policies = policies
 	w.changes++
-	if w.owner != nil && w.owner.policies != policies {
-		w.owner = nil
+	if owner := w.owner.Load(); owner != nil && owner.policies != policies {
+		w.owner.Store(nil)
 	}
 }
 
@@ -79,7 +84,7 @@ func (s *readers[T, K]) open(guid dds.GUID, k kind[K], open func() (*dds.Reader[
 		if err != nil {
 			return nil, err
 		}
-		opened = &reader[T]{r, k.policies, make(chan struct{})}
+		opened = &reader[T]{Reader: r, policies: k.policies, closed: make(chan struct{})}
 		s.byKind[k] = opened
 	}
 	if w := s.writer(guid); w.policies == k.policies {
@@ -91,13 +96,17 @@ func (s *readers[T, K]) open(guid dds.GUID, k kind[K], open func() (*dds.Reader[
 // owns reports whether r is the reader whose samples from a writer count. That need not be the
 // one of the writer's type: an older one may have matched first, and has the first samples.
 func (s *readers[T, K]) owns(r *reader[T], guid dds.GUID) bool {
+	if w := r.heard; w != nil && w.guid == guid && w.owner.Load() == r {
+		return true
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	w := s.writer(guid)
-	if w.owner == nil && (w.policies == "" || w.policies == r.policies) {
-		w.owner = r
+	if w.policies == "" || w.policies == r.policies {
+		w.owner.CompareAndSwap(nil, r)
 	}
-	return w.owner == r
+	r.heard = w
+	return w.owner.Load() == r
 }
 
 // depart notes that a writer has gone, and returns a number for forget.
@@ -113,16 +122,18 @@ func (s *readers[T, K]) depart(guid dds.GUID) (departure int) {
 func (s *readers[T, K]) forget(guid dds.GUID, departure int) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if w := s.writers[guid]; w == nil || w.changes != departure {
+	gone := s.writers[guid]
+	if gone == nil || gone.changes != departure {
 		return false
 	}
+	gone.owner.Store(nil)
 	delete(s.writers, guid)
 	if len(s.byKind) <= keptReaders {
 		return true
 	}
 	busy := make(map[*reader[T]]bool)
 	for _, w := range s.writers {
-		busy[w.served], busy[w.owner] = true, true
+		busy[w.served], busy[w.owner.Load()] = true, true
 	}
 	for k, r := range s.byKind {
 		if !busy[r] && len(s.byKind) > keptReaders && r.Stats().Queued == 0 {

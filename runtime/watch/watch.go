@@ -153,16 +153,11 @@ func (r *reader[T]) takeCopies(ctx context.Context, handle func(*T, *dds.SampleI
 // takeInline returns once no call of handle is running or can start.
 func (r *reader[T]) takeInline(ctx context.Context, handle func(*T, *dds.SampleInfo) error) error {
 	ctx, stop := context.WithCancelCause(ctx)
-	var calling sync.Mutex
 	var info dds.SampleInfo
 	r.OnLoan(func(v *T, arrived dds.SampleInfo) {
-		calling.Lock()
-		defer calling.Unlock()
-		if ctx.Err() != nil {
-			return
-		}
 		info = arrived
 		if err := handle(v, &info); err != nil {
+			r.OnLoan(nil)
 			stop(err)
 		}
 	})
@@ -171,8 +166,8 @@ func (r *reader[T]) takeInline(ctx context.Context, handle func(*T, *dds.SampleI
 	case <-r.closed:
 	}
 	stop(dds.ErrClosed)
-	calling.Lock()
-	defer calling.Unlock()
+	r.OnLoan(nil)
+	_ = r.WaitHandler(context.Background()) // it fails only if its context ends
 	return context.Cause(ctx)
 }
 
