@@ -123,7 +123,8 @@ func (c *bridgeCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	if config.DDS, err = s.config(); err != nil {
+	config.DDS, err = s.config()
+	if err != nil {
 		return err
 	}
 	config.Logger = slog.New(slog.NewTextHandler(s.stderr, nil))
@@ -133,7 +134,8 @@ func (c *bridgeCommand) Run(ctx context.Context, s *session) error {
 	}
 	var listener net.Listener
 	if c.Metrics != "" {
-		if listener, err = net.Listen("tcp", c.Metrics); err != nil {
+		listener, err = net.Listen("tcp", c.Metrics)
+		if err != nil {
 			return fmt.Errorf("--metrics: %w", err)
 		}
 		defer listener.Close()

@@ -23,16 +23,17 @@ type Bridge struct {
 	config      Config
 	log         *slog.Logger
 	participant *dds.Participant
-	link        *link
-	ledger      ledger
-	buffer      buffer
-	offers      offers
-	owners      owners
-	readers     readers
-	exporter    exporter
-	importer    importer
-	services    services
-	calls       calls
+	// participants keeps those that have just left.
+	participants *dds.Reader[dds.ParticipantInfo]
+	link         *link
+	ledger       ledger
+	buffer       buffer
+	offers       *offers
+	readers      readers
+	exporter     *exporter
+	importer     *importer
+	services     services
+	calls        *calls
 	// held is the bytes that all sequencers hold.
 	held atomic.Int64
 
@@ -93,34 +94,44 @@ func start(config Config) (_ *Bridge, err error) {
 		b.link.close()
 		return nil, err
 	}
-	if err := b.owners.open(b.participant); err != nil {
+	b.participants, err = dds.NewParticipantReader(b.participant)
+	if err != nil {
 		b.link.close()
 		return nil, errors.Join(err, b.participant.Close())
 	}
+	b.run()
+	return b, nil
+}
+
+// run readies all parts, since they call each other, and then starts them.
+func (b *Bridge) run() {
 	b.ledger = ledger{log: b.log, all: make(map[counterKey]*counters)}
 	b.buffer = buffer{limit: b.config.Buffer, queues: make(map[*queue]bool)}
+	b.readers = readers{byTopic: make(map[string]map[dds.GUID]dds.Subscription)}
+	b.services = services{bridge: b, byName: make(map[string]*service)}
+	b.offers, b.exporter, b.importer, b.calls = newOffers(b), newExporter(b), newImporter(b), newCalls(b)
 	b.failed, b.fail = context.WithCancelCause(context.Background())
 	b.close = sync.OnceValue(b.shutDown)
 	for _, s := range []*stage{&b.receiving, &b.sending, &b.linking} {
 		s.ctx, s.cancel = context.WithCancel(context.Background())
 	}
+
 	b.linking.start(func(ctx context.Context) { b.check(b.link.run(ctx)) })
-	b.services.bridge, b.services.byName = b, make(map[string]*service)
-	b.calls.bridge, b.calls.queues, b.calls.open = b, make(map[address]*queue), make(map[callID]chan<- outcome)
+	b.linking.start(b.offers.run)
+	b.linking.start(b.forgetOwners)
+	b.linking.start(b.reportDrops)
 	b.receiving.start(func(ctx context.Context) { b.check(b.readers.follow(ctx, b.participant)) })
-	b.offers.start(b)
-	b.exporter.start(b)
-	b.importer.start(b)
-	b.calls.start(b)
-	b.linking.start(func(ctx context.Context) {
-		for sleep(ctx, tick) {
-			b.buffer.dropOld(b.link.now())
-			b.exporter.countMisses()
-			b.owners.forgetOld()
-			b.ledger.report(false)
-		}
-	})
-	return b, nil
+	b.exporter.start()
+	b.importer.start()
+	b.calls.start()
+}
+
+func (b *Bridge) reportDrops(ctx context.Context) {
+	for sleep(ctx, tick) {
+		b.buffer.dropOld(b.link.now())
+		b.exporter.countMisses()
+		b.ledger.report(false)
+	}
 }
 
 // check takes the result of a goroutine that should end only when the bridge does.
@@ -143,7 +154,7 @@ func (b *Bridge) shutDown() error {
 	b.exporter.drain()
 	b.receiving.stop()
 	close(b.closing)
-	if s, _ := b.link.current(); s == nil {
+	if !b.link.up() {
 		b.sending.cancel()
 	}
 	b.sending.linger()
@@ -161,12 +172,11 @@ func (b *Bridge) Participant() *dds.Participant { return b.participant }
 
 // Stats returns the bridge's figures.
 func (b *Bridge) Stats() Stats {
-	s, _ := b.link.current()
-	return Stats{Up: s != nil, Connects: b.link.sessions.Load(), Buffered: b.buffer.bytes(), Topics: b.ledger.topics()}
+	return Stats{Up: b.link.up(), Connects: b.link.sessions.Load(), Buffered: b.buffer.bytes(), Topics: b.ledger.topics()}
 }
 
 // isBridge reports whether an endpoint is one of a bridge, this one or another.
 func (b *Bridge) isBridge(e *dds.EndpointInfo) bool {
-	owner, _ := b.owners.of(e.GUID)
+	owner, _ := b.owner(e.GUID)
 	return e.Local || bytes.Contains(owner.UserData, []byte(mark))
 }

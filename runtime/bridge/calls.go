@@ -45,7 +45,12 @@ type outcome struct {
 	err   error
 }
 
-func (c *calls) start(b *Bridge) {
+func newCalls(b *Bridge) *calls {
+	return &calls{bridge: b, queues: make(map[address]*queue), open: make(map[callID]chan<- outcome)}
+}
+
+func (c *calls) start() {
+	b := c.bridge
 	if slices.ContainsFunc(b.config.Exports, func(e Export) bool { return isROS(e.Pattern) && !e.JSON }) ||
 		slices.ContainsFunc(b.config.Imports, func(i Import) bool { return isROS(i.Pattern) }) {
 		b.receiving.start(c.receive)
@@ -100,7 +105,7 @@ func (c *calls) queue(to address) *queue {
 	}
 	b := c.bridge
 	// A late reply does no harm, and the result of an action must outlast an outage.
-	q := b.buffer.newQueue(classCall, forever, b.ledger.counters(counterKey{site: b.config.Site, topic: to.name}))
+	q := b.buffer.newQueue(classCall, forever, b.exportCounters(to.name))
 	if to.detail == detailRequest {
 		q.maxAge, q.dropped = b.config.MaxAge, func(dropped *batch, cause Cause) { go c.fail(to.site, dropped, cause) }
 	}
@@ -142,23 +147,16 @@ func (c *calls) receive(ctx context.Context) {
 			if !b.importer.admit(from.site) {
 				return
 			}
-			s = &sequencer{counters: b.ledger.counters(counterKey{true, from.site, from.name}), held: &b.held, since: since}
+			s = &sequencer{counters: b.importCounters(from), held: &b.held, since: since}
 			sources[from] = s
 		}
-		p := part{arrived: b.link.now()}
-		body, err := p.parse(m.Data)
+		p, err := parsePart(m.Data, b.link.now())
 		if err != nil {
 			s.counters.refuse(err)
 			return
 		}
-		p.body = body
 		s.add(p)
-		for s.due() {
-			_ = s.pass(func(r *record, _ uint64, taken int64) error { // it fails only if this function does
-				c.handle(from, r, taken, s.counters)
-				return nil
-			})
-		}
+		s.passAll(func(r *record, _ uint64, taken int64) { c.handle(from, r, taken, s.counters) })
 	}
 	in.run(ctx)
 }

@@ -42,6 +42,8 @@ type cursor struct {
 	bulk bool
 	// current is the server's time up to which the cursor has had all messages.
 	current int64
+	// rolledUp is the sequence up to which no rollup can move a new consumer, since the server has done them all.
+	rolledUp uint64
 }
 
 var (
@@ -69,6 +71,15 @@ func (c *cursor) run(ctx context.Context) {
 	}
 }
 
+// readSnapshot handles only the last message of each subject. It reports false if ctx ends first.
+func (c *cursor) readSnapshot(ctx context.Context) (complete bool) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	c.snapshot, c.caughtUp = true, stop
+	c.run(ctx)
+	return !c.snapshot
+}
+
 // A consumer is one that a cursor has made on the server.
 type consumer struct {
 	session   *session
@@ -78,7 +89,6 @@ type consumer struct {
 	delivered uint64
 	// stored is how many messages the snapshot has at most.
 	stored uint64
-	made   time.Time
 	// largest is the size of the largest message of the last pull.
 	largest int
 }
@@ -100,6 +110,11 @@ func (c *cursor) consume(ctx context.Context, s *session) (worked bool, err erro
 	asked := c.link.serverTime(c.link.now() - ackTime) // early enough for any error of the clock
 	request, cancel := context.WithTimeout(ctx, ackTime+4*s.roundTrip)
 	defer cancel()
+	if s.rollupSkips && c.stream == streamDurable {
+		if err := c.noteRollups(request); err != nil {
+			return false, err
+		}
+	}
 	made, err := c.link.main.js.CreateConsumer(request, c.stream, config)
 	if err != nil {
 		return false, err
@@ -107,7 +122,7 @@ func (c *cursor) consume(ctx context.Context, s *session) (worked bool, err erro
 	k := &consumer{
 		session: s, next: join("$JS.API.CONSUMER.MSG.NEXT", c.stream, config.Name), inbox: c.link.main.NewInbox(),
 		messages: make(chan *nats.Msg, 2*pullMessages), stored: made.CachedInfo().NumPending,
-		made: made.CachedInfo().Created, largest: messageBytes,
+		largest: messageBytes,
 	}
 	for _, bulk := range []bool{false, true} {
 		subscription, err := c.link.connection(bulk).ChanSubscribe(k.inboxOf(bulk), k.messages)
@@ -126,6 +141,30 @@ func (c *cursor) consume(ctx context.Context, s *session) (worked bool, err erro
 		worked = worked || err == nil || k.delivered > 0 || errors.Is(err, errRollup)
 	}
 	return worked, err
+}
+
+// noteRollups finds how far the server has done its rollups. It does each after it has stored the message,
+// and before the next. So even a consumer that is newer than the last message can be moved by that one.
+func (c *cursor) noteRollups(ctx context.Context) error {
+	stream, err := c.link.main.js.Stream(ctx, c.stream)
+	if err != nil {
+		return err
+	}
+	last := stream.CachedInfo().State.LastSeq
+	if c.rolledUp != last {
+		c.rolledUp = max(last, 1) - 1
+	}
+	return nil
+}
+
+// mayHaveSkipped reports whether a rollup message may have come ahead of others. A rollup moves only the consumers
+// of its moment, so it reports that once: if this consumer was moved, the next is not.
+func (c *cursor) mayHaveSkipped(rollup uint64) bool {
+	if rollup <= c.rolledUp || rollup == c.place.Sequence+1 {
+		return false
+	}
+	c.rolledUp = rollup
+	return true
 }
 
 func (k *consumer) inboxOf(bulk bool) string { return fmt.Sprint(k.inbox, ".", bulk) }
@@ -219,7 +258,7 @@ func (c *cursor) take(k *consumer, m *nats.Msg, created int64) error {
 	if meta.Sequence.Consumer != k.delivered+1 {
 		return errLostTrack
 	}
-	if k.session.rollupSkips && m.Header.Get(jetstream.MsgRollup) != "" && meta.Timestamp.After(k.made) {
+	if k.session.rollupSkips && m.Header.Get(jetstream.MsgRollup) != "" && c.mayHaveSkipped(meta.Sequence.Stream) {
 		return errRollup
 	}
 	k.delivered++

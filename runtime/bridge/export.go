@@ -28,8 +28,12 @@ type readerKind struct {
 	typ   dds.RawType
 }
 
-func (e *exporter) start(b *Bridge) {
-	e.bridge, e.sources, e.missed = b, make(map[dds.GUID]*source), make(map[string]uint64)
+func newExporter(b *Bridge) *exporter {
+	return &exporter{bridge: b, sources: make(map[dds.GUID]*source), missed: make(map[string]uint64)}
+}
+
+func (e *exporter) start() {
+	b := e.bridge
 	if len(b.config.Exports) == 0 {
 		return
 	}
@@ -92,16 +96,17 @@ func (e *exporter) present(writer dds.GUID) bool {
 }
 
 func (e *exporter) handler(*dds.Reader[dds.Change]) func(*dds.Change, *dds.SampleInfo) error {
+	var s *source // of the last change
+	var writer dds.GUID
 	return func(c *dds.Change, info *dds.SampleInfo) error {
-		s := e.source(info.Writer)
-		select {
-		case <-s.ready: // the usual case, which is quicker alone
-		default:
+		if s == nil || info.Writer != writer || s.retired.Load() {
+			next := e.source(info.Writer)
 			select {
-			case <-s.ready:
+			case <-next.ready:
 			case <-e.bridge.receiving.ctx.Done():
 				return nil
 			}
+			s, writer = next, info.Writer
 		}
 		s.add(c, info)
 		return nil
@@ -129,7 +134,7 @@ func (e *exporter) follow(ctx context.Context) error {
 }
 
 func (e *exporter) update(w *dds.Publication, present bool) {
-	owner, known := e.bridge.owners.of(w.GUID)
+	owner, known := e.bridge.owner(w.GUID)
 	// A writer whose participant went long ago may have been a bridge's.
 	foreign := known && !e.bridge.isBridge(&w.EndpointInfo)
 	s := e.source(w.GUID)
@@ -139,6 +144,7 @@ func (e *exporter) update(w *dds.Publication, present bool) {
 	if present && (s.ended || moved) {
 		// Samples that were written in one partition must not turn up in another.
 		s.present = false
+		s.retired.Store(true)
 		signal(s.changed)
 		s = newSource(e, s.returns)
 		e.sources[w.GUID] = s
@@ -162,6 +168,7 @@ func (e *exporter) end(s *source) bool {
 		return false
 	}
 	s.ended = true
+	s.retired.Store(true)
 	s.returns++
 	writer := s.writer.GUID
 	time.AfterFunc(rememberTime, func() {
@@ -184,7 +191,7 @@ func (e *exporter) drain() {
 func (e *exporter) countMisses() {
 	for topic, m := range e.watcher.MissedByTopic() {
 		if total := m.Lost + m.Dropped; total > e.missed[topic] {
-			e.bridge.ledger.counters(counterKey{site: e.bridge.config.Site, topic: topic}).drop(Missed, total-e.missed[topic])
+			e.bridge.exportCounters(topic).drop(Missed, total-e.missed[topic])
 			e.missed[topic] = total
 		}
 	}

@@ -34,6 +34,9 @@ type remoteSource struct {
 	latest map[dds.Instance]numbered
 }
 
+// name tells the source from the feed's others.
+func (s *remoteSource) name() string { return join(escape(s.target.at.site), s.target.at.detail) }
+
 // startFeed is called with the importer's lock held.
 func startFeed(im *importer, filter address) *feed {
 	f := &feed{importer: im, link: im.bridge.link, filter: filter, sources: make(map[string]*remoteSource)}
@@ -79,12 +82,11 @@ func (f *feed) receive(ctx context.Context, m *nats.Msg) (*remoteSource, part) {
 	if isErasure(m) {
 		return nil, part{}
 	}
-	s, p := f.source(m.Subject), part{arrived: f.link.now()}
+	s := f.source(m.Subject)
 	if s == nil {
-		return nil, p
+		return nil, part{}
 	}
-	var err error
-	p.body, err = p.parse(m.Data)
+	p, err := parsePart(m.Data, f.link.now())
 	if err == nil && s.target.describe(ctx, p.run) == nil {
 		err = errUnannounced
 	}

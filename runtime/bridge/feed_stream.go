@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
 	"sync"
@@ -15,24 +14,17 @@ import (
 	"github.com/zdds-go/zdds/runtime/dds"
 )
 
-// A position is what a feed stores, so that the bridge's next run goes on where this one has stopped.
-type position struct {
-	Version int
-	Place   place
-	Since   int64 `json:",string"`
-	// Sources has the progress of each, by the subject of its announcement.
-	Sources map[string]progress
-}
-
 // A streamFeed is the part of a feed that reads a stream. The feed's lock guards it.
 type streamFeed struct {
 	*feed
-	subject string // of the position
-	cursor  cursor
+	positions positionStore
+	cursor    cursor
 	// place is the cursor's, for other goroutines, and includes the message that was handled last.
 	place    place
 	snapshot bool
-	before   position
+	// known has each source's progress as of the last position, and index its place there.
+	known []sourceProgress
+	index map[string]int
 	// saved is the feed's delivered as of the stored position, and advanced is told when it grows.
 	saved    uint64
 	advanced sync.Cond
@@ -52,7 +44,8 @@ func newStreamFeed(f *feed) *streamFeed {
 	if f.filter.site != anySite {
 		at.detail += "~" + escape(f.filter.site)
 	}
-	s := &streamFeed{feed: f, subject: at.subject(), changed: make(chan struct{}, 1), urgent: make(chan struct{}, 1)}
+	s := &streamFeed{feed: f, index: make(map[string]int), changed: make(chan struct{}, 1), urgent: make(chan struct{}, 1)}
+	s.positions = positionStore{link: f.link, subject: at.subject()}
 	s.cursor = cursor{link: f.link, stream: streamReliable, filter: f.filter.subject()}
 	if f.filter.class == classDurable {
 		// The targets are new, and need the last values whatever was delivered before.
@@ -63,11 +56,14 @@ func newStreamFeed(f *feed) *streamFeed {
 }
 
 func (f *streamFeed) run(ctx context.Context) {
-	data, err := f.link.load(ctx, f.subject)
-	if err != nil {
+	stored, err := f.positions.load(ctx)
+	if ctx.Err() != nil {
 		return
 	}
-	f.resume(data)
+	if err != nil {
+		f.importer.bridge.log.Warn("a stored position cannot be read, so samples may be missing", "topic", f.filter.name, "error", err)
+	}
+	f.resume(stored)
 	f.cursor.place = f.place
 	f.cursor.handle = func(m *nats.Msg, at place) { f.handle(ctx, m, at) }
 	f.cursor.caughtUp = func() { f.writeSnapshot(ctx) }
@@ -83,19 +79,17 @@ func (f *streamFeed) run(ctx context.Context) {
 }
 
 // resume takes up a stored position. Without one, the feed has what was sent since the bridge started.
-func (f *streamFeed) resume(stored []byte) {
-	log, started := f.importer.bridge.log, f.link.serverTime(0)
+func (f *streamFeed) resume(stored *position) {
+	started := f.link.serverTime(0)
 	f.since, f.place = started, place{Time: started}
 	signal(f.changed)
 	if stored == nil {
 		return
 	}
-	if err := cmp.Or(json.Unmarshal(stored, &f.before), checkVersion(f.before.Version)); err != nil {
-		log.Warn("a stored position cannot be read, so samples may be missing", "topic", f.filter.name, "error", err)
-		f.before = position{}
-		return
+	f.since, f.place = stored.Since, stored.Place
+	for _, p := range stored.Sources {
+		f.note(p)
 	}
-	f.since, f.place = f.before.Since, f.before.Place
 	// Fresh samples must not wait for a long backlog of stale ones. The gap is counted with each source's next.
 	if maxAge := f.link.config.MaxAge; maxAge != forever && time.Duration(started-f.place.Time)-backlogTime > maxAge {
 		f.place = place{Time: started - int64(maxAge+backlogTime)}
@@ -105,10 +99,10 @@ func (f *streamFeed) resume(stored []byte) {
 // startAnew readies a durable feed for another snapshot. Its writers go, since the ends of their instances may be erased.
 func (f *streamFeed) startAnew() {
 	f.importer.bridge.log.Warn("a durable topic was long out of reach, and starts again from its last values", "topic", f.filter.name)
-	before, _, _ := f.position()
+	f.position() // which notes how far each source is
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.before, f.snapshot = *before, true
+	f.snapshot = true
 	for _, s := range f.sources {
 		s.discard(len(s.pending))
 		s.target.renew()
@@ -116,8 +110,25 @@ func (f *streamFeed) startAnew() {
 	clear(f.sources)
 }
 
+// progressOf returns how far a source was at the last position.
+func (f *streamFeed) progressOf(s *remoteSource) (_ progress, ok bool) {
+	i, ok := f.index[s.name()]
+	if !ok {
+		return progress{}, false
+	}
+	return f.known[i].progress, true
+}
+
+func (f *streamFeed) note(p sourceProgress) {
+	if i, ok := f.index[p.Source]; ok {
+		f.known[i] = p
+	} else {
+		f.index[p.Source], f.known = len(f.known), append(f.known, p)
+	}
+}
+
 func (f *streamFeed) restore(s *remoteSource) {
-	s.progress = f.before.Sources[s.target.at.subject()]
+	s.progress, _ = f.progressOf(s)
 	if f.snapshot {
 		s.progress, s.quiet, s.latest = progress{Readers: s.Readers}, true, make(map[dds.Instance]numbered)
 	}
@@ -160,7 +171,7 @@ func (f *streamFeed) deliverDue(ctx context.Context, s *remoteSource) {
 
 func (f *streamFeed) watchHoles(ctx context.Context) {
 	for sleep(ctx, holeTime/3) {
-		if s, _ := f.link.current(); s == nil {
+		if !f.link.up() {
 			continue
 		}
 		f.mu.Lock()
@@ -185,12 +196,7 @@ func (s *remoteSource) collect(p part) {
 	}
 	p.settled = p.index // a snapshot has holes by nature
 	s.add(p)
-	for s.due() {
-		_ = s.pass(func(r *record, number uint64, taken int64) error { // it fails only if this function does
-			s.latest[r.instance] = numbered{*r, number, taken}
-			return nil
-		})
-	}
+	s.passAll(func(r *record, number uint64, taken int64) { s.latest[r.instance] = numbered{*r, number, taken} })
 }
 
 // writeSnapshot delivers the last values. What they have replaced since the stored position is lost.
@@ -203,7 +209,7 @@ func (f *streamFeed) writeSnapshot(ctx context.Context) {
 		if len(changes) == 0 {
 			continue
 		}
-		before, resumed := f.before.Sources[s.target.at.subject()]
+		before, resumed := f.progressOf(s)
 		missing := s.Sequence - before.Sequence
 		d := s.target.begin(ctx, [16]byte(s.Writer), s.Readers)
 		for _, c := range changes {
@@ -253,8 +259,7 @@ func (f *streamFeed) save(ctx context.Context) {
 	for _, w := range writers {
 		_ = w.WaitAcked(ctx) // the writer logs a reader that has missed samples
 	}
-	data, _ := json.Marshal(p) // it holds nothing that JSON cannot
-	if ctx.Err() == nil && f.link.store(ctx, f.subject, data) == nil {
+	if f.positions.store(ctx, p) == nil {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.saved = delivered
@@ -269,8 +274,7 @@ func (f *streamFeed) position() (p *position, delivered uint64, writers []*write
 	if f.snapshot {
 		return nil, 0, nil
 	}
-	p = &position{Version: version, Place: f.place, Since: f.since, Sources: make(map[string]progress)}
-	maps.Copy(p.Sources, f.before.Sources)
+	p = &position{Place: f.place, Since: f.since}
 	for _, s := range f.sources {
 		if w := s.target.writer.Load(); w != nil {
 			s.Readers, _ = f.importer.bridge.readers.expected(s.target.topic, w.QoS())
@@ -282,8 +286,9 @@ func (f *streamFeed) position() (p *position, delivered uint64, writers []*write
 			}
 		}
 		if s.Run != 0 {
-			p.Sources[s.target.at.subject()] = s.progress
+			f.note(sourceProgress{s.name(), s.progress})
 		}
 	}
+	p.Sources = slices.Clone(f.known)
 	return p, f.delivered, writers
 }

@@ -20,9 +20,15 @@ type importer struct {
 	ofSite map[string]int
 }
 
-func (im *importer) start(b *Bridge) {
-	im.bridge, im.ofSite = b, make(map[string]int)
-	im.targets, im.feeds, im.proxies = make(map[address]*target), make(map[address]*feed), make(map[address]*proxy)
+func newImporter(b *Bridge) *importer {
+	return &importer{
+		bridge: b, targets: make(map[address]*target), feeds: make(map[address]*feed), proxies: make(map[address]*proxy),
+		ofSite: make(map[string]int),
+	}
+}
+
+func (im *importer) start() {
+	b := im.bridge
 	for _, filter := range b.config.announcementFilters() {
 		c := &cursor{link: b.link, stream: streamState, filter: filter, snapshot: true}
 		c.handle = func(m *nats.Msg, _ place) {
@@ -70,7 +76,7 @@ func (im *importer) target(at address) *target {
 		return nil
 	}
 	t := &target{importer: im, at: at, rule: rule, topic: local, changed: make(chan struct{}, 1)}
-	t.counters = b.ledger.counters(counterKey{true, at.site, at.name})
+	t.counters = b.importCounters(at)
 	im.targets[at] = t
 	b.receiving.start(t.maintain)
 	return t

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"sync/atomic"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/zdds-go/zdds/runtime/dds"
 )
@@ -59,9 +61,8 @@ func TestSequencerMendsAnyOrderThatASenderCanCause(t *testing.T) {
 				}
 				p := part{header: *messages[i].prefix, body: messages[i].body}
 				p.settled = uint64(settled)
-				for s.add(p); s.due(); {
-					_ = s.pass(func(r *record, _ uint64, _ int64) error { got = append(got, r.sequence); return nil })
-				}
+				s.add(p)
+				s.passAll(func(r *record, _ uint64, _ int64) { got = append(got, r.sequence) })
 				if acked == i && random.IntN(5) != 0 {
 					acked++
 				}
@@ -70,6 +71,44 @@ func TestSequencerMendsAnyOrderThatASenderCanCause(t *testing.T) {
 		}
 		if !slices.Equal(got, want) || len(s.counters.drops) != 0 || s.held.Load() != 0 {
 			t.Fatalf("seed %d: got %v, drops %v, %d bytes held", seed, got, s.counters.drops, s.held.Load())
+		}
+	}
+}
+
+// nats-server 2.9.10 stores a rollup, and only then moves each consumer up to it, even one that was made in between.
+func TestCursorReadsAgainWhatARollupMayHaveSkipped(t *testing.T) {
+	var handled []uint64
+	c := cursor{place: place{Sequence: 3}, rolledUp: 6, handle: func(_ *nats.Msg, at place) { handled = append(handled, at.Sequence) }}
+	// read has a new consumer deliver rollups.
+	read := func(sequences ...uint64) (err error) {
+		k := &consumer{session: &session{rollupSkips: true}}
+		for i := 0; i < len(sequences) && err == nil; i++ {
+			err = c.take(k, &nats.Msg{
+				Reply:  fmt.Sprintf("$JS.ACK.stream.consumer.1.%d.%d.1.1", sequences[i], i+1),
+				Header: nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}, Sub: new(nats.Subscription),
+			}, 0)
+		}
+		return err
+	}
+	if err := read(7); !errors.Is(err, errRollup) {
+		t.Fatalf("a consumer that began at the stream's last message has %v", err)
+	}
+	if err := read(5, 7, 8); err != nil || !slices.Equal(handled, []uint64{5, 7, 8}) {
+		t.Errorf("the next consumer has handled %v: %v", handled, err)
+	}
+}
+
+func TestLargeInstancesAreForgottenLongAfterTheirEnd(t *testing.T) {
+	r, large := newRollups(), make([]byte, bulkBytes)
+	for key, kinds := range [][]dds.ChangeKind{{dds.KindWrite}, {dds.KindWrite, dds.KindDispose}, {dds.KindWrite, dds.KindDispose, dds.KindWrite}} {
+		for _, kind := range kinds {
+			r.add(newBatch(&record{kind: kind, instance: dds.Instance{byte(key)}, payload: large, taken: time.Second}), true)
+		}
+	}
+	for hours, want := range []int{3, 3, 2} {
+		r.add(newBatch(&record{taken: time.Duration(hours) * rememberTime}), true)
+		if len(r.written) != want {
+			t.Errorf("after %d hours %d instances are known, want %d", hours, len(r.written), want)
 		}
 	}
 }

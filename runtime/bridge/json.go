@@ -16,6 +16,12 @@ import (
 	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
+// The headers of a JSON message by which a sweep judges it.
+const (
+	headerWriter = "Zdds-Writer"
+	headerChange = "Zdds-Change"
+)
+
 var changeNames = [...]string{
 	dds.KindWrite: "write", dds.KindDispose: "dispose", dds.KindUnregister: "unregister", dds.KindDisposeAndUnregister: "dispose+unregister",
 }
@@ -24,7 +30,7 @@ var changeNames = [...]string{
 func jsonFramer(site, topic string, a *announcement, t *dynamic.Type, c *counters) framer {
 	class, layout, value := a.class(), a.QoS.Layout, t.New()
 	prefix, writer := join(root, escape(site), classJSON, class, nameTokens(topic), ""), a.Writer.String()
-	common := nats.Header{"Zdds-Version": {strconv.Itoa(version)}, "Zdds-Type": {url.PathEscape(a.TypeName)}, "Zdds-Writer": {writer}}
+	common := nats.Header{"Zdds-Version": {strconv.Itoa(version)}, "Zdds-Type": {url.PathEscape(a.TypeName)}, headerWriter: {writer}}
 	for _, name := range a.QoS.Partitions {
 		common.Add("Zdds-Partition", url.PathEscape(name))
 	}
@@ -43,7 +49,7 @@ func jsonFramer(site, topic string, a *announcement, t *dynamic.Type, c *counter
 			parts := slices.Collect(slices.Chunk(text, max(s.maxPayload-headerRoom, s.room)))
 			for i, part := range parts {
 				o := outgoing{subject: subject, header: maps.Clone(common), body: part, samples: (i + 1) / len(parts)}
-				o.header.Set("Zdds-Change", changeNames[r.kind])
+				o.header.Set(headerChange, changeNames[r.kind])
 				o.header.Set("Zdds-Sequence", strconv.FormatInt(r.sequence, 10))
 				o.header.Set("Zdds-Time", time.Unix(0, r.source).UTC().Format(time.RFC3339Nano))
 				if len(parts) > 1 {

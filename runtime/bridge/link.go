@@ -135,7 +135,7 @@ func (l *link) run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case <-l.changed:
-			if s, _ := l.current(); s != nil && !l.main.IsClosed() && !l.bulk.IsClosed() {
+			if l.up() && !l.main.IsClosed() && !l.bulk.IsClosed() {
 				continue // the session began before both connections had told of themselves
 			}
 		case <-l.doubted:
@@ -226,6 +226,11 @@ func (l *link) current() (*session, <-chan struct{}) {
 	return l.session, l.ready
 }
 
+func (l *link) up() bool {
+	s, _ := l.current()
+	return s != nil
+}
+
 // await returns the session once there is one, or nil if ctx ends first.
 func (l *link) await(ctx context.Context) *session {
 	for ctx.Err() == nil {
@@ -274,26 +279,5 @@ func (l *link) complain(doing string, err error) {
 	if time.Since(l.said[doing]) > time.Minute {
 		l.said[doing] = time.Now()
 		l.log.Warn("trouble with NATS", "while", doing, "error", err)
-	}
-}
-
-// signal leaves a token in a channel that has room for one.
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	if d <= 0 {
-		return ctx.Err() == nil
-	}
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }

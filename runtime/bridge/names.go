@@ -19,6 +19,7 @@ const (
 	// With every byte escaped, these leave room in the 4 KiB that NATS allows a line of its protocol.
 	maxSiteBytes = 64
 	maxNameBytes = 512
+	maxIDBytes   = 32
 )
 
 func checkSite(site string) error {

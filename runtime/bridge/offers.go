@@ -22,32 +22,29 @@ type offers struct {
 	inUse  map[address]bool
 }
 
-func (o *offers) start(b *Bridge) {
-	o.bridge, o.loaded, o.stored, o.inUse = b, make(chan struct{}), make(map[address]*announcement), make(map[address]bool)
-	b.linking.start(func(ctx context.Context) {
-		o.load(ctx)
-		if sleep(ctx, claimTime) {
-			o.withdrawUnclaimed(ctx)
-			o.keepSweeping(ctx)
-		}
-	})
+func newOffers(b *Bridge) *offers {
+	return &offers{bridge: b, loaded: make(chan struct{}), stored: make(map[address]*announcement), inUse: make(map[address]bool)}
+}
+
+func (o *offers) run(ctx context.Context) {
+	o.load(ctx)
+	if sleep(ctx, claimTime) {
+		o.withdrawUnclaimed(ctx)
+		o.keepSweeping(ctx)
+	}
 }
 
 func (o *offers) load(ctx context.Context) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	c := cursor{link: o.bridge.link, stream: streamState, filter: join(root, escape(o.bridge.config.Site), classAnnouncement, ">"), snapshot: true}
+	c := cursor{link: o.bridge.link, stream: streamState, filter: join(root, escape(o.bridge.config.Site), classAnnouncement, ">")}
 	c.handle = func(m *nats.Msg, _ place) {
 		at, ok := parseSubject(m.Subject)
 		if a, err := parseAnnouncement(m.Data); ok && err == nil {
 			o.stored[at] = a
 		}
 	}
-	c.caughtUp = func() {
+	if c.readSnapshot(ctx) {
 		close(o.loaded)
-		stop()
 	}
-	c.run(ctx)
 }
 
 func (o *offers) withdrawUnclaimed(ctx context.Context) {

@@ -71,6 +71,8 @@ const (
 	backlogTime = 5 * time.Minute
 	// maxCalls bounds the calls of one service that are open.
 	maxCalls = 4096
+	// progressBytes is the most that one source takes in a position, with the longest site and id.
+	progressBytes = 512
 	// saveTime is the pause between a feed's positions.
 	saveTime = time.Second
 	// congestion is the delay of the bulk connection at which best-effort topics pause.
@@ -96,7 +98,7 @@ const (
 	settleTime = 300 * time.Millisecond
 	// graceTime is how long the last samples of a writer that has gone may take.
 	graceTime = 2 * time.Second
-	// rememberTime is how long a writer that has gone is known if it comes back.
+	// rememberTime is how long a writer that has gone, or a large instance that has ended, is known if it comes back.
 	rememberTime = time.Hour
 	// departureTime is how long a participant that has left is remembered, for the writers that it leaves behind.
 	departureTime = time.Minute

@@ -33,9 +33,6 @@ func (all *readers) follow(ctx context.Context, p *dds.Participant) error {
 func (all *readers) update(r *dds.Subscription, present bool) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if all.byTopic == nil {
-		all.byTopic = make(map[string]map[dds.GUID]dds.Subscription)
-	}
 	if all.byTopic[r.Topic] == nil {
 		all.byTopic[r.Topic] = make(map[dds.GUID]dds.Subscription)
 	}

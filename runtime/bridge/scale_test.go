@@ -116,3 +116,33 @@ func TestClusterSurvivesTheLossOfAServer(t *testing.T) {
 		cloud.want(r, 1, seq, 100)
 	}
 }
+
+// The server's limit on a message stands in for the thousands of writers that would pass its default.
+func TestPositionOfManyWritersPassesThePayloadLimit(t *testing.T) {
+	inVirtualTime(t, func(f *fleet) {
+		const n = 40
+		robot, cloud, w, r := f.pair(none, none, qos.Writer{}, qos.Reader{})
+		writers := []*dds.Writer[testkit.Reading]{w}
+		for len(writers) < n {
+			writers = append(writers, robot.writer("T", qos.Writer{}))
+		}
+		testkit.Check(f, r.WaitMatched(cloud.ctx(), n))
+		for round := range 3 {
+			var want []int
+			for key, w := range writers {
+				want = append(want, round*n+key)
+				robot.write(w, key, want[key], 10)
+			}
+			if round > 0 {
+				time.Sleep(time.Second)
+				cloud.start()
+			}
+			got := rest(r, 4*time.Second)
+			slices.Sort(got)
+			if !slices.Equal(got, want) || cloud.dropped(bridge.Lost) != 0 {
+				f.Fatalf("run %d of the importer has written %v", round, got)
+			}
+			cloud.kill()
+		}
+	}, func(o *server.Options) { o.MaxPayload = 3000 })
+}

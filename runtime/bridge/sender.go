@@ -157,7 +157,8 @@ func (s *sender) sendReliably(ctx context.Context, session *session, timeout tim
 			if err != nil {
 				return worked, err
 			}
-			s.inFlight, s.bytes = s.inFlight+1, s.bytes+o.cost()
+			s.inFlight++
+			s.bytes += o.cost()
 		}
 		var stored <-chan *jetstream.PubAck
 		var refused <-chan error

@@ -19,6 +19,12 @@ type part struct {
 	before place
 }
 
+func parsePart(message []byte, arrived time.Duration) (p part, err error) {
+	p.arrived = arrived
+	p.body, err = p.parse(message)
+	return p, err
+}
+
 // progress is how much of a source has been delivered. A feed stores it with its position.
 type progress struct {
 	Writer []byte
@@ -118,6 +124,16 @@ func (s *sequencer) due() bool {
 func (s *sequencer) giveUp(now time.Duration) {
 	if n := len(s.pending); n > 0 && now-s.pending[n-1].arrived > holeTime {
 		s.settled = max(s.settled, s.pending[n-1].index)
+	}
+}
+
+// passAll is pass for each batch that is due, and a deliver that cannot fail.
+func (s *sequencer) passAll(deliver func(r *record, number uint64, taken int64)) {
+	for s.due() {
+		_ = s.pass(func(r *record, number uint64, taken int64) error {
+			deliver(r, number, taken)
+			return nil
+		})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/zdds-go/zdds/internal/vendors"
@@ -22,6 +23,8 @@ type source struct {
 	// stayed ends when the writer first goes.
 	stayed context.Context
 	leave  context.CancelFunc
+	// retired says that the writer's next changes may belong to another source.
+	retired atomic.Bool
 
 	// The exporter's lock guards these. returns counts the sources of this writer that have ended.
 	writer         *dds.Publication
@@ -107,7 +110,7 @@ func (s *source) run(ctx context.Context, owner dds.ParticipantInfo, foreign boo
 	w, _ := s.state()
 	if !foreign {
 		if owner.GUID == (dds.GUID{}) {
-			s.late = b.ledger.counters(counterKey{site: b.config.Site, topic: w.Topic})
+			s.late = b.exportCounters(w.Topic)
 		}
 		close(s.ready)
 		s.awaitEnd(ctx, func(*dds.Publication) {})
@@ -116,7 +119,7 @@ func (s *source) run(ctx context.Context, owner dds.ParticipantInfo, foreign boo
 	quirks := vendors.Implementation{Vendor: vendors.ID(owner.Vendor), ProtocolMinor: owner.Protocol.Minor, Product: owner.Release}.Quirks()
 	a := announcement{Writer: w.GUID, TypeName: w.TypeName, Keyed: w.Keyed, QoS: offerOf(w, quirks)}
 	typ, typeErr := s.findType(ctx, w, &a)
-	s.late = b.ledger.counters(counterKey{site: b.config.Site, topic: w.Topic})
+	s.late = b.exportCounters(w.Topic)
 	if typ != nil && w.Keyed {
 		s.keys = newKeys(typ, &a.QoS, quirks, a.Type != nil && vendors.ID(owner.Vendor) == vendors.ZDDS)
 	}
@@ -156,15 +159,6 @@ func (s *source) run(ctx context.Context, owner dds.ParticipantInfo, foreign boo
 	for _, o := range outlets {
 		o.queue.close()
 	}
-}
-
-// replace puts a value in a channel that has room for one, and only this sender.
-func replace[T any](c chan T, value T) {
-	select {
-	case <-c:
-	default:
-	}
-	c <- value
 }
 
 // offerOf returns a writer's QoS, with the layout that its vendor writes.

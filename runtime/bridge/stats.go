@@ -107,6 +107,14 @@ func (l *ledger) counters(key counterKey) *counters {
 	return l.all[key]
 }
 
+func (b *Bridge) exportCounters(name string) *counters {
+	return b.ledger.counters(counterKey{site: b.config.Site, topic: name})
+}
+
+func (b *Bridge) importCounters(from address) *counters {
+	return b.ledger.counters(counterKey{imported: true, site: from.site, topic: from.name})
+}
+
 func (l *ledger) snapshot() map[counterKey]*counters {
 	l.mu.Lock()
 	defer l.mu.Unlock()

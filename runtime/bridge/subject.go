@@ -84,7 +84,13 @@ func parseSubject(subject string) (a address, ok bool) {
 		ok = ok && !strings.Contains(elements[i], "/")
 	}
 	a.name = strings.Join(elements, "/")
-	return a, ok && checkSite(a.site) == nil && len(a.name) <= maxNameBytes
+	return a, ok && checkSite(a.site) == nil && len(a.name) <= maxNameBytes && isDetail(a.detail)
+}
+
+// isDetail keeps another site from choosing a source's id so that it overfills a position.
+func isDetail(detail string) bool {
+	id, _, _ := strings.Cut(detail, "~")
+	return len(id) <= maxIDBytes && escape(id) == id
 }
 
 // source returns the address of the announcement that a message belongs to.

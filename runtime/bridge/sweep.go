@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/zdds-go/zdds/runtime/dds"
 )
 
 // The headers of a durable message, by which a sweep judges it without fetching its body.
@@ -23,15 +26,35 @@ const (
 type lastMessage struct {
 	subject string
 	at      place
-	run     uint64
 	ended   bool
+	// A JSON message has a writer, and any other a run.
+	writer dds.GUID
+	run    uint64
 }
 
-// key is the subject up to the generation, which all messages of an instance share.
+// parseLast reports false for a message that erase has left.
+func parseLast(m *nats.Msg, at place) (_ lastMessage, ok bool) {
+	last := lastMessage{subject: m.Subject, at: at}
+	if change := m.Header.Get(headerChange); change != "" {
+		last.ended = change != changeNames[dds.KindWrite]
+		err := last.writer.UnmarshalText([]byte(m.Header.Get(headerWriter)))
+		return last, err == nil
+	}
+	run, err := strconv.ParseUint(m.Header.Get(headerRun), 10, 64)
+	last.run, last.ended = run, m.Header.Get(headerEnded) != ""
+	return last, err == nil
+}
+
+func (m *lastMessage) isJSON() bool { return m.writer != dds.GUID{} }
+
+// key is the subject up to the instance, which all its messages share.
 func (m *lastMessage) key() string {
-	source, rest, _ := strings.Cut(m.subject, "~")
+	key, rest, _ := strings.Cut(m.subject, "~")
+	if m.isJSON() {
+		return key
+	}
 	instance, _, _ := strings.Cut(rest, "~")
-	return source + "~" + instance
+	return key + "~" + instance
 }
 
 // keepSweeping erases the site's durable keys that have ended. It works from what the stream has,
@@ -39,7 +62,12 @@ func (m *lastMessage) key() string {
 func (o *offers) keepSweeping(ctx context.Context) {
 	link := o.bridge.link
 	for {
-		for _, m := range o.obsolete(link.lastMessages(ctx)) {
+		all := link.lastMessages(ctx, classDurable)
+		// A plain client would not notice that a rollup has made it skip messages.
+		if s := link.await(ctx); s != nil && !s.rollupSkips {
+			all = append(all, link.lastMessages(ctx, join(classJSON, classDurable))...)
+		}
+		for _, m := range o.obsolete(all) {
 			if link.erase(ctx, m) != nil {
 				return
 			}
@@ -50,29 +78,21 @@ func (o *offers) keepSweeping(ctx context.Context) {
 	}
 }
 
-// lastMessages lists the site's durable subjects that are not erased, oldest first. It has none if ctx ends.
-func (l *link) lastMessages(ctx context.Context) (all []lastMessage) {
-	reading, stop := context.WithCancel(ctx)
-	defer stop()
+// lastMessages lists the site's subjects of a class that are not erased, oldest first. It has none if ctx ends.
+func (l *link) lastMessages(ctx context.Context, class string) []lastMessage {
 	bySubject := make(map[string]lastMessage) // an outage starts the snapshot again
-	c := cursor{link: l, stream: streamDurable, filter: join(root, escape(l.config.Site), classDurable, ">"), snapshot: true, headersOnly: true}
+	c := cursor{link: l, stream: streamDurable, filter: join(root, escape(l.config.Site), class, ">"), headersOnly: true}
 	c.handle = func(m *nats.Msg, at place) {
-		run, err := strconv.ParseUint(m.Header.Get(headerRun), 10, 64)
-		if err != nil {
+		if last, ok := parseLast(m, at); ok {
+			bySubject[m.Subject] = last
+		} else {
 			delete(bySubject, m.Subject)
-			return
 		}
-		bySubject[m.Subject] = lastMessage{m.Subject, at, run, m.Header.Get(headerEnded) != ""}
 	}
-	c.caughtUp = func() {
-		for _, m := range bySubject {
-			all = append(all, m)
-		}
-		stop()
+	if !c.readSnapshot(ctx) {
+		return nil
 	}
-	c.run(reading)
-	slices.SortFunc(all, func(a, b lastMessage) int { return cmp.Compare(a.at.Sequence, b.at.Sequence) })
-	return all
+	return slices.SortedFunc(maps.Values(bySubject), func(a, b lastMessage) int { return cmp.Compare(a.at.Sequence, b.at.Sequence) })
 }
 
 // obsolete keeps the messages that no late joiner would get, and that importers have had time to read.
@@ -86,15 +106,22 @@ func (o *offers) obsolete(messages []lastMessage) []lastMessage {
 			ends[m.key()] = m.at.Sequence
 		}
 	}
-	o.mu.Lock()
-	defer o.mu.Unlock()
 	return slices.DeleteFunc(messages, func(m lastMessage) bool {
-		at, _ := parseSubject(m.subject)
-		a := o.stored[at.source()]
-		over := a != nil && (m.run < a.Run || m.run == a.Run && a.Gone)
-		needed := !over && m.at.Sequence > ends[m.key()]
+		needed := m.at.Sequence > ends[m.key()] && !o.isOver(&m)
 		return needed || !old(m)
 	})
+}
+
+// isOver reports whether the writer or the run that sent a message has ended.
+func (o *offers) isOver(m *lastMessage) bool {
+	if m.isJSON() {
+		return !o.bridge.exporter.present(m.writer)
+	}
+	at, _ := parseSubject(m.subject)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	a := o.stored[at.source()]
+	return a != nil && (m.run < a.Run || m.run == a.Run && a.Gone)
 }
 
 // erase replaces a subject's messages with an empty one, unless there is a newer. It fails only if ctx ends.

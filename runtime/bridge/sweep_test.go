@@ -65,6 +65,30 @@ func TestEndedKeysLeaveTheStream(t *testing.T) {
 	})
 }
 
+func TestEndedJSONKeysLeaveTheStream(t *testing.T) {
+	inVirtualTime(t, func(f *fleet) {
+		robot := f.site("robot", bridge.Keeping(bridge.Config{Exports: []bridge.Export{{Pattern: "T", JSON: true}}}, keep))
+		w, gone := robot.writer("T", classes["durable"]), robot.writer("T", qos.Writer{Durability: qos.TransientLocal, NoAutoDispose: true})
+		for key, size := range []int{10, 10, 1 << 20, 10} {
+			robot.write(w, key, key, size)
+		}
+		robot.write(gone, 9, 9, 10)
+		testkit.Check(f, gone.Close())
+		testkit.Check(f, w.Dispose(robot.ctx(), &testkit.Reading{Sensor: 1}))
+		testkit.Check(f, w.Unregister(robot.ctx(), &testkit.Reading{Sensor: 2}))
+		testkit.Check(f, w.Dispose(robot.ctx(), &testkit.Reading{Sensor: 3}))
+		robot.write(w, 3, 5, 10)
+		time.Sleep(keep - time.Second)
+		if n := robot.durableSubjects(); n != 6 {
+			f.Errorf("%d subjects wait for clients that are out of reach, want 6", n)
+		}
+		time.Sleep(2 * keep)
+		if n := robot.durableSubjects(); n != 2 {
+			f.Errorf("two living keys have %d subjects", n)
+		}
+	})
+}
+
 func TestImporterThatMissedAnErasedEndDropsTheKey(t *testing.T) {
 	inVirtualTime(t, func(f *fleet) {
 		robot, cloud, w, r := f.pair(keeping, keeping, classes["durable"], lateJoining)
