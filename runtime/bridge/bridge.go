@@ -167,9 +167,6 @@ func (b *Bridge) shutDown() error {
 	return err
 }
 
-// Participant returns the bridge's participant, for its statistics and diagnoses. What it writes is never exported.
-func (b *Bridge) Participant() *dds.Participant { return b.participant }
-
 // Stats returns the bridge's figures.
 func (b *Bridge) Stats() Stats {
 	return Stats{Up: b.link.up(), Connects: b.link.sessions.Load(), Buffered: b.buffer.bytes(), Topics: b.ledger.topics()}

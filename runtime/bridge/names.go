@@ -7,15 +7,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/zdds-go/zdds/internal/fnmatch"
+	"github.com/zdds-go/zdds/internal/rosnames"
 )
 
 // A name is a topic's on the wire, such as rt/odom. A ROS service has the name of a topic with its ROS name.
 
 const (
-	rosPrefix                    = "rt/"
-	actionInfix                  = "/_action/"
-	requestPrefix, requestSuffix = "rq/", "Request"
-	replyPrefix, replySuffix     = "rr/", "Reply"
 	// With every byte escaped, these leave room in the 4 KiB that NATS allows a line of its protocol.
 	maxSiteBytes = 64
 	maxNameBytes = 512
@@ -27,7 +24,7 @@ func checkSite(site string) error {
 		return fmt.Errorf("%q is no name for a site, which has 1 to %d bytes of text without /, *, ? or [", site, maxSiteBytes)
 	}
 	// As a prefix, such a name would turn the site's DDS topics into any other site's ROS topics.
-	if slices.Contains([]string{rosPrefix, requestPrefix, replyPrefix}, site+"/") {
+	if slices.Contains([]string{rosnames.TopicPrefix, rosnames.RequestPrefix, rosnames.ReplyPrefix}, site+"/") {
 		return fmt.Errorf("%q is no name for a site, since ROS starts the names of its topics with it", site)
 	}
 	return nil
@@ -40,55 +37,42 @@ func checkPattern(pattern string) error {
 	return nil
 }
 
-// wirePattern gives a ROS pattern the prefix of ROS topics.
-func wirePattern(pattern string) string {
-	if rest, ros := strings.CutPrefix(pattern, "/"); ros {
-		return rosPrefix + rest
-	}
-	return pattern
-}
-
 // matches reports whether a pattern fits a name, or the action that the name is a part of.
 func matches(pattern, name string, service bool) bool {
 	ros := isROS(pattern)
 	if service && !ros || isROSInternal(name) {
 		return false
 	}
-	action, _, isPart := strings.Cut(name, actionInfix)
-	return fnmatch.Match(wirePattern(pattern), name) || ros && isPart && fnmatch.Match(wirePattern(pattern), action)
+	action, _, isPart := strings.Cut(name, rosnames.ActionInfix)
+	return fnmatch.Match(rosnames.Pattern(pattern), name) || ros && isPart && fnmatch.Match(rosnames.Pattern(pattern), action)
 }
 
 // isROSInternal reports whether a topic does harm when it is copied. Requests and replies name
 // their clients, and the graph of one ROS release can crash the nodes of another.
 func isROSInternal(name string) bool {
-	_, isReply := serviceOfReplies(name)
-	return isReply || name == "ros_discovery_info" || strings.HasPrefix(name, requestPrefix) && strings.HasSuffix(name, requestSuffix)
+	return rosnames.IsService(name) || name == rosnames.DiscoveryTopic
 }
 
+// serviceOfReplies returns the name of the service whose replies a topic carries, if any.
 func serviceOfReplies(topic string) (name string, ok bool) {
-	rest, hasPrefix := strings.CutPrefix(topic, replyPrefix)
-	rest, hasSuffix := strings.CutSuffix(rest, replySuffix)
-	return rosPrefix + rest, hasPrefix && hasSuffix
-}
-
-func serviceTopic(prefix, name, suffix string) string {
-	return prefix + strings.TrimPrefix(name, rosPrefix) + suffix
+	service, ok := rosnames.ServiceOfReplies(topic)
+	return rosnames.Topic(service), ok
 }
 
 func isROS(pattern string) bool { return pattern[0] == '/' }
 
-func rosName(name string) string { return "/" + strings.TrimPrefix(name, rosPrefix) }
+func rosName(name string) string { return "/" + strings.TrimPrefix(name, rosnames.TopicPrefix) }
 
 func withPrefix(site, name string) string {
-	if rest, ros := strings.CutPrefix(name, rosPrefix); ros {
-		return rosPrefix + site + "/" + rest
+	if rest, ros := strings.CutPrefix(name, rosnames.TopicPrefix); ros {
+		return rosnames.TopicPrefix + site + "/" + rest
 	}
 	return site + "/" + name
 }
 
 func withoutPrefix(site, name string) (string, bool) {
-	if rest, ros := strings.CutPrefix(name, rosPrefix+site+"/"); ros {
-		return rosPrefix + rest, true
+	if rest, ros := strings.CutPrefix(name, rosnames.TopicPrefix+site+"/"); ros {
+		return rosnames.TopicPrefix + rest, true
 	}
 	return strings.CutPrefix(name, site+"/")
 }
@@ -140,7 +124,7 @@ func sitePartitions(site string, partitions []string) []string {
 // elements before a pattern's first wildcard can narrow them.
 func (c *Config) announcementFilters() (filters []string) {
 	for _, rule := range c.Imports {
-		fixed := wirePattern(rule.Pattern)
+		fixed := rosnames.Pattern(rule.Pattern)
 		if rule.Naming == OwnPrefix {
 			fixed = withPrefix(c.Site, fixed)
 		}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/rosnames"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/rpc"
@@ -29,15 +30,15 @@ type service struct {
 
 // serviceConfig describes both ends of the ROS service with a name and an announcement.
 func (b *Bridge) serviceConfig(name string, a *announcement) rpc.Config {
-	topic := func(prefix, suffix, typeName string) rpc.Topic {
+	topic := func(name, typeName string) rpc.Topic {
 		return rpc.Topic{
-			Name: serviceTopic(prefix, name, suffix), New: rpc.RawType(typeName),
+			Name: name, New: rpc.RawType(typeName),
 			Writer: qos.Writer{Representation: qos.XCDR1, NoAutoDispose: true}, Reader: qos.Reader{IgnoreLocal: true},
 		}
 	}
 	const depth = 10 // the requests that a ROS server keeps
 	return rpc.Config{
-		Request: topic(requestPrefix, requestSuffix, a.TypeName), Reply: topic(replyPrefix, replySuffix, a.ReplyTypeName),
+		Request: topic(rosnames.RequestTopic(rosName(name)), a.TypeName), Reply: topic(rosnames.ReplyTopic(rosName(name)), a.ReplyTypeName),
 		CycloneHeader: true, Window: depth, Concurrency: maxCalls, Logger: b.log,
 	}
 }
@@ -79,7 +80,7 @@ func (all *services) offer(ctx context.Context, name string, replies *dds.Public
 		case <-s.gone:
 			return
 		case <-time.After(pause):
-			a.TypeName = b.readers.typeName(serviceTopic(requestPrefix, name, requestSuffix), replies.GUID.Participant())
+			a.TypeName = b.readers.typeName(rosnames.RequestTopic(rosName(name)), replies.GUID.Participant())
 		}
 	}
 	client, err := rpc.NewClient[rpc.Raw, rpc.Raw](b.participant, name, b.serviceConfig(name, &a))
