@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/zdds-go/zdds/idl"
 )
@@ -115,5 +116,13 @@ func BenchmarkLoad(b *testing.B) {
 func TestMoreProseThanErrorsAreShown(t *testing.T) {
 	if _, err := loadText("struct S {\n" + lines(1500, "float m$i; //@unit m/s") + "};"); err != nil {
 		t.Errorf("%.300v", err)
+	}
+}
+
+func TestLongNumberInAMessage(t *testing.T) {
+	files := fstest.MapFS{"pkg/msg/Long.msg": {Data: []byte("int32 a " + strings.Repeat("0", 1000) + "7")}}
+	_, err := idl.Load([]string{"pkg"}, idl.Options{FS: files})
+	if err == nil || !strings.Contains(err.Error(), "limit of 1000") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -13,6 +13,8 @@ const identifier = `[A-Za-z][A-Za-z0-9_]*`
 var (
 	nameForm = regexp.MustCompile(`^` + identifier + `$`)
 	typeForm = regexp.MustCompile(`^(?:(` + identifier + `)/(?:msg/)?)?(` + identifier + `)(?:<=(\d+))?(\[(<=)?(\d*)\])?$`)
+	// curlyQuoted is a string, or a list of them, that a word processor has been at.
+	curlyQuoted = regexp.MustCompile(`^(\[\s*)?[“‘„]`)
 )
 
 type parser struct {
@@ -135,6 +137,9 @@ func (p *parser) field(text string, pos source.Pos) *Field {
 		if err != nil {
 			p.report.Errorf(f.valuePos, "%v", err)
 			return nil
+		}
+		if curlyQuoted.MatchString(value) {
+			p.report.Warnf(f.valuePos, `ROS takes curly quotes as part of the value; write " or ' to quote it`)
 		}
 	}
 	return f

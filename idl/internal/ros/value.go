@@ -81,9 +81,12 @@ func scalarExpression(primitive, text string) (string, error) {
 			return strconv.FormatFloat(f, 'e', -1, 64), nil
 		}
 	default:
+		if len(text) > longestNumber {
+			return "", fmt.Errorf("this number is longer than the limit of %d characters", longestNumber)
+		}
 		// As in Python, 010 is ten.
 		for _, base := range []int{10, 0} {
-			if n, ok := new(big.Int).SetString(text[:min(len(text), longestNumber)], base); ok {
+			if n, ok := new(big.Int).SetString(text, base); ok {
 				return n.String(), nil
 			}
 		}

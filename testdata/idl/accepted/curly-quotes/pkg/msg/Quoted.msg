@@ -1,0 +1,3 @@
+string mode “auto”
+string[] names [‘a’, ‘b’]
+string said "“hello”"
