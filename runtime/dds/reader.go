@@ -22,7 +22,7 @@ type Reader[T any] struct {
 
 // NewReader makes a reader. Generated code wraps it, as in NewShapeReader.
 func NewReader[T any, M Message[T]](p *Participant, topic string, q qos.Reader) (*Reader[T], error) {
-	return newReader(p, topic, q, typeOf(M(new(T))), nil, func(v *T) engine.Target { return engine.Target{Message: M(v)} })
+	return newReader(p, topic, q, typeOf(M(new(T))), nil, messageTarget[T, M])
 }
 
 // NewFilteredReader makes a reader whose history admits only the values that keep accepts. It is for
@@ -32,7 +32,7 @@ func NewFilteredReader[T any, M Message[T]](p *Participant, topic string, q qos.
 	if keep == nil {
 		return NewReader[T, M](p, topic, q)
 	}
-	target, v := func(v *T) engine.Target { return engine.Target{Message: M(v)} }, new(T)
+	target, v := messageTarget[T, M], new(T)
 	return newReader(p, topic, q, typeOf(M(new(T))), &engine.Filter{Into: target(v), Keep: func() bool { return keep(v) }}, target)
 }
 

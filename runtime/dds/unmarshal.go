@@ -76,15 +76,7 @@ func (l *Locator) UnmarshalText(text []byte) error {
 }
 
 // UnmarshalText reads what String gives.
-func (s *InstanceState) UnmarshalText(text []byte) error {
-	for _, state := range []InstanceState{Alive, Disposed, NoWriters} {
-		if state.String() == string(text) {
-			*s = state
-			return nil
-		}
-	}
-	return notA(text, *s)
-}
+func (s *InstanceState) UnmarshalText(text []byte) error { return enumtext.Unmarshal(s, text) }
 
 // UnmarshalText reads what String gives.
 func (k *EventKind) UnmarshalText(text []byte) error { return enumtext.Unmarshal(k, text) }
