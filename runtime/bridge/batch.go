@@ -25,8 +25,12 @@ type batch struct {
 // bodies has memory for the batches of busy queues.
 var bodies = sync.Pool{New: func() any { return new([batchBytes]byte) }}
 
-func newBatch(r *record) *batch {
+// newBatch starts one with a record. After a batch that has filled, it takes its memory from the pool at once.
+func newBatch(r *record, afterFull bool) *batch {
 	b := &batch{oldest: r.taken}
+	if afterFull {
+		b.pool()
+	}
 	b.add(r)
 	return b
 }
@@ -36,6 +40,8 @@ func (b *batch) cost() int { return cap(b.body) + overhead }
 // ends reports whether the records end instances. Those never go stale.
 func (b *batch) ends() bool { return b.last.kind != dds.KindWrite }
 
+func (b *batch) full() bool { return len(b.body) >= batchBytes*3/4 }
+
 func (b *batch) admits(r *record) bool {
 	return len(b.body)+r.maxSize() <= batchBytes && b.count < batchChanges && r.taken-b.oldest < batchTime &&
 		b.ends() == (r.kind != dds.KindWrite)
@@ -43,8 +49,7 @@ func (b *batch) admits(r *record) bool {
 
 func (b *batch) add(r *record) {
 	if b.pooled == nil && b.count > 0 && len(b.body)+r.maxSize() > smallBatchBytes {
-		b.pooled = bodies.Get().(*[batchBytes]byte)
-		b.body = append(b.pooled[:0], b.body...)
+		b.pool()
 	}
 	b.body = r.append(slices.Grow(b.body, r.maxSize()), &b.last)
 	b.last.kind, b.last.instance = r.kind, r.instance
@@ -52,9 +57,14 @@ func (b *batch) add(r *record) {
 	b.count++
 }
 
+func (b *batch) pool() {
+	b.pooled = bodies.Get().(*[batchBytes]byte)
+	b.body = append(b.pooled[:0], b.body...)
+}
+
 // shrink keeps a batch that has to wait from holding much more memory than it uses.
 func (b *batch) shrink() {
-	if b.pooled != nil && len(b.body) < batchBytes*3/4 {
+	if b.pooled != nil && !b.full() {
 		body := slices.Clone(b.body)
 		b.release()
 		b.body = body

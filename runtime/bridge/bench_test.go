@@ -22,6 +22,7 @@ var (
 	benchServer = flag.String("nats", "", "the URL of a fresh nats-server on this host for BenchmarkBridge, in place of the embedded one")
 	benchTime   = flag.Duration("each", time.Second, "how long each measurement of BenchmarkBridge runs")
 	benchAhead  = flag.Int("ahead", 4096, "how many samples a sender of BenchmarkBridge may be ahead of its receiver")
+	benchKeys   = flag.Int("keys", 1, "how many keys take turns in BenchmarkBridge")
 	benchSize   = flag.Int("size", 200, "the bytes of a sample in BenchmarkBridge")
 )
 
@@ -101,7 +102,12 @@ func bridgedRoute(b *testing.B, f *fleet, class string) route {
 		config.URL, config.Site, config.Logger = f.url, []string{"robot", "cloud"}[i], quiet
 		config.DDS = dds.Config{Domain: 201 + i, Discovery: dds.DiscoverLocalhost, Logger: quiet}
 		started := testkit.Must(bridge.Start(config))
-		b.Cleanup(func() { testkit.Check(b, started.Close()) })
+		b.Cleanup(func() {
+			if b.Failed() {
+				b.Logf("%+v", started.Stats())
+			}
+			testkit.Check(b, started.Close())
+		})
 		programs = append(programs, testkit.Join(b, config.DDS))
 	}
 	w := testkit.Must(testkit.NewReadingWriter(programs[0], "T", classes[class]))
@@ -114,7 +120,10 @@ func bridgedRoute(b *testing.B, f *fleet, class string) route {
 	testkit.Check(b, reader.WaitMatched(testkit.Within(b, patience), 1))
 	time.Sleep(time.Second / 2)
 	sample := &testkit.Reading{Data: make([]byte, *benchSize-12)}
-	r.send = func() { testkit.Check(b, w.Write(context.Background(), sample)) }
+	r.send = func() {
+		sample.Sensor = (sample.Sensor + 1) % uint32(*benchKeys)
+		testkit.Check(b, w.Write(context.Background(), sample))
+	}
 	return r
 }
 

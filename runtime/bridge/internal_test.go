@@ -102,11 +102,11 @@ func TestLargeInstancesAreForgottenLongAfterTheirEnd(t *testing.T) {
 	r, large := newRollups(), make([]byte, bulkBytes)
 	for key, kinds := range [][]dds.ChangeKind{{dds.KindWrite}, {dds.KindWrite, dds.KindDispose}, {dds.KindWrite, dds.KindDispose, dds.KindWrite}} {
 		for _, kind := range kinds {
-			r.add(newBatch(&record{kind: kind, instance: dds.Instance{byte(key)}, payload: large, taken: time.Second}), true)
+			r.add(newBatch(&record{kind: kind, instance: dds.Instance{byte(key)}, payload: large, taken: time.Second}, false), true)
 		}
 	}
 	for hours, want := range []int{3, 3, 2} {
-		r.add(newBatch(&record{taken: time.Duration(hours) * rememberTime}), true)
+		r.add(newBatch(&record{taken: time.Duration(hours) * rememberTime}, false), true)
 		if len(r.written) != want {
 			t.Errorf("after %d hours %d instances are known, want %d", hours, len(r.written), want)
 		}

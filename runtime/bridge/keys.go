@@ -26,14 +26,20 @@ type keys struct {
 }
 
 func newKeys(t *dynamic.Type, offer *qos.Writer, quirks vendors.Quirks, native bool) *keys {
-	k := &keys{value: t.New(), format: cdr.Format{Encoding: cdr.XCDR1, Dialect: cdr.Dialect(offer.Layout)}, native: native, byHash: make(map[dds.Instance][]byte)}
-	if offer.Representation == qos.XCDR2 {
-		k.format.Encoding = cdr.XCDR2
-	}
+	k := &keys{value: t.New(), format: formatOf(offer), native: native, byHash: make(map[dds.Instance][]byte)}
 	if quirks.BareKeys {
 		k.layout = cdr.BareKeys
 	}
 	return k
+}
+
+// formatOf returns the format in which a writer encodes.
+func formatOf(offer *qos.Writer) cdr.Format {
+	format := cdr.Format{Encoding: cdr.XCDR1, Dialect: cdr.Dialect(offer.Layout)}
+	if offer.Representation == qos.XCDR2 {
+		format.Encoding = cdr.XCDR2
+	}
+	return format
 }
 
 var errUnknownHash = errors.New("an instance is ended by a hash that no sample has had")

@@ -83,7 +83,7 @@ func (q *queue) back() *batch  { return batchOf(q.batches.Back()) }
 func (q *queue) add(r *record) {
 	var next *batch
 	if r.maxSize() > batchBytes {
-		next = newBatch(r) // a long copy must not hold up the other queues
+		next = newBatch(r, false) // a long copy must not hold up the other queues
 	}
 	q.buffer.mu.Lock()
 	defer q.buffer.mu.Unlock()
@@ -93,7 +93,7 @@ func (q *queue) add(r *record) {
 	case b != nil && b.admits(r) && (q.latest == nil || b.last.instance == r.instance):
 		b.add(r)
 	default:
-		q.push(newBatch(r))
+		q.push(newBatch(r, b != nil && b.pooled != nil && b.full()))
 	}
 	q.changes++
 }

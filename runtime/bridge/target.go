@@ -223,12 +223,13 @@ func (d *delivery) write(r *record, _ uint64, taken int64) error {
 	case value && waited > d.maxAge:
 		d.counters.drop(Stale, 1)
 	default:
-		err := d.writer.writeRecord(d.ctx, r)
-		if err == nil {
-			d.samples, d.bytes = d.samples+1, d.bytes+len(r.payload)
-		} else if errors.Is(err, context.Canceled) {
+		switch err := d.writer.write(d.ctx, r); {
+		case err == nil, errors.Is(err, dds.ErrUnknownInstance): // the values of that were written before this writer's time
+			d.samples++
+			d.bytes += len(r.payload)
+		case errors.Is(err, context.Canceled):
 			return err
-		} else {
+		default:
 			d.counters.refuse(err)
 		}
 	}

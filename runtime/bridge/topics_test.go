@@ -12,6 +12,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/internal/testkit"
 	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/cdr"
 )
 
 var none bridge.Config
@@ -82,6 +83,28 @@ func TestTypeAndQoSCross(t *testing.T) {
 			f.Errorf("the old partition has %v from %d writers", got, len(r.Status().Writers))
 		}
 	})
+}
+
+// The importer passes a payload on as it is only if that is in the encoding that the type prefers.
+func TestEitherEncodingCrossesWithItsKeys(t *testing.T) {
+	for _, representation := range []qos.Representation{qos.XCDR1, qos.XCDR2} {
+		inVirtualTime(t, func(f *fleet) {
+			robot, cloud := f.site("robot", exporting("T")), f.site("cloud", importing("T"))
+			w := testkit.Must(testkit.NewNamedWriter(robot.Participant, "T", qos.Writer{Representation: representation}))
+			r := testkit.Must(testkit.NewNamedReader(cloud.Participant, "T", qos.Reader{}))
+			testkit.Check(f, r.WaitMatched(cloud.ctx(), 1))
+			for _, name := range []string{"a", "a", "b", "a"} {
+				sent := testkit.Named{Name: name}
+				testkit.Check(f, w.Write(robot.ctx(), &sent))
+				var got testkit.Named
+				info := testkit.Must(r.Take(cloud.ctx(), &got))
+				key := testkit.Must(cdr.AppendKey(nil, &sent))
+				if got.Name != name || info.Instance != sent.CDRType().HashKey(key) {
+					f.Errorf("in %v, %q has come as %q of the instance %v", representation, name, got.Name, info.Instance)
+				}
+			}
+		})
+	}
 }
 
 func TestSamplesPastThePayloadLimitCross(t *testing.T) {

@@ -2,18 +2,19 @@ package bridge
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2"
+	"github.com/zdds-go/zdds/xtypes/cdr"
+	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
 // A writer writes records to DDS.
 type writer struct {
 	anyWriter
-	write func(context.Context, *record, dds.WriteOptions) error
+	write func(context.Context, *record) error
 }
 
 // anyWriter is what a dds.Writer does whatever its type.
@@ -51,9 +52,9 @@ func openWriter(p *dds.Participant, topic string, a *announcement, q qos.Writer)
 	if a.Type == nil {
 		w, err := dds.NewRawWriter(p, topic, dds.RawType{Name: a.TypeName, Keyed: a.Keyed}, q)
 		var raw dds.Raw
-		return &writer{w, func(ctx context.Context, r *record, options dds.WriteOptions) error {
+		return &writer{w, func(ctx context.Context, r *record) error {
 			raw.Payload, raw.Instance = r.payload, r.instance
-			_, err := w.WriteWith(ctx, &raw, options)
+			_, err := w.WriteWith(ctx, &raw, dds.WriteOptions{Kind: r.kind, Time: time.Unix(0, r.source)})
 			raw.Payload = nil
 			return err
 		}}, err
@@ -63,23 +64,43 @@ func openWriter(p *dds.Participant, topic string, a *announcement, q qos.Writer)
 		return nil, err
 	}
 	w, err := dds.NewDynamicWriter(p, topic, t, q)
-	value := t.New()
-	return &writer{w, func(ctx context.Context, r *record, options dds.WriteOptions) error {
-		if err := decode(r, a.QoS.Layout, value); err != nil {
-			return err
-		}
-		if a.QoS.Layout == q.Layout {
-			options.Payload = r.payload
-		}
-		_, err := w.WriteWith(ctx, value, options)
-		return err
-	}}, err
+	if err != nil {
+		return nil, err
+	}
+	typed := &typedWriter{Writer: w, value: t.New(), layout: a.QoS.Layout, format: formatOf(&q)}
+	if q.Representation == 0 {
+		typed.format.Encoding = typed.value.CDRType().Encoding
+	}
+	return &writer{w, typed.write}, nil
 }
 
-func (w *writer) writeRecord(ctx context.Context, r *record) error {
-	err := w.write(ctx, r, dds.WriteOptions{Kind: r.kind, Time: time.Unix(0, r.source)})
-	if errors.Is(err, dds.ErrUnknownInstance) {
-		return nil // its values were written before this writer's time
+// A typedWriter writes the records of a source that gave its type.
+type typedWriter struct {
+	*dds.Writer[dynamic.Value]
+	// layout is that of the records, and format the writer's own.
+	layout qos.Layout
+	format cdr.Format
+	// While hasKey is set, value has the key of instance.
+	value    *dynamic.Value
+	instance dds.Instance
+	hasKey   bool
+}
+
+// write passes on a payload that is in the writer's format, and reads no more of it than the key.
+func (w *typedWriter) write(ctx context.Context, r *record) (err error) {
+	var payload []byte
+	if r.kind == dds.KindWrite && cdr.Dialect(w.layout) == w.format.Dialect && w.format.Produces(r.payload, w.value.CDRType()) {
+		payload = r.payload
+	}
+	switch {
+	case payload == nil:
+		err = decode(r, w.layout, w.value)
+	case !w.hasKey || w.instance != r.instance:
+		err = w.format.Dialect.UnmarshalKeyMembers(payload, w.value)
+	}
+	w.instance, w.hasKey = r.instance, err == nil
+	if err == nil {
+		_, err = w.WriteWith(ctx, w.value, dds.WriteOptions{Kind: r.kind, Time: time.Unix(0, r.source), Payload: payload})
 	}
 	return err
 }

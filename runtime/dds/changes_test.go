@@ -71,15 +71,15 @@ func TestPayloadIsSentOnlyInTheWritersEncoding(t *testing.T) {
 	inLab(t, func(l *lab) {
 		w, r := l.writer(qos.Writer{}), l.reader(qos.Reader{})
 		l.ok(w.WaitMatched(l.Context(), 1))
-		// The payloads differ from the value, which shows which of the two was sent.
-		for format, want := range map[cdr.Format]uint32{
-			{Encoding: cdr.XCDR1}: 2, {Encoding: cdr.XCDR2}: 1, {Encoding: cdr.XCDR1, BigEndian: true}: 1,
+		for format, taken := range map[cdr.Format]bool{
+			{Encoding: cdr.XCDR1}: true, {Encoding: cdr.XCDR2}: false, {Encoding: cdr.XCDR1, BigEndian: true}: false,
 		} {
-			payload := kit.Must(format.Append(nil, &kit.Reading{Seq: 2}))
-			kit.Must(w.WriteWith(l.Context(), &kit.Reading{Seq: 1}, dds.WriteOptions{Payload: payload}))
-			var got kit.Reading
-			kit.Must(r.Take(l.Context(), &got))
-			equal(l, got.Seq, want)
+			payload := kit.Must(format.Append(nil, &kit.Reading{Sensor: 7, Seq: 2}))
+			_, err := w.WriteWith(l.Context(), &kit.Reading{Sensor: 7}, dds.WriteOptions{Payload: payload})
+			equal(l, err == nil, taken)
 		}
+		var got kit.Reading
+		kit.Must(r.Take(l.Context(), &got))
+		equal(l, got.Seq, 2)
 	})
 }

@@ -46,11 +46,12 @@ type WriteOptions struct {
 	// To is the one reader that gets the sample. If that is not matched, the write fails with
 	// [ErrUnknownReader]. The sample takes its place in the writer's history like any other.
 	To GUID
-	// Payload spares a program that passes samples on from encoding them again. It must be what the
-	// value was decoded from, in the writer's Layout. The writer sends it if it is in the encoding
-	// that the writer prefers, and otherwise encodes the value.
+	// Payload is the sample, already encoded in the writer's Representation and Layout. The value then
+	// need only have the key. It spares a program that passes samples on from decoding them.
 	Payload []byte
 }
+
+var errPayload = errors.New("WriteOptions.Payload must be a value, in the writer's Representation and little-endian")
 
 func (o *WriteOptions) attributes() (a wire.Attributes, err error) {
 	if o.Kind > KindDisposeAndUnregister {

@@ -79,9 +79,10 @@ func (w *writer) sendWith(ctx context.Context, c content, options *WriteOptions)
 	if err != nil {
 		return SampleIdentity{}, w.fail("writing", err)
 	}
-	if options.Kind == KindWrite && w.format.Produces(options.Payload, w.typ.Type) {
-		c.payload = options.Payload
+	if options.Payload != nil && (options.Kind != KindWrite || !w.format.Produces(options.Payload, w.typ.Type)) {
+		return SampleIdentity{}, w.fail("writing", errPayload)
 	}
+	c.payload = options.Payload
 	seq, err := w.send(ctx, c, attributes)
 	if err != nil {
 		return SampleIdentity{}, err
