@@ -19,7 +19,10 @@ import (
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
-var linkCut = flag.Duration("cut", 2*time.Second, "how long TestBridgeSurvivesFaults cuts the link")
+var (
+	linkCut     = flag.Duration("cut", 2*time.Second, "how long TestBridgeSurvivesFaults cuts the link")
+	largeValues = flag.Int("large-values", 24, "how many values TestBridgeMissesNoValueAtARollup sends")
+)
 
 // A fleetTest has a robot behind a router that masquerades, and lets only TCP out. Debian's nats-server runs in the cloud.
 type fleetTest struct {
@@ -99,6 +102,22 @@ func TestBridgeCarriesVendorsTopics(t *testing.T) {
 			commands.AwaitSample(7, seq, size)
 		}
 	})
+}
+
+// Each 32 MiB of a durable key bring a rollup, with which Debian's nats-server 2.9.10 moves consumers past other messages.
+func TestBridgeMissesNoValueAtARollup(t *testing.T) {
+	t.Parallel()
+	f := newFleetTest(t)
+	f.server()
+	f.bridge(f.robot, "robot", "--export", "State")
+	f.bridge(f.cloud, "cloud", "--import", "State")
+	state := harness.Options{Topic: "State", Durability: qos.TransientLocal, Depth: 1}
+	pub, sub := f.robot.Pub(harness.ZDDS, state), f.cloud.Sub(harness.ZDDS, state)
+	harness.AwaitMatch(pub, sub)
+	for seq := range *largeValues {
+		pub.Write(1, seq, 6_000_000)
+		sub.AwaitSample(1, seq, 6_000_000)
+	}
 }
 
 // The client and the server have the endpoints and payloads of their RMWs, which cannot call each other directly.
