@@ -55,6 +55,11 @@ func (r *Reader[T]) TakeLoans(ctx context.Context, handle func(v *T, info *Sampl
 func (r *reader) takeLoans(ctx context.Context, into engine.Target, handle func(*SampleInfo) error) error {
 	var s history.Sample
 	var info SampleInfo
+	defer func() {
+		if s.Payload != nil { // handle has panicked, and a chunk would stay mapped for good
+			r.core.Return(&s)
+		}
+	}()
 	for {
 		if err := r.core.Take(ctx, nil, into, &s); err != nil {
 			return r.fail("taking from", r.explain(err, 1))

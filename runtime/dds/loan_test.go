@@ -2,8 +2,10 @@ package dds_test
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"testing"
@@ -78,13 +80,50 @@ func TestLoanThatFailsWritesNothing(t *testing.T) {
 	})
 }
 
-func TestLoansNeedNoCopyAndLeaveNothing(t *testing.T) {
-	config := dds.Config{Domain: 57, DomainTag: t.Name(), Discovery: dds.DiscoverLocalhost, SharedMemory: dds.On}
-	p := kit.Join(t, config)
-	w, r := readingPair(t, p, p, "t")
-	if !w.Status().Readers[0].Route.SharedMemory {
-		t.Skip("this build has no shared memory")
+// joinSharing returns a participant that uses the system's shared memory.
+func joinSharing(t *testing.T) *dds.Participant {
+	if runtime.GOOS != "linux" {
+		t.Skip("this system has no shared memory")
 	}
+	return kit.Join(t, dds.Config{Domain: 57, DomainTag: t.Name(), Discovery: dds.DiscoverLocalhost, SharedMemory: dds.On})
+}
+
+func expectNoChunks(t *testing.T) {
+	t.Helper()
+	if maps := kit.Must(os.ReadFile("/proc/self/maps")); strings.Contains(string(maps), "zdds-sample") {
+		t.Error("a chunk is still mapped")
+	}
+}
+
+func TestLoanIsReturnedWhenItsTakerPanics(t *testing.T) {
+	p := joinSharing(t)
+	w, r := readingPair(t, p, p, "t")
+	shared := false
+	take := func() {
+		defer func() { shared = recover() != nil }()
+		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+		err := r.TakeLoans(kit.Within(t, time.Minute), func(v *kit.Reading, _ *dds.SampleInfo) error {
+			v.Data[0]++ // which faults in shared memory
+			return io.EOF
+		})
+		if !errors.Is(err, io.EOF) {
+			t.Fatal(err)
+		}
+	}
+	for seq := uint32(0); !shared; seq++ {
+		if seq == 1000 {
+			t.Fatal("no sample came in shared memory")
+		}
+		kit.Check(t, lend(t, w, seq, 1<<20))
+		take()
+	}
+	kit.Check(t, p.Close())
+	expectNoChunks(t)
+}
+
+func TestLoansNeedNoCopyAndLeaveNothing(t *testing.T) {
+	p := joinSharing(t)
+	w, r := readingPair(t, p, p, "t")
 	kit.Must(kit.NewReadingReader(p, "t", qos.Reader{})) // it closes with samples queued
 	kit.Check(t, w.WaitMatched(kit.Within(t, time.Minute), 2))
 	var kept []byte
@@ -107,9 +146,7 @@ func TestLoansNeedNoCopyAndLeaveNothing(t *testing.T) {
 	}
 	kit.Check(t, r.WaitHandler(kit.Within(t, time.Minute)))
 	kit.Check(t, p.Close())
-	if maps := kit.Must(os.ReadFile("/proc/self/maps")); strings.Contains(string(maps), "zdds-sample") {
-		t.Error("a chunk is still mapped")
-	}
+	expectNoChunks(t)
 	if bytes.Count(kept, []byte{0}) != len(kept) {
 		t.Error("a loan that was kept too long is not blank")
 	}

@@ -100,11 +100,10 @@ func BenchmarkRoundTrip(b *testing.B) {
 }
 
 func TestNoSharedMemoryKeepsOneWriterOnUDP(t *testing.T) {
-	config := dds.Config{Domain: 57, DomainTag: t.Name(), Discovery: dds.DiscoverLocalhost, SharedMemory: dds.On}
-	a, b := kit.Join(t, config), kit.Join(t, config)
+	a, b := joinSharing(t), joinSharing(t)
 	usual, r := readingPair(t, a, b, "t")
 	if !usual.Status().Readers[0].Route.SharedMemory {
-		t.Skip("this build has no shared memory")
+		t.Fatal("the usual writer does not use shared memory")
 	}
 	w := kit.Must(kit.NewReadingWriter(a, "t", qos.Writer{NoSharedMemory: true}))
 	kit.Check(t, w.WaitMatched(kit.Within(t, time.Minute), 1))
