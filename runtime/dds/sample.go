@@ -36,7 +36,8 @@ type SampleInfo struct {
 	Address netip.AddrPort
 	// Sequence is the writer's number for the sample.
 	Sequence int64
-	// SourceTime is by the writer's clock, and ReceivedTime by the reader's.
+	// SourceTime is by the writer's clock, and ReceivedTime by the reader's. In a quick burst up to
+	// eight samples share a time, so tell them apart by Sequence.
 	SourceTime, ReceivedTime time.Time
 	// Related names the sample that this one answers, and Original the one that it passes on,
 	// if the writer has said so.
