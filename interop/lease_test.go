@@ -17,22 +17,17 @@ func TestOutageShorterThanTheLeaseLosesNothing(t *testing.T) {
 	const lease, quiet, outage = 4 * time.Second, 2500 * time.Millisecond, 3500 * time.Millisecond
 	t.Parallel()
 	harness.Each(t, harness.Pairs, func(t *testing.T, pair harness.Pair) {
-		a, b := cable(t, "10.0.0.1/24", "10.0.0.2/24")
-		options := harness.Options{ParticipantLease: lease}
-		pub, sub := a.Pub(pair.Pub, options), b.Sub(pair.Sub, options)
+		host, options := harness.Loopback(t, harness.Link{}), harness.Options{ParticipantLease: lease}
+		pub, sub := host.Pub(pair.Pub, options), host.Sub(pair.Sub, options)
 		meet(pub, sub)
 		time.Sleep(quiet)
 
-		began := time.Now()
-		undoA, undoB := dropArrivals(a, "iifname eth0"), dropArrivals(b, "iifname eth0")
+		// The kernel ends the outage, so a busy machine cannot make it outlast the lease.
+		host.Shell(`nft 'add table inet cut; add set inet cut down { type inet_proto; flags timeout; }; `+
+			`add chain inet cut in { type filter hook prerouting priority 0; }; add rule inet cut in meta l4proto @down drop; `+
+			`add element inet cut down { udp timeout %dms }'`, outage.Milliseconds())
 		pub.Write(1, 0, 64)
-		time.Sleep(outage - time.Since(began))
-		undoA()
-		undoB()
-		if took := time.Since(began); took >= lease {
-			t.Skipf("the machine is so busy that the outage took %v", took)
-		}
-		pub.Never(lease/4, "matched count=0")
+		pub.Never(outage+lease/4, "matched count=0")
 		sub.AwaitSample(1, 0, 64)
 	})
 }
