@@ -55,16 +55,22 @@ func secureFolders(t *testing.T, o keystore.Options) (initiator, replier string)
 	var folders [2]string
 	var guids [2][]byte
 	for i, name := range []string{"a", "/robot/b"} {
-		folder, err := keystore.Add(dir, keystore.Participant{Name: name, Publish: []string{"Probe"}, Subscribe: []string{"Probe"}})
-		if err != nil {
-			t.Fatal(err)
-		}
+		folder := addProbeMember(t, dir, name)
 		folders[i], guids[i] = folder, subjectHash(t, folder)
 	}
 	if bytes.Compare(guids[0], guids[1]) > 0 {
 		return folders[1], folders[0]
 	}
 	return folders[0], folders[1]
+}
+
+// addProbeMember returns the folder of a new participant that may use only the peers' topic.
+func addProbeMember(t *testing.T, dir, name string) string {
+	folder, err := keystore.Add(dir, keystore.Participant{Name: name, Publish: []string{"Probe"}, Subscribe: []string{"Probe"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return folder
 }
 
 // subjectHash orders participants as their GUIDs do.

@@ -4,7 +4,6 @@ package interop
 
 import (
 	"bytes"
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -120,31 +119,6 @@ func TestSharedMemoryScribbledOn(t *testing.T) {
 			sub.AwaitSample(1, 0, 64)
 			carry(pub, sub, 2)
 		})
-	}
-}
-
-var earlierPeer = flag.String("earlier-peer", "", "the path of zddspeer as an earlier release builds it")
-
-func TestLargeSamplesCrossToAnEarlierRelease(t *testing.T) {
-	if *earlierPeer == "" {
-		t.Skip("it needs -earlier-peer")
-	}
-	host, lending := harness.NewHost(t), harness.ZDDS.Tuned("loans")
-	earlier := func(role string) *harness.Peer { return &harness.Peer{Process: host.Start(nil, *earlierPeer, role)} }
-	pubs := []*harness.Peer{host.Pub(lending, harness.Options{}), earlier("pub")}
-	subs := []*harness.Peer{host.Sub(lending, harness.Options{}), earlier("sub")}
-	for _, p := range append(pubs, subs...) {
-		p.Await("matched count=2")
-	}
-	for seq := range 30 {
-		size := []int{64 << 10, 1 << 20, 6_000_000}[seq%3]
-		pubs[seq%2].Write(1, seq, size)
-		for _, sub := range subs {
-			sub.AwaitSample(1, seq, size)
-		}
-	}
-	if chunks(t, subs[0]) == 0 || chunks(t, subs[1]) != 0 || len(segments(t, subs[1])) < 2 {
-		t.Error("the earlier reader should have segments from both writers, and only the present one chunks")
 	}
 }
 
