@@ -65,6 +65,17 @@ func TestReliable(t *testing.T) {
 	})
 }
 
+func TestLoansCrossToOtherVendors(t *testing.T) {
+	t.Parallel()
+	harness.Each(t, harness.Pairs, func(t *testing.T, pair harness.Pair) {
+		pub, sub := startPair(t, harness.Pair{Pub: pair.Pub.Tuned("loans"), Sub: pair.Sub.Tuned("loans")}, harness.Options{})
+		for seq, size := range []int{64, 64<<10 + 1, 1 << 20} {
+			pub.Write(1, seq, size)
+			sub.AwaitSample(1, seq, size)
+		}
+	})
+}
+
 func TestBestEffort(t *testing.T) {
 	t.Parallel()
 	eachDelivery(t, qos.BestEffort, func(t *testing.T, pub, sub *harness.Peer) {

@@ -63,15 +63,16 @@ func (s *stream) keepLoan(p *harness.Peer) (giveBack func()) {
 		return func() {}
 	}
 	s.sub.Do("keep-loan")
-	s.write(streamKey, 70_000)
+	s.write(streamKey, 6_000_000)
 	s.sub.Await("keeping")
 	return func() { s.sub.Do("return-loan") }
 }
 
-// expectNoChunks waits for a peer to give back the memory and the descriptors of all large samples.
-// A durable writer keeps some.
-func (s *stream) expectNoChunks(p *harness.Peer) {
+// expectNothingShared waits for a peer that is left alone to give back all shared memory and its descriptors.
+// A durable writer keeps some chunks.
+func (s *stream) expectNothingShared(p *harness.Peer) {
 	s.t.Helper()
+	s.expect("no segment is left", func() bool { return len(segments(s.t, p)) == 0 })
 	s.expect("no chunk is left", func() bool { return p.Options.Durability != qos.Volatile || chunks(s.t, p) == 0 })
 }
 
@@ -198,7 +199,7 @@ func (s *stream) killReader() {
 	s.account.Writer.Through = s.last
 	s.awaitAcks()
 	s.expect("the writer reported what the dead reader lacks", func() bool { return s.account.Check() == nil })
-	s.expectNoChunks(s.pub)
+	s.expectNothingShared(s.pub)
 }
 
 // killWriter does so in mid-stream. The reader must count the holes before the last sample that it got.
@@ -210,7 +211,7 @@ func (s *stream) killWriter() {
 		s.account.Reader.Through = s.account.Taken[len(s.account.Taken)-1]
 		return s.account.Check() == nil && s.states[streamKey] == "no-writers" && s.states[quietKey] == "no-writers"
 	})
-	s.expectNoChunks(s.sub)
+	s.expectNothingShared(s.sub)
 }
 
 func TestEachSampleIsTakenOnceOrReported(t *testing.T) {
@@ -220,12 +221,13 @@ func TestEachSampleIsTakenOnceOrReported(t *testing.T) {
 		durability                   qos.Durability
 		link                         harness.Link
 	}{
-		"shm":         {sharedMemory: true},
-		"shm-loans":   {sharedMemory: true, loans: true},
-		"shm-secured": {sharedMemory: true, secured: true},
-		"udp":         {link: harness.Link{MTU: 1500, LossPercent: 2}},
-		"udp-secured": {secured: true},
-		"shm-durable": {sharedMemory: true, durability: qos.TransientLocal},
+		"shm":           {sharedMemory: true},
+		"shm-loans":     {sharedMemory: true, loans: true},
+		"shm-secured":   {sharedMemory: true, secured: true},
+		"udp":           {link: harness.Link{MTU: 1500, LossPercent: 2}},
+		"secured-loans": {sharedMemory: true, secured: true, loans: true},
+		"udp-secured":   {secured: true},
+		"shm-durable":   {sharedMemory: true, durability: qos.TransientLocal},
 	} {
 		start := func(t *testing.T) *stream {
 			zdds := harness.ZDDS
@@ -246,7 +248,7 @@ func TestEachSampleIsTakenOnceOrReported(t *testing.T) {
 				t.Fatalf("shared memory is in use: %v", shared)
 			}
 			s.loans = c.loans
-			if c.loans {
+			if c.loans && !c.secured {
 				s.expect("the reader has mapped a chunk", func() bool {
 					s.writeFor(40 * time.Millisecond)
 					return chunks(t, s.sub) != 0
