@@ -3,8 +3,6 @@ package record
 import (
 	"context"
 	"fmt"
-	"slices"
-	"time"
 
 	"github.com/zdds-go/zdds/internal/pace"
 	"github.com/zdds-go/zdds/internal/settle"
@@ -12,10 +10,8 @@ import (
 	"github.com/zdds-go/zdds/runtime/qos"
 )
 
-// graceTime is what a reader that no writer waits for is given to learn of one, or to take its last samples.
-const graceTime = 100 * time.Millisecond
-
-func unanswering(r dds.MatchedReader) bool {
+// notAwaited reports whether WaitAcked leaves a reader out.
+func notAwaited(r dds.MatchedReader) bool {
 	return r.QoS.Reliability == qos.BestEffort || r.QoS.Role.Watches()
 }
 
@@ -42,8 +38,7 @@ func (p *player) openWriters(ctx context.Context) error {
 	answered, cancel := context.WithTimeout(ctx, settle.ReplyTime)
 	defer cancel()
 	for _, w := range opened {
-		counted := slices.DeleteFunc(w.Status().Readers, func(r dds.MatchedReader) bool { return r.QoS.Role == qos.Watcher })
-		if w.WaitMatched(answered, len(counted)) != nil && ctx.Err() == nil {
+		if settle.AwaitReaders(answered, w) != nil && ctx.Err() == nil {
 			p.warn(fmt.Errorf("a reader of %q has not answered, and may miss the first samples", shownName(w.Topic())))
 		}
 	}

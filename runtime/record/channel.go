@@ -6,6 +6,7 @@ import (
 
 	"github.com/foxglove/mcap/go/mcap"
 
+	"github.com/zdds-go/zdds/internal/rostype"
 	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -80,9 +81,6 @@ type storedWriter struct {
 	QoS              qos.Writer
 }
 
-// typeHash returns the one in a ROS endpoint's user data, or "".
-func typeHash(userData []byte) string { return userdata.Value(userData, "typehash") }
-
 func typeHashData(hash string) []byte {
 	if hash == "" {
 		return nil
@@ -107,7 +105,7 @@ func (w *storedWriter) encode() (c mcap.Channel, isROS bool, err error) {
 	_, isROS = rosTypeOf(w.Topic, w.TypeName)
 	if isROS {
 		c.Topic = shownName(w.Topic)
-		c.Metadata[rosHashKey] = typeHash(w.QoS.UserData)
+		c.Metadata[rosHashKey] = rostype.AnnouncedHash(w.QoS.UserData)
 		c.Metadata[rosQoSKey], err = formatProfiles(&w.QoS)
 	}
 	return c, isROS, err
@@ -128,7 +126,7 @@ func decodeChannel(stored *mcap.Channel, s *schema) (*Channel, error) {
 		return c, nil
 	}
 	topic, err := ros2.DDSTopic(stored.Topic)
-	typeName, rosType := ros2.DDSType(messageName(s.name))
+	typeName, rosType := ros2.DDSType(rostype.FullName(s.name))
 	if err != nil || !rosType {
 		if t, err := s.compiled(); err == nil {
 			c.Keyed = t.New().CDRType().Keyed
@@ -140,6 +138,6 @@ func decodeChannel(stored *mcap.Channel, s *schema) (*Channel, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: the QoS of %q: %w", ErrDamaged, stored.Topic, err)
 	}
-	c.QoS.UserData = typeHashData(typeHash(typeHashData(stored.Metadata[rosHashKey])))
+	c.QoS.UserData = typeHashData(rostype.AnnouncedHash(typeHashData(stored.Metadata[rosHashKey])))
 	return c, nil
 }

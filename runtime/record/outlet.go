@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zdds-go/zdds/internal/rostype"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2"
@@ -76,7 +77,7 @@ func (o *outlet) offer() qos.Writer {
 		q.UserData = typeHashData(hash)
 	}
 	// Only its hash shows that a definition from elsewhere is the one that a ROS writer had.
-	q.OmitTypeInformation = isROS && typeHash(q.UserData) == ""
+	q.OmitTypeInformation = isROS && rostype.AnnouncedHash(q.UserData) == ""
 	return q
 }
 

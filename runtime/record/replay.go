@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/internal/pace"
+	"github.com/zdds-go/zdds/internal/settle"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 )
@@ -232,8 +233,8 @@ func (p *player) closeWriter(ctx context.Context, o *outlet) {
 	o.writer = nil
 	p.closing.Go(func() {
 		err := w.WaitAcked(ctx)
-		if err == nil && slices.ContainsFunc(w.Status().Readers, unanswering) {
-			err = pace.Sleep(ctx, graceTime)
+		if err == nil && slices.ContainsFunc(w.Status().Readers, notAwaited) {
+			err = pace.Sleep(ctx, settle.GraceTime)
 		}
 		err = cmp.Or(err, w.Close())
 		p.mu.Lock()

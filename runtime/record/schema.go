@@ -11,6 +11,7 @@ import (
 	"github.com/foxglove/mcap/go/mcap"
 
 	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/internal/rostype"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2/rosidl"
 	"github.com/zdds-go/zdds/xtypes"
@@ -92,7 +93,7 @@ func (s *schema) compile() (*dynamic.Type, error) {
 	files := fstest.MapFS{root: {Data: []byte(s.text)}}
 	if s.encoding != encodingIDL {
 		root, files = s.rosFiles()
-		typeName = strings.ReplaceAll(messageName(s.name), "/", "::")
+		typeName = strings.ReplaceAll(rostype.FullName(s.name), "/", "::")
 	}
 	// With files of its own, a schema can include none of this machine's.
 	program, err := idl.Load([]string{root}, idl.Options{FS: files, IncludeDirs: []string{"."}})
@@ -117,13 +118,13 @@ func declared(program *idl.Program, name string) (*dynamic.Type, error) {
 func (s *schema) rosFiles() (root string, files fstest.MapFS) {
 	path := func(name string) string {
 		if s.encoding == encodingROSIDL {
-			return messageName(name) + ".idl"
+			return rostype.FullName(name) + ".idl"
 		}
 		// The schema of a service's events is the service's own file.
 		if strings.Contains(name, "/srv/") {
 			return strings.TrimSuffix(name, "_Event") + ".srv"
 		}
-		return messageName(name) + ".msg"
+		return rostype.FullName(name) + ".msg"
 	}
 	texts := rosSection.Split(s.text, -1)
 	files = fstest.MapFS{path(s.name): {Data: []byte(texts[0])}}
@@ -148,12 +149,4 @@ func serviceEvent(program *idl.Program, service string) (*dynamic.Type, error) {
 		return nil, err
 	}
 	return dynamic.NewType(whole.Members[2].Type) // after the request and the response
-}
-
-// messageName gives std_msgs/msg/Header for std_msgs/Header, and any other name as it is.
-func messageName(name string) string {
-	if strings.Count(name, "/") == 1 {
-		return strings.Replace(name, "/", "/msg/", 1)
-	}
-	return name
 }

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/internal/rostype"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs"
 	"github.com/zdds-go/zdds/xtypes"
-	"github.com/zdds-go/zdds/xtypes/rihs"
 )
 
 // fetchTime is how long a writer is given to hand over its type, while its samples queue.
@@ -38,7 +38,7 @@ func (f *typeFinder) find(ctx context.Context, w *dds.Publication) (xtypes.Named
 			return remote.Model, nil
 		}
 	}
-	key := [2]string{w.TypeName, typeHash(w.QoS.UserData)}
+	key := [2]string{w.TypeName, rostype.AnnouncedHash(w.QoS.UserData)}
 	f.mu.Lock()
 	if f.local == nil {
 		f.local = map[[2]string]func() (xtypes.Named, error){}
@@ -49,7 +49,7 @@ func (f *typeFinder) find(ctx context.Context, w *dds.Publication) (xtypes.Named
 	outcome := f.local[key]
 	f.mu.Unlock()
 	model, err := outcome()
-	if err != nil && typeHash(w.QoS.UserData) != "" {
+	if err != nil && rostype.AnnouncedHash(w.QoS.UserData) != "" {
 		if described, err := f.askNode(ctx, w); err == nil {
 			return described, nil
 		}
@@ -73,7 +73,7 @@ func (f *typeFinder) findLocally(w *dds.Publication) (xtypes.Named, error) {
 		if model == nil {
 			continue
 		}
-		if wanted := typeHash(w.QoS.UserData); wanted == "" || hasHash(model, wanted) {
+		if wanted := rostype.AnnouncedHash(w.QoS.UserData); wanted == "" || rostype.HasHash(model, wanted) {
 			return model, nil
 		}
 		err = fmt.Errorf("its writer has another definition of %q than the one that is found here", name)
@@ -87,11 +87,6 @@ func loadROS(name string, options idl.Options) xtypes.Named {
 		return decl.Type
 	}
 	return nil
-}
-
-func hasHash(model xtypes.Named, hash string) bool {
-	own, err := rihs.Hash(model)
-	return err == nil && own == hash
 }
 
 // askNode uses the service by which nodes describe their types, from Iron on.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
-	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/internal/matching"
 	"github.com/zdds-go/zdds/internal/partition"
+	"github.com/zdds-go/zdds/internal/rostype"
 	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -160,7 +160,7 @@ func typeConflict(offered *qos.Writer, requested *qos.Reader, writer, reader *en
 		return c
 	}
 	const oneDefinition = "generate both from one definition"
-	if topictype.HashesDiffer(offered.UserData, requested.UserData) {
+	if rostype.HashesDiffer(offered.UserData, requested.UserData) {
 		cause := fmt.Sprintf("their hashes of %q differ, so they match but samples are misread", shown.Type(writer.TypeName))
 		return &matching.Conflict{Cause: cause, Mend: oneDefinition}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
-	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
+	"github.com/zdds-go/zdds/internal/rostype"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
@@ -47,7 +47,7 @@ type echo struct {
 // adjust also warns, once, of a ROS writer whose message is not the one in the files.
 func (e *echo) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
 	typ := e.values.First
-	if !e.toldOfHash && (e.values.Fixed || !w.HasTypeInformation) && topictype.HashesDiffer(typ.AdaptReader(*q).UserData, w.QoS.UserData) {
+	if !e.toldOfHash && (e.values.Fixed || !w.HasTypeInformation) && rostype.HashesDiffer(typ.AdaptReader(*q).UserData, w.QoS.UserData) {
 		e.Note("warning: writer %v has another definition of %s, so values may be wrong", w.GUID, shown.Type(typ.Name))
 		e.toldOfHash = true
 	}

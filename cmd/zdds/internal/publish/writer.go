@@ -14,6 +14,7 @@ import (
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/waiting"
 	"github.com/zdds-go/zdds/internal/rosnames"
+	"github.com/zdds-go/zdds/internal/rostype"
 	"github.com/zdds-go/zdds/internal/settle"
 	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
@@ -55,7 +56,7 @@ func (o *Options) openWriter(ctx context.Context, domain *survey.Survey, t surve
 		q.Reliability = qos.BestEffort
 	}
 	for _, r := range readers {
-		if topictype.HashesDiffer(q.UserData, r.QoS.UserData) {
+		if rostype.HashesDiffer(q.UserData, r.QoS.UserData) {
 			return nil, fmt.Errorf("reader %v has another definition of %q, and would misread the samples", r.GUID, shown.Type(typ.Name))
 		}
 	}
@@ -68,22 +69,20 @@ func (o *Options) openWriter(ctx context.Context, domain *survey.Survey, t surve
 	}
 	all, cancel := context.WithTimeout(ctx, settle.ReplyTime)
 	defer cancel()
-	if err := w.WaitMatched(all, len(slices.DeleteFunc(w.Status().Readers, uncounted))); err != nil && ctx.Err() == nil {
+	if err := settle.AwaitReaders(all, w); err != nil && ctx.Err() == nil {
 		o.Note("warning: going on, though some readers may miss the first samples: %s", waiting.Reason(err))
 	}
 	// A best-effort reader never says that it knows the writer, so it is given time to.
 	if slices.ContainsFunc(w.Status().Readers, func(r dds.MatchedReader) bool { return r.QoS.Reliability == qos.BestEffort }) {
-		time.Sleep(settle.QuietTime / 3)
+		time.Sleep(settle.GraceTime)
 	}
 	return w, nil
 }
 
-func uncounted(r dds.MatchedReader) bool { return r.QoS.Role == qos.Watcher }
-
 // awaitReader waits for one that counts. Its error tells of those that do not, since the user can see them.
 func awaitReader(ctx context.Context, w *dds.Writer[dynamic.Value]) error {
 	err := w.WaitMatched(ctx, 1)
-	if errors.Is(err, context.DeadlineExceeded) && slices.ContainsFunc(w.Status().Readers, uncounted) {
+	if errors.Is(err, context.DeadlineExceeded) && slices.ContainsFunc(w.Status().Readers, settle.Uncounted) {
 		return waiting.Missing{Err: err, Reason: waiting.Reason(err) + "; a recorder or another watcher is there, and does not count; to send all the same, run zdds echo on the topic too"}
 	}
 	return err

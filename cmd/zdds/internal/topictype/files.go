@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/zdds-go/zdds/idl"
+	"github.com/zdds-go/zdds/internal/rostype"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs"
 	"github.com/zdds-go/zdds/xtypes"
@@ -53,10 +54,7 @@ func (f Files) Load(topic, chosen, announced string) (*Type, error) {
 // ROSName returns package/msg/Name for any name of a ROS type, or "". It has two in
 // messages, with and without msg, another in IDL and a fourth on the wire.
 func ROSName(name string) string {
-	if strings.Count(name, "/") == 1 {
-		name = strings.Replace(name, "/", "/msg/", 1)
-	}
-	onWire, _ := ros2.DDSType(name)
+	onWire, _ := ros2.DDSType(rostype.FullName(name))
 	ros, _ := ros2.ROSType(onWire)
 	return ros
 }

@@ -7,32 +7,22 @@ import (
 	"strings"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
-	"github.com/zdds-go/zdds/internal/userdata"
+	"github.com/zdds-go/zdds/internal/rostype"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
-	"github.com/zdds-go/zdds/xtypes/rihs"
 )
-
-// AnnouncedHash returns the type hash in a ROS endpoint's user data. Humble's have none.
-func AnnouncedHash(userData []byte) string { return userdata.Value(userData, "typehash") }
-
-// hasHash reports whether a model is the definition that a hash is of.
-func hasHash(model xtypes.Type, hash string) bool {
-	own, err := rihs.Hash(model)
-	return err == nil && own == hash
-}
 
 // firstHashed returns the first endpoint of a type that announces a hash of it, and the hash, if there is one.
 func firstHashed(t survey.Topic, typeName string) (_ dds.EndpointInfo, hash string) {
 	for _, w := range t.Writers {
-		if hash := AnnouncedHash(w.QoS.UserData); hash != "" && w.TypeName == typeName {
+		if hash := rostype.AnnouncedHash(w.QoS.UserData); hash != "" && w.TypeName == typeName {
 			return w.EndpointInfo, hash
 		}
 	}
 	for _, r := range t.WithoutWatchers().Readers {
-		if hash := AnnouncedHash(r.QoS.UserData); hash != "" && r.TypeName == typeName {
+		if hash := rostype.AnnouncedHash(r.QoS.UserData); hash != "" && r.TypeName == typeName {
 			return r.EndpointInfo, hash
 		}
 	}
@@ -96,7 +86,7 @@ func (f Files) Finder(p *dds.Participant, server ros2.Endpoint) (ros2.TypeFinder
 			return nil
 		}
 		model, err := find(name)
-		if hash := AnnouncedHash(userData); err == nil && hash != "" && !hasHash(model, hash) {
+		if hash := rostype.AnnouncedHash(userData); err == nil && hash != "" && !rostype.HasHash(model, hash) {
 			return &StaleError{server.Type}
 		}
 		return err
@@ -108,10 +98,4 @@ func (f Files) Finder(p *dds.Participant, server ros2.Endpoint) (ros2.TypeFinder
 		err = cmp.Or(err, check(r.EndpointInfo, r.QoS.UserData))
 	}
 	return find, err
-}
-
-// HashesDiffer reports whether two ROS endpoints, by their user data, have different definitions of a message.
-func HashesDiffer(a, b []byte) bool {
-	x, y := AnnouncedHash(a), AnnouncedHash(b)
-	return x != "" && y != "" && x != y
 }

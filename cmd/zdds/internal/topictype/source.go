@@ -12,6 +12,7 @@ import (
 	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
+	"github.com/zdds-go/zdds/internal/rostype"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 )
@@ -43,7 +44,7 @@ func (s Source) Resolve(ctx context.Context, domain *survey.Survey, t survey.Top
 	typ, loadErr := s.Load(t.Name, "", first.TypeName)
 	hashed, hash := firstHashed(t, first.TypeName)
 	nameOnly := hash == "" && !first.HasTypeInformation // as in Humble
-	if loadErr == nil && (nameOnly || hashed.GUID == first.GUID && hasHash(typ.Model(), hash)) {
+	if loadErr == nil && (nameOnly || hashed.GUID == first.GUID && rostype.HasHash(typ.Model(), hash)) {
 		return typ, nil
 	}
 	remote, err := fetchType(ctx, domain, first)
@@ -53,7 +54,7 @@ func (s Source) Resolve(ctx context.Context, domain *survey.Survey, t survey.Top
 	case err == nil:
 		return fromPeer(remote)
 	}
-	if hash != "" && (loadErr != nil || !hasHash(typ.Model(), hash)) {
+	if hash != "" && (loadErr != nil || !rostype.HasHash(typ.Model(), hash)) {
 		var described *Type
 		described, err = fromNode(ctx, domain, hashed)
 		if err == nil || ctx.Err() != nil {
