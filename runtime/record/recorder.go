@@ -82,7 +82,7 @@ type Recorder struct {
 
 	mu      sync.Mutex
 	out     output
-	sources map[dds.GUID]*source
+	writers map[dds.GUID]*recordedWriter
 	// until is when the recording was told to end, or zero.
 	until time.Time
 }
@@ -99,7 +99,7 @@ func Create(p *dds.Participant, config Config) (*Recorder, error) {
 			return nil, fmt.Errorf("%q holds a service's requests, and its clients would take a recorder for a server", pattern)
 		}
 	}
-	r := &Recorder{participant: p, config: config, sources: map[dds.GUID]*source{}}
+	r := &Recorder{participant: p, config: config, writers: map[dds.GUID]*recordedWriter{}}
 	r.types = typeFinder{participant: p, given: config.TypeOf}
 	r.out = output{config: &r.config, topics: map[string]bool{}}
 	r.watcher = watch.Watcher[dds.Change, readerKind]{
@@ -236,20 +236,20 @@ func (r *Recorder) record(ctx context.Context, c *dds.Change, info *dds.SampleIn
 	if !r.until.IsZero() && info.ReceivedTime.After(r.until) {
 		return nil
 	}
-	s := r.described(ctx, info.Writer)
-	if s == nil {
+	rw := r.described(ctx, info.Writer)
+	if rw == nil {
 		return nil
 	}
 	// If the clock is set back, the writer's changes must still sort in their order.
-	s.logTime = max(s.logTime, uint64(info.ReceivedTime.UnixNano()))
+	rw.logTime = max(rw.logTime, uint64(info.ReceivedTime.UnixNano()))
 	e := mcapfile.Entry{Event: uint8(c.Kind), Hash: c.Instance}
 	e.Sequence, e.Data = uint32(info.Sequence), c.Payload
-	e.LogTime, e.PublishTime = s.logTime, uint64(info.SourceTime.UnixNano())
-	if c.Kind != dds.KindWrite && info.Sequence == s.sequence {
+	e.LogTime, e.PublishTime = rw.logTime, uint64(info.SourceTime.UnixNano())
+	if c.Kind != dds.KindWrite && info.Sequence == rw.sequence {
 		e.Event |= eventWithValue
 	}
-	s.sequence = info.Sequence
-	return r.out.add(s.channel, &e)
+	rw.sequence = info.Sequence
+	return r.out.add(rw.channel, &e)
 }
 
 // Progress may be called at any time. What it says of missed samples is up to half a second old.

@@ -17,6 +17,12 @@ import (
 	"github.com/zdds-go/zdds/runtime/record/internal/mcapfile"
 )
 
+// The ways in which a file cannot be read.
+var (
+	ErrNotMCAP = mcapfile.ErrNotMCAP
+	ErrDamaged = mcapfile.ErrDamaged
+)
+
 // A Recording is an MCAP file, or a folder of them. It holds no file open, and is safe for concurrent use.
 type Recording struct {
 	// Files are in order of their names, with 9 before 10.

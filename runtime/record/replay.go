@@ -51,7 +51,7 @@ type player struct {
 	recording   *Recording
 	participant *dds.Participant
 	channels    []*Channel
-	outlets     map[*Channel]*outlet
+	writers     map[*Channel]*replayWriter
 	decoder     Decoder
 	clock       *rosClock // may be nil
 	done        Replayed
@@ -65,7 +65,7 @@ type player struct {
 // Replay writes the recording's changes again, each with a writer like the one that was recorded.
 // They get new source timestamps. It returns when the readers have them all, and its writers are closed.
 func (r *Recording) Replay(ctx context.Context, p *dds.Participant, config ReplayConfig) (Replayed, error) {
-	pl := &player{ReplayConfig: config, recording: r, participant: p, outlets: map[*Channel]*outlet{}}
+	pl := &player{ReplayConfig: config, recording: r, participant: p, writers: map[*Channel]*replayWriter{}}
 	pl.Speed = cmp.Or(pl.Speed, 1)
 	err := pl.prepare()
 	for loop := 0; loop < max(pl.Loops, 1) && err == nil; loop++ {
@@ -75,8 +75,8 @@ func (r *Recording) Replay(ctx context.Context, p *dds.Participant, config Repla
 			err = pl.play(ctx)
 		}
 	}
-	for _, o := range pl.outlets {
-		pl.closeWriter(ctx, o)
+	for _, w := range pl.writers {
+		pl.closeWriter(ctx, w)
 	}
 	pl.closing.Wait()
 	if pl.clock != nil {
@@ -111,15 +111,15 @@ func (p *player) prepare() (err error) {
 		return err
 	}
 	for _, c := range selected {
-		o, err := newOutlet(c, p.Rename)
+		w, err := newReplayWriter(c, p.Rename)
 		switch {
 		case err != nil:
 			return err
 		case c.Encoding != cdrEncoding || c.TypeName == "":
 			p.warn(fmt.Errorf("%q is left out, since it is not CDR of a named type", c.Name()))
 			p.done.Skipped += c.Samples
-		case o.topic != clockTopic || p.ClockRate == 0:
-			p.outlets[c], p.channels = o, append(p.channels, c)
+		case w.topic != clockTopic || p.ClockRate == 0:
+			p.writers[c], p.channels = w, append(p.channels, c)
 		}
 	}
 	if len(p.channels) == 0 {
@@ -137,14 +137,14 @@ func (p *player) play(ctx context.Context) error {
 	const minLoop = 10 * time.Millisecond
 	from := p.recording.Start.Add(p.Start)
 	var s schedule
-	var held latch
+	var held durableHistory
 	for sample, err := range p.recording.entries(p.channels, p.Selection, func(c *Channel) bool { return c.QoS.Durability != qos.Volatile }) {
 		if err != nil {
 			return err
 		}
-		o := p.outlets[sample.Channel]
+		w := p.writers[sample.Channel]
 		if p.Start > 0 && sample.ReceivedTime.Before(from) {
-			held.add(sample, o.instance(&p.decoder, sample), o.depth())
+			held.add(sample, w.instance(&p.decoder, sample), w.depth())
 			continue
 		}
 		if s.began.IsZero() {
@@ -154,7 +154,7 @@ func (p *player) play(ctx context.Context) error {
 			err = p.advance(ctx, &s, sample.ReceivedTime)
 		}
 		if err == nil {
-			err = p.write(ctx, o, sample)
+			err = p.write(ctx, w, sample)
 		}
 		if err != nil {
 			return err
@@ -170,9 +170,9 @@ func (p *player) play(ctx context.Context) error {
 }
 
 // begin writes what durable writers held at the start, and then starts the time.
-func (p *player) begin(ctx context.Context, from time.Time, held *latch) (schedule, error) {
+func (p *player) begin(ctx context.Context, from time.Time, held *durableHistory) (schedule, error) {
 	for _, sample := range held.samples() {
-		if err := p.write(ctx, p.outlets[sample.Channel], sample); err != nil {
+		if err := p.write(ctx, p.writers[sample.Channel], sample); err != nil {
 			return schedule{}, err
 		}
 	}
@@ -196,17 +196,17 @@ func (p *player) advance(ctx context.Context, s *schedule, to time.Time) error {
 	return s.wait(ctx, to)
 }
 
-func (p *player) write(ctx context.Context, o *outlet, s *Sample) error {
+func (p *player) write(ctx context.Context, w *replayWriter, s *Sample) error {
 	if s.event == eventGone {
-		p.closeWriter(ctx, o)
+		p.closeWriter(ctx, w)
 		return nil
 	}
-	if o.writer == nil {
-		if err := o.open(p.participant); err != nil {
+	if w.writer == nil {
+		if err := w.open(p.participant); err != nil {
 			return err
 		}
 	}
-	err := o.write(ctx, &p.decoder, s)
+	err := w.write(ctx, &p.decoder, s)
 	switch {
 	case err == nil && s.Kind == dds.KindWrite:
 		p.done.Samples++
@@ -216,27 +216,27 @@ func (p *player) write(ctx context.Context, o *outlet, s *Sample) error {
 		return cmp.Or(ctx.Err(), err)
 	default:
 		p.done.Skipped++
-		if !o.warned {
+		if !w.warned {
 			p.warn(fmt.Errorf("skipping the samples of %q that cannot be written: %w", s.Channel.Name(), err))
 		}
-		o.warned = true
+		w.warned = true
 	}
 	return nil
 }
 
 // closeWriter closes a writer when its readers have all, without holding up the others.
-func (p *player) closeWriter(ctx context.Context, o *outlet) {
-	w := o.writer
-	if w == nil {
+func (p *player) closeWriter(ctx context.Context, w *replayWriter) {
+	writer := w.writer
+	if writer == nil {
 		return
 	}
-	o.writer = nil
+	w.writer = nil
 	p.closing.Go(func() {
-		err := w.WaitAcked(ctx)
-		if err == nil && slices.ContainsFunc(w.Status().Readers, notAwaited) {
+		err := writer.WaitAcked(ctx)
+		if err == nil && slices.ContainsFunc(writer.Status().Readers, notAwaited) {
 			err = pace.Sleep(ctx, settle.GraceTime)
 		}
-		err = cmp.Or(err, w.Close())
+		err = cmp.Or(err, writer.Close())
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if err != nil {

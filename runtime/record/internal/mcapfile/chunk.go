@@ -34,38 +34,38 @@ type Chunk struct {
 	cut bool
 }
 
-// A Buffer holds the entries of one chunk, and is reused for the next.
-type Buffer struct {
-	Entries []Entry
+// A buffer holds the entries of one chunk, and is reused for the next.
+type buffer struct {
+	entries []Entry
 
 	stored, expanded []byte
 }
 
-// A Loader reads chunks. Its zero value is ready.
-type Loader struct {
+// A loader reads chunks. Its zero value is ready.
+type loader struct {
 	zstd *zstd.Decoder
 	lz4  *lz4.Reader
 }
 
-// Load fills b with a chunk's entries, in order of log time.
-func (l *Loader) Load(from io.ReaderAt, c *Chunk, b *Buffer) error {
-	b.Entries = b.Entries[:0]
+// load fills b with a chunk's entries, in order of log time.
+func (l *loader) load(from io.ReaderAt, c *Chunk, b *buffer) error {
+	b.entries = b.entries[:0]
 	keep := func(e *Entry) error {
-		b.Entries = append(b.Entries, *e)
+		b.entries = append(b.entries, *e)
 		return nil
 	}
 	if err := l.visit(from, c, b, keep, func(mcap.OpCode, []byte) error { return nil }); err != nil {
 		return err
 	}
 	byTime := func(a, b Entry) int { return cmp.Compare(a.LogTime, b.LogTime) }
-	if !slices.IsSortedFunc(b.Entries, byTime) {
-		slices.SortStableFunc(b.Entries, byTime)
+	if !slices.IsSortedFunc(b.entries, byTime) {
+		slices.SortStableFunc(b.entries, byTime)
 	}
 	return nil
 }
 
 // visit is eachEntry for a chunk, whose length has been checked against the file's.
-func (l *Loader) visit(from io.ReaderAt, c *Chunk, b *Buffer, visit func(*Entry) error, other func(mcap.OpCode, []byte) error) error {
+func (l *loader) visit(from io.ReaderAt, c *Chunk, b *buffer, visit func(*Entry) error, other func(mcap.OpCode, []byte) error) error {
 	if c.length > maxRecordSize {
 		return damagedAt(c.offset, errTooLarge)
 	}
@@ -93,7 +93,7 @@ func damagedAt(offset int64, cause error) error {
 }
 
 // open returns the records of the chunk that b has stored, or if it is cut, what is left of them.
-func (l *Loader) open(b *Buffer, cut bool) (records []byte, err error) {
+func (l *loader) open(b *buffer, cut bool) (records []byte, err error) {
 	const nameAt = recordHeaderSize + chunkHeaderSize - 8
 	if len(b.stored) < nameAt+8 || uint64(le.Uint32(b.stored[nameAt-4:])) > uint64(len(b.stored)-nameAt-8) {
 		return nil, errShort
@@ -123,7 +123,7 @@ func (l *Loader) open(b *Buffer, cut bool) (records []byte, err error) {
 }
 
 // expand decompresses into b, which grows with what comes out and not by the size that is claimed.
-func (l *Loader) expand(b *Buffer, format mcap.CompressionFormat, compressed []byte, size int64) (err error) {
+func (l *loader) expand(b *buffer, format mcap.CompressionFormat, compressed []byte, size int64) (err error) {
 	b.expanded = b.expanded[:0]
 	if l.zstd == nil {
 		l.lz4 = lz4.NewReader(nil)

@@ -60,7 +60,7 @@ func (s step) compare(t step) int {
 // A cursor is a chunk whose entries are being handed out.
 type cursor struct {
 	step
-	Buffer
+	buffer
 	next int
 	err  error
 }
@@ -91,11 +91,11 @@ func Merge(parts []Part) iter.Seq2[Located, error] {
 		drain := func(until uint64) bool {
 			for len(open) > 0 && (open.time(0) <= until || held > maxOverlap && len(open) > 1) {
 				c := open[0]
-				if !yield(Located{&c.Entries[c.next], c.part}, nil) {
+				if !yield(Located{&c.entries[c.next], c.part}, nil) {
 					return false
 				}
 				c.next++
-				if c.next < len(c.Entries) {
+				if c.next < len(c.entries) {
 					heap.Fix(&open, 0)
 					continue
 				}
@@ -119,7 +119,7 @@ func Merge(parts []Part) iter.Seq2[Located, error] {
 				}
 				return
 			}
-			if len(c.Entries) > 0 {
+			if len(c.entries) > 0 {
 				held += c.size()
 				heap.Push(&open, c)
 			}
@@ -130,7 +130,7 @@ func Merge(parts []Part) iter.Seq2[Located, error] {
 
 func readAhead(parts []Part, steps []step, loaded chan<- *cursor, spare <-chan *cursor, stop <-chan struct{}) {
 	defer close(loaded)
-	var loader Loader
+	var chunks loader
 	var file *os.File
 	defer func() { _ = file.Close() }() // it was only read, and may be nil
 	for _, s := range steps {
@@ -146,7 +146,7 @@ func readAhead(parts []Part, steps []step, loaded chan<- *cursor, spare <-chan *
 			file, c.err = os.Open(part.Path)
 		}
 		if c.err == nil {
-			c.err = loader.Load(file, &parts[s.part].Chunks[s.position], &c.Buffer)
+			c.err = chunks.load(file, &parts[s.part].Chunks[s.position], &c.buffer)
 		}
 		select {
 		case loaded <- c:
@@ -159,7 +159,7 @@ func readAhead(parts []Part, steps []step, loaded chan<- *cursor, spare <-chan *
 // cursors is a heap, by the time of the next entry.
 type cursors []*cursor
 
-func (h cursors) time(i int) uint64 { return h[i].Entries[h[i].next].LogTime }
+func (h cursors) time(i int) uint64 { return h[i].entries[h[i].next].LogTime }
 func (h cursors) Len() int          { return len(h) }
 func (h cursors) Swap(i, j int)     { h[i], h[j] = h[j], h[i] }
 func (h *cursors) Push(c any)       { *h = append(*h, c.(*cursor)) }

@@ -14,8 +14,8 @@ import (
 // A scanner indexes a file by reading all of it.
 type scanner struct {
 	*Index
-	loader Loader
-	buffer Buffer
+	loader loader
+	buffer buffer
 	// run gathers the records that are in no chunk.
 	run Chunk
 }

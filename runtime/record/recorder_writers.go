@@ -15,8 +15,8 @@ import (
 	"github.com/zdds-go/zdds/runtime/record/internal/mcapfile"
 )
 
-// A source is a writer that is being recorded. The recorder's lock guards it.
-type source struct {
+// A recordedWriter is a remote writer that is being recorded. The recorder's lock guards it.
+type recordedWriter struct {
 	// ready is closed once it has a channel. Until then its samples wait in their reader.
 	ready   chan struct{}
 	channel *outputChannel
@@ -31,44 +31,44 @@ type source struct {
 	sequence int64
 }
 
-func (r *Recorder) source(writer dds.GUID) *source {
-	s := r.sources[writer]
-	if s == nil {
-		s = &source{ready: make(chan struct{})}
-		r.sources[writer] = s
+func (r *Recorder) writer(writer dds.GUID) *recordedWriter {
+	rw := r.writers[writer]
+	if rw == nil {
+		rw = &recordedWriter{ready: make(chan struct{})}
+		r.writers[writer] = rw
 	}
-	return s
+	return rw
 }
 
 func (r *Recorder) forget(writer dds.GUID) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if s := r.sources[writer]; s != nil && s.goneAt != 0 {
-		delete(r.sources, writer)
+	if rw := r.writers[writer]; rw != nil && rw.goneAt != 0 {
+		delete(r.writers, writer)
 	}
 }
 
-// described returns a writer's source once that has a channel, and gives up the lock to wait for it.
+// described returns a writer once it has a channel, and gives up the lock to wait for it.
 // It returns nil for a writer of which discovery never tells.
-func (r *Recorder) described(ctx context.Context, writer dds.GUID) *source {
-	s := r.source(writer)
-	if s.channel != nil {
-		return s
+func (r *Recorder) described(ctx context.Context, writer dds.GUID) *recordedWriter {
+	rw := r.writer(writer)
+	if rw.channel != nil {
+		return rw
 	}
 	r.mu.Unlock()
 	select {
-	case <-s.ready:
+	case <-rw.ready:
 	case <-ctx.Done():
 	case <-time.After(3 * fetchTime):
 	}
 	r.mu.Lock()
-	if s.channel == nil && s.stored.GUID == writer {
-		_ = r.startChannel(s) // the file repeats its error for the sample
+	if rw.channel == nil && rw.stored.GUID == writer {
+		_ = r.startChannel(rw) // the file repeats its error for the sample
 	}
-	if s.channel == nil {
+	if rw.channel == nil {
 		return nil
 	}
-	return s
+	return rw
 }
 
 // followWriters gives each writer a channel, and records when it goes.
@@ -101,38 +101,38 @@ func (r *Recorder) noteWriter(w *dds.Publication, present bool) (isNew bool, err
 	vendor := vendors.Implementation{Vendor: vendors.ID(owner.Vendor), ProtocolMinor: owner.Protocol.Minor, Product: owner.Release}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	s := r.source(w.GUID)
+	rw := r.writer(w.GUID)
 	switch {
-	case s.stored.GUID != w.GUID:
-		s.stored = storedWriter{Topic: w.Topic, TypeName: w.TypeName, Keyed: w.Keyed, GUID: w.GUID, BareKeys: vendor.Quirks().BareKeys, QoS: w.QoS}
-		s.schema = schemaOf(w, nil)
-		s.stored.Hashed, isNew = vendor.Vendor == vendors.ZDDS || vendor.Vendor == vendors.FastDDS, true
-	case present && s.goneAt == 0 && reflect.DeepEqual(s.stored.QoS, w.QoS):
+	case rw.stored.GUID != w.GUID:
+		rw.stored = storedWriter{Topic: w.Topic, TypeName: w.TypeName, Keyed: w.Keyed, GUID: w.GUID, BareKeys: vendor.Quirks().BareKeys, QoS: w.QoS}
+		rw.schema = schemaOf(w, nil)
+		rw.stored.Hashed, isNew = vendor.Vendor == vendors.ZDDS || vendor.Vendor == vendors.FastDDS, true
+	case present && rw.goneAt == 0 && reflect.DeepEqual(rw.stored.QoS, w.QoS):
 		return false, nil
 	}
-	if s.goneAt == 0 && (!isNew || !present) {
-		s.goneAt = max(s.logTime, uint64(time.Now().UnixNano()))
-		err = r.recordGone(s)
+	if rw.goneAt == 0 && (!isNew || !present) {
+		rw.goneAt = max(rw.logTime, uint64(time.Now().UnixNano()))
+		err = r.recordGone(rw)
 	}
 	if !present || err != nil {
 		return isNew, err
 	}
-	s.stored.QoS, s.goneAt = w.QoS, 0
-	if s.channel != nil {
-		s.stored.Epoch++
-		err = r.startChannel(s)
+	rw.stored.QoS, rw.goneAt = w.QoS, 0
+	if rw.channel != nil {
+		rw.stored.Epoch++
+		err = r.startChannel(rw)
 	}
 	return isNew, err
 }
 
 // recordGone leaves out ROS's writers, so that their files have nothing but what rosbag2's do.
-func (r *Recorder) recordGone(s *source) error {
-	if s.channel == nil || s.channel.isROS {
+func (r *Recorder) recordGone(rw *recordedWriter) error {
+	if rw.channel == nil || rw.channel.isROS {
 		return nil
 	}
 	e := mcapfile.Entry{Event: eventGone}
-	e.LogTime, e.PublishTime = s.goneAt, s.goneAt
-	return r.out.add(s.channel, &e)
+	e.LogTime, e.PublishTime = rw.goneAt, rw.goneAt
+	return r.out.add(rw.channel, &e)
 }
 
 // describe finds a new writer's type, and starts its channel.
@@ -144,25 +144,25 @@ func (r *Recorder) describe(ctx context.Context, w *dds.Publication) error {
 	schema := schemaOf(w, model)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	s := r.source(w.GUID)
-	if s.channel != nil {
+	rw := r.writer(w.GUID)
+	if rw.channel != nil {
 		return nil
 	}
-	s.schema = schema
-	return r.startChannel(s)
+	rw.schema = schema
+	return r.startChannel(rw)
 }
 
-func (r *Recorder) startChannel(s *source) error {
-	channel, isROS, err := s.stored.encode()
+func (r *Recorder) startChannel(rw *recordedWriter) error {
+	channel, isROS, err := rw.stored.encode()
 	if err != nil {
 		return err
 	}
-	if s.channel == nil {
-		close(s.ready)
+	if rw.channel == nil {
+		close(rw.ready)
 	}
-	s.channel = &outputChannel{topic: s.stored.Topic, channel: channel, schema: s.schema, isROS: isROS}
-	if s.goneAt != 0 {
-		return r.recordGone(s)
+	rw.channel = &outputChannel{topic: rw.stored.Topic, channel: channel, schema: rw.schema, isROS: isROS}
+	if rw.goneAt != 0 {
+		return r.recordGone(rw)
 	}
-	return r.out.declare(s.channel)
+	return r.out.declare(rw.channel)
 }

@@ -19,11 +19,11 @@ func notAwaited(r dds.MatchedReader) bool {
 func (p *player) openWriters(ctx context.Context) error {
 	var opened []*dds.Writer[dds.Raw]
 	for _, c := range p.channels {
-		if o := p.outlets[c]; o.writer == nil {
-			if err := o.open(p.participant); err != nil {
+		if w := p.writers[c]; w.writer == nil {
+			if err := w.open(p.participant); err != nil {
 				return err
 			}
-			opened = append(opened, o.writer)
+			opened = append(opened, w.writer)
 		}
 	}
 	if len(opened) == 0 {
