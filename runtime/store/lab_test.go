@@ -64,17 +64,23 @@ type run struct {
 	writer      *dds.Writer[kit.Reading]
 }
 
-func (l *lab) join() *run {
+func (l *lab) join() *run { return l.joinOn(l.network.Host()) }
+
+func (l *lab) joinOn(host *ddstest.Host) *run {
 	s, err := store.Open(l.path)
 	l.check(err)
 	l.Cleanup(func() { _ = s.Close() })
-	host := l.network.Host()
 	return &run{lab: l, host: host, store: s, participant: kit.Join(l, dds.Config{Network: host, Store: s})}
 }
 
 func (l *lab) start(q qos.Writer) *run {
 	l.Helper()
-	r := l.join()
+	return l.startOn(l.network.Host(), q)
+}
+
+func (l *lab) startOn(host *ddstest.Host, q qos.Writer) *run {
+	l.Helper()
+	r := l.joinOn(host)
 	w, err := kit.NewReadingWriter(r.participant, "T", q)
 	l.check(err)
 	r.writer = w

@@ -120,9 +120,9 @@ func TestWhatWasNotDeliveredBeforeACrashComesAfterIt(t *testing.T) {
 			w.write(2, 1)
 			w.crash()
 			for range 3 { // the reader never meets these
-				w = l.start(lastOfEach)
-				l.network.Partition(w.host, r.host)
-				w.crash()
+				host := l.network.Host()
+				l.network.Partition(host, r.host) // first, since discovery takes no time here
+				l.startOn(host, lastOfEach).crash()
 			}
 			r.host.Pause()
 			l.start(lastOfEach)
