@@ -1,5 +1,7 @@
-// Zdds looks inside a running DDS or ROS 2 system: it lists, prints and publishes topics
+// Zdds looks inside a running DDS or ROS 2 system. It lists, prints, publishes, records and bridges topics
 // without their IDL, calls ROS services and actions, says why endpoints do not match, measures a link and makes security keys.
+//
+// This package has the flags and the printing. Each command's work is in a package under internal, or under runtime.
 //
 // Run zdds --help, or see docs/tools.md.
 package main

@@ -11,7 +11,6 @@ import (
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
-	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/record"
 	"github.com/zdds-go/zdds/xtypes"
@@ -76,16 +75,7 @@ func (c *recordCommand) config(s *session) record.Config {
 	}
 	if len(c.Source.IDL) > 0 {
 		files := c.Source.files()
-		config.TypeOf = func(w *dds.Publication) xtypes.Named {
-			typ, err := files.Load(w.Topic, "", w.TypeName)
-			if err == nil {
-				return typ.Model()
-			}
-			if !errors.As(err, new(*topictype.ChoiceError)) {
-				s.note("warning: %v", err)
-			}
-			return nil
-		}
+		config.TypeOf = func(w *dds.Publication) xtypes.Named { return files.ModelOf(w, config.Warn) }
 	}
 	return config
 }

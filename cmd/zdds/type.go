@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/doctor"
 	"github.com/zdds-go/zdds/xtypes"
 )
 
@@ -36,25 +35,9 @@ func (c *typeCommand) Run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	model := typ.Model()
-	if peer, ok := domain.LookupParticipant(typ.Source); ok && doctor.Implementation(peer).Quirks().Int8AsChar && holdsBytes(model) {
-		s.note("warning: Cyclone DDS 0.10 describes int8 as char and uint8 as octet; check those members, whose bytes are the same either way")
+	for _, caveat := range typ.Caveats(domain) {
+		s.note("%s", caveat)
 	}
-	switch name := model.Declaration().Name; {
-	case name == "":
-		s.note("warning: the peer offers the type's layout but not its names, so these are made up; set TypeName to %q in the QoS", typ.Name)
-	case name != typ.Name && !typ.ROS:
-		s.note("the topic announces the type as %q; set TypeName to that in the QoS", typ.Name)
-	}
-	_, err = io.WriteString(s.stdout, xtypes.FormatIDL(model))
+	_, err = io.WriteString(s.stdout, xtypes.FormatIDL(typ.Model()))
 	return err
-}
-
-func holdsBytes(t xtypes.Type) bool {
-	for part := range xtypes.Reachable(t) {
-		if part.Kind() == xtypes.KindChar8 || part.Kind() == xtypes.KindByte {
-			return true
-		}
-	}
-	return false
 }

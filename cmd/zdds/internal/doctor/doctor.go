@@ -2,7 +2,6 @@
 package doctor
 
 import (
-	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 )
 
@@ -42,9 +41,4 @@ func (d *Report) problem(subject, cause string, mends ...string) {
 // note adds a finding of something that may be meant.
 func (d *Report) note(subject, cause string, mends ...string) {
 	d.Findings = append(d.Findings, Finding{Subject: subject, Cause: cause, Mends: mends})
-}
-
-// Implementation returns what a participant announces of its software.
-func Implementation(p dds.ParticipantInfo) vendors.Implementation {
-	return vendors.Implementation{Vendor: vendors.ID(p.Vendor), ProtocolMinor: p.Protocol.Minor, Product: p.Release}
 }

@@ -3,12 +3,14 @@ package echo
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
+	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
@@ -18,6 +20,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/cdr"
+	"github.com/zdds-go/zdds/xtypes/dynamic"
 )
 
 // Options say which samples are wanted, and in what form.
@@ -39,6 +42,30 @@ type Options struct {
 	Note    shown.Note
 	// Mismatches is told of the readers that are opened, so that the log can pass over what is no news.
 	Mismatches *follow.Mismatches
+}
+
+// follow finds a topic's type, and returns what reads its values once it has a handler.
+func (o *Options) follow(ctx context.Context, domain *survey.Survey, t survey.Topic) (*follow.Values, error) {
+	typ, err := o.Source.Resolve(ctx, domain, t)
+	if err != nil {
+		return nil, err
+	}
+	values := &follow.Values{Participant: domain.Participant, Topic: t.Name, First: typ, Fixed: o.Source.FromFiles(), Warn: o.warn}
+	o.Mismatches.Expect(domain.Participant, values.OfOtherTypes)
+	return values, nil
+}
+
+// appendLine appends the line that shows a sample.
+func (o *Options) appendLine(line []byte, v *dynamic.Value, info *dds.SampleInfo) ([]byte, error) {
+	line, err := v.AppendJSON(line)
+	if err != nil {
+		return line, err
+	}
+	line = shown.EscapeJSON(line)
+	if o.Info {
+		line = samples.AppendInfo(line, info)
+	}
+	return append(line, '\n'), nil
 }
 
 // noteUnheard says what of a topic will not be shown.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/topictype"
 	"github.com/zdds-go/zdds/runtime/dds"
@@ -52,8 +51,9 @@ func Recorded(ctx context.Context, r *record.Recording, topic string, o *Options
 		if err == nil && !wanted {
 			continue
 		}
+		info := sample.Info()
 		if err == nil {
-			line, err = o.appendRecorded(line[:0], v, sample)
+			line, err = o.appendLine(line[:0], v, &info)
 		}
 		if err != nil {
 			undecoded, firstFault = undecoded+1, cmp.Or(firstFault, err)
@@ -73,20 +73,6 @@ func Recorded(ctx context.Context, r *record.Recording, topic string, o *Options
 		firstFault = fmt.Errorf("%s could not be decoded: %w", shown.Counted(undecoded, "sample"), firstFault)
 	}
 	return cmp.Or(out.Flush(), firstFault)
-}
-
-func (o *Options) appendRecorded(line []byte, v *dynamic.Value, sample *record.Sample) (_ []byte, err error) {
-	line, err = v.AppendJSON(line)
-	if err != nil {
-		return line, err
-	}
-	line = shown.EscapeJSON(line)
-	if o.Info {
-		info := sample.Info()
-		info.Instance, err = cdr.KeyHash(v)
-		line = samples.AppendInfo(line, &info)
-	}
-	return append(line, '\n'), err
 }
 
 // recordedValues returns a value to decode into for each channel that is wanted.

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/follow"
-	"github.com/zdds-go/zdds/cmd/zdds/internal/samples"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
 	"github.com/zdds-go/zdds/internal/rostype"
@@ -19,17 +18,13 @@ import (
 // Samples prints a line for each sample of a topic that has a writer. It drops those that out is too slow for.
 func Samples(ctx context.Context, domain *survey.Survey, t survey.Topic, o *Options, out io.Writer) error {
 	o.noteUnheard(t)
-	typ, err := o.Source.Resolve(ctx, domain, t)
+	values, err := o.follow(ctx, domain, t)
 	if err != nil {
 		return err
 	}
-	e := &echo{Options: o, spool: newSpool(o.Count)}
-	e.values = &follow.Values{
-		Participant: domain.Participant, Topic: t.Name, First: typ, Fixed: o.Source.FromFiles(),
-		Adjust: e.adjust, Warn: e.warn, Notices: o.Info, Backlog: spoolSize, Full: e.spool.full,
-		Handler: e.printer,
-	}
-	o.Mismatches.Expect(domain.Participant, e.values.OfOtherTypes)
+	e := &echo{Options: o, values: values, spool: newSpool(o.Count)}
+	values.Adjust, values.Handler, values.Notices = e.adjust, e.printer, o.Info
+	values.Backlog, values.Full = spoolSize, e.spool.full
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() { stop(e.values.Run(ctx)) }()
@@ -58,15 +53,10 @@ func (e *echo) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
 func (e *echo) printer() func(*dynamic.Value, *dds.SampleInfo) error {
 	var line []byte
 	return func(v *dynamic.Value, info *dds.SampleInfo) (err error) {
-		line, err = v.AppendJSON(line[:0])
+		line, err = e.appendLine(line[:0], v, info)
 		if err != nil {
 			return err
 		}
-		line = shown.EscapeJSON(line)
-		if e.Info {
-			line = samples.AppendInfo(line, info)
-		}
-		line = append(line, '\n')
 		e.spool.add(line, info.Valid)
 		return nil
 	}

@@ -85,15 +85,11 @@ func (o *Options) newWatcher(ctx context.Context, domain *survey.Survey, t surve
 		return wanted
 	}
 	if o.Where != "" {
-		typ, err := o.Source.Resolve(ctx, domain, t)
+		values, err := o.follow(ctx, domain, t)
 		if err != nil {
 			return nil, err
 		}
-		values := &follow.Values{
-			Participant: domain.Participant, Topic: t.Name, First: typ, Fixed: o.Source.FromFiles(),
-			Adjust: adjust, Warn: o.warn, Measure: measure,
-		}
-		o.Mismatches.Expect(domain.Participant, values.OfOtherTypes)
+		values.Adjust, values.Measure = adjust, measure
 		return values, nil
 	}
 	raw := watch.Raw(domain.Participant, t.Name, func(sample *dds.Raw, info *dds.SampleInfo) error {

@@ -23,10 +23,15 @@ func Type(name string) string {
 	return cmp.Or(ros, name)
 }
 
-// Process names the program of a participant, as far as it tells.
-func Process(p dds.ParticipantInfo) string {
+// Program names the program of a participant, as far as it tells.
+func Program(p dds.ParticipantInfo) string {
 	const fastDDSDefault = "RTPSParticipant"
-	name := cmp.Or(strings.TrimPrefix(p.Name, fastDDSDefault), path.Base(cmp.Or(p.Program, p.VendorName)))
+	return cmp.Or(strings.TrimPrefix(p.Name, fastDDSDefault), path.Base(cmp.Or(p.Program, p.VendorName)))
+}
+
+// Process adds the process id to [Program], if the participant tells it.
+func Process(p dds.ParticipantInfo) string {
+	name := Program(p)
 	if p.ProcessID != 0 {
 		name += fmt.Sprintf(", pid %d", p.ProcessID)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zdds-go/zdds/idl"
 	"github.com/zdds-go/zdds/internal/rostype"
+	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs"
 	"github.com/zdds-go/zdds/xtypes"
@@ -49,6 +50,18 @@ func (f Files) Load(topic, chosen, announced string) (*Type, error) {
 		return nil, err
 	}
 	return &Type{Type: t, Name: name, ROS: name == onWire}, nil
+}
+
+// ModelOf returns a writer's type, or nil. warn hears of any cause but that the files do not declare it.
+func (f Files) ModelOf(w *dds.Publication, warn func(error)) xtypes.Named {
+	typ, err := f.Load(w.Topic, "", w.TypeName)
+	if err == nil {
+		return typ.Model()
+	}
+	if !errors.As(err, new(*ChoiceError)) {
+		warn(err)
+	}
+	return nil
 }
 
 // ROSName returns package/msg/Name for any name of a ROS type, or "". It has two in

@@ -11,31 +11,6 @@ import (
 // A lease lasts this long after the last request. A hidden tab makes none.
 const leaseTime = 4 * time.Second
 
-// tasks are the goroutines that outlive requests.
-type tasks struct {
-	ctx  context.Context
-	stop context.CancelFunc
-
-	mu      sync.Mutex // orders start with end
-	running sync.WaitGroup
-}
-
-// start does nothing after end.
-func (t *tasks) start(task func()) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.ctx.Err() == nil {
-		t.running.Go(task)
-	}
-}
-
-func (t *tasks) end() {
-	t.mu.Lock()
-	t.stop()
-	t.mu.Unlock()
-	t.running.Wait()
-}
-
 // A probe reads one topic until its context ends.
 type probe interface{ run(context.Context) }
 

@@ -143,13 +143,8 @@ func (b *viewBuilder) owner(endpoint dds.GUID) int {
 	node, p := b.nodes[endpoint], b.peers[endpoint.Participant()]
 	id := endpoint.Prefix.String() + node
 	if _, known := b.indexOf[id]; !known {
-		program := shown.Process(p)
-		name := program
-		if at := strings.LastIndex(program, ", pid "); at > 0 {
-			name = program[:at]
-		}
 		b.indexOf[id], b.owning[p.GUID] = len(b.Owners), true
-		b.Owners = append(b.Owners, ownerView{id, cmp.Or(node, name), node != "", program, p.VendorName, p.Host})
+		b.Owners = append(b.Owners, ownerView{id, cmp.Or(node, shown.Program(p)), node != "", shown.Process(p), p.VendorName, p.Host})
 	}
 	return b.indexOf[id]
 }
