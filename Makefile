@@ -4,7 +4,7 @@ PEER_PACKAGES = g++ pkgconf cyclonedds-dev cyclonedds-tools libfastrtps-dev libf
 
 ISOLATE = $(CURDIR)/interop/isolate
 
-.PHONY: demo test generate interop interop-ros bench bench-wide bench-codec peers peer-packages
+.PHONY: demo test test-arm generate interop interop-ros bench bench-wide bench-codec peers peer-packages
 
 demo: export ZDDS_DISCOVERY = localhost
 demo:
@@ -14,6 +14,16 @@ demo:
 
 test:
 	go test $(ARGS) ./...
+
+# The codecs, the system calls and a short part of the runtime, as arm and arm64 under Debian's qemu-user.
+# Under qemu 7.2 the test of batches on the system's sockets fails on any architecture, amd64 too.
+ARM_RUNTIME_TESTS = Example|Contract|Loopback|EveryWayToWait|BadLinks|LargeSample|Loan|AllocatesNothing|WaysToTake|Deadline|Ownership|StateAfterAnOutage|TypesEvolve
+test-arm:
+	set -e; for target in arm:qemu-arm arm64:qemu-aarch64; do \
+		test="env GOARCH=$${target%:*} go test -exec $${target#*:} -short -vet off"; \
+		$$test ./xtypes/cdr ./xtypes/dynamic ./golden ./runtime/internal/wire ./runtime/internal/clock; \
+		$$test -run '$(ARM_RUNTIME_TESTS)' -skip Contract/system_UDP/batches ./runtime/dds ./runtime/internal/transport; \
+	done
 
 generate:
 	go generate -tags interop ./...
