@@ -42,6 +42,13 @@ func BenchmarkCall(b *testing.B) {
 				host.StartROS(ros, rcl)
 				return host.Start(nil, client, length)
 			})
+			b.Run(name+"/zdds-calls-rcl-captured", func(b *testing.B) {
+				host := harness.Loopback(b, harness.Link{})
+				host.StartROS(ros, rcl)
+				mark := host.Start(nil, client, "-server", length).Await("mark")
+				b.ReportMetric(float64(mark.Int("p50")), "ns/op")
+				b.ReportMetric(float64(mark.Int("server")), "server-ns/op")
+			})
 			timePair(b, name+"/rcl-calls-zdds", func(host *harness.Host) *harness.Process {
 				host.Start(nil, server)
 				return host.StartROS(ros, rcl, length)

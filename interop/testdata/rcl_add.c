@@ -1,5 +1,6 @@
 // Serves /add_two_ints with rcl alone, or given a time in milliseconds, calls it for that long and prints the median.
 #include <example_interfaces/srv/add_two_ints.h>
+#include <rcl/graph.h>
 #include <rcl/rcl.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,11 +1,12 @@
-// Command rosclient times calls of /add_two_ints, as rcl_add.c does.
+// Command rosclient times calls of /add_two_ints, as rcl_add.c does. Its argument is for how many milliseconds.
+// With -server it also prints the median of the server's share.
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
-	"os"
 	"slices"
 	"time"
 
@@ -14,7 +15,9 @@ import (
 )
 
 func main() {
-	length, err := time.ParseDuration(os.Args[1] + "ms")
+	captured := flag.Bool("server", false, "also time the server's share, on the wire")
+	flag.Parse()
+	length, err := time.ParseDuration(flag.Arg(0) + "ms")
 	check(err)
 	node, err := ros2.NewNode("timer", ros2.NodeConfig{})
 	check(err)
@@ -24,6 +27,10 @@ func main() {
 	defer cancel()
 	check(client.WaitServer(ctx))
 	time.Sleep(time.Second) // discovery goes on for a while
+	var wire *capture
+	if *captured {
+		wire = newCapture()
+	}
 	trips := make([]time.Duration, 0, 1<<20)
 	for start := time.Now(); len(trips) < cap(trips); {
 		began := time.Since(start)
@@ -36,10 +43,21 @@ func main() {
 			check(fmt.Errorf("a wrong sum, %d", response.Sum))
 		}
 		trips = append(trips, time.Since(start)-began)
+		if wire != nil {
+			wire.note(int64(began))
+		}
 	}
-	slices.Sort(trips)
-	fmt.Printf("mark p50=%d\n", trips[len(trips)/2])
+	line := fmt.Sprintf("mark p50=%d", median(trips))
+	if wire != nil {
+		line += fmt.Sprintf(" server=%d", median(wire.shares))
+	}
+	fmt.Println(line)
 	check(node.Close())
+}
+
+func median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return times[len(times)/2]
 }
 
 func check(err error) {
