@@ -10,6 +10,7 @@ import (
 	"github.com/zdds-go/zdds/runtime/internal/durable"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
+	"github.com/zdds-go/zdds/xtypes/typeobject"
 )
 
 // Endpoint is what writers and readers announce alike.
@@ -19,8 +20,10 @@ type Endpoint struct {
 	TypeName string
 	// Unicast and Multicast are empty for an endpoint that uses its participant's.
 	Unicast, Multicast []wire.Locator
+	// Type is the type whose information a local endpoint announces, or nil. It never travels.
+	Type *typeobject.Description
 
-	// Order is the byte order of the parameter list, and so of the three fields below.
+	// Order is the byte order of the parameter list, and so of the type information and of Security.
 	Order wire.ByteOrder
 	// TypeInformation is XCDR2 with no payload header.
 	TypeInformation []byte

@@ -26,8 +26,8 @@ func (s *Service) CheckTypes(writer, reader *discovery.Endpoint) discovery.Match
 	if local.Local == nil {
 		local, other = writer, reader
 	}
-	w := matching.Writer{Endpoint: s.forMatching(writer), QoS: new(writer.OfferTo(reader))}
-	r := matching.Reader{Endpoint: s.forMatching(reader), QoS: &reader.Subscription.QoS}
+	w := matching.Writer{Endpoint: forMatching(writer), QoS: new(writer.OfferTo(reader))}
+	r := matching.Reader{Endpoint: forMatching(reader), QoS: &reader.Subscription.QoS}
 	var compared error
 	conflict := matching.TypeConflict(w, r, func(c xtypes.Consistency) error {
 		compared = s.compare(local, other, c)
@@ -53,14 +53,14 @@ func differ(a, b *discovery.Endpoint) bool {
 	return haveA && haveB && ofA.Minimal != ofB.Minimal && ofA.Complete != ofB.Complete
 }
 
-func (s *Service) forMatching(e *discovery.Endpoint) matching.Endpoint {
+func forMatching(e *discovery.Endpoint) matching.Endpoint {
 	return matching.Endpoint{
 		TypeName: e.Common().TypeName, Keyed: e.Common().GUID.Entity.IsKeyed(),
-		Visibility: s.visibility(e), Implementation: e.Owner.Data.Implementation(), Features: e.Common().Features,
+		Visibility: visibility(e), Implementation: e.Owner.Data.Implementation(), Features: e.Common().Features,
 	}
 }
 
-func (s *Service) visibility(e *discovery.Endpoint) typematch.Visibility {
+func visibility(e *discovery.Endpoint) typematch.Visibility {
 	switch common := e.Common(); {
 	case len(common.TypeInformation) > 0:
 		return typematch.Public
@@ -68,9 +68,9 @@ func (s *Service) visibility(e *discovery.Endpoint) typematch.Visibility {
 		return typematch.NameOnly
 	case e.Local == nil:
 		return typematch.Private // why makes no difference to us, who see it
+	default:
+		return typematch.VisibilityOf(common.TypeName, common.Type.Model)
 	}
-	ids, _ := announced(e)
-	return typematch.VisibilityOf(e.Common().TypeName, s.locals[ids.Complete].Model)
 }
 
 // compare returns nil if the types agree, a *xtypes.Mismatch if they do not, and
@@ -79,17 +79,17 @@ func (s *Service) compare(local, other *discovery.Endpoint, c xtypes.Consistency
 	if own := information(local.Common()); len(own) > 0 && bytes.Equal(own, information(other.Common())) {
 		return nil
 	}
-	ours, haveOurs := announced(local)
+	ours := local.Common().Type
 	theirs, haveTheirs := announced(other)
-	if !haveOurs || !haveTheirs {
+	if ours == nil || !haveTheirs {
 		return typematch.ErrNameOnly
 	}
 	if ours.Minimal == theirs.Minimal || ours.Complete == theirs.Complete {
 		return nil
 	}
 	q := question{ours.Complete, local.Subscription != nil, c}
-	if l := s.locals[theirs.Complete]; l != nil && other.Local != nil {
-		return s.answer(q, l.Model)
+	if other.Local != nil {
+		return q.answer(ours.Model, other.Common().Type.Model)
 	}
 	r := s.track(other, preferred(theirs))
 	if answer, ok := r.answers[q]; ok {
@@ -105,13 +105,13 @@ func (s *Service) compare(local, other *discovery.Endpoint, c xtypes.Consistency
 	if model == nil {
 		return errAwaited
 	}
-	r.answers[q] = s.answer(q, model)
+	r.answers[q] = q.answer(ours.Model, model)
 	return r.answers[q]
 }
 
-func (s *Service) answer(q question, other xtypes.Named) error {
+func (q question) answer(local, other xtypes.Named) error {
 	if q.localReads {
-		return xtypes.Assignable(s.locals[q.local].Model, other, q.Consistency)
+		return xtypes.Assignable(local, other, q.Consistency)
 	}
-	return xtypes.Assignable(other, s.locals[q.local].Model, q.Consistency)
+	return xtypes.Assignable(other, local, q.Consistency)
 }

@@ -20,25 +20,19 @@ type localType struct {
 	// private keeps its objects from Cyclone DDS 0.10.
 	private    bool
 	registered bool
-	users      int // endpoints that have been described and not withdrawn
 	endpoints  map[*discovery.Endpoint]bool
 }
 
-// add starts to serve a type, and calls note with it under the lock.
-func (s *Service) add(d *typeobject.Description, note func(*localType)) error {
-	err := engine.ErrClosed
-	s.discovery.Do(func() {
-		l := s.locals[d.Complete]
-		if l == nil {
-			l = &localType{Description: d, private: typeobject.OldCycloneProblem(d.Model) != "", endpoints: map[*discovery.Endpoint]bool{}}
-			l.offer = typelookup.Offer{Objects: d.Objects, Allow: func(to typelookup.Peer) bool { return s.allows(l, to) }}
-			s.locals[d.Complete] = l
-			s.server.Add(&l.offer)
-		}
-		note(l)
-		err = nil
-	})
-	return err
+// serve returns the local type that d describes, which it starts to serve if it is new.
+func (s *Service) serve(d *typeobject.Description) *localType {
+	if l := s.locals[d.Complete]; l != nil {
+		return l
+	}
+	l := &localType{Description: d, private: typeobject.OldCycloneProblem(d.Model) != "", endpoints: map[*discovery.Endpoint]bool{}}
+	l.offer = typelookup.Offer{Objects: d.Objects, Allow: func(to typelookup.Peer) bool { return s.allows(l, to) }}
+	s.locals[d.Complete] = l
+	s.server.Add(&l.offer)
+	return l
 }
 
 func (s *Service) allows(l *localType, to typelookup.Peer) bool {
@@ -64,11 +58,16 @@ func (s *Service) Register(t *cdr.Type) (ids typeobject.IDs, err error) {
 	if err != nil {
 		return ids, err
 	}
-	err = s.add(d, func(l *localType) { l.registered, ids = true, l.IDs })
+	err = engine.ErrClosed
+	s.discovery.Do(func() {
+		s.serve(d).registered = true
+		ids, err = d.IDs, nil
+	})
 	return ids, err
 }
 
 // Describe adds to a new local endpoint its type's features and, unless byName is set or the type has none, its information.
+// The type is served only once the endpoint is announced, so one that is refused leaves nothing behind.
 func (s *Service) Describe(e *builtin.Endpoint, t *cdr.Type, byName bool) {
 	d, err := load(t)
 	if err != nil {
@@ -82,30 +81,27 @@ func (s *Service) Describe(e *builtin.Endpoint, t *cdr.Type, byName bool) {
 	if byName {
 		return
 	}
-	visibility := typematch.VisibilityOf(e.TypeName, d.Model)
-	_ = s.add(d, func(l *localType) { // a participant that is closed refuses the endpoint too
-		l.users++
-		if visibility == typematch.Public {
-			e.TypeInformation = l.Information
-		} else {
-			e.PrivateTypeInformation, e.RecentType = l.Information, visibility == typematch.Recent
-		}
-	})
+	e.Type = d
+	if visibility := typematch.VisibilityOf(e.TypeName, d.Model); visibility == typematch.Public {
+		e.TypeInformation = d.Information
+	} else {
+		e.PrivateTypeInformation, e.RecentType = d.Information, visibility == typematch.Recent
+	}
 }
 
 func (s *Service) localChanged(e *discovery.Endpoint, present bool) {
-	ids, ok := announced(e)
-	l := s.locals[ids.Complete]
-	switch {
-	case !ok:
-	case present:
+	d := e.Common().Type
+	if d == nil {
+		return
+	}
+	l := s.serve(d)
+	if present {
 		l.endpoints[e] = true
-	default:
-		delete(l.endpoints, e)
-		l.users--
-		if l.users == 0 && !l.registered {
-			s.server.Remove(&l.offer)
-			delete(s.locals, ids.Complete)
-		}
+		return
+	}
+	delete(l.endpoints, e)
+	if len(l.endpoints) == 0 && !l.registered {
+		s.server.Remove(&l.offer)
+		delete(s.locals, d.Complete)
 	}
 }

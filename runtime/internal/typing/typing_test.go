@@ -50,3 +50,30 @@ func TestTypePastALimitIsCountedAndLoggedOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestTypeIsKeptOnlyWhileAnEndpointHasIt(t *testing.T) {
+	typ := kit.Must(dynamic.NewType(typetest.Compile(t, "struct T { long a; };")["T"]))
+	id := kit.Must(typeobject.Load(typ.New().CDRType())).Complete
+
+	synctest.Test(t, func(t *testing.T) {
+		p := kit.Join(t, dds.Config{Network: ddstest.NewNetwork(ddstest.Config{}).Host()})
+		expect := func(when string, kept bool) {
+			t.Helper()
+			if _, err := p.FetchTypeByID(kit.Within(t, time.Second), p.GUID(), id); (err == nil) != kept {
+				t.Errorf("%s, fetching the type gives the error %v", when, err)
+			}
+		}
+		if _, err := dds.NewDynamicReader(p, "t", typ, qos.Reader{Filter: qos.Where("b = 1")}); err == nil {
+			t.Fatal("a filter on a member that the type lacks was accepted")
+		}
+		expect("after a reader was refused", false)
+
+		r := kit.Must(dds.NewDynamicReader(p, "t", typ, qos.Reader{}))
+		w := kit.Must(dds.NewDynamicWriter(p, "t", typ, qos.Writer{}))
+		kit.Check(t, w.SetQoS(qos.Writer{Strength: 1}))
+		kit.Check(t, r.Close())
+		expect("while a writer has it", true)
+		kit.Check(t, w.Close())
+		expect("after the last endpoint has closed", false)
+	})
+}
