@@ -140,7 +140,7 @@ func (f Field) Bytes() []byte {
 func (f Field) String() string {
 	if _, ok := f.codec.(*text); ok {
 		return f.node.text
-	} else if s, ok := f.codec.(*scalar); ok && s.enum != nil && s.enum.has(f.node.bits) {
+	} else if s, ok := f.codec.(*scalar); ok && s.enum != nil && s.enum.names[int32(f.node.bits)] != "" {
 		return s.enum.names[int32(f.node.bits)]
 	}
 	return jsonString(f.MarshalJSON())

@@ -1,6 +1,8 @@
 package dynamic
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 
 	"github.com/zdds-go/zdds/xtypes"
@@ -33,7 +35,10 @@ func newScalar(t xtypes.Type, holder xtypes.Primitive, limits layout.Range) *sca
 		s.signed = layout.SignedEnum(t)
 		s.enum = &enum{names: map[int32]string{}, values: map[string]int32{}}
 		for _, l := range t.Literals {
-			s.enum.names[l.Value], s.enum.values[l.Name] = l.Name, l.Value
+			s.enum.names[l.Value] = l.Name
+			if l.Name != "" {
+				s.enum.values[l.Name] = l.Value
+			}
 		}
 		for s.enum.has(uint64(s.enum.dense)) {
 			s.enum.dense++
@@ -43,11 +48,11 @@ func newScalar(t xtypes.Type, holder xtypes.Primitive, limits layout.Range) *sca
 		}
 	case *xtypes.Bitset:
 		s.bitset = []*xtypes.Bitfield{}
-		for _, f := range t.AllFields() {
-			if f.Name != "" {
-				s.bitset = append(s.bitset, f)
-				s.initial = withField(s.initial, f, s.constant(f.Default))
-			}
+		for _, f := range t.NamedFields() {
+			field := *f
+			field.Name = cmp.Or(f.Name, fmt.Sprint("field_", f.Position)) // a minimal TypeObject has no names
+			s.bitset = append(s.bitset, &field)
+			s.initial = withField(s.initial, f, s.constant(f.Default))
 		}
 	}
 	return s

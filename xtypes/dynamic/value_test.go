@@ -1,6 +1,7 @@
 package dynamic_test
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/zdds-go/zdds/xtypes"
 	"github.com/zdds-go/zdds/xtypes/cdr"
 	"github.com/zdds-go/zdds/xtypes/dynamic"
+	"github.com/zdds-go/zdds/xtypes/typeobject"
 )
 
 func valueOf(t testing.TB, source, text string) *dynamic.Value {
@@ -219,5 +221,39 @@ func TestKeyIsFoundAmongValuesThatTheTypeLacks(t *testing.T) {
 		if key, _ := v.AppendKeyJSON(nil); err != nil || string(key) != `{"id":"arm"}` {
 			t.Errorf("%s: got %v, error %v", kind, v, err)
 		}
+	}
+}
+
+func TestTypeWithNoNamesShowsEveryValue(t *testing.T) {
+	const source = `
+enum Mode { IDLE, DRIVE };
+bitset Bits { bitfield<3> low; bitfield<1>; bitfield<4> high; };
+struct T { Mode mode; Bits bits; };`
+	named := valueOf(t, source, `{"mode": "DRIVE", "bits": {"low": 5, "high": 9}}`)
+	d, err := typeobject.Load(named.CDRType())
+	if err != nil {
+		t.Fatal(err)
+	}
+	objects := typeobject.NewCollector(d.Minimal)
+	addErr := objects.Add(d.Objects)
+	minimal, err := objects.Model()
+	if err != nil {
+		t.Fatal(addErr, err)
+	}
+
+	const text = `{"member_0":1,"member_1":{"field_0":5,"field_4":9}}`
+	payload, _ := cdr.Marshal(named, cdr.XCDR2)
+	v := newValue(t, minimal, "{}")
+	if err := cdr.Unmarshal(payload, v); err != nil || v.String() != text {
+		t.Errorf("got %v (error %v), want %s", v, err, text)
+	}
+	if mode, _ := v.Field("member_0"); mode.String() != "1" {
+		t.Errorf("the enum is %q", mode)
+	}
+	if again, _ := cdr.Marshal(newValue(t, minimal, text), cdr.XCDR2); !bytes.Equal(again, payload) {
+		t.Errorf("its JSON gives %x, want %x", again, payload)
+	}
+	if v.UnmarshalJSON([]byte(`{"member_0": ""}`)) == nil {
+		t.Errorf("the empty name was taken for a literal: %v", v)
 	}
 }
