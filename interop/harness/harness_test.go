@@ -54,3 +54,12 @@ func TestInsideSeesOnlyItsHost(t *testing.T) {
 		}
 	})
 }
+
+func TestCommandsInheritNoDDSSetting(t *testing.T) {
+	for _, name := range []string{"ZDDS_DOMAIN", "ZDDS_PORT", "ZDDS_ADVERTISE", "ZDDS_KEYS", "CYCLONEDDS_URI", "ROS_DOMAIN_ID", "ZDDS_LOG"} {
+		t.Setenv(name, "inherited")
+	}
+	if got := NewHost(t).Shell("env | grep =inherited"); got != "ZDDS_LOG=inherited\n" {
+		t.Errorf("a command inherits:\n%s", got)
+	}
+}

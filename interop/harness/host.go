@@ -60,7 +60,8 @@ func (h *Host) Command(ctx context.Context, name string, args ...string) *exec.C
 	enter := []string{"--target", strconv.Itoa(h.pid), "--net", "--mount", "env", "--chdir", dir, name}
 	cmd := exec.CommandContext(ctx, "nsenter", append(enter, args...)...)
 	for _, setting := range os.Environ() {
-		if !ddsSetting.MatchString(setting) {
+		// ZDDS_LOG passes, so that a failing test can be run again with more detail.
+		if !ddsSetting.MatchString(setting) || strings.HasPrefix(setting, "ZDDS_LOG=") {
 			cmd.Env = append(cmd.Env, setting)
 		}
 	}
@@ -68,8 +69,7 @@ func (h *Host) Command(ctx context.Context, name string, args ...string) *exec.C
 	return cmd
 }
 
-// ZDDS_LOG passes, so that a failing test can be run again with more detail.
-var ddsSetting = regexp.MustCompile(`^(ZDDS_(DOMAIN|INTERFACES|PEERS|DISCOVERY|SHM|POLL|RESERVE)|CYCLONEDDS_URI|FASTRTPS_\w+|ROS_\w+)=`)
+var ddsSetting = regexp.MustCompile(`^(ZDDS_\w+|CYCLONEDDS_URI|FASTRTPS_\w+|ROS_\w+)=`)
 
 // Run runs a program on the host to its successful end, and returns its standard output.
 func (h *Host) Run(name string, args ...string) string {
