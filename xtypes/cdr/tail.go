@@ -1,9 +1,5 @@
 package cdr
 
-import "sync"
-
-var paddedPayloads = sync.Pool{New: func() any { return new([]byte) }}
-
 // FinishTail is [Decoder.Finish] for a type that may have an [Type.OptionalTail].
 // If the payload lacks just that, it decodes v again with zeros in its place.
 func (d *Decoder) FinishTail(v Message, m Mode) error {
@@ -11,8 +7,8 @@ func (d *Decoder) FinishTail(v Message, m Mode) error {
 	if !endsEarly || d.typ.OptionalTail == 0 || m.tailAdded || d.end < headerSize || d.end%4 != 0 {
 		return d.Finish()
 	}
-	buffer := paddedPayloads.Get().(*[]byte)
-	defer paddedPayloads.Put(buffer)
+	buffer := scratch.Get().(*[]byte)
+	defer scratch.Put(buffer)
 	*buffer = append((*buffer)[:0], d.buf[:d.end]...)
 	for range d.typ.OptionalTail {
 		*buffer = append(*buffer, 0)

@@ -44,15 +44,8 @@ func (r *reader) checkDepth(groups [][]xtypes.Named) {
 
 // checkFinite refuses a type that contains or extends itself.
 func (r *reader) checkFinite(types []xtypes.Named) {
-	all := new(xtypes.Struct) // stands for a holder of every type
-	holds := func(t xtypes.Type) []xtypes.Named {
-		if t == all {
-			return types
-		}
-		return xtypes.Holds(t.(xtypes.Named))
-	}
-	for _, group := range xtypes.Components(all, holds) {
-		if t := group[0]; len(group) > 1 || slices.Contains(holds(t), t) {
+	for _, group := range xtypes.StronglyConnected(types, xtypes.Holds) {
+		if t := group[0]; len(group) > 1 || slices.Contains(xtypes.Holds(t), t) {
 			r.fail("%v %q contains itself", t.Kind(), t)
 		}
 	}

@@ -66,11 +66,9 @@ func (r *random) value(t xtypes.Type) {
 		r.primitive(t.Holder(), int(t.BitBound))
 	case *xtypes.Bitset:
 		r.w.BeginObject()
-		for _, f := range t.AllFields() {
-			if f.Name != "" {
-				r.w.Name(f.Name)
-				r.primitive(f.Holder, int(f.Bits))
-			}
+		for _, f := range t.NamedFields() {
+			r.w.Name(f.Name)
+			r.primitive(f.Holder, int(f.Bits))
 		}
 		r.w.EndObject()
 	case *xtypes.Sequence:
@@ -142,14 +140,15 @@ func (r *random) limited(m *xtypes.Member) bool {
 
 func (r *random) union(t *xtypes.Union) {
 	r.w.BeginObject()
-	label, _ := t.UnusedLabel()
+	unused, hasUnused := t.UnusedLabel()
+	label := unused
 	if i := r.IntN(len(t.Branches) + 1); i < len(t.Branches) && len(t.Branches[i].Labels) > 0 {
 		label = t.Branches[i].Labels[r.IntN(len(t.Branches[i].Labels))]
-	} else if _, ok := t.UnusedLabel(); !ok {
+	} else if !hasUnused {
 		label = t.Branches[0].Labels[0]
 	}
 	if b := t.Select(label); b != nil && r.sizes.Of(b.Type) > 64<<20 {
-		label, _ = t.UnusedLabel() // the corpus has a branch of 1.6 GB
+		label = unused // the corpus has a branch of 1.6 GB
 	}
 	r.w.Name(cdr.DiscriminatorName)
 	switch holder, _ := xtypes.Holder(t.Discriminator.Type); {

@@ -63,7 +63,7 @@ func (all shapes) of(model xtypes.Type) *shape {
 		}
 	case *xtypes.Union:
 		t.extensibility, t.union = model.Extensibility, model
-		all.addMember(t, &xtypes.Member{Name: "_d", Type: model.Discriminator.Type})
+		all.addMember(t, &xtypes.Member{Name: cdr.DiscriminatorName, Type: model.Discriminator.Type})
 		for _, b := range model.Branches {
 			all.addMember(t, &b.Member)
 		}
