@@ -19,53 +19,6 @@ import (
 // stall is how long a run may wait for any one thing.
 const stall = 5 * time.Second
 
-// scope stands in for a test, so that the harness can be used outside one.
-type scope struct {
-	cleanups []func()
-	log      strings.Builder
-	failed   bool
-}
-
-type abort struct{}
-
-func (s *scope) Helper()                         {}
-func (s *scope) Failed() bool                    { return s.failed }
-func (s *scope) Cleanup(f func())                { s.cleanups = append(s.cleanups, f) }
-func (s *scope) Logf(format string, args ...any) { fmt.Fprintf(&s.log, format+"\n", args...) }
-
-func (s *scope) Fatalf(format string, args ...any) {
-	s.Logf(format, args...)
-	s.failed = true
-	panic(abort{})
-}
-
-func (s *scope) check(err error) {
-	if err != nil {
-		s.Fatalf("%v", err)
-	}
-}
-
-// guard calls body and then the cleanups, and returns the log as an error if either failed.
-func (s *scope) guard(body func()) error {
-	attempt(body)
-	for _, cleanup := range slices.Backward(s.cleanups) {
-		attempt(cleanup)
-	}
-	if s.failed {
-		return fmt.Errorf("%s", &s.log)
-	}
-	return nil
-}
-
-func attempt(f func()) {
-	defer func() {
-		if r := recover(); r != nil && r != (abort{}) {
-			panic(r)
-		}
-	}()
-	f()
-}
-
 // trial is one run of one contender, on hosts of its own.
 type trial struct {
 	scope
@@ -186,7 +139,8 @@ func (t *trial) observe(window time.Duration, counting []*harness.Process, other
 		largeP99s = append(largeP99s, time.Duration(after.Int("large-p99")))
 	}
 	f.p50, f.p99, f.largeP99 = middle(p50s), middle(p99s), middle(largeP99s)
-	if f.rate = slices.Min(rates); f.rate == 0 {
+	f.rate = slices.Min(rates)
+	if f.rate == 0 {
 		t.Fatalf("stalled: no sample in %v", window)
 	}
 	f.coreShare, f.cpuPerSample = cores, cores/f.rate

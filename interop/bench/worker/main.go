@@ -172,7 +172,8 @@ func (w *worker[T, P]) receive(use func(*T)) {
 				v := new(T)
 				for s, err := range r.Samples(ctx) {
 					cli.Check(err)
-					if *v = s.Value; s.Info.Valid {
+					*v = s.Value
+					if s.Info.Valid {
 						use(v)
 					}
 				}

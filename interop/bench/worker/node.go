@@ -5,7 +5,6 @@ package main
 import (
 	"encoding/binary"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/zdds-go/zdds/interop/peers/cli"
@@ -13,16 +12,12 @@ import (
 	"github.com/zdds-go/zdds/runtime/dds"
 )
 
-func list(option string) []string {
-	return strings.FieldsFunc(cli.Option(option, ""), func(r rune) bool { return r == ',' })
-}
-
 // prepareNode makes a paced writer for each KEY:SIZE:RATE of the option "publish", and a reader for
 // each key of "subscribe". A topic is named for its key, and has "peers" readers.
 func (w *worker[T, P]) prepareNode() (start func()) {
 	p := cli.Must(dds.NewParticipant(cli.Config()))
 	var loads []func()
-	for _, item := range list("publish") {
+	for _, item := range cli.List("publish") {
 		var key, size, rate int
 		cli.Must(fmt.Sscanf(item, "%d:%d:%d", &key, &size, &rate))
 		writer, s := cli.Must(w.newWriter(p, fmt.Sprint("Topic", key), cli.WriterQoS())), w.newSource(new(T), size-probe.FixedSize)
@@ -37,7 +32,7 @@ func (w *worker[T, P]) prepareNode() (start func()) {
 			})
 		})
 	}
-	for _, key := range list("subscribe") {
+	for _, key := range cli.List("subscribe") {
 		w.readers = append(w.readers, cli.Must(w.newReader(p, "Topic"+key, cli.ReaderQoS())))
 	}
 	w.trips.reserve()

@@ -24,7 +24,8 @@ func (w *worker[T, P]) flood() {
 				if w.rate != 0 {
 					time.Sleep(time.Until(began.Add(time.Duration(n) * time.Second / time.Duration(w.rate))))
 				}
-				if turn++; turn == len(values) {
+				turn++
+				if turn == len(values) {
 					turn = 0
 				}
 				for k := firstKey; k < w.keys; k += w.threads {

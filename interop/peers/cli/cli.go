@@ -43,6 +43,11 @@ func Number(name string, fallback int) int {
 	return Must(strconv.Atoi(Option(name, strconv.Itoa(fallback))))
 }
 
+// List returns the items of an option, which commas separate.
+func List(name string) []string {
+	return strings.FieldsFunc(Option(name, ""), func(r rune) bool { return r == ',' })
+}
+
 func duration(name string) time.Duration { return time.Duration(Number(name, 0)) * time.Millisecond }
 
 // Commands yields the verb and the rest of each line of standard input.
@@ -87,7 +92,7 @@ func Config() dds.Config {
 }
 
 // Tuned reports whether the option "tuning" has a word.
-func Tuned(word string) bool { return slices.Contains(strings.Split(Option("tuning", ""), ","), word) }
+func Tuned(word string) bool { return slices.Contains(List("tuning"), word) }
 
 // WriterQoS returns the policies that the options ask for. With no options it is the zero QoS.
 func WriterQoS() qos.Writer {
@@ -111,7 +116,7 @@ func ReaderQoS() qos.Reader {
 		Liveliness:     qos.Liveliness(Number("liveliness", 0)),
 		Lease:          duration("lease"),
 		Ownership:      qos.Ownership(Number("ownership", 0)),
-		Partitions:     strings.FieldsFunc(Option("partitions", ""), func(r rune) bool { return r == ',' }),
+		Partitions:     List("partitions"),
 		UserData:       []byte(Option("user-data", "")),
 		Representation: map[int]qos.Representation{1: qos.XCDR1, 2: qos.XCDR2}[Number("xcdr", 0)],
 	}
