@@ -28,7 +28,8 @@ func TestEchoPrintsConsecutiveSamplesDespiteLoss(t *testing.T) {
 		l.check(w.WaitMatched(l.Context(), 1))
 		var want string
 		for seq := range uint32(60) {
-			if l.write(w, 7, seq); seq < 50 {
+			l.write(w, 7, seq)
+			if seq < 50 {
 				want += fmt.Sprintf(`{"seq":%d,"keyval":7,"baggage":""}`+"\n", seq)
 			}
 		}

@@ -45,7 +45,8 @@ func TestKeysOpenASecuredDomainAsFarAsTheyAllow(t *testing.T) {
 		l.start("pub", "/cmd_text", `{"data":"stop"}`, "--keys", viewer).ends(exit.Failure, "rt/cmd_text")
 		l.start("pub", "/cmd_text", `{"data":"go"}`, "--keys", driver).ends(0)
 		var got msgs.StdMsgsString
-		if must(r.Take(l.Context(), &got)); got.Data != "go" {
+		must(r.Take(l.Context(), &got))
+		if got.Data != "go" {
 			l.Errorf("took %q", got.Data)
 		}
 		l.start("ls", "--keys", store).ends(exit.Failure, ".pem")

@@ -68,7 +68,8 @@ func TestRemoteTextIsEscaped(t *testing.T) {
 			}
 		}
 		var listed struct{ Topics []struct{ Name string } }
-		if l.check(json.Unmarshal([]byte(l.start("ls", "--json").ends(0)), &listed)); listed.Topics[0].Name != hostile {
+		l.check(json.Unmarshal([]byte(l.start("ls", "--json").ends(0)), &listed))
+		if listed.Topics[0].Name != hostile {
 			l.Errorf("JSON gives the name as %q", listed.Topics[0].Name)
 		}
 	})

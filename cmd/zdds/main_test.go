@@ -38,7 +38,8 @@ func must[T any](v T, err error) T {
 }
 
 func (l lab) check(err error) {
-	if l.Helper(); err != nil {
+	l.Helper()
+	if err != nil {
 		l.Fatal(err)
 	}
 }
@@ -93,7 +94,8 @@ func (l lab) start(args ...string) *call { return l.startWith(&session{}, args..
 func (l lab) startWith(s *session, args ...string) *call {
 	ctx, interrupt := context.WithTimeout(l.Context(), time.Hour)
 	c := &call{lab: l, interrupt: interrupt, status: make(chan int, 1)}
-	if s.stderr = &c.stderr; s.stdout == nil {
+	s.stderr = &c.stderr
+	if s.stdout == nil {
 		s.stdout = &c.stdout
 	}
 	if s.network == nil {
@@ -158,7 +160,8 @@ func TestInterruptEndsACommandThatIsStuckInItsInput(t *testing.T) {
 		must(r.Take(l.Context(), new(perf.KeyedSeq)))
 		pub.interrupt()
 		pub.ends(exit.Interrupted)
-		if synctest.Wait(); len(r.Status().Writers) != 0 {
+		synctest.Wait()
+		if len(r.Status().Writers) != 0 {
 			l.Error("the tool did not say goodbye")
 		}
 	})

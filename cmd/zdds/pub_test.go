@@ -66,7 +66,8 @@ func TestPubReplaysWhatEchoRecorded(t *testing.T) {
 		w, echo := l.writer("T", qos.Writer{}), l.start("echo", "T", "--info", "-n", "3")
 		for seq, pause := range []time.Duration{time.Second, 7 * time.Millisecond, 3 * time.Second} {
 			time.Sleep(pause)
-			if l.write(w, 0, uint32(seq)); seq == 1 {
+			l.write(w, 0, uint32(seq))
+			if seq == 1 {
 				l.check(w.Dispose(l.Context(), &perf.KeyedSeq{}))
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"strings"
 	"testing"
 )
 
@@ -22,9 +21,6 @@ func parse(t *testing.T, positions *token.FileSet, name string) *ast.File {
 func TestHeadersOnlyDeclare(t *testing.T) {
 	positions := token.NewFileSet()
 	for _, name := range files(t, ".go") {
-		if !strings.HasPrefix(name, "runtime/") {
-			continue
-		}
 		ast.Inspect(parse(t, positions, name), func(node ast.Node) bool {
 			var init ast.Stmt
 			switch header := node.(type) {
