@@ -1,4 +1,4 @@
-// Package settle waits until a participant has discovered what is in its domain.
+// Package settle waits until a participant has discovered what is in its domain, and readers have discovered its writers.
 package settle
 
 import (
