@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2"
@@ -60,7 +61,9 @@ func (e *exporter) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
 	}
 	// The bridge stands in for the readers of other sites, so a writer that waits for a reader goes on.
 	q.Role, q.IgnoreLocal = qos.CountedWatcher, true
-	q.UserData = readerUserData(w)
+	if _, ros := ros2.ROSType(w.TypeName); ros {
+		q.UserData = userdata.TypeHash(userdata.Value(w.QoS.UserData, "typehash"))
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if s := e.sources[w.GUID]; s != nil && s.returns > 0 && w.QoS.Durability != qos.Volatile {
@@ -68,14 +71,6 @@ func (e *exporter) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
 		q.GroupData = fmt.Append(nil, s.returns)
 	}
 	return true
-}
-
-// readerUserData repeats a ROS writer's type hash. Without one, each Jazzy node on Cyclone DDS warns of the reader.
-func readerUserData(w *dds.Publication) []byte {
-	if _, ros := ros2.ROSType(w.TypeName); ros && len(w.QoS.UserData) > 0 {
-		return w.QoS.UserData
-	}
-	return nil
 }
 
 // source returns that of a writer, which may be ahead of its discovery by follow.
@@ -101,9 +96,7 @@ func (e *exporter) handler(*dds.Reader[dds.Change]) func(*dds.Change, *dds.Sampl
 	return func(c *dds.Change, info *dds.SampleInfo) error {
 		if s == nil || info.Writer != writer || s.retired.Load() {
 			next := e.source(info.Writer)
-			select {
-			case <-next.ready:
-			case <-e.bridge.receiving.ctx.Done():
+			if !next.awaitReady(e.bridge.receiving.ctx) {
 				return nil
 			}
 			s, writer = next, info.Writer

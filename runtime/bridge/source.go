@@ -61,6 +61,20 @@ func (s *source) state() (w *dds.Publication, present bool) {
 	return s.writer, s.present
 }
 
+// awaitReady reports false if ctx has ended and the source does not take changes yet.
+func (s *source) awaitReady(ctx context.Context) bool {
+	select {
+	case <-s.ready:
+	case <-ctx.Done():
+	}
+	select {
+	case <-s.ready:
+		return true
+	default:
+		return false
+	}
+}
+
 func (s *source) add(c *dds.Change, info *dds.SampleInfo) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
