@@ -17,7 +17,8 @@ const (
 )
 
 // Scheduler keeps timers in one heap, and does not wake while none is due. Its goroutine only
-// starts their functions, so one that waits for a lock or a socket delays no other.
+// starts workers, which call the timers' functions. While more are due a spare worker is always
+// on its way, so a function that waits for a lock or a socket delays no other.
 type Scheduler struct {
 	Clock
 	goroutines sync.WaitGroup
@@ -30,12 +31,16 @@ type Scheduler struct {
 	alarmAt Time
 	// expected is when the alarm should ring: alarmAt, or when it was set if that was later.
 	expected Time
+	due      timerQueue
+	spare    bool   // a worker has been started, and has yet to take a timer
+	bound    func() // work, bound once so that starting it allocates nothing
 	closed   bool
 }
 
 // NewScheduler starts a scheduler, which Close ends along with its alarm.
 func NewScheduler(alarm Alarm) *Scheduler {
 	s := &Scheduler{Clock: New(), alarm: alarm, alarmAt: Never, expected: Never}
+	s.bound = s.work
 	s.goroutines.Go(s.run)
 	return s
 }
@@ -74,7 +79,7 @@ func (s *Scheduler) startDue() {
 		late++
 	}
 	s.late.Store(late)
-	for !s.closed && len(s.timers) != 0 && s.timers[0].when() <= now {
+	for len(s.timers) != 0 && s.timers[0].when() <= now {
 		t := s.timers[0]
 		t.place(Never)
 		if t.running {
@@ -82,11 +87,38 @@ func (s *Scheduler) startDue() {
 			continue
 		}
 		t.running = true
-		s.goroutines.Add(1)
-		go t.bound()
+		s.due.push(t)
 	}
+	s.startSpare()
 	s.alarmAt, s.expected = Never, Never // it has rung
 	s.setAlarm()
+}
+
+func (s *Scheduler) startSpare() {
+	if !s.due.empty() && !s.spare && !s.closed {
+		s.spare = true
+		s.goroutines.Add(1)
+		go s.bound()
+	}
+}
+
+// work calls timers until none is due.
+func (s *Scheduler) work() {
+	defer s.goroutines.Done()
+	s.mu.Lock()
+	s.spare = false
+	for !s.due.empty() && !s.closed {
+		t := s.due.pop()
+		s.startSpare()
+		s.mu.Unlock()
+		t.fire(s.Now())
+		s.mu.Lock()
+		t.running, t.again = t.again, false
+		if t.running {
+			s.due.push(t)
+		}
+	}
+	s.mu.Unlock()
 }
 
 func (s *Scheduler) noticePause(now Time) {
@@ -115,36 +147,23 @@ func (s *Scheduler) setAlarm() {
 	s.alarm.Set(at.Sub(now))
 }
 
-// Timer calls a function on a goroutine of its own, one call at a time. It may do so before there
+// Timer calls a function on a worker's goroutine, one call at a time. It may do so before there
 // is work, since the data path seldom troubles to put it off; the function then sets it again.
 type Timer struct {
 	scheduler *Scheduler
 	fire      func(now Time)
-	bound     func() // run, bound once so that starting it allocates nothing
 	at        atomic.Int64
 
 	// The scheduler's lock guards these.
 	index   int
-	running bool
-	again   bool // it fell due while running
-}
-
-func (t *Timer) run() {
-	s := t.scheduler
-	defer s.goroutines.Done()
-	for running := true; running; {
-		t.fire(s.Now())
-		s.mu.Lock()
-		running = t.again && !s.closed
-		t.running, t.again = running, false
-		s.mu.Unlock()
-	}
+	next    *Timer // in the queue of those that are due
+	running bool   // or in that queue
+	again   bool   // it fell due while running
 }
 
 // NewTimer returns a timer that is not set.
 func (s *Scheduler) NewTimer(fire func(now Time)) *Timer {
 	t := &Timer{scheduler: s, fire: fire}
-	t.bound = t.run
 	t.at.Store(int64(Never))
 	return t
 }
@@ -186,28 +205,4 @@ func (t *Timer) place(at Time) {
 	default:
 		heap.Fix(timers, t.index)
 	}
-}
-
-type timerHeap []*Timer
-
-func (h timerHeap) Len() int           { return len(h) }
-func (h timerHeap) Less(i, j int) bool { return h[i].when() < h[j].when() }
-
-func (h timerHeap) Swap(i, j int) {
-	h[i], h[j] = h[j], h[i]
-	h[i].index, h[j].index = i, j
-}
-
-func (h *timerHeap) Push(x any) {
-	t := x.(*Timer)
-	t.index = len(*h)
-	*h = append(*h, t)
-}
-
-func (h *timerHeap) Pop() any {
-	last := len(*h) - 1
-	t := (*h)[last]
-	(*h)[last] = nil
-	*h = (*h)[:last]
-	return t
 }

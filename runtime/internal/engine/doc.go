@@ -8,7 +8,7 @@
 //   - A caller of Write encodes and sends. A caller of Take decodes.
 //   - The receive loops of package receive bring datagrams to a messageReceiver, and then run handlers.
 //   - The flusher, which is the only goroutine that this package starts, sends the tail of a burst.
-//   - Each timer runs on a goroutine of its own, which package clock starts. A writer has two timers,
+//   - Timers run on the workers of package clock, and may block. A writer has two timers,
 //     and a reader one for its history and one for each matched writer.
 //
 // # Locks

@@ -13,7 +13,7 @@ type Outbox struct {
 	route  transport.Route
 	to     wire.GUIDPrefix
 
-	buf      []byte
+	buf      []byte // grows with use, since most outboxes only ever hold a few submessages
 	packets  []transport.Packet
 	start    int // of the open datagram in buf
 	limit    int // which that datagram may not pass; zero when none is open
@@ -30,7 +30,7 @@ type Sender interface {
 
 // NewOutbox returns an empty outbox whose messages carry header.
 func NewOutbox(header wire.Header, sender Sender) *Outbox {
-	return &Outbox{sender: sender, header: header, buf: make([]byte, 0, outboxSize)}
+	return &Outbox{sender: sender, header: header}
 }
 
 // address directs what follows along a route to a participant, or to all if its prefix is zero.
@@ -91,7 +91,7 @@ func (o *Outbox) open() {
 		o.buf = wire.AppendPad(o.buf, short)
 	}
 	o.close(nil)
-	if len(o.packets) >= outboxPackets || len(o.buf)+o.route.MaxDatagram > cap(o.buf) {
+	if len(o.packets) >= outboxPackets || len(o.buf)+o.route.MaxDatagram > outboxSize {
 		o.Flush()
 	}
 	o.start, o.limit, o.stamp = len(o.buf), len(o.buf)+o.route.MaxDatagram, 0

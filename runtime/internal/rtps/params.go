@@ -124,7 +124,7 @@ const (
 
 // Packing.
 const (
-	// An outbox holds what a few calls with segmentation offload can send.
+	// An outbox grows to hold what a few calls with segmentation offload can send.
 	outboxSize    = 160 << 10
 	outboxPackets = 256
 	// Below this size a datagram is one of many in a system call, and worth padding to match them.
