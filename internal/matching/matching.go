@@ -42,7 +42,7 @@ type Endpoint struct {
 type Writer struct {
 	Endpoint
 	// QoS is its [Offer] to the reader.
-	QoS *qos.Writer
+	QoS qos.Writer
 }
 
 // Reader is the requesting side of a pair.

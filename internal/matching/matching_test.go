@@ -19,7 +19,7 @@ func TestTheVendorDecidesHowTypesAreCompared(t *testing.T) {
 		"Cyclone DDS 11":   {vendors.Implementation{Vendor: vendors.Cyclone, ProtocolMinor: 5}, &xtypes.Consistency{XCDR1: true}},
 		"Fast DDS":         {vendors.Implementation{Vendor: vendors.FastDDS}, nil},
 	} {
-		w := Writer{Endpoint{"A", false, typematch.Public, vendors.Implementation{Vendor: vendors.ZDDS}, 0}, &qos.Writer{Representation: qos.XCDR1}}
+		w := Writer{Endpoint{"A", false, typematch.Public, vendors.Implementation{Vendor: vendors.ZDDS}, 0}, qos.Writer{Representation: qos.XCDR1}}
 		r := Reader{Endpoint{"B", false, typematch.Public, c.reader, 0}, &qos.Reader{}}
 		conflict := TypeConflict(w, r, func(got xtypes.Consistency) error {
 			if c.want == nil || got != *c.want {

@@ -40,6 +40,12 @@ func (x *Index[T]) Remove(partitions []string, member T) {
 // Sharing returns a new set of the members that have one of some partitions.
 func (x *Index[T]) Sharing(partitions []string) map[T]bool {
 	found := make(map[T]bool)
+	x.AddSharing(found, partitions)
+	return found
+}
+
+// AddSharing is like Sharing, but adds the members to a set.
+func (x *Index[T]) AddSharing(found map[T]bool, partitions []string) {
 	for _, p := range orDefault(partitions) {
 		if isName(p) {
 			x.findName(p, found)
@@ -48,7 +54,6 @@ func (x *Index[T]) Sharing(partitions []string) map[T]bool {
 			x.findPattern(p, found)
 		}
 	}
-	return found
 }
 
 // findName adds the members that have a name, or a pattern that it fits.

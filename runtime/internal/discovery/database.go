@@ -1,7 +1,6 @@
 package discovery
 
 import (
-	"maps"
 
 	"github.com/zdds-go/zdds/internal/partition"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
@@ -154,7 +153,7 @@ func (db *database) counterparts(e *Endpoint) map[*Endpoint]bool {
 	_, opposite := db.setsOf(e)
 	found := opposite.local.Sharing(e.Partitions())
 	if e.Local != nil {
-		maps.Copy(found, opposite.remote.Sharing(e.Partitions()))
+		opposite.remote.AddSharing(found, e.Partitions())
 	}
 	return found
 }

@@ -26,7 +26,7 @@ func (s *Service) CheckTypes(writer, reader *discovery.Endpoint) discovery.Match
 	if local.Local == nil {
 		local, other = writer, reader
 	}
-	w := matching.Writer{Endpoint: forMatching(writer), QoS: new(writer.OfferTo(reader))}
+	w := matching.Writer{Endpoint: forMatching(writer), QoS: writer.OfferTo(reader)}
 	r := matching.Reader{Endpoint: forMatching(reader), QoS: &reader.Subscription.QoS}
 	var compared error
 	conflict := matching.TypeConflict(w, r, func(c xtypes.Consistency) error {

@@ -150,7 +150,7 @@ func conflicts(offered *qos.Writer, requested *qos.Reader, writer, reader *endpo
 
 // typeConflict also finds the types that match by their names, and yet differ.
 func typeConflict(offered *qos.Writer, requested *qos.Reader, writer, reader *endpoint) *matching.Conflict {
-	w := matching.Writer{Endpoint: writer.forMatching(), QoS: offered}
+	w := matching.Writer{Endpoint: writer.forMatching(), QoS: *offered}
 	r := matching.Reader{Endpoint: reader.forMatching(), QoS: requested}
 	compared := cmp.Or(writer.unfetched, reader.unfetched)
 	if compared == nil {
