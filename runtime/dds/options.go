@@ -14,12 +14,15 @@ type SampleIdentity struct {
 	Sequence int64
 }
 
-func identityOf(id wire.SampleIdentity) SampleIdentity {
-	return SampleIdentity{guidOf(id.Writer), int64(id.Seq)}
+// set and put convert in place, for the reason that [SampleInfo.set] gives.
+func (id *SampleIdentity) set(from *wire.SampleIdentity) {
+	id.Writer.Prefix = GUIDPrefix(from.Writer.Prefix)
+	id.Writer.Entity, id.Sequence = EntityID(from.Writer.Entity), int64(from.Seq)
 }
 
-func (id SampleIdentity) toWire() wire.SampleIdentity {
-	return wire.SampleIdentity{Writer: id.Writer.toWire(), Seq: wire.SequenceNumber(id.Sequence)}
+func (id *SampleIdentity) put(to *wire.SampleIdentity) {
+	to.Writer.Prefix = wire.GUIDPrefix(id.Writer.Prefix)
+	to.Writer.Entity, to.Seq = wire.EntityID(id.Writer.Entity), wire.SequenceNumber(id.Sequence)
 }
 
 // ChangeKind says what a write does to its instance.
@@ -69,7 +72,8 @@ func (o *WriteOptions) attributes() (a wire.Attributes, err error) {
 	default:
 		return a, err
 	}
-	a.Extras.Related, a.Extras.Original = o.Related.toWire(), o.Original.toWire()
+	o.Related.put(&a.Extras.Related)
+	o.Original.put(&a.Extras.Original)
 	return a, err
 }
 

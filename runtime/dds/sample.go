@@ -58,7 +58,8 @@ func (i *SampleInfo) set(s *history.Sample) {
 	i.Related = SampleIdentity{}
 	i.Original = SampleIdentity{}
 	if s.Extras != nil {
-		i.Related, i.Original = identityOf(s.Extras.Related), identityOf(s.Extras.Original)
+		i.Related.set(&s.Extras.Related)
+		i.Original.set(&s.Extras.Original)
 	}
 }
 
