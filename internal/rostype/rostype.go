@@ -17,9 +17,6 @@ func FullName(name string) string {
 	return name
 }
 
-// AnnouncedHash returns the type hash in a ROS endpoint's user data, or "". Humble's have none.
-func AnnouncedHash(userData []byte) string { return userdata.Value(userData, "typehash") }
-
 // HasHash reports whether a model is the definition that a hash is of.
 func HasHash(model xtypes.Type, hash string) bool {
 	own, err := rihs.Hash(model)
@@ -28,6 +25,6 @@ func HasHash(model xtypes.Type, hash string) bool {
 
 // HashesDiffer reports whether two ROS endpoints, by their user data, have different definitions of a message.
 func HashesDiffer(a, b []byte) bool {
-	x, y := AnnouncedHash(a), AnnouncedHash(b)
+	x, y := userdata.AnnouncedHash(a), userdata.AnnouncedHash(b)
 	return x != "" && y != "" && x != y
 }

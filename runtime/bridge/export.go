@@ -62,7 +62,7 @@ func (e *exporter) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
 	// The bridge stands in for the readers of other sites, so a writer that waits for a reader goes on.
 	q.Role, q.IgnoreLocal = qos.CountedWatcher, true
 	if _, ros := ros2.ROSType(w.TypeName); ros {
-		q.UserData = userdata.TypeHash(userdata.Value(w.QoS.UserData, "typehash"))
+		q.UserData = userdata.TypeHash(userdata.AnnouncedHash(w.QoS.UserData))
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()

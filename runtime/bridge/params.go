@@ -1,6 +1,10 @@
 package bridge
 
-import "time"
+import (
+	"time"
+
+	"github.com/zdds-go/zdds/runtime/internal/backoff"
+)
 
 // The defaults of [Config].
 const (
@@ -108,3 +112,6 @@ const (
 	tick       = time.Second
 	reportTime = 10 * time.Second
 )
+
+// discoveryRetry paces the search for a server's reader, which may be discovered after its writer.
+var discoveryRetry = backoff.Exponential{First: time.Millisecond, Max: tick}

@@ -73,13 +73,13 @@ func (all *services) update(w *dds.Publication, present bool) {
 // offer announces a service for as long as it has a server.
 func (all *services) offer(ctx context.Context, name string, replies *dds.Publication, s *service) {
 	b, a := all.bridge, announcement{ReplyTypeName: replies.TypeName}
-	for pause := time.Millisecond; a.TypeName == ""; pause = min(2*pause, tick) {
+	for attempts := uint(0); a.TypeName == ""; attempts++ {
 		select {
 		case <-ctx.Done():
 			return
 		case <-s.gone:
 			return
-		case <-time.After(pause):
+		case <-time.After(discoveryRetry.Delay(attempts)):
 			a.TypeName = b.readers.typeName(rosnames.RequestTopic(rosName(name)), replies.GUID.Participant())
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/zdds-go/zdds/internal/software"
 	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -130,7 +131,7 @@ func (s *source) run(ctx context.Context, owner dds.ParticipantInfo, foreign boo
 		s.awaitEnd(ctx, func(*dds.Publication) {})
 		return
 	}
-	quirks := vendors.Implementation{Vendor: vendors.ID(owner.Vendor), ProtocolMinor: owner.Protocol.Minor, Product: owner.Release}.Quirks()
+	quirks := software.Of(owner).Quirks()
 	a := announcement{Writer: w.GUID, TypeName: w.TypeName, Keyed: w.Keyed, QoS: offerOf(w, quirks)}
 	typ, typeErr := s.findType(ctx, w, &a)
 	s.late = b.exportCounters(w.Topic)

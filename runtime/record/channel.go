@@ -105,7 +105,7 @@ func (w *storedWriter) encode() (c mcap.Channel, isROS bool, err error) {
 	_, isROS = rosTypeOf(w.Topic, w.TypeName)
 	if isROS {
 		c.Topic = shownName(w.Topic)
-		c.Metadata[rosHashKey] = rostype.AnnouncedHash(w.QoS.UserData)
+		c.Metadata[rosHashKey] = userdata.AnnouncedHash(w.QoS.UserData)
 		c.Metadata[rosQoSKey], err = formatProfiles(&w.QoS)
 	}
 	return c, isROS, err
@@ -138,6 +138,6 @@ func decodeChannel(stored *mcap.Channel, s *schema) (*Channel, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: the QoS of %q: %w", ErrDamaged, stored.Topic, err)
 	}
-	c.QoS.UserData = typeHashData(rostype.AnnouncedHash(typeHashData(stored.Metadata[rosHashKey])))
+	c.QoS.UserData = typeHashData(userdata.AnnouncedHash(typeHashData(stored.Metadata[rosHashKey])))
 	return c, nil
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/zdds-go/zdds/internal/fnmatch"
 	"github.com/zdds-go/zdds/internal/rosnames"
-	"github.com/zdds-go/zdds/internal/rostype"
 	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -143,7 +142,7 @@ func (r *Recorder) warn(topic string, warning error) {
 
 func (r *Recorder) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
 	if _, isROS := ros2.ROSType(w.TypeName); isROS {
-		q.UserData = userdata.TypeHash(rostype.AnnouncedHash(w.QoS.UserData))
+		q.UserData = userdata.TypeHash(userdata.AnnouncedHash(w.QoS.UserData))
 	}
 	return r.wants(w.Topic)
 }

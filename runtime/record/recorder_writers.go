@@ -10,6 +10,7 @@ import (
 
 	"github.com/foxglove/mcap/go/mcap"
 
+	"github.com/zdds-go/zdds/internal/software"
 	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/record/internal/mcapfile"
@@ -98,7 +99,7 @@ func (r *Recorder) followWriters(ctx context.Context, publications *dds.Reader[d
 
 func (r *Recorder) noteWriter(w *dds.Publication, present bool) (isNew bool, err error) {
 	owner, _ := r.participant.LookupParticipant(w.GUID)
-	vendor := vendors.Implementation{Vendor: vendors.ID(owner.Vendor), ProtocolMinor: owner.Protocol.Minor, Product: owner.Release}
+	vendor := software.Of(owner)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	rw := r.writer(w.GUID)

@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/zdds-go/zdds/internal/rostype"
+	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/runtime/ros2"
@@ -75,7 +75,7 @@ func (w *replayWriter) offer() qos.Writer {
 		q.UserData = typeHashData(hash)
 	}
 	// Only its hash shows that a definition from elsewhere is the one that a ROS writer had.
-	q.OmitTypeInformation = isROS && rostype.AnnouncedHash(q.UserData) == ""
+	q.OmitTypeInformation = isROS && userdata.AnnouncedHash(q.UserData) == ""
 	return q
 }
 

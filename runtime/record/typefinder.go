@@ -9,6 +9,7 @@ import (
 
 	"github.com/zdds-go/zdds/idl"
 	"github.com/zdds-go/zdds/internal/rostype"
+	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/runtime/ros2/msgs"
@@ -38,7 +39,7 @@ func (f *typeFinder) find(ctx context.Context, w *dds.Publication) (xtypes.Named
 			return remote.Model, nil
 		}
 	}
-	key := [2]string{w.TypeName, rostype.AnnouncedHash(w.QoS.UserData)}
+	key := [2]string{w.TypeName, userdata.AnnouncedHash(w.QoS.UserData)}
 	f.mu.Lock()
 	if f.local == nil {
 		f.local = map[[2]string]func() (xtypes.Named, error){}
@@ -49,7 +50,7 @@ func (f *typeFinder) find(ctx context.Context, w *dds.Publication) (xtypes.Named
 	outcome := f.local[key]
 	f.mu.Unlock()
 	model, err := outcome()
-	if err != nil && rostype.AnnouncedHash(w.QoS.UserData) != "" {
+	if err != nil && userdata.AnnouncedHash(w.QoS.UserData) != "" {
 		if described, err := f.askNode(ctx, w); err == nil {
 			return described, nil
 		}
@@ -73,7 +74,7 @@ func (f *typeFinder) findLocally(w *dds.Publication) (xtypes.Named, error) {
 		if model == nil {
 			continue
 		}
-		if wanted := rostype.AnnouncedHash(w.QoS.UserData); wanted == "" || rostype.HasHash(model, wanted) {
+		if wanted := userdata.AnnouncedHash(w.QoS.UserData); wanted == "" || rostype.HasHash(model, wanted) {
 			return model, nil
 		}
 		err = fmt.Errorf("its writer has another definition of %q than the one that is found here", name)

@@ -141,7 +141,7 @@ func (a *announcer) send() {
 		}
 		// Only Iron and later announce a type hash. Whatever else reads the topic gets the form that harms nobody.
 		list.gidSize = humbleGidSize
-		if userdata.Value(r.QoS.UserData, typeHashKey) != "" {
+		if userdata.AnnouncedHash(r.QoS.UserData) != "" {
 			list.gidSize = gidSize
 		}
 		// It fails if the reader or the writer has just gone.

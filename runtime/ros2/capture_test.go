@@ -132,7 +132,7 @@ func TestCapturedNodesAreListed(t *testing.T) {
 			info := dds.EndpointInfo{GUID: dds.GUID{Prefix: dds.GUIDPrefix(guid.Prefix), Entity: dds.EntityID(guid.Entity)}, Topic: w.Topic, TypeName: w.TypeName}
 			endpoints = append(endpoints, ddsEndpoint{EndpointInfo: info})
 			if w.Topic == rosnames.DiscoveryTopic && !c.humble {
-				c.want(typeHashKey+"="+userdata.Value(w.QoS.UserData, typeHashKey)+";", discoveryUserData)
+				c.want("typehash="+userdata.AnnouncedHash(w.QoS.UserData)+";", discoveryUserData)
 			}
 		}
 		announced, both := map[dds.GUID][]nodeEntities{}, false

@@ -86,11 +86,11 @@ type ddsEndpoint struct {
 // endpointsOf returns all that a participant knows of, less those that only watch.
 func endpointsOf(p *dds.Participant) (all []ddsEndpoint) {
 	for _, w := range p.Publications() {
-		all = append(all, ddsEndpoint{w.EndpointInfo, userdata.Value(w.QoS.UserData, typeHashKey)})
+		all = append(all, ddsEndpoint{w.EndpointInfo, userdata.AnnouncedHash(w.QoS.UserData)})
 	}
 	for _, r := range p.Subscriptions() {
 		if !r.QoS.Role.Watches() {
-			all = append(all, ddsEndpoint{r.EndpointInfo, userdata.Value(r.QoS.UserData, typeHashKey)})
+			all = append(all, ddsEndpoint{r.EndpointInfo, userdata.AnnouncedHash(r.QoS.UserData)})
 		}
 	}
 	return all

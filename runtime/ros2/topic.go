@@ -91,9 +91,6 @@ func AdaptReader(q qos.Reader, t *cdr.Type) (_ qos.Reader, err error) {
 	return q, err
 }
 
-// typeHashKey is the key in USER_DATA under which Iron and later announce the hash.
-const typeHashKey = "typehash"
-
 func describe(t *cdr.Type) (name string, userData []byte, err error) {
 	name, ok := DDSType(t.Name)
 	if !ok {

@@ -1,7 +1,6 @@
 package discovery
 
 import (
-
 	"github.com/zdds-go/zdds/internal/partition"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 )

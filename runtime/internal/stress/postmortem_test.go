@@ -44,7 +44,8 @@ func (c *capture) see(d *ddstest.Datagram) (deliver bool) {
 func submessages(rest []byte) func(yield func(*wire.Submessage) bool) {
 	return func(yield func(*wire.Submessage) bool) {
 		var s wire.Submessage
-		for err := error(nil); len(rest) != 0; {
+		for len(rest) != 0 {
+			var err error
 			rest, err = s.Parse(rest)
 			if err != nil || !yield(&s) {
 				return

@@ -15,6 +15,7 @@ import (
 	"github.com/zdds-go/zdds/internal/matching"
 	"github.com/zdds-go/zdds/internal/partition"
 	"github.com/zdds-go/zdds/internal/rostype"
+	"github.com/zdds-go/zdds/internal/software"
 	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -99,7 +100,7 @@ func (d *Report) findConflicts(t survey.Topic, endpoints map[dds.GUID]*endpoint)
 		for _, i := range slices.Sorted(maps.Keys(sharing)) {
 			paired[i] = true
 			writer, reader := endpoints[t.Writers[i].GUID], endpoints[r.GUID]
-			offered := matching.Offer(t.Writers[i].QoS, t.Writers[i].Representations, survey.Implementation(reader.owner), &r.QoS)
+			offered := matching.Offer(t.Writers[i].QoS, t.Writers[i].Representations, software.Of(reader.owner), &r.QoS)
 			between := conflicts(&offered, &r.QoS, writer, reader)
 			if len(between) == 0 {
 				d.Compatible++
@@ -171,7 +172,7 @@ func typeConflict(offered *qos.Writer, requested *qos.Reader, writer, reader *en
 }
 
 func (p *endpoint) forMatching() matching.Endpoint {
-	e := matching.Endpoint{TypeName: p.TypeName, Keyed: p.Keyed, Implementation: survey.Implementation(p.owner)}
+	e := matching.Endpoint{TypeName: p.TypeName, Keyed: p.Keyed, Implementation: software.Of(p.owner)}
 	if p.owner.Vendor == vendors.ZDDS && p.model != nil {
 		e.Visibility, e.Features = typematch.VisibilityOf(p.TypeName, p.model), vendors.FeaturesOf(p.model)
 	} else if p.HasTypeInformation {

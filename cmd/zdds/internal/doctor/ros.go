@@ -10,7 +10,7 @@ import (
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
 	"github.com/zdds-go/zdds/internal/rosnames"
-	"github.com/zdds-go/zdds/internal/rostype"
+	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
@@ -69,7 +69,7 @@ func (c *rosCheck) checkDistributions() {
 	for _, r := range c.topics[rosnames.DiscoveryTopic].Readers {
 		switch {
 		case c.vendorOf(r.GUID) == vendors.ZDDS: // it suits both
-		case rostype.AnnouncedHash(r.QoS.UserData) == "":
+		case userdata.AnnouncedHash(r.QoS.UserData) == "":
 			older = c.owner(ros2.Endpoint{GUID: r.GUID})
 		default:
 			newer = c.owner(ros2.Endpoint{GUID: r.GUID})

@@ -8,7 +8,6 @@ import (
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/internal/settle"
-	"github.com/zdds-go/zdds/internal/vendors"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 )
@@ -65,9 +64,4 @@ func (s *Survey) AllHeard() []dds.ParticipantInfo {
 		}
 	}
 	return heard
-}
-
-// Implementation returns what a participant announces of its software.
-func Implementation(p dds.ParticipantInfo) vendors.Implementation {
-	return vendors.Implementation{Vendor: vendors.ID(p.Vendor), ProtocolMinor: p.Protocol.Minor, Product: p.Release}
 }

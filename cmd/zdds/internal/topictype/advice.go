@@ -12,6 +12,7 @@ import (
 	"github.com/zdds-go/zdds/cmd/zdds/internal/exit"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/shown"
 	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
+	"github.com/zdds-go/zdds/internal/software"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/xtypes"
@@ -67,7 +68,7 @@ func (s Source) Unavailable(topic, typeName string, cause error) error {
 // Caveats says what to know before generating code from t's IDL.
 func (t *Type) Caveats(domain *survey.Survey) (caveats []string) {
 	model := t.Model()
-	if peer, ok := domain.LookupParticipant(t.Source); ok && survey.Implementation(peer).Quirks().Int8AsChar && holdsBytes(model) {
+	if peer, ok := domain.LookupParticipant(t.Source); ok && software.Of(peer).Quirks().Int8AsChar && holdsBytes(model) {
 		caveats = append(caveats, "warning: Cyclone DDS 0.10 describes int8 as char and uint8 as octet; check those members, whose bytes are the same either way")
 	}
 	switch name := model.Declaration().Name; {

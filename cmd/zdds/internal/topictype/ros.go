@@ -8,6 +8,7 @@ import (
 
 	"github.com/zdds-go/zdds/cmd/zdds/internal/survey"
 	"github.com/zdds-go/zdds/internal/rostype"
+	"github.com/zdds-go/zdds/internal/userdata"
 	"github.com/zdds-go/zdds/runtime/dds"
 	"github.com/zdds-go/zdds/runtime/ros2"
 	"github.com/zdds-go/zdds/xtypes"
@@ -17,12 +18,12 @@ import (
 // firstHashed returns the first endpoint of a type that announces a hash of it, and the hash, if there is one.
 func firstHashed(t survey.Topic, typeName string) (_ dds.EndpointInfo, hash string) {
 	for _, w := range t.Writers {
-		if hash := rostype.AnnouncedHash(w.QoS.UserData); hash != "" && w.TypeName == typeName {
+		if hash := userdata.AnnouncedHash(w.QoS.UserData); hash != "" && w.TypeName == typeName {
 			return w.EndpointInfo, hash
 		}
 	}
 	for _, r := range t.WithoutWatchers().Readers {
-		if hash := rostype.AnnouncedHash(r.QoS.UserData); hash != "" && r.TypeName == typeName {
+		if hash := userdata.AnnouncedHash(r.QoS.UserData); hash != "" && r.TypeName == typeName {
 			return r.EndpointInfo, hash
 		}
 	}
@@ -86,7 +87,7 @@ func (f Files) Finder(p *dds.Participant, server ros2.Endpoint) (ros2.TypeFinder
 			return nil
 		}
 		model, err := find(name)
-		if hash := rostype.AnnouncedHash(userData); err == nil && hash != "" && !rostype.HasHash(model, hash) {
+		if hash := userdata.AnnouncedHash(userData); err == nil && hash != "" && !rostype.HasHash(model, hash) {
 			return &StaleError{server.Type}
 		}
 		return err
