@@ -5,6 +5,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/zdds-go/zdds/runtime/internal/engine"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
 	"github.com/zdds-go/zdds/xtypes/cdr"
@@ -40,8 +41,7 @@ func newWriter[T any](p *Participant, topic string, q qos.Writer, t topicType, c
 // of samples that readers have not acknowledged, and with a [Store] until v is on disk. A nil v is an error. A panic in v's codec
 // reaches the caller, and leaves the writer as it was.
 func (w *Writer[T]) Write(ctx context.Context, v *T) error {
-	_, err := w.writer.send(ctx, w.content(v), wire.Attributes{})
-	return err
+	return w.writer.send(ctx, w.content(v), &engine.Outgoing{})
 }
 
 // WriteWith is like Write, Dispose or Unregister, with options. It returns the identity that readers see.
@@ -56,15 +56,13 @@ func (w *Writer[T]) WriteAt(ctx context.Context, v *T, at time.Time) error {
 
 // Dispose tells readers that the instance with key's key members no longer exists.
 func (w *Writer[T]) Dispose(ctx context.Context, key *T) error {
-	_, err := w.writer.send(ctx, w.content(key), wire.Attributes{Status: wire.Disposed})
-	return err
+	return w.writer.send(ctx, w.content(key), &engine.Outgoing{Attributes: wire.Attributes{Status: wire.Disposed}})
 }
 
 // Unregister tells readers that this writer is done with an instance, and frees what it holds
 // for it. The instance is disposed too, unless the QoS says NoAutoDispose.
 func (w *Writer[T]) Unregister(ctx context.Context, key *T) error {
-	_, err := w.writer.send(ctx, w.content(key), wire.Attributes{Status: wire.Unregistered})
-	return err
+	return w.writer.send(ctx, w.content(key), &engine.Outgoing{Attributes: wire.Attributes{Status: wire.Unregistered}})
 }
 
 // GUID returns the writer's GUID.

@@ -58,11 +58,10 @@ func (w *writer) open(p *Participant, topic string, t topicType, q qos.Writer) e
 }
 
 // content is what is written: a message, or else a raw sample. A nil value has neither.
+// With more than four words, Go would copy it through memory, which costs a fifth of a small write.
 type content struct {
 	message cdr.Message
 	raw     *Raw
-	// payload, if it is set, is the message as the writer would encode it.
-	payload []byte
 }
 
 func (w *writer) sendAt(ctx context.Context, c content, at time.Time) error {
@@ -70,8 +69,7 @@ func (w *writer) sendAt(ctx context.Context, c content, at time.Time) error {
 	if err != nil {
 		return w.fail("writing", err)
 	}
-	_, err = w.send(ctx, c, wire.Attributes{Timestamp: stamp})
-	return err
+	return w.send(ctx, c, &engine.Outgoing{Attributes: wire.Attributes{Timestamp: stamp}})
 }
 
 func (w *writer) sendWith(ctx context.Context, c content, options *WriteOptions) (SampleIdentity, error) {
@@ -82,27 +80,27 @@ func (w *writer) sendWith(ctx context.Context, c content, options *WriteOptions)
 	if options.Payload != nil && (options.Kind != KindWrite || !w.format.Produces(options.Payload, w.typ.Type)) {
 		return SampleIdentity{}, w.fail("writing", errPayload)
 	}
-	c.payload = options.Payload
-	seq, err := w.send(ctx, c, attributes)
-	if err != nil {
+	var o engine.Outgoing // a literal would be built and then copied, which stalls the processor
+	o.Payload, o.Attributes = options.Payload, attributes
+	if err := w.send(ctx, c, &o); err != nil {
 		return SampleIdentity{}, err
 	}
-	return SampleIdentity{guidOf(w.guid), int64(seq)}, nil
+	return SampleIdentity{guidOf(w.guid), int64(o.Seq)}, nil
 }
 
-func (w *writer) send(ctx context.Context, c content, attributes wire.Attributes) (seq wire.SequenceNumber, err error) {
-	var o engine.Outgoing // a literal would be built and then copied, which stalls the processor
-	o.Message, o.Payload, o.Attributes = c.message, c.payload, attributes
+// send completes o with c, and writes it.
+func (w *writer) send(ctx context.Context, c content, o *engine.Outgoing) (err error) {
+	o.Message = c.message
 	if c.message == nil {
-		err = c.raw.describe(&o, &w.typ)
+		err = c.raw.describe(o, &w.typ)
 	}
 	if err == nil {
-		err = w.core.Write(ctx, &o)
+		err = w.core.Write(ctx, o)
 	}
 	if err != nil {
-		return 0, w.fail("writing", w.explainUnacked(err))
+		return w.fail("writing", w.explainUnacked(err))
 	}
-	return o.Seq, nil
+	return nil
 }
 
 func (w *writer) QoS() qos.Writer {
