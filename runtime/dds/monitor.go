@@ -2,6 +2,7 @@ package dds
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -147,7 +148,9 @@ func (m *monitor) logPair(pair discovery.Pair) {
 	case pair.State > discovery.Pending:
 		e.log.Warn("a writer and a reader do not match", "writer", writer, "reader", reader, "reason", pair.Reason)
 	case pair.State == discovery.Matched:
-		e.log.Debug("a writer and a reader match", "writer", writer, "reader", reader)
+		if e.log.Enabled(context.Background(), slog.LevelDebug) { // the arguments would be allocated
+			e.log.Debug("a writer and a reader match", "writer", writer, "reader", reader)
+		}
 		if caveat := e.caveat(pair); caveat != "" {
 			e.log.Warn("a reader matches but may get no samples", "writer", writer, "reader", reader, "reason", caveat)
 		}

@@ -256,10 +256,7 @@ func (r *messageReceiver) toReaders(e wire.Endpoints, handle func(*matchedWriter
 		r.lock(nil)
 		last.writer, last.matches = e.Writer, last.peer.matchesOf(e.Writer)
 	}
-	for _, m := range last.matches {
-		if e.Reader != wire.EntityUnknown && e.Reader != m.readerID {
-			continue
-		}
+	for _, m := range addressed(last.matches, e.Reader) {
 		found = true
 		if r.locked != m.reader {
 			r.lock(m.reader)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -24,7 +25,7 @@ type Peer struct {
 	protectedSigns signsOfLife // those on the secure liveliness topic, which nobody else can make
 
 	mu      sync.RWMutex
-	matches map[wire.EntityID][]*matchedWriter // by writer; a slice is never changed in place
+	matches map[wire.EntityID][]*matchedWriter // by writer, in order of reader; a slice is never changed in place
 	lapsed  map[*matchedWriter]bool            // those that its next assertion may revive
 }
 
@@ -109,10 +110,25 @@ func (p *Peer) matchesOf(writer wire.EntityID) []*matchedWriter {
 	return p.matches[writer]
 }
 
+func compareReader(m *matchedWriter, reader wire.EntityID) int { return cmp.Compare(m.readerID, reader) }
+
+// addressed returns those of a writer's matches that a submessage for a reader, or for all, concerns.
+func addressed(matches []*matchedWriter, reader wire.EntityID) []*matchedWriter {
+	if reader == wire.EntityUnknown || len(matches) == 1 && matches[0].readerID == reader {
+		return matches
+	}
+	if at, found := slices.BinarySearchFunc(matches, reader, compareReader); found {
+		return matches[at : at+1]
+	}
+	return nil
+}
+
 func (p *Peer) attach(m *matchedWriter) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.matches[m.GUID.Entity] = append(slices.Clip(p.matches[m.GUID.Entity]), m)
+	matches := p.matches[m.GUID.Entity]
+	at, _ := slices.BinarySearchFunc(matches, m.readerID, compareReader)
+	p.matches[m.GUID.Entity] = slices.Insert(slices.Clip(matches), at, m)
 	p.engine.generation.Add(1)
 }
 
