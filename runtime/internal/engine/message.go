@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/zdds-go/zdds/runtime/internal/buffer"
 	"github.com/zdds-go/zdds/runtime/internal/clock"
@@ -28,6 +29,8 @@ type messageReceiver struct {
 	// The endpoints that the batch has reached.
 	matches []*matchedWriter
 	writers []*Writer
+	// newcomers are the unknown participants that have announced themselves in the batch.
+	newcomers []wire.GUIDPrefix
 
 	// The context of the submessage in hand.
 	header wire.Header
@@ -59,6 +62,11 @@ func (r *messageReceiver) Datagram(datagram []byte, from wire.Locator, now clock
 	rest, err := r.header.Parse(datagram)
 	if err == nil {
 		r.findPeer()
+	}
+	// What follows an announcement waits until discovery has read that. Dropping it would cost a round trip or a retry.
+	if err == nil && r.last.peer == nil && r.attached == nil && slices.Contains(r.newcomers, r.header.Prefix) {
+		r.loop.Postpone(datagram, from)
+		return
 	}
 	// An invalid submessage voids the rest of its datagram.
 	for s := (wire.Submessage{}); err == nil && len(rest) != 0; {
@@ -98,7 +106,7 @@ func (r *messageReceiver) EndBatch(now clock.Time) (woke bool) {
 	}
 	clear(r.writers)
 	clear(r.matches)
-	r.writers, r.matches = r.writers[:0], r.matches[:0]
+	r.writers, r.matches, r.newcomers = r.writers[:0], r.matches[:0], r.newcomers[:0]
 	return woke
 }
 
@@ -202,6 +210,9 @@ func (r *messageReceiver) announcement(d wire.Data) {
 	r.lock(nil)
 	e, a := r.engine, &Announcement{r.header, r.from, d}
 	a.Payload = bytes.Clone(a.Payload)
+	if r.last.peer == nil && len(r.newcomers) < maxNewcomers {
+		r.newcomers = append(r.newcomers, r.header.Prefix)
+	}
 	r.loop.Schedule(&receive.Task{Run: func() receive.Work {
 		e.bundler.hold()
 		defer e.bundler.release()

@@ -61,6 +61,8 @@ const (
 	// maxSuspendedInstances of their instances. Most such writers have died.
 	maxFormerWriters      = 8192
 	maxSuspendedInstances = 1 << 17
+	// maxNewcomers bounds the search among the participants that first announce themselves in one batch.
+	maxNewcomers = 64
 	// maxReports bounds the readers that a writer names in what it reports as undelivered.
 	maxReports = 1024
 	// A reader that has delivered a writer's samples drops all that it gets once persistentDrops have failed in a row.

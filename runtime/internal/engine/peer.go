@@ -110,7 +110,9 @@ func (p *Peer) matchesOf(writer wire.EntityID) []*matchedWriter {
 	return p.matches[writer]
 }
 
-func compareReader(m *matchedWriter, reader wire.EntityID) int { return cmp.Compare(m.readerID, reader) }
+func compareReader(m *matchedWriter, reader wire.EntityID) int {
+	return cmp.Compare(m.readerID, reader)
+}
 
 // addressed returns those of a writer's matches that a submessage for a reader, or for all, concerns.
 func addressed(matches []*matchedWriter, reader wire.EntityID) []*matchedWriter {

@@ -21,7 +21,7 @@
 // # Locks
 //
 // Loop.mu is held while a source is polled and the Consumer is called. It comes before every lock
-// that the Consumer takes. Tasks run with no lock held.
+// that the Consumer takes. Tasks start with no lock held; that of a postponed datagram takes Loop.mu.
 //
 // # What may block
 //

@@ -31,6 +31,7 @@ type script struct {
 	mu       sync.Mutex
 	received []byte
 	tasks    map[byte]*Task // scheduled by the datagram of that value
+	early    map[byte]bool  // postponed the first time that they come
 }
 
 func withScript(t *testing.T, test func(*script)) { withPolling(t, PollWherePays, test) }
@@ -102,6 +103,18 @@ func (s *script) Wait() bool {
 func (s *script) Datagram(datagram []byte, _ wire.Locator, _ clock.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.early[datagram[0]] {
+		delete(s.early, datagram[0])
+		s.loop.Schedule(&Task{Run: func() Work {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.received = append(s.received, 0)
+			return Work{}
+		}})
+		s.loop.Postpone(datagram, wire.Locator{})
+		datagram[0] = 0xff // the source uses its memory again
+		return
+	}
 	s.received = append(s.received, datagram[0])
 	if t := s.tasks[datagram[0]]; t != nil {
 		s.loop.Schedule(t)
@@ -146,6 +159,31 @@ func (s *script) stream(count int, gap time.Duration) (sleeps, yields int32) {
 		s.after(gap)
 	}
 	return s.sleeps.Load() - sleeps, s.yields.Load() - yields
+}
+
+func TestPostponedDatagramComesAfterTheScheduledTasks(t *testing.T) {
+	withScript(t, func(s *script) {
+		s.early = map[byte]bool{1: true}
+		s.send(1)
+		s.after(time.Millisecond)
+		if !slices.Equal(s.received, []byte{0, 1}) {
+			t.Errorf("the order is %v", s.received)
+		}
+	})
+}
+
+func TestTaskOfAPostponedDatagramRunsThoughTheLoopSleeps(t *testing.T) {
+	withScript(t, func(s *script) {
+		var ran atomic.Bool
+		s.early = map[byte]bool{1: true}
+		s.handle(1, func() { ran.Store(true) })
+		s.arrived <- 1
+		s.loop.Poll(0)
+		synctest.Wait()
+		if !ran.Load() {
+			t.Errorf("the task has not run, after %v", s.received)
+		}
+	})
 }
 
 func TestPacedStreamIsNotPolledFor(t *testing.T) {

@@ -1,10 +1,13 @@
 package receive
 
 import (
+	"bytes"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/zdds-go/zdds/runtime/internal/clock"
+	"github.com/zdds-go/zdds/runtime/internal/wire"
 )
 
 // Task is work that follows a batch, and needs every lock to be free. Its owner sees to it
@@ -26,6 +29,25 @@ type Work struct{ Calls, Bytes int }
 
 // Schedule has a task run after the present batch. It is for the Consumer to call.
 func (l *Loop) Schedule(t *Task) { l.tasks = append(l.tasks, t) }
+
+// Postpone gives the Consumer a copy of the present datagram again, as a batch of its own, after the
+// tasks that are scheduled. It is for the Consumer to call, on a datagram with nothing attached.
+func (l *Loop) Postpone(datagram []byte, from wire.Locator) {
+	kept := bytes.Clone(datagram)
+	l.Schedule(&Task{Run: func() Work {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		now, earlier := l.group.clock.Now(), len(l.tasks)
+		l.consumer.Datagram(kept, from, now)
+		l.consumer.EndBatch(now)
+		// This may not be the Loop's goroutine, and that one may be asleep.
+		for _, t := range l.tasks[earlier:] {
+			l.group.Go(t)
+		}
+		l.tasks = slices.Delete(l.tasks, earlier, len(l.tasks))
+		return Work{Calls: 1}
+	}})
+}
 
 // nextTask returns the oldest scheduled task, or nil. The lock is held.
 func (l *Loop) nextTask() *Task {
