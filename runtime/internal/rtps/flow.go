@@ -104,8 +104,13 @@ func (f *flow) acknowledged(before wire.SequenceNumber, now clock.Time) {
 // retire acts on the answer to the oldest few probes. timed says that it is known to be to the last of them.
 func (f *flow) retire(probes int, timed bool, now clock.Time) {
 	m := f.probes[probes-1]
-	f.probes = f.probes[:copy(f.probes, f.probes[probes:])]
 	delivered := int(min(m.sent-f.drained, int64(f.maxWindow)))
+	// A repeated heartbeat crosses a link that has emptied, perhaps by overflowing.
+	// Its quick answer is no reason to send more.
+	if probes > 1 && f.probes[probes-2].sent == m.sent {
+		delivered = 0
+	}
+	f.probes = f.probes[:copy(f.probes, f.probes[probes:])]
 	f.drained = max(f.drained, m.sent)
 	rtt := max(now.Sub(m.at), time.Microsecond)
 	switch {
