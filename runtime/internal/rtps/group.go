@@ -48,11 +48,16 @@ func (r *readerProxy) multicasts() bool {
 // waits in a busy reader's multicast socket, all of which would then seem lost. But only
 // unicast finds a reader that multicast has stopped reaching.
 func (r *readerProxy) heartbeatRoute(now clock.Time) *transport.Route {
-	backlog := r.group.multicast && r.multicasts() && r.flow.sent-r.flow.drained > multicastBacklog
-	if backlog && (r.silentSince == 0 || now.Sub(r.silentSince) < multicastBacklogTime) {
+	if r.hasMulticastBacklog(now) {
 		return &r.Multicast
 	}
 	return &r.Route
+}
+
+// hasMulticastBacklog reports whether much that r has not answered may yet be waiting in its multicast socket.
+func (r *readerProxy) hasMulticastBacklog(now clock.Time) bool {
+	backlog := r.group.multicast && r.multicasts() && r.flow.sent-r.flow.drained > multicastBacklog
+	return backlog && (r.silentSince == 0 || now.Sub(r.silentSince) < multicastBacklogTime)
 }
 
 func (g *groups) form(readers []*readerProxy) {
@@ -106,7 +111,7 @@ func (w *Writer) pushToGroups(out *Outbox, now clock.Time) {
 		if len(g.readers) < 2 {
 			continue
 		}
-		level := w.foremost(g)
+		level := w.foremost(g, now)
 		if len(level) < 2 {
 			continue
 		}
@@ -119,13 +124,15 @@ func (w *Writer) pushToGroups(out *Outbox, now clock.Time) {
 }
 
 // foremost picks the readers of a group that are furthest on, less any that would hold the others up.
-func (w *Writer) foremost(g *group) []*readerProxy {
+func (w *Writer) foremost(g *group, now clock.Time) []*readerProxy {
 	front, level := position{seq: w.groups.sharedFrom}, w.groups.level[:0]
 	for _, r := range g.readers {
 		if g.route != r.Route && !r.multicasts() {
 			w.groups.stale = true
 		}
-		stalled := r.budget() == 0 && (w.config.KeepsLast || r.heartbeat.unanswered > 1)
+		// A reader that is only late stays, since unicast to it or to one that is left would overtake the backlog.
+		silent := r.heartbeat.unanswered > 1 && !r.hasMulticastBacklog(now)
+		stalled := r.budget() == 0 && (w.config.KeepsLast || silent)
 		if r.next.before(front) || stalled || r.Reliable && !r.confirmed || r.pendingGap != 0 || r.Watcher {
 			continue
 		}
