@@ -58,7 +58,7 @@ type Writer struct {
 	key           []byte // scratch
 	maxSampleSize int
 	closing       bool  // it takes no more writes
-	denied        error // why it takes none for now
+	denied        error // why it takes none at present
 	hideKeys      bool
 	wroteUnhashed bool // so it cannot know which instances it has
 	sharesMemory  bool // with some reader, now or once

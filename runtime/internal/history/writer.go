@@ -182,10 +182,10 @@ func (w *Writer) Add(i *Written, payload *buffer.Buffer, a wire.Attributes, now 
 	i.held++
 	w.held.add(len(payload.Contents()))
 	w.pending.add(len(payload.Contents()))
-	if a.Status != 0 {
-		i.deadline.leave()
-	} else if w.deadlines.period != 0 {
+	if a.Status == 0 {
 		w.deadlines.touch(&i.deadline, i.Hash, now)
+	} else {
+		i.deadline.leave()
 	}
 	return c
 }
