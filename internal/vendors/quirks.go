@@ -71,6 +71,9 @@ type Quirks struct {
 	MiscountsFragments bool
 	// NeverAsksForHandshake means that, having forgotten us, it waits in silence for us to start again.
 	NeverAsksForHandshake bool
+	// KeepsEarlyKeys means that it keeps an endpoint's keys that come before its own match, even
+	// through a new handshake, and then uses them in place of any later ones.
+	KeepsEarlyKeys bool
 	// SendsFinalOnce means that it takes a handshake for finished whether or not its last message arrives.
 	SendsFinalOnce bool
 	// PlainBuiltinMessages means that it leaves plain SEDP, liveliness and TypeLookup out of RTPS protection.
@@ -116,6 +119,7 @@ func (i Implementation) Quirks() Quirks {
 		if i.Product.before(FastDDSOnCDR2) {
 			q.Layout, q.Lacks = qos.FastDDS2Layout, Mutable|NestedMutable|Optional
 		}
+		q.KeepsEarlyKeys = true
 		q.RepairsSlowly = true
 		q.HashesOnRequest = true
 		q.CountsRequestReaders = true

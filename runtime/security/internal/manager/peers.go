@@ -146,7 +146,10 @@ func (m *Manager) removeMember(p *peer) {
 // admitMember makes a member of a peer that has finished a handshake, in place of what it was.
 func (m *Manager) admitMember(p *peer, data *builtin.Participant, rights *Rights, exchange *transform.Material) {
 	m.removeMember(p)
-	key := m.conn.AddPeer(p.prefix, secureconn.Peer{Exchange: exchange, PlainBuiltins: data.Quirks().PlainBuiltinMessages, ProtectedLookup: data.ZDDS, CountsNonces: data.ZDDS})
+	key := m.conn.AddPeer(p.prefix, secureconn.Peer{
+		Exchange: exchange, ProtectedLookup: data.ZDDS, CountsNonces: data.ZDDS,
+		PlainBuiltins: data.Quirks().PlainBuiltinMessages, SendsKeysFirst: data.Quirks().KeepsEarlyKeys,
+	})
 	data.AnswerAtSource = data.AnswerAtSource && p.addresses.AnswerAtSource // only the announcement knows how it came
 	member := m.discovery.Admit(data, p.from)
 	if member == nil {

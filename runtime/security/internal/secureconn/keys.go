@@ -40,6 +40,8 @@ type Peer struct {
 	ProtectedLookup bool
 	// CountsNonces says that its nonces count up, so that a replay can be told by them.
 	CountsNonces bool
+	// SendsKeysFirst says that it gets an endpoint's keys only in answer to its own, which show that it has matched the pair.
+	SendsKeysFirst bool
 }
 
 func (c *Conn) newSender(p access.Protection) *transform.Sender {

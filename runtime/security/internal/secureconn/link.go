@@ -26,6 +26,8 @@ type link struct {
 	in  *transform.Receiver // nil until the remote endpoint's keys have come
 	// matched is set once access control has allowed the pair.
 	matched bool
+	// keysDue says that the remote endpoint is to be sent the local one's keys, once they match.
+	keysDue bool
 }
 
 var (
@@ -87,7 +89,7 @@ func (p *peer) forgetUnmatched(except *link) {
 }
 
 // Match lets a local and a remote endpoint talk. It returns the keys to send to the remote
-// one, if they were not matched before, and whether all that is needed of its keys has come.
+// one, if those are due, and whether all that is needed of its keys has come.
 func (c *Conn) Match(id wire.EntityID, other wire.GUID) (keys []transform.Material, ready bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -97,15 +99,19 @@ func (c *Conn) Match(id wire.EntityID, other wire.GUID) (keys []transform.Materi
 	}
 	ready = (c.config.Domain.Message == access.None || p.messageIn != nil) &&
 		(r.rule.Submessage == access.None || k.in != nil) && (!r.protectsPayload() || r.payload != nil)
-	if k.matched {
-		return nil, ready, nil
+	if !k.matched {
+		k.matched = true
+		k.keysDue = k.keysDue || !p.SendsKeysFirst
+		p.unmatched--
 	}
-	k.matched = true
-	p.unmatched--
 	l := c.ownKeys(p, id)
 	if l.submessage != nil && k.out == nil {
 		k.out = c.forReceiver(l.submessage, r.rule.Submessage)
 	}
+	if !k.keysDue {
+		return nil, ready, nil
+	}
+	k.keysDue = false
 	if k.out != nil {
 		keys = append(keys, k.out.Material())
 	}
@@ -147,6 +153,9 @@ func (c *Conn) SetKeys(id wire.EntityID, other wire.GUID, keys []transform.Mater
 	if p.unmatched > maxUnmatched {
 		p.forgetUnmatched(k)
 		c.config.TooManyKeys(other.Prefix)
+	}
+	if p.SendsKeysFirst {
+		k.keysDue = true
 	}
 	if len(keys) == 0 && (r.protectsPayload() || r.rule.Submessage != access.None) {
 		return errNoKey

@@ -122,6 +122,34 @@ func TestNothingLeavesForAnEndpointThatIsNotMatched(t *testing.T) {
 	}
 }
 
+// Fast DDS would keep keys that came before its own match, and use them after the next handshake.
+func TestAPeerThatSendsKeysFirstGetsOursOnlyInAnswer(t *testing.T) {
+	for _, rule := range []Rule{{Submessage: access.Encrypt}, {Payload: access.Encrypt}} {
+		p := newPair(t, access.None)
+		c, reader := p.from, wire.GUID{Prefix: wire.GUIDPrefix{9}, Entity: secret.Reader}
+		c.AddPeer(reader.Prefix, Peer{SendsKeysFirst: true})
+		c.AddLocal(secret.Writer, rule)
+		expect := func(when string, want int) {
+			t.Helper()
+			keys, _, err := c.Match(secret.Writer, reader)
+			if err != nil || len(keys) != want {
+				t.Errorf("%v, %s: %d keys, want %d: %v", rule, when, len(keys), want, err)
+			}
+		}
+		theirs := []transform.Material{transform.NewMaterial(transform.AES256GCM, 90)}
+
+		expect("before its keys", 0)
+		p.check(c.SetKeys(secret.Writer, reader, theirs))
+		expect("after its keys", 1)
+		expect("once they are answered", 0)
+		c.Unmatch(secret.Writer, reader)
+		expect("at a match that is new only to us", 0)
+		c.Unmatch(secret.Writer, reader)
+		p.check(c.SetKeys(secret.Writer, reader, theirs))
+		expect("at a match that was new to it first", 1)
+	}
+}
+
 func TestWeakerKeysAreRefused(t *testing.T) {
 	p := newPair(t, access.Encrypt)
 	signing, encrypting := transform.NewMaterial(transform.AES256GMAC, 90), transform.NewMaterial(transform.AES256GCM, 91)
