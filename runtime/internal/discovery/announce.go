@@ -24,6 +24,8 @@ type announcer struct {
 	timer                *clock.Timer
 	routes               []transport.Route
 	period, steadyPeriod time.Duration
+	due                  clock.Time // of the next announcement to everyone
+	saidGoodbye          clock.Time // to one participant, last
 }
 
 func newAnnouncer(c *common, db *database) *announcer {
@@ -96,6 +98,10 @@ func (a *announcer) announceFirst(now clock.Time) {
 }
 
 func (a *announcer) announce(now clock.Time) {
+	if quietUntil := a.quietUntil(); now < quietUntil {
+		a.timer.FireBy(quietUntil)
+		return
+	}
 	routes := a.routes // at first, those that are known have just had our reply
 	if a.period == 0 || a.period >= a.steadyPeriod {
 		routes = a.everyone()
@@ -104,15 +110,26 @@ func (a *announcer) announce(now clock.Time) {
 	a.scheduleNext(now)
 }
 
+// quietUntil keeps an announcement to everyone from following right behind a goodbye. Fast DDS
+// reads multicast on another thread than unicast. If that finds us while the other is still
+// removing us, it ignores us from then on. However many goodbyes there are, the delay is within the slack.
+func (a *announcer) quietUntil() clock.Time {
+	if a.saidGoodbye == 0 {
+		return 0
+	}
+	return min(a.saidGoodbye, a.due).Add(min(quietAfterGoodbye, a.steadyPeriod/slackPerPeriod))
+}
+
 // restart announces at once, and then as often as at the start.
 func (a *announcer) restart(now clock.Time) {
-	a.period = 0
+	a.period, a.due = 0, now
 	a.announce(now)
 }
 
 func (a *announcer) scheduleNext(now clock.Time) {
 	a.period = min(max(announcePeriodGrowth*a.period, firstAnnouncePeriod), a.steadyPeriod)
-	a.timer.FireBy(now.Add(a.period))
+	a.due = now.Add(a.period)
+	a.timer.FireBy(a.due)
 }
 
 // everyone returns the usual routes of announcements, and one to each participant that has
@@ -164,6 +181,7 @@ func (a *announcer) sayGoodbyeTo(route transport.Route, to wire.GUIDPrefix) {
 	d := a.nextGoodbye()
 	a.send([]transport.Route{route}, to, &d)
 	a.db.self.seq++
+	a.saidGoodbye = a.engine.Now()
 }
 
 // nextGoodbye takes the next number for a change that withdraws the announcement.

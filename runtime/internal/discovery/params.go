@@ -20,6 +20,8 @@ const (
 	// repliesPerGoodbye spaces the goodbyes to a participant that holds a stale address of ours,
 	// so that it has time to forget us and to answer.
 	repliesPerGoodbye = 6
+	// quietAfterGoodbye is far longer than the millisecond in which Fast DDS forgets a participant, since its host may be busy.
+	quietAfterGoodbye = 100 * time.Millisecond
 
 	// An announcement is one UDP datagram, which must also hold the headers.
 	maxAnnouncement = 65000

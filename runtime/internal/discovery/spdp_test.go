@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zdds-go/zdds/runtime/ddstest"
 	"github.com/zdds-go/zdds/runtime/internal/builtin"
 	"github.com/zdds-go/zdds/runtime/internal/wire"
 	"github.com/zdds-go/zdds/runtime/qos"
@@ -132,4 +133,34 @@ func TestOtherDomainTagIsNotSeen(t *testing.T) {
 		a.learns()
 		b.learns()
 	})
+}
+
+// Fast DDS ignores us for good if a multicast announcement reaches it while it acts on a goodbye.
+func TestAnnouncementWaitsAfterAGoodbyeButNotForEver(t *testing.T) {
+	for _, goodbyes := range []int{1, 1000} {
+		inDomain(t, func(d *domain) {
+			a, to := d.join(), d.join().engine.Header.Prefix
+			d.wait(testLease)
+			var untilDue time.Duration
+			a.Inspect(func() { untilDue = a.spdp.announcer.due.Sub(a.engine.Now()) })
+			d.wait(untilDue - time.Millisecond)
+
+			start, first := time.Now(), time.Duration(0)
+			remove := d.net.Tap(func(datagram *ddstest.Datagram) bool {
+				if first == 0 && datagram.Sender == a.host && datagram.To.Addr().IsMulticast() {
+					first = time.Since(start)
+				}
+				return true
+			})
+			for range goodbyes {
+				a.Do(func() { a.AskToForget(a.db.participants[to].announcementRoute(), to) })
+				d.wait(time.Millisecond)
+			}
+			d.wait(time.Second)
+			remove()
+			if first < quietAfterGoodbye || first > quietAfterGoodbye+time.Millisecond {
+				d.Errorf("with %d goodbyes, the announcement came %v after the first", goodbyes, first)
+			}
+		})
+	}
 }
