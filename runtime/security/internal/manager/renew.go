@@ -135,7 +135,7 @@ func (m *Manager) replace(old, next *Rights, err error) *Rights {
 	return old
 }
 
-// restart starts the handshake with a waiting peer from the beginning. Locked.
+// restart starts the handshake with a peer from the beginning, without waiting for its next announcement. Locked.
 func (m *Manager) restart(p *peer) {
 	m.forget(p)
 	m.await(&peer{candidate: p.candidate})
@@ -151,7 +151,7 @@ func (a *authenticator) present(p *peer, foreignMustKnow bool) {
 	a.keepSending(p) // to make any standing offer anew
 	if p.foreign {
 		if foreignMustKnow {
-			a.with(p, func() { a.forget(p) })
+			a.with(p, func() { a.restart(p) })
 		}
 		return
 	}
