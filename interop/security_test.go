@@ -182,11 +182,13 @@ func TestSecurityAfterALostFinalMessage(t *testing.T) {
 	t.Parallel()
 	initiator, replier := secureFolders(t, keystore.Options{})
 	host := harness.Loopback(t, harness.Link{})
-	// Of Cyclone's handshake messages, only that one is neither short nor in fragments.
-	const fromCyclone, data, statelessWriter = "@th,112,16 0x0110", " @th,448,8 0x15", " @th,544,32 0x000201c3"
-	dropArrivals(host, "udp length 400-1300 "+fromCyclone+data+statelessWriter+" limit rate 1/hour burst 1 packets")
+	// Of Cyclone's handshake messages, only that one is neither short nor in fragments. It may follow
+	// a heartbeat in its datagram, so it is known by not being an announcement, with or without INFO_DST.
+	const fromCyclone, noAnnouncement = "@th,112,16 0x0110", " @th,416,32 != 0x000100c2 @th,544,32 != 0x000100c2"
+	undo := dropArrivals(host, "udp length 400-1300 "+fromCyclone+noAnnouncement)
 	sub := host.Sub(harness.Cyclone, harness.Options{Security: initiator})
 	pub := host.Pub(harness.ZDDS.Tuned("udp"), harness.Options{Security: replier})
 	pub.Never(time.Second, "matched count=1")
+	undo()
 	meet(pub, sub)
 }
