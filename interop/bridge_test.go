@@ -64,6 +64,18 @@ func (f fleetTest) bridge(host *harness.Host, site string, args ...string) *harn
 	return p
 }
 
+// awaitBridged returns once samples cross. A reader's match is only its own side: the importing
+// bridge may not have found it yet, and until then owes it no volatile sample.
+func (f fleetTest) awaitBridged(pub, sub *harness.Peer) {
+	f.Helper()
+	harness.AwaitMatch(pub, sub)
+	repeatUntil(f.T, func() { pub.Write(0, 0, 100) }, sub, "sample key=0")
+	pub.Write(0, 1, 100)
+	for !sub.Await("sample key=0").Is("seq=1") {
+		continue
+	}
+}
+
 var acrossVendors = []harness.Pair{{Pub: harness.Cyclone, Sub: harness.FastDDS}, {Pub: harness.FastDDS, Sub: harness.Cyclone}}
 
 func TestBridgeCarriesVendorsTopics(t *testing.T) {
@@ -96,7 +108,7 @@ func TestBridgeCarriesVendorsTopics(t *testing.T) {
 
 		commands := f.robot.Sub(pair.Pub, harness.Options{Topic: "Command"})
 		commander := f.cloud.Pub(pair.Sub, harness.Options{Topic: "Command"})
-		harness.AwaitMatch(commander, commands)
+		f.awaitBridged(commander, commands)
 		for seq, size := range []int{100, 6_000_000} {
 			commander.Write(7, seq, size)
 			commands.AwaitSample(7, seq, size)
@@ -168,7 +180,7 @@ func TestBridgeSurvivesFaults(t *testing.T) {
 	server := f.server()
 	exporter, importer := f.bridge(f.robot, "robot", "--export", "Probe"), f.bridge(f.cloud, "cloud", "--import", "Probe")
 	pub, sub := f.robot.Pub(harness.Cyclone, harness.Options{}), f.cloud.Sub(harness.FastDDS, harness.Options{})
-	harness.AwaitMatch(pub, sub)
+	f.awaitBridged(pub, sub)
 
 	written, last, arrived, repeats := 0, -1, 0, 0
 	write := func(d time.Duration) {
@@ -188,8 +200,11 @@ func TestBridgeSurvivesFaults(t *testing.T) {
 			if last < fresh {
 				write(time.Millisecond)
 			}
-			for event := range sub.Pending("sample") {
+			for event := range sub.Pending("sample key=1") {
 				if seq, _ := strconv.Atoi(event.Field("seq")); seq > last {
+					if seq > last+1 {
+						t.Logf("samples %d to %d are missing", last+1, seq-1)
+					}
 					last, arrived = seq, arrived+1
 				} else if mayRepeat {
 					repeats++
@@ -248,7 +263,7 @@ func TestBridgeSurvivesTheLossOfOneServerOfThree(t *testing.T) {
 	f.bridge(f.robot, "robot", "--export", "Probe", "--max-age", "off")
 	f.bridge(f.cloud, "cloud", "--import", "Probe", "--max-age", "off")
 	pub, sub := f.robot.Pub(harness.Cyclone, harness.Options{}), f.cloud.Sub(harness.Cyclone, harness.Options{})
-	harness.AwaitMatch(pub, sub)
+	f.awaitBridged(pub, sub)
 	for seq := range 100 {
 		if seq == 50 {
 			servers[0].Kill()
@@ -272,7 +287,7 @@ func TestBridgeUsesTLSAndPermissions(t *testing.T) {
 	f.bridge(f.cloud, "cloud", "--nats", "tls://cloud:c@10.0.0.2", "--tls-ca", cert, "--export", "/*/cmd", "--metrics", "127.0.0.1:9100")
 	robot := f.bridge(f.robot, "robot1", "--nats", "tls://robot1:r@10.0.0.2", "--tls-ca", cert, "--from", "cloud", "--import-own", "/cmd")
 	pub, sub := f.cloud.Pub(harness.Cyclone, harness.Options{Topic: "rt/robot1/cmd"}), f.robot.Sub(harness.Cyclone, harness.Options{Topic: "rt/cmd"})
-	harness.AwaitMatch(pub, sub)
+	f.awaitBridged(pub, sub)
 	pub.Write(1, 1, 100)
 	sub.AwaitSample(1, 1, 100)
 	if log := robot.Stderr(); strings.Contains(log, "trouble") || strings.Contains(log, ":r@") {
