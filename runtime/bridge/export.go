@@ -66,7 +66,12 @@ func (e *exporter) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if s := e.sources[w.GUID]; s != nil && s.returns > 0 && w.QoS.Durability != qos.Volatile {
+	s := e.sources[w.GUID]
+	if s == nil {
+		return true
+	}
+	signal(s.changed) // the source must not end before follow has heard that the writer is back
+	if s.returns > 0 && w.QoS.Durability != qos.Volatile {
 		// Only a new reader is sent the history again, and other policies make one.
 		q.GroupData = fmt.Append(nil, s.returns)
 	}
@@ -83,6 +88,20 @@ func (e *exporter) source(writer dds.GUID) *source {
 	return e.sources[writer]
 }
 
+// noteReturn replaces an ended source if a change shows that its writer is back, which follow may not know yet.
+func (e *exporter) noteReturn(info *dds.SampleInfo) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	s := e.sources[info.Writer]
+	if s == nil || !s.ended || info.ReceivedTime.Before(s.absentAt) {
+		return
+	}
+	s.absentAt = time.Now()
+	if slices.ContainsFunc(e.bridge.participant.Publications(), func(w dds.Publication) bool { return w.GUID == info.Writer }) {
+		e.sources[info.Writer] = newSource(e, s.returns)
+	}
+}
+
 func (e *exporter) present(writer dds.GUID) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -95,6 +114,7 @@ func (e *exporter) handler(*dds.Reader[dds.Change]) func(*dds.Change, *dds.Sampl
 	var writer dds.GUID
 	return func(c *dds.Change, info *dds.SampleInfo) error {
 		if s == nil || info.Writer != writer || s.retired.Load() {
+			e.noteReturn(info)
 			next := e.source(info.Writer)
 			if !next.awaitReady(e.bridge.receiving.ctx) {
 				return nil
@@ -157,7 +177,7 @@ func (e *exporter) update(w *dds.Publication, present bool) {
 func (e *exporter) end(s *source) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if s.present {
+	if s.present || len(s.changed) != 0 {
 		return false
 	}
 	s.ended = true

@@ -94,7 +94,7 @@ func (f *feed) receive(ctx context.Context, m *nats.Msg) (*remoteSource, part) {
 		s.counters.refuse(err)
 		return nil, p
 	}
-	if p.run > s.Run && s.target.emptied.Swap(false) && f.filter.class == classDurable {
+	if p.run > s.Run && s.target.takeEmptied() && f.filter.class == classDurable {
 		s.Sequence = 0 // the history that the new run sends is needed again
 	}
 	return s, p

@@ -112,6 +112,14 @@ func (f *fleet) client() *nats.Conn {
 	return c
 }
 
+// subscribe returns once the server has the subscription.
+func (f *fleet) subscribe(subject string) *nats.Subscription {
+	c := f.client()
+	subscription := testkit.Must(c.SubscribeSync(subject))
+	testkit.Check(f, c.Flush())
+	return subscription
+}
+
 // A site is a domain with a program and, while it runs, a bridge.
 type site struct {
 	*fleet

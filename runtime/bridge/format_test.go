@@ -122,7 +122,7 @@ func TestJSONReachesAPlainClient(t *testing.T) {
 		t.Run(class, func(t *testing.T) {
 			inVirtualTime(t, func(f *fleet) {
 				robot := f.site("robot", bridge.Config{Exports: []bridge.Export{{Pattern: "/odom", JSON: true}}})
-				subscription := testkit.Must(f.client().SubscribeSync("zdds.*.json." + class + ".rt.odom.*"))
+				subscription := f.subscribe("zdds.*.json." + class + ".rt.odom.*")
 				w := robot.writer("rt/odom", offer)
 				time.Sleep(time.Second)
 				robot.write(w, 1, 2, 0)
@@ -159,6 +159,21 @@ func TestMetricsCountSamples(t *testing.T) {
 			if got["zdds_bridge_up"] != 1 || got["zdds_bridge_samples_total"] != 1 {
 				f.Errorf("the %s has %v", s.config.Site, got)
 			}
+		}
+	})
+}
+
+func TestSamplesWithNoTypeForJSONAreCounted(t *testing.T) {
+	inVirtualTime(t, func(f *fleet) {
+		robot := f.site("robot", bridge.Config{Exports: []bridge.Export{{Pattern: "T", JSON: true}}})
+		w := testkit.Must(dds.NewRawWriter(robot.Participant, "T", dds.RawType{Name: "Unknown"}, qos.Writer{}))
+		testkit.Check(f, w.WaitMatched(robot.ctx(), 1))
+		for range 3 {
+			testkit.Check(f, w.Write(robot.ctx(), &dds.Raw{Payload: []byte{0, 1, 0, 0, 7, 0, 0, 0}}))
+		}
+		robot.awaitLog("JSON needs the writer's type")
+		if invalid, missed := robot.dropped(bridge.Invalid), robot.dropped(bridge.Missed); invalid != 3 || missed != 0 {
+			f.Errorf("of 3 samples, %d are counted as invalid and %d as missed", invalid, missed)
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"sync"
 	"sync/atomic"
@@ -31,12 +32,16 @@ type source struct {
 	writer         *dds.Publication
 	present, ended bool
 	returns        int
+	// absentAt is when the writer of an ended source was last looked for. What was received before then is only late.
+	absentAt time.Time
 
 	mu      sync.Mutex
 	keys    *keys // nil unless the writer has a key, and its type is known
 	outlets []*outlet
 	// late counts what comes after the source has ended. It is nil for a writer that is not exported.
 	late *counters
+	// untyped, unless nil, is why the changes cannot be exported as JSON, as a rule asks.
+	untyped error
 	// received is when DDS got the last change, and taken when the bridge did.
 	received time.Time
 	taken    time.Duration
@@ -83,7 +88,9 @@ func (s *source) add(c *dds.Change, info *dds.SampleInfo) {
 		s.received, s.taken = info.ReceivedTime, s.exporter.bridge.link.now()
 	}
 	r := record{kind: c.Kind, sequence: info.Sequence, source: info.SourceTime.UnixNano(), taken: s.taken, instance: c.Instance, payload: c.Payload}
-	if s.outlets == nil && s.late != nil {
+	if s.untyped != nil {
+		s.late.refuse(s.untyped)
+	} else if s.outlets == nil && s.late != nil {
 		s.late.drop(Missed, 1)
 	}
 	if s.keys != nil {
@@ -147,15 +154,14 @@ func (s *source) run(ctx context.Context, owner dds.ParticipantInfo, foreign boo
 	}
 	if rule := b.config.export(w.Topic, false, true); rule != nil && typ == nil {
 		b.log.Warn("a writer cannot be exported as JSON without its type", "topic", w.Topic, "type", w.TypeName, "error", typeErr)
+		s.untyped = fmt.Errorf("JSON needs the writer's type: %w", typeErr)
 	} else if rule != nil {
 		out := &sender{link: b.link, queue: s.open(rule, &a), finish: finish}
 		out.frame = jsonFramer(b.config.Site, w.Topic, &a, typ, s.late)
 		senders.Go(func() { out.run(ctx) })
 	}
 	outlets := s.outlets
-	if outlets == nil {
-		s.late, s.keys = nil, nil
-	} else {
+	if outlets != nil {
 		b.log.Info("exporting a writer", "topic", w.Topic, "type", w.TypeName, "as", a.class(), "writer", w.GUID)
 	}
 	close(s.ready)

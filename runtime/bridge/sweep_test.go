@@ -73,6 +73,7 @@ func TestEndedJSONKeysLeaveTheStream(t *testing.T) {
 			robot.write(w, key, key, size)
 		}
 		robot.write(gone, 9, 9, 10)
+		robot.awaitLog("as=durable writer=" + gone.GUID().String()) // only a living writer can be asked for its type
 		testkit.Check(f, gone.Close())
 		testkit.Check(f, w.Dispose(robot.ctx(), &testkit.Reading{Sensor: 1}))
 		testkit.Check(f, w.Unregister(robot.ctx(), &testkit.Reading{Sensor: 2}))

@@ -22,10 +22,10 @@ type target struct {
 	changed   chan struct{}
 	// writer is nil while the source is gone. It changes under the lock.
 	writer atomic.Pointer[writer]
-	// emptied says that the writer was closed, and its history with it.
-	emptied atomic.Bool
 
 	mu longLock
+	// emptied says that the writer was closed, and its history with it.
+	emptied bool
 	// applied is the announcement that the writer follows, and fault why there is no writer.
 	applied *announcement
 	fault   error
@@ -120,11 +120,19 @@ func (t *target) holdsState(other [16]byte) bool {
 
 func (t *target) close() {
 	if w := t.writer.Swap(nil); w != nil {
-		t.emptied.Store(true)
+		t.emptied = true
 		t.importer.bridge.log.Info("an imported writer has gone", "site", t.at.site, "topic", t.at.name)
 		t.importer.bridge.receiving.start(func(context.Context) { _ = w.Close() }) // it logs what readers have missed
 	}
 	t.applied, t.fault, t.wrote = nil, nil, 0
+}
+
+// takeEmptied reports whether the writer was closed since the last call. It waits for a close that is under way.
+func (t *target) takeEmptied() (emptied bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	emptied, t.emptied = t.emptied, false
+	return emptied
 }
 
 // renew replaces the writer with one that has no instances.

@@ -224,7 +224,7 @@ func TestNamingKeepsSitesApart(t *testing.T) {
 func TestNamesStayText(t *testing.T) {
 	inVirtualTime(t, func(f *fleet) {
 		robot, cloud := f.site("robot", exporting("*")), f.site("cloud", importing("*"))
-		seen := testkit.Must(f.client().SubscribeSync("zdds.*.reliable.>"))
+		seen := f.subscribe("zdds.*.reliable.>")
 		for seq, topic := range []string{"*", ">", "a.b", "a/b", "a//b/", "a b\r\nPUB x 0", "%2A", "~", "grüße", "\xff"} {
 			r := cloud.reader(topic, qos.Reader{})
 			robot.write(robot.writer(topic, qos.Writer{}), 1, seq, 10)
@@ -249,6 +249,7 @@ func TestNothingLoops(t *testing.T) {
 			twin.start()
 		}
 		near, far, w := a.reader("T", qos.Reader{}), b.reader("T", qos.Reader{}), a.writer("T", qos.Writer{})
+		testkit.Check(f, w.WaitMatched(a.ctx(), 3))
 		testkit.Check(f, far.WaitMatched(a.ctx(), 2))
 		a.write(w, 1, 1, 10)
 		if near, far := rest(near, 5*time.Second), rest(far, 5*time.Second); len(near) != 1 || len(far) != 2 {
