@@ -22,10 +22,12 @@ type usage struct {
 	goroutines, files int
 }
 
-// restingUsage returns the least of a few readings, since closing ends some things a moment late.
-func restingUsage(t *testing.T, atMost usage) usage {
+// restingUsage returns the first reading that is within atMost, or else the last. Closing ends some
+// things a moment late, and the pool of large samples keeps its descriptors for some seconds.
+func restingUsage(t *testing.T, atMost usage, patience time.Duration) usage {
+	const pause = 5 * time.Millisecond
 	var u usage
-	for range 100 {
+	for range patience / pause {
 		files, err := os.ReadDir("/proc/self/fd")
 		if runtime.GOOS == "linux" {
 			kit.Check(t, err)
@@ -34,7 +36,7 @@ func restingUsage(t *testing.T, atMost usage) usage {
 		if u.goroutines <= atMost.goroutines && u.files <= atMost.files {
 			break
 		}
-		time.Sleep(5 * time.Millisecond)
+		time.Sleep(pause)
 	}
 	return u
 }
@@ -62,14 +64,14 @@ func TestSoak(t *testing.T) {
 	for range 10 {
 		round()
 	}
-	warm := restingUsage(t, usage{})
+	warm := restingUsage(t, usage{}, time.Second/2)
 	for began := time.Now(); rounds < 20 || time.Since(began) < *soak; {
 		round()
 		if *soak != 0 {
 			time.Sleep(100 * time.Millisecond)
 		}
 	}
-	end := restingUsage(t, warm)
+	end := restingUsage(t, warm, 10*time.Second)
 	t.Logf("%d visitors; at first %+v, at last %+v", rounds, warm, end)
 	if end.heap > warm.heap+4<<20 || end.goroutines > warm.goroutines || end.files > warm.files {
 		t.Fail()
