@@ -180,8 +180,12 @@ func (s *site) writer(topic string, q qos.Writer) *dds.Writer[testkit.Reading] {
 	return w
 }
 
+// reader returns one that the bridge has discovered, since a volatile sample is owed to no other.
+// In virtual time, the sleep lets everything run that can.
 func (s *site) reader(topic string, q qos.Reader) *dds.Reader[testkit.Reading] {
-	return testkit.Must(testkit.NewReadingReader(s.Participant, topic, q))
+	r := testkit.Must(testkit.NewReadingReader(s.Participant, topic, q))
+	time.Sleep(time.Millisecond)
+	return r
 }
 
 func (s *site) write(w *dds.Writer[testkit.Reading], key, seq, size int) {
