@@ -78,28 +78,28 @@ func (e *exporter) adjust(q *qos.Reader, w *dds.Publication) (wanted bool) {
 	return true
 }
 
-// source returns that of a writer, which may be ahead of its discovery by follow.
+// source returns that of a writer, which may be ahead of its discovery by follow. The lock is held.
 func (e *exporter) source(writer dds.GUID) *source {
-	e.mu.Lock()
-	defer e.mu.Unlock()
 	if e.sources[writer] == nil {
 		e.sources[writer] = newSource(e, 0)
 	}
 	return e.sources[writer]
 }
 
-// noteReturn replaces an ended source if a change shows that its writer is back, which follow may not know yet.
-func (e *exporter) noteReturn(info *dds.SampleInfo) {
+// sourceFor returns the source that takes a change. It replaces an ended one if the writer is back, which follow may not know yet.
+func (e *exporter) sourceFor(info *dds.SampleInfo) *source {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	s := e.sources[info.Writer]
-	if s == nil || !s.ended || info.ReceivedTime.Before(s.absentAt) {
-		return
+	s := e.source(info.Writer)
+	if !s.ended || info.ReceivedTime.Before(s.absentAt) {
+		return s
 	}
 	s.absentAt = time.Now()
 	if slices.ContainsFunc(e.bridge.participant.Publications(), func(w dds.Publication) bool { return w.GUID == info.Writer }) {
-		e.sources[info.Writer] = newSource(e, s.returns)
+		s = newSource(e, s.returns)
+		e.sources[info.Writer] = s
 	}
+	return s
 }
 
 func (e *exporter) present(writer dds.GUID) bool {
@@ -114,8 +114,7 @@ func (e *exporter) handler(*dds.Reader[dds.Change]) func(*dds.Change, *dds.Sampl
 	var writer dds.GUID
 	return func(c *dds.Change, info *dds.SampleInfo) error {
 		if s == nil || info.Writer != writer || s.retired.Load() {
-			e.noteReturn(info)
-			next := e.source(info.Writer)
+			next := e.sourceFor(info)
 			if !next.awaitReady(e.bridge.receiving.ctx) {
 				return nil
 			}
@@ -150,9 +149,9 @@ func (e *exporter) update(w *dds.Publication, present bool) {
 	owner, known := e.bridge.owner(w.GUID)
 	// A writer whose participant went long ago may have been a bridge's.
 	foreign := known && !e.bridge.isBridge(&w.EndpointInfo)
-	s := e.source(w.GUID)
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	s := e.source(w.GUID)
 	moved := s.writer != nil && !slices.Equal(s.writer.QoS.Partitions, w.QoS.Partitions)
 	if present && (s.ended || moved) {
 		// Samples that were written in one partition must not turn up in another.
